@@ -1,0 +1,1 @@
+//! Tickwright's client: prediction, interpolation and clock.

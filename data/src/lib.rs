@@ -1,0 +1,1 @@
+//! Tickwright's game files, compiled to one validated value.

@@ -1,0 +1,1 @@
+//! Tickwright's wire format, replication and transport.

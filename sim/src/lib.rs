@@ -1,0 +1,1 @@
+//! Tickwright's deterministic world.

@@ -1,0 +1,1 @@
+//! An authoritative simulation server for action games.
