@@ -1,0 +1,124 @@
+//! The ground of a space: a grid of tiles, some of them solid, and free-form shapes.
+
+mod shape;
+mod tiles;
+
+use glam::IVec2;
+use serde::{Deserialize, Serialize};
+
+pub use shape::Shape;
+pub(crate) use tiles::SolidTiles;
+
+use crate::MAP_SIDE_TILES_MAX;
+
+pub(crate) const DEFAULT_TILE_CM: i32 = 100;
+
+/// Walls and starting places, in whole centimetres. As in Tiled, x runs right and y down.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Map {
+    /// The top left corner, which an infinite Tiled map may put anywhere.
+    origin_cm: IVec2,
+    tile_cm: i32,
+    tiles: SolidTiles,
+    shapes: Vec<Shape>,
+    /// Where players appear.
+    pub starts: Vec<Start>,
+}
+
+/// A point or rectangle where players appear.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Start {
+    /// The top left corner.
+    pub min_cm: IVec2,
+    /// The bottom right corner, equal to `min_cm` for a point.
+    pub max_cm: IVec2,
+    /// The team that starts here, if the place is not for everyone.
+    pub team: Option<String>,
+}
+
+impl Map {
+    pub(crate) fn new(origin_cm: IVec2, tile_cm: i32, tiles: SolidTiles) -> Self {
+        Self { origin_cm, tile_cm, tiles, shapes: Vec::new(), starts: Vec::new() }
+    }
+
+    /// Open ground of 1 m tiles. Each side is kept between 1 and [`MAP_SIDE_TILES_MAX`].
+    pub fn open(width_m: u32, height_m: u32) -> Self {
+        Self::blank(width_m as usize, height_m as usize)
+    }
+
+    /// A map of 1 m tiles drawn as text, in which `#` is solid. Short rows are padded with free tiles, and each
+    /// side is kept between 1 and [`MAP_SIDE_TILES_MAX`].
+    pub fn from_rows(rows: &[impl AsRef<str>]) -> Self {
+        let width = rows.iter().map(|row| row.as_ref().chars().count()).max().unwrap_or(0);
+        let mut map = Self::blank(width, rows.len());
+        for (y, row) in (0..).zip(rows) {
+            for (x, _) in (0..).zip(row.as_ref().chars()).filter(|&(_, mark)| mark == '#') {
+                map.tiles.insert(IVec2::new(x, y));
+            }
+        }
+        map
+    }
+
+    fn blank(width: usize, height: usize) -> Self {
+        let size = [width, height].map(|side| side.clamp(1, MAP_SIDE_TILES_MAX as usize) as i32);
+        Self::new(IVec2::ZERO, DEFAULT_TILE_CM, SolidTiles::new(size.into()))
+    }
+
+    /// Adds a wall that does not follow the grid.
+    pub fn add_shape(&mut self, shape: Shape) {
+        self.shapes.push(shape);
+    }
+
+    /// The walls that do not follow the grid.
+    pub fn shapes(&self) -> &[Shape] {
+        &self.shapes
+    }
+
+    /// Columns and rows.
+    pub fn size_tiles(&self) -> IVec2 {
+        self.tiles.size()
+    }
+
+    /// The top left and bottom right corners.
+    pub fn bounds_cm(&self) -> (IVec2, IVec2) {
+        (self.origin_cm, self.tile_corner_cm(self.size_tiles()))
+    }
+
+    /// The middle of a tile, counted from (0, 0) at the map's top left.
+    pub fn tile_centre_cm(&self, tile: IVec2) -> IVec2 {
+        self.tile_corner_cm(tile) + self.tile_cm / 2
+    }
+
+    /// The tile under a point, which may lie outside the map.
+    pub fn tile_at(&self, at_cm: IVec2) -> IVec2 {
+        at_cm.saturating_sub(self.origin_cm).div_euclid(IVec2::splat(self.tile_cm))
+    }
+
+    fn tile_corner_cm(&self, tile: IVec2) -> IVec2 {
+        self.origin_cm + tile * self.tile_cm
+    }
+
+    /// For each tile, row by row, whether it is solid or has its centre inside a closed shape.
+    ///
+    /// A centre on an outline is inside only if the shape lies to its right or below it, so that shapes which
+    /// share an edge never both claim it.
+    pub fn solid_centres(&self) -> Vec<bool> {
+        let size = self.size_tiles();
+        let mut solid: Vec<bool> = self.tiles.iter().collect();
+        for shape in self.shapes.iter().filter(|shape| shape.closed) {
+            for (row, columns) in shape.covered_runs(self.tile_centre_cm(IVec2::ZERO), self.tile_cm, size) {
+                solid[row * size.x as usize..][columns].fill(true);
+            }
+        }
+        solid
+    }
+
+    /// Every wall face: the map's edge, the borders between solid and free tiles with straight runs merged, and
+    /// the edges of shapes. None has zero length, and the order is stable.
+    pub fn wall_segments(&self) -> Vec<[IVec2; 2]> {
+        let (min_cm, max_cm) = self.bounds_cm();
+        let outline = Shape::rectangle(min_cm, max_cm);
+        let borders = self.tiles.borders().into_iter().map(|ends| ends.map(|corner| self.tile_corner_cm(corner)));
+        outline.edges().chain(borders).chain(self.shapes.iter().flat_map(Shape::edges)).collect()
+    }
+}
