@@ -1,0 +1,85 @@
+//! Everything that reaches a world from outside is a command, so a list of them repeats a game.
+
+use bevy_ecs::prelude::*;
+use glam::IVec2;
+use serde::{Deserialize, Serialize};
+
+use crate::{Input, Pilot, Roster, Space, Tick, UnitId, movement, unit};
+
+/// A change made between two ticks.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Command {
+    /// Adds a unit.
+    Spawn(Box<Spawn>),
+    /// Removes a unit.
+    Remove(UnitId),
+    /// Hands a unit to a player, whose first step is the next tick's. Inputs from an earlier player are dropped.
+    Possess(UnitId),
+    /// Queues a player's input.
+    Input {
+        /// The possessed unit.
+        unit: UnitId,
+        /// The tick that the input is meant for.
+        step: Tick,
+        /// What the player wants.
+        input: Input,
+    },
+}
+
+/// A unit to be.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Spawn {
+    /// The id of a row of the `units` table.
+    pub kind: String,
+    /// What players see it called.
+    pub name: Option<String>,
+    /// Without one, the unit is a team of one.
+    pub team: Option<String>,
+    /// It appears at the nearest free place to this; by default, at one of the map's starts.
+    pub near_cm: Option<IVec2>,
+}
+
+/// Why a command did nothing.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum CommandError {
+    /// The unit is not in this space, or no longer.
+    #[error("there is no unit {}", .0.0)]
+    NoSuchUnit(UnitId),
+    /// The `units` table lacks the row.
+    #[error("the units table has no `{0}`")]
+    NoSuchKind(String),
+    /// Walls and bodies fill everywhere that the unit could appear.
+    #[error("there is no room to stand at the start")]
+    NoRoom,
+    /// The unit has no player, or the input is not the next one, or it is too far ahead of its time.
+    #[error("the input is out of turn")]
+    OutOfTurn,
+}
+
+impl Space {
+    /// Carries out a command, and returns the unit that it concerned.
+    pub fn apply(&mut self, command: &Command) -> Result<UnitId, CommandError> {
+        match *command {
+            Command::Spawn(ref spawn) => unit::spawn(&mut self.world, spawn),
+            Command::Remove(unit) => {
+                self.world.despawn(self.entity(unit)?);
+                Ok(unit)
+            }
+            Command::Possess(unit) => {
+                let entity = self.entity(unit)?;
+                movement::possess(&mut self.world, unit, entity);
+                Ok(unit)
+            }
+            Command::Input { unit, step, input } => {
+                let (clock, entity) = (self.clock(), self.entity(unit)?);
+                let mut pilot = self.world.get_mut::<Pilot>(entity).ok_or(CommandError::OutOfTurn)?;
+                pilot.offer(clock, step, input).then_some(unit).ok_or(CommandError::OutOfTurn)
+            }
+        }
+    }
+
+    /// The entity of a unit.
+    pub fn entity(&self, unit: UnitId) -> Result<Entity, CommandError> {
+        self.world.resource::<Roster>().entity(unit).ok_or(CommandError::NoSuchUnit(unit))
+    }
+}

@@ -1,0 +1,135 @@
+//! What a player asks of one step: intent, never a position.
+
+use std::{f64::consts::TAU, sync::LazyLock};
+
+use bevy_ecs::prelude::*;
+use glam::{DVec2, IVec2, Vec2};
+use serde::{Deserialize, Serialize};
+
+use crate::{FINE_PER_CM, Speed};
+
+/// One step's worth of intent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Input {
+    /// Where to go.
+    pub walk: Walk,
+    /// Where to look, whichever way the unit walks.
+    pub facing: Facing,
+}
+
+/// Where to go.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Walk {
+    /// Nowhere.
+    #[default]
+    Stay,
+    /// In a direction.
+    Along(Heading),
+    /// Straight to a point, in centimetres, stopping there.
+    To(IVec2),
+}
+
+impl Walk {
+    /// Walks at full speed the way that a vector points, or stays if it is zero.
+    pub fn along(direction: Vec2) -> Self {
+        Heading::of(direction.as_dvec2()).map_or(Self::Stay, Self::Along)
+    }
+
+    /// Walks to a point given in metres.
+    pub fn to(point_m: Vec2) -> Self {
+        if point_m.is_finite() { Self::To((point_m * 100.0).round().as_ivec2()) } else { Self::Stay }
+    }
+
+    /// The point that this walks to, if any.
+    pub fn goal_cm(self) -> Option<IVec2> {
+        match self {
+            Self::To(goal_cm) => Some(goal_cm),
+            Self::Stay | Self::Along(_) => None,
+        }
+    }
+}
+
+/// A direction of travel in 4,096ths of a turn from +x towards +y: true to a centimetre in ten metres.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Heading(u16);
+
+const UNIT_LOG2: u32 = 20;
+
+/// From libm, not the platform's sine, so that every machine steps alike.
+static UNIT_VECTORS: LazyLock<Box<[IVec2; Heading::COUNT]>> = LazyLock::new(|| {
+    Box::new(std::array::from_fn(|heading| {
+        let (sin, cos) = libm::sincos(heading as f64 * Heading::RADIANS_APART);
+        (DVec2::new(cos, sin) * f64::from(1 << UNIT_LOG2)).round().as_ivec2()
+    }))
+});
+
+impl Heading {
+    /// The bits that hold a heading.
+    pub const BITS: u32 = 12;
+    const COUNT: usize = 1 << Self::BITS;
+    pub(super) const RADIANS_APART: f64 = TAU / Self::COUNT as f64;
+
+    /// The heading that is this many 4,096ths of a turn.
+    pub fn new(parts: u16) -> Self {
+        Self(parts % Self::COUNT as u16)
+    }
+
+    /// The 4,096ths of a turn.
+    pub fn parts(self) -> u16 {
+        self.0
+    }
+
+    /// The nearest heading to a vector, unless it points nowhere.
+    pub fn of(direction: DVec2) -> Option<Self> {
+        let parts = || libm::round(libm::atan2(direction.y, direction.x) / Self::RADIANS_APART) as i32;
+        (direction.is_finite() && direction != DVec2::ZERO).then(|| Self::new(parts() as u16))
+    }
+
+    /// The vector of length one.
+    pub fn direction(self) -> DVec2 {
+        self.unit_vector().as_dvec2() / f64::from(1 << UNIT_LOG2)
+    }
+
+    /// How far one unobstructed step goes, in fine units.
+    #[inline]
+    pub fn stride_fine(self, speed: Speed, tick_hz: u32) -> IVec2 {
+        // Eight spare bits, so that the division adds no rounding of its own.
+        const SHIFT: u32 = UNIT_LOG2 + 8;
+        let length = (u32::from(speed.cm_per_s) * FINE_PER_CM.unsigned_abs() * 256) / tick_hz;
+        ((self.unit_vector().as_i64vec2() * i64::from(length) + (1 << (SHIFT - 1))) >> SHIFT).as_ivec2()
+    }
+
+    fn unit_vector(self) -> IVec2 {
+        UNIT_VECTORS[usize::from(self.0) % Self::COUNT]
+    }
+}
+
+/// Where a unit looks, in 256ths of a turn from +x towards +y.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Facing(pub u8);
+
+impl Facing {
+    const RADIANS_APART: f32 = std::f32::consts::TAU / 256.0;
+
+    /// The nearest facing to an angle.
+    pub fn from_radians(radians: f32) -> Self {
+        Self((radians / Self::RADIANS_APART).round() as i64 as u8)
+    }
+
+    /// The angle, from 0 up to a full turn.
+    pub fn radians(self) -> f32 {
+        f32::from(self.0) * Self::RADIANS_APART
+    }
+
+    /// The angle from this facing to another, the short way round.
+    pub fn radians_to(self, other: Self) -> f32 {
+        f32::from(other.0.wrapping_sub(self.0).cast_signed()) * Self::RADIANS_APART
+    }
+}
+
+impl From<Heading> for Facing {
+    fn from(heading: Heading) -> Self {
+        const SHIFT: u32 = Heading::BITS - u8::BITS;
+        Self(((heading.0 + (1 << (SHIFT - 1))) >> SHIFT) as u8)
+    }
+}

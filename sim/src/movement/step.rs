@@ -1,0 +1,122 @@
+//! The one rule of movement, which the server runs and the client predicts with.
+//!
+//! It uses integers, and of floating point only the operations that IEEE 754 defines exactly, so every machine
+//! gets the same bits.
+
+use glam::{DVec2, IVec2};
+use smallvec::SmallVec;
+
+use super::obstacle::GRAZE;
+use crate::{Body, FINE_PER_CM, Heading, Obstacle, Position, Solids, Speed, Walk, Walls};
+
+/// Enough to slide along one surface, meet a second and settle in the corner.
+const CONTACTS_PER_STEP_MAX: usize = 3;
+/// Rounding moves a body by under this much.
+const ROUNDING_CM: i32 = 3;
+
+/// All that a step needs to know about a unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Motion {
+    /// Where it is.
+    pub position: Position,
+    /// The way that it tried to go in its last step.
+    pub heading: Option<Heading>,
+    /// How fast it walks.
+    pub speed: Speed,
+    /// How large it is.
+    pub body: Body,
+}
+
+/// Takes one step. A body that starts clear of `walls` and `others` ends clear of them, and passes through none.
+#[inline]
+pub fn step(motion: Motion, walk: Walk, tick_hz: u32, walls: &Walls, others: &(impl Solids + ?Sized)) -> Motion {
+    let advance = |stride_fine| advance(motion.position, stride_fine, motion.body, walls, others);
+    match walk {
+        Walk::Stay => Motion { heading: None, ..motion },
+        Walk::Along(heading) => {
+            Motion { position: advance(heading.stride_fine(motion.speed, tick_hz)), heading: Some(heading), ..motion }
+        }
+        Walk::To(goal_cm) => {
+            let to_goal = |from: Position| goal_cm.as_dvec2() * f64::from(FINE_PER_CM) - from.fine().as_dvec2();
+            let left_fine = to_goal(motion.position);
+            let Some(heading) = steer(motion.heading, left_fine) else { return Motion { heading: None, ..motion } };
+            let stride_fine = heading.stride_fine(motion.speed, tick_hz);
+            let arrives = left_fine.length_squared() <= stride_fine.as_dvec2().length_squared();
+            let position = advance(if arrives { left_fine.as_ivec2() } else { stride_fine });
+            // Only ever getting closer, a unit that cannot reach its goal comes to rest instead of fidgeting.
+            if to_goal(position).length_squared() < left_fine.length_squared() {
+                Motion { position, heading: Some(heading), ..motion }
+            } else {
+                Motion { heading: None, ..motion }
+            }
+        }
+    }
+}
+
+/// Keeps the present heading while it is nearly right. Flipping between two neighbours would be news every tick.
+fn steer(present: Option<Heading>, to_goal: DVec2) -> Option<Heading> {
+    let nearly_right = |heading: &Heading| {
+        let direction = heading.direction();
+        direction.perp_dot(to_goal).abs() < direction.dot(to_goal) * Heading::RADIANS_APART
+    };
+    present.filter(nearly_right).or_else(|| Heading::of(to_goal))
+}
+
+#[inline]
+fn advance(from: Position, stride_fine: IVec2, body: Body, walls: &Walls, others: &(impl Solids + ?Sized)) -> Position {
+    let move_fine = from.carry_fine() + stride_fine;
+    let reach_cm = i32::from(body.radius_cm) + move_fine.abs().element_sum() / FINE_PER_CM + ROUNDING_CM;
+    let mut obstacles = SmallVec::<[Obstacle; 16]>::new();
+    walls.near(from.cm(), reach_cm, |wall| obstacles.push(wall));
+    others.near(from.cm(), reach_cm, |other| obstacles.push(other));
+    if obstacles.is_empty() {
+        return Position::rounded(from.cm(), move_fine);
+    }
+    // Server and client find neighbours in different orders, and must break ties alike.
+    obstacles.sort_unstable_by_key(|it| (it.from_cm.to_array(), it.to_cm.to_array()));
+    let path_cm = slide(from.cm().as_dvec2(), move_fine.as_dvec2() / f64::from(FINE_PER_CM), body, &obstacles);
+    // The tip of a narrow wedge may hold no whole centimetre; an earlier corner of the path will.
+    let settled = path_cm.iter().rev().find_map(|&end_cm| settle(from.cm(), end_cm, body, &obstacles));
+    settled.unwrap_or(Position::at(from.cm()))
+}
+
+/// The corners of the path that a body takes, giving up at each contact the part of its move that goes inwards.
+fn slide(mut at_cm: DVec2, move_cm: DVec2, body: Body, obstacles: &[Obstacle]) -> SmallVec<[DVec2; 4]> {
+    let mut path_cm = SmallVec::new();
+    let (mut left_cm, mut last_normal) = (move_cm, DVec2::ZERO);
+    for _ in 0..CONTACTS_PER_STEP_MAX {
+        let contacts = obstacles.iter().filter_map(|obstacle| obstacle.sweep(at_cm, left_cm, body));
+        let Some(contact) = contacts.min_by(|a, b| a.fraction.total_cmp(&b.fraction)) else {
+            path_cm.push(at_cm + left_cm);
+            break;
+        };
+        at_cm += left_cm * contact.fraction;
+        path_cm.push(at_cm);
+        left_cm = (left_cm * (1.0 - contact.fraction)).reject_from_normalized(contact.normal);
+        let is_cornered = left_cm.dot(last_normal) < -GRAZE || left_cm.dot(move_cm) <= GRAZE;
+        if is_cornered {
+            break;
+        }
+        last_normal = contact.normal;
+    }
+    path_cm
+}
+
+/// Rounds `end_cm` to the nearest whole centimetre that overlaps nothing.
+fn settle(from_cm: IVec2, end_cm: DVec2, body: Body, obstacles: &[Obstacle]) -> Option<Position> {
+    let offset_fine = (end_cm - from_cm.as_dvec2()) * f64::from(FINE_PER_CM);
+    let nearest = Position::rounded(from_cm, (offset_fine + offset_fine.signum() * 0.5).as_ivec2());
+    // A client's guess at a neighbour can overlap it from the start. It may then leave, but go no deeper.
+    let gap = |obstacle: &Obstacle, at_cm: IVec2| obstacle.offset_of(at_cm.as_dvec2()).length_squared();
+    let is_allowed = |position: &Position| {
+        obstacles.iter().all(|it| {
+            !it.overlaps(position.cm(), body)
+                || it.overlaps(from_cm, body) && gap(it, position.cm()) >= gap(it, from_cm)
+        })
+    };
+    if is_allowed(&nearest) {
+        return Some(nearest);
+    }
+    let neighbours = (0..9).map(|index| nearest.nudged(IVec2::new(index % 3 - 1, index / 3 - 1)));
+    neighbours.filter(is_allowed).min_by_key(|position| position.carry_fine().length_squared())
+}

@@ -1,0 +1,114 @@
+//! What a space is made of: its systems, in order, and the state that it saves.
+
+use std::sync::Arc;
+
+use bevy_ecs::{prelude::*, system::BoxedSystem};
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{Happenings, interest, movement, save::Saved, unit};
+
+/// The parts of a tick, in order. Within a phase, systems run in the order in which they were added.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Phase {
+    /// Units decide what to do.
+    Think,
+    /// Bodies move.
+    Move,
+    /// Units act on each other.
+    Act,
+    /// The consequences are settled.
+    Resolve,
+    /// Who sees whom is brought up to date.
+    Interest,
+}
+
+/// Lets the host time each part of a tick, since the world may not read a clock.
+pub trait Stopwatch {
+    /// Books the time since the previous lap to `name`.
+    fn lap(&mut self, name: &'static str);
+}
+
+/// The stopwatch for when nobody is measuring.
+pub struct Untimed;
+
+impl Stopwatch for Untimed {
+    fn lap(&mut self, _name: &'static str) {}
+}
+
+/// The systems and saved state that every space of a game has. The default holds the built-in features.
+#[derive(Clone)]
+pub struct Rules {
+    pub(crate) systems: Vec<Recipe>,
+    pub(crate) saved: Saved,
+    pub(crate) set_ups: Vec<fn(&mut World)>,
+    pub(crate) event_sweepers: Vec<fn(&mut World)>,
+}
+
+/// A system has state of its own, so each space builds its own from this.
+#[derive(Clone)]
+pub(crate) struct Recipe {
+    phase: Phase,
+    pub name: &'static str,
+    pub build: Arc<dyn Fn() -> BoxedSystem + Send + Sync>,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        let mut rules =
+            Self { systems: Vec::new(), saved: Saved::default(), set_ups: Vec::new(), event_sweepers: Vec::new() };
+        rules.resource::<crate::events::EventCount>();
+        rules.saved.add_resource::<crate::Clock>("clock");
+        rules.saved.add_resource::<crate::Random>("random");
+        unit::register(&mut rules);
+        movement::register(&mut rules);
+        rules.saved::<crate::Cell>("cell").system(Phase::Interest, interest::assign_cells);
+        rules
+    }
+}
+
+impl Rules {
+    /// Runs `system` every tick, timed under its function's name.
+    ///
+    /// To stay deterministic it draws only on [`Random`](crate::Random), keeps its state in saved components and
+    /// resources, and goes through units in the [`Roster`](crate::Roster)'s order wherever order matters.
+    pub fn system<M, S>(&mut self, phase: Phase, system: S) -> &mut Self
+    where
+        S: IntoSystem<(), (), M> + Clone + Send + Sync + 'static,
+    {
+        let path = std::any::type_name::<S>();
+        let name = path.split('<').next().and_then(|path| path.rsplit("::").find(|part| !part.starts_with('{')));
+        let build = Arc::new(move || Box::new(IntoSystem::into_system(system.clone())) as BoxedSystem);
+        let place = self.systems.partition_point(|recipe| recipe.phase <= phase);
+        self.systems.insert(place, Recipe { phase, name: name.unwrap_or(path), build });
+        self
+    }
+
+    /// Saves a component of units with the world, under a name that is unique among them.
+    pub fn saved<T: Component + Serialize + DeserializeOwned>(&mut self, name: &'static str) -> &mut Self {
+        self.saved.add_component::<T>(name);
+        self
+    }
+
+    /// Gives every space a resource, and saves it with the world.
+    pub fn saved_resource<T>(&mut self, name: &'static str) -> &mut Self
+    where
+        T: Resource + Default + Serialize + DeserializeOwned,
+    {
+        self.saved.add_resource::<T>(name);
+        self.resource::<T>()
+    }
+
+    /// Lets systems tell of events of this type, through a [`Herald`](crate::Herald).
+    pub fn event<E: Send + Sync + 'static>(&mut self) -> &mut Self {
+        self.event_sweepers.push(Happenings::<E>::forget);
+        self.resource::<Happenings<E>>()
+    }
+
+    /// Gives every space a resource that is not saved, because it is derived from what is.
+    pub(crate) fn resource<T: Resource + FromWorld>(&mut self) -> &mut Self {
+        self.set_ups.push(|world| {
+            world.init_resource::<T>();
+        });
+        self
+    }
+}

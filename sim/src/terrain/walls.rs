@@ -1,0 +1,89 @@
+//! The faces of a map's walls, held in a rapier polyline.
+
+use glam::{IVec2, Vec2};
+use rapier2d::parry::{
+    bounding_volume::Aabb,
+    query::{Ray, RayCast},
+    shape::Polyline,
+};
+use tickwright_data::Map;
+
+use crate::{Obstacle, Solids, grid::Grid};
+
+const BUCKET_CM: i32 = 256;
+/// Covers an ordinary body's step. A longer reach asks rapier's tree instead.
+const LISTED_REACH_CM: i32 = 100;
+
+/// Answers which walls are near a place, and whether any is in the way.
+///
+/// Nearly every step is in the open or beside a wall or two, so each bucket of a grid lists the faces within a step
+/// of it. In the open that list is empty, and a step costs one look.
+pub struct Walls {
+    /// In centimetres, which `f32` holds exactly over any map.
+    polyline: Polyline,
+    faces: Vec<[IVec2; 2]>,
+    grid: Grid,
+    /// Where each bucket's faces begin in `listed`, and then where the last one's end.
+    list_starts: Vec<u32>,
+    listed: Vec<u32>,
+}
+
+impl Walls {
+    /// Indexes the walls of a map, its edge included.
+    pub fn new(map: &Map) -> Self {
+        let faces = map.wall_segments();
+        let vertices = faces.iter().flatten().map(|end_cm| end_cm.as_vec2()).collect();
+        let polyline = Polyline::new(vertices, Some((0..faces.len() as u32).map(|at| [2 * at, 2 * at + 1]).collect()));
+
+        let grid = Grid::new(map.bounds_cm(), BUCKET_CM);
+        let mut entries = Vec::new();
+        for (index, &[from_cm, to_cm]) in (0u32..).zip(&faces) {
+            // Piece by piece, or a long slanted face would be listed all over its bounding box.
+            let pieces = (to_cm - from_cm).abs().min_element() / BUCKET_CM + 1;
+            let joint = |at: i32| from_cm.as_vec2().lerp(to_cm.as_vec2(), at as f32 / pieces as f32).as_ivec2();
+            for (a, b) in (0..pieces).map(|piece| (joint(piece), joint(piece + 1))) {
+                let margin_cm = LISTED_REACH_CM + 2;
+                grid.cover(a.min(b) - margin_cm, a.max(b) + margin_cm, |bucket| entries.push((bucket as u32, index)));
+            }
+        }
+        entries.sort_unstable();
+        entries.dedup();
+        let mut list_starts = vec![0; grid.len() + 1];
+        entries.iter().for_each(|&(bucket, _)| list_starts[bucket as usize + 1] += 1);
+        (1..list_starts.len()).for_each(|bucket| list_starts[bucket] += list_starts[bucket - 1]);
+        Self { polyline, faces, grid, list_starts, listed: entries.into_iter().map(|(_, index)| index).collect() }
+    }
+
+    /// Whether the straight line between two places meets no wall.
+    pub fn is_line_clear(&self, from_cm: IVec2, to_cm: IVec2) -> bool {
+        let line_cm = to_cm - from_cm;
+        let is_open = line_cm.abs().max_element() <= LISTED_REACH_CM && self.listed_at(from_cm).is_empty();
+        is_open
+            || line_cm == IVec2::ZERO
+            || !self.polyline.intersects_local_ray(&Ray::new(from_cm.as_vec2(), line_cm.as_vec2()), 1.0)
+    }
+
+    #[inline]
+    fn listed_at(&self, at_cm: IVec2) -> &[u32] {
+        let bucket = self.grid.bucket(at_cm);
+        &self.listed[self.list_starts[bucket] as usize..self.list_starts[bucket + 1] as usize]
+    }
+}
+
+impl Solids for Walls {
+    #[inline]
+    fn near(&self, at_cm: IVec2, reach_cm: i32, mut each: impl FnMut(Obstacle)) {
+        let mut consider = |index: u32| {
+            let wall = Obstacle::wall(self.faces[index as usize]);
+            if wall.may_be_within(at_cm, reach_cm) {
+                each(wall);
+            }
+        };
+        if reach_cm <= LISTED_REACH_CM {
+            self.listed_at(at_cm).iter().copied().for_each(&mut consider);
+        } else {
+            let around = Aabb::from_half_extents(at_cm.as_vec2(), Vec2::splat(reach_cm as f32));
+            self.polyline.bvh().intersect_aabb(&around).for_each(consider);
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! The indexes of a space's units, kept true however a unit comes or goes.
+
+use std::collections::BTreeMap;
+
+use bevy_ecs::{lifecycle::HookContext, prelude::*, world::DeferredWorld};
+use rustc_hash::FxHashMap;
+
+use crate::{
+    Body, Pilot, Position, UnitId,
+    movement::{Bodies, Pilots},
+};
+
+/// Finds units by id, and lists them in an order that is the same on every machine.
+#[derive(Resource, Default)]
+pub struct Roster {
+    by_id: FxHashMap<UnitId, Entity>,
+    in_order: BTreeMap<UnitId, Entity>,
+}
+
+impl Roster {
+    /// The entity of a unit that is still here.
+    pub fn entity(&self, unit: UnitId) -> Option<Entity> {
+        self.by_id.get(&unit).copied()
+    }
+
+    /// Every unit, oldest first.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (UnitId, Entity)> {
+        self.in_order.iter().map(|(unit, entity)| (*unit, *entity))
+    }
+}
+
+/// Enters a new or loaded unit in the indexes. Fails if the entity is no unit.
+pub(crate) fn enrol(world: &mut World, entity: Entity) -> Option<()> {
+    let unit = world.entity(entity);
+    let (id, at_cm, body) = (*unit.get::<UnitId>()?, unit.get::<Position>()?.cm(), *unit.get::<Body>()?);
+    if unit.contains::<Pilot>() {
+        world.resource_mut::<Pilots>().insert(id, entity);
+    }
+    world.resource_mut::<Bodies>().insert(entity, at_cm, body);
+    let mut roster = world.resource_mut::<Roster>();
+    roster.by_id.insert(id, entity);
+    roster.in_order.insert(id, entity);
+    Some(())
+}
+
+pub(super) fn strike_off(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    let id = *world.get::<UnitId>(entity).expect("the hook runs before the removal");
+    let mut roster = world.resource_mut::<Roster>();
+    roster.in_order.remove(&id);
+    if roster.by_id.remove(&id).is_some() {
+        world.resource_mut::<Pilots>().remove(id);
+        world.resource_mut::<Bodies>().remove(entity);
+    }
+}
