@@ -2,12 +2,18 @@
 //!
 //! A [`Game`] holds the settings, tables and maps. It is immutable, serialisable, in a stable order and free of
 //! file names, so equal games have equal bytes however their files were saved.
+//!
+//! The `files` feature adds the readers: `Game::load`, `Game::built_in` and `Map::load`.
 
+#[cfg(feature = "files")]
+mod files;
 mod game;
 mod limits;
 mod map;
 mod unit;
 
+#[cfg(feature = "files")]
+pub use files::{Errors, Problem};
 pub use game::{Game, Settings, SpaceDef, View};
 pub use limits::*;
 pub use map::{Map, Shape, Start};

@@ -22,6 +22,33 @@ pub const MAP_SIDE_TILES_MAX: i32 = 4_096;
 pub const MAP_SIDE_CM_MAX: i32 = 1_000_000;
 /// How far any point of a map lies from zero, on either axis.
 pub const COORDINATE_CM_MAX: i32 = 2_000_000;
+/// The side of a tile on the ground.
+pub const TILE_CM_RANGE: RangeInclusive<i32> = 10..=10_000;
+/// The corners of all the shapes of one map.
+pub const MAP_SHAPE_POINTS_MAX: usize = 1_000_000;
+/// The tiles of all the layers of one map, empty ones included: eight layers of the largest size.
+pub const MAP_LAYER_TILES_MAX: usize = 8 * (MAP_SIDE_TILES_MAX as usize).pow(2);
+/// How deep group layers nest.
+pub const MAP_GROUP_DEPTH_MAX: usize = 32;
+/// The elements and runs of text in one XML file.
+pub const MAP_XML_NODES_MAX: u32 = 4_000_000;
+/// The size of a map file; and again, of all the tilesets and templates that it names.
+pub const MAP_BYTES_MAX: usize = 128 << 20;
+
+/// The size of `game.toml`.
+pub const SETTINGS_BYTES_MAX: usize = 1 << 20;
+/// The size of a table's file or a workbook, and of the text in one sheet.
+pub const TABLE_BYTES_MAX: usize = 16 << 20;
+/// The size of a workbook once it is unzipped.
+pub const WORKBOOK_UNPACKED_BYTES_MAX: u64 = 128 << 20;
+/// The rows of a table, so that a row's index fits 16 bits.
+pub const TABLE_ROWS_MAX: usize = u16::MAX as usize;
+/// The filled cells of a sheet; and again, a table's rows times its columns.
+pub const TABLE_CELLS_MAX: usize = 2_000_000;
+/// The filled rows of a sheet that are searched for its header.
+pub const HEADER_SEARCH_ROWS_MAX: usize = 50;
+/// The problems that one load lists. Further ones are only counted.
+pub const PROBLEMS_MAX: usize = 1_000;
 
 // Physics runs on `f32`, which holds whole numbers exactly up to 2^24.
 const _: () = assert!(MAP_SIDE_CM_MAX <= COORDINATE_CM_MAX && 2 * COORDINATE_CM_MAX < 1 << 24);

@@ -1,0 +1,66 @@
+//! Finds a game's maps, and hands each to the reader of its format.
+
+mod moving_ai;
+mod tiled;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::folder::{self, Folder, lowercase};
+use super::names::{check_id, quoted};
+use super::problem::{Errors, Place};
+use crate::{MAP_BYTES_MAX, Map};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Tiled,
+    MovingAi,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Option<Self> {
+        match lowercase(path.extension()).as_str() {
+            "tmx" | "tmj" | "json" => Some(Self::Tiled),
+            "map" => Some(Self::MovingAi),
+            _ => None,
+        }
+    }
+}
+
+/// The maps in `maps/`, by the name of their space. One that could not be read is there, but empty.
+pub fn read_all(folder: Folder<'_>, files: &[PathBuf], errors: &mut Errors) -> BTreeMap<String, Option<Map>> {
+    let paths = folder::find(files, "maps").and_then(|maps| errors.check(folder.list(maps))).unwrap_or_default();
+    let mut first_paths = BTreeMap::new();
+    let mut maps = BTreeMap::new();
+    for path in paths.iter().filter(|path| Map::is_map_file(path) && !is_part_of_a_map(folder, path)) {
+        let file = Place::file(path);
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        errors.check(check_id(&name).map_err(|message| file.problem(message)));
+        if let Some(first) = first_paths.insert(name.clone(), file.clone()) {
+            errors.push(file.problem(format!(
+                "{} is also the space {}; keep only one",
+                first.file_name(),
+                quoted(&name)
+            )));
+        }
+        maps.insert(name, read(folder, path, errors));
+    }
+    maps
+}
+
+/// Tiled saves tilesets and templates as `.json` too, and often beside the maps.
+fn is_part_of_a_map(folder: Folder<'_>, path: &Path) -> bool {
+    lowercase(path.extension()) == "json"
+        && folder.read_text(path, MAP_BYTES_MAX).is_ok_and(|text| tiled::is_tileset_or_template(&text))
+}
+
+pub fn read(folder: Folder<'_>, path: &Path, errors: &mut Errors) -> Option<Map> {
+    let file = Place::file(path);
+    let format =
+        errors.check(Format::of(path).ok_or_else(|| file.problem("is not a .tmx, .tmj, .json or .map file")))?;
+    let text = errors.check(folder.read_text(path, MAP_BYTES_MAX))?;
+    match format {
+        Format::Tiled => tiled::read(folder, path, &text, errors),
+        Format::MovingAi => moving_ai::read(&text, &file, errors),
+    }
+}

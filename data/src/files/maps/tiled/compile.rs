@@ -1,0 +1,145 @@
+//! The rules for what is solid, and where players start.
+
+use std::collections::HashMap;
+
+use glam::{DAffine2, DVec2, IVec2};
+
+use super::canvas::Canvas;
+use super::document::{Chunk, Content, LayerTraits, MapDocument, Object};
+use super::links::Links;
+use super::outline::{Outline, placement};
+use super::tileset::{self, TileRef, Tilesets};
+use crate::Map;
+use crate::files::names::check_id;
+use crate::files::problem::Errors;
+
+pub fn compile(document: MapDocument, mut links: Links<'_>, errors: &mut Errors) -> Option<Map> {
+    let canvas = errors.check(Canvas::new(&document));
+    let tilesets = links.map_tilesets(document.tilesets, errors);
+    let mut compiler = Compiler { canvas: canvas?, tilesets: &tilesets, stamps: HashMap::new(), links, errors };
+    for layer in document.layers {
+        match layer.content {
+            Content::Tiles(chunks) => chunks.into_iter().for_each(|chunk| compiler.add_chunk(chunk, layer.traits)),
+            Content::Objects(objects) => {
+                objects.into_iter().for_each(|object| compiler.add_object(object, layer.traits))
+            }
+        }
+    }
+    Some(compiler.canvas.finish())
+}
+
+struct Compiler<'a, 'f> {
+    canvas: Canvas,
+    tilesets: &'a Tilesets,
+    /// By global id, flips included.
+    stamps: HashMap<u32, Stamp>,
+    links: Links<'f>,
+    errors: &'a mut Errors,
+}
+
+impl Compiler<'_, '_> {
+    fn add_chunk(&mut self, chunk: Chunk, layer: LayerTraits) {
+        let place = chunk.place.clone();
+        if !self.canvas.is_full()
+            && let Err(message) = self.paint_chunk(chunk, layer)
+        {
+            self.errors.push(place.problem(message));
+        }
+    }
+
+    fn paint_chunk(&mut self, chunk: Chunk, layer: LayerTraits) -> Result<(), String> {
+        let count = self.canvas.admit(&chunk)?;
+        let first_tile = chunk.first_tile.as_dvec2() + layer.offset_px / self.canvas.tile_px;
+        let width = chunk.size_tiles.x;
+        for (index, gid) in (0..).zip(chunk.data.unpack(count)?).filter(|&(_, gid)| !tileset::is_empty(gid)) {
+            let at = first_tile + IVec2::new(index % width, index / width).as_dvec2();
+            let tile = self.tilesets.get(gid);
+            let mut solid = layer.solid || tile.is_some_and(TileRef::collides);
+            if let Some(tile) = tile.filter(|tile| !tile.shapes().is_empty()) {
+                let stamp = self.stamps.entry(gid).or_insert_with(|| Stamp::new(tile, &self.canvas));
+                solid |= stamp.covers_cell;
+                if !solid || stamp.overhangs_cell {
+                    let corner_cm = at * self.canvas.tile_cm();
+                    stamp.outlines.iter().try_for_each(|outline| self.canvas.add_shape(outline, corner_cm))?;
+                }
+            }
+            if solid {
+                self.canvas.fill_tile(at)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_object(&mut self, mut object: Object, layer: LayerTraits) {
+        let template = object.template.as_ref().and_then(|link| self.links.template(link, &object.place, self.errors));
+        let tilesets = template.as_ref().filter(|_| object.gid.is_none()).map_or(self.tilesets, |t| &t.tilesets);
+        if let Some(template) = &template {
+            object.inherit(&template.object);
+        }
+        let tile = object.gid.and_then(|gid| tilesets.get(gid));
+        if !self.canvas.is_full()
+            && let Err(message) = paint_object(&mut self.canvas, &object, tile, layer)
+        {
+            self.errors.push(object.place.problem(message));
+        }
+    }
+}
+
+fn paint_object(
+    canvas: &mut Canvas,
+    object: &Object,
+    tile: Option<TileRef<'_>>,
+    layer: LayerTraits,
+) -> Result<(), String> {
+    let layer_to_cm = canvas.px_to_cm() * DAffine2::from_translation(layer.offset_px);
+    let tile_to_cm = |tile: TileRef<'_>| layer_to_cm * placement(object) * tile.as_object(object.size_px());
+    let outline = || match tile {
+        Some(tile) => Some(Outline::rectangle(tile.size_px(), tile_to_cm(tile))),
+        None => Outline::of(object, layer_to_cm),
+    };
+
+    let class = object.class.as_deref().or_else(|| tile?.class()).unwrap_or_default().trim().to_lowercase();
+    match class.as_str() {
+        "start" => {
+            let point_cm = layer_to_cm.transform_point2(object.at_px);
+            let team = object.properties.get("team").map(|team| team.value.trim()).filter(|team| !team.is_empty());
+            let team = team.map(check_id).transpose()?.map(str::to_owned);
+            canvas.add_start(&outline().map_or(vec![point_cm], |outline| outline.points_cm), team)
+        }
+        // These mark places, and are no walls in whichever layer they lie.
+        "camp" | "portal" | "gate" => Ok(()),
+        _ if layer.solid || class == "collision" => {
+            outline().map_or(Ok(()), |outline| canvas.add_shape(&outline, DVec2::ZERO))
+        }
+        // `collides` fills a cell of the grid, and an object has none: it is a crate or a door of another program.
+        _ => tile
+            .into_iter()
+            .flat_map(|tile| drawn_shapes(tile, tile_to_cm(tile)))
+            .try_for_each(|outline| canvas.add_shape(&outline, DVec2::ZERO)),
+    }
+}
+
+fn drawn_shapes(tile: TileRef<'_>, tile_to_cm: DAffine2) -> impl Iterator<Item = Outline> {
+    tile.shapes().iter().filter_map(move |shape| Outline::of(shape, tile_to_cm))
+}
+
+/// The collision shapes of a tile, measured from the top left of the cell that it is in.
+struct Stamp {
+    outlines: Vec<Outline>,
+    covers_cell: bool,
+    overhangs_cell: bool,
+}
+
+impl Stamp {
+    fn new(tile: TileRef<'_>, canvas: &Canvas) -> Self {
+        let outlines: Vec<Outline> = drawn_shapes(tile, canvas.px_to_cm() * tile.in_cell(canvas.tile_px)).collect();
+        let cell_cm = canvas.tile_cm();
+        let covers = |(min, max): (DVec2, DVec2)| min.max_element() <= 0.0 && max.cmpge(cell_cm).all();
+        let outside = |point: DVec2| point.min_element() < 0.0 || point.cmpgt(cell_cm).any();
+        Self {
+            covers_cell: outlines.iter().filter_map(Outline::as_rectangle).any(covers),
+            overhangs_cell: outlines.iter().flat_map(|outline| &outline.points_cm).any(|point| outside(point.round())),
+            outlines,
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! What a Tiled file says, as far as it bears on walls and starts. Lengths are in Tiled's pixels.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use glam::{DVec2, IVec2};
+
+use crate::MAP_GROUP_DEPTH_MAX;
+use crate::files::names::quoted;
+use crate::files::problem::{Place, Problem};
+
+pub enum Document {
+    Map(MapDocument),
+    Tileset(Tileset),
+    Template { tilesets: Vec<TilesetEntry>, object: Object },
+}
+
+pub struct MapDocument {
+    pub place: Place,
+    pub orientation: Option<String>,
+    pub infinite: bool,
+    pub size_tiles: IVec2,
+    pub tile_px: DVec2,
+    pub properties: Properties,
+    pub tilesets: Vec<TilesetEntry>,
+    /// Without their groups, whose traits they have taken on.
+    pub layers: Vec<Layer>,
+}
+
+#[derive(Clone, Default)]
+pub struct Properties(pub Vec<Property>);
+
+#[derive(Clone)]
+pub struct Property {
+    pub place: Place,
+    pub name: String,
+    pub value: String,
+}
+
+impl Properties {
+    pub fn get(&self, name: &str) -> Option<&Property> {
+        self.0.iter().find(|property| property.name.trim().eq_ignore_ascii_case(name))
+    }
+
+    pub fn collides(&self) -> Result<bool, Problem> {
+        let Some(Property { place, value, .. }) = self.get("collides") else { return Ok(false) };
+        match value.trim().to_lowercase().as_str() {
+            "true" | "yes" | "1" => Ok(true),
+            "false" | "no" | "0" | "" => Ok(false),
+            _ => Err(place.problem(format!("must be true or false, not {}", quoted(value)))),
+        }
+    }
+}
+
+pub struct TilesetEntry {
+    pub place: Place,
+    pub first_gid: u32,
+    pub source: TilesetSource,
+}
+
+pub enum TilesetSource {
+    Embedded(Tileset),
+    File(String),
+}
+
+pub struct Tileset {
+    pub tile_px: DVec2,
+    pub offset_px: DVec2,
+    /// Whether tiles are drawn at the size of the map's grid, rather than their own.
+    pub fits_grid: bool,
+    pub object_alignment: String,
+    /// Only those that the file says something about, by their id within the tileset.
+    pub tiles: BTreeMap<u32, Tile>,
+}
+
+pub struct Tile {
+    pub class: Option<String>,
+    pub collides: bool,
+    /// The size of a tile that has an image of its own.
+    pub size_px: Option<DVec2>,
+    pub shapes: Vec<Object>,
+}
+
+pub struct Layer {
+    pub traits: LayerTraits,
+    pub content: Content,
+}
+
+/// What a layer hands down to all that it holds.
+#[derive(Clone, Copy, Default)]
+pub struct LayerTraits {
+    pub solid: bool,
+    pub offset_px: DVec2,
+    depth: usize,
+}
+
+impl LayerTraits {
+    /// The traits of a layer or group within the group that has these.
+    pub fn nested(self, name: &str, properties: &Properties, offset_px: DVec2, place: &Place) -> Result<Self, Problem> {
+        if self.depth > MAP_GROUP_DEPTH_MAX {
+            return Err(place.problem(format!("lies more than {MAP_GROUP_DEPTH_MAX} groups deep")));
+        }
+        Ok(Self {
+            solid: properties.collides()? || self.solid || name.to_lowercase().contains("collision"),
+            offset_px: self.offset_px + offset_px,
+            depth: self.depth + 1,
+        })
+    }
+}
+
+pub enum Content {
+    /// A layer of a finite map is one chunk.
+    Tiles(Vec<Chunk>),
+    Objects(Vec<Object>),
+}
+
+pub struct Chunk {
+    pub place: Place,
+    pub first_tile: IVec2,
+    pub size_tiles: IVec2,
+    pub data: TileData,
+}
+
+/// Tiles as the file has them. They are unpacked a chunk at a time, once the sizes have been checked.
+pub enum TileData {
+    Plain(Vec<u32>),
+    Csv(String),
+    Base64 { text: String, compression: String },
+}
+
+/// Whatever is absent may come from the object's template.
+#[derive(Clone)]
+pub struct Object {
+    pub place: Place,
+    pub template: Option<String>,
+    pub class: Option<String>,
+    pub at_px: DVec2,
+    pub width_px: Option<f64>,
+    pub height_px: Option<f64>,
+    pub rotation_degrees: Option<f64>,
+    pub gid: Option<u32>,
+    /// A rectangle, if absent.
+    pub figure: Option<Figure>,
+    pub properties: Properties,
+}
+
+impl Object {
+    pub fn size_px(&self) -> DVec2 {
+        DVec2::new(self.width_px.unwrap_or(0.0), self.height_px.unwrap_or(0.0))
+    }
+
+    /// Fills in what this object does not override.
+    pub fn inherit(&mut self, template: &Self) {
+        self.class = self.class.take().or_else(|| template.class.clone());
+        self.width_px = self.width_px.or(template.width_px);
+        self.height_px = self.height_px.or(template.height_px);
+        self.rotation_degrees = self.rotation_degrees.or(template.rotation_degrees);
+        self.gid = self.gid.or(template.gid);
+        self.figure = self.figure.take().or_else(|| template.figure.clone());
+        self.properties.0.extend(template.properties.get("team").cloned());
+    }
+}
+
+#[derive(Clone)]
+pub enum Figure {
+    Point,
+    Text,
+    Ellipse,
+    Capsule,
+    Path { points_px: Rc<[DVec2]>, closed: bool },
+}

@@ -1,0 +1,298 @@
+//! Parses Tiled's JSON files: `.tmj` maps, `.tsj` tilesets and `.tj` templates, any of which may end in `.json`.
+//!
+//! A fault in the syntax or in a type is placed by its line, and any other by the path of layers that leads to it.
+
+use glam::{DVec2, IVec2};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::document::*;
+use crate::files::problem::{Errors, Place, Problem};
+
+pub fn parse(text: &str, file: &Place, errors: &mut Errors) -> Option<Document> {
+    let document = kind(text).and_then(|kind| match kind.as_str() {
+        "tileset" => serde_json::from_str(text).map(|json: JsonTileset| Document::Tileset(json.convert(file, errors))),
+        "template" => serde_json::from_str(text).map(|json: JsonTemplate| json.convert(file, errors)),
+        _ => serde_json::from_str(text).map(|json: JsonMap<'_>| json.convert(file, errors)),
+    });
+    errors.check(
+        document
+            .map_err(|error| file.line(error.line() as u32).problem(format!("cannot be read as Tiled JSON: {error}"))),
+    )
+}
+
+pub fn is_tileset_or_template(text: &str) -> bool {
+    kind(text).is_ok_and(|kind| kind == "tileset" || kind == "template")
+}
+
+fn kind(text: &str) -> serde_json::Result<String> {
+    #[derive(Deserialize)]
+    struct File {
+        #[serde(default)]
+        r#type: String,
+    }
+    serde_json::from_str(text).map(|file: File| file.r#type)
+}
+
+#[derive(Deserialize)]
+struct JsonMap<'a> {
+    orientation: Option<String>,
+    #[serde(default)]
+    infinite: bool,
+    width: i32,
+    height: i32,
+    tilewidth: f64,
+    tileheight: f64,
+    #[serde(default)]
+    properties: Vec<JsonProperty>,
+    #[serde(default)]
+    tilesets: Vec<JsonTileset>,
+    #[serde(borrow)]
+    layers: Vec<JsonLayer<'a>>,
+}
+
+impl JsonMap<'_> {
+    fn convert(self, file: &Place, errors: &mut Errors) -> Document {
+        let mut layers = Vec::new();
+        for layer in self.layers {
+            layer.flatten(file, LayerTraits::default(), &mut layers, errors);
+        }
+        Document::Map(MapDocument {
+            place: file.clone(),
+            orientation: self.orientation,
+            infinite: self.infinite,
+            size_tiles: IVec2::new(self.width, self.height),
+            tile_px: DVec2::new(self.tilewidth, self.tileheight),
+            properties: properties(self.properties, file),
+            tilesets: self.tilesets.into_iter().map(|tileset| tileset.into_entry(file, errors)).collect(),
+            layers,
+        })
+    }
+}
+
+#[derive(Deserialize)]
+struct JsonTemplate {
+    tileset: Option<JsonTileset>,
+    object: JsonObject,
+}
+
+impl JsonTemplate {
+    fn convert(self, file: &Place, errors: &mut Errors) -> Document {
+        let tilesets = self.tileset.into_iter().map(|tileset| tileset.into_entry(file, errors)).collect();
+        Document::Template { tilesets, object: self.object.convert(file) }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct JsonTileset {
+    name: String,
+    firstgid: u32,
+    source: Option<String>,
+    tilewidth: f64,
+    tileheight: f64,
+    tileoffset: JsonPoint,
+    tilerendersize: String,
+    objectalignment: String,
+    tiles: Vec<JsonTile>,
+    tileproperties: Option<IgnoredAny>,
+}
+
+impl JsonTileset {
+    fn into_entry(mut self, file: &Place, errors: &mut Errors) -> TilesetEntry {
+        let place = file.part(&format!("tileset {}", self.source.as_ref().unwrap_or(&self.name)));
+        let first_gid = self.firstgid;
+        let source = match self.source.take() {
+            Some(path) => TilesetSource::File(path),
+            None => TilesetSource::Embedded(self.convert(&place, errors)),
+        };
+        TilesetEntry { place, first_gid, source }
+    }
+
+    fn convert(self, place: &Place, errors: &mut Errors) -> Tileset {
+        if self.tileproperties.is_some() {
+            errors.push(place.problem("is in the JSON format of Tiled 1.1; save it again with a newer Tiled"));
+        }
+        Tileset {
+            tile_px: DVec2::new(self.tilewidth, self.tileheight),
+            offset_px: self.tileoffset.into(),
+            fits_grid: self.tilerendersize == "grid",
+            object_alignment: self.objectalignment,
+            tiles: self.tiles.into_iter().map(|tile| (tile.id, tile.convert(place, errors))).collect(),
+        }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct JsonTile {
+    id: u32,
+    class: String,
+    r#type: String,
+    width: Option<f64>,
+    height: Option<f64>,
+    imagewidth: Option<f64>,
+    imageheight: Option<f64>,
+    properties: Vec<JsonProperty>,
+    objectgroup: JsonShapes,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct JsonShapes {
+    objects: Vec<JsonObject>,
+}
+
+impl JsonTile {
+    fn convert(self, tileset: &Place, errors: &mut Errors) -> Tile {
+        let place = tileset.part(&format!("tile {}", self.id));
+        Tile {
+            class: class(self.class, self.r#type),
+            collides: errors.check(properties(self.properties, &place).collides()).unwrap_or_default(),
+            size_px: self.width.zip(self.height).or(self.imagewidth.zip(self.imageheight)).map(DVec2::from),
+            shapes: self.objectgroup.objects.into_iter().map(|object| object.convert(&place)).collect(),
+        }
+    }
+}
+
+/// A layer of any kind, or a chunk of one: both have a rectangle and data.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct JsonLayer<'a> {
+    r#type: String,
+    name: String,
+    offsetx: f64,
+    offsety: f64,
+    properties: Vec<JsonProperty>,
+    x: i32,
+    y: i32,
+    width: i32,
+    height: i32,
+    compression: String,
+    #[serde(borrow)]
+    data: Option<&'a RawValue>,
+    chunks: Option<Vec<JsonLayer<'a>>>,
+    objects: Vec<JsonObject>,
+    layers: Vec<JsonLayer<'a>>,
+}
+
+impl JsonLayer<'_> {
+    fn flatten(mut self, group: &Place, group_traits: LayerTraits, layers: &mut Vec<Layer>, errors: &mut Errors) {
+        let place = group.part(&format!("layer {}", self.name));
+        let properties = properties(std::mem::take(&mut self.properties), &place);
+        let traits = group_traits.nested(&self.name, &properties, DVec2::new(self.offsetx, self.offsety), &place);
+        let Some(traits) = errors.check(traits) else { return };
+        let content = match self.r#type.as_str() {
+            "tilelayer" => {
+                let chunks = self.chunks.as_deref().unwrap_or(std::slice::from_ref(&self)).iter();
+                Content::Tiles(
+                    chunks.filter_map(|chunk| errors.check(chunk.chunk(&self.compression, &place))).collect(),
+                )
+            }
+            "objectgroup" => Content::Objects(self.objects.into_iter().map(|object| object.convert(&place)).collect()),
+            "group" => return self.layers.into_iter().for_each(|layer| layer.flatten(&place, traits, layers, errors)),
+            "imagelayer" => return,
+            _ => return errors.push(place.part("type").problem("must be tilelayer, objectgroup, imagelayer or group")),
+        };
+        layers.push(Layer { traits, content });
+    }
+
+    fn chunk(&self, compression: &str, place: &Place) -> Result<Chunk, Problem> {
+        let raw = self.data.map(RawValue::get).unwrap_or_default();
+        let data = match raw.strip_prefix('[').and_then(|raw| raw.strip_suffix(']')) {
+            Some(list) => TileData::Csv(list.to_owned()),
+            None => TileData::Base64 {
+                text: serde_json::from_str(raw).map_err(|_| place.problem("`data` must be a list or base64 text"))?,
+                compression: compression.to_owned(),
+            },
+        };
+        let (first_tile, size_tiles) = (IVec2::new(self.x, self.y), IVec2::new(self.width, self.height));
+        Ok(Chunk { place: place.clone(), first_tile, size_tiles, data })
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct JsonObject {
+    id: u32,
+    template: Option<String>,
+    class: String,
+    r#type: String,
+    x: f64,
+    y: f64,
+    width: Option<f64>,
+    height: Option<f64>,
+    rotation: Option<f64>,
+    gid: Option<u32>,
+    point: bool,
+    ellipse: bool,
+    capsule: bool,
+    text: Option<IgnoredAny>,
+    polygon: Option<Vec<JsonPoint>>,
+    polyline: Option<Vec<JsonPoint>>,
+    properties: Vec<JsonProperty>,
+}
+
+impl JsonObject {
+    fn convert(self, layer: &Place) -> Object {
+        let place = layer.part(&format!("object {}", self.id));
+        let path = |points: Vec<JsonPoint>, closed| Figure::Path {
+            points_px: points.into_iter().map(DVec2::from).collect(),
+            closed,
+        };
+        let figures = [
+            self.point.then_some(Figure::Point),
+            self.ellipse.then_some(Figure::Ellipse),
+            self.capsule.then_some(Figure::Capsule),
+            self.text.map(|_| Figure::Text),
+            self.polygon.map(|points| path(points, true)),
+            self.polyline.map(|points| path(points, false)),
+        ];
+        Object {
+            template: self.template,
+            class: class(self.class, self.r#type),
+            at_px: DVec2::new(self.x, self.y),
+            width_px: self.width,
+            height_px: self.height,
+            rotation_degrees: self.rotation,
+            gid: self.gid,
+            figure: figures.into_iter().flatten().next(),
+            properties: properties(self.properties, &place),
+            place,
+        }
+    }
+}
+
+#[derive(Default, Deserialize)]
+struct JsonPoint {
+    x: f64,
+    y: f64,
+}
+
+impl From<JsonPoint> for DVec2 {
+    fn from(point: JsonPoint) -> Self {
+        Self::new(point.x, point.y)
+    }
+}
+
+#[derive(Deserialize)]
+struct JsonProperty {
+    name: String,
+    #[serde(default)]
+    value: Value,
+}
+
+fn properties(list: Vec<JsonProperty>, owner: &Place) -> Properties {
+    let property = |JsonProperty { name, value }| {
+        let value = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        Property { place: owner.part(&name), name, value }
+    };
+    Properties(list.into_iter().map(property).collect())
+}
+
+/// Tiled 1.9 wrote `class` where every other version writes `type`.
+fn class(class: String, r#type: String) -> Option<String> {
+    [class, r#type].into_iter().find(|name| !name.is_empty())
+}

@@ -1,0 +1,35 @@
+//! Reads Tiled maps. `xml` and `json` parse to one `document`, `links` fetches the files that it names, and
+//! `compile` decides what is solid.
+
+mod canvas;
+mod compile;
+mod document;
+mod json;
+mod links;
+mod outline;
+mod tile_data;
+mod tileset;
+mod xml;
+
+use std::path::Path;
+
+use self::document::Document;
+pub use self::json::is_tileset_or_template;
+use self::links::Links;
+use crate::Map;
+use crate::files::folder::Folder;
+use crate::files::problem::{Errors, Place};
+
+pub fn read(folder: Folder<'_>, path: &Path, text: &str, errors: &mut Errors) -> Option<Map> {
+    let file = Place::file(path);
+    let Document::Map(document) = parse(text, &file, errors)? else {
+        errors.push(file.problem("is a tileset or a template, not a map"));
+        return None;
+    };
+    compile::compile(document, Links::new(folder, path), errors)
+}
+
+fn parse(text: &str, file: &Place, errors: &mut Errors) -> Option<Document> {
+    let parse = if text.trim_start().starts_with('<') { xml::parse } else { json::parse };
+    parse(text, file, errors)
+}

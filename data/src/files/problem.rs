@@ -1,0 +1,136 @@
+//! What is wrong with a game's files, and where.
+
+use std::fmt::{self, Write};
+use std::path::Path;
+use std::rc::Rc;
+
+use serde::Serialize;
+
+use super::names::shortened;
+use crate::PROBLEMS_MAX;
+
+/// One thing to put right. It displays as `units.csv:7: speed_mps: ...`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Problem {
+    /// The file's name. A sheet of a workbook with several is `game.xlsx[units]`.
+    pub file: String,
+    /// The line of text or the row of a sheet, counted from 1.
+    pub line: Option<u32>,
+    /// The column, key or attribute; in a JSON map, the path of layers to the object.
+    pub column: Option<String>,
+    /// What is wrong.
+    pub message: String,
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let column = self.column.as_ref().map(|column| format!(": {column}")).unwrap_or_default();
+        // Text quoted from a file must neither break the line nor steer a terminal.
+        format!("{}{line}{column}: {}", self.file, self.message)
+            .chars()
+            .try_for_each(|c| if c.is_control() { write!(f, "{}", c.escape_default()) } else { f.write_char(c) })
+    }
+}
+
+/// Every problem of one load. It displays as one problem a line.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Errors {
+    problems: Vec<Problem>,
+    unlisted: usize,
+}
+
+impl Errors {
+    /// The problems, up to [`PROBLEMS_MAX`] of them.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Problem> {
+        self.problems.iter()
+    }
+
+    pub(super) fn new() -> Self {
+        Self { problems: Vec::new(), unlisted: 0 }
+    }
+
+    pub(super) fn push(&mut self, problem: Problem) {
+        if self.problems.len() < PROBLEMS_MAX {
+            self.problems.push(problem);
+        } else {
+            self.unlisted += 1;
+        }
+    }
+
+    /// The value; or nothing, with the problem noted.
+    pub(super) fn check<T>(&mut self, result: Result<T, Problem>) -> Option<T> {
+        result.map_err(|problem| self.push(problem)).ok()
+    }
+
+    pub(super) fn into_result<T>(mut self, value: Option<T>) -> Result<T, Self> {
+        self.problems.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+        // Maps that share a broken tileset each find the same problem in it.
+        self.problems.dedup();
+        value.filter(|_| self.problems.is_empty()).ok_or(self)
+    }
+}
+
+impl fmt::Display for Errors {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))?;
+        if self.unlisted > 0 {
+            write!(f, "\nand {} more", self.unlisted)?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Errors {}
+
+/// Where something was read from, kept in case it proves wrong.
+#[derive(Clone)]
+pub struct Place {
+    file: Rc<str>,
+    line: Option<u32>,
+    column: Option<String>,
+}
+
+impl Place {
+    pub fn file(path: &Path) -> Self {
+        Self { file: path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into(), line: None, column: None }
+    }
+
+    pub fn sheet(&self, name: &str) -> Self {
+        Self { file: format!("{}[{name}]", self.file).into(), ..self.clone() }
+    }
+
+    pub fn line(&self, line: u32) -> Self {
+        Self { line: Some(line), ..self.clone() }
+    }
+
+    /// Narrows the place to a column, or to a part of the one it names already.
+    pub fn part(&self, name: &str) -> Self {
+        let outer = self.column.as_ref().map(|outer| format!("{outer}/")).unwrap_or_default();
+        Self { column: Some(outer + &shortened(name)), ..self.clone() }
+    }
+
+    pub fn file_name(&self) -> &str {
+        &self.file
+    }
+
+    pub fn problem(&self, message: impl Into<String>) -> Problem {
+        Problem { file: self.file.to_string(), line: self.line, column: self.column.clone(), message: message.into() }
+    }
+}
+
+/// Turns byte offsets into the line numbers that an editor shows.
+pub struct Lines {
+    break_offsets: Vec<usize>,
+}
+
+impl Lines {
+    pub fn new(text: &str) -> Self {
+        let line_break = if text.contains('\n') { '\n' } else { '\r' };
+        Self { break_offsets: text.match_indices(line_break).map(|(offset, _)| offset).collect() }
+    }
+
+    pub fn at(&self, offset: usize) -> u32 {
+        self.break_offsets.partition_point(|&line_break| line_break < offset) as u32 + 1
+    }
+}

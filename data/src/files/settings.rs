@@ -1,0 +1,145 @@
+//! Reads `game.toml`.
+
+use std::ops::{Range, RangeInclusive};
+use std::path::PathBuf;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::folder::{self, Folder};
+use super::names::{hint, quoted};
+use super::problem::{Errors, Lines, Place};
+use crate::{Game, SETTINGS_BYTES_MAX, TICK_HZ_RANGE, VIEW_CELL_CM_RANGE, VIEW_REACH_CELLS_RANGE, View};
+
+/// Replaces the defaults of a game whose units and spaces are in place.
+pub fn apply(folder: Folder<'_>, files: &[PathBuf], game: &mut Game, errors: &mut Errors) {
+    let Some(path) = folder::find(files, "game.toml") else { return };
+    let Some(text) = errors.check(folder.read_text(path, SETTINGS_BYTES_MAX)) else { return };
+    let mut reader = Reader { file: Place::file(path), lines: Lines::new(&text), errors };
+    match DeTable::parse(&text) {
+        Ok(root) => reader.game(root.get_ref(), game),
+        Err(error) => {
+            let place = reader.place(error.span().unwrap_or_default());
+            reader.errors.push(place.problem(error.message()));
+        }
+    }
+}
+
+struct Reader<'a> {
+    file: Place,
+    lines: Lines,
+    errors: &'a mut Errors,
+}
+
+impl Reader<'_> {
+    fn game(&mut self, root: &DeTable<'_>, game: &mut Game) {
+        let Game { settings, units, spaces } = game;
+        let unit_ids: Vec<&str> = units.iter().map(|unit| unit.id.as_str()).collect();
+        let space_names: Vec<String> = spaces.iter().map(|space| space.name.clone()).collect();
+        let space_names: Vec<&str> = space_names.iter().map(String::as_str).collect();
+
+        self.check_keys(root, "key", &["tick_hz", "first_space", "player_unit", "view", "spaces"]);
+        self.set(&mut settings.tick_hz, root, "tick_hz", |value| whole(value, TICK_HZ_RANGE));
+        self.set(&mut settings.first_space, root, "first_space", |value| one_of(value, "space", &space_names));
+        // Without units, the table's own problem says all there is to say.
+        if !unit_ids.is_empty() {
+            self.set(&mut settings.player_unit, root, "player_unit", |value| one_of(value, "unit", &unit_ids));
+        }
+        self.view(root, &mut settings.view);
+
+        let overrides = self.section(root, "spaces", "space", &space_names);
+        for space in spaces {
+            space.view = settings.view;
+            if let Some(own) = overrides.and_then(|overrides| self.section(overrides, &space.name, "key", &["view"])) {
+                self.view(own, &mut space.view);
+            }
+        }
+    }
+
+    fn view(&mut self, parent: &DeTable<'_>, view: &mut View) {
+        if let Some(table) = self.section(parent, "view", "key", &["cell_m", "reach_cells"]) {
+            self.set(&mut view.cell_cm, table, "cell_m", |value| centimetres(value, VIEW_CELL_CM_RANGE));
+            self.set(&mut view.reach_cells, table, "reach_cells", |value| whole(value, VIEW_REACH_CELLS_RANGE));
+        }
+    }
+
+    fn section<'t, 'i>(
+        &mut self,
+        parent: &'t DeTable<'i>,
+        key: &str,
+        key_kind: &str,
+        valid_keys: &[&str],
+    ) -> Option<&'t DeTable<'i>> {
+        let table = self.read(parent, key, |value| value.as_table().ok_or("must be a [section]".into()))?;
+        self.check_keys(table, key_kind, valid_keys);
+        Some(table)
+    }
+
+    fn check_keys(&mut self, table: &DeTable<'_>, kind: &str, valid: &[&str]) {
+        for key in table.keys().filter(|key| !valid.contains(&key.get_ref().as_ref())) {
+            let message = format!("unknown {kind}{}", hint(key.get_ref(), valid.iter().copied()));
+            self.errors.push(self.place(key.span()).part(key.get_ref()).problem(message));
+        }
+    }
+
+    fn set<T>(
+        &mut self,
+        setting: &mut T,
+        table: &DeTable<'_>,
+        key: &str,
+        parse: impl FnOnce(&DeValue<'_>) -> Result<T, String>,
+    ) {
+        if let Some(value) = self.read(table, key, parse) {
+            *setting = value;
+        }
+    }
+
+    fn read<'t, 'i, T>(
+        &mut self,
+        table: &'t DeTable<'i>,
+        key: &str,
+        parse: impl FnOnce(&'t DeValue<'i>) -> Result<T, String>,
+    ) -> Option<T> {
+        let value: &Spanned<_> = table.get(key)?;
+        let place = self.place(value.span()).part(key);
+        self.errors.check(parse(value.get_ref()).map_err(|message| place.problem(message)))
+    }
+
+    fn place(&self, span: Range<usize>) -> Place {
+        self.file.line(self.lines.at(span.start))
+    }
+}
+
+fn number(value: &DeValue<'_>) -> Option<f64> {
+    match value {
+        DeValue::Integer(integer) => i32::from_str_radix(integer.as_str(), integer.radix()).ok().map(f64::from),
+        DeValue::Float(float) => float.as_str().parse().ok(),
+        _ => None,
+    }
+}
+
+fn whole<T>(value: &DeValue<'_>, range: RangeInclusive<T>) -> Result<T, String>
+where
+    T: TryFrom<i64> + PartialOrd + std::fmt::Display,
+{
+    number(value)
+        .filter(|number| number.fract() == 0.0)
+        .and_then(|number| T::try_from(number as i64).ok())
+        .filter(|number| range.contains(number))
+        .ok_or_else(|| format!("must be a whole number from {} to {}", range.start(), range.end()))
+}
+
+fn centimetres(value: &DeValue<'_>, range_cm: RangeInclusive<i32>) -> Result<i32, String> {
+    number(value)
+        .map(|metres| (metres * 100.0).round() as i32)
+        .filter(|cm| range_cm.contains(cm))
+        .ok_or_else(|| format!("must be a number from {} to {}", range_cm.start() / 100, range_cm.end() / 100))
+}
+
+fn one_of(value: &DeValue<'_>, kind: &str, valid: &[&str]) -> Result<String, String> {
+    match value.as_str() {
+        Some(name) if valid.contains(&name) => Ok(name.to_owned()),
+        Some(name) => Err(format!("there is no {kind} {}{}", quoted(name), hint(name, valid.iter().copied()))),
+        None => Err(format!("must be the name of a {kind}, in quotes")),
+    }
+}
