@@ -1,0 +1,111 @@
+//! The handshakes in progress, and the record that lets each token make only one connection.
+//!
+//! Only a token that has opened gets an entry, so junk takes up no room. When a table is full, newcomers wait:
+//! evicting an entry would break an honest handshake, or let a token be used twice.
+
+use std::collections::HashMap;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use super::Rejection;
+use super::issuer::{OpenedToken, TokenId};
+use crate::netcode::TIMEOUT;
+use crate::netcode::token::Terms;
+
+/// Handshakes pending at once. An honest one lasts a round trip, so this is ample for a whole server rejoining.
+pub const HANDSHAKES_MAX: usize = 16_384;
+
+/// Tokens remembered at once, each until it expires. That sustains over 3,000 logins a second.
+pub const USED_TOKENS_MAX: usize = 100_000;
+
+#[derive(Default)]
+pub struct Handshakes {
+    pending: HashMap<SocketAddr, Handshake>,
+    used_tokens: HashMap<TokenId, UsedToken>,
+}
+
+pub struct Handshake {
+    pub token: TokenId,
+    pub terms: Terms,
+    expires_at: Duration,
+}
+
+struct UsedToken {
+    /// The one address that may present the token, until it connects and nobody may.
+    holder: Option<SocketAddr>,
+    expires_at: Duration,
+}
+
+impl Handshakes {
+    /// Ties a token to the first address that presents it, and checks that it is still good for that address.
+    pub fn claim_token(&mut self, from: SocketAddr, token: &OpenedToken) -> Result<(), Rejection> {
+        if let Some(used) = self.used_tokens.get(&token.id) {
+            // A straggler from an abandoned attempt must not displace the attempt that followed it.
+            let superseded = self.pending.get(&from).is_some_and(|handshake| handshake.token != token.id);
+            return if used.holder == Some(from) && !superseded { Ok(()) } else { Err(Rejection::TokenReused) };
+        }
+        if self.used_tokens.len() >= USED_TOKENS_MAX {
+            return Err(Rejection::RateLimited);
+        }
+        self.used_tokens.insert(token.id, UsedToken { holder: Some(from), expires_at: token.expires_at });
+        self.pending.remove(&from);
+        Ok(())
+    }
+
+    /// Begins or prolongs the handshake of a claimed token.
+    pub fn begin(&mut self, now: Duration, from: SocketAddr, token: &OpenedToken) -> Result<(), Rejection> {
+        if self.pending.len() >= HANDSHAKES_MAX && !self.pending.contains_key(&from) {
+            return Err(Rejection::RateLimited);
+        }
+        // It may not outlive its token's record, where its success has to be noted.
+        let expires_at = token.expires_at.min(now + TIMEOUT);
+        self.pending.insert(from, Handshake { token: token.id, terms: token.terms.clone(), expires_at });
+        Ok(())
+    }
+
+    pub fn get(&self, now: Duration, from: SocketAddr) -> Option<&Handshake> {
+        self.pending.get(&from).filter(|handshake| now < handshake.expires_at)
+    }
+
+    /// Ends a handshake in success, and spends its token: a second connection would repeat the nonces of the first.
+    pub fn finish(&mut self, from: SocketAddr) -> Option<Handshake> {
+        let handshake = self.pending.remove(&from)?;
+        self.used_tokens.get_mut(&handshake.token)?.holder = None;
+        Some(handshake)
+    }
+
+    pub fn expire(&mut self, now: Duration) {
+        self.pending.retain(|_, handshake| now < handshake.expires_at);
+        self.used_tokens.retain(|_, used| now < used.expires_at);
+    }
+
+    #[cfg(test)]
+    pub fn allocated_entries(&self) -> usize {
+        self.pending.capacity() + self.used_tokens.capacity()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::netcode::key::Key;
+    use crate::netcode::{TOKEN_LIFETIME, USER_DATA_BYTES};
+
+    #[test]
+    fn used_tokens_are_limited_and_kept_until_they_expire() {
+        let from = SocketAddr::from(([192, 0, 2, 1], 1));
+        let (client_to_server, server_to_client) = (Key([1; 32]), Key([2; 32]));
+        let terms = Terms { timeout_seconds: 1, server_address: from, client_to_server, server_to_client };
+        let mut token = OpenedToken { id: 0, expires_at: TOKEN_LIFETIME, terms, user_data: [0; USER_DATA_BYTES] };
+        let mut handshakes = Handshakes::default();
+        for _ in 0..USED_TOKENS_MAX {
+            assert_eq!(handshakes.claim_token(from, &token), Ok(()));
+            token.id += 1;
+        }
+
+        handshakes.expire(TOKEN_LIFETIME - Duration::from_nanos(1));
+        assert_eq!(handshakes.claim_token(from, &token), Err(Rejection::RateLimited));
+        handshakes.expire(TOKEN_LIFETIME);
+        assert_eq!(handshakes.claim_token(from, &token), Ok(()));
+    }
+}
