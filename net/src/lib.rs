@@ -1,1 +1,30 @@
 //! Tickwright's wire format, replication and transport.
+//!
+//! ```text
+//! World -> Replicator -> Outbox -> Gateway -> datagrams -> netcode::Client -> Mirror
+//! ```
+//!
+//! Only the `NetworkThread` touches a socket or a clock. Everything else is handed bytes and the time, so a test
+//! can join both ends in memory through a [`Pipe`].
+//!
+//! The feature `netcode` adds encrypted UDP, and `server` everything that a client does not need.
+
+mod built_ins;
+mod content;
+mod link;
+mod login;
+mod mirror;
+#[cfg(feature = "netcode")]
+pub mod netcode;
+#[cfg(feature = "server")]
+mod replicate;
+#[cfg(feature = "server")]
+mod transport;
+pub mod wire;
+
+pub use content::{CONTENT_BYTES_MAX, Content, ContentError, ContentHash, Layout, Schema};
+pub use link::{Conditions, Pipe};
+pub use login::{GuestLogin, Refusal, TokenGrant};
+pub use mirror::{Event, Happening, Mirror, Own, Replica};
+#[cfg(feature = "server")]
+pub use {netcode::ClientId, replicate::*, transport::*};

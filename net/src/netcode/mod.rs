@@ -32,12 +32,14 @@ mod key;
 mod link;
 mod packet;
 mod replay;
+#[cfg(feature = "server")]
 mod server;
 mod token;
 
 use std::time::Duration;
 
 pub use client::{Client, ClientState};
+#[cfg(feature = "server")]
 pub use server::{ClientId, HANDSHAKES_MAX, Issuer, Received, Rejection, Server, TAKEOVER_SILENCE, USED_TOKENS_MAX};
 pub use token::{CONNECT_TOKEN_BYTES, ConnectToken, TokenError};
 

@@ -14,6 +14,11 @@ pub struct ClientId {
 }
 
 impl ClientId {
+    /// The id of the first client in a slot, for filling an inbox without a transport.
+    pub fn first_at(index: u32) -> Self {
+        Self { index, generation: 0 }
+    }
+
     /// The slot's number. The lowest free slot is always taken first, so this suits indexing a `Vec`.
     pub fn index(self) -> usize {
         self.index as usize

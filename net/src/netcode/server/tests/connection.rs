@@ -73,7 +73,7 @@ fn a_client_leaves_once_despite_a_lost_disconnect() {
     assert_eq!(player.client.state(), ClientState::Disconnected);
     assert_eq!(rig.receive(player.address, &copies[1]), Ok(Event::Disconnected(client)));
     assert_eq!(rig.receive(player.address, &copies[2]), Ok(Event::Nothing));
-    assert_eq!(player.seal(rig.now, b"too late"), []);
+    assert!(player.seal(rig.now, b"too late").is_empty());
 }
 
 #[test]

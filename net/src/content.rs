@@ -1,0 +1,101 @@
+//! All that a client needs besides snapshots. It is fetched by hash over TCP, so it can be cached and checked.
+
+use std::{
+    fmt,
+    sync::{Arc, OnceLock},
+};
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use tickwright_data::Game;
+use tickwright_sim::Walls;
+
+use crate::wire::Shape;
+
+/// Far above any real game's compiled size.
+pub const CONTENT_BYTES_MAX: usize = 256 << 20;
+
+/// The compiled game, and the layout of what is replicated.
+#[derive(Clone)]
+pub struct Content {
+    /// Settings, tables and maps.
+    pub game: Arc<Game>,
+    /// Components and events.
+    pub schema: Arc<Schema>,
+    /// By space. Clones share them, so that many clients in one process index a map once.
+    walls: Arc<[OnceLock<Arc<Walls>>]>,
+}
+
+/// The replicated types. Packets refer to them by index.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Schema {
+    /// The components of units.
+    pub components: Vec<Layout>,
+    /// The kinds of event.
+    pub events: Vec<Layout>,
+}
+
+/// One replicated type.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Layout {
+    /// Its name.
+    pub name: String,
+    /// Its fields.
+    pub shape: Shape,
+}
+
+/// The SHA-256 of encoded [`Content`]. It displays as hexadecimal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ContentHash([u8; 32]);
+
+/// Why fetched content is of no use.
+#[derive(Debug, thiserror::Error)]
+pub enum ContentError {
+    /// The bytes are not the ones that the server named.
+    #[error("the game's content does not match its hash")]
+    WrongHash,
+    /// The bytes are from another version.
+    #[error("the game's content cannot be read: {0}")]
+    Unreadable(#[from] bincode::error::DecodeError),
+}
+
+impl Content {
+    /// Joins a game to a schema.
+    pub fn new(game: Arc<Game>, schema: Schema) -> Self {
+        Self { walls: game.spaces.iter().map(|_| OnceLock::new()).collect(), game, schema: Arc::new(schema) }
+    }
+
+    /// The walls of one of the game's spaces.
+    pub fn walls(&self, space_index: usize) -> Arc<Walls> {
+        self.walls[space_index].get_or_init(|| Arc::new(Walls::new(&self.game.spaces[space_index].map))).clone()
+    }
+
+    /// The bytes to serve, and the hash to serve them under.
+    pub fn encode(&self) -> (ContentHash, Vec<u8>) {
+        let bytes = bincode::serde::encode_to_vec((&self.game, &self.schema), bincode::config::standard());
+        let bytes = bytes.expect("it is plain data");
+        (ContentHash::of(&bytes), bytes)
+    }
+
+    /// Checks and reads fetched bytes.
+    pub fn decode(hash: ContentHash, bytes: &[u8]) -> Result<Self, ContentError> {
+        if ContentHash::of(bytes) != hash {
+            return Err(ContentError::WrongHash);
+        }
+        let config = bincode::config::standard().with_limit::<CONTENT_BYTES_MAX>();
+        let ((game, schema), _) = bincode::serde::decode_from_slice(bytes, config)?;
+        Ok(Self::new(game, schema))
+    }
+}
+
+impl ContentHash {
+    fn of(bytes: &[u8]) -> Self {
+        Self(Sha256::digest(bytes).into())
+    }
+}
+
+impl fmt::Display for ContentHash {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.0.iter().try_for_each(|byte| write!(formatter, "{byte:02x}"))
+    }
+}

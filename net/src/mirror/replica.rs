@@ -1,0 +1,122 @@
+//! A client's copy of one unit, and of one event.
+
+use std::sync::Arc;
+
+use glam::{BVec2, IVec2, Vec2};
+use tickwright_sim::{FINE_PER_CM, Gait, Speed, Tick, UnitId};
+
+use crate::{
+    Layout, Schema,
+    wire::{BitReader, Bits, MASK_GROUP_BITS, Malformed, Named, PLACE_BIT, Value, components_in},
+};
+
+/// A unit as the server last showed it.
+#[derive(Clone, Debug)]
+pub struct Replica {
+    id: UnitId,
+    schema: Arc<Schema>,
+    values: Box<[Option<Bits>]>,
+    pub(super) tick: Tick,
+    /// The unit was here at this tick, and has added the velocity in every tick since.
+    anchor: (IVec2, Tick),
+    velocity_fine: IVec2,
+    /// How many chunks list it: two or none for a moment, when it changes chunk and only one of them has come.
+    pub(super) seats: u32,
+}
+
+impl Replica {
+    pub(super) fn new(id: UnitId, schema: Arc<Schema>) -> Self {
+        let values = vec![None; schema.components.len()].into();
+        Self { id, schema, values, tick: 0, anchor: (IVec2::ZERO, 0), velocity_fine: IVec2::ZERO, seats: 0 }
+    }
+
+    /// Which unit this is.
+    pub fn id(&self) -> UnitId {
+        self.id
+    }
+
+    /// The tick that this shows. Over the byte budget, that can be a few before the newest snapshot's.
+    pub fn tick(&self) -> Tick {
+        self.tick
+    }
+
+    /// Where the unit was at that tick: exactly if it stood, and to a centimetre on each axis if it walked.
+    pub fn at_cm(&self) -> IVec2 {
+        self.at_cm_by(self.tick)
+    }
+
+    /// Where the unit will be at a later tick, if it carries on as it is going.
+    pub fn at_cm_by(&self, tick: Tick) -> IVec2 {
+        let (anchor_cm, anchor_tick) = self.anchor;
+        let gone_fine = self.velocity_fine.as_i64vec2() * tick.saturating_sub(anchor_tick).cast_signed();
+        anchor_cm.wrapping_add(((gone_fine + i64::from(FINE_PER_CM / 2)) >> FINE_PER_CM.ilog2()).as_ivec2())
+    }
+
+    /// How it is going. Along an axis on which something holds it back, this is zero.
+    pub fn velocity_m_per_tick(&self) -> Vec2 {
+        self.velocity_fine.as_vec2() / (100 * FINE_PER_CM) as f32
+    }
+
+    /// One of its components, if it has it and this client may know it.
+    pub fn get<T: Named>(&self) -> Option<T> {
+        T::read(&mut self.find(T::NAME)?.1.reader()).ok()
+    }
+
+    /// A component by name, for a client that lacks its type.
+    pub fn value(&self, name: &str) -> Option<Value> {
+        let (layout, bits) = self.find(name)?;
+        layout.shape.read(&mut bits.reader()).ok()
+    }
+
+    fn find(&self, name: &str) -> Option<(&Layout, &Bits)> {
+        let index = self.schema.components.iter().position(|layout| layout.name == name)?;
+        Some((&self.schema.components[index], self.values[index].as_ref()?))
+    }
+
+    /// Reads a mask and its components, and says whether a place follows.
+    pub(super) fn read_values(&mut self, reader: &mut BitReader, is_whole: bool) -> Result<bool, Malformed> {
+        if is_whole {
+            self.values.fill(None);
+        }
+        let mask = reader.varint(MASK_GROUP_BITS)?;
+        for index in components_in(mask) {
+            let shape = &self.schema.components.get(index).ok_or(Malformed)?.shape;
+            self.values[index] = Some(reader.capture(|reader| shape.skip(reader))?);
+        }
+        Ok(mask & PLACE_BIT != 0)
+    }
+
+    pub(super) fn set_course(&mut self, at_cm: IVec2, striding: BVec2, tick: Tick, tick_hz: u32) {
+        let stride_fine = || Some(self.get::<Gait>()?.0?.stride_fine(self.get::<Speed>()?, tick_hz));
+        let stride_fine = striding.any().then(stride_fine).flatten().unwrap_or_default();
+        self.velocity_fine = IVec2::select(striding, stride_fine, IVec2::ZERO);
+        (self.anchor, self.tick) = ((at_cm, tick), tick);
+    }
+}
+
+/// Something that happened once, near the player or to them.
+#[derive(Clone, Debug)]
+pub struct Happening {
+    /// When it happened.
+    pub tick: Tick,
+    pub(super) schema: Arc<Schema>,
+    pub(super) kind: usize,
+    pub(super) bits: Bits,
+}
+
+impl Happening {
+    /// The name of its type.
+    pub fn name(&self) -> &str {
+        &self.schema.events[self.kind].name
+    }
+
+    /// The event, if it is of this type.
+    pub fn get<E: Named>(&self) -> Option<E> {
+        (self.name() == E::NAME).then(|| E::read(&mut self.bits.reader()).ok())?
+    }
+
+    /// The event, for a client that lacks its type.
+    pub fn value(&self) -> Value {
+        self.schema.events[self.kind].shape.read(&mut self.bits.reader()).expect("it was read by this shape on arrival")
+    }
+}

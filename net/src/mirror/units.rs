@@ -1,0 +1,67 @@
+//! The units that a client knows, and when one has left.
+//!
+//! Changing chunk is a move, not a leave, yet the two chunks may come in different datagrams. So a unit that no
+//! chunk lists is only missing, until the rest of the view has had its chance to list it.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use tickwright_sim::{Tick, UnitId};
+
+use super::{Event, Replica};
+use crate::Schema;
+
+/// When chunks take turns, a unit may move on from each just before it is sent. It cannot keep that up for two turns.
+const MISSING_ROUNDS_MAX: u8 = 2;
+
+#[derive(Default)]
+pub(super) struct Units {
+    pub by_id: FxHashMap<UnitId, Replica>,
+    missing: Vec<Missing>,
+}
+
+struct Missing {
+    unit: UnitId,
+    since: Tick,
+    rounds: u8,
+}
+
+impl Units {
+    /// Counts a chunk as listing the unit, and says whether the unit is new.
+    pub fn seat(&mut self, unit: UnitId, schema: &Arc<Schema>) -> bool {
+        let replica = self.by_id.entry(unit).or_insert_with(|| Replica::new(unit, schema.clone()));
+        replica.seats += 1;
+        replica.tick == 0
+    }
+
+    pub fn unseat(&mut self, unit: UnitId, tick: Tick) {
+        let replica = self.by_id.get_mut(&unit).expect("a listed unit is known");
+        replica.seats -= 1;
+        if replica.seats == 0 {
+            self.missing.retain(|missing| missing.unit != unit);
+            self.missing.push(Missing { unit, since: tick, rounds: 0 });
+        }
+    }
+
+    pub fn are_any_missing(&self) -> bool {
+        !self.missing.is_empty()
+    }
+
+    /// Lets go of the units that are surely gone, now that every chunk in view is of `oldest_tick` or later.
+    pub fn give_up_missing(&mut self, oldest_tick: Tick, tick: Tick, events: &mut Vec<Event>) {
+        self.missing.retain_mut(|missing| {
+            if self.by_id[&missing.unit].seats > 0 {
+                return false;
+            }
+            if oldest_tick >= missing.since {
+                (missing.since, missing.rounds) = (tick, missing.rounds + 1);
+            }
+            let is_gone = oldest_tick == tick || missing.rounds == MISSING_ROUNDS_MAX;
+            if is_gone {
+                self.by_id.remove(&missing.unit);
+                events.push(Event::Left(missing.unit));
+            }
+            !is_gone
+        });
+    }
+}

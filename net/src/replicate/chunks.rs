@@ -1,0 +1,154 @@
+//! Who sits where. A chunk is a cell's units or, in a full cell, a datagram-sized part of them.
+
+use rustc_hash::FxHashMap;
+use tickwright_sim::{Cell, Tick};
+
+use super::log::EventLog;
+use crate::wire::{Part, SLOTS_MAX};
+
+/// The most that a chunk's units may take when sent whole. The rest of a payload is for the headers.
+const CHUNK_BITS_MAX: u32 = 1050 * 8;
+/// Newcomers stop here, which leaves those inside room to grow.
+const CHUNK_BITS_FULL: u32 = 900 * 8;
+
+/// A unit's place in a chunk. It keeps it until it leaves, so deltas name units by slot instead of by id.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Seat {
+    pub chunk: u32,
+    slot: u8,
+}
+
+/// The cells that anyone has been in or near, and their chunks.
+#[derive(Default)]
+pub(super) struct Chunks {
+    pub all: Vec<Chunk>,
+    pub cells: Vec<CellChunks>,
+    /// Rises whenever a cell gains or loses a part, which tells viewers to list their chunks again.
+    pub layout: u64,
+    cell_indexes: FxHashMap<Cell, u32>,
+    spare_chunks: Vec<u32>,
+    cells_to_trim: Vec<u32>,
+}
+
+pub(super) struct CellChunks {
+    pub cell: Cell,
+    /// Never empty.
+    pub parts: Vec<u32>,
+    pub events: EventLog,
+}
+
+pub(super) struct Chunk {
+    pub cell_index: u32,
+    pub part_index: u16,
+    /// A baseline from before this is of some earlier chunk.
+    pub born_at: Tick,
+    pub changed_at: Tick,
+    pub slots: Vec<Slot>,
+    bits: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Slot {
+    pub record: Option<u32>,
+    pub filled_at: Tick,
+    pub changed_at: Tick,
+    bits: u32,
+}
+
+impl Chunks {
+    pub fn cell_index(&mut self, cell: Cell, tick: Tick) -> u32 {
+        if let Some(&index) = self.cell_indexes.get(&cell) {
+            return index;
+        }
+        let index = self.cells.len() as u32;
+        self.cell_indexes.insert(cell, index);
+        self.cells.push(CellChunks { cell, parts: Vec::new(), events: EventLog::default() });
+        self.add_part(index, tick);
+        index
+    }
+
+    /// Which cell and part a chunk is.
+    pub fn address(&self, chunk: &Chunk) -> (Cell, Part) {
+        let cell = &self.cells[chunk.cell_index as usize];
+        (cell.cell, Part { index: chunk.part_index, count: cell.parts.len() as u16 })
+    }
+
+    pub fn seat(&mut self, cell: Cell, record: u32, bits: u32, tick: Tick) -> Seat {
+        let cell_index = self.cell_index(cell, tick);
+        let mut parts = self.cells[cell_index as usize].parts.iter();
+        let found = parts.find_map(|&chunk| Some(Seat { chunk, slot: self.all[chunk as usize].free_slot(bits)? }));
+        let seat = found.unwrap_or_else(|| {
+            self.layout += 1;
+            Seat { chunk: self.add_part(cell_index, tick), slot: 0 }
+        });
+        let chunk = &mut self.all[seat.chunk as usize];
+        if chunk.slots.len() == usize::from(seat.slot) {
+            chunk.slots.push(Slot::default());
+        }
+        chunk.slots[usize::from(seat.slot)] = Slot { record: Some(record), filled_at: tick, changed_at: tick, bits };
+        chunk.bits += bits;
+        chunk.changed_at = tick;
+        seat
+    }
+
+    #[inline]
+    pub fn touch(&mut self, seat: Seat, tick: Tick) {
+        let chunk = &mut self.all[seat.chunk as usize];
+        (chunk.changed_at, chunk.slots[usize::from(seat.slot)].changed_at) = (tick, tick);
+    }
+
+    /// Notes a unit's new size, and says whether its chunk still fits a datagram.
+    pub fn resize(&mut self, seat: Seat, bits: u32) -> bool {
+        let chunk = &mut self.all[seat.chunk as usize];
+        chunk.bits = chunk.bits - std::mem::replace(&mut chunk.slots[usize::from(seat.slot)].bits, bits) + bits;
+        chunk.bits <= CHUNK_BITS_MAX
+    }
+
+    pub fn vacate(&mut self, seat: Seat, tick: Tick) {
+        self.resize(seat, 0);
+        self.touch(seat, tick);
+        let chunk = &mut self.all[seat.chunk as usize];
+        chunk.slots[usize::from(seat.slot)].record = None;
+        while chunk.slots.pop_if(|slot| slot.record.is_none()).is_some() {}
+        if chunk.slots.is_empty() {
+            self.cells_to_trim.push(chunk.cell_index);
+        }
+    }
+
+    pub fn drop_empty_parts(&mut self) {
+        for cell_index in self.cells_to_trim.drain(..) {
+            let parts = &mut self.cells[cell_index as usize].parts;
+            let is_spare = |chunk: &mut u32| {
+                let chunk = &self.all[*chunk as usize];
+                chunk.part_index > 0 && chunk.slots.is_empty()
+            };
+            while let Some(chunk) = parts.pop_if(is_spare) {
+                self.spare_chunks.push(chunk);
+                self.layout += 1;
+            }
+        }
+    }
+
+    fn add_part(&mut self, cell_index: u32, tick: Tick) -> u32 {
+        let parts = &mut self.cells[cell_index as usize].parts;
+        let part_index = parts.len() as u16;
+        let chunk = Chunk { cell_index, part_index, born_at: tick, changed_at: tick, slots: Vec::new(), bits: 0 };
+        let index = self.spare_chunks.pop().unwrap_or(self.all.len() as u32);
+        match self.all.get_mut(index as usize) {
+            Some(spare) => *spare = chunk,
+            None => self.all.push(chunk),
+        }
+        parts.push(index);
+        index
+    }
+}
+
+impl Chunk {
+    fn free_slot(&self, bits: u32) -> Option<u8> {
+        if !self.slots.is_empty() && self.bits + bits > CHUNK_BITS_FULL {
+            return None;
+        }
+        let slot = self.slots.iter().position(|slot| slot.record.is_none()).unwrap_or(self.slots.len());
+        (slot < SLOTS_MAX).then_some(slot as u8)
+    }
+}

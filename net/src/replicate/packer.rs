@@ -1,0 +1,77 @@
+//! Fills one client's datagrams for one tick, within its budget.
+
+use super::receipts::Flight;
+use crate::{
+    ClientId, Outbox,
+    wire::{BitWriter, FRAMING_BYTES_MAX, PAYLOAD_BYTES_MAX, SnapshotHeader},
+};
+
+/// The most that one client is sent in a tick, with the transport's framing.
+pub const BUDGET_BYTES_PER_TICK: usize = 2400;
+
+const HEADER_BYTES_MAX: usize = 24;
+
+pub(super) struct Packer<'a> {
+    pub flight: &'a mut Flight,
+    outbox: &'a mut Outbox,
+    client: ClientId,
+    header: SnapshotHeader,
+    /// By the datagrams before the open one.
+    spent_bytes: usize,
+}
+
+impl<'a> Packer<'a> {
+    /// Opens the first datagram, which is the one with the owner's part.
+    #[inline]
+    pub fn new(
+        outbox: &'a mut Outbox,
+        flight: &'a mut Flight,
+        client: ClientId,
+        header: SnapshotHeader,
+        write_own: impl FnOnce(&mut BitWriter),
+    ) -> Self {
+        let mut packer = Self { flight, outbox, client, header, spent_bytes: 0 };
+        let mut writer = packer.open();
+        writer.flag(true);
+        write_own(&mut writer);
+        drop(writer);
+        packer
+    }
+
+    /// The sequence of the open datagram.
+    pub fn sequence(&self) -> u64 {
+        self.header.sequence
+    }
+
+    pub fn spent_bytes(&self) -> usize {
+        self.spent_bytes + self.outbox.open_bytes() + FRAMING_BYTES_MAX
+    }
+
+    /// Makes room for a section, in a new datagram if need be, and gives the bytes to append it to.
+    #[inline]
+    pub fn reserve(&mut self, section_bytes: usize) -> Option<&mut Vec<u8>> {
+        let fits = self.outbox.open_bytes() + section_bytes <= PAYLOAD_BYTES_MAX;
+        let cost_bytes = section_bytes + if fits { 0 } else { HEADER_BYTES_MAX + FRAMING_BYTES_MAX };
+        if self.spent_bytes() + cost_bytes > BUDGET_BYTES_PER_TICK {
+            return None;
+        }
+        if !fits {
+            self.spent_bytes = self.spent_bytes();
+            self.outbox.close(self.client);
+            self.open().flag(false);
+        }
+        Some(self.outbox.open())
+    }
+
+    pub fn finish(self) {
+        self.outbox.close(self.client);
+    }
+
+    #[inline]
+    fn open(&mut self) -> BitWriter<'_> {
+        self.header.sequence = self.flight.launch(self.header.tick);
+        let mut writer = BitWriter::new(self.outbox.open());
+        self.header.write(&mut writer);
+        writer
+    }
+}

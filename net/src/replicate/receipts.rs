@@ -1,0 +1,92 @@
+//! What a client is known to have, worked out from the datagrams that it confirmed.
+
+use tickwright_sim::Tick;
+
+use crate::wire::{Acks, FIRST_SEQUENCE};
+
+/// An ack counts for this many datagrams: over four seconds of them, usually.
+const WINDOW: u64 = u128::BITS as u64;
+
+/// One client's recent datagrams.
+pub(super) struct Flight {
+    last_sent: u64,
+    newest_acked: u64,
+    /// Bit `n` stands for the sequence `last_sent - n`.
+    acked: u128,
+    /// The low bits of each one's tick, by sequence.
+    ticks: [u16; WINDOW as usize],
+}
+
+impl Default for Flight {
+    fn default() -> Self {
+        Self { last_sent: FIRST_SEQUENCE, newest_acked: 0, acked: 0, ticks: [0; _] }
+    }
+}
+
+impl Flight {
+    pub fn last_sent(&self) -> u64 {
+        self.last_sent
+    }
+
+    /// Numbers a new datagram.
+    #[inline]
+    pub fn launch(&mut self, tick: Tick) -> u64 {
+        self.last_sent += 1;
+        self.acked <<= 1;
+        self.ticks[(self.last_sent % WINDOW) as usize] = tick as u16;
+        self.last_sent
+    }
+
+    #[inline]
+    pub fn confirm(&mut self, acks: Acks) {
+        if let Some(back) = self.last_sent.checked_sub(acks.newest) {
+            self.acked |= shifted(acks.mask.into(), back);
+            self.newest_acked = self.newest_acked.max(acks.newest);
+        }
+    }
+
+    /// Whether a datagram arrived, once a later ack or its age has settled that.
+    pub fn fate(&self, sequence: u64) -> Option<bool> {
+        let back = self.last_sent - sequence;
+        (sequence <= self.newest_acked || back >= WINDOW).then(|| self.acked & shifted(1, back) != 0)
+    }
+}
+
+/// Which datagrams carried one chunk to one client. An ack costs nothing here until the chunk is next sent.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Receipt {
+    /// Bit `n` stands for the sequence `last_carrier - n`.
+    carriers: u128,
+    last_carrier: u64,
+    /// Zero, which is no snapshot's tick, until one is confirmed.
+    baseline: Tick,
+}
+
+impl Receipt {
+    #[inline]
+    pub fn note(&mut self, sequence: u64) {
+        self.carriers = shifted(self.carriers, sequence - self.last_carrier) | 1;
+        self.last_carrier = sequence;
+    }
+
+    /// The newest tick of the chunk that the client has confirmed.
+    #[inline]
+    pub fn baseline(&mut self, flight: &Flight, tick: Tick) -> Option<Tick> {
+        let confirmed = shifted(self.carriers, flight.last_sent - self.last_carrier) & flight.acked;
+        if confirmed != 0 {
+            let sequence = flight.last_sent - u64::from(confirmed.trailing_zeros());
+            self.baseline = tick - u64::from((tick as u16).wrapping_sub(flight.ticks[(sequence % WINDOW) as usize]));
+        }
+        (self.baseline != 0).then_some(self.baseline)
+    }
+
+    /// How many datagrams have gone without the chunk. For one never sent, that is more than for any other.
+    pub fn datagrams_missed(&self, flight: &Flight) -> u64 {
+        flight.last_sent - self.last_carrier
+    }
+}
+
+#[inline]
+fn shifted(mask: u128, by: u64) -> u128 {
+    if by < WINDOW { mask << by } else { 0 }
+}

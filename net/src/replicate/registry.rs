@@ -1,0 +1,106 @@
+//! Which components and events reach clients, and who may know them.
+
+use bevy_ecs::prelude::*;
+use tickwright_sim::{
+    Arrived, Body, Facing, Gait, Goal, Happenings, Health, Kind, Mana, MaxHealth, MaxMana, Name, Reach, Speed, Team,
+};
+
+use super::roll::Roll;
+use crate::{
+    Layout, Schema,
+    wire::{BitWriter, Bits, Named, component_bit},
+};
+
+/// A mask is one word, and the unit's place takes a bit of it.
+pub const COMPONENTS_MAX: usize = 63;
+
+/// Who is sent a component. Nobody else ever has its bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    /// Everyone who has the unit in view.
+    Everyone,
+    /// The player of the unit.
+    Owner,
+}
+
+/// Copies one component's changes from a world to the roll.
+pub(super) type Watcher = Box<dyn FnMut(&World, &mut Roll) + Send>;
+/// Is given an event's place in the tick's order, its reach, and the means to write it.
+pub(super) type EventSink<'a> = &'a mut dyn FnMut(u64, Reach, &dyn Fn(&mut BitWriter));
+
+/// The replicated types. The default holds the built-in ones.
+#[derive(Clone)]
+pub struct Registry {
+    schema: Schema,
+    pub(super) public_mask: u64,
+    pub(super) watchers: Vec<fn(&mut World, usize) -> Watcher>,
+    pub(super) event_readers: Vec<fn(&World, EventSink)>,
+}
+
+impl Default for Registry {
+    fn default() -> Self {
+        use Audience::{Everyone, Owner};
+        let mut all =
+            Self { schema: Schema::default(), public_mask: 0, watchers: Vec::new(), event_readers: Vec::new() };
+        // What changes most comes first, which keeps masks short.
+        all.component::<Gait>(Everyone).component::<Facing>(Everyone).component::<Health>(Everyone);
+        all.component::<Goal>(Everyone).component::<Speed>(Everyone).component::<Body>(Everyone);
+        all.component::<Kind>(Everyone).component::<Name>(Everyone).component::<Team>(Everyone);
+        all.component::<MaxHealth>(Everyone).component::<Mana>(Owner).component::<MaxMana>(Owner);
+        all.event::<Arrived>();
+        all
+    }
+}
+
+impl Registry {
+    /// Sends a component of units to its audience whenever it is added, changed or removed.
+    ///
+    /// # Panics
+    /// If its name is taken, or there would be more than [`COMPONENTS_MAX`].
+    pub fn component<T: Component + Named>(&mut self, audience: Audience) -> &mut Self {
+        assert!(self.watchers.len() < COMPONENTS_MAX, "at most {COMPONENTS_MAX} components can be replicated");
+        if audience == Audience::Everyone {
+            self.public_mask |= component_bit(self.watchers.len());
+        }
+        declare::<T>(&mut self.schema.components);
+        self.watchers.push(watch::<T>);
+        self
+    }
+
+    /// Sends the events of a type that the rules also have.
+    ///
+    /// # Panics
+    /// If its name is taken.
+    pub fn event<E: Named + Send + Sync + 'static>(&mut self) -> &mut Self {
+        declare::<E>(&mut self.schema.events);
+        self.event_readers.push(|world, sink| {
+            for (order, reach, event) in world.resource::<Happenings<E>>().iter() {
+                sink(order, reach, &|writer| event.write(writer));
+            }
+        });
+        self
+    }
+
+    /// What clients need to read it all.
+    pub fn schema(&self) -> &Schema {
+        &self.schema
+    }
+}
+
+fn declare<T: Named>(layouts: &mut Vec<Layout>) {
+    assert!(layouts.iter().all(|layout| layout.name != T::NAME), "two replicated types are named `{}`", T::NAME);
+    layouts.push(Layout { name: T::NAME.into(), shape: T::shape() });
+}
+
+fn watch<T: Component + Named>(world: &mut World, index: usize) -> Watcher {
+    let mut changed = world.query_filtered::<(Entity, &T), Changed<T>>();
+    let mut scratch = Vec::new();
+    Box::new(move |world, roll| {
+        world.removed::<T>().for_each(|entity| roll.withdraw(entity, index));
+        changed.iter(world).for_each(|(entity, component)| {
+            if let Err(bytes) = roll.set(entity, index, Bits::pack(&mut scratch, |writer| component.write(writer))) {
+                tracing::error!("`{}` is not sent: it makes its unit {bytes} bytes, which is over the limit", T::NAME);
+            }
+        });
+    })
+}

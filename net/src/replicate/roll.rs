@@ -1,0 +1,236 @@
+//! Every unit's present state, already packed, and the tick at which each piece last changed.
+//!
+//! That is all a delta needs: the pieces that changed after a baseline, as they are now. No past state is kept,
+//! here or on the client, and a delta applies to any state that is at least as new as its baseline.
+
+use bevy_ecs::prelude::*;
+use glam::IVec2;
+use tickwright_sim::{Cell, FINE_PER_CM, Position, Tick, UnitId};
+
+use super::chunks::{Chunks, Seat};
+use crate::wire::{
+    BitWriter, Bits, MASK_GROUP_BITS, PLACE_BIT, Packed, Places, SlotNews, component_bit, components_in,
+};
+
+/// The most that a unit's replicated components may take together, so that any unit fits a datagram.
+pub const UNIT_BYTES_MAX: u32 = 900;
+
+/// The replicated state of a space, indexed by entity.
+pub(super) struct Roll {
+    pub tick: Tick,
+    pub places: Places,
+    pub chunks: Chunks,
+    public_mask: u64,
+    component_count: usize,
+    records: Vec<Option<Record>>,
+    /// Both have `component_count` entries for each record.
+    values: Vec<Bits>,
+    changed_at: Vec<Tick>,
+    /// Records that need a place in a chunk: the new, those that changed cell, and those that outgrew theirs.
+    unseated: Vec<u32>,
+}
+
+pub(super) struct Record {
+    entity: Entity,
+    pub id: UnitId,
+    pub cell: Cell,
+    pub position: Position,
+    pub seat: Option<Seat>,
+    /// What clients add to the place every tick, until told otherwise.
+    velocity_fine: IVec2,
+    /// When the unit last left the course that clients assume.
+    strayed_at: Tick,
+    /// When any component last changed, and when one was last removed, which a delta cannot say.
+    changed_at: Tick,
+    pub reshaped_at: Tick,
+    present_mask: u64,
+    public_bits: u32,
+    all_bits: u32,
+}
+
+impl Roll {
+    pub fn new(places: Places, component_count: usize, public_mask: u64) -> Self {
+        let (records, values, changed_at, unseated) = Default::default();
+        let chunks = Chunks::default();
+        Self { tick: 0, places, chunks, public_mask, component_count, records, values, changed_at, unseated }
+    }
+
+    /// The index and record of a unit.
+    pub fn find(&self, entity: Entity) -> Option<(u32, &Record)> {
+        let record = self.records.get(entity.index_u32() as usize)?.as_ref()?;
+        (record.entity == entity).then_some((entity.index_u32(), record))
+    }
+
+    pub fn remove(&mut self, entity: Entity) {
+        if let Some((index, _)) = self.find(entity)
+            && let Some(Record { seat: Some(seat), .. }) = self.records[index as usize].take()
+        {
+            self.chunks.vacate(seat, self.tick);
+        }
+    }
+
+    /// Notes where a unit is. While it keeps to its stride, or stands, clients know that without being told.
+    #[inline]
+    pub fn place(&mut self, entity: Entity, id: UnitId, cell: Cell, now: Position, stride_fine: impl Fn() -> IVec2) {
+        let Some(Some(record)) = self.records.get_mut(entity.index_u32() as usize) else {
+            return self.add(entity, id, cell, now);
+        };
+        let before = std::mem::replace(&mut record.position, now);
+        let moved_fine = now.fine() - before.fine();
+        // With the remainder within half a centimetre, a client that starts from any tick stays within one.
+        let is_rounded_plainly = now.carry_fine().abs().cmple(IVec2::splat(FINE_PER_CM / 2));
+        let velocity_fine = match moved_fine {
+            IVec2::ZERO => IVec2::ZERO,
+            _ => IVec2::select(moved_fine.cmpeq(stride_fine()) & is_rounded_plainly, moved_fine, IVec2::ZERO),
+        };
+        let is_on_course = velocity_fine == record.velocity_fine
+            && (velocity_fine.cmpne(IVec2::ZERO) | now.cm().cmpeq(before.cm())).all();
+        if !is_on_course {
+            (record.velocity_fine, record.strayed_at) = (velocity_fine, self.tick);
+            record.seat.inspect(|&seat| self.chunks.touch(seat, self.tick));
+        }
+        if cell != record.cell {
+            record.cell = cell;
+            record.seat.take().inspect(|&seat| self.chunks.vacate(seat, self.tick));
+            self.unseated.push(entity.index_u32());
+        }
+    }
+
+    #[cold]
+    fn add(&mut self, entity: Entity, id: UnitId, cell: Cell, position: Position) {
+        let index = entity.index_u32() as usize;
+        if self.records.len() <= index {
+            self.records.resize_with(index + 1, || None);
+            self.values.resize((index + 1) * self.component_count, Bits::default());
+            self.changed_at.resize((index + 1) * self.component_count, 0);
+        }
+        self.values[index * self.component_count..][..self.component_count].fill(Bits::default());
+        let framing = Bits::pack(&mut Vec::new(), |writer| {
+            SlotNews::Filled.write(writer);
+            id.write(writer);
+            writer.varint(self.public_mask, MASK_GROUP_BITS);
+        });
+        self.records[index] = Some(Record {
+            entity,
+            id,
+            cell,
+            position,
+            seat: None,
+            velocity_fine: IVec2::ZERO,
+            strayed_at: self.tick,
+            changed_at: self.tick,
+            reshaped_at: self.tick,
+            present_mask: 0,
+            public_bits: framing.count() + self.places.course_bits(),
+            all_bits: 0,
+        });
+        self.unseated.push(index as u32);
+    }
+
+    /// Notes a component's value. If the unit would be too large, withdraws the component and gives the size.
+    pub fn set(&mut self, entity: Entity, component: usize, value: Bits) -> Result<(), u32> {
+        let Some((index, record)) = self.find(entity) else { return Ok(()) };
+        let old = &self.values[index as usize * self.component_count + component];
+        let unit_bytes = (record.all_bits - old.count() + value.count()).div_ceil(8);
+        if unit_bytes > UNIT_BYTES_MAX {
+            self.withdraw(entity, component);
+            return Err(unit_bytes);
+        }
+        if *old != value || record.present_mask & component_bit(component) == 0 {
+            self.replace(index, component, Some(value));
+        }
+        Ok(())
+    }
+
+    pub fn withdraw(&mut self, entity: Entity, component: usize) {
+        if let Some((index, record)) = self.find(entity)
+            && record.present_mask & component_bit(component) != 0
+        {
+            self.replace(index, component, None);
+        }
+    }
+
+    fn replace(&mut self, index: u32, component: usize, value: Option<Bits>) {
+        let record = self.records[index as usize].as_mut().expect("the caller found it");
+        let (entry, bit) = (index as usize * self.component_count + component, component_bit(component));
+        let is_removed = value.is_none();
+        let old = std::mem::replace(&mut self.values[entry], value.unwrap_or_default());
+        let resized = |bits: u32| bits - old.count() + self.values[entry].count();
+        (self.changed_at[entry], record.changed_at) = (self.tick, self.tick);
+        record.all_bits = resized(record.all_bits);
+        record.present_mask |= bit;
+        if is_removed {
+            record.present_mask &= !bit;
+            record.reshaped_at = self.tick;
+        }
+        if self.public_mask & bit != 0 {
+            record.public_bits = resized(record.public_bits);
+            let Some(seat) = record.seat else { return };
+            self.chunks.touch(seat, self.tick);
+            // Seating it afresh sends it whole.
+            if is_removed || !self.chunks.resize(seat, record.public_bits) {
+                self.chunks.vacate(seat, self.tick);
+                record.seat = None;
+                self.unseated.push(index);
+            }
+        }
+    }
+
+    /// Ends a tick's changes by giving every unit a place in a chunk.
+    pub fn seat_everyone(&mut self) {
+        for index in self.unseated.drain(..) {
+            if let Some(record @ Record { seat: None, .. }) = &mut self.records[index as usize] {
+                record.seat = Some(self.chunks.seat(record.cell, index, record.public_bits, self.tick));
+            }
+        }
+        self.chunks.drop_empty_parts();
+    }
+
+    /// Writes what everyone may know of a unit: all of it, or what changed after `baseline`.
+    #[inline]
+    pub fn write_public(&self, index: u32, baseline: Option<Tick>, writer: &mut BitWriter) {
+        let record = self.records[index as usize].as_ref().expect("a seated unit has a record");
+        let has_strayed = baseline.is_none_or(|baseline| record.strayed_at > baseline);
+        self.write_values(index, record, baseline, self.public_mask, has_strayed, writer);
+        if has_strayed {
+            let striding = record.velocity_fine.cmpne(IVec2::ZERO);
+            self.places.write_course(record.cell, record.position.cm(), striding, writer);
+        }
+    }
+
+    /// Writes everything about a unit for its owner, who can then predict it from this alone.
+    #[inline]
+    pub fn write_own(&self, index: u32, record: &Record, baseline: Option<Tick>, writer: &mut BitWriter) {
+        let baseline = baseline.filter(|&baseline| baseline >= record.reshaped_at);
+        writer.flag(baseline.is_none());
+        self.write_values(index, record, baseline, u64::MAX, false, writer);
+        self.places.write_exact(record.cell, record.position, writer);
+    }
+
+    #[inline]
+    fn write_values(
+        &self,
+        index: u32,
+        record: &Record,
+        baseline: Option<Tick>,
+        audience_mask: u64,
+        with_place: bool,
+        writer: &mut BitWriter,
+    ) {
+        let first = index as usize * self.component_count;
+        let news_mask = match baseline {
+            None => {
+                record.id.write(writer);
+                u64::MAX
+            }
+            Some(baseline) if record.changed_at <= baseline => 0,
+            Some(baseline) => {
+                let changed_at = self.changed_at[first..][..self.component_count].iter();
+                changed_at.rfold(0, |mask, &tick| (mask | u64::from(tick > baseline)) << 1)
+            }
+        };
+        let mask = news_mask & record.present_mask & audience_mask;
+        writer.varint(if with_place { mask | PLACE_BIT } else { mask }, MASK_GROUP_BITS);
+        components_in(mask).for_each(|component| writer.append(&self.values[first + component]));
+    }
+}

@@ -1,0 +1,115 @@
+//! A tick's worth of traffic in each direction. Both are reused, so in steady state they allocate nothing.
+
+use std::{ops::Range, time::Duration};
+
+use crate::{ClientId, Ticket};
+
+/// What has come from clients since the last tick, in order.
+#[derive(Default)]
+pub struct Inbox {
+    /// When the batch was handed over, which is when its tick begins.
+    pub closed_at: Duration,
+    arrivals: Vec<(ClientId, Arrival<Range<u32>>)>,
+    payloads: Vec<u8>,
+}
+
+/// One thing from one client.
+#[derive(Clone)]
+pub enum Arrival<Payload> {
+    /// It connected, with a token that carried this.
+    Connected(Box<Ticket>),
+    /// A packet, opened and authentic, and when it came.
+    Packet(Payload, Duration),
+    /// It hung up, or timed out.
+    Disconnected,
+}
+
+impl Inbox {
+    /// Adds an arrival.
+    #[inline]
+    pub fn push(&mut self, client: ClientId, arrival: Arrival<&[u8]>) {
+        let stored = arrival.map(|payload| {
+            let start = self.payloads.len() as u32;
+            self.payloads.extend_from_slice(payload);
+            start..self.payloads.len() as u32
+        });
+        self.arrivals.push((client, stored));
+    }
+
+    /// Hands each arrival to `each`, and leaves the inbox empty.
+    #[inline]
+    pub fn drain(&mut self, mut each: impl FnMut(ClientId, Arrival<&[u8]>)) {
+        for (client, arrival) in self.arrivals.drain(..) {
+            each(client, arrival.map(|span| &self.payloads[span.start as usize..span.end as usize]));
+        }
+        self.payloads.clear();
+    }
+}
+
+impl<Payload> Arrival<Payload> {
+    #[inline]
+    fn map<Other>(self, convert: impl FnOnce(Payload) -> Other) -> Arrival<Other> {
+        match self {
+            Self::Connected(ticket) => Arrival::Connected(ticket),
+            Self::Packet(payload, at) => Arrival::Packet(convert(payload), at),
+            Self::Disconnected => Arrival::Disconnected,
+        }
+    }
+}
+
+/// What a tick has for clients.
+#[derive(Default)]
+pub struct Outbox {
+    payloads: Vec<u8>,
+    /// Each payload's client, and its end in `payloads`.
+    ends: Vec<(ClientId, usize)>,
+    closed_bytes: usize,
+    /// The clients to disconnect, once the payloads have gone.
+    pub hang_ups: Vec<ClientId>,
+}
+
+impl Outbox {
+    /// Adds the payload that `write` appends.
+    pub fn push(&mut self, client: ClientId, write: impl FnOnce(&mut Vec<u8>)) {
+        write(&mut self.payloads);
+        self.close(client);
+    }
+
+    /// The payload at a position, and whom it is for.
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<(ClientId, &[u8])> {
+        let &(client, end) = self.ends.get(index)?;
+        let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous].1);
+        Some((client, &self.payloads[start..end]))
+    }
+
+    /// Every payload, in order.
+    pub fn iter(&self) -> impl Iterator<Item = (ClientId, &[u8])> {
+        (0..).map_while(|index| self.get(index))
+    }
+
+    /// Empties it.
+    pub fn clear(&mut self) {
+        self.payloads.clear();
+        self.ends.clear();
+        self.closed_bytes = 0;
+        self.hang_ups.clear();
+    }
+
+    /// The bytes to append to, for the payload that is being built.
+    #[inline]
+    pub(crate) fn open(&mut self) -> &mut Vec<u8> {
+        &mut self.payloads
+    }
+
+    #[inline]
+    pub(crate) fn open_bytes(&self) -> usize {
+        self.payloads.len() - self.closed_bytes
+    }
+
+    #[inline]
+    pub(crate) fn close(&mut self, client: ClientId) {
+        self.closed_bytes = self.payloads.len();
+        self.ends.push((client, self.closed_bytes));
+    }
+}

@@ -1,0 +1,15 @@
+//! Between the sockets and the tick: opening and batching what comes in, sealing and sending what goes out.
+
+mod batch;
+mod gateway;
+mod sockets;
+mod thread;
+mod ticket;
+
+pub use batch::{Arrival, Inbox, Outbox};
+pub use gateway::{Gateway, PACKETS_PER_TICK_MAX, Traffic};
+pub use sockets::{KernelDrops, SOCKET_BUFFER_BYTES, Sockets};
+pub use thread::{Batch, NetworkThread, WallClock};
+pub use ticket::{NAME_BYTES_MAX, Ticket, TicketError};
+
+const _: () = assert!(crate::wire::PAYLOAD_BYTES_MAX == crate::netcode::PAYLOAD_BYTES_MAX);

@@ -1,0 +1,219 @@
+//! The network thread. It owns the sockets, and trades one batch a tick with the tick thread.
+//!
+//! Two batches go round, so one tick's snapshots can be sent while the next tick runs. Each comes back saying when
+//! the next tick is due, and the inbox is closed at that moment, so an input that lands just in time still counts.
+
+use std::{
+    collections::VecDeque,
+    future::poll_fn,
+    io,
+    net::SocketAddr,
+    sync::Arc,
+    task::Poll,
+    thread::JoinHandle,
+    time::{Duration, Instant, SystemTime},
+};
+
+use crossbeam_channel::{Receiver, Sender, TryRecvError, bounded};
+use tokio::{net::UdpSocket, sync::Notify};
+
+use crate::{Gateway, Inbox, Outbox, Sockets, netcode::DATAGRAM_BYTES_MAX};
+
+const BATCHES: usize = 2;
+/// Sending and reading take turns in bursts, so that neither starves the other, nor the tick's deadline.
+const SENDS_PER_TURN: usize = 64;
+const READS_PER_TURN: usize = 256;
+
+/// The time since the Unix epoch, read once and then advanced steadily, whatever is done to the system's clock.
+#[derive(Clone, Copy)]
+pub struct WallClock {
+    started: Instant,
+    at_start: Duration,
+}
+
+impl Default for WallClock {
+    fn default() -> Self {
+        Self { started: Instant::now(), at_start: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default() }
+    }
+}
+
+impl WallClock {
+    /// The present.
+    pub fn now(&self) -> Duration {
+        self.at_start + self.started.elapsed()
+    }
+
+    fn instant(&self, time: Duration) -> Instant {
+        self.started + time.saturating_sub(self.at_start)
+    }
+}
+
+/// One tick's traffic.
+#[derive(Default)]
+pub struct Batch {
+    /// Full when the tick thread gets it.
+    pub inbox: Inbox,
+    /// Full when the tick thread gives it back.
+    pub outbox: Outbox,
+}
+
+/// The tick thread's end of the channels.
+pub struct NetworkThread {
+    due: Receiver<Batch>,
+    done: Sender<(Batch, Duration)>,
+    wake: Arc<Notify>,
+    thread: JoinHandle<io::Result<()>>,
+}
+
+impl NetworkThread {
+    /// Starts the thread. The first batch is due at once.
+    pub fn spawn(sockets: Sockets, gateway: Gateway, clock: WallClock) -> io::Result<Self> {
+        let ((to_tick, due), (done, from_tick)) = (bounded(BATCHES), bounded(BATCHES));
+        let wake = Arc::new(Notify::new());
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let woken = wake.clone();
+        let thread = std::thread::Builder::new().name("network".into()).spawn(move || {
+            runtime.block_on(async {
+                let sockets = sockets.0.into_iter().map(UdpSocket::from_std).collect::<io::Result<_>>()?;
+                Pump { sockets, gateway, clock, sealed: Vec::new() }.run(&to_tick, &from_tick, &woken).await;
+                Ok(())
+            })
+        })?;
+        Ok(Self { due, done, wake, thread })
+    }
+
+    /// Sleeps until the next tick is due, and gives its batch; or `None`, if the thread has died.
+    pub fn next_batch(&self) -> Option<Batch> {
+        self.due.recv().ok()
+    }
+
+    /// Has a batch's outbox sent, and says when the next tick is due.
+    pub fn finish_batch(&self, batch: Batch, next_due: Duration) {
+        // If the thread has died, the next call for a batch tells.
+        let _ = self.done.send((batch, next_due));
+        self.wake.notify_one();
+    }
+
+    /// Sends what is left, disconnects everyone, and waits for the thread to end.
+    pub fn stop(self) -> io::Result<()> {
+        drop(self.done);
+        self.wake.notify_one();
+        self.thread.join().unwrap_or_else(|_| Err(io::Error::other("the network thread panicked")))
+    }
+}
+
+struct Pump {
+    sockets: Vec<UdpSocket>,
+    gateway: Gateway,
+    clock: WallClock,
+    sealed: Vec<u8>,
+}
+
+impl Pump {
+    async fn run(mut self, to_tick: &Sender<Batch>, from_tick: &Receiver<(Batch, Duration)>, wake: &Notify) {
+        let mut idle: Vec<Batch> = (0..BATCHES).map(|_| Batch::default()).collect();
+        let mut sending = VecDeque::new();
+        let mut sent_count = 0;
+        let mut tick_due = Some(self.clock.now());
+        loop {
+            match from_tick.try_recv() {
+                Ok((batch, next_due)) => {
+                    sending.push_back(batch);
+                    tick_due = Some(next_due);
+                }
+                Err(TryRecvError::Disconnected) if sending.is_empty() => break,
+                Err(_) => {}
+            }
+            let has_more_to_read = self.read();
+
+            let now = self.clock.now();
+            if let Some(mut batch) = idle.pop_if(|_| tick_due.is_some_and(|due| due <= now)) {
+                self.gateway.hand_over(now, &mut batch.inbox, send_or_drop(&self.sockets));
+                // If the tick thread has gone, the top of the loop tells.
+                let _ = to_tick.send(batch);
+                tick_due = None;
+            }
+
+            if let Some(batch) = sending.front_mut() {
+                if !self.send_some(&mut batch.outbox, &mut sent_count).await {
+                    idle.extend(sending.pop_front());
+                }
+            } else if !has_more_to_read {
+                self.wait(tick_due, wake).await;
+                continue;
+            }
+            // Lets the runtime learn which sockets have become readable.
+            tokio::task::yield_now().await;
+        }
+        for client in self.gateway.clients() {
+            self.gateway.hang_up(client, send_or_drop(&self.sockets));
+        }
+    }
+
+    /// Says whether a socket has more.
+    fn read(&mut self) -> bool {
+        // One byte too long, so that an oversized datagram is seen to be.
+        let mut buffer = [0; DATAGRAM_BYTES_MAX + 1];
+        let (now, mut has_more) = (self.clock.now(), false);
+        'sockets: for socket in &self.sockets {
+            for _ in 0..READS_PER_TURN {
+                match socket.try_recv_from(&mut buffer) {
+                    Ok((length, from)) => {
+                        self.gateway.receive(now, from, &mut buffer[..length], send_or_drop(&self.sockets));
+                    }
+                    Err(error) if error.kind() == io::ErrorKind::WouldBlock => continue 'sockets,
+                    // Windows reports here that some earlier datagram was too long, or could not be delivered.
+                    Err(error) => tracing::trace!(%error, "reading the socket"),
+                }
+            }
+            has_more = true;
+        }
+        has_more
+    }
+
+    /// Sends a burst, and says whether the outbox has more. A finished one is left empty.
+    async fn send_some(&mut self, outbox: &mut Outbox, sent_count: &mut usize) -> bool {
+        let now = self.clock.now();
+        for _ in 0..SENDS_PER_TURN {
+            let Some((client, payload)) = outbox.get(*sent_count) else {
+                for &client in &outbox.hang_ups {
+                    self.gateway.hang_up(client, send_or_drop(&self.sockets));
+                }
+                outbox.clear();
+                *sent_count = 0;
+                return false;
+            };
+            *sent_count += 1;
+            let mut destination = None;
+            self.gateway.send(now, client, payload, |to, datagram| {
+                datagram.clone_into(&mut self.sealed);
+                destination = Some(to);
+            });
+            if let Some(to) = destination
+                && let Err(error) = self.sockets[0].send_to(&self.sealed, to).await
+            {
+                tracing::debug!(%error, %to, "sending a snapshot");
+            }
+        }
+        true
+    }
+
+    async fn wait(&self, tick_due: Option<Duration>, wake: &Notify) {
+        let readable = poll_fn(|context| {
+            let is_ready = self.sockets.iter().any(|socket| socket.poll_recv_ready(context).is_ready());
+            if is_ready { Poll::Ready(()) } else { Poll::Pending }
+        });
+        let deadline = self.clock.instant(tick_due.unwrap_or_default()).into();
+        tokio::select! {
+            biased;
+            () = readable => {}
+            () = wake.notified() => {}
+            () = tokio::time::sleep_until(deadline), if tick_due.is_some() => {}
+        }
+    }
+}
+
+/// For handshakes, keep-alives and goodbyes, which are repeated anyway and not worth waiting for.
+fn send_or_drop(sockets: &[UdpSocket]) -> impl FnMut(SocketAddr, &[u8]) {
+    move |to, datagram| drop(sockets[0].try_send_to(datagram, to))
+}

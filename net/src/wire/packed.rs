@@ -1,0 +1,169 @@
+//! Types that pack into bits, each field declared once for the writer, the reader and the schema.
+
+use glam::IVec2;
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{BitReader, BitWriter, Malformed, PAYLOAD_BYTES_MAX, Shape};
+
+/// A type with a wire form. For a struct, [`packed!`](crate::packed) writes this.
+pub trait Packed: Sized {
+    /// The layout, by which a client that lacks the type can still read it.
+    fn shape() -> Shape;
+    /// Writes the value.
+    fn write(&self, writer: &mut BitWriter);
+    /// Reads a value.
+    fn read(reader: &mut BitReader) -> Result<Self, Malformed>;
+}
+
+/// A packed type that can be a replicated component or an event. Server and client match it up by name.
+pub trait Named: Packed {
+    /// Unique among a game's components, or among its events.
+    const NAME: &'static str;
+}
+
+/// Gives a struct its wire form, from its fields in order.
+///
+/// ```
+/// # use tickwright_net::packed;
+/// struct Stamina { points: u16, is_resting: bool }
+/// packed!(Stamina { points, is_resting });
+///
+/// struct Score(i32);
+/// packed!(Score(goals));
+///
+/// // Any serde type travels as bincode, which only Rust clients can look inside.
+/// #[derive(serde::Serialize, serde::Deserialize)]
+/// enum Emote { Wave, Say(String) }
+/// packed!(serde Emote);
+/// ```
+#[macro_export]
+macro_rules! packed {
+    (serde $type:ident) => {
+        $crate::packed!(@impl $type, $crate::wire::Shape::Bytes,
+            |value, writer| $crate::wire::write_serde(value, writer), |reader| $crate::wire::read_serde(reader));
+    };
+    ($type:ident { $($field:ident),* $(,)? }) => { $crate::packed!(@fields $type { $($field),* } $($field)*); };
+    ($type:ident ( $($field:ident),* $(,)? )) => { $crate::packed!(@fields $type ( $($field),* ) $($field)*); };
+    (@fields $type:ident $pattern:tt $($field:ident)*) => {
+        $crate::packed!(@impl $type,
+            $crate::wire::Shape::Fields(vec![
+                $((stringify!($field).into(), $crate::wire::shape_of(|$type $pattern: &Self| $field))),*
+            ]),
+            |value, writer| {
+                let $type $pattern = value;
+                $($crate::wire::Packed::write($field, writer);)*
+            },
+            |reader| {
+                $(let $field = $crate::wire::Packed::read(reader)?;)*
+                Ok($type $pattern)
+            });
+    };
+    (@impl $type:ident, $shape:expr, |$value:ident, $writer:ident| $write:expr, |$reader:ident| $read:expr) => {
+        impl $crate::wire::Named for $type {
+            const NAME: &'static str = stringify!($type);
+        }
+        #[allow(unused_variables)]
+        impl $crate::wire::Packed for $type {
+            fn shape() -> $crate::wire::Shape {
+                $shape
+            }
+            #[inline]
+            fn write(&self, $writer: &mut $crate::wire::BitWriter) {
+                let $value = self;
+                $write
+            }
+            #[inline]
+            fn read($reader: &mut $crate::wire::BitReader) -> Result<Self, $crate::wire::Malformed> {
+                $read
+            }
+        }
+    };
+}
+
+#[doc(hidden)]
+pub fn shape_of<S, F: Packed>(_field: fn(&S) -> &F) -> Shape {
+    F::shape()
+}
+
+#[doc(hidden)]
+pub fn write_serde(value: &impl Serialize, writer: &mut BitWriter) {
+    let bytes = bincode::serde::encode_to_vec(value, bincode::config::standard());
+    writer.bytes(&bytes.expect("a replicated type is plain data"));
+}
+
+#[doc(hidden)]
+pub fn read_serde<T: DeserializeOwned>(reader: &mut BitReader) -> Result<T, Malformed> {
+    // The limit counts decoded sizes, and one byte can hold a sixteen-byte number.
+    let config = bincode::config::standard().with_limit::<{ 16 * PAYLOAD_BYTES_MAX }>();
+    bincode::serde::decode_from_slice(&reader.bytes()?, config).map(|(value, _)| value).map_err(|_| Malformed)
+}
+
+/// Implements [`Packed`] for types that are one primitive of the bit stream.
+macro_rules! primitive {
+    ($($type:ty),+: $shape:expr, |$value:ident, $writer:ident| $write:expr, |$reader:ident| $read:expr) => {$(
+        impl Packed for $type {
+            fn shape() -> Shape {
+                $shape
+            }
+            #[inline]
+            fn write(&self, $writer: &mut BitWriter) {
+                let $value = self;
+                $write
+            }
+            #[inline]
+            fn read($reader: &mut BitReader) -> Result<Self, Malformed> {
+                $read
+            }
+        }
+    )+};
+}
+
+primitive!(bool: Shape::Bool, |value, writer| writer.flag(*value), |reader| reader.flag());
+primitive!(u8: Shape::Bits(8), |value, writer| writer.bits((*value).into(), 8), |reader| Ok(reader.bits(8)? as u8));
+primitive!(u16, u32, u64: Shape::Unsigned,
+    |value, writer| writer.varint((*value).into(), 7), |reader| reader.varint_as(7));
+primitive!(i8, i16, i32, i64: Shape::Signed,
+    |value, writer| writer.signed_varint((*value).into(), 7), |reader| reader.signed_varint(7));
+primitive!(f32: Shape::Float,
+    |value, writer| writer.bits(value.to_bits(), 32), |reader| reader.bits(32).map(f32::from_bits));
+primitive!(String: Shape::Text,
+    |value, writer| writer.bytes(value.as_bytes()), |reader| String::from_utf8(reader.bytes()?).map_err(|_| Malformed));
+primitive!(tickwright_sim::Heading: Shape::Bits(Self::BITS as u8),
+    |value, writer| writer.bits(value.parts().into(), Self::BITS),
+    |reader| Ok(Self::new(reader.bits(Self::BITS)? as u16)));
+primitive!(tickwright_sim::UnitId: Shape::Unsigned,
+    |value, writer| value.0.write(writer), |reader| u64::read(reader).map(Self));
+
+packed!(IVec2 { x, y });
+
+impl<T: Packed> Packed for Option<T> {
+    fn shape() -> Shape {
+        Shape::Optional(Box::new(T::shape()))
+    }
+
+    #[inline]
+    fn write(&self, writer: &mut BitWriter) {
+        writer.flag(self.is_some());
+        self.iter().for_each(|value| value.write(writer));
+    }
+
+    #[inline]
+    fn read(reader: &mut BitReader) -> Result<Self, Malformed> {
+        reader.flag()?.then(|| T::read(reader)).transpose()
+    }
+}
+
+impl<T: Packed> Packed for Vec<T> {
+    fn shape() -> Shape {
+        Shape::List(Box::new(T::shape()))
+    }
+
+    fn write(&self, writer: &mut BitWriter) {
+        writer.varint(self.len() as u64, 4);
+        self.iter().for_each(|item| item.write(writer));
+    }
+
+    fn read(reader: &mut BitReader) -> Result<Self, Malformed> {
+        (0..reader.length()?).map(|_| T::read(reader)).collect()
+    }
+}

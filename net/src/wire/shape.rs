@@ -1,0 +1,79 @@
+//! The layout of a packed type as data, so that a client can read types that it was not compiled with.
+
+use serde::{Deserialize, Serialize};
+
+use super::{BitReader, Malformed, Packed};
+
+/// How a value is laid out in bits.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Shape {
+    /// One bit.
+    Bool,
+    /// An unsigned number of this many bits, at most 32.
+    Bits(u8),
+    /// An unsigned number of any size.
+    Unsigned,
+    /// A signed number of any size.
+    Signed,
+    /// A 32-bit float.
+    Float,
+    /// A length, then UTF-8.
+    Text,
+    /// A length, then bytes.
+    Bytes,
+    /// A bit that says whether the value follows.
+    Optional(Box<Shape>),
+    /// A length, then the items.
+    List(Box<Shape>),
+    /// Named values, in order.
+    Fields(Vec<(String, Shape)>),
+}
+
+/// A value read by its [`Shape`].
+#[derive(Clone, Debug, PartialEq)]
+#[expect(missing_docs, reason = "each is the shape of the same name")]
+pub enum Value {
+    Bool(bool),
+    Unsigned(u64),
+    Signed(i64),
+    Float(f32),
+    Text(String),
+    Bytes(Vec<u8>),
+    /// An optional value that is not there.
+    Absent,
+    List(Vec<Value>),
+    Fields(Vec<(String, Value)>),
+}
+
+impl Shape {
+    /// Reads a value of this shape.
+    pub fn read(&self, reader: &mut BitReader) -> Result<Value, Malformed> {
+        Ok(match self {
+            Self::Bool => Value::Bool(reader.flag()?),
+            Self::Bits(count) => Value::Unsigned(reader.bits((*count).into())?.into()),
+            Self::Unsigned => Value::Unsigned(u64::read(reader)?),
+            Self::Signed => Value::Signed(i64::read(reader)?),
+            Self::Float => Value::Float(f32::read(reader)?),
+            Self::Text => Value::Text(String::read(reader)?),
+            Self::Bytes => Value::Bytes(reader.bytes()?),
+            Self::Optional(shape) => reader.flag()?.then(|| shape.read(reader)).transpose()?.unwrap_or(Value::Absent),
+            Self::List(item) => {
+                Value::List((0..reader.length()?).map(|_| item.read(reader)).collect::<Result<_, _>>()?)
+            }
+            Self::Fields(fields) => {
+                let values = fields.iter().map(|(name, shape)| Ok((name.clone(), shape.read(reader)?)));
+                Value::Fields(values.collect::<Result<_, _>>()?)
+            }
+        })
+    }
+
+    /// Passes over a value of this shape, building no lists or fields.
+    pub fn skip(&self, reader: &mut BitReader) -> Result<(), Malformed> {
+        match self {
+            Self::Optional(shape) => reader.flag()?.then(|| shape.skip(reader)).unwrap_or(Ok(())),
+            Self::List(item) => (0..reader.length()?).try_for_each(|_| item.skip(reader)),
+            Self::Fields(fields) => fields.iter().try_for_each(|(_, shape)| shape.skip(reader)),
+            _ => self.read(reader).map(drop),
+        }
+    }
+}
