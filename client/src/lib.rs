@@ -1,1 +1,64 @@
 //! Tickwright's client: prediction, interpolation and clock.
+//!
+//! A game loop at any frame rate connects once, and then in each frame sets its input, updates, and reads units
+//! and events:
+//!
+//! ```no_run
+//! # #[cfg(feature = "connection")] {
+//! use tickwright_client::{Connection, Vec2};
+//!
+//! let mut game = Connection::guest("127.0.0.1:7777", "ada", "a secret of her own")?;
+//! loop {
+//!     game.walk(Vec2::X);
+//!     game.update()?;
+//!     for event in game.events() {
+//!         println!("{event:?}");
+//!     }
+//!     for unit in game.units() {
+//!         println!("{:?} is at {}", unit.id(), unit.at_m);
+//!     }
+//! }
+//! # }
+//! # Ok::<(), tickwright_client::Error>(())
+//! ```
+//!
+//! It is built in layers, and only the last does any I/O:
+//!
+//! | layer | adds |
+//! |---|---|
+//! | [`Session`] | the handshake, acks, the clock, and numbered inputs |
+//! | [`Client`] | the units in view, prediction and interpolation |
+//! | `Encrypted` | netcode, around either of those |
+//! | `Connection` | login over HTTP, a UDP socket and the system's clock |
+
+mod client;
+mod clock;
+#[cfg(feature = "connection")]
+mod connection;
+#[cfg(feature = "netcode")]
+mod encrypted;
+mod error;
+mod interpolation;
+#[cfg(feature = "connection")]
+mod login;
+mod prediction;
+mod session;
+mod steps;
+
+pub use client::{Client, Unit};
+#[cfg(feature = "netcode")]
+pub use encrypted::Encrypted;
+pub use error::Error;
+pub use glam::Vec2;
+pub use prediction::Corrections;
+pub use session::{Endpoint, Session};
+pub use tickwright_net::{Content, Event, Happening, Replica, packed, wire::Value};
+pub use tickwright_sim::{
+    Arrived, Body, Facing, Gait, Goal, Heading, Health, Input, Kind, Mana, MaxHealth, MaxMana, Name, Speed, Team,
+    UnitId, Walk,
+};
+#[cfg(feature = "connection")]
+pub use {
+    connection::{Connection, open_socket},
+    login::{Lobby, decode_token},
+};

@@ -1,0 +1,185 @@
+//! The whole client, short of a transport: what a game sets, and what it draws.
+
+use std::{ops::Deref, time::Duration};
+
+use glam::Vec2;
+use tickwright_data::{SpaceDef, UnitRow};
+use tickwright_net::{Content, Event, Mirror, Replica, wire::Malformed};
+use tickwright_sim::{Facing, Input, Kind, UnitId, Walk};
+
+use crate::{Corrections, Endpoint, Error, Session, interpolation::Interpolator, prediction::Predictor};
+
+/// A player's view of the game, and their hand on it.
+#[derive(Default)]
+pub struct Client {
+    session: Session,
+    scene: Option<Scene>,
+    /// Those since the last update, and those that it published.
+    arriving_events: Vec<Event>,
+    events: Vec<Event>,
+}
+
+struct Scene {
+    content: Content,
+    space_index: usize,
+    mirror: Mirror,
+    predictor: Predictor,
+    interpolator: Interpolator,
+}
+
+/// A unit as it should be drawn in this frame. Its components are read through it, as in `unit.get::<Health>()`.
+#[derive(Clone, Copy)]
+pub struct Unit<'a> {
+    /// Predicted for the player's own unit, and interpolated for others.
+    pub at_m: Vec2,
+    /// From +x towards +y.
+    pub facing_radians: f32,
+    /// Whether it is the player's own.
+    pub is_own: bool,
+    replica: &'a Replica,
+    content: &'a Content,
+}
+
+impl Deref for Unit<'_> {
+    type Target = Replica;
+
+    fn deref(&self) -> &Replica {
+        self.replica
+    }
+}
+
+impl<'a> Unit<'a> {
+    /// Its row of the `units` table, which has the designer's `client.NAME` columns.
+    pub fn row(&self) -> Option<&'a UnitRow> {
+        self.content.game.units.get(self.get::<Kind>()?.0 as usize)
+    }
+}
+
+impl Client {
+    /// Sets all of the input. It holds until it is changed.
+    pub fn set_input(&mut self, input: Input) {
+        self.session.input = input;
+    }
+
+    /// Walks the way that a vector points, at full speed. Zero stops.
+    pub fn walk(&mut self, direction: Vec2) {
+        self.session.input.walk = Walk::along(direction);
+    }
+
+    /// Walks straight to a point, and stops there.
+    pub fn walk_to(&mut self, point_m: Vec2) {
+        self.session.input.walk = Walk::to(point_m);
+    }
+
+    /// Looks along an angle from +x towards +y.
+    pub fn face(&mut self, radians: f32) {
+        self.session.input.facing = Facing::from_radians(radians);
+    }
+
+    /// What happened between the last update and the one before it, in order.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// Has the next update publish the last one's events again, because the game has not seen them.
+    #[cfg(feature = "connection")]
+    pub(crate) fn hold_events(&mut self) {
+        self.arriving_events.splice(..0, self.events.drain(..));
+    }
+
+    /// Every unit in view: the player's own, and then the others in no order.
+    pub fn units(&self) -> impl Iterator<Item = Unit<'_>> {
+        let others = self.scene.iter().flat_map(|scene| scene.mirror.others().filter_map(|other| scene.draw(other)));
+        self.own().into_iter().chain(others)
+    }
+
+    /// The player's own unit.
+    pub fn own(&self) -> Option<Unit<'_>> {
+        let Scene { content, mirror, predictor, .. } = self.scene.as_ref()?;
+        let (at_m, facing_radians) = (predictor.drawn_m(), self.session.input.facing.radians());
+        Some(Unit { at_m, facing_radians, is_own: true, replica: &mirror.own()?.replica, content })
+    }
+
+    /// One unit, if it is in view.
+    pub fn unit(&self, unit: UnitId) -> Option<Unit<'_>> {
+        let scene = self.scene.as_ref()?;
+        scene.mirror.other(unit).map_or_else(|| self.own().filter(|own| own.id() == unit), |other| scene.draw(other))
+    }
+
+    /// The game's settings, tables and maps.
+    pub fn content(&self) -> Option<&Content> {
+        self.scene.as_ref().map(|scene| &scene.content)
+    }
+
+    /// The space that the player is in, with its map.
+    pub fn space(&self) -> Option<&SpaceDef> {
+        self.scene.as_ref().map(|scene| &scene.content.game.spaces[scene.space_index])
+    }
+
+    /// Where the newest step has put the player's unit, without the smoothing that it is drawn with.
+    pub fn predicted_m(&self) -> Option<Vec2> {
+        Some(self.scene.as_ref()?.predictor.predicted_cm()?.as_vec2() / 100.0)
+    }
+
+    /// How often the prediction has been wrong.
+    pub fn corrections(&self) -> Corrections {
+        self.scene.as_ref().map(|scene| scene.predictor.corrections).unwrap_or_default()
+    }
+
+    /// How far behind the newest snapshot other units are drawn.
+    pub fn interpolation_delay(&self) -> Duration {
+        self.scene.as_ref().map(|scene| scene.interpolator.delay()).unwrap_or_default()
+    }
+}
+
+impl Scene {
+    fn draw<'a>(&'a self, replica: &'a Replica) -> Option<Unit<'a>> {
+        let (at_m, facing_radians) = self.interpolator.pose(replica)?;
+        Some(Unit { at_m, facing_radians, is_own: false, replica, content: &self.content })
+    }
+}
+
+impl Endpoint for Client {
+    fn receive(&mut self, now: Duration, payload: &[u8]) {
+        let first_new_event = self.arriving_events.len();
+        let header = self.session.receive_with(now, payload, |header, reader| {
+            self.scene.as_mut().ok_or(Malformed)?.mirror.apply(header, reader, &mut self.arriving_events)
+        });
+        let (Some(header), Some(scene), Some(steps)) = (header, &mut self.scene, &self.session.steps) else { return };
+        for event in &self.arriving_events[first_new_event..] {
+            if let Event::Left(unit) = event {
+                scene.interpolator.forget(*unit);
+            }
+        }
+        scene.interpolator.record(now, header.tick, &scene.mirror);
+        if scene.mirror.own().is_some_and(|own| own.replica.tick() == header.tick) {
+            scene.predictor.reconcile(&scene.mirror, steps);
+        }
+    }
+
+    fn update(&mut self, now: Duration, send: impl FnMut(&[u8])) {
+        self.session.update(now, send);
+        self.events.clear();
+        self.events.append(&mut self.arriving_events);
+        if let (Some(scene), Some(steps)) = (&mut self.scene, &self.session.steps) {
+            scene.predictor.advance(&scene.mirror, steps);
+            scene.interpolator.advance(now);
+        }
+    }
+
+    fn begin(&mut self, content: &Content) {
+        let Some((space, mirror)) = self.session.space().and_then(|space| Some((space, Mirror::new(content, space)?)))
+        else {
+            return self.session.end(Error::Unreadable("the game's content lacks the space to play in".into()));
+        };
+        let (space_index, tick_hz) = (space.0 as usize, content.game.settings.tick_hz);
+        let predictor = Predictor::new(content.walls(space_index), tick_hz);
+        let interpolator = Interpolator::new(tick_hz);
+        self.scene = Some(Scene { content: content.clone(), space_index, mirror, predictor, interpolator });
+        self.session.begin(content);
+    }
+
+    fn session(&self) -> &Session {
+        &self.session
+    }
+}

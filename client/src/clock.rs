@@ -1,0 +1,73 @@
+//! Keeping time with the server.
+//!
+//! A client runs two clocks, both in the server's ticks. Inputs are taken ahead, so that each lands just before its
+//! tick. Other units are drawn behind, so that the snapshot after the drawn moment has nearly always come.
+
+use std::{collections::VecDeque, time::Duration};
+
+/// A clock runs at most this much fast or slow to reach its mark, which nobody notices.
+const PACE_SHIFT_MAX: f64 = 0.05;
+/// Further off than this, it jumps. It is half of what the server's bank of missed ticks can make up for.
+const DRIFT_S_MAX: f64 = 0.3;
+
+/// A clock that follows a high quantile of recent measurements, and so leaves room for jitter but not for freaks.
+pub(crate) struct Follower {
+    samples_s: VecDeque<f64>,
+    sorted_s: Vec<f64>,
+    window: usize,
+    quantile: f64,
+    target_s: f64,
+    /// The offset in use, and when it was last moved.
+    offset: Option<(f64, Duration)>,
+}
+
+impl Follower {
+    pub fn new(window: usize, quantile: f64) -> Self {
+        Self { samples_s: VecDeque::new(), sorted_s: Vec::new(), window, quantile, target_s: 0.0, offset: None }
+    }
+
+    pub fn measure(&mut self, sample_s: f64) {
+        if self.samples_s.len() == self.window {
+            self.samples_s.pop_front();
+        }
+        self.samples_s.push_back(sample_s);
+        self.sorted_s.clear();
+        self.sorted_s.extend(&self.samples_s);
+        let rank = (self.sorted_s.len() as f64 * self.quantile) as usize;
+        self.target_s = *self.sorted_s.select_nth_unstable_by(rank, f64::total_cmp).1;
+    }
+
+    /// The offset to use now, on its way to the quantile plus `margin_s`; or `None` before the first measurement.
+    pub fn offset_s(&mut self, now: Duration, margin_s: f64) -> Option<f64> {
+        self.samples_s.front()?;
+        let target_s = self.target_s + margin_s;
+        let offset_s = match self.offset {
+            Some((offset_s, moved_at)) if (target_s - offset_s).abs() < DRIFT_S_MAX => {
+                let shift_s_max = PACE_SHIFT_MAX * now.saturating_sub(moved_at).as_secs_f64();
+                offset_s + (target_s - offset_s).clamp(-shift_s_max, shift_s_max)
+            }
+            _ => target_s,
+        };
+        self.offset = Some((offset_s, now));
+        Some(offset_s)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_ignores_a_freak_shifts_gently_to_a_small_change_and_jumps_to_a_large_one() {
+        let mut follower = Follower::new(30, 0.9);
+        let mut offset_after = |samples_s: &[f64], at_s| {
+            samples_s.iter().for_each(|&sample_s| follower.measure(sample_s));
+            follower.offset_s(Duration::from_secs(at_s), 0.0)
+        };
+        assert_eq!(offset_after(&[], 0), None);
+        assert_eq!(offset_after(&[1.0; 30], 0), Some(1.0));
+        assert_eq!(offset_after(&[9.0], 1), Some(1.0));
+        assert_eq!(offset_after(&[1.2; 30], 2), Some(1.05));
+        assert_eq!(offset_after(&[2.0; 30], 3), Some(2.0));
+    }
+}

@@ -1,0 +1,111 @@
+//! Where to draw other units: between two snapshots, as little in the past as the link allows.
+
+use std::{collections::VecDeque, time::Duration};
+
+use glam::Vec2;
+use rustc_hash::FxHashMap;
+use tickwright_net::{Mirror, Replica};
+use tickwright_sim::{Facing, Tick, UnitId};
+
+use crate::clock::Follower;
+
+const MARGIN_S: f64 = 0.002;
+/// Past its newest snapshot, a unit carries on for this long, and then waits.
+const EXTRAPOLATION_S_MAX: f64 = 0.1;
+/// Bounds a trail when the game is not drawing. It is a second at the highest tick rate.
+const SAMPLES_MAX: usize = 128;
+/// How much faster or slower a unit may be shown while its own delay changes.
+const EXTRA_DELAY_SHIFT_MAX: f64 = 0.25;
+
+pub(crate) struct Interpolator {
+    tick_hz: f64,
+    /// From a snapshot's tick to the arrival of the next one that comes. Both jitter and loss lengthen it.
+    staleness: Follower,
+    /// The two newest ticks that have come, the newest first.
+    ticks: [Tick; 2],
+    /// The moment that is drawn, in ticks.
+    time: f64,
+    trails: FxHashMap<UnitId, Trail>,
+}
+
+#[derive(Default)]
+struct Trail {
+    samples: VecDeque<Sample>,
+    /// A unit whose chunk is being skipped for the budget is drawn further back, by up to its usual gap.
+    gap_ticks: f64,
+    extra_delay_ticks: f64,
+}
+
+#[derive(Clone, Copy)]
+struct Sample {
+    tick: Tick,
+    at_m: Vec2,
+    facing: Facing,
+}
+
+impl Interpolator {
+    pub fn new(tick_hz: u32) -> Self {
+        let staleness = Follower::new(2 * tick_hz as usize, 0.97);
+        Self { tick_hz: tick_hz.into(), staleness, ticks: [0; 2], time: 0.0, trails: FxHashMap::default() }
+    }
+
+    /// How far the drawn moment is behind the newest snapshot.
+    pub fn delay(&self) -> Duration {
+        Duration::try_from_secs_f64((self.ticks[0] as f64 - self.time) / self.tick_hz).unwrap_or_default()
+    }
+
+    /// Notes where units are, after a datagram of `tick`.
+    pub fn record(&mut self, now: Duration, tick: Tick, mirror: &Mirror) {
+        if tick > self.ticks[0] {
+            let previous = if self.ticks[0] == 0 { tick - 1 } else { self.ticks[0] };
+            self.staleness.measure(now.as_secs_f64() - previous as f64 / self.tick_hz);
+            self.ticks = [tick, previous];
+        }
+        for replica in mirror.others().filter(|replica| replica.tick() == tick) {
+            let trail = self.trails.entry(replica.id()).or_default();
+            match trail.samples.back() {
+                Some(last) if last.tick == tick => continue,
+                Some(last) => trail.gap_ticks = (0.9 * trail.gap_ticks).max((self.ticks[1] - last.tick) as f64),
+                None => {}
+            }
+            if trail.samples.len() == SAMPLES_MAX {
+                trail.samples.pop_front();
+            }
+            let facing = replica.get().unwrap_or_default();
+            trail.samples.push_back(Sample { tick, at_m: replica.at_cm().as_vec2() / 100.0, facing });
+        }
+    }
+
+    pub fn forget(&mut self, unit: UnitId) {
+        self.trails.remove(&unit);
+    }
+
+    pub fn advance(&mut self, now: Duration) {
+        let Some(delay_s) = self.staleness.offset_s(now, MARGIN_S) else { return };
+        let time = (now.as_secs_f64() - delay_s) * self.tick_hz;
+        let shift_max = EXTRA_DELAY_SHIFT_MAX * (time - std::mem::replace(&mut self.time, time)).abs();
+        for trail in self.trails.values_mut() {
+            trail.extra_delay_ticks += (trail.gap_ticks - trail.extra_delay_ticks).clamp(-shift_max, shift_max);
+            while trail.samples.get(1).is_some_and(|next| next.tick as f64 <= time - trail.extra_delay_ticks) {
+                trail.samples.pop_front();
+            }
+        }
+    }
+
+    /// The place and angle at which to draw a unit.
+    pub fn pose(&self, replica: &Replica) -> Option<(Vec2, f32)> {
+        let trail = self.trails.get(&replica.id())?;
+        let from = trail.samples.front()?;
+        let past_ticks = (self.time - trail.extra_delay_ticks - from.tick as f64).max(0.0);
+        Some(match trail.samples.get(1) {
+            Some(to) => {
+                let share = (past_ticks / (to.tick - from.tick) as f64).min(1.0) as f32;
+                (from.at_m.lerp(to.at_m, share), from.facing.radians() + share * from.facing.radians_to(to.facing))
+            }
+            None => {
+                let ahead_ticks = past_ticks.min(EXTRAPOLATION_S_MAX * self.tick_hz) as f32;
+                (from.at_m + replica.velocity_m_per_tick() * ahead_ticks, from.facing.radians())
+            }
+        })
+    }
+}

@@ -1,0 +1,210 @@
+//! The conversation with the server, apart from what snapshots show.
+
+use std::{collections::VecDeque, time::Duration};
+
+use tickwright_net::{Content, wire::*};
+use tickwright_sim::{Input, Tick};
+
+use crate::{Error, steps::Steps};
+
+/// With no step to send, a client still speaks this often.
+const REPEAT_INTERVAL: Duration = Duration::from_millis(50);
+/// Over a few seconds' worth. An echo of an older packet says nothing about the link as it is now.
+const STAMPS_MAX: usize = 512;
+
+/// One end of a session, as its transport sees it. Time is any steady clock's.
+pub trait Endpoint {
+    /// Takes in a payload from the server.
+    fn receive(&mut self, now: Duration, payload: &[u8]);
+
+    /// Advances to `now`, and hands `send` a payload if one is due. Call it once a frame, after receiving.
+    fn update(&mut self, now: Duration, send: impl FnMut(&[u8]));
+
+    /// Supplies the content that [`Session::wanted_content`] names.
+    fn begin(&mut self, content: &Content);
+
+    /// The state of the session.
+    fn session(&self) -> &Session;
+}
+
+/// A client that plays blind: it sends inputs on time and confirms snapshots, but reads only their headers.
+///
+/// That is all that a load test needs. [`Client`](crate::Client) adds the eyes.
+pub struct Session {
+    /// What the player wants. It holds until it is changed.
+    pub input: Input,
+    protocol: u32,
+    welcome: Option<Welcome>,
+    /// Present once the content has come.
+    pub(crate) steps: Option<Steps>,
+    ending: Option<Error>,
+    acks: Acks,
+    newest_tick: Option<Tick>,
+    snapshot_count: u64,
+    /// When each recent packet was sent. The last has the stamp before `next_stamp`.
+    sent_at: VecDeque<Duration>,
+    next_stamp: u16,
+    round_trip: Option<Duration>,
+    repeat_at: Duration,
+    payload: Vec<u8>,
+}
+
+impl Default for Session {
+    fn default() -> Self {
+        Self::speaking(PROTOCOL_VERSION)
+    }
+}
+
+impl Session {
+    /// A session that claims another protocol version, to see how a server refuses it.
+    pub fn speaking(protocol: u32) -> Self {
+        Self {
+            input: Input::default(),
+            protocol,
+            welcome: None,
+            steps: None,
+            ending: None,
+            acks: Acks::default(),
+            newest_tick: None,
+            snapshot_count: 0,
+            sent_at: VecDeque::new(),
+            next_stamp: FIRST_SEQUENCE as u16,
+            round_trip: None,
+            repeat_at: Duration::ZERO,
+            payload: Vec::new(),
+        }
+    }
+
+    /// The content to fetch and [`begin`](Endpoint::begin) with, while the session is waiting for it.
+    pub fn wanted_content(&self) -> Option<tickwright_net::ContentHash> {
+        self.welcome.filter(|_| self.steps.is_none()).map(|welcome| welcome.content)
+    }
+
+    /// Whether the player has a unit, and inputs are moving it.
+    pub fn is_playing(&self) -> bool {
+        self.ending.is_none() && self.steps.as_ref().is_some_and(|steps| steps.time().is_some())
+    }
+
+    /// Why the session is over, if it is.
+    pub fn ending(&self) -> Option<&Error> {
+        self.ending.as_ref()
+    }
+
+    /// The tick of the newest snapshot.
+    pub fn tick(&self) -> Option<Tick> {
+        self.newest_tick
+    }
+
+    /// For how many ticks a snapshot has come.
+    pub fn snapshot_count(&self) -> u64 {
+        self.snapshot_count
+    }
+
+    /// The smoothed round trip, without the time that the server held each packet.
+    pub fn round_trip(&self) -> Option<Duration> {
+        self.round_trip
+    }
+
+    /// For each step that the last datagram answered, the time from taking it to that answer.
+    pub fn feedback(&self) -> &[Duration] {
+        self.steps.as_ref().map_or(&[], |steps| &steps.feedback)
+    }
+
+    pub(crate) fn space(&self) -> Option<SpaceId> {
+        self.welcome.map(|welcome| welcome.space)
+    }
+
+    pub(crate) fn end(&mut self, why: Error) {
+        self.ending.get_or_insert(why);
+    }
+
+    /// Handles a payload. A snapshot is confirmed, and its header returned, only if `apply` accepts the rest of it.
+    pub(crate) fn receive_with(
+        &mut self,
+        now: Duration,
+        payload: &[u8],
+        apply: impl FnOnce(&SnapshotHeader, &mut BitReader) -> Result<(), Malformed>,
+    ) -> Option<SnapshotHeader> {
+        self.steps.iter_mut().for_each(|steps| steps.feedback.clear());
+        match ServerControl::read(payload).ok()? {
+            Some(ServerControl::Farewell { reason }) => self.end(Error::Refused(reason)),
+            Some(ServerControl::Welcome(welcome)) => self.welcome = self.welcome.or(Some(welcome)),
+            None => {
+                let welcome = self.welcome.filter(|_| self.steps.is_some())?;
+                let near_tick = self.newest_tick.unwrap_or(welcome.tick);
+                let reader = &mut BitReader::new(payload);
+                let header = SnapshotHeader::read(reader, near_tick, self.acks.newest).ok()?;
+                let is_news = Some(header.tick) >= self.newest_tick && !self.acks.contains(header.sequence);
+                if header.space == welcome.space && is_news && apply(&header, reader).is_ok() {
+                    self.confirm(now, &header);
+                    return Some(header);
+                }
+            }
+        }
+        None
+    }
+
+    fn confirm(&mut self, now: Duration, header: &SnapshotHeader) {
+        let Some(steps) = &mut self.steps else { return };
+        self.acks.insert(header.sequence);
+        steps.answer(now, header);
+        if self.newest_tick.replace(header.tick) == Some(header.tick) {
+            return;
+        }
+        self.snapshot_count += 1;
+        if let Some(Echo { stamp, held }) = header.echo
+            && let Some(index) = self.sent_at.len().checked_sub(self.next_stamp.wrapping_sub(stamp).into())
+            && let Some(sent_at) = self.sent_at.drain(..self.sent_at.len().min(index + 1)).nth(index)
+        {
+            steps.measure(sent_at, header.tick, held);
+            let sample = now.saturating_sub(sent_at + held);
+            self.round_trip = Some(self.round_trip.map_or(sample, |smoothed| (smoothed * 7 + sample) / 8));
+        }
+    }
+}
+
+impl Endpoint for Session {
+    fn receive(&mut self, now: Duration, payload: &[u8]) {
+        self.receive_with(now, payload, |_, _| Ok(()));
+    }
+
+    fn update(&mut self, now: Duration, mut send: impl FnMut(&[u8])) {
+        if self.ending.is_some() {
+            return;
+        }
+        let has_stepped = self.steps.as_mut().is_some_and(|steps| {
+            let newest = steps.newest();
+            steps.take(now, self.input);
+            steps.newest() > newest
+        });
+        if !has_stepped && now < self.repeat_at {
+            return;
+        }
+        self.payload.clear();
+        match (self.welcome, &self.steps) {
+            (None, _) => ClientControl::Hello { protocol: self.protocol }.write(&mut self.payload),
+            (Some(_), None) => return,
+            (Some(Welcome { space, .. }), Some(steps)) => {
+                let first_step = steps.last_received() + 1;
+                let header = InputHeader { space, stamp: self.next_stamp, acks: self.acks, first_step };
+                header.write(steps.after(steps.last_received()), &mut self.payload);
+                self.next_stamp = self.next_stamp.wrapping_add(1);
+                if self.sent_at.len() == STAMPS_MAX {
+                    self.sent_at.pop_front();
+                }
+                self.sent_at.push_back(now);
+            }
+        }
+        self.repeat_at = now + REPEAT_INTERVAL;
+        send(&self.payload);
+    }
+
+    fn begin(&mut self, content: &Content) {
+        self.steps = Some(Steps::new(content.game.settings.tick_hz));
+        self.repeat_at = Duration::ZERO;
+    }
+
+    fn session(&self) -> &Session {
+        self
+    }
+}
