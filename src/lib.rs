@@ -1,1 +1,26 @@
 //! An authoritative simulation server for action games.
+//!
+//! This crate is the host: it joins the deterministic world ([`sim`]) to the network ([`net`]) and to a clock.
+//!
+//! - [`App`] lists a game's systems and what it replicates.
+//! - [`Server`] turns one tick's packets into the next snapshots, with no I/O.
+//! - [`Host`] runs a server on real sockets, and [`Harness`] runs one with its clients in memory, on simulated time.
+
+mod app;
+mod bench;
+mod bots;
+mod cli;
+mod harness;
+mod http;
+mod metronome;
+mod profile;
+mod serve;
+mod server;
+
+pub use app::App;
+pub use harness::{Harness, Player};
+pub use serve::{Host, HostOptions};
+pub use server::Server;
+pub use {
+    bevy_ecs as ecs, tickwright_client as client, tickwright_data as data, tickwright_net as net, tickwright_sim as sim,
+};

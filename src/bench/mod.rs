@@ -1,0 +1,141 @@
+//! Whole ticks without sockets: everything from an opened packet to an unsealed one, timed by system.
+
+mod player;
+mod witness;
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::{Result, ensure};
+use bevy_ecs::prelude::*;
+use cpu_time::ThreadTime;
+use rand::{RngExt, SeedableRng, seq::SliceRandom};
+use rand_pcg::Pcg64Mcg;
+use serde::Serialize;
+use tickwright_data::{Game, Map, UnitRow};
+use tickwright_net::{Inbox, Outbox};
+use tickwright_sim::{Health, Phase, Random};
+
+use crate::{
+    App, Server,
+    profile::{Profiler, Spread},
+};
+use {player::Player, witness::Witness};
+
+const TICK_HZ: u32 = 30;
+const WARM_UP_TICKS: u64 = 90;
+pub(crate) const MEASURED_TICKS: usize = 300;
+const WITNESSES: usize = 16;
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub(crate) enum Scenario {
+    /// 92 m² a player, which puts about 100 in view
+    Field,
+    /// 2 m² a player
+    Crowd,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Report {
+    pub players: usize,
+    pub cpu_ms_per_tick: f64,
+    pub cpu_ms_p99: f64,
+    pub bytes_per_client_tick: f64,
+    pub visible_mean: f64,
+    pub rss_mb: f64,
+    /// Each one's median, in the order in which they run.
+    #[serde(serialize_with = "as_map")]
+    pub systems: Vec<(&'static str, f64)>,
+}
+
+fn as_map<S: serde::Serializer>(pairs: &[(&str, f64)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(pairs.iter().copied())
+}
+
+/// A server with its players in, and settled.
+pub(crate) struct Bench {
+    server: Server,
+    players: Vec<Player>,
+    /// Packets arrive in no useful order.
+    arrival_order: Vec<usize>,
+    witnesses: Vec<Witness>,
+    inbox: Inbox,
+    outbox: Outbox,
+    random: Pcg64Mcg,
+    profiler: Profiler,
+}
+
+impl Bench {
+    pub fn new(app: App, scenario: Scenario, count: usize, map: Option<Map>, seed: u64) -> Result<Self> {
+        let area_m2 = count as f64 * if matches!(scenario, Scenario::Field) { 92.0 } else { 2.0 };
+        let side_m = area_m2.sqrt().ceil() as u32;
+        let walker = UnitRow { speed_cm_per_s: 500, ..UnitRow::new("walker") };
+        let mut game = Game::new(vec![walker]).with_map("bench", map.unwrap_or_else(|| Map::open(side_m, side_m)));
+        game.settings.tick_hz = TICK_HZ;
+        let server = Server::new(&app.system(Phase::Act, change_health), Arc::new(game), seed, 0);
+
+        let (mut random, mut inbox) = (Pcg64Mcg::seed_from_u64(seed), Inbox::default());
+        let players = (0..count).map(|index| Player::connect(index, &mut random, &mut inbox)).collect();
+        let mut arrival_order: Vec<usize> = (0..count).collect();
+        arrival_order.shuffle(&mut random);
+        let witness = |&index| Witness::new(index, server.content());
+        let witnesses = arrival_order.iter().take(WITNESSES).map(witness).collect();
+        let (outbox, profiler) = (Outbox::default(), Profiler::new(MEASURED_TICKS));
+        let mut bench = Self { server, players, arrival_order, witnesses, inbox, outbox, random, profiler };
+
+        while bench.server.player_count() < count {
+            bench.tick()?;
+        }
+        (0..WARM_UP_TICKS).try_for_each(|_| bench.tick().map(drop))?;
+        Ok(bench)
+    }
+
+    /// Measures, calling `progress` after each tick.
+    pub fn run(mut self, progress: impl Fn()) -> Result<Report> {
+        let (mut cpu_ms, mut sent_bytes, mut visible) = (Vec::new(), 0, 0);
+        for _ in 0..MEASURED_TICKS {
+            cpu_ms.push(self.tick()?.as_secs_f32() * 1e3);
+            sent_bytes += self.outbox.iter().map(|(_, payload)| payload.len()).sum::<usize>();
+            visible += witness::check_all(&self.witnesses, &mut self.server)?;
+            progress();
+        }
+        let (cpu_ms, players) = (Spread::of(cpu_ms), self.players.len());
+        Ok(Report {
+            players,
+            cpu_ms_per_tick: cpu_ms.p50,
+            cpu_ms_p99: cpu_ms.p99,
+            bytes_per_client_tick: sent_bytes as f64 / (players * MEASURED_TICKS) as f64,
+            visible_mean: visible as f64 / (players * MEASURED_TICKS) as f64,
+            rss_mb: memory_stats::memory_stats().map_or(0.0, |memory| memory.physical_mem as f64 / 1e6),
+            systems: self.profiler.systems_ms().map(|(name, ms)| (name, ms.p50)).collect(),
+        })
+    }
+
+    /// Runs one tick with its players, and returns the server's CPU time.
+    fn tick(&mut self) -> Result<Duration> {
+        let tick = self.server.last_tick() + 1;
+        self.inbox.closed_at = Duration::from_secs(tick) / TICK_HZ;
+        for &index in &self.arrival_order {
+            self.players[index].send(tick, &mut self.random, &mut self.inbox);
+        }
+        self.outbox.clear();
+
+        let started = ThreadTime::now();
+        self.profiler.measure(|profiler| self.server.tick(&mut self.inbox, &mut self.outbox, profiler));
+        let cpu_time = started.elapsed();
+
+        ensure!(self.server.malformed_packets() == 0, "the server could not read a packet");
+        for (client, payload) in self.outbox.iter() {
+            if let Some((header, mut reader)) = self.players[client.index()].receive(tick, payload)?
+                && let Some(witness) = self.witnesses.iter_mut().find(|witness| witness.player == client.index())
+            {
+                witness.see(&header, &mut reader)?;
+            }
+        }
+        Ok(cpu_time)
+    }
+}
+
+/// Changes the health of 2% of units.
+fn change_health(mut random: ResMut<Random>, mut units: Query<&mut Health>) {
+    units.iter_mut().filter(|_| random.0.random_range(0..50u32) == 0).for_each(|mut health| health.0 ^= 1);
+}

@@ -1,0 +1,69 @@
+//! A benchmark's player. It sends what a client would, over a link whose round trip is a fixed number of ticks.
+
+use std::{collections::VecDeque, time::Duration};
+
+use anyhow::{Result, bail};
+use rand::{Rng, RngExt};
+use tickwright_net::{Arrival, ClientId, Inbox, Ticket, wire::*};
+use tickwright_sim::{Input, Tick};
+
+use crate::bots::Wanderer;
+
+/// How old the snapshot that a packet confirms is, by the tick that reads the packet.
+const ACK_AGES_TICKS: std::ops::RangeInclusive<u64> = 2..=5;
+
+pub(super) struct Player {
+    client: ClientId,
+    ack_age_ticks: u64,
+    wanderer: Wanderer,
+    /// The snapshots that are still on their way, as far as the server can tell.
+    under_way: VecDeque<SnapshotHeader>,
+    acks: Acks,
+    /// The inputs of the latest steps, which are repeated until a snapshot confirms them.
+    inputs: VecDeque<Input>,
+    last_received: Option<Tick>,
+}
+
+impl Player {
+    pub fn connect(index: usize, random: &mut impl Rng, inbox: &mut Inbox) -> Self {
+        let client = ClientId::first_at(index as u32);
+        let mut hello = Vec::new();
+        ClientControl::Hello { protocol: PROTOCOL_VERSION }.write(&mut hello);
+        inbox.push(client, Arrival::Connected(Box::new(Ticket::named(format!("bot-{index}")))));
+        inbox.push(client, Arrival::Packet(&hello, Duration::ZERO));
+        let (wanderer, under_way, acks, inputs, last_received) = Default::default();
+        let ack_age_ticks = random.random_range(ACK_AGES_TICKS);
+        Self { client, ack_age_ticks, wanderer, under_way, acks, inputs, last_received }
+    }
+
+    pub fn send(&mut self, tick: Tick, random: &mut impl Rng, inbox: &mut Inbox) {
+        while let Some(header) = self.under_way.pop_front_if(|header| header.tick + self.ack_age_ticks <= tick) {
+            self.acks.insert(header.sequence);
+            self.last_received = Some(header.last_received);
+        }
+        self.inputs.push_back(self.wanderer.input(inbox.closed_at, random));
+        let unconfirmed = self.last_received.map_or(*ACK_AGES_TICKS.end(), |last| tick - last) as usize;
+        self.inputs.drain(..self.inputs.len().saturating_sub(unconfirmed));
+
+        let first_step = tick + 1 - self.inputs.len() as u64;
+        let header = InputHeader { space: SpaceId(0), stamp: tick as u16, acks: self.acks, first_step };
+        let mut payload = Vec::new();
+        header.write(self.inputs.iter().copied(), &mut payload);
+        let arrived_at = inbox.closed_at.saturating_sub(Duration::from_millis(10));
+        inbox.push(self.client, Arrival::Packet(&payload, arrived_at));
+    }
+
+    /// If the payload is a snapshot, gives its header and the rest.
+    pub fn receive<'a>(&mut self, tick: Tick, payload: &'a [u8]) -> Result<Option<(SnapshotHeader, BitReader<'a>)>> {
+        match ServerControl::read(payload)? {
+            Some(ServerControl::Farewell { reason }) => bail!("player {} was sent away: {reason}", self.client.index()),
+            Some(ServerControl::Welcome(_)) => Ok(None),
+            None => {
+                let mut reader = BitReader::new(payload);
+                let header = SnapshotHeader::read(&mut reader, tick, self.acks.newest)?;
+                self.under_way.push_back(header);
+                Ok(Some((header, reader)))
+            }
+        }
+    }
+}

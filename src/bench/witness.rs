@@ -1,0 +1,69 @@
+//! The players who decode their snapshots, so that a benchmark cannot be fast by being wrong.
+
+use anyhow::{Context, Result, ensure};
+use rustc_hash::FxHashMap;
+use tickwright_net::{
+    BUDGET_BYTES_PER_TICK, Content, Mirror,
+    wire::{BitReader, FRAMING_BYTES_MAX, PAYLOAD_BYTES_MAX, SnapshotHeader, SpaceId},
+};
+use tickwright_sim::{Cell, Facing, Gait, Health, InterestGrid, Position, Space, Tick};
+
+use crate::Server;
+
+pub(super) struct Witness {
+    pub player: usize,
+    mirror: Mirror,
+    /// The newest tick, and how many bytes came for it.
+    received: (Tick, usize),
+}
+
+impl Witness {
+    pub fn new(player: usize, content: &Content) -> Self {
+        Self { player, mirror: Mirror::new(content, SpaceId(0)).expect("a game has a space"), received: (0, 0) }
+    }
+
+    pub fn see(&mut self, header: &SnapshotHeader, reader: &mut BitReader) -> Result<()> {
+        let earlier_bytes = if self.received.0 == header.tick { self.received.1 } else { 0 };
+        self.received = (header.tick, earlier_bytes + reader.bits_left() / 8 + FRAMING_BYTES_MAX);
+        Ok(self.mirror.apply(header, reader, &mut Vec::new())?)
+    }
+
+    /// Every unit that was sent has to be right and, within the budget, every unit in view has to have been sent.
+    fn check(&self, space: &Space, in_view: impl Fn(Cell) -> usize) -> Result<()> {
+        let (world, tick) = (space.world(), space.clock().tick);
+        let own = self.mirror.own().context("it has no unit")?;
+        let unit = world.entity(space.entity(own.replica.id())?);
+        ensure!(unit.get() == Some(&own.position), "its own place is wrong");
+        let centre = *unit.get::<Cell>().context("its unit has no cell")?;
+
+        let mut current_count = 1;
+        for replica in self.mirror.others().filter(|replica| replica.tick() == tick) {
+            let unit = world.entity(space.entity(replica.id())?);
+            let error_cm = unit.get::<Position>().map(|position| (position.cm() - replica.at_cm()).abs().max_element());
+            let is_right = error_cm.is_some_and(|error_cm| error_cm <= 1)
+                && unit.get::<Health>().copied() == replica.get()
+                && unit.get::<Facing>().copied() == replica.get()
+                && unit.get::<Gait>().copied() == replica.get();
+            ensure!(is_right, "it has {:?} wrong", replica.id());
+            current_count += 1;
+        }
+        let had_room_for_any_chunk = self.received.1 + PAYLOAD_BYTES_MAX <= BUDGET_BYTES_PER_TICK;
+        let is_whole = current_count == in_view(centre) && current_count == self.mirror.others().count() + 1;
+        ensure!(is_whole || !had_room_for_any_chunk, "it has {current_count} of {} units in view", in_view(centre));
+        Ok(())
+    }
+}
+
+/// Checks the witnesses against the server, and returns the sum over all units of how many each has in view.
+pub(super) fn check_all(witnesses: &[Witness], server: &mut Server) -> Result<usize> {
+    let space = server.space_mut(0);
+    let mut counts = FxHashMap::<Cell, usize>::default();
+    space.world_mut().query::<&Cell>().iter(space.world()).for_each(|&cell| *counts.entry(cell).or_default() += 1);
+    let grid = space.world().resource::<InterestGrid>();
+    let in_view = |centre| grid.view(centre).filter_map(|cell| counts.get(&cell)).sum::<usize>();
+    for witness in witnesses {
+        let failure = || format!("player {} disagrees with the server at tick {}", witness.player, space.clock().tick);
+        witness.check(space, in_view).with_context(failure)?;
+    }
+    Ok(counts.iter().map(|(&cell, count)| count * in_view(cell)).sum())
+}

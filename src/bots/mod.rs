@@ -1,0 +1,222 @@
+//! Many real clients on one thread, for load tests and for company.
+
+mod bot;
+mod wanderer;
+
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BinaryHeap},
+    thread,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result};
+use crossbeam_channel::{Receiver, bounded};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+use serde::Serialize;
+use tickwright_client::{Content, Endpoint, Error, Lobby};
+use tickwright_net::{Conditions, netcode::ConnectToken};
+
+pub(crate) use wanderer::Wanderer;
+
+use crate::profile::Spread;
+use bot::{Bot, Brain};
+
+/// The first bots are all full clients, and so is one in this many of the rest.
+const FULL_BOTS_MIN: usize = 100;
+const BOTS_PER_FULL_BOT: usize = 50;
+const LOGIN_THREADS: usize = 4;
+/// At most this many are between logging in and playing, so that none of them waits long enough to time out.
+const JOINING_MAX: usize = 512;
+/// Bots that fall due within this of each other are woken together.
+const SLEEP_MIN: Duration = Duration::from_millis(1);
+
+/// The bots of one run.
+pub(crate) struct Swarm {
+    lobby: Lobby,
+    conditions: Conditions,
+    count: usize,
+    logins: Receiver<(usize, Result<ConnectToken, Error>)>,
+    content: Option<Content>,
+    members: Vec<Member>,
+    wake_ups: BinaryHeap<Reverse<(Duration, usize)>>,
+    random: Pcg64Mcg,
+    started: Instant,
+    measured_from: Duration,
+    /// Present while measuring, so that bots who only keep company do not fill memory.
+    feedback_ms: Option<Vec<f32>>,
+    joining: usize,
+    connected: usize,
+    dropped: usize,
+    never_joined: usize,
+    failures: BTreeMap<String, usize>,
+}
+
+struct Member {
+    bot: Bot,
+    has_joined: bool,
+    snapshots_before: u64,
+}
+
+/// What the bots saw. Rates are per bot, and feedback is the full clients'.
+#[derive(Serialize)]
+pub(crate) struct Report {
+    pub connected: usize,
+    pub dropped: usize,
+    pub full_clients: usize,
+    pub snapshots_per_s: f64,
+    /// That of the worst-served bot.
+    pub snapshots_per_s_min: f64,
+    pub bytes_per_tick: f64,
+    pub feedback_ms: Spread,
+    /// Why bots did not get in or were dropped, and how many.
+    pub failures: BTreeMap<String, usize>,
+}
+
+impl Swarm {
+    /// Begins to log in `bot-0`, `bot-1` and so on, with `log_in`, on other threads.
+    pub fn new(
+        lobby: Lobby,
+        count: usize,
+        conditions: Conditions,
+        log_in: impl Fn(&str) -> Result<ConnectToken, Error> + Clone + Send + 'static,
+    ) -> Self {
+        let (sender, logins) = bounded(LOGIN_THREADS * 16);
+        for first in 0..LOGIN_THREADS {
+            let (sender, log_in) = (sender.clone(), log_in.clone());
+            let mut numbers = (first..count).step_by(LOGIN_THREADS);
+            thread::spawn(move || {
+                numbers.all(|number| sender.send((number, log_in(&format!("bot-{number}")))).is_ok())
+            });
+        }
+        Self {
+            lobby,
+            conditions,
+            count,
+            logins,
+            content: None,
+            members: Vec::new(),
+            wake_ups: BinaryHeap::new(),
+            random: Pcg64Mcg::seed_from_u64(count as u64),
+            started: Instant::now(),
+            measured_from: Duration::ZERO,
+            feedback_ms: None,
+            joining: 0,
+            connected: 0,
+            dropped: 0,
+            never_joined: 0,
+            failures: BTreeMap::new(),
+        }
+    }
+
+    /// How many bots have either joined or failed to.
+    pub fn settled_count(&self) -> usize {
+        self.connected + self.never_joined
+    }
+
+    pub fn is_anyone_left(&self) -> bool {
+        self.never_joined + self.dropped < self.count
+    }
+
+    /// Runs whoever is due, and then sleeps a moment.
+    pub fn turn(&mut self) -> Result<()> {
+        let turn_began = self.started.elapsed();
+        self.take_logins(turn_began)?;
+        while let Some(&Reverse((due, index))) = self.wake_ups.peek()
+            && due <= turn_began
+        {
+            self.wake_ups.pop();
+            self.wake(index)?;
+        }
+        thread::sleep(SLEEP_MIN.saturating_sub(self.started.elapsed() - turn_began));
+        Ok(())
+    }
+
+    /// Forgets the measurements so far.
+    pub fn begin_measuring(&mut self) {
+        self.measured_from = self.started.elapsed();
+        self.feedback_ms = Some(Vec::new());
+        for Member { bot, snapshots_before, .. } in &mut self.members {
+            (*snapshots_before, bot.received_bytes) = (bot.client.session().snapshot_count(), 0);
+        }
+    }
+
+    pub fn report(&self) -> Report {
+        let seconds = (self.started.elapsed() - self.measured_from).as_secs_f64();
+        let joined = || self.members.iter().filter(|member| member.has_joined);
+        let snapshots = || joined().map(|it| it.bot.client.session().snapshot_count() - it.snapshots_before);
+        let ticks = seconds * self.content.as_ref().map_or(1.0, |content| content.game.settings.tick_hz.into());
+        let mean = |total: u64| total as f64 / self.connected.max(1) as f64;
+        Report {
+            connected: self.connected,
+            dropped: self.dropped,
+            full_clients: joined().filter(|member| matches!(*member.bot.client, Brain::Full(_))).count(),
+            snapshots_per_s: mean(snapshots().sum()) / seconds,
+            snapshots_per_s_min: snapshots().min().unwrap_or(0) as f64 / seconds,
+            bytes_per_tick: mean(joined().map(|member| member.bot.received_bytes).sum()) / ticks,
+            feedback_ms: Spread::of(self.feedback_ms.iter().flatten().copied()),
+            failures: self.failures.clone(),
+        }
+    }
+
+    fn take_logins(&mut self, now: Duration) -> Result<()> {
+        while self.joining < JOINING_MAX
+            && let Ok((number, login)) = self.logins.try_recv()
+        {
+            let token = match login {
+                Ok(token) => token,
+                // The first login says whether there is a server at all.
+                Err(error) if self.members.is_empty() && !matches!(error, Error::Refused(_)) => {
+                    return Err(error.into());
+                }
+                Err(error) => {
+                    self.never_joined += 1;
+                    *self.failures.entry(error.to_string()).or_default() += 1;
+                    continue;
+                }
+            };
+            let is_full = number < FULL_BOTS_MIN || number % BOTS_PER_FULL_BOT == 0;
+            let brain = if is_full { Brain::Full(Box::default()) } else { Brain::Blind(Box::default()) };
+            let bot = Bot::new(brain, token, self.conditions, number as u64, now)
+                .with_context(|| format!("cannot open a socket for bot {number}; each needs a file and a port"))?;
+            self.wake_ups.push(Reverse((now, self.members.len())));
+            self.members.push(Member { bot, has_joined: false, snapshots_before: 0 });
+            self.joining += 1;
+        }
+        Ok(())
+    }
+
+    fn wake(&mut self, index: usize) -> Result<()> {
+        let Member { bot, has_joined, .. } = &mut self.members[index];
+        if let Some(hash) = bot.client.session().wanted_content() {
+            let content = self.content.take().map_or_else(|| self.lobby.content(hash), Ok)?;
+            bot.begin(self.content.insert(content), self.random.random());
+        }
+        let note =
+            |feedback: Duration| self.feedback_ms.iter_mut().for_each(|ms| ms.push(feedback.as_secs_f32() * 1e3));
+        match bot.wake(self.started.elapsed(), &mut self.random, note) {
+            Ok(next) => {
+                self.wake_ups.push(Reverse((next, index)));
+                if !*has_joined && bot.client.session().is_playing() {
+                    (*has_joined, self.joining, self.connected) = (true, self.joining - 1, self.connected + 1);
+                }
+            }
+            Err(error) => {
+                *self.failures.entry(error.to_string()).or_default() += 1;
+                if *has_joined {
+                    self.dropped += 1;
+                } else {
+                    (self.joining, self.never_joined) = (self.joining - 1, self.never_joined + 1);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Swarm {
+    fn drop(&mut self) {
+        self.members.iter_mut().for_each(|member| member.bot.leave());
+    }
+}

@@ -1,0 +1,105 @@
+//! The command line. Results go to stdout and logs to stderr; exit 1 is a failure, and 2 a wrong call.
+
+mod bench;
+mod bots;
+mod check;
+mod serve;
+
+use std::{
+    io::{self, IsTerminal, Write},
+    process::ExitCode,
+};
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+use tracing_subscriber::{EnvFilter, filter::LevelFilter};
+
+use crate::App;
+
+/// An authoritative simulation server for action games. Without a command, it serves the built-in game.
+#[derive(Parser)]
+#[command(name = "tickwright", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the server until SIGINT or SIGTERM
+    Serve(serve::Arguments),
+    /// Compile a game or a map, and list every error
+    Check(check::Arguments),
+    /// Play on a server with many real clients, and report what they saw
+    Bots(bots::Arguments),
+    /// Time whole ticks, without sockets
+    Bench(bench::Arguments),
+}
+
+pub(crate) fn run(app: App) -> ExitCode {
+    let Arguments { command, json } = Arguments::parse();
+    let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_target(false).with_writer(io::stderr);
+    // A game's own binary may have set up its logs already.
+    let _ = logs.with_ansi(io::stderr().is_terminal()).try_init();
+
+    let output = Output { json };
+    let outcome = match command.unwrap_or_else(|| Command::Serve(serve::Arguments::parse_from(["serve"]))) {
+        Command::Serve(arguments) => serve::run(&app, arguments, output),
+        Command::Check(arguments) => check::run(arguments, output),
+        Command::Bots(arguments) => bots::run(arguments, output),
+        Command::Bench(arguments) => bench::run(app, arguments, output),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Output {
+    json: bool,
+}
+
+impl Output {
+    /// Prints a result for a script, or the lines for a person.
+    fn print(self, result: &impl Serialize, lines: impl FnOnce() -> Vec<String>) -> Result<()> {
+        let text = if self.json { serde_json::to_string(result)? } else { lines().join("\n") };
+        match writeln!(io::stdout(), "{text}") {
+            // The reader, such as `head`, has all that it wants.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            outcome => Ok(outcome?),
+        }
+    }
+
+    /// A bar on stderr, shown only to a person at a terminal.
+    fn progress(self, label: &'static str, length: usize) -> ProgressBar {
+        let style = ProgressStyle::with_template("{msg:10} {bar:40} {pos}/{len}").expect("a valid template");
+        let bar = if self.json { ProgressBar::hidden() } else { ProgressBar::new(length as u64) };
+        bar.with_style(style).with_message(label).with_finish(ProgressFinish::AndClear)
+    }
+}
+
+/// Raises the process's limit on open files, and says so if the host does not allow enough.
+fn raise_file_limit(wanted: usize) {
+    match rlimit::increase_nofile_limit(wanted as u64) {
+        Ok(granted) if granted >= wanted as u64 => {}
+        Ok(granted) => {
+            tracing::warn!("the host allows {granted} open files, and {wanted} may be needed; see `ulimit -n`")
+        }
+        Err(error) => tracing::warn!(%error, "cannot raise the limit on open files"),
+    }
+}
+
+/// Parses a number of players.
+fn player_count() -> clap::builder::RangedU64ValueParser<usize> {
+    (1..=crate::server::PLAYERS_MAX as u64).into()
+}

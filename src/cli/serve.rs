@@ -1,0 +1,153 @@
+//! `tickwright serve`
+
+use std::{
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs},
+    path::PathBuf,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    thread::{self, JoinHandle},
+    time::Duration,
+};
+
+use anyhow::Result;
+use serde_json::json;
+use tickwright_client::{Error, Lobby};
+use tickwright_data::{Game, Map};
+use tickwright_net::{Conditions, Ticket};
+
+use super::Output;
+use crate::{App, Host, HostOptions, bots::Swarm};
+
+/// For HTTP connections on both ports, with room to spare.
+const OPEN_FILES: usize = 10_000;
+const HEALTH_CHECK_INTERVAL: Duration = Duration::from_millis(250);
+
+#[derive(clap::Parser)]
+pub(super) struct Arguments {
+    /// A game's folder [default: the built-in game]
+    game: Option<PathBuf>,
+    /// Play on this map instead of the game's own
+    #[arg(long, value_name = "FILE")]
+    map: Option<PathBuf>,
+    /// For players: UDP for the game and TCP for logging in. Port 0 picks a free one
+    #[arg(long, value_name = "ADDR", value_parser = resolve, default_value_t = HostOptions::default().listen)]
+    listen: SocketAddr,
+    /// The address that tokens carry, if players reach the server by another than --listen
+    #[arg(long, value_name = "ADDR", value_parser = resolve)]
+    public: Option<SocketAddr>,
+    /// Let anyone who can reach the server play as a guest
+    #[arg(long)]
+    guests: bool,
+    /// For the console and the game's backend. Off loopback, it asks for a token
+    #[arg(long, value_name = "ADDR", value_parser = resolve, default_value_t = HostOptions::default().console)]
+    console: SocketAddr,
+    /// Where the server keeps its own files
+    #[arg(long, value_name = "DIR", default_value_os_t = HostOptions::default().state)]
+    state: PathBuf,
+    /// Add this many walking bots
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    bots: u16,
+    /// The buffer to ask for on each UDP socket
+    #[arg(long, value_name = "KB", value_parser = clap::value_parser!(u32).range(8..=1 << 20))]
+    #[arg(default_value_t = (HostOptions::default().socket_buffer_bytes >> 10) as u32)]
+    socket_buffer_kb: u32,
+}
+
+/// Takes IPv4 where a name has both kinds, since more players can reach it.
+fn resolve(address: &str) -> Result<SocketAddr, String> {
+    let found = address.to_socket_addrs().map_err(|error| format!("{error}; write it as host:port"))?;
+    found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "that name has no address".into())
+}
+
+pub(super) fn run(app: &App, arguments: Arguments, output: Output) -> Result<()> {
+    let Arguments { game, map, listen, public, guests, console, state, bots, socket_buffer_kb } = arguments;
+    let mut game = game.map_or_else(|| Ok(Game::built_in()), |folder| Game::load(&folder))?;
+    if let Some(file) = map {
+        game = game.with_map(&file.file_stem().unwrap_or_default().to_string_lossy(), Map::load(&file)?);
+    }
+    let summary = format!("Serving {} at {} ticks a second.", game.settings.first_space, game.settings.tick_hz);
+    super::raise_file_limit(OPEN_FILES + usize::from(bots));
+    if listen.ip().is_unspecified() && public.is_none() {
+        tracing::warn!("without --public, a token carries the local address that it was asked for on");
+    }
+
+    // Signals are caught before the server says that it is ready.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let signal = runtime.block_on(async { stop_signal() })?;
+    let socket_buffer_bytes = (socket_buffer_kb as usize) << 10;
+    let host = Host::start(app, game, &HostOptions { listen, public, guests, console, state, socket_buffer_bytes })?;
+    output.print(&json!({ "listen": host.listen, "console": host.console }), || advice(summary, &host, guests))?;
+
+    let should_bots_stop = Arc::new(AtomicBool::new(false));
+    let bots = (bots > 0).then(|| start_bots(&host, bots.into(), should_bots_stop.clone()));
+    runtime.block_on(async {
+        let failure = async {
+            while host.is_running() {
+                tokio::time::sleep(HEALTH_CHECK_INTERVAL).await;
+            }
+        };
+        tokio::select! {
+            () = signal => tracing::info!("shutting down"),
+            () = failure => {}
+        }
+    });
+    should_bots_stop.store(true, Relaxed);
+    drop(bots.map(JoinHandle::join));
+    host.stop()
+}
+
+fn advice(summary: String, host: &Host, are_guests_welcome: bool) -> Vec<String> {
+    let (listen, console) = (seen_from_here(host.listen), seen_from_here(host.console));
+    let is_in_checkout = std::env::var_os("CARGO_PKG_NAME").is_some_and(|package| package == env!("CARGO_PKG_NAME"));
+    let command = if is_in_checkout { "cargo run --release --" } else { "tickwright" };
+    let mut lines = vec![summary, format!("  players  {}", host.listen), format!("  console  http://{console}/")];
+    lines.push("\nTry, in another terminal:".into());
+    if are_guests_welcome || host.mint.is_local() {
+        lines.extend(is_in_checkout.then(|| format!("  cargo run --release --example walk -- {listen}")));
+        lines.push(format!("  {command} bots {listen} --count 100 --seconds 10"));
+    }
+    let token = if host.console.ip().is_loopback() { "" } else { " -H 'Authorization: Bearer TOKEN'" };
+    lines.push(format!("  curl{token} http://{console}/api/status\n\nCtrl-C stops the server."));
+    lines
+}
+
+fn seen_from_here(mut address: SocketAddr) -> SocketAddr {
+    if address.ip().is_unspecified() {
+        address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+    }
+    address
+}
+
+/// The server's own bots need no guest login, so they can play on any server.
+fn start_bots(host: &Host, count: usize, should_stop: Arc<AtomicBool>) -> JoinHandle<()> {
+    let (mint, address) = (host.mint.clone(), seen_from_here(host.listen));
+    let log_in = move |name: &str| mint.for_backend(&Ticket::named(name), address).map_err(|why| Error::Refused(why.1));
+    thread::spawn(move || {
+        let mut swarm = Swarm::new(Lobby::new(&address.to_string()), count, Conditions::default(), log_in);
+        while !should_stop.load(Relaxed) {
+            if let Err(error) = swarm.turn() {
+                return tracing::error!("the bots have stopped: {error:#}");
+            }
+        }
+    })
+}
+
+#[cfg(unix)]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move { interrupt.recv().await.unwrap_or_default() })
+}

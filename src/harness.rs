@@ -1,0 +1,217 @@
+//! A real server and real clients in one thread, joined by seeded links and run on simulated time.
+
+use std::{
+    net::{Ipv4Addr, SocketAddr},
+    sync::Arc,
+    time::Duration,
+};
+
+use tickwright_client::{Client, Encrypted, Endpoint, Error, Event};
+use tickwright_data::Game;
+use tickwright_net::{Conditions, Gateway, Inbox, Outbox, Pipe, Ticket, Traffic, netcode::Issuer};
+use tickwright_sim::Untimed;
+
+use crate::{App, Server, metronome::Metronome, server::PLAYERS_MAX};
+
+const TIME_STEP: Duration = Duration::from_millis(1);
+const JOIN_TIME_MAX: Duration = Duration::from_secs(20);
+const SERVER_ADDRESS: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
+/// Just below where 16 and 32 bits wrap, so that every test crosses it.
+const FIRST_TICK: u64 = (1 << 32) - 100;
+
+/// Everything but the sockets and the clock. The same seed and calls give the same game.
+///
+/// ```
+/// use std::time::Duration;
+/// use tickwright::{App, Harness, client::Vec2, data::Game, net::{Conditions, Ticket}};
+///
+/// let mut harness = Harness::new(&App::default(), Game::built_in(), 1);
+/// let ada = harness.join(Ticket::named("ada"), Conditions { rtt_ms: 150.0, loss_percent: 5.0, ..<_>::default() });
+/// harness.players[ada].client.walk(Vec2::X);
+/// harness.run(Duration::from_secs(2));
+/// assert_eq!(harness.players[ada].client.corrections().count, 0);
+/// ```
+pub struct Harness {
+    /// The server.
+    pub server: Server,
+    /// Everyone who has connected, in order.
+    pub players: Vec<Player>,
+    gateway: Gateway,
+    issuer: Issuer,
+    metronome: Metronome,
+    inbox: Inbox,
+    outbox: Outbox,
+    now: Duration,
+    seed: u64,
+}
+
+/// A client, its machine and its link.
+pub struct Player {
+    /// The client.
+    pub client: Encrypted<Client>,
+    /// Towards the server.
+    pub up: Pipe,
+    /// From the server.
+    pub down: Pipe,
+    /// How often its game updates: 60 times a second, unless changed.
+    pub frame_interval: Duration,
+    /// How fast its clock runs, against the server's.
+    pub clock_rate: f64,
+    /// Every event that it has had.
+    pub events: Vec<Event>,
+    /// The feedback time of every step that the server has answered.
+    pub feedback: Vec<Duration>,
+    /// The length of every datagram that has reached it.
+    pub datagram_bytes: Vec<usize>,
+    /// Why it has stopped, if it has.
+    pub ending: Option<Error>,
+    /// How many frames it has run.
+    pub frame_count: u64,
+    clock: Duration,
+    next_frame_at: Duration,
+}
+
+impl Harness {
+    /// A server with nobody on it.
+    pub fn new(app: &App, game: Game, seed: u64) -> Self {
+        let (issuer, now) = (Issuer::new(), Duration::from_secs(1));
+        Self {
+            metronome: Metronome::new(now, game.settings.tick_hz),
+            server: Server::new(app, Arc::new(game), seed, FIRST_TICK),
+            players: Vec::new(),
+            gateway: Gateway::new(&issuer, PLAYERS_MAX),
+            issuer,
+            inbox: Inbox::default(),
+            outbox: Outbox::default(),
+            now,
+            seed,
+        }
+    }
+
+    /// The simulated time, by which the links run.
+    pub fn now(&self) -> Duration {
+        self.now
+    }
+
+    /// What the server's transport has counted.
+    pub fn traffic(&self) -> &Traffic {
+        self.gateway.traffic()
+    }
+
+    /// Adds a player who will begin to connect, and returns their index.
+    ///
+    /// # Panics
+    /// If no token can carry the ticket.
+    pub fn connect(&mut self, ticket: Ticket, conditions: Conditions) -> usize {
+        let token = ticket.mint(&self.issuer, self.now, SERVER_ADDRESS).expect("a valid ticket");
+        let seed = (self.seed << 20) + 2 * self.players.len() as u64;
+        self.players.push(Player {
+            client: Encrypted::new(Client::default(), token, Duration::ZERO),
+            up: Pipe::new(conditions, seed),
+            down: Pipe::new(conditions, seed + 1),
+            frame_interval: Duration::from_secs(1) / 60,
+            clock_rate: 1.0,
+            events: Vec::new(),
+            feedback: Vec::new(),
+            datagram_bytes: Vec::new(),
+            ending: None,
+            frame_count: 0,
+            clock: Duration::ZERO,
+            next_frame_at: self.now,
+        });
+        self.players.len() - 1
+    }
+
+    /// Adds a player, runs until they are playing, and returns their index.
+    ///
+    /// # Panics
+    /// If they do not get in.
+    pub fn join(&mut self, ticket: Ticket, conditions: Conditions) -> usize {
+        let index = self.connect(ticket, conditions);
+        let is_in = self.run_until(JOIN_TIME_MAX, |harness| harness.players[index].client.session().is_playing());
+        assert!(is_in, "the player did not get in: {:?}", self.players[index].ending);
+        index
+    }
+
+    /// Lets time pass.
+    pub fn run(&mut self, time: Duration) {
+        self.run_until(time, |_| false);
+    }
+
+    /// Lets time pass until `is_done`, which is asked every millisecond, and says whether that came in time.
+    pub fn run_until(&mut self, time_max: Duration, mut is_done: impl FnMut(&mut Self) -> bool) -> bool {
+        let deadline = self.now + time_max;
+        while self.now < deadline {
+            self.now += TIME_STEP;
+            self.players.iter_mut().for_each(|player| player.advance(self.now, &self.server));
+            self.advance_server();
+            if is_done(self) {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Lets time pass until a player has run one more frame.
+    pub fn run_frame(&mut self, player: usize) {
+        let frame_count = self.players[player].frame_count;
+        self.run_until(JOIN_TIME_MAX, |harness| harness.players[player].frame_count > frame_count);
+    }
+
+    fn advance_server(&mut self) {
+        let Self { server, players, gateway, inbox, outbox, metronome, now, .. } = self;
+        let now = *now;
+        for index in 0..players.len() {
+            // A player's address is their index.
+            let from = SocketAddr::new(Ipv4Addr::from_bits(index as u32).into(), 1);
+            while let Some(mut datagram) = players[index].up.receive(now) {
+                gateway.receive(now, from, &mut datagram, route(players, now));
+            }
+        }
+        if metronome.due() <= now {
+            gateway.hand_over(now, inbox, route(players, now));
+            server.tick(inbox, outbox, &mut Untimed);
+            outbox.iter().for_each(|(client, payload)| gateway.send(now, client, payload, route(players, now)));
+            outbox.hang_ups.iter().for_each(|&client| gateway.hang_up(client, route(players, now)));
+            outbox.clear();
+            metronome.advance(now);
+        }
+    }
+}
+
+fn route(players: &mut [Player], now: Duration) -> impl FnMut(SocketAddr, &[u8]) {
+    move |to, datagram| {
+        if let SocketAddr::V4(to) = to {
+            players[to.ip().to_bits() as usize].down.send(now, datagram);
+        }
+    }
+}
+
+impl Player {
+    /// Changes the link in both directions.
+    pub fn set_conditions(&mut self, conditions: Conditions) {
+        (self.up.conditions, self.down.conditions) = (conditions, conditions);
+    }
+
+    fn advance(&mut self, now: Duration, server: &Server) {
+        self.clock += TIME_STEP.mul_f64(self.clock_rate);
+        if now < self.next_frame_at || self.ending.is_some() {
+            return;
+        }
+        self.next_frame_at += self.frame_interval;
+        self.frame_count += 1;
+        while let Some(mut datagram) = self.down.receive(now) {
+            self.datagram_bytes.push(datagram.len());
+            if self.client.receive(self.clock, &mut datagram) {
+                self.feedback.extend(self.client.session().feedback());
+            }
+        }
+        if self.client.session().wanted_content().is_some() {
+            self.client.begin(server.content());
+        }
+        match self.client.update(self.clock, |datagram| self.up.send(now, datagram)) {
+            Ok(()) => self.events.extend_from_slice(self.client.events()),
+            Err(why) => self.ending = Some(why),
+        }
+    }
+}
