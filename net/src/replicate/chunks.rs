@@ -1,7 +1,8 @@
 //! Who sits where. A chunk is a cell's units or, in a full cell, a datagram-sized part of them.
 
+use glam::IVec2;
 use rustc_hash::FxHashMap;
-use tickwright_sim::{Cell, Tick};
+use tickwright_sim::{Cell, InterestGrid, Tick};
 
 use super::log::EventLog;
 use crate::wire::{Part, SLOTS_MAX};
@@ -19,12 +20,10 @@ pub(super) struct Seat {
 }
 
 /// The cells that anyone has been in or near, and their chunks.
-#[derive(Default)]
 pub(super) struct Chunks {
+    grid: InterestGrid,
     pub all: Vec<Chunk>,
     pub cells: Vec<CellChunks>,
-    /// Rises whenever a cell gains or loses a part, which tells viewers to list their chunks again.
-    pub layout: u64,
     cell_indexes: FxHashMap<Cell, u32>,
     spare_chunks: Vec<u32>,
     cells_to_trim: Vec<u32>,
@@ -35,6 +34,12 @@ pub(super) struct CellChunks {
     /// Never empty.
     pub parts: Vec<u32>,
     pub events: EventLog,
+    /// The last tick with an event anywhere in view of this cell.
+    pub heard_at: Tick,
+    /// Rises whenever a cell in view of this one gains or loses a part, which tells viewers to list theirs again.
+    pub layout: u64,
+    /// The indexes of the cells in view of this one, once that has been asked.
+    pub in_view: Box<[u32]>,
 }
 
 pub(super) struct Chunk {
@@ -56,15 +61,46 @@ pub(super) struct Slot {
 }
 
 impl Chunks {
-    pub fn cell_index(&mut self, cell: Cell, tick: Tick) -> u32 {
+    pub fn new(grid: InterestGrid) -> Self {
+        let (all, cells, cell_indexes, spare_chunks, cells_to_trim) = Default::default();
+        Self { grid, all, cells, cell_indexes, spare_chunks, cells_to_trim }
+    }
+
+    fn cell_index(&mut self, cell: Cell, tick: Tick) -> u32 {
         if let Some(&index) = self.cell_indexes.get(&cell) {
             return index;
         }
         let index = self.cells.len() as u32;
         self.cell_indexes.insert(cell, index);
-        self.cells.push(CellChunks { cell, parts: Vec::new(), events: EventLog::default() });
+        self.cells.push(CellChunks {
+            cell,
+            parts: Vec::new(),
+            events: EventLog::default(),
+            heard_at: 0,
+            layout: 0,
+            in_view: [].into(),
+        });
         self.add_part(index, tick);
         index
+    }
+
+    /// The index of a cell, which from then on knows which others are in view of it.
+    pub fn centre_index(&mut self, centre: Cell, tick: Tick) -> u32 {
+        let index = self.cell_index(centre, tick);
+        if self.cells[index as usize].in_view.is_empty() {
+            self.cells[index as usize].in_view =
+                self.grid.view(centre).map(|cell| self.cell_index(cell, tick)).collect();
+        }
+        index
+    }
+
+    /// Adds an event to its cell's log, and alerts the cells that can see it.
+    pub fn log(&mut self, at_cm: IVec2, tick: Tick, event: &[u8], age_ticks_max: u64) {
+        let index = self.centre_index(self.grid.cell_at(at_cm), tick) as usize;
+        if self.cells[index].events.newest_tick() != Some(tick) {
+            self.alert_view(index, |cell| cell.heard_at = tick);
+        }
+        self.cells[index].events.push(tick, event, age_ticks_max);
     }
 
     /// Which cell and part a chunk is.
@@ -74,11 +110,11 @@ impl Chunks {
     }
 
     pub fn seat(&mut self, cell: Cell, record: u32, bits: u32, tick: Tick) -> Seat {
-        let cell_index = self.cell_index(cell, tick);
+        let cell_index = self.centre_index(cell, tick);
         let mut parts = self.cells[cell_index as usize].parts.iter();
         let found = parts.find_map(|&chunk| Some(Seat { chunk, slot: self.all[chunk as usize].free_slot(bits)? }));
         let seat = found.unwrap_or_else(|| {
-            self.layout += 1;
+            self.alert_view(cell_index as usize, |cell| cell.layout += 1);
             Seat { chunk: self.add_part(cell_index, tick), slot: 0 }
         });
         let chunk = &mut self.all[seat.chunk as usize];
@@ -116,16 +152,21 @@ impl Chunks {
     }
 
     pub fn drop_empty_parts(&mut self) {
-        for cell_index in self.cells_to_trim.drain(..) {
-            let parts = &mut self.cells[cell_index as usize].parts;
-            let is_spare = |chunk: &mut u32| {
-                let chunk = &self.all[*chunk as usize];
-                chunk.part_index > 0 && chunk.slots.is_empty()
-            };
-            while let Some(chunk) = parts.pop_if(is_spare) {
+        while let Some(cell_index) = self.cells_to_trim.pop() {
+            while let Some(chunk) =
+                self.cells[cell_index as usize].parts.pop_if(|chunk| self.all[*chunk as usize].is_spare())
+            {
                 self.spare_chunks.push(chunk);
-                self.layout += 1;
+                self.alert_view(cell_index as usize, |cell| cell.layout += 1);
             }
+        }
+    }
+
+    /// Seeing is mutual, so the cells in view of one are those from which it is seen.
+    fn alert_view(&mut self, index: usize, alert: impl Fn(&mut CellChunks)) {
+        for position in 0..self.cells[index].in_view.len() {
+            let neighbour = self.cells[index].in_view[position];
+            alert(&mut self.cells[neighbour as usize]);
         }
     }
 
@@ -144,6 +185,10 @@ impl Chunks {
 }
 
 impl Chunk {
+    fn is_spare(&self) -> bool {
+        self.part_index > 0 && self.slots.is_empty()
+    }
+
     fn free_slot(&self, bits: u32) -> Option<u8> {
         if !self.slots.is_empty() && self.bits + bits > CHUNK_BITS_FULL {
             return None;

@@ -1,5 +1,7 @@
 //! Encodes each chunk once for each baseline in use, so that a viewer only copies bytes.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 use tickwright_sim::Tick;
 
@@ -15,55 +17,100 @@ const WHOLE: u16 = 0;
 pub(super) struct Encoder {
     age_ticks_max: u64,
     bytes: Vec<u8>,
-    /// By chunk.
-    encodings: Vec<SmallVec<[Encoding; 6]>>,
-    encoded_chunks: Vec<u32>,
-}
-
-#[derive(Clone, Copy)]
-struct Encoding {
-    age_ticks: u16,
-    length: u16,
-    start: u32,
+    /// By chunk, and by the cell at a view's centre.
+    chunks: Cache,
+    views: Cache,
+    spans: Vec<Range<usize>>,
 }
 
 impl Encoder {
     pub fn new(tick_hz: u32) -> Self {
-        let (bytes, encodings, encoded_chunks) = Default::default();
-        Self { age_ticks_max: BASELINE_AGE_S_MAX * u64::from(tick_hz), bytes, encodings, encoded_chunks }
+        let (bytes, chunks, views, spans) = Default::default();
+        Self { age_ticks_max: BASELINE_AGE_S_MAX * u64::from(tick_hz), bytes, chunks, views, spans }
     }
 
     pub fn begin_tick(&mut self) {
         self.bytes.clear();
-        self.encoded_chunks.drain(..).for_each(|chunk| self.encodings[chunk as usize].clear());
+        self.chunks.clear();
+        self.views.clear();
     }
 
     /// The section that brings a client from `baseline`, or any later state of the chunk, to the present.
     #[inline]
-    pub fn section(&mut self, roll: &Roll, chunk: u32, baseline: Option<Tick>) -> &[u8] {
-        let age = baseline.map(|baseline| roll.tick - baseline).filter(|&age| age <= self.age_ticks_max);
-        let age_ticks = age.map_or(WHOLE, |age| age as u16);
-        let known = self.encodings.get(chunk as usize).and_then(|all| all.iter().find(|it| it.age_ticks == age_ticks));
-        let Encoding { start, length, .. } = known.copied().unwrap_or_else(|| self.encode(roll, chunk, age_ticks));
-        &self.bytes[start as usize..][..length.into()]
+    pub fn chunk(&mut self, roll: &Roll, chunk: u32, baseline: Option<Tick>) -> &[u8] {
+        let span = self.chunk_span(roll, chunk, self.age_ticks(roll, baseline));
+        &self.bytes[span]
     }
 
-    fn encode(&mut self, roll: &Roll, index: u32, age_ticks: u16) -> Encoding {
-        let chunk = &roll.chunks.all[index as usize];
-        let baseline =
-            Some(roll.tick - u64::from(age_ticks)).filter(|&tick| age_ticks != WHOLE && tick >= chunk.born_at);
-        let start = self.bytes.len();
-        write_chunk(roll, chunk, baseline, &mut BitWriter::new(&mut self.bytes));
-        let encoding = Encoding { age_ticks, length: (self.bytes.len() - start) as u16, start: start as u32 };
+    /// The sections of every chunk in view of a cell, all from one baseline.
+    #[inline]
+    pub fn view(&mut self, roll: &Roll, centre_index: u32, baseline: Option<Tick>) -> &[u8] {
+        let age_ticks = self.age_ticks(roll, baseline);
+        let span = self.views.get(centre_index, age_ticks).unwrap_or_else(|| self.join(roll, centre_index, age_ticks));
+        &self.bytes[span]
+    }
 
-        if self.encodings.len() <= index as usize {
-            self.encodings.resize_with(index as usize + 1, SmallVec::new);
+    #[inline]
+    fn age_ticks(&self, roll: &Roll, baseline: Option<Tick>) -> u16 {
+        let age_ticks = baseline.map(|baseline| roll.tick - baseline).filter(|&age| age <= self.age_ticks_max);
+        age_ticks.map_or(WHOLE, |age| age as u16)
+    }
+
+    #[inline]
+    fn chunk_span(&mut self, roll: &Roll, index: u32, age_ticks: u16) -> Range<usize> {
+        self.chunks.get(index, age_ticks).unwrap_or_else(|| {
+            let (chunk, start) = (&roll.chunks.all[index as usize], self.bytes.len());
+            let baseline =
+                Some(roll.tick - u64::from(age_ticks)).filter(|&it| age_ticks != WHOLE && it >= chunk.born_at);
+            write_chunk(roll, chunk, baseline, &mut BitWriter::new(&mut self.bytes));
+            self.chunks.insert(index, age_ticks, start..self.bytes.len())
+        })
+    }
+
+    fn join(&mut self, roll: &Roll, centre_index: u32, age_ticks: u16) -> Range<usize> {
+        let cells = &roll.chunks.cells;
+        for &chunk in cells[centre_index as usize].in_view.iter().flat_map(|&cell| &cells[cell as usize].parts) {
+            let span = self.chunk_span(roll, chunk, age_ticks);
+            self.spans.push(span);
         }
-        if self.encodings[index as usize].is_empty() {
-            self.encoded_chunks.push(index);
+        let start = self.bytes.len();
+        self.spans.drain(..).for_each(|span| self.bytes.extend_from_within(span));
+        self.views.insert(centre_index, age_ticks, start..self.bytes.len())
+    }
+}
+
+/// Spans of bytes, by an index and the age of a baseline.
+#[derive(Default)]
+struct Cache {
+    entries: Vec<SmallVec<[Entry; 4]>>,
+    used: Vec<u32>,
+}
+
+struct Entry {
+    age_ticks: u16,
+    span: Range<u32>,
+}
+
+impl Cache {
+    #[inline]
+    fn get(&self, index: u32, age_ticks: u16) -> Option<Range<usize>> {
+        let Entry { span, .. } = self.entries.get(index as usize)?.iter().find(|entry| entry.age_ticks == age_ticks)?;
+        Some(span.start as usize..span.end as usize)
+    }
+
+    fn insert(&mut self, index: u32, age_ticks: u16, span: Range<usize>) -> Range<usize> {
+        if self.entries.len() <= index as usize {
+            self.entries.resize_with(index as usize + 1, SmallVec::new);
         }
-        self.encodings[index as usize].push(encoding);
-        encoding
+        if self.entries[index as usize].is_empty() {
+            self.used.push(index);
+        }
+        self.entries[index as usize].push(Entry { age_ticks, span: span.start as u32..span.end as u32 });
+        span
+    }
+
+    fn clear(&mut self) {
+        self.used.drain(..).for_each(|index| self.entries[index as usize].clear());
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use tickwright_sim::Cell;
+use tickwright_sim::{Cell, Tick};
 
 use super::{
     chunks::Chunks,
@@ -23,7 +23,9 @@ const OWN_STREAM: u32 = u32::MAX;
 
 /// A client's place in its own stream and in the log of each cell in view.
 pub(super) struct Listener {
-    pub own_log: EventLog,
+    /// While the client has confirmed everything, a tick without events need not look at the rest.
+    is_caught_up: bool,
+    own_log: EventLog,
     cursors: Vec<Cursor>,
     runs_in_flight: VecDeque<Run>,
 }
@@ -46,25 +48,38 @@ struct Run {
 impl Default for Listener {
     fn default() -> Self {
         let own = Cursor { cell_index: OWN_STREAM, opening: Opening::Starts, confirmed: 0, sent: 0 };
-        Self { own_log: EventLog::default(), cursors: vec![own], runs_in_flight: VecDeque::new() }
+        Self { is_caught_up: true, own_log: EventLog::default(), cursors: vec![own], runs_in_flight: VecDeque::new() }
     }
 }
 
 impl Listener {
-    /// Listens to exactly these cells: to a new one from the event that is numbered with it.
-    pub fn tune(&mut self, cells: &[(u32, u64)]) {
-        self.cursors
-            .retain(|cursor| cursor.cell_index == OWN_STREAM || cells.iter().any(|it| it.0 == cursor.cell_index));
-        for &(cell_index, next) in cells {
+    /// Listens to exactly these cells: to a new one, from this tick on.
+    pub fn tune(&mut self, cell_indexes: &[u32], chunks: &Chunks, tick: Tick) {
+        self.cursors.retain(|cursor| cursor.cell_index == OWN_STREAM || cell_indexes.contains(&cursor.cell_index));
+        for &cell_index in cell_indexes {
             if self.cursors.iter().all(|cursor| cursor.cell_index != cell_index) {
+                let next = chunks.cells[cell_index as usize].events.first_of_tick(tick);
                 self.cursors.push(Cursor { cell_index, opening: Opening::Starts, confirmed: next, sent: next });
             }
         }
     }
 
+    /// Adds an event to the client's own stream.
+    pub fn tell(&mut self, tick: Tick, event: &[u8], age_ticks_max: u64) {
+        self.own_log.push(tick, event, age_ticks_max);
+        self.is_caught_up = false;
+    }
+
     #[inline]
-    pub fn send(&mut self, chunks: &Chunks, packer: &mut Packer) {
+    pub fn send(&mut self, chunks: &Chunks, is_there_news_in_view: bool, packer: &mut Packer) {
+        if is_there_news_in_view || !self.is_caught_up {
+            self.send_runs(chunks, packer);
+        }
+    }
+
+    fn send_runs(&mut self, chunks: &Chunks, packer: &mut Packer) {
         self.settle_runs(packer.flight);
+        self.is_caught_up = true;
         for index in 0..self.cursors.len() {
             let cursor = &mut self.cursors[index];
             let (section, cell, log) = match chunks.cells.get(cursor.cell_index as usize) {
@@ -74,6 +89,7 @@ impl Listener {
             if cursor.confirmed == log.end() {
                 continue;
             }
+            self.is_caught_up = false;
             let room_bytes = SHARE_BYTES.saturating_sub(packer.spent_bytes());
             if room_bytes == 0 {
                 // Whoever missed out goes first next time.

@@ -38,6 +38,10 @@ impl EventLog {
         self.end
     }
 
+    pub fn newest_tick(&self) -> Option<Tick> {
+        self.entries.back().map(|entry| entry.tick)
+    }
+
     /// The number of the first event of the present tick, whether or not there is one yet.
     pub fn first_of_tick(&self, tick: Tick) -> u64 {
         self.end - self.entries.iter().rev().take_while(|entry| entry.tick == tick).count() as u64

@@ -117,10 +117,10 @@ impl Replicator {
         let Some((_, record)) = self.roll.find(unit) else { return };
         let (id, centre, tick) = (record.id, record.cell, self.roll.tick);
         let Viewer { flight, own, listener, view } = viewer;
-        view.follow(centre, &mut self.roll, listener);
+        view.follow(centre, own, &mut self.roll, listener);
         let first_own = self.events.partition_point(|event| event.owner() < Some(id));
         for event in self.events[first_own..].iter().take_while(|event| event.owner() == Some(id)) {
-            listener.own_log.push(tick, &self.event_bytes[event.span.clone()], self.event_age_ticks_max);
+            listener.tell(tick, &self.event_bytes[event.span.clone()], self.event_age_ticks_max);
         }
 
         let roll = &self.roll;
@@ -130,9 +130,10 @@ impl Replicator {
         let baseline = own.baseline(flight, tick);
         let write_own = |writer: &mut BitWriter| roll.write_own(index, record, baseline, writer);
         let mut packer = Packer::new(outbox, flight, client, header, write_own);
-        own.note(packer.sequence());
-        listener.send(&roll.chunks, &mut packer);
-        view.send(record.position.cm(), roll, &mut self.encoder, &mut packer);
+        let first_sequence = packer.sequence();
+        listener.send(&roll.chunks, view.centre_cell(roll).heard_at == tick, &mut packer);
+        view.send(record.position.cm(), (own, baseline), roll, &mut self.encoder, &mut packer);
+        own.note(first_sequence);
         packer.finish();
     }
 
@@ -159,13 +160,11 @@ impl Replicator {
     }
 
     fn log_events(&mut self) {
-        let Roll { tick, chunks, places, .. } = &mut self.roll;
+        let Roll { tick, chunks, .. } = &mut self.roll;
         self.events.sort_unstable_by_key(|event| (event.owner(), event.order));
         self.events.retain(|event| {
             let Reach::Near(at_cm) = event.reach else { return true };
-            let cell = chunks.cell_index(places.grid.cell_at(at_cm), *tick);
-            let log = &mut chunks.cells[cell as usize].events;
-            log.push(*tick, &self.event_bytes[event.span.clone()], self.event_age_ticks_max);
+            chunks.log(at_cm, *tick, &self.event_bytes[event.span.clone()], self.event_age_ticks_max);
             false
         });
         // One cell a tick, so that a cell that has gone quiet still lets go of its past.

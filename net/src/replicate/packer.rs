@@ -47,6 +47,12 @@ impl<'a> Packer<'a> {
         self.spent_bytes + self.outbox.open_bytes() + FRAMING_BYTES_MAX
     }
 
+    /// Whether the first datagram is still open, and has room for this much.
+    #[inline]
+    pub fn first_has_room_for(&self, bytes: usize) -> bool {
+        self.spent_bytes == 0 && self.outbox.open_bytes() + bytes <= PAYLOAD_BYTES_MAX
+    }
+
     /// Makes room for a section, in a new datagram if need be, and gives the bytes to append it to.
     #[inline]
     pub fn reserve(&mut self, section_bytes: usize) -> Option<&mut Vec<u8>> {

@@ -51,7 +51,7 @@ pub(super) struct Record {
 impl Roll {
     pub fn new(places: Places, component_count: usize, public_mask: u64) -> Self {
         let (records, values, changed_at, unseated) = Default::default();
-        let chunks = Chunks::default();
+        let chunks = Chunks::new(places.grid);
         Self { tick: 0, places, chunks, public_mask, component_count, records, values, changed_at, unseated }
     }
 

@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 
 use glam::IVec2;
-use tickwright_sim::Cell;
+use tickwright_sim::{Cell, Tick};
 
 use super::{
-    chunks::Chunks,
+    chunks::{CellChunks, Chunks},
     encoder::Encoder,
     listener::Listener,
     packer::Packer,
@@ -41,12 +41,21 @@ impl Viewer {
     }
 }
 
+/// The chunks in view.
+///
+/// Mostly they all travel in the first datagram of every tick, beside the owner's part, and so come to have its
+/// baseline. The view is then *in step*: its own receipts are left alone, and it is sent as one piece that is
+/// shared with everyone who has the same centre and baseline.
 #[derive(Default)]
 pub(super) struct View {
     /// The centre and the layout of chunks that `watches` was listed for.
     listed_for: Option<(Cell, u64)>,
-    watches: Vec<Watch>,
+    centre_index: u32,
+    /// Since this tick, the watches have been the same and have all gone in the first datagram.
+    together_since: Option<Tick>,
+    is_in_step: bool,
     was_over_budget: bool,
+    watches: Vec<Watch>,
 }
 
 struct Watch {
@@ -54,49 +63,79 @@ struct Watch {
     /// A chunk's index may pass to another part, even of another cell.
     cell_index: u32,
     part_index: u16,
+    claim: u32,
     receipt: Receipt,
 }
 
 impl View {
     /// Follows the centre, and cells that gain or lose parts. Baselines last while their chunks stay in view.
     #[inline]
-    pub fn follow(&mut self, centre: Cell, roll: &mut Roll, listener: &mut Listener) {
-        if self.listed_for != Some((centre, roll.chunks.layout)) {
-            self.list(centre, roll, listener);
-        }
-    }
-
-    fn list(&mut self, centre: Cell, roll: &mut Roll, listener: &mut Listener) {
-        let mut cells = smallvec::SmallVec::<[(u32, u64); 49]>::new();
-        for cell in roll.places.grid.view(centre) {
-            let index = roll.chunks.cell_index(cell, roll.tick);
-            cells.push((index, roll.chunks.cells[index as usize].events.first_of_tick(roll.tick)));
-        }
-        listener.tune(&cells);
-
-        let Chunks { cells: all_cells, layout, .. } = &roll.chunks;
-        self.listed_for = Some((centre, *layout));
-        self.watches.retain_mut(|watch| {
-            let chunk = all_cells[watch.cell_index as usize].parts.get(usize::from(watch.part_index));
-            chunk.inspect(|&&chunk| watch.chunk = chunk).is_some() && cells.iter().any(|it| it.0 == watch.cell_index)
-        });
-        for &(cell_index, _) in &cells {
-            // Parts come and go at the end only, so the watched ones are the first.
-            let watched = self.watches.iter().filter(|watch| watch.cell_index == cell_index).count();
-            for (part_index, &chunk) in (0..).zip(&all_cells[cell_index as usize].parts).skip(watched) {
-                self.watches.push(Watch { chunk, cell_index, part_index, receipt: Receipt::default() });
-            }
+    pub fn follow(&mut self, centre: Cell, own: &Receipt, roll: &mut Roll, listener: &mut Listener) {
+        if self.listed_for.is_none_or(|(listed, layout)| listed != centre || layout != self.centre_cell(roll).layout) {
+            self.fall_out_of_step(own);
+            self.centre_index = roll.chunks.centre_index(centre, roll.tick);
+            let CellChunks { in_view, layout, .. } = self.centre_cell(roll);
+            self.listed_for = Some((centre, *layout));
+            self.list(in_view, &roll.chunks);
+            listener.tune(in_view, &roll.chunks, roll.tick);
         }
     }
 
     #[inline]
-    pub fn send(&mut self, at_cm: IVec2, roll: &Roll, encoder: &mut Encoder, packer: &mut Packer) {
-        if self.was_over_budget {
+    pub fn centre_cell<'a>(&self, roll: &'a Roll) -> &'a CellChunks {
+        &roll.chunks.cells[self.centre_index as usize]
+    }
+
+    /// `own` is the receipt of the owner's part before this tick, with its baseline.
+    #[inline]
+    pub fn send(
+        &mut self,
+        at_cm: IVec2,
+        (own, own_baseline): (&Receipt, Option<Tick>),
+        roll: &Roll,
+        encoder: &mut Encoder,
+        packer: &mut Packer,
+    ) {
+        if self.together_since.is_some() && own_baseline >= self.together_since {
+            let sections = encoder.view(roll, self.centre_index, own_baseline);
+            if packer.first_has_room_for(sections.len())
+                && let Some(payload) = packer.reserve(sections.len())
+            {
+                self.is_in_step = true;
+                return payload.extend_from_slice(sections);
+            }
+            self.fall_out_of_step(own);
+        }
+        self.send_one_by_one(at_cm, roll, encoder, packer);
+    }
+
+    fn fall_out_of_step(&mut self, own: &Receipt) {
+        self.together_since = None;
+        if std::mem::take(&mut self.is_in_step) {
+            self.watches.iter_mut().for_each(|watch| watch.receipt = *own);
+        }
+    }
+
+    fn list(&mut self, cell_indexes: &[u32], chunks: &Chunks) {
+        self.watches.retain_mut(|watch| {
+            let chunk = chunks.cells[watch.cell_index as usize].parts.get(usize::from(watch.part_index));
+            chunk.inspect(|&&chunk| watch.chunk = chunk).is_some() && cell_indexes.contains(&watch.cell_index)
+        });
+        for &cell_index in cell_indexes {
+            // Parts come and go at the end only, so the watched ones are the first.
+            let watched = self.watches.iter().filter(|watch| watch.cell_index == cell_index).count();
+            for (part_index, &chunk) in (0..).zip(&chunks.cells[cell_index as usize].parts).skip(watched) {
+                self.watches.push(Watch { chunk, cell_index, part_index, claim: 0, receipt: Receipt::default() });
+            }
+        }
+    }
+
+    fn send_one_by_one(&mut self, at_cm: IVec2, roll: &Roll, encoder: &mut Encoder, packer: &mut Packer) {
+        if std::mem::take(&mut self.was_over_budget) {
             self.put_most_overdue_first(at_cm, roll, packer.flight);
         }
-        self.was_over_budget = false;
         for Watch { chunk, receipt, .. } in &mut self.watches {
-            let section = encoder.section(roll, *chunk, receipt.baseline(packer.flight, roll.tick));
+            let section = encoder.chunk(roll, *chunk, receipt.baseline(packer.flight, roll.tick));
             let Some(payload) = packer.reserve(section.len()) else {
                 self.was_over_budget = true;
                 break;
@@ -104,15 +143,19 @@ impl View {
             payload.extend_from_slice(section);
             receipt.note(packer.sequence());
         }
+        let went_together = !self.was_over_budget && packer.first_has_room_for(0);
+        self.together_since = self.together_since.or(Some(roll.tick)).filter(|_| went_together);
     }
 
     /// A skipped chunk's claim only grows, so none starves.
     fn put_most_overdue_first(&mut self, at_cm: IVec2, roll: &Roll, flight: &Flight) {
         let grid = &roll.places.grid;
-        self.watches.sort_unstable_by_key(|watch| {
+        for watch in &mut self.watches {
             let corner_cm = grid.corner_cm(roll.chunks.cells[watch.cell_index as usize].cell);
-            let away_cm = (at_cm - at_cm.clamp(corner_cm, corner_cm + grid.span_cm())).abs().max_element();
-            Reverse(watch.receipt.datagrams_missed(flight) * if away_cm <= NEAR_CM { NEAR_WEIGHT } else { 1 })
-        });
+            let away_cm = (at_cm - at_cm.max(corner_cm).min(corner_cm + grid.span_cm())).abs().max_element();
+            let claim = watch.receipt.datagrams_missed(flight) * if away_cm <= NEAR_CM { NEAR_WEIGHT } else { 1 };
+            watch.claim = claim.try_into().unwrap_or(u32::MAX);
+        }
+        self.watches.sort_unstable_by_key(|watch| Reverse(watch.claim));
     }
 }

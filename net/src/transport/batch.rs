@@ -4,13 +4,15 @@ use std::{ops::Range, time::Duration};
 
 use crate::{ClientId, Ticket};
 
-/// What has come from clients since the last tick, in order.
+/// What has come from clients since the last tick.
 #[derive(Default)]
 pub struct Inbox {
     /// When the batch was handed over, which is when its tick begins.
     pub closed_at: Duration,
     arrivals: Vec<(ClientId, Arrival<Range<u32>>)>,
     payloads: Vec<u8>,
+    /// Each arrival's client index, and then its position.
+    order: Vec<u64>,
 }
 
 /// One thing from one client.
@@ -33,15 +35,22 @@ impl Inbox {
             self.payloads.extend_from_slice(payload);
             start..self.payloads.len() as u32
         });
+        self.order.push((client.index() as u64) << 32 | self.arrivals.len() as u64);
         self.arrivals.push((client, stored));
     }
 
     /// Hands each arrival to `each`, and leaves the inbox empty.
+    ///
+    /// They come client by client, each one's in order. That walks the sessions' memory forwards instead of at random.
     #[inline]
     pub fn drain(&mut self, mut each: impl FnMut(ClientId, Arrival<&[u8]>)) {
-        for (client, arrival) in self.arrivals.drain(..) {
-            each(client, arrival.map(|span| &self.payloads[span.start as usize..span.end as usize]));
+        self.order.sort_unstable();
+        for key in self.order.drain(..) {
+            let (client, arrival) = &mut self.arrivals[key as u32 as usize];
+            let arrival = std::mem::replace(arrival, Arrival::Disconnected);
+            each(*client, arrival.map(|span| &self.payloads[span.start as usize..span.end as usize]));
         }
+        self.arrivals.clear();
         self.payloads.clear();
     }
 }

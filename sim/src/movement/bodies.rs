@@ -6,7 +6,7 @@ use glam::IVec2;
 use crate::{Body, Obstacle, Solids, Stage, grid::Grid};
 
 /// Small enough for a packed crowd, and large enough that a step's reach is mostly within one bucket.
-const BUCKET_CM: i32 = 256;
+const BUCKET_CM: i32 = 512;
 const NONE: u32 = u32::MAX;
 
 /// Each bucket is a list, linked through nodes that are indexed by entity.

@@ -10,7 +10,7 @@ use tickwright_data::Map;
 
 use crate::{Obstacle, Solids, grid::Grid};
 
-const BUCKET_CM: i32 = 256;
+const BUCKET_CM: i32 = 512;
 /// Covers an ordinary body's step. A longer reach asks rapier's tree instead.
 const LISTED_REACH_CM: i32 = 100;
 
