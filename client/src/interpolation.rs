@@ -71,7 +71,8 @@ impl Interpolator {
             if trail.samples.len() == SAMPLES_MAX {
                 trail.samples.pop_front();
             }
-            let facing = replica.get().unwrap_or_default();
+            let unchanged = trail.samples.back().filter(|last| last.tick >= replica.changed_at());
+            let facing = unchanged.map(|last| last.facing).or_else(|| replica.get()).unwrap_or_default();
             trail.samples.push_back(Sample { tick, at_m: replica.at_cm().as_vec2() / 100.0, facing });
         }
     }

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use glam::{IVec2, Vec2};
+use tickwright_data::RADIUS_CM_RANGE;
 use tickwright_net::{Mirror, Own};
-use tickwright_sim::{Body, Gait, Motion, Obstacle, Speed, Tick, UnitId, Walls, step};
+use tickwright_sim::{Body, Gait, Motion, Obstacle, Tick, UnitId, Walls, step};
 
 use crate::steps::Steps;
 
@@ -13,7 +14,7 @@ const BLEND_S: f64 = 0.08;
 /// A larger one is a jump to somewhere else, and sliding there would only confuse.
 const BLEND_M_MAX: f32 = 4.0;
 /// Bodies are predicted against if they are within this of where the unit could walk to.
-const NEIGHBOUR_MARGIN_CM: i32 = 800;
+const NEIGHBOUR_MARGIN_CM: i32 = 500;
 
 /// How often, and how far, snapshots have moved the prediction. These are before any smoothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -72,9 +73,10 @@ impl Predictor {
         let (Some(Gait(heading)), Some(speed), Some(body)) = (replica.get(), replica.get(), replica.get()) else {
             return;
         };
-        let before = self.motion.replace(Motion { position: *position, heading, speed, body });
+        let motion = Motion { position: *position, heading, speed, body };
+        let before = self.motion.replace(motion);
         self.step = *last_step;
-        self.find_neighbours(mirror, position.cm(), speed, steps);
+        self.find_neighbours(mirror, motion, steps);
         self.replay(mirror, steps);
 
         let after_m = self.predicted_m();
@@ -107,15 +109,16 @@ impl Predictor {
         self.motion.map_or(Vec2::ZERO, |motion| motion.position.metres())
     }
 
-    fn find_neighbours(&mut self, mirror: &Mirror, at_cm: IVec2, speed: Speed, steps: &Steps) {
+    fn find_neighbours(&mut self, mirror: &Mirror, Motion { position, speed, body, .. }: Motion, steps: &Steps) {
         let ahead_ticks = steps.newest().saturating_sub(self.step) as i32;
         let reach_cm = NEIGHBOUR_MARGIN_CM + i32::from(speed.cm_per_s) * ahead_ticks / self.tick_hz as i32;
-        let own_radius_cm = self.motion.map_or(0, |motion| i32::from(motion.body.radius_cm));
+        let reach_cm = reach_cm + i32::from(body.radius_cm);
         self.neighbours.clear();
         self.neighbours.extend(mirror.others().filter_map(|other| {
-            let body: Body = other.get()?;
-            let gap_cm = (other.at_cm() - at_cm).abs().max_element() - own_radius_cm - i32::from(body.radius_cm);
-            (gap_cm <= reach_cm).then_some((other.id(), body))
+            let away_cm = (other.at_cm() - position.cm()).abs().max_element();
+            let is_near = |radius_cm: u16| away_cm - i32::from(radius_cm) <= reach_cm;
+            let body = is_near(*RADIUS_CM_RANGE.end()).then(|| other.get::<Body>())??;
+            is_near(body.radius_cm).then_some((other.id(), body))
         }));
     }
 

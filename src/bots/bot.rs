@@ -13,6 +13,8 @@ use super::Wanderer;
 
 /// A full client runs as a game would. A blind one wakes once a tick.
 const FULL_FRAME_INTERVAL: Duration = Duration::from_nanos(1_000_000_000 / 60);
+/// A full client's simulated link looks at the socket this often, so as to add little but its own delay.
+const LINK_POLL_INTERVAL: Duration = Duration::from_millis(2);
 const JOINING_FRAME_INTERVAL: Duration = Duration::from_millis(30);
 
 /// To stay cheap, most bots confirm snapshots without decoding them.
@@ -24,6 +26,7 @@ pub(super) enum Brain {
 pub(super) struct Bot {
     pub client: Encrypted<Brain>,
     pub received_bytes: u64,
+    pub sent_count: u64,
     socket: UdpSocket,
     /// Up and down. Without it, datagrams go straight to and from the socket.
     link: Option<Box<[Pipe; 2]>>,
@@ -46,6 +49,7 @@ impl Bot {
             socket: open_socket(client.server_address())?,
             client,
             received_bytes: 0,
+            sent_count: 0,
             link: (conditions != Conditions::default()).then(pipes),
             wanderer: Wanderer::default(),
             frame_interval: JOINING_FRAME_INTERVAL,
@@ -71,6 +75,9 @@ impl Bot {
         random: &mut impl Rng,
         note: impl FnMut(Duration),
     ) -> Result<Duration, Error> {
+        if let Some([_, down]) = self.link.as_deref_mut() {
+            read_all(&self.socket, |datagram| down.send(now, datagram));
+        }
         if now >= self.next_frame_at {
             // Frames that were missed are skipped, keeping the phase.
             let frames_due = (now - self.next_frame_at).div_duration_f64(self.frame_interval) as u32 + 1;
@@ -81,7 +88,8 @@ impl Bot {
         while let Some(datagram) = up.receive(now) {
             drop(self.socket.send(&datagram));
         }
-        Ok(up.next_arrival().map_or(self.next_frame_at, |arrival| arrival.min(self.next_frame_at)))
+        let next_poll = matches!(*self.client, Brain::Full(_)).then(|| now + LINK_POLL_INTERVAL);
+        Ok([up.next_arrival(), next_poll].into_iter().flatten().fold(self.next_frame_at, Duration::min))
     }
 
     pub fn leave(&mut self) {
@@ -96,21 +104,25 @@ impl Bot {
                 client.session().feedback().iter().copied().for_each(&mut note);
             }
         };
-        let mut buffer = [0; DATAGRAM_BYTES_MAX];
-        while let Ok(length) = socket.recv(&mut buffer) {
-            match link.as_deref_mut() {
-                Some([_, down]) => down.send(now, &buffer[..length]),
-                None => deliver(&mut buffer[..length]),
-            }
-        }
-        while let Some(mut datagram) = link.as_deref_mut().and_then(|[_, down]| down.receive(now)) {
-            deliver(&mut datagram);
+        match link.as_deref_mut() {
+            Some([_, down]) => std::iter::from_fn(|| down.receive(now)).for_each(|mut datagram| deliver(&mut datagram)),
+            None => read_all(socket, deliver),
         }
         client.set_input(self.wanderer.input(now, random));
-        client.update(now, |datagram| match link.as_deref_mut() {
-            Some([up, _]) => up.send(now, datagram),
-            None => drop(socket.send(datagram)),
+        client.update(now, |datagram| {
+            self.sent_count += 1;
+            match link.as_deref_mut() {
+                Some([up, _]) => up.send(now, datagram),
+                None => drop(socket.send(datagram)),
+            }
         })
+    }
+}
+
+fn read_all(socket: &UdpSocket, mut each: impl FnMut(&mut [u8])) {
+    let mut buffer = [0; DATAGRAM_BYTES_MAX];
+    while let Ok(length) = socket.recv(&mut buffer) {
+        each(&mut buffer[..length]);
     }
 }
 

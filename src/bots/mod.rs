@@ -23,9 +23,9 @@ pub(crate) use wanderer::Wanderer;
 use crate::profile::Spread;
 use bot::{Bot, Brain};
 
-/// The first bots are all full clients, and so is one in this many of the rest.
-const FULL_BOTS_MIN: usize = 100;
-const BOTS_PER_FULL_BOT: usize = 50;
+/// At least this many bots are full clients, and at least one in this many.
+const FULL_BOTS_MIN: usize = 60;
+const BOTS_PER_FULL_BOT_MAX: usize = 50;
 const LOGIN_THREADS: usize = 4;
 /// At most this many are between logging in and playing, so that none of them waits long enough to time out.
 const JOINING_MAX: usize = 512;
@@ -69,6 +69,8 @@ pub(crate) struct Report {
     /// That of the worst-served bot.
     pub snapshots_per_s_min: f64,
     pub bytes_per_tick: f64,
+    /// Below the tick rate, the bots are short of CPU and the server has less to read than it would have.
+    pub packets_sent_per_s: f64,
     pub feedback_ms: Spread,
     /// Why bots did not get in or were dropped, and how many.
     pub failures: BTreeMap<String, usize>,
@@ -138,7 +140,7 @@ impl Swarm {
         self.measured_from = self.started.elapsed();
         self.feedback_ms = Some(Vec::new());
         for Member { bot, snapshots_before, .. } in &mut self.members {
-            (*snapshots_before, bot.received_bytes) = (bot.client.session().snapshot_count(), 0);
+            (*snapshots_before, bot.received_bytes, bot.sent_count) = (bot.client.session().snapshot_count(), 0, 0);
         }
     }
 
@@ -155,6 +157,7 @@ impl Swarm {
             snapshots_per_s: mean(snapshots().sum()) / seconds,
             snapshots_per_s_min: snapshots().min().unwrap_or(0) as f64 / seconds,
             bytes_per_tick: mean(joined().map(|member| member.bot.received_bytes).sum()) / ticks,
+            packets_sent_per_s: mean(joined().map(|member| member.bot.sent_count).sum()) / seconds,
             feedback_ms: Spread::of(self.feedback_ms.iter().flatten().copied()),
             failures: self.failures.clone(),
         }
@@ -176,7 +179,7 @@ impl Swarm {
                     continue;
                 }
             };
-            let is_full = number < FULL_BOTS_MIN || number % BOTS_PER_FULL_BOT == 0;
+            let is_full = number % (self.count / FULL_BOTS_MIN).clamp(1, BOTS_PER_FULL_BOT_MAX) == 0;
             let brain = if is_full { Brain::Full(Box::default()) } else { Brain::Blind(Box::default()) };
             let bot = Bot::new(brain, token, self.conditions, number as u64, now)
                 .with_context(|| format!("cannot open a socket for bot {number}; each needs a file and a port"))?;

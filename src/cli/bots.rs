@@ -87,6 +87,7 @@ fn describe(report: &Report, count: usize) -> Vec<String> {
         format!("dropped    {dropped}"),
         format!("snapshots  {snapshots_per_s:.1} a second, and {snapshots_per_s_min:.1} for the worst served"),
         format!("received   {:.0} bytes a tick, encrypted", report.bytes_per_tick),
+        format!("sent       {:.1} packets a second", report.packets_sent_per_s),
         format!("feedback   {:.0} ms p50, {:.0} ms p99", feedback_ms.p50, feedback_ms.p99),
     ]
 }

@@ -173,9 +173,10 @@ impl Mirror {
             events.push(Event::Entered(id));
         }
         let own = self.own.as_mut().ok_or(Malformed)?;
+        own.replica.tick = self.tick;
         own.replica.read_values(reader, is_whole)?;
         (own.position, own.last_step) = (self.places.read_exact(header.centre, reader)?, header.last_step);
-        own.replica.set_course(own.position.cm(), BVec2::FALSE, self.tick, self.tick_hz);
+        own.replica.set_course(own.position.cm(), BVec2::FALSE, self.tick_hz);
         Ok(())
     }
 
@@ -230,7 +231,7 @@ impl Mirror {
                 && replica.read_values(reader, news == SlotNews::Filled)?
             {
                 let (at_cm, striding) = self.places.read_course(cell, reader)?;
-                replica.set_course(at_cm, striding, tick, self.tick_hz);
+                replica.set_course(at_cm, striding, self.tick_hz);
             }
         }
         Ok(())

@@ -17,6 +17,7 @@ pub struct Replica {
     schema: Arc<Schema>,
     values: Box<[Option<Bits>]>,
     pub(super) tick: Tick,
+    changed_at: Tick,
     /// The unit was here at this tick, and has added the velocity in every tick since.
     anchor: (IVec2, Tick),
     velocity_fine: IVec2,
@@ -27,7 +28,16 @@ pub struct Replica {
 impl Replica {
     pub(super) fn new(id: UnitId, schema: Arc<Schema>) -> Self {
         let values = vec![None; schema.components.len()].into();
-        Self { id, schema, values, tick: 0, anchor: (IVec2::ZERO, 0), velocity_fine: IVec2::ZERO, seats: 0 }
+        Self {
+            id,
+            schema,
+            values,
+            tick: 0,
+            changed_at: 0,
+            anchor: (IVec2::ZERO, 0),
+            velocity_fine: IVec2::ZERO,
+            seats: 0,
+        }
     }
 
     /// Which unit this is.
@@ -38,6 +48,11 @@ impl Replica {
     /// The tick that this shows. Over the byte budget, that can be a few before the newest snapshot's.
     pub fn tick(&self) -> Tick {
         self.tick
+    }
+
+    /// The last tick that brought news of any component. Until it changes, there is no need to read them again.
+    pub fn changed_at(&self) -> Tick {
+        self.changed_at
     }
 
     /// Where the unit was at that tick: exactly if it stood, and to a centimetre on each axis if it walked.
@@ -73,7 +88,7 @@ impl Replica {
         Some((&self.schema.components[index], self.values[index].as_ref()?))
     }
 
-    /// Reads a mask and its components, and says whether a place follows.
+    /// Reads a mask and its components as of `self.tick`, and says whether a place follows.
     pub(super) fn read_values(&mut self, reader: &mut BitReader, is_whole: bool) -> Result<bool, Malformed> {
         if is_whole {
             self.values.fill(None);
@@ -83,14 +98,17 @@ impl Replica {
             let shape = &self.schema.components.get(index).ok_or(Malformed)?.shape;
             self.values[index] = Some(reader.capture(|reader| shape.skip(reader))?);
         }
+        if is_whole || mask & !PLACE_BIT != 0 {
+            self.changed_at = self.tick;
+        }
         Ok(mask & PLACE_BIT != 0)
     }
 
-    pub(super) fn set_course(&mut self, at_cm: IVec2, striding: BVec2, tick: Tick, tick_hz: u32) {
+    pub(super) fn set_course(&mut self, at_cm: IVec2, striding: BVec2, tick_hz: u32) {
         let stride_fine = || Some(self.get::<Gait>()?.0?.stride_fine(self.get::<Speed>()?, tick_hz));
         let stride_fine = striding.any().then(stride_fine).flatten().unwrap_or_default();
         self.velocity_fine = IVec2::select(striding, stride_fine, IVec2::ZERO);
-        (self.anchor, self.tick) = ((at_cm, tick), tick);
+        self.anchor = (at_cm, self.tick);
     }
 }
 
