@@ -95,6 +95,11 @@ impl Session {
         self.newest_tick
     }
 
+    /// The number of the newest step taken, which is the tick that it is meant for.
+    pub fn newest_step(&self) -> Tick {
+        self.steps.as_ref().map_or(0, Steps::newest)
+    }
+
     /// For how many ticks a snapshot has come.
     pub fn snapshot_count(&self) -> u64 {
         self.snapshot_count

@@ -10,7 +10,7 @@ use crate::{Input, Pilot, Roster, Space, Tick, UnitId, movement, unit};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Command {
     /// Adds a unit.
-    Spawn(Box<Spawn>),
+    Spawn(Box<NewUnit>),
     /// Removes a unit.
     Remove(UnitId),
     /// Hands a unit to a player, whose first step is the next tick's. Inputs from an earlier player are dropped.
@@ -28,7 +28,7 @@ pub enum Command {
 
 /// A unit to be.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Spawn {
+pub struct NewUnit {
     /// The id of a row of the `units` table.
     pub kind: String,
     /// What players see it called.

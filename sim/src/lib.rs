@@ -19,7 +19,7 @@ mod terrain;
 mod unit;
 
 pub use clock::{Clock, Tick};
-pub use command::{Command, CommandError, Spawn};
+pub use command::{Command, CommandError, NewUnit};
 pub use events::{Happenings, Herald, Reach};
 pub use interest::{Cell, HYSTERESIS_CM, InterestGrid};
 pub use movement::{

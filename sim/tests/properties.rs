@@ -29,7 +29,7 @@ fn rough_stage(random: &mut Pcg64Mcg) -> Stage {
 }
 
 fn spawn(kind: &str, team: Option<&str>) -> Command {
-    Command::Spawn(Box::new(Spawn { kind: kind.into(), team: team.map(Into::into), ..Spawn::default() }))
+    Command::Spawn(Box::new(NewUnit { kind: kind.into(), team: team.map(Into::into), ..NewUnit::default() }))
 }
 
 /// A tick's worth of joining, leaving, and inputs that come early, late and in bursts.

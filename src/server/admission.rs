@@ -6,7 +6,7 @@ use tickwright_net::{
     ClientId, Outbox, Ticket,
     wire::{Control, PROTOCOL_VERSION, ServerControl, SpaceId, Welcome},
 };
-use tickwright_sim::{Command, CommandError, Spawn, UnitId};
+use tickwright_sim::{Command, CommandError, NewUnit, UnitId};
 
 use super::{
     Server,
@@ -105,7 +105,7 @@ impl Server {
 
     fn spawn(&mut self, ticket: &Ticket, zone: usize) -> Result<UnitId, CommandError> {
         let kind = ticket.unit.as_ref().unwrap_or(&self.content.game.settings.player_unit).clone();
-        let spawn = Spawn { kind, name: Some(ticket.name.clone()), team: ticket.team.clone(), near_cm: None };
+        let spawn = NewUnit { kind, name: Some(ticket.name.clone()), team: ticket.team.clone(), near_cm: None };
         self.zones[zone].space.apply(&Command::Spawn(Box::new(spawn)))
     }
 

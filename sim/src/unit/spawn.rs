@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Arrived, Health, Kind, Mana, MaxHealth, MaxMana, Name, Team, UnitId, enrol};
 use crate::{
-    Body, CommandError, Facing, Gait, Goal, Happenings, InterestGrid, Position, Random, Reach, Spawn, Speed, Stage,
+    Body, CommandError, Facing, Gait, Goal, Happenings, InterestGrid, NewUnit, Position, Random, Reach, Speed, Stage,
     movement::Bodies,
 };
 
@@ -13,7 +13,7 @@ use crate::{
 #[derive(Resource, Default, Serialize, Deserialize)]
 pub(super) struct UnitsEver(u64);
 
-pub(crate) fn spawn(world: &mut World, spawn: &Spawn) -> Result<UnitId, CommandError> {
+pub(crate) fn spawn(world: &mut World, spawn: &NewUnit) -> Result<UnitId, CommandError> {
     let Stage { game, terrain, .. } = world.resource::<Stage>().clone();
     let kind = game.unit_index(&spawn.kind).ok_or_else(|| CommandError::NoSuchKind(spawn.kind.clone()))?;
     let row = &game.units[kind];

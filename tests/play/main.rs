@@ -1,0 +1,10 @@
+//! Real clients and a real server, joined in memory by seeded links. Every counter starts 100 below its wrap.
+
+mod convergence;
+mod events;
+mod feel;
+mod inputs;
+mod replication;
+mod rig;
+mod sessions;
+mod snapshots;
