@@ -29,18 +29,24 @@ pub enum LoadError {
 /// The kinds of state that are saved.
 #[derive(Clone, Default)]
 pub(crate) struct Saved {
-    resources: Vec<Codec<fn(&World) -> Vec<u8>, fn(&mut World, &[u8]) -> Loaded>>,
-    components: Vec<Codec<SaveComponent, fn(&mut EntityWorldMut, &[u8]) -> Loaded>>,
+    resources: Vec<ResourceCodec>,
+    components: Vec<ComponentCodec>,
 }
 
 type Loaded = Result<(), LoadError>;
-type SaveComponent = fn(EntityRef) -> Option<Vec<u8>>;
 
 #[derive(Clone)]
-struct Codec<Save, Load> {
+struct ResourceCodec {
     name: &'static str,
-    save: Save,
-    load: Load,
+    save: fn(&World) -> Vec<u8>,
+    load: fn(&mut World, &[u8]) -> Loaded,
+}
+
+#[derive(Clone)]
+struct ComponentCodec {
+    name: &'static str,
+    save: fn(EntityRef) -> Option<Vec<u8>>,
+    load: fn(&mut EntityWorldMut, &[u8]) -> Loaded,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -53,7 +59,7 @@ struct Image {
 
 impl Saved {
     pub fn add_resource<T: Resource + Serialize + DeserializeOwned>(&mut self, name: &'static str) {
-        self.resources.push(Codec {
+        self.resources.push(ResourceCodec {
             name,
             save: |world| encode(world.resource::<T>()),
             load: |world, bytes| decode::<T>(bytes).map(|resource| world.insert_resource(resource)),
@@ -62,7 +68,7 @@ impl Saved {
 
     pub fn add_component<T: Component + Serialize + DeserializeOwned>(&mut self, name: &'static str) {
         assert!(self.components.iter().all(|codec| codec.name != name), "two components are named `{name}`");
-        self.components.push(Codec {
+        self.components.push(ComponentCodec {
             name,
             save: |unit| unit.get::<T>().map(encode),
             load: |unit, bytes| {

@@ -121,9 +121,9 @@ macro_rules! primitive {
 primitive!(bool: Shape::Bool, |value, writer| writer.flag(*value), |reader| reader.flag());
 primitive!(u8: Shape::Bits(8), |value, writer| writer.bits((*value).into(), 8), |reader| Ok(reader.bits(8)? as u8));
 primitive!(u16, u32, u64: Shape::Unsigned,
-    |value, writer| writer.varint((*value).into(), 7), |reader| reader.varint_as(7));
+    |value, writer| writer.varint(*value as u64, 7), |reader| reader.varint_as(7));
 primitive!(i8, i16, i32, i64: Shape::Signed,
-    |value, writer| writer.signed_varint((*value).into(), 7), |reader| reader.signed_varint(7));
+    |value, writer| writer.signed_varint(*value as i64, 7), |reader| reader.signed_varint(7));
 primitive!(f32: Shape::Float,
     |value, writer| writer.bits(value.to_bits(), 32), |reader| reader.bits(32).map(f32::from_bits));
 primitive!(String: Shape::Text,

@@ -70,7 +70,7 @@ impl Shape {
     /// Passes over a value of this shape, building no lists or fields.
     pub fn skip(&self, reader: &mut BitReader) -> Result<(), Malformed> {
         match self {
-            Self::Optional(shape) => reader.flag()?.then(|| shape.skip(reader)).unwrap_or(Ok(())),
+            Self::Optional(shape) => reader.flag()?.then(|| shape.skip(reader)).transpose().map(drop),
             Self::List(item) => (0..reader.length()?).try_for_each(|_| item.skip(reader)),
             Self::Fields(fields) => fields.iter().try_for_each(|(_, shape)| shape.skip(reader)),
             _ => self.read(reader).map(drop),

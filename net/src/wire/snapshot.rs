@@ -1,6 +1,7 @@
 //! The pieces of a snapshot datagram: a header, perhaps the owner's part, then sections that viewers share.
 //!
 //! The replicator writes them and the mirror reads them, each through the pairs of functions here.
+#![cfg_attr(not(feature = "server"), expect(dead_code, reason = "each writer stays beside its reader"))]
 
 use std::time::Duration;
 
