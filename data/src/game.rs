@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Map, UnitRow};
+use crate::{Map, Table, Tables, UnitRow};
 
 const DEFAULT_TICK_HZ: u32 = 30;
+const DEFAULT_GRACE_MS: u32 = 250;
 const OPEN_FIELD_NAME: &str = "field";
 const OPEN_FIELD_SIDE_M: u32 = 200;
 
@@ -15,8 +16,8 @@ const OPEN_FIELD_SIDE_M: u32 = 200;
 pub struct Game {
     /// What holds for the whole game.
     pub settings: Settings,
-    /// The kinds of unit, sorted by id.
-    pub units: Vec<UnitRow>,
+    /// Units, skills, effects and buffs.
+    pub tables: Arc<Tables>,
     /// The places to play in, sorted by name. Never empty.
     pub spaces: Vec<SpaceDef>,
 }
@@ -30,6 +31,8 @@ pub struct Settings {
     pub first_space: String,
     /// The id of the unit that players get.
     pub player_unit: String,
+    /// How long a change to a player's movement may wait for their client to hear of it.
+    pub grace_ms: u32,
     /// The view of spaces that do not set their own.
     pub view: View,
 }
@@ -62,12 +65,20 @@ impl Default for View {
 
 impl Game {
     /// A game with default settings on the open field, in which players get the first of `units`.
-    pub fn new(mut units: Vec<UnitRow>) -> Self {
+    pub fn new(units: Vec<UnitRow>) -> Self {
         let player_unit = units.first().map(|unit| unit.id.clone()).unwrap_or_default();
-        units.sort_by(|a, b| a.id.cmp(&b.id));
-        let settings =
-            Settings { tick_hz: DEFAULT_TICK_HZ, first_space: String::new(), player_unit, view: View::default() };
-        Self { settings, units, spaces: Vec::new() }
+        Self::with_defaults(Tables { units: Table::new(units), ..Tables::default() }, player_unit)
+    }
+
+    pub(crate) fn with_defaults(tables: Tables, player_unit: String) -> Self {
+        let settings = Settings {
+            tick_hz: DEFAULT_TICK_HZ,
+            first_space: String::new(),
+            player_unit,
+            grace_ms: DEFAULT_GRACE_MS,
+            view: View::default(),
+        };
+        Self { settings, tables: Arc::new(tables), spaces: Vec::new() }
             .with_map(OPEN_FIELD_NAME, Map::open(OPEN_FIELD_SIDE_M, OPEN_FIELD_SIDE_M))
     }
 
@@ -77,11 +88,6 @@ impl Game {
         self.settings.first_space = name.to_owned();
         self.spaces = vec![SpaceDef { name: name.to_owned(), map: Arc::new(map), view: self.settings.view }];
         self
-    }
-
-    /// Where the row with this id is in [`units`](Self::units).
-    pub fn unit_index(&self, id: &str) -> Option<usize> {
-        self.units.binary_search_by(|unit| unit.id.as_str().cmp(id)).ok()
     }
 
     /// Where the space of this name is in [`spaces`](Self::spaces).

@@ -3,18 +3,21 @@
 //! A [`Game`] holds the settings, tables and maps. It is immutable, serialisable, in a stable order and free of
 //! file names, so equal games have equal bytes however their files were saved.
 //!
-//! The `files` feature adds the readers: `Game::load`, `Game::built_in` and `Map::load`.
+//! The `files` feature adds the readers: `Game::load`, `Game::reload`, `Game::built_in` and `Map::load`. The `watch`
+//! feature adds `Watcher`, which reloads a game whenever it is saved.
 
 #[cfg(feature = "files")]
 mod files;
 mod game;
 mod limits;
 mod map;
-mod unit;
+mod tables;
 
+#[cfg(feature = "watch")]
+pub use files::Watcher;
 #[cfg(feature = "files")]
-pub use files::{Errors, Problem};
+pub use files::{Errors, Problem, Reloaded};
 pub use game::{Game, Settings, SpaceDef, View};
 pub use limits::*;
 pub use map::{Map, Shape, Start};
-pub use unit::UnitRow;
+pub use tables::*;

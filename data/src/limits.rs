@@ -16,6 +16,45 @@ pub const SPEED_CM_PER_S_MAX: u16 = 10_000;
 /// The radius of a unit's body.
 pub const RADIUS_CM_RANGE: RangeInclusive<u16> = 5..=1_000;
 
+/// The skills of one unit.
+pub const UNIT_SKILLS_MAX: usize = 24;
+/// The buffs that one unit holds from birth.
+pub const BIRTH_BUFFS_MAX: usize = 8;
+/// The attributes of a game. Retired ones count, so every attribute's id is below this.
+pub const ATTRIBUTES_MAX: usize = 64;
+
+/// Any time in a table: one hour.
+pub const DURATION_MS_MAX: u32 = 3_600_000;
+/// The period of anything that repeats, which bounds its pulses in one tick.
+pub const PERIOD_MS_MIN: u32 = 10;
+/// How long a change to a player's movement may wait for their client.
+pub const GRACE_MS_MAX: u32 = 1_000;
+/// A range, a distance or the size of an area.
+pub const DISTANCE_CM_MAX: u32 = 20_000;
+/// The length of a wall that an effect raises.
+pub const WALL_LENGTH_CM_MAX: u32 = 5_000;
+/// The width of a wall that an effect raises.
+pub const WALL_WIDTH_CM_RANGE: RangeInclusive<u32> = 10..=500;
+/// The speed of a projectile, or of a body in flight.
+pub const EFFECT_SPEED_CM_PER_S_RANGE: RangeInclusive<u32> = 10..=50_000;
+/// What a skill or a buff multiplies walking speed by, in thousandths.
+pub const SPEED_PERMILLE_MAX: u16 = 10_000;
+/// The casts of one skill that can be stored up.
+pub const CHARGES_RANGE: RangeInclusive<u32> = 1..=100;
+/// The stacks of one buff from one caster.
+pub const STACKS_RANGE: RangeInclusive<u8> = 1..=u8::MAX;
+/// The rows of one group of effects.
+pub const GROUP_ROWS_MAX: usize = 64;
+/// The groups in a chain of `then` and `else`, the first included.
+pub const GROUP_DEPTH_MAX: usize = 16;
+
+/// The text of a formula.
+pub const FORMULA_BYTES_MAX: usize = 1_024;
+/// The numbers and names in a formula: as many as `exmex` evaluates without allocating.
+pub const FORMULA_VALUES_MAX: usize = 32;
+/// How deep a formula's parentheses nest.
+pub const FORMULA_DEPTH_MAX: usize = 16;
+
 /// A map's width or height in tiles.
 pub const MAP_SIDE_TILES_MAX: i32 = 4_096;
 /// A map's width or height on the ground.
@@ -41,7 +80,7 @@ pub const SETTINGS_BYTES_MAX: usize = 1 << 20;
 pub const TABLE_BYTES_MAX: usize = 16 << 20;
 /// The size of a workbook once it is unzipped.
 pub const WORKBOOK_UNPACKED_BYTES_MAX: u64 = 128 << 20;
-/// The rows of a table, so that a row's index fits 16 bits.
+/// The rows of a table, retired ones included, so that a row's index fits 16 bits.
 pub const TABLE_ROWS_MAX: usize = u16::MAX as usize;
 /// The filled cells of a sheet; and again, a table's rows times its columns.
 pub const TABLE_CELLS_MAX: usize = 2_000_000;

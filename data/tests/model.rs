@@ -1,7 +1,7 @@
 //! The compiled game, as a client without the file readers sees it.
 
 use glam::{IVec2, ivec2};
-use tickwright_data::{Game, Map, Shape, Start, UnitRow};
+use tickwright_data::{Game, Id, Map, Shape, Start, UnitRow};
 
 fn shape(points_cm: &[(i32, i32)], closed: bool) -> Shape {
     Shape { points_cm: points_cm.iter().map(|&point| point.into()).collect(), closed }
@@ -11,7 +11,7 @@ fn shape(points_cm: &[(i32, i32)], closed: bool) -> Shape {
 fn players_get_the_first_row_though_rows_are_sorted() {
     let game = Game::new(vec![UnitRow::new("wolf"), UnitRow::new("boar")]);
     assert_eq!(game.settings.player_unit, "wolf");
-    assert_eq!([game.unit_index("boar"), game.unit_index("wolf"), game.unit_index("elk")], [Some(0), Some(1), None]);
+    assert_eq!(["boar", "wolf", "elk"].map(|name| Some(game.tables.units.find(name)?.0)), [Some(0), Some(1), None]);
     assert_eq!(game.space_index("field"), Some(0));
     assert_eq!(game.spaces[0].map.bounds_cm(), (IVec2::ZERO, IVec2::splat(20_000)));
 }
@@ -21,7 +21,7 @@ fn a_game_survives_bincode_and_json() {
     let mut map = Map::from_rows(&["#.", ".#", "#"]);
     map.add_shape(shape(&[(0, 0), (-5, 70)], false));
     map.starts.push(Start { min_cm: IVec2::ONE, max_cm: IVec2::ONE, team: Some("red".into()) });
-    let unit = UnitRow { attributes: [("power".into(), 0.1)].into(), respawn_ms: Some(5), ..UnitRow::new("狼") };
+    let unit = UnitRow { attributes: vec![(Id::new(0), 0.1)], respawn_ms: Some(5), ..UnitRow::new("狼") };
     let game = Game::new(vec![unit]).with_map("den", map);
 
     let config = bincode::config::standard();

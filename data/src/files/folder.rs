@@ -14,6 +14,8 @@ use super::problem::{Place, Problem};
 pub enum Folder<'a> {
     Disk(&'a Path),
     Embedded(&'static Dir<'static>),
+    #[cfg(feature = "watch")]
+    Snapshot(&'a super::watch::Snapshot),
 }
 
 impl Folder<'_> {
@@ -28,8 +30,10 @@ impl Folder<'_> {
             Self::Embedded(root) => {
                 root.get_dir(subfolder).unwrap_or(root).entries().iter().map(|entry| entry.path().into()).collect()
             }
+            #[cfg(feature = "watch")]
+            Self::Snapshot(snapshot) => snapshot.list()?,
         };
-        paths.retain(|path| !lowercase(path.file_name()).starts_with(['.', '~']));
+        paths.retain(|path| !is_hidden(path));
         paths.sort();
         Ok(paths)
     }
@@ -40,6 +44,8 @@ impl Folder<'_> {
             Self::Embedded(root) => {
                 root.get_file(path).map(|file| file.contents().to_vec()).ok_or(io::ErrorKind::NotFound.into())
             }
+            #[cfg(feature = "watch")]
+            Self::Snapshot(snapshot) => return snapshot.read(path),
         };
         bytes.map_err(|error| Place::file(path).problem(format!("cannot be read: {error}")))
     }
@@ -61,6 +67,10 @@ fn read_from_disk(path: &Path, bytes_max: usize) -> io::Result<Vec<u8>> {
         return Err(io::Error::other(format!("it is over the limit of {bytes_max} bytes")));
     }
     Ok(bytes)
+}
+
+pub fn is_hidden(path: &Path) -> bool {
+    lowercase(path.file_name()).starts_with(['.', '~'])
 }
 
 /// A part of a path, ready to be compared as Windows and macOS would.

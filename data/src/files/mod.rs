@@ -1,35 +1,35 @@
 //! Reads a game's folder. Every reader adds what it finds wrong to one list and carries on, so that a designer
 //! sees all problems at once.
 
+mod built_in;
+mod changes;
+mod describe;
 mod folder;
 mod maps;
 mod names;
 mod problem;
+mod reload;
 mod settings;
 mod sheet;
-mod units;
+mod tables;
+#[cfg(feature = "watch")]
+mod watch;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use include_dir::{Dir, include_dir};
-
 use self::folder::Folder;
 pub use self::problem::{Errors, Problem};
-use self::sheet::Sheets;
-use crate::{Game, Map, SpaceDef};
-
-static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../assets/game");
+pub use self::reload::Reloaded;
+use self::settings::Spaces;
+#[cfg(feature = "watch")]
+pub use self::watch::Watcher;
+use crate::{Game, Map, SpaceDef, Tables};
 
 impl Game {
     /// Compiles the game in a folder, or lists all that is wrong with it.
     pub fn load(folder: &Path) -> Result<Self, Errors> {
         compile(Folder::Disk(folder))
-    }
-
-    /// The game that is embedded in the program.
-    pub fn built_in() -> Self {
-        compile(Folder::Embedded(&BUILT_IN)).expect("a test compiles the built-in game")
     }
 }
 
@@ -51,8 +51,7 @@ fn compile(folder: Folder<'_>) -> Result<Game, Errors> {
     let mut errors = Errors::new();
     let Some(files) = errors.check(folder.list(Path::new(""))) else { return Err(errors) };
 
-    let mut sheets = Sheets::find(folder, &files, &mut errors);
-    let mut game = Game::new(units::read(&mut sheets, &mut errors));
+    let mut game = tables::read(folder, &files, &Tables::default(), &mut errors);
 
     let maps = maps::read_all(folder, &files, &mut errors);
     if let Some(first) = maps.keys().next() {
@@ -66,6 +65,6 @@ fn compile(folder: Folder<'_>) -> Result<Game, Errors> {
         game.spaces = maps.into_iter().map(space).collect();
     }
 
-    settings::apply(folder, &files, &mut game, &mut errors);
+    settings::apply(folder, &files, &mut game, Spaces::All, &mut errors);
     errors.into_result(Some(game))
 }

@@ -15,6 +15,20 @@ pub fn check_id(id: &str) -> Result<&str, String> {
     }
 }
 
+/// What one of some fixed words means, in any letter case and width.
+pub fn meaning<T: Copy>(words: &[(&str, T)], text: &str) -> Option<T> {
+    let letters = text.chars().map(|c| narrowed(c).to_ascii_lowercase());
+    words.iter().find(|(word, _)| word.chars().eq(letters.clone())).map(|&(_, meaning)| meaning)
+}
+
+/// Chinese and Japanese keyboards type the full-width forms of ASCII.
+pub fn narrowed(c: char) -> char {
+    match c {
+        '！'..='～' => char::from((c as u32 - '！' as u32) as u8 + b'!'),
+        _ => c,
+    }
+}
+
 /// The valid name that was most likely meant.
 pub fn nearest<'a>(name: &str, valid: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name = shortened(name).to_lowercase();
@@ -22,13 +36,54 @@ pub fn nearest<'a>(name: &str, valid: impl IntoIterator<Item = &'a str>) -> Opti
         .into_iter()
         .map(|candidate| (strsim::jaro_winkler(&name, &candidate.to_lowercase()), candidate))
         .filter(|&(likeness, _)| likeness >= LIKENESS_MIN)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)))
         .map(|(_, candidate)| candidate)
 }
 
 /// The end of a message about an unknown name: a suggestion, if there is one.
 pub fn hint<'a>(name: &str, valid: impl IntoIterator<Item = &'a str>) -> String {
-    nearest(name, valid).map(|nearest| format!("; did you mean {}?", quoted(nearest))).unwrap_or_default()
+    suggestion(nearest(name, valid))
+}
+
+pub fn suggestion(meant: Option<impl AsRef<str>>) -> String {
+    meant.map(|meant| format!("; did you mean {}?", quoted(meant.as_ref()))).unwrap_or_default()
+}
+
+/// Makes suggestions from a large table as quickly as from a small one.
+///
+/// A slip leaves either the start or the end of a name intact. So only the names that sort beside it, read forwards
+/// or backwards, are compared with it.
+pub struct Suggester {
+    /// Each name after its sorting key.
+    forwards: Vec<(String, String)>,
+    backwards: Vec<(String, String)>,
+}
+
+impl Suggester {
+    const NEIGHBOURS: usize = 24;
+
+    pub fn new<'a>(names: impl Iterator<Item = &'a String> + Clone) -> Self {
+        let sorted_by = |key: fn(&str) -> String| {
+            let mut entries: Vec<_> = names.clone().map(|name| (key(name), name.clone())).collect();
+            entries.sort();
+            entries
+        };
+        Self { forwards: sorted_by(str::to_lowercase), backwards: sorted_by(reversed) }
+    }
+
+    pub fn hint(&self, name: &str) -> String {
+        let sides = [(&self.forwards, name.to_lowercase()), (&self.backwards, reversed(name))];
+        let neighbours = sides.into_iter().flat_map(|(entries, key)| {
+            let middle = entries.partition_point(|(other, _)| *other < key);
+            let end = (middle + Self::NEIGHBOURS / 2).max(Self::NEIGHBOURS).min(entries.len());
+            &entries[end.saturating_sub(Self::NEIGHBOURS)..end]
+        });
+        hint(name, neighbours.map(|(_, name)| name.as_str()))
+    }
+}
+
+fn reversed(name: &str) -> String {
+    name.to_lowercase().chars().rev().collect()
 }
 
 pub fn quoted(text: &str) -> String {

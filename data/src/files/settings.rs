@@ -9,15 +9,26 @@ use toml::de::{DeTable, DeValue};
 use super::folder::{self, Folder};
 use super::names::{hint, quoted};
 use super::problem::{Errors, Lines, Place};
-use crate::{Game, SETTINGS_BYTES_MAX, TICK_HZ_RANGE, VIEW_CELL_CM_RANGE, VIEW_REACH_CELLS_RANGE, View};
+use crate::{GRACE_MS_MAX, Game, SETTINGS_BYTES_MAX, TICK_HZ_RANGE, VIEW_CELL_CM_RANGE, VIEW_REACH_CELLS_RANGE, View};
+
+pub const FILE_NAME: &str = "game.toml";
+
+/// Which spaces a game has, compared with the maps in its folder.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Spaces {
+    /// All of them, so any other name is a mistake.
+    All,
+    /// Those that are running. Another name may be that of a newer map, and is passed over.
+    Running,
+}
 
 /// Replaces the defaults of a game whose units and spaces are in place.
-pub fn apply(folder: Folder<'_>, files: &[PathBuf], game: &mut Game, errors: &mut Errors) {
-    let Some(path) = folder::find(files, "game.toml") else { return };
+pub fn apply(folder: Folder<'_>, files: &[PathBuf], game: &mut Game, known: Spaces, errors: &mut Errors) {
+    let Some(path) = folder::find(files, FILE_NAME) else { return };
     let Some(text) = errors.check(folder.read_text(path, SETTINGS_BYTES_MAX)) else { return };
     let mut reader = Reader { file: Place::file(path), lines: Lines::new(&text), errors };
     match DeTable::parse(&text) {
-        Ok(root) => reader.game(root.get_ref(), game),
+        Ok(root) => reader.game(root.get_ref(), game, known),
         Err(error) => {
             let place = reader.place(error.span().unwrap_or_default());
             reader.errors.push(place.problem(error.message()));
@@ -32,47 +43,49 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn game(&mut self, root: &DeTable<'_>, game: &mut Game) {
-        let Game { settings, units, spaces } = game;
-        let unit_ids: Vec<&str> = units.iter().map(|unit| unit.id.as_str()).collect();
+    fn game(&mut self, root: &DeTable<'_>, game: &mut Game, known: Spaces) {
+        let Game { settings, tables, spaces } = game;
+        let unit_ids: Vec<&str> = tables.units.iter().map(|(_, unit)| unit.id.as_str()).collect();
         let space_names: Vec<String> = spaces.iter().map(|space| space.name.clone()).collect();
         let space_names: Vec<&str> = space_names.iter().map(String::as_str).collect();
 
-        self.check_keys(root, "key", &["tick_hz", "first_space", "player_unit", "view", "spaces"]);
+        self.check_keys(root, "key", &["tick_hz", "grace_ms", "first_space", "player_unit", "view", "spaces"]);
         self.set(&mut settings.tick_hz, root, "tick_hz", |value| whole(value, TICK_HZ_RANGE));
-        self.set(&mut settings.first_space, root, "first_space", |value| one_of(value, "space", &space_names));
+        self.set(&mut settings.grace_ms, root, "grace_ms", |value| whole(value, 0..=GRACE_MS_MAX));
+        let running_first_space = (known == Spaces::Running).then(|| settings.first_space.clone());
+        self.set(&mut settings.first_space, root, "first_space", |value| {
+            one_of(value, "space", &space_names)
+                .or_else(|message| running_first_space.filter(|_| value.is_str()).ok_or(message))
+        });
         // Without units, the table's own problem says all there is to say.
         if !unit_ids.is_empty() {
             self.set(&mut settings.player_unit, root, "player_unit", |value| one_of(value, "unit", &unit_ids));
         }
         self.view(root, &mut settings.view);
 
-        let overrides = self.section(root, "spaces", "space", &space_names);
+        let overrides = self.read(root, "spaces", table);
+        if let Some(overrides) = overrides.filter(|_| known == Spaces::All) {
+            self.check_keys(overrides, "space", &space_names);
+        }
         for space in spaces {
             space.view = settings.view;
-            if let Some(own) = overrides.and_then(|overrides| self.section(overrides, &space.name, "key", &["view"])) {
+            if let Some(own) = overrides.and_then(|overrides| self.section(overrides, &space.name, &["view"])) {
                 self.view(own, &mut space.view);
             }
         }
     }
 
     fn view(&mut self, parent: &DeTable<'_>, view: &mut View) {
-        if let Some(table) = self.section(parent, "view", "key", &["cell_m", "reach_cells"]) {
+        if let Some(table) = self.section(parent, "view", &["cell_m", "reach_cells"]) {
             self.set(&mut view.cell_cm, table, "cell_m", |value| centimetres(value, VIEW_CELL_CM_RANGE));
             self.set(&mut view.reach_cells, table, "reach_cells", |value| whole(value, VIEW_REACH_CELLS_RANGE));
         }
     }
 
-    fn section<'t, 'i>(
-        &mut self,
-        parent: &'t DeTable<'i>,
-        key: &str,
-        key_kind: &str,
-        valid_keys: &[&str],
-    ) -> Option<&'t DeTable<'i>> {
-        let table = self.read(parent, key, |value| value.as_table().ok_or("must be a [section]".into()))?;
-        self.check_keys(table, key_kind, valid_keys);
-        Some(table)
+    fn section<'t, 'i>(&mut self, parent: &'t DeTable<'i>, key: &str, valid_keys: &[&str]) -> Option<&'t DeTable<'i>> {
+        let section = self.read(parent, key, table)?;
+        self.check_keys(section, "key", valid_keys);
+        Some(section)
     }
 
     fn check_keys(&mut self, table: &DeTable<'_>, kind: &str, valid: &[&str]) {
@@ -108,6 +121,10 @@ impl Reader<'_> {
     fn place(&self, span: Range<usize>) -> Place {
         self.file.line(self.lines.at(span.start))
     }
+}
+
+fn table<'t, 'i>(value: &'t DeValue<'i>) -> Result<&'t DeTable<'i>, String> {
+    value.as_table().ok_or("must be a [section]".into())
 }
 
 fn number(value: &DeValue<'_>) -> Option<f64> {

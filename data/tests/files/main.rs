@@ -2,9 +2,14 @@
 
 mod broken_maps;
 mod built_in;
+mod combat;
+mod formulas;
 mod maps;
 mod real_files;
+mod reload;
 mod settings;
 mod support;
 mod tables;
+#[cfg(feature = "watch")]
+mod watch;
 mod workbooks;

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use serde_json::json;
 use tickwright_data::Map;
 
 use crate::support::game;
@@ -68,8 +69,8 @@ fn text_saves_of_one_sheet_agree() {
         game(&[("units.csv", [&encode(header.replace(',', delimiter)), rows].concat())])
     };
     let clean = load("skills-utf8.csv", ",", "health").unwrap();
-    let first = &clean.units[0];
-    assert_eq!((first.client["name"].as_str(), first.health, first.attributes["slow"]), ("寒冰箭", 1_200, 0.4));
+    let first = &clean.tables.describe()["units"]["1"];
+    assert_eq!(json!([first["client.name"], first["health"], first["attr.slow"]]), json!(["寒冰箭", 1_200, 0.4]));
     assert_eq!(load("skills-gbk.csv", ",", "health").unwrap(), clean);
     assert_eq!(load("skills-utf16-tab.txt", "\t", "health").unwrap(), clean);
     assert_eq!(load("skills-de-semicolon.csv", ";", "#damage"), load("skills-utf8.csv", ",", "#damage"));

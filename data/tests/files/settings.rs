@@ -22,10 +22,11 @@ fn the_first_map_by_name_and_the_first_row_are_the_defaults() {
 
 #[test]
 fn a_space_overrides_only_the_keys_that_it_sets() {
-    let toml = "\u{feff}tick_hz = 60\r\nfirst_space = 'town'\nplayer_unit = 'boar'\n\
+    let toml = "\u{feff}tick_hz = 60\r\ngrace_ms = 0\nfirst_space = 'town'\nplayer_unit = 'boar'\n\
                 [view]\ncell_m = 12.5\n[spaces.town.view]\nreach_cells = 2";
     let Game { settings, spaces, .. } = with_settings(toml).unwrap();
     assert_eq!((settings.tick_hz, settings.first_space.as_str(), settings.player_unit.as_str()), (60, "town", "boar"));
+    assert_eq!(settings.grace_ms, 0);
     assert_eq!(spaces[0].view, View { cell_cm: 1_250, reach_cells: 1 });
     assert_eq!(spaces[1].view, View { cell_cm: 1_250, reach_cells: 2 });
 }
@@ -44,6 +45,7 @@ fn every_wrong_key_is_listed() {
         "game.toml:8: caves: *`cave`",
     ];
     assert_problems(with_settings(toml), &expected);
+    assert_problems(with_settings("grace_ms = 1001"), &["game.toml:1: grace_ms: *0 to 1000"]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::fs;
 use tempfile::TempDir;
 use tickwright_data::{Errors, Game, Map};
 
-fn folder(files: &[(&str, impl AsRef<[u8]>)]) -> TempDir {
+pub fn folder(files: &[(&str, impl AsRef<[u8]>)]) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (name, contents) in files {
         let path = folder.path().join(name);

@@ -1,29 +1,30 @@
 //! The `units` table in text files.
 
-use tickwright_data::{PROBLEMS_MAX, TABLE_ROWS_MAX, UnitRow};
+use encoding_rs::{BIG5, EUC_JP, EUC_KR, GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+use serde_json::json;
+use tickwright_data::{Errors, Game, PROBLEMS_MAX, TABLE_ROWS_MAX};
 
 use crate::support::{assert_problems, game, units};
 
 const CLEAN: &str = "id,health,speed_mps,skills,attr.crit\nmage,1200,5.5,fire ice,0.4\nwolf,,,,\n";
 
+fn with_skills(units: &str) -> Result<Game, Errors> {
+    game(&[("units.csv", units), ("skills.csv", "id\nfire\nice\nrun"), ("buffs.csv", "id\nfur")])
+}
+
 #[test]
 fn every_column_is_read() {
-    let csv = "id,health,mana,speed_mps,radius_m,skills,buffs,ai,respawn_ms,attr.power,attr.luck,client.icon,client.hat\n\
-               wolf,80,5,7.25,0.29,\"bite, howl|run\",fur,melee,3000,-1.5,,#007,";
-    let expected = UnitRow {
-        id: "wolf".into(),
-        health: 80,
-        mana: 5,
-        speed_cm_per_s: 725,
-        radius_cm: 29,
-        skills: vec!["bite".into(), "howl".into(), "run".into()],
-        buffs: vec!["fur".into()],
-        ai: Some("melee".into()),
-        respawn_ms: Some(3_000),
-        attributes: [("power".into(), -1.5), ("luck".into(), 0.0)].into(),
-        client: [("icon".into(), "#007".into())].into(),
-    };
-    assert_eq!(units(csv).unwrap().units, [expected]);
+    let csv = "id,health,mana,mana_per_s,speed_mps,radius_m,skills,buffs,ai,respawn_ms,attr.power,attr.luck,\
+               client.icon,client.hat\n\
+               wolf,80,5,2,7.25,0.29,\"run, ice|fire\",fur,melee,3000,-1.1,,#007,";
+    let expected = json!({
+        "health": 80, "mana": 5, "mana_per_s": 2, "speed_mps": 7.25, "radius_m": 0.29,
+        "skills": ["run", "ice", "fire"], "buffs": ["fur"], "ai": "melee", "respawn_ms": 3_000,
+        "attr.power": -1.1, "client.icon": "#007",
+    });
+    let tables = with_skills(csv).unwrap().tables.describe();
+    assert_eq!(tables["units"]["wolf"], expected);
+    assert_eq!(tables["attributes"], json!(["luck", "power"]));
 }
 
 #[test]
@@ -38,7 +39,7 @@ fn saved_forms_give_the_same_game() {
         "health,id,speed_mps,skills,attr.crit\n# casters, mostly\n1200,mage,5.5,fire ice,0.4\n,wolf",
     ];
     for form in forms {
-        assert_eq!(units(form), Ok(units(CLEAN).unwrap()), "{form}");
+        assert_eq!(with_skills(form), Ok(with_skills(CLEAN).unwrap()), "{form}");
     }
 }
 
@@ -47,8 +48,24 @@ fn encodings_give_the_same_game() {
     let (chinese, french) = ("id,health\n寒冰箭,1\n冲锋,2", "id,health\nguêpe,1\nhéros,2");
     let utf16: Vec<u8> = format!("\u{feff}{chinese}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(game(&[("units.txt", utf16)]).unwrap(), units(chinese).unwrap());
-    assert_eq!(units(encoding_rs::GBK.encode(chinese).0).unwrap(), units(chinese).unwrap());
-    assert_eq!(units(encoding_rs::WINDOWS_1252.encode(french).0).unwrap(), units(french).unwrap());
+    assert_eq!(units(GBK.encode(chinese).0).unwrap(), units(chinese).unwrap());
+    assert_eq!(units(WINDOWS_1252.encode(french).0).unwrap(), units(french).unwrap());
+}
+
+#[test]
+fn other_legacy_encodings_are_refused() {
+    let saves = [
+        (EUC_KR, "전사\n마법사"),
+        (EUC_KR, "늑대"),
+        (EUC_JP, "戦士\nオオカミ"),
+        (SHIFT_JIS, "戦士\n魔法使い"),
+        (SHIFT_JIS, "戦士"),
+        (BIG5, "戰士\n法師\n寒冰箭"),
+        (WINDOWS_1251, "воин\nволк"),
+    ];
+    for (encoding, ids) in saves {
+        assert_problems(units(encoding.encode(&format!("id\n{ids}")).0), &["units.csv: *save it as CSV UTF-8"]);
+    }
 }
 
 #[test]
@@ -99,7 +116,7 @@ fn a_table_needs_a_header_an_id_and_a_row() {
 #[test]
 fn exactly_one_file_is_the_table() {
     assert_problems(game(&[("unit.csv", CLEAN)]), &["units.csv: the table `units` is missing*`unit`"]);
-    assert_problems(game(&[("units.csv", CLEAN), ("units.tsv", CLEAN)]), &["units.tsv: units.csv is also"]);
+    assert_problems(game(&[("units.csv", "id\na"), ("units.tsv", "id\na")]), &["units.tsv: units.csv is also"]);
 }
 
 #[test]

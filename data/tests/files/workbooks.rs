@@ -54,7 +54,10 @@ fn a_table_is_a_sheet_of_its_name_or_the_first_in_a_file_of_its_name() {
 #[test]
 fn a_formula_may_give_an_empty_cell() {
     let cells = wolf("<c r='C3' t='str'><f>T(0)</f><v></v></c>");
-    assert_eq!(game(&[("units.xlsx", workbook(&[("units", &cells)]))]).unwrap().units[0].health, 100);
+    assert_eq!(
+        game(&[("units.xlsx", workbook(&[("units", &cells)]))]).unwrap().tables.describe()["units"]["wolf"]["health"],
+        100
+    );
 }
 
 #[test]

@@ -4,10 +4,18 @@ use std::ops::RangeInclusive;
 
 use super::grid::Value;
 use super::number::{self, DecimalMark};
-use crate::files::names::check_id;
+use crate::files::names::{check_id, hint, meaning, quoted};
 
 /// How far a formula's result may miss a whole number, as `1.1 * 100` does.
 const WHOLE_TOLERANCE: f64 = 1e-6;
+
+/// The wrong items of one list that its message names.
+const WRONG_ITEMS_LISTED_MAX: usize = 8;
+
+/// An unsigned integer of up to 32 bits.
+pub trait Whole: Into<f64> + TryFrom<u32> {}
+
+impl<T: Into<f64> + TryFrom<u32>> Whole for T {}
 
 /// A filled cell. Its methods fail with a message, to which the row adds the place.
 #[derive(Clone, Copy)]
@@ -29,13 +37,38 @@ impl Cell<'_> {
         check_id(&self.text()?).map(str::to_owned)
     }
 
-    /// A list split by spaces, commas or `|`.
-    pub fn ids(self) -> Result<Vec<String>, String> {
-        self.text()?
-            .split(|c: char| c.is_whitespace() || matches!(c, ',' | '|' | '，' | '、'))
-            .filter(|id| !id.is_empty())
-            .map(|id| check_id(id).map(str::to_owned))
-            .collect()
+    /// Reads each item of a list that is split by spaces, commas or `|`.
+    pub fn list<T>(self, parse: impl Fn(Cell<'_>) -> Result<T, String>) -> Result<Vec<T>, String> {
+        let text = self.text()?;
+        let items = text.split(|c: char| c.is_whitespace() || matches!(c, ',' | '|' | '，' | '、'));
+        let (mut values, mut messages) = (Vec::new(), Vec::new());
+        for item in items.filter(|item| !item.is_empty()) {
+            match self.part(item, &parse) {
+                Ok(value) => values.push(value),
+                Err(message) => messages.push(message),
+            }
+            if messages.len() == WRONG_ITEMS_LISTED_MAX {
+                break;
+            }
+        }
+        if messages.is_empty() { Ok(values) } else { Err(messages.join("; and ")) }
+    }
+
+    /// Reads a piece of this cell's text as if it had a cell of its own.
+    pub fn part<T>(self, text: &str, parse: impl FnOnce(Cell<'_>) -> Result<T, String>) -> Result<T, String> {
+        parse(Cell { value: &Value::Text(text.to_owned()), ..self })
+    }
+
+    pub fn keyword<T: Copy>(self, words: &[(&str, T)]) -> Result<T, String> {
+        let text = self.text()?;
+        meaning(words, &text).ok_or_else(|| {
+            let words: Vec<&str> = words.iter().map(|&(word, _)| word).collect();
+            format!("{} is not one of {}{}", quoted(&text), words.join(", "), hint(&text, words.iter().copied()))
+        })
+    }
+
+    pub fn yes_or_no(self) -> Result<bool, String> {
+        self.keyword(&[("yes", true), ("no", false), ("true", true), ("false", false), ("1", true), ("0", false)])
     }
 
     pub fn real(self) -> Result<f32, String> {
@@ -44,21 +77,33 @@ impl Cell<'_> {
         Some(number as f32 + 0.0).filter(|real| real.is_finite()).ok_or_else(|| format!("{number:e} is too large"))
     }
 
-    pub fn whole(self, range: RangeInclusive<u32>) -> Result<u32, String> {
-        let number = self.number_within(f64::from(*range.start())..=f64::from(*range.end()))?;
+    pub fn whole<T: Whole>(self, range: RangeInclusive<T>) -> Result<T, String> {
+        let (whole, number) = self.scaled(1.0, range)?;
         if (number - number.round()).abs() > WHOLE_TOLERANCE {
             return Err(format!("must be a whole number, not {number}"));
         }
-        Ok(number.round() as u32)
+        Ok(whole)
     }
 
     /// Metres as the nearest whole centimetres, in which `range` is given too.
-    pub fn hundredths(self, range: RangeInclusive<u16>) -> Result<u16, String> {
-        let number = self.number_within(f64::from(*range.start()) / 100.0..=f64::from(*range.end()) / 100.0)?;
-        Ok((number * 100.0).round() as u16)
+    pub fn hundredths<T: Whole>(self, range: RangeInclusive<T>) -> Result<T, String> {
+        Ok(self.scaled(100.0, range)?.0)
     }
 
-    fn number_within(self, range: RangeInclusive<f64>) -> Result<f64, String> {
+    /// A multiplier as the nearest whole thousandths, in which `range` is given too.
+    pub fn thousandths<T: Whole>(self, range: RangeInclusive<T>) -> Result<T, String> {
+        Ok(self.scaled(1_000.0, range)?.0)
+    }
+
+    /// The nearest whole number to `scale` times the cell's, and the cell's own.
+    fn scaled<T: Whole>(self, scale: f64, range: RangeInclusive<T>) -> Result<(T, f64), String> {
+        let (least, most) = range.into_inner();
+        let number = self.number_within(least.into() / scale..=most.into() / scale)?;
+        let whole = T::try_from((number * scale).round() as u32).map_err(|_| format!("{number} is too large"))?;
+        Ok((whole, number))
+    }
+
+    pub fn number_within(self, range: RangeInclusive<f64>) -> Result<f64, String> {
         let number = self.number()?;
         if !range.contains(&number) {
             return Err(format!("must be from {} to {}, not {number}", range.start(), range.end()));
@@ -66,7 +111,7 @@ impl Cell<'_> {
         Ok(number)
     }
 
-    fn number(self) -> Result<f64, String> {
+    pub fn number(self) -> Result<f64, String> {
         match self.value {
             Value::Text(text) => number::parse(text, self.decimal_mark),
             Value::Number(number) => Ok(*number),

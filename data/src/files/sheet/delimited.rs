@@ -1,11 +1,8 @@
 //! Reads CSV and its relatives. The extension says little: Excel writes semicolons to `.csv` in half the world.
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{EUC_JP, EUC_KR, Encoding, GBK};
-
 use super::grid::{Grid, Value};
 use super::number::DecimalMark;
-use super::{Schema, header};
+use super::{Schema, encoding, header};
 use crate::HEADER_SEARCH_ROWS_MAX;
 use crate::files::problem::{Lines, Place, Problem};
 
@@ -17,10 +14,9 @@ const DELIMITERS: [(u8, Option<DecimalMark>); 3] =
 const END_MARK: &str = "\0";
 
 pub fn read(bytes: &[u8], schema: &Schema, file: &Place) -> Result<Grid, Problem> {
-    let (text, encoding, malformed) = encoding_of(bytes).decode(bytes);
-    if malformed || text.contains(END_MARK) {
-        return Err(file.problem(format!("is not readable as {} text; save it as CSV UTF-8", encoding.name())));
-    }
+    let text = encoding::decode(bytes).filter(|text| !text.contains(END_MARK)).ok_or_else(|| {
+        file.problem("is not readable with certainty as UTF-8, UTF-16, GBK or Windows-1252; save it as CSV UTF-8")
+    })?;
 
     let source = Source { lines: Lines::new(&text), text: format!("{text}\n{END_MARK}"), file };
     let header_fit = |&(delimiter, _): &(u8, _)| {
@@ -35,14 +31,6 @@ pub fn read(bytes: &[u8], schema: &Schema, file: &Place) -> Result<Grid, Problem
     grid.usual_mark = usual_mark;
     source.split(delimiter, usize::MAX, &mut grid)?;
     Ok(grid)
-}
-
-fn encoding_of(bytes: &[u8]) -> &'static Encoding {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
-    let guess = detector.guess(None, Utf8Detection::Allow);
-    // These use the same bytes as GBK, and the few words of a table are too little to tell them from it.
-    if guess == EUC_KR || guess == EUC_JP { GBK } else { guess }
 }
 
 struct Source<'a> {

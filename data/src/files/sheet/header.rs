@@ -32,6 +32,8 @@ pub fn find(records: &[Record], schema: &Schema) -> Option<(usize, Fit)> {
 /// Which column is where.
 #[derive(Default)]
 pub struct Header {
+    pub line: u32,
+    pub has_problems: bool,
     /// The columns that the schema knows, by normalised name.
     pub columns: BTreeMap<String, usize>,
     /// Every column with a name: notes and misspelt ones too.
@@ -42,15 +44,21 @@ pub struct Header {
 
 impl Header {
     pub fn read(record: &Record, schema: &Schema, file: &Place, errors: &mut Errors) -> Self {
-        let mut header = Self::default();
+        let mut header = Self { line: record.line, ..Self::default() };
         for (column, value) in &record.cells {
             header.named.insert(*column);
             if let Err(message) = header.add(*column, value, schema) {
                 let name = value.as_text().map_or_else(|| column_label(*column), str::to_owned);
                 errors.push(file.line(record.line).part(&name).problem(message));
+                header.has_problems = true;
             }
         }
         header
+    }
+
+    /// Every column `family.NAME`, with its NAME.
+    pub fn family(&self, family: &str) -> impl Iterator<Item = (&str, &str)> {
+        self.columns.keys().filter_map(move |column| Some((&**column, column.strip_prefix(family)?.strip_prefix('.')?)))
     }
 
     fn add(&mut self, column: usize, value: &Value, schema: &Schema) -> Result<(), String> {

@@ -1,10 +1,11 @@
 //! Reads tables as people save them.
 //!
-//! A table declares a [`Schema`] and a function from a [`Row`] to its own type. [`Sheets::read`] does the rest:
-//! it finds the file or sheet, decodes it to a grid of cells, finds the header, and checks columns and keys.
+//! A table declares a [`Schema`]. [`Sheets::open`] finds its file or sheet, decodes that to a grid of cells, and finds
+//! and checks the header. [`OpenTable::read`] then hands each [`Row`] to the table's own reader.
 
 mod cell;
 mod delimited;
+mod encoding;
 mod grid;
 mod header;
 mod number;
@@ -13,8 +14,9 @@ mod workbook;
 
 use std::path::{Path, PathBuf};
 
+pub use self::cell::Cell;
 use self::grid::Grid;
-pub use self::table::Row;
+pub use self::table::{OpenTable, Row};
 use self::workbook::Workbook;
 use super::folder::{Folder, lowercase};
 use super::names::{nearest, quoted};
@@ -32,6 +34,22 @@ pub struct Schema {
     pub columns: &'static [&'static str],
     /// The prefixes of columns that a designer names: `attr` allows `attr.power`.
     pub families: &'static [&'static str],
+}
+
+/// The kinds of file that hold tables.
+pub enum Format {
+    Text,
+    Workbook,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Option<Self> {
+        match lowercase(path.extension()).as_str() {
+            "csv" | "tsv" | "txt" => Some(Self::Text),
+            "xlsx" => Some(Self::Workbook),
+            _ => None,
+        }
+    }
 }
 
 /// Every text file and worksheet in a game's folder that could be a table.
@@ -60,16 +78,16 @@ impl<'a> Sheets<'a> {
         let mut found = Self { folder, sheets: Vec::new(), workbooks: Vec::new(), all_opened: true };
         for path in files {
             let (table, place) = (lowercase(path.file_stem()), Place::file(path));
-            match lowercase(path.extension()).as_str() {
-                "csv" | "tsv" | "txt" => found.sheets.push(Sheet { table, place, source: Source::Text(path) }),
-                "xlsx" => {
+            match Format::of(path) {
+                Some(Format::Text) => found.sheets.push(Sheet { table, place, source: Source::Text(path) }),
+                Some(Format::Workbook) => {
                     let opened = folder.read(path, TABLE_BYTES_MAX).and_then(|bytes| Workbook::open(bytes, &place));
                     match errors.check(opened) {
                         Some(workbook) => found.add_workbook(workbook, table, place),
                         None => found.all_opened = false,
                     }
                 }
-                _ => {}
+                None => {}
             }
         }
         found
@@ -90,19 +108,14 @@ impl<'a> Sheets<'a> {
         self.workbooks.push(workbook);
     }
 
-    /// Reads a table in the order of its file, handing each row and its key to `read_row`.
-    pub fn read<T>(
-        &mut self,
-        schema: &Schema,
-        errors: &mut Errors,
-        read_row: impl FnMut(&str, &mut Row<'_>) -> T,
-    ) -> Vec<T> {
+    /// Opens a table. One that is absent or unreadable has no rows.
+    pub fn open(&mut self, schema: &'static Schema, errors: &mut Errors) -> OpenTable {
         let mut claims = self.sheets.iter().filter(|sheet| sheet.table == schema.name);
         let Some(sheet) = claims.next() else {
             if schema.required && self.all_opened {
                 errors.push(self.missing(schema.name));
             }
-            return Vec::new();
+            return if self.all_opened { OpenTable::Absent } else { OpenTable::Unreadable };
         };
         for rival in claims {
             let message = format!("{} is also the table `{}`; keep only one", sheet.place.file_name(), schema.name);
@@ -114,7 +127,7 @@ impl<'a> Sheets<'a> {
             }
             Source::Worksheet { workbook, name } => self.workbooks[*workbook].read(name, &sheet.place),
         };
-        errors.check(grid).map(|grid| table::read(&grid, schema, &sheet.place, errors, read_row)).unwrap_or_default()
+        errors.check(grid).map_or(OpenTable::Unreadable, |grid| OpenTable::new(grid, schema, &sheet.place, errors))
     }
 
     fn missing(&self, table: &str) -> Problem {

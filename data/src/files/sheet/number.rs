@@ -1,6 +1,6 @@
 //! Reads numbers as spreadsheets show them: `40%`, `1,200`, `0,4`, `1 200,5`.
 
-use crate::files::names::quoted;
+use crate::files::names::{narrowed, quoted};
 
 /// Besides the point and the comma, what locales put between thousands.
 const GROUP_MARKS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '\u{2019}'];
@@ -23,7 +23,7 @@ impl DecimalMark {
 
     fn read(self, text: &str) -> Option<f64> {
         let (decimal, group) = if self == Self::Point { ('.', ',') } else { (',', '.') };
-        let (text, divisor) = text.strip_suffix('%').map_or((text, 1.0), |text| (text.trim_end(), 100.0));
+        let (text, is_percentage) = text.strip_suffix('%').map_or((text, false), |text| (text.trim_end(), true));
         let (sign, text) = text.strip_prefix(['-', '\u{2212}']).map_or(("", text), |text| ("-", text));
         let (whole, fraction) = text.split_once(decimal).map_or((text, None), |(whole, rest)| (whole, Some(rest)));
 
@@ -39,12 +39,20 @@ impl DecimalMark {
         }
         let fraction = fraction.map(|fraction| format!(".{fraction}")).unwrap_or_default();
         let number: f64 = format!("{sign}{}{fraction}", groups.concat()).parse().ok()?;
-        number.is_finite().then_some(number / divisor)
+        // Dividing by 100 would round twice, and make 12.3% differ from 0.123.
+        let number = if is_percentage { format!("{number}e-2").parse().ok()? } else { number };
+        number.is_finite().then_some(number)
     }
 }
 
 /// Reads a number in either notation. Only where they differ does the sheet's `mark` decide.
 pub fn parse(text: &str, mark: Option<DecimalMark>) -> Result<f64, String> {
+    // Nearly every number is like `40` or `0.5`, and needs none of the work below.
+    let is_plain = text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
+        && text.split_once('.').is_none_or(|(_, fraction)| fraction.len() != 3);
+    if let Some(number) = text.parse().ok().filter(|number: &f64| is_plain && number.is_finite()) {
+        return Ok(number);
+    }
     let ascii: String = text.chars().map(narrowed).collect();
     match (DecimalMark::Point.read(&ascii), DecimalMark::Comma.read(&ascii)) {
         (Some(by_point), Some(by_comma)) if by_point != by_comma => match mark {
@@ -62,14 +70,6 @@ pub fn parse(text: &str, mark: Option<DecimalMark>) -> Result<f64, String> {
     }
 }
 
-/// Chinese and Japanese keyboards type the full-width forms of ASCII.
-fn narrowed(c: char) -> char {
-    match c {
-        '！'..='～' => char::from((c as u32 - '！' as u32) as u8 + b'!'),
-        _ => c,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::DecimalMark::{Comma, Point};
@@ -83,6 +83,7 @@ mod tests {
             (".5", 0.5),
             ("５．５", 5.5),
             ("12,5 %", 0.125),
+            ("12.3%", 0.123),
             ("1.200,5", 1200.5),
             ("1,200,000", 1.2e6),
             ("1\u{a0}200", 1200.0),

@@ -1,6 +1,7 @@
 //! Walks the rows under a header: skips notes, checks keys, and gives each problem its place.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 
 use super::Schema;
 use super::cell::Cell;
@@ -11,60 +12,107 @@ use crate::files::names::quoted;
 use crate::files::problem::{Errors, Place};
 use crate::{TABLE_CELLS_MAX, TABLE_ROWS_MAX};
 
-pub fn read<T>(
-    grid: &Grid,
-    schema: &Schema,
-    file: &Place,
-    errors: &mut Errors,
-    mut read_row: impl FnMut(&str, &mut Row<'_>) -> T,
-) -> Vec<T> {
-    let Some((header, records)) = split_at_header(grid, schema, file, errors) else { return Vec::new() };
-    let decimal_mark = grid.decimal_mark();
-    let mut first_lines = HashMap::new();
-    let mut rows = Vec::new();
-    for record in records {
-        let mut row = Row { record, header: &header, decimal_mark, place: file.line(record.line), errors };
-        row.check_unnamed_cells();
-        let key = row.key(schema.key);
-        // A row without a key is read all the same, for the sake of its other problems.
-        let value = read_row(key.as_deref().unwrap_or_default(), &mut row);
-        let Some(key) = key else { continue };
-        let first_line = *first_lines.entry(key.clone()).or_insert(record.line);
-        if schema.unique_keys && first_line != record.line {
-            row.report(schema.key, format!("{} is a duplicate of line {first_line}", quoted(&key)));
-        }
-        rows.push(value);
-    }
-    rows
+/// A table whose keys can be listed before its rows are read, so that tables can refer to each other.
+pub enum OpenTable {
+    Absent,
+    /// A problem that says why has been reported.
+    Unreadable,
+    Found(Body),
 }
 
-/// The header, and the rows under it that are not notes.
-fn split_at_header<'a>(
-    grid: &'a Grid,
-    schema: &Schema,
-    file: &Place,
-    errors: &mut Errors,
-) -> Option<(Header, Vec<&'a Record>)> {
-    let index = header::find(&grid.records, schema).map_or(0, |(index, _)| index);
-    let Some((names, below)) = grid.records[index..].split_first() else {
-        errors.push(file.problem(format!("is empty; it needs a header with the column `{}`", schema.key)));
-        return None;
-    };
-    let header = Header::read(names, schema, file, errors);
-    let place = file.line(names.line);
-    let key_column = header.columns.get(schema.key).copied();
-    let records: Vec<&Record> = below.iter().filter(|record| !is_note(record, &header, key_column, schema)).collect();
+/// A header, and the rows under it that are not notes.
+pub struct Body {
+    schema: &'static Schema,
+    file: Place,
+    header: Header,
+    records: Vec<Record>,
+    decimal_mark: Option<DecimalMark>,
+}
 
-    if key_column.is_none() {
-        errors.push(place.part(schema.key).problem("this column is missing"));
-    } else if schema.required && records.is_empty() {
-        errors.push(place.problem("needs at least one row under its header"));
+impl OpenTable {
+    pub(super) fn new(grid: Grid, schema: &'static Schema, file: &Place, errors: &mut Errors) -> Self {
+        let decimal_mark = grid.decimal_mark();
+        let index = header::find(&grid.records, schema).map_or(0, |(index, _)| index);
+        let mut records = grid.records.into_iter().skip(index);
+        let Some(names) = records.next() else {
+            errors.push(file.problem(format!("is empty; it needs a header with the column `{}`", schema.key)));
+            return Self::Unreadable;
+        };
+        let header = Header::read(&names, schema, file, errors);
+        let place = file.line(names.line);
+        let key_column = header.columns.get(schema.key).copied();
+        let records: Vec<Record> = records.filter(|record| !is_note(record, &header, key_column, schema)).collect();
+
+        if key_column.is_none() {
+            errors.push(place.part(schema.key).problem("this column is missing"));
+        } else if schema.required && records.is_empty() {
+            errors.push(place.problem("needs at least one row under its header"));
+        }
+        if records.len() > TABLE_ROWS_MAX || records.len().saturating_mul(header.columns.len()) > TABLE_CELLS_MAX {
+            errors.push(file.problem(format!("is over the limit of {TABLE_ROWS_MAX} rows or {TABLE_CELLS_MAX} cells")));
+            return Self::Unreadable;
+        }
+        Self::Found(Body { schema, file: file.clone(), header, records, decimal_mark })
     }
-    if records.len() > TABLE_ROWS_MAX || records.len().saturating_mul(header.columns.len()) > TABLE_CELLS_MAX {
-        errors.push(file.problem(format!("is over the limit of {TABLE_ROWS_MAX} rows or {TABLE_CELLS_MAX} cells")));
-        return None;
+
+    /// The valid keys, unless a problem hides them.
+    pub fn keys(&self) -> Option<Vec<String>> {
+        self.list(|body| {
+            let column = *body.header.columns.get(body.schema.key)?;
+            let values = body.records.iter().filter_map(|record| record.get(column));
+            Some(values.filter_map(|value| Cell { value, decimal_mark: None }.id().ok()).collect())
+        })
     }
-    Some((header, records))
+
+    /// The NAME of every column `family.NAME`, unless a problem hides them.
+    pub fn members(&self, family: &str) -> Option<Vec<String>> {
+        self.list(|body| Some(body.header.family(family).map(|(_, name)| name.to_owned()).collect()))
+    }
+
+    fn list(&self, names: impl FnOnce(&Body) -> Option<Vec<String>>) -> Option<Vec<String>> {
+        match self {
+            Self::Absent => Some(Vec::new()),
+            Self::Unreadable => None,
+            Self::Found(body) => names(body),
+        }
+    }
+
+    /// Reports a problem with a column as a whole.
+    pub fn report(&self, column: &str, message: impl Into<String>, errors: &mut Errors) {
+        if let Self::Found(body) = self {
+            errors.push(body.file.line(body.header.line).part(column).problem(message));
+        }
+    }
+
+    /// Reports a problem with the keys as a whole.
+    pub fn report_key(&self, message: String, errors: &mut Errors) {
+        if let Self::Found(body) = self {
+            self.report(body.schema.key, message, errors);
+        }
+    }
+
+    /// Hands each row and its key to `read_row`, in the order of the file.
+    pub fn read<T>(&self, errors: &mut Errors, mut read_row: impl FnMut(&str, &mut Row<'_>) -> T) -> Vec<T> {
+        let Self::Found(body @ Body { schema, .. }) = self else { return Vec::new() };
+        let mut first_lines = HashMap::new();
+        let mut rows = Vec::new();
+        for record in &body.records {
+            let mut row = Row { body, record, wrong_columns: Vec::new(), errors };
+            row.check_unnamed_cells();
+            let key = row.key(schema.key);
+            // A row without a key is read all the same, for the sake of its other problems.
+            let value = read_row(key.as_deref().unwrap_or_default(), &mut row);
+            let Some(key) = key else { continue };
+            if schema.unique_keys {
+                let first_line = *first_lines.entry(key.clone()).or_insert(record.line);
+                if first_line != record.line {
+                    row.report(schema.key, format!("{} is a duplicate of line {first_line}", quoted(&key)));
+                }
+            }
+            rows.push(value);
+        }
+        rows
+    }
 }
 
 fn is_note(record: &Record, header: &Header, key_column: Option<usize>, schema: &Schema) -> bool {
@@ -84,34 +132,61 @@ fn is_note(record: &Record, header: &Header, key_column: Option<usize>, schema: 
 
 /// One row of a table. A cell that is wrong is reported, and then reads as if it were empty.
 pub struct Row<'a> {
+    body: &'a Body,
     record: &'a Record,
-    header: &'a Header,
-    decimal_mark: Option<DecimalMark>,
-    place: Place,
+    wrong_columns: Vec<String>,
     errors: &'a mut Errors,
 }
 
-impl Row<'_> {
+impl<'a> Row<'a> {
     /// The value in a column, unless the column is absent or the cell empty.
     pub fn get<T>(&mut self, column: &str, parse: impl FnOnce(Cell<'_>) -> Result<T, String>) -> Option<T> {
-        let value = self.record.get(*self.header.columns.get(column)?)?;
-        parse(Cell { value, decimal_mark: self.decimal_mark }).map_err(|message| self.report(column, message)).ok()
+        let cell = Cell { value: self.value(column)?, decimal_mark: self.body.decimal_mark };
+        parse(cell).map_err(|message| self.report(column, message)).ok()
     }
 
-    /// The NAME and the value of every column `family.NAME`.
+    /// What `parse` makes of the NAME and the cell of every filled column `family.NAME`.
     pub fn family<T>(
         &mut self,
         family: &str,
-        parse: impl Fn(Cell<'_>) -> Result<T, String>,
-    ) -> impl Iterator<Item = (String, Option<T>)> {
-        self.header.columns.keys().filter_map(move |column| {
-            let name = column.strip_prefix(family)?.strip_prefix('.')?;
-            Some((name.to_owned(), self.get(column, &parse)))
-        })
+        parse: impl Fn(&str, Cell<'_>) -> Result<T, String>,
+    ) -> impl Iterator<Item = T> {
+        self.body.header.family(family).filter_map(move |(column, name)| self.get(column, |cell| parse(name, cell)))
+    }
+
+    pub fn is_filled(&self, column: &str) -> bool {
+        self.value(column).is_some()
+    }
+
+    /// Whether a column only seems empty: its cell is wrong, or its name may be among the misspelt ones.
+    pub fn is_in_doubt(&self, column: &str) -> bool {
+        let header = &self.body.header;
+        self.wrong_columns.iter().any(|wrong| wrong == column)
+            || header.has_problems && !header.columns.contains_key(column)
+    }
+
+    /// Reports that a column has no value, unless that may follow from a problem that is already listed.
+    pub fn report_missing(&mut self, column: &str, reason: impl Display) {
+        if !self.is_in_doubt(column) {
+            self.report(column, format!("is missing; {reason}"));
+        }
+    }
+
+    pub fn report(&mut self, column: &str, message: impl Into<String>) {
+        self.errors.push(self.place().part(column).problem(message));
+        self.wrong_columns.push(column.to_owned());
+    }
+
+    pub fn place(&self) -> Place {
+        self.body.file.line(self.record.line)
+    }
+
+    fn value(&self, column: &str) -> Option<&'a Value> {
+        self.record.get(*self.body.header.columns.get(column)?)
     }
 
     fn key(&mut self, column: &str) -> Option<String> {
-        if self.record.get(*self.header.columns.get(column)?).is_none() {
+        if self.body.header.columns.contains_key(column) && !self.is_filled(column) {
             self.report(column, "is missing");
         }
         self.get(column, |cell| cell.id())
@@ -120,14 +195,10 @@ impl Row<'_> {
     /// A value with no name above it is often half of a number or list that lacks its quotes.
     fn check_unnamed_cells(&mut self) {
         for (column, value) in &self.record.cells {
-            if !self.header.named.contains(column) && !value.as_text().is_some_and(|text| text.starts_with('#')) {
+            if !self.body.header.named.contains(column) && !value.as_text().is_some_and(|text| text.starts_with('#')) {
                 let message = "has a value but no name in the header; clear the cell, or name the column `#note`";
                 self.report(&column_label(*column), message);
             }
         }
-    }
-
-    fn report(&mut self, column: &str, message: impl Into<String>) {
-        self.errors.push(self.place.part(column).problem(message));
     }
 }

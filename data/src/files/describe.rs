@@ -1,0 +1,237 @@
+//! Renders compiled rows back to a designer's column names and units.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::tables::keywords::{AIMS, CONTROLS, DEALT, FIGURES, Figure, PARTIES, STACKS, STATS, VERBS, Verb, WHO, word};
+use crate::tables::Form;
+use crate::tables::expression::Token;
+use crate::{
+    Action, Area, AttributeId, BuffRow, EffectRow, Formula, Id, Row, SkillRow, Stat, Table, Tables, UnitRow, Variable,
+};
+
+impl Tables {
+    /// The rows that are not retired, by name, with the columns and units of a designer's files.
+    ///
+    /// Defaults are filled in, and a column without a value is left out. Equal tables give equal values, however
+    /// their files were saved and whatever their ids.
+    pub fn describe(&self) -> Value {
+        json!({
+            "attributes": self.attributes.iter().map(|(_, attribute)| &attribute.id).collect::<Vec<_>>(),
+            "buffs": by_name(&self.buffs, |buff| buff.columns(self).into()),
+            "effects": by_name(&self.groups, |group| group.rows.iter().map(|row| row.columns(self)).collect()),
+            "skills": by_name(&self.skills, |skill| skill.columns(self).into()),
+            "units": by_name(&self.units, |unit| unit.columns(self).into()),
+        })
+    }
+}
+
+fn by_name<R: Row>(table: &Table<R>, describe: impl Fn(&R) -> Value) -> Value {
+    table.iter().map(|(_, row)| (row.name(), describe(row))).collect()
+}
+
+/// The cells of a row that have a value, by column name.
+#[derive(Default)]
+pub struct Columns(pub BTreeMap<String, Value>);
+
+impl Columns {
+    pub fn with(mut self, column: &str, value: impl Into<Value>) -> Self {
+        let value = value.into();
+        if !(value.is_null() || value == "" || value.as_array().is_some_and(Vec::is_empty)) {
+            self.0.insert(column.to_owned(), value);
+        }
+        self
+    }
+
+    fn with_attributes(self, family: &str, values: &[(AttributeId, f32)], tables: &Tables) -> Self {
+        values.iter().fold(self, |columns, &(id, value)| {
+            // Widening would show 0.1 as 0.10000000149.
+            let shortest = value.to_string().parse().unwrap_or(value.into());
+            columns.with(&format!("{family}.{}", name(&tables.attributes, id)), number(shortest))
+        })
+    }
+
+    fn with_client(self, texts: &BTreeMap<String, String>) -> Self {
+        texts.iter().fold(self, |columns, (name, text)| columns.with(&format!("client.{name}"), text.as_str()))
+    }
+}
+
+impl From<Columns> for Value {
+    fn from(columns: Columns) -> Self {
+        columns.0.into_iter().collect()
+    }
+}
+
+/// A row that can be shown as it would be written.
+pub trait Described {
+    fn columns(&self, tables: &Tables) -> Columns;
+}
+
+impl Described for UnitRow {
+    fn columns(&self, tables: &Tables) -> Columns {
+        Columns::default()
+            .with("health", self.health)
+            .with("mana", self.mana)
+            .with("mana_per_s", self.mana_per_s)
+            .with("speed_mps", metres(self.speed_cm_per_s.into()))
+            .with("radius_m", metres(self.radius_cm.into()))
+            .with("skills", Value::from_iter(self.skills.iter().map(|&id| name(&tables.skills, id))))
+            .with("buffs", Value::from_iter(self.buffs.iter().map(|&id| name(&tables.buffs, id))))
+            .with("ai", self.ai.as_deref())
+            .with("respawn_ms", self.respawn_ms)
+            .with_attributes("attr", &self.attributes, tables)
+            .with_client(&self.client)
+    }
+}
+
+impl Described for SkillRow {
+    fn columns(&self, _: &Tables) -> Columns {
+        Columns::default()
+            .with("aim", word(AIMS, self.aim))
+            .with("range_m", metres(self.range_cm))
+            .with("cast_ms", self.cast_ms)
+            .with("recovery_ms", self.recovery_ms)
+            .with("cooldown_ms", self.cooldown_ms)
+            .with("gcd_ms", self.gcd_ms)
+            .with("charges", self.charges)
+            .with("cost", self.cost)
+            .with("channel_ms", self.channel_ms)
+            .with("every_ms", self.every_ms)
+            .with("speed", multiplier(self.speed_permille))
+            .with("animation", self.animation.as_str())
+            .with_client(&self.client)
+    }
+}
+
+impl Described for BuffRow {
+    fn columns(&self, tables: &Tables) -> Columns {
+        let controls = CONTROLS.iter().filter(|&&(_, control)| self.controls.has_any(control)).map(|&(word, _)| word);
+        let swap = |&(from, to): &_| format!("{}>{}", name(&tables.skills, from), name(&tables.skills, to));
+        let group = |id| name(&tables.groups, id);
+        Columns::default()
+            .with("duration_ms", self.duration_ms)
+            .with("control", Value::from_iter(controls))
+            .with("speed", multiplier(self.speed_permille))
+            .with("stacks", self.stacks)
+            .with("shield", self.shield.as_ref().map(|shield| formula(shield, tables)))
+            .with("grace_ms", self.grace_ms)
+            .with("swaps", Value::from_iter(self.swaps.iter().map(swap)))
+            .with("every_ms", self.every_ms)
+            .with("on_tick", self.on_tick.map(group))
+            .with("on_end", self.on_end.map(group))
+            .with("on_cast", self.on_cast.map(group))
+            .with("on_hit", self.on_hit.map(group))
+            .with("on_hurt", self.on_hurt.map(group))
+            .with_attributes("attr", &self.adds, tables)
+            .with_attributes("times", &self.times, tables)
+            .with_client(&self.client)
+    }
+}
+
+impl Described for EffectRow {
+    fn columns(&self, tables: &Tables) -> Columns {
+        let chance = self.chance.as_ref();
+        let group = |id| name(&tables.groups, id);
+        self.action
+            .columns(tables)
+            .with("who", word(WHO, self.who))
+            .with("area", self.area.map(area))
+            .with("chance", chance.map(|chance| formula(&chance.share, tables)))
+            .with("even", chance.map(|chance| chance.is_even))
+            .with("else", chance.and_then(|chance| chance.otherwise).map(group))
+            .with("delay_ms", self.delay_ms)
+            .with("every_ms", self.every_ms)
+            .with("duration_ms", self.duration_ms)
+            .with("then", self.then.map(group))
+            .with_client(&self.client)
+    }
+}
+
+impl Described for Action {
+    fn columns(&self, tables: &Tables) -> Columns {
+        let does = |verb| Columns::default().with("do", word(VERBS, verb));
+        let moves = |verb, distance_cm: Option<u32>| does(verb).with("distance_m", distance_cm.map(metres));
+        let flies =
+            |verb, speed_cm_per_s, distance_cm| moves(verb, distance_cm).with("speed_mps", metres(speed_cm_per_s));
+        match *self {
+            Self::Damage { ref amount } => does(Verb::Damage).with("amount", formula(amount, tables)),
+            Self::Heal { ref amount } => does(Verb::Heal).with("amount", formula(amount, tables)),
+            Self::Buff { buff } => does(Verb::Buff).with("buff", name(&tables.buffs, buff)),
+            Self::Dispel { buff } => does(Verb::Dispel).with("buff", buff.map(|buff| name(&tables.buffs, buff))),
+            Self::Interrupt => does(Verb::Interrupt),
+            Self::Projectile { speed_cm_per_s, distance_cm } => flies(Verb::Projectile, speed_cm_per_s, distance_cm),
+            Self::Charge { speed_cm_per_s, distance_cm } => flies(Verb::Charge, speed_cm_per_s, distance_cm),
+            Self::Dash { speed_cm_per_s, distance_cm } => flies(Verb::Dash, speed_cm_per_s, distance_cm),
+            Self::Blink { distance_cm } => moves(Verb::Blink, distance_cm),
+            Self::Knockback { speed_cm_per_s, distance_cm } => {
+                flies(Verb::Knockback, speed_cm_per_s, Some(distance_cm))
+            }
+            Self::Pull { speed_cm_per_s, distance_cm } => flies(Verb::Pull, speed_cm_per_s, distance_cm),
+            Self::Wall { length_cm, width_cm } => {
+                does(Verb::Wall).with("area", area(Area::Line { length_cm, width_cm }))
+            }
+            Self::Summon { unit } => does(Verb::Summon).with("unit", name(&tables.units, unit)),
+        }
+    }
+}
+
+fn area(area: Area) -> String {
+    let (figure, sizes) = match area {
+        Area::Circle { radius_cm } => (Figure::Circle, metres(radius_cm).to_string()),
+        Area::Cone { radius_cm, degrees } => (Figure::Cone, format!("{} {degrees}", metres(radius_cm))),
+        Area::Line { length_cm, width_cm } => (Figure::Line, format!("{} {}", metres(length_cm), metres(width_cm))),
+    };
+    format!("{} {sizes}", word(FIGURES, figure))
+}
+
+fn formula(formula: &Formula, tables: &Tables) -> Value {
+    let tokens = match &formula.0 {
+        Form::Number(plain) => return number(*plain),
+        Form::Expression(expression) => &expression.tokens,
+    };
+    let mut text = String::new();
+    let mut follows_value = false;
+    for token in tokens {
+        text += &match *token {
+            Token::Number(number) => number.to_string(),
+            Token::Variable(read) => variable(read, tables),
+            Token::Operator(binary) if follows_value => format!(" {} ", binary.symbol()),
+            Token::Operator(unary) => unary.symbol().into(),
+            Token::Call(function) => format!("{}(", function.name()),
+            Token::Open => "(".into(),
+            Token::Separator => ", ".into(),
+            Token::Close => ")".into(),
+        };
+        follows_value = matches!(token, Token::Number(_) | Token::Variable(_) | Token::Close);
+    }
+    text.into()
+}
+
+fn variable(variable: Variable, tables: &Tables) -> String {
+    let Variable::Of(party, stat) = variable else { return DEALT.into() };
+    let party = word(PARTIES, party);
+    match stat {
+        Stat::Attribute(id) => format!("{party}.{}", name(&tables.attributes, id)),
+        Stat::Stacks(id) => format!("{party}.{STACKS}.{}", name(&tables.buffs, id)),
+        fixed => format!("{party}.{}", word(STATS, fixed)),
+    }
+}
+
+fn name<R: Row>(table: &Table<R>, id: Id<R>) -> &str {
+    table[id].name()
+}
+
+fn metres(cm: u32) -> Value {
+    number(f64::from(cm) / 100.0)
+}
+
+fn multiplier(permille: u16) -> Value {
+    number(f64::from(permille) / 1_000.0)
+}
+
+/// A whole number is written without `.0`.
+fn number(number: f64) -> Value {
+    let whole = number as i64;
+    if whole as f64 == number { whole.into() } else { number.into() }
+}

@@ -1,0 +1,128 @@
+//! Reads what an effect does and where: the columns whose use depends on its `do`.
+
+use super::Scope;
+use super::formula::{AMOUNT_RANGE, Formulas};
+use super::keywords::{FIGURES, Figure, VERBS, Verb, word};
+use crate::files::sheet::{Cell, Row};
+use crate::{Action, Area, DISTANCE_CM_MAX, EFFECT_SPEED_CM_PER_S_RANGE, WALL_LENGTH_CM_MAX, WALL_WIDTH_CM_RANGE};
+
+/// How fast a body flies, unless its row says.
+const FLIGHT_SPEED_CM_PER_S: u32 = 2_000;
+
+const COLUMNS: [&str; 6] = ["area", "amount", "buff", "unit", "distance_m", "speed_mps"];
+
+pub struct Plan {
+    pub action: Action,
+    pub area: Option<Area>,
+}
+
+/// The columns that a verb needs, and those that it may have besides.
+fn columns_of(verb: Verb) -> (&'static [&'static str], &'static [&'static str]) {
+    match verb {
+        Verb::Damage | Verb::Heal => (&["amount"], &["area"]),
+        Verb::Buff => (&["buff"], &["area"]),
+        Verb::Dispel => (&[], &["area", "buff"]),
+        Verb::Interrupt => (&[], &["area"]),
+        Verb::Projectile => (&["speed_mps"], &["area", "distance_m"]),
+        Verb::Charge | Verb::Dash => (&[], &["distance_m", "speed_mps"]),
+        Verb::Blink => (&[], &["distance_m"]),
+        Verb::Knockback => (&["distance_m"], &["area", "speed_mps"]),
+        Verb::Pull => (&[], &["area", "distance_m", "speed_mps"]),
+        Verb::Wall => (&["area"], &[]),
+        Verb::Summon => (&["unit"], &[]),
+    }
+}
+
+/// Without a verb there is no plan, but the cells are still checked.
+pub fn read(verb: Option<Verb>, row: &mut Row<'_>, scope: &Scope<'_>, formulas: &mut Formulas<'_>) -> Option<Plan> {
+    let area = row.get("area", if verb == Some(Verb::Wall) { wall } else { area });
+    let amount = row.get("amount", |cell| formulas.read(cell, AMOUNT_RANGE));
+    let buff = row.get("buff", |cell| scope.buffs.read(cell));
+    let unit = row.get("unit", |cell| scope.units.read(cell));
+    let distance_cm = row.get("distance_m", size_cm);
+    let speed = row.get("speed_mps", |cell| cell.hundredths(EFFECT_SPEED_CM_PER_S_RANGE));
+    let speed_cm_per_s = speed.unwrap_or(FLIGHT_SPEED_CM_PER_S);
+
+    let verb = verb?;
+    check_columns(verb, row);
+    // A distance that could not be read must not pass for one that was left to the skill's range.
+    if row.is_in_doubt("distance_m") {
+        return None;
+    }
+    let action = match verb {
+        Verb::Damage => Action::Damage { amount: amount? },
+        Verb::Heal => Action::Heal { amount: amount? },
+        Verb::Buff => Action::Buff { buff: buff? },
+        Verb::Dispel => Action::Dispel { buff },
+        Verb::Interrupt => Action::Interrupt,
+        Verb::Projectile => Action::Projectile { speed_cm_per_s, distance_cm },
+        Verb::Charge => Action::Charge { speed_cm_per_s, distance_cm },
+        Verb::Dash => Action::Dash { speed_cm_per_s, distance_cm },
+        Verb::Blink => Action::Blink { distance_cm },
+        Verb::Knockback => Action::Knockback { speed_cm_per_s, distance_cm: distance_cm? },
+        Verb::Pull => Action::Pull { speed_cm_per_s, distance_cm },
+        Verb::Summon => Action::Summon { unit: unit? },
+        Verb::Wall => {
+            let Area::Line { length_cm, width_cm } = area? else { return None };
+            Action::Wall { length_cm, width_cm }
+        }
+    };
+    Some(Plan { action, area: area.filter(|_| verb != Verb::Wall) })
+}
+
+fn check_columns(verb: Verb, row: &mut Row<'_>) {
+    let (needed, optional) = columns_of(verb);
+    let verb = word(VERBS, verb);
+    for column in COLUMNS {
+        match (needed.contains(&column), row.is_filled(column)) {
+            (true, false) => row.report_missing(column, format_args!("`{verb}` needs it")),
+            (false, true) if !optional.contains(&column) => {
+                row.report(column, format!("is not used by `{verb}`; clear the cell, or give it a row of its own"));
+            }
+            _ => {}
+        }
+    }
+}
+
+fn size_cm(cell: Cell<'_>) -> Result<u32, String> {
+    cell.hundredths(1..=DISTANCE_CM_MAX)
+}
+
+fn area(cell: Cell<'_>) -> Result<Area, String> {
+    let (figure, sizes) = figure(cell)?;
+    match (figure, sizes.as_slice()) {
+        (Figure::Circle, [radius]) => Ok(Area::Circle { radius_cm: measure(cell, "radius", radius, size_cm)? }),
+        (Figure::Cone, [radius, angle]) => Ok(Area::Cone {
+            radius_cm: measure(cell, "radius", radius, size_cm)?,
+            degrees: measure(cell, "angle", angle, |angle| angle.whole(1..=360))?,
+        }),
+        (Figure::Line, [length, width]) => Ok(Area::Line {
+            length_cm: measure(cell, "length", length, size_cm)?,
+            width_cm: measure(cell, "width", width, size_cm)?,
+        }),
+        _ => Err("must be `circle RADIUS`, `cone RADIUS DEGREES` or `line LENGTH WIDTH`".into()),
+    }
+}
+
+fn wall(cell: Cell<'_>) -> Result<Area, String> {
+    let (figure, sizes) = figure(cell)?;
+    let (Figure::Line, [length, width]) = (figure, sizes.as_slice()) else {
+        return Err("must be `line LENGTH WIDTH` for a wall".into());
+    };
+    Ok(Area::Line {
+        length_cm: measure(cell, "wall's length", length, |length| length.hundredths(1..=WALL_LENGTH_CM_MAX))?,
+        width_cm: measure(cell, "wall's width", width, |width| width.hundredths(WALL_WIDTH_CM_RANGE))?,
+    })
+}
+
+/// The first word of an area, and the rest. Only spaces part them, since a comma may be a decimal one.
+fn figure(cell: Cell<'_>) -> Result<(Figure, Vec<String>), String> {
+    let text = cell.text()?;
+    let mut words = text.split_whitespace().map(|word| word.trim_end_matches(','));
+    let figure = cell.part(words.next().unwrap_or_default(), |word| word.keyword(FIGURES))?;
+    Ok((figure, words.map(str::to_owned).collect()))
+}
+
+fn measure(cell: Cell<'_>, name: &str, text: &str, parse: fn(Cell<'_>) -> Result<u32, String>) -> Result<u32, String> {
+    cell.part(text, parse).map_err(|message| format!("the {name} {message}"))
+}

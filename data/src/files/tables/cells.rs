@@ -1,0 +1,42 @@
+//! The kinds of cell that several tables have.
+
+use std::collections::BTreeMap;
+
+use super::ids::Ids;
+use crate::files::sheet::{Cell, Row};
+use crate::{Attribute, AttributeId, DURATION_MS_MAX, PERIOD_MS_MIN, SPEED_PERMILLE_MAX};
+
+/// A time, which is 0 if the cell is empty.
+pub fn time_ms(row: &mut Row<'_>, column: &str) -> u32 {
+    row.get(column, |cell| cell.whole(0..=DURATION_MS_MAX)).unwrap_or(0)
+}
+
+/// The `every_ms` column, which is 0 for what does not repeat.
+pub fn period_ms(row: &mut Row<'_>) -> u32 {
+    let period = |cell: Cell<'_>| cell.whole(0..=0).or_else(|_| cell.whole(PERIOD_MS_MIN..=DURATION_MS_MAX));
+    row.get("every_ms", period).unwrap_or(0)
+}
+
+/// Checks that a period comes with a time to repeat for, in which it pulses at least once.
+pub fn check_pulses(row: &mut Row<'_>, every_ms: u32, time_column: &str, time_ms: u32) {
+    if every_ms > 0 && time_ms == 0 {
+        row.report_missing(time_column, "`every_ms` needs a time to repeat for");
+    } else if every_ms > time_ms {
+        row.report("every_ms", format!("is longer than `{time_column}`, so nothing would ever happen"));
+    }
+}
+
+/// The `speed` column.
+pub fn speed_permille(row: &mut Row<'_>) -> u16 {
+    row.get("speed", |cell| cell.thousandths(0..=SPEED_PERMILLE_MAX)).unwrap_or(1_000)
+}
+
+/// The filled columns `family.NAME`. A NAME that is no attribute is a problem of the header, not of each row.
+pub fn attribute_values(row: &mut Row<'_>, family: &str, attributes: &Ids<'_, Attribute>) -> Vec<(AttributeId, f32)> {
+    row.family(family, |name, cell| cell.real().map(|value| Some((attributes.get(name)?, value)))).flatten().collect()
+}
+
+/// The filled columns `client.NAME`.
+pub fn client_texts(row: &mut Row<'_>) -> BTreeMap<String, String> {
+    row.family("client", |name, cell| Ok((name.to_owned(), cell.text()?))).collect()
+}

@@ -1,0 +1,188 @@
+//! Turns a formula, as a designer types it, into tokens.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use super::Scope;
+use super::keywords::{DEALT, PARTIES, STACKS, STATS};
+use crate::files::names::{meaning, narrowed, nearest, quoted, suggestion};
+use crate::files::sheet::Cell;
+use crate::tables::Form;
+use crate::tables::expression::{Expression, Function, Operator, Token};
+use crate::{ATTRIBUTES_MAX, FORMULA_BYTES_MAX, Formula, Stat, Variable};
+
+pub const AMOUNT_RANGE: RangeInclusive<f64> = 0.0..=u32::MAX as f64;
+pub const CHANCE_RANGE: RangeInclusive<f64> = 0.0..=1.0;
+
+/// A sign comes before any that it starts with.
+const SIGNS: &[(&str, Token)] = &[
+    ("<=", Token::Operator(Operator::AtMost)),
+    (">=", Token::Operator(Operator::AtLeast)),
+    ("<>", Token::Operator(Operator::Unequal)),
+    ("!=", Token::Operator(Operator::Unequal)),
+    ("==", Token::Operator(Operator::Equal)),
+    ("=", Token::Operator(Operator::Equal)),
+    ("<", Token::Operator(Operator::Less)),
+    (">", Token::Operator(Operator::Greater)),
+    ("+", Token::Operator(Operator::Plus)),
+    ("-", Token::Operator(Operator::Minus)),
+    ("*", Token::Operator(Operator::Times)),
+    ("/", Token::Operator(Operator::Over)),
+    ("(", Token::Open),
+    (")", Token::Close),
+    (",", Token::Separator),
+    (";", Token::Separator),
+];
+
+/// What a comma between two digits is, directly inside `min` or `max`. Anywhere else it is part of a number.
+#[derive(Clone, Copy, PartialEq)]
+enum TightComma {
+    PartsValues,
+    InNumber,
+}
+
+/// Reads the formulas of one sheet, compiling each text once.
+pub struct Formulas<'a> {
+    scope: &'a Scope<'a>,
+    compiled: HashMap<String, Result<Formula, String>>,
+}
+
+impl<'a> Formulas<'a> {
+    pub fn new(scope: &'a Scope<'a>) -> Self {
+        Self { scope, compiled: HashMap::new() }
+    }
+
+    /// A formula, or a plain number within `range`.
+    pub fn read(&mut self, cell: Cell<'_>, range: RangeInclusive<f64>) -> Result<Formula, String> {
+        let text = cell.text()?;
+        // Most formulas are ruled out at a glance, which is quicker than failing to read them as numbers.
+        if !text.contains(['*', '/', '(']) && cell.number().is_ok() {
+            return cell.number_within(range).map(Formula::from);
+        }
+        let compile = |text: &String| Lexer { cell, scope: self.scope }.compile(text);
+        self.compiled.entry(text).or_insert_with_key(compile).clone()
+    }
+}
+
+struct Lexer<'a> {
+    cell: Cell<'a>,
+    scope: &'a Scope<'a>,
+}
+
+impl Lexer<'_> {
+    fn compile(&self, text: &str) -> Result<Formula, String> {
+        if text.len() > FORMULA_BYTES_MAX {
+            return Err(format!("is longer than {FORMULA_BYTES_MAX} bytes"));
+        }
+        let read = |comma| Expression::try_from(self.tokens(text, comma)?);
+        // A function takes exactly two values, so at most one reading of `max(0,5)` or `max(0,5; 1)` is valid.
+        let expression = read(TightComma::PartsValues).or_else(|_| read(TightComma::InNumber))?;
+        Ok(Formula(Form::Expression(Arc::new(expression))))
+    }
+
+    fn tokens(&self, text: &str, comma: TightComma) -> Result<Vec<Token>, String> {
+        let mut tokens = Vec::with_capacity(text.len() / 4);
+        let mut opened = Vec::new();
+        let mut rest = text.trim_start();
+        while !rest.is_empty() {
+            let is_in_call = matches!(opened.last(), Some(Token::Call(_)));
+            let (token, after) = self.token(rest, if is_in_call { comma } else { TightComma::InNumber })?;
+            match token {
+                Token::Open | Token::Call(_) => opened.push(token),
+                Token::Close => _ = opened.pop(),
+                _ => {}
+            }
+            tokens.push(token);
+            rest = after.trim_start();
+        }
+        Ok(tokens)
+    }
+
+    /// The first token of a text, and what follows it.
+    fn token<'t>(&self, text: &'t str, comma: TightComma) -> Result<(Token, &'t str), String> {
+        if text.starts_with(|c| is_digit(c) || plain(c) == '.') {
+            let (number, rest) = split_number(text, comma);
+            return Ok((Token::Number(self.cell.part(number, |number| number.number())?), rest));
+        }
+        let (name, rest) = text.split_at(text.find(|c| !is_in_name(c)).unwrap_or(text.len()));
+        if name.is_empty() {
+            let sign = SIGNS.iter().find_map(|&(sign, token)| Some((token, strip_sign(text, sign)?)));
+            return sign.ok_or_else(|| format!("cannot be read from {} on", quoted(text)));
+        }
+        match [Function::Min, Function::Max].into_iter().find(|function| name.eq_ignore_ascii_case(function.name())) {
+            Some(function) => {
+                let rest = strip_sign(rest.trim_start(), "(").ok_or_else(|| format!("lacks a `(` after `{name}`"))?;
+                Ok((Token::Call(function), rest))
+            }
+            None => Ok((Token::Variable(self.variable(name)?), rest)),
+        }
+    }
+
+    fn variable(&self, name: &str) -> Result<Variable, String> {
+        if name.eq_ignore_ascii_case(DEALT) {
+            return Ok(Variable::Dealt);
+        }
+        let unknown = || format!("unknown name {}{}", quoted(name), self.hint(name));
+        let (party, stat) = name.split_once('.').ok_or_else(unknown)?;
+        let party = meaning(PARTIES, party).ok_or_else(unknown)?;
+        let stat = match (meaning(STATS, stat), stat.split_once('.')) {
+            (Some(stat), _) => stat,
+            (_, Some((word, buff))) if word.eq_ignore_ascii_case(STACKS) => {
+                Stat::Stacks(self.scope.buffs.resolve(buff)?)
+            }
+            _ => Stat::Attribute(self.scope.attributes.resolve(&stat.to_lowercase()).map_err(|_| unknown())?),
+        };
+        Ok(Variable::Of(party, stat))
+    }
+
+    /// Mends the party and the stat apart, or else the long word that they share would make any two names alike.
+    fn hint(&self, name: &str) -> String {
+        let (party, stat) = name.split_once('.').unwrap_or(("", name));
+        let party = nearest(party, PARTIES.iter().map(|&(word, _)| word)).unwrap_or(PARTIES[0].0);
+        let loose = [DEALT, Function::Min.name(), Function::Max.name()];
+        let attributes = self.scope.attributes.names().map(String::as_str).take(ATTRIBUTES_MAX);
+        let meant = nearest(stat, STATS.iter().map(|&(word, _)| word).chain(attributes).chain(loose));
+        suggestion(meant.map(|word| if loose.contains(&word) { word.to_owned() } else { format!("{party}.{word}") }))
+    }
+}
+
+/// Splits after the digits, marks, exponent and percent sign that a text starts with.
+fn split_number(text: &str, comma: TightComma) -> (&str, &str) {
+    let mut rest = text;
+    loop {
+        rest = rest.trim_start_matches(|c| is_digit(c) || plain(c) == '.');
+        let marks =
+            ["e", "E", "e+", "E+", "e-", "E-"].into_iter().chain((comma == TightComma::InNumber).then_some(","));
+        match marks.filter_map(|mark| strip_sign(rest, mark)).find(|after| after.starts_with(is_digit)) {
+            Some(after) => rest = after,
+            None => break,
+        }
+    }
+    let rest = strip_sign(rest.trim_start(), "%").unwrap_or(rest);
+    text.split_at(text.len() - rest.len())
+}
+
+fn strip_sign<'t>(text: &'t str, sign: &str) -> Option<&'t str> {
+    let mut chars = text.chars();
+    sign.chars().all(|expected| chars.next().map(plain) == Some(expected)).then_some(chars.as_str())
+}
+
+fn is_digit(c: char) -> bool {
+    plain(c).is_ascii_digit()
+}
+
+/// Anything but spaces and ASCII signs, so that the vowel marks of any script count as letters.
+fn is_in_name(c: char) -> bool {
+    matches!(c, '_' | '.') || !(c.is_whitespace() || plain(c).is_ascii_punctuation())
+}
+
+/// The ASCII sign that a typographic or full-width one stands for.
+fn plain(c: char) -> char {
+    match c {
+        '×' => '*',
+        '÷' => '/',
+        '\u{2212}' | '\u{2013}' => '-',
+        _ => narrowed(c),
+    }
+}

@@ -1,0 +1,87 @@
+//! The fixed words of the tables, for reading them and for writing them.
+
+use crate::{AimKind, Controls, Party, Stat, Who};
+
+pub const AIMS: &[(&str, AimKind)] = &[
+    ("self", AimKind::Caster),
+    ("enemy", AimKind::Enemy),
+    ("ally", AimKind::Ally),
+    ("unit", AimKind::Unit),
+    ("point", AimKind::Point),
+    ("direction", AimKind::Direction),
+];
+
+pub const WHO: &[(&str, Who)] = &[
+    ("target", Who::Target),
+    ("self", Who::Caster),
+    ("enemies", Who::Enemies),
+    ("allies", Who::Allies),
+    ("all", Who::All),
+];
+
+pub const CONTROLS: &[(&str, Controls)] = &[
+    ("root", Controls::ROOT),
+    ("stun", Controls::STUN),
+    ("silence", Controls::SILENCE),
+    ("fear", Controls::FEAR),
+    ("stealth", Controls::STEALTH),
+    ("unstoppable", Controls::UNSTOPPABLE),
+    ("invulnerable", Controls::INVULNERABLE),
+];
+
+/// The `do` column, without the columns that go with it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Verb {
+    Damage,
+    Heal,
+    Buff,
+    Dispel,
+    Interrupt,
+    Projectile,
+    Charge,
+    Dash,
+    Blink,
+    Knockback,
+    Pull,
+    Wall,
+    Summon,
+}
+
+pub const VERBS: &[(&str, Verb)] = &[
+    ("damage", Verb::Damage),
+    ("heal", Verb::Heal),
+    ("buff", Verb::Buff),
+    ("dispel", Verb::Dispel),
+    ("interrupt", Verb::Interrupt),
+    ("projectile", Verb::Projectile),
+    ("charge", Verb::Charge),
+    ("dash", Verb::Dash),
+    ("blink", Verb::Blink),
+    ("knockback", Verb::Knockback),
+    ("pull", Verb::Pull),
+    ("wall", Verb::Wall),
+    ("summon", Verb::Summon),
+];
+
+/// The first word of an `area`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Figure {
+    Circle,
+    Cone,
+    Line,
+}
+
+pub const FIGURES: &[(&str, Figure)] = &[("circle", Figure::Circle), ("cone", Figure::Cone), ("line", Figure::Line)];
+
+pub const PARTIES: &[(&str, Party)] = &[("caster", Party::Caster), ("target", Party::Target)];
+
+pub const STATS: &[(&str, Stat)] =
+    &[("health", Stat::Health), ("max_health", Stat::MaxHealth), ("mana", Stat::Mana), ("level", Stat::Level)];
+
+/// The middle of `target.buff.ID`.
+pub const STACKS: &str = "buff";
+pub const DEALT: &str = "dealt";
+
+pub fn word<T: PartialEq>(words: &[(&'static str, T)], meaning: T) -> &'static str {
+    words.iter().find(|(_, other)| *other == meaning).map_or("", |(word, _)| word)
+}

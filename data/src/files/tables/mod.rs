@@ -1,0 +1,57 @@
+//! Compiles the four tables. Every name gets its id first, so that rows can refer to each other in any order.
+
+mod action;
+mod buffs;
+mod cells;
+mod effects;
+mod formula;
+mod ids;
+pub mod keywords;
+mod nesting;
+mod skills;
+mod units;
+
+use std::path::PathBuf;
+
+use self::ids::Ids;
+use super::folder::Folder;
+use super::problem::Errors;
+use super::sheet::{OpenTable, Schema, Sheets};
+use crate::{Attribute, BuffRow, Game, Group, SkillRow, Tables, UnitRow};
+
+pub const SCHEMAS: [&Schema; 4] = [&units::SCHEMA, &skills::SCHEMA, &effects::SCHEMA, &buffs::SCHEMA];
+
+/// All that a cell can refer to.
+struct Scope<'a> {
+    units: Ids<'a, UnitRow>,
+    skills: Ids<'a, SkillRow>,
+    groups: Ids<'a, Group>,
+    buffs: Ids<'a, BuffRow>,
+    attributes: Ids<'a, Attribute>,
+}
+
+/// A game of the folder's tables and default settings, in which the names of `previous` keep their ids.
+pub fn read(folder: Folder<'_>, files: &[PathBuf], previous: &Tables, errors: &mut Errors) -> Game {
+    let mut sheets = Sheets::find(folder, files, errors);
+    let [units, skills, effects, buffs] = SCHEMAS.map(|schema| sheets.open(schema, errors));
+    let scope = Scope {
+        units: Ids::of_keys("unit", &units, &previous.units, errors),
+        skills: Ids::of_keys("skill", &skills, &previous.skills, errors),
+        groups: Ids::of_keys("group", &effects, &previous.groups, errors),
+        buffs: Ids::of_keys("buff", &buffs, &previous.buffs, errors),
+        attributes: units::attribute_ids(&units, &previous.attributes, errors),
+    };
+
+    let unit_rows = units::read(&units, &scope, errors);
+    let player_unit = unit_rows.first().map(|unit| unit.id.clone()).unwrap_or_default();
+    let groups = scope.groups.table(effects::read(&effects, &scope, errors));
+    let skill_groups = matches!(effects, OpenTable::Found(_)).then_some(&groups);
+    let tables = Tables {
+        units: scope.units.table(unit_rows),
+        skills: scope.skills.table(skills::read(&skills, &scope, skill_groups, errors)),
+        buffs: scope.buffs.table(buffs::read(&buffs, &scope, errors)),
+        attributes: scope.attributes.table(scope.attributes.names().map(|id| Attribute { id: id.clone() })),
+        groups,
+    };
+    Game::with_defaults(tables, player_unit)
+}

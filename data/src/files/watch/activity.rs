@@ -1,0 +1,253 @@
+//! Works out from file events when a save has ended. It is handed the time, so that tests need not wait.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use notify::event::{AccessKind, AccessMode, ModifyKind, RenameMode};
+use notify::{Event, EventKind};
+
+use super::snapshot::is_source;
+
+/// The pause that ends a save where closes are reported. It lets a save of several files finish.
+const QUIET_AFTER_CLOSE: Duration = Duration::from_millis(30);
+/// The pause that ends a save where nothing else does.
+const QUIET_AFTER_WRITE: Duration = Duration::from_millis(80);
+/// How long a stream of finished saves may put off a reload.
+const PATIENCE: Duration = Duration::from_millis(250);
+/// The wait when events cannot tell whether a save is under way: a table is gone or empty, or they were missed.
+const BLIND_WAIT: Duration = Duration::from_millis(1_500);
+
+#[derive(Default)]
+pub struct Activity {
+    closes_are_reported: bool,
+    /// The first and the last change that no reload has read.
+    unread: Option<(Instant, Instant)>,
+    /// When the changes that are being read began.
+    reading_since: Option<Instant>,
+    /// Whether what is being read may be part of a file.
+    is_torn: bool,
+    /// The files that were written and are not yet closed. Any of them may be renamed to a table.
+    open: HashSet<PathBuf>,
+    /// The last rename that took an open file away.
+    open_rename: Option<usize>,
+    /// When tables vanished. Some editors remove a file before they write it again.
+    vanished: HashMap<PathBuf, Instant>,
+    /// The tables that were read as empty, and have had no event since.
+    seen_empty: HashSet<PathBuf>,
+    lost_track: Option<Instant>,
+}
+
+impl Activity {
+    pub fn native() -> Self {
+        Self { closes_are_reported: cfg!(target_os = "linux"), ..Self::default() }
+    }
+
+    /// When to read the files, unless there is nothing new or a table is being written.
+    pub fn due(&self) -> Option<Instant> {
+        let (first, last) = self.unread?;
+        if self.open.iter().any(|path| is_source(path)) {
+            return None;
+        }
+        let quiet = match self.closes_are_reported {
+            true => (last + QUIET_AFTER_CLOSE).min(first + PATIENCE),
+            false => last + QUIET_AFTER_WRITE,
+        };
+        Some(self.vanished.values().chain(&self.lost_track).map(|&since| since + BLIND_WAIT).fold(quiet, Instant::max))
+    }
+
+    pub fn begin_reading(&mut self) {
+        self.reading_since = self.unread.take().map(|(first, _)| first);
+        self.is_torn = false;
+    }
+
+    /// Whether what was read is whole. If not, it is due again once the save that disturbed it has ended.
+    pub fn end_reading(&mut self, empty_files: impl IntoIterator<Item = PathBuf>, now: Instant) -> bool {
+        if !self.is_torn {
+            // A file looks empty from the start of its truncation, but the event comes only at the end.
+            for path in empty_files {
+                if self.seen_empty.insert(path.clone()) {
+                    self.vanished.insert(path, now);
+                    self.change(now, true);
+                }
+            }
+        }
+        if !self.is_torn {
+            self.vanished.clear();
+        } else if let (Some(since), Some((first, _))) = (self.reading_since, &mut self.unread) {
+            *first = since;
+        }
+        !self.is_torn
+    }
+
+    /// Notes that anything may have happened unseen.
+    pub fn lose_track(&mut self, now: Instant) {
+        self.open.clear();
+        self.lost_track = Some(now);
+        self.change(now, true);
+    }
+
+    pub fn note(&mut self, event: &Event, now: Instant) {
+        if event.need_rescan() {
+            self.lose_track(now);
+        }
+        for path in &event.paths {
+            self.note_file(event, path, now);
+        }
+    }
+
+    fn note_file(&mut self, event: &Event, path: &Path, now: Instant) {
+        let (is_open, is_gone) = match event.kind {
+            EventKind::Access(AccessKind::Close(AccessMode::Write)) => {
+                // Spreadsheets also open tables for writing just to lock them.
+                if !self.open.remove(path) {
+                    return;
+                }
+                (false, false)
+            }
+            // The two halves of a rename are reported on their own too.
+            EventKind::Access(_) | EventKind::Modify(ModifyKind::Name(RenameMode::Both)) => return,
+            EventKind::Modify(ModifyKind::Data(_)) => (true, false),
+            // A new link is never closed. A new file that is no longer empty has an event for its data to come.
+            EventKind::Create(_) => {
+                (path.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() == 0), false)
+            }
+            EventKind::Modify(ModifyKind::Name(RenameMode::From)) => {
+                self.open_rename = event.tracker().filter(|_| self.open.contains(path));
+                (false, true)
+            }
+            EventKind::Modify(ModifyKind::Name(RenameMode::To)) => {
+                (event.tracker().is_some() && event.tracker() == self.open_rename, false)
+            }
+            EventKind::Remove(_) => (false, true),
+            _ => (self.open.contains(path), false),
+        };
+
+        if is_open && self.closes_are_reported {
+            self.open.insert(path.to_owned());
+        } else {
+            self.open.remove(path);
+        }
+        if is_source(path) {
+            self.seen_empty.remove(path);
+            if is_gone {
+                self.vanished.insert(path.to_owned(), now);
+            } else {
+                self.vanished.remove(path);
+            }
+            // A finished file that is renamed into place is read either before or after, but never in part.
+            self.change(now, is_open || is_gone || !self.closes_are_reported);
+        }
+    }
+
+    fn change(&mut self, now: Instant, tears: bool) {
+        self.unread = Some((self.unread.map_or(now, |(first, _)| first), now));
+        self.is_torn |= tears;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use notify::event::{CreateKind, DataChange, MetadataKind, RemoveKind};
+
+    use super::*;
+
+    const WRITE: EventKind = EventKind::Modify(ModifyKind::Data(DataChange::Any));
+    const CLOSE: EventKind = EventKind::Access(AccessKind::Close(AccessMode::Write));
+    const CREATE: EventKind = EventKind::Create(CreateKind::File);
+    const REMOVE: EventKind = EventKind::Remove(RemoveKind::File);
+    const FROM: EventKind = EventKind::Modify(ModifyKind::Name(RenameMode::From));
+    const TO: EventKind = EventKind::Modify(ModifyKind::Name(RenameMode::To));
+    const CHMOD: EventKind = EventKind::Modify(ModifyKind::Metadata(MetadataKind::Any));
+    const SAVE_IN_PLACE: &[(EventKind, &str)] = &[(WRITE, "skills.csv"), (CLOSE, "skills.csv")];
+
+    fn with_closes() -> (Activity, Instant) {
+        (Activity { closes_are_reported: true, ..Activity::default() }, Instant::now())
+    }
+
+    fn play(activity: &mut Activity, now: Instant, events: &[(EventKind, &str)]) -> Option<Instant> {
+        for &(kind, name) in events {
+            activity.note(&Event::new(kind).add_path(name.into()).set_tracker(1), now);
+        }
+        activity.due()
+    }
+
+    #[test]
+    fn only_the_save_of_a_spreadsheet_session_counts() {
+        let (mut activity, now) = with_closes();
+        let (lock, temporary, table) = (".~lock.skills.xlsx#", "lu20293.tmp", "skills.xlsx");
+        let preparation = [
+            (CLOSE, table),
+            (REMOVE, lock),
+            (CREATE, temporary),
+            (WRITE, lock),
+            (WRITE, "~$skills.xlsx"),
+            (WRITE, "notes.txt"),
+            (WRITE, temporary),
+            (CLOSE, temporary),
+        ];
+        assert_eq!(play(&mut activity, now, &preparation), None);
+        let save = [(FROM, temporary), (TO, table), (CHMOD, table), (CLOSE, table)];
+        assert_eq!(play(&mut activity, now, &save), Some(now + QUIET_AFTER_CLOSE));
+    }
+
+    #[test]
+    fn an_open_table_holds_back_every_other_under_any_name() {
+        let (mut activity, now) = with_closes();
+        assert_eq!(play(&mut activity, now, &[(WRITE, "new"), (FROM, "new"), (TO, "units.csv")]), None);
+        assert_eq!(play(&mut activity, now, SAVE_IN_PLACE), None);
+        assert_eq!(play(&mut activity, now, &[(CHMOD, "units.csv")]), None);
+        assert!(play(&mut activity, now, &[(CLOSE, "units.csv")]).is_some());
+    }
+
+    #[test]
+    fn without_closes_each_write_starts_the_wait_again() {
+        let (mut activity, start) = (Activity::default(), Instant::now());
+        for now in [start, start + 2 * PATIENCE] {
+            assert_eq!(play(&mut activity, now, &[(WRITE, "game.toml")]), Some(now + QUIET_AFTER_WRITE));
+        }
+    }
+
+    #[test]
+    fn a_stream_of_saves_cannot_put_off_the_reload_even_by_spoiling_a_read() {
+        let (mut activity, start) = with_closes();
+        let late = start + PATIENCE;
+        play(&mut activity, start, SAVE_IN_PLACE);
+        activity.begin_reading();
+        play(&mut activity, late, SAVE_IN_PLACE);
+        assert!(!activity.end_reading([], late));
+        assert_eq!(activity.due(), Some(late));
+    }
+
+    #[test]
+    fn a_rename_during_a_read_only_asks_for_another() {
+        let (mut activity, now) = with_closes();
+        play(&mut activity, now, SAVE_IN_PLACE);
+        activity.begin_reading();
+        play(&mut activity, now, &[(FROM, "new"), (TO, "skills.csv")]);
+        assert!(activity.end_reading([], now));
+        assert!(activity.due().is_some());
+    }
+
+    #[test]
+    fn an_empty_file_is_believed_only_if_it_stays_so() {
+        let (mut activity, now) = with_closes();
+        let is_believed = |activity: &mut Activity| {
+            activity.begin_reading();
+            activity.end_reading(["skills.csv".into()], now)
+        };
+        for _ in 0..2 {
+            play(&mut activity, now, SAVE_IN_PLACE);
+            assert!(!is_believed(&mut activity));
+            assert_eq!(activity.due(), Some(now + BLIND_WAIT));
+        }
+        assert!(is_believed(&mut activity));
+    }
+
+    #[test]
+    fn a_removed_table_has_time_to_come_back() {
+        let (mut activity, now) = with_closes();
+        assert_eq!(play(&mut activity, now, &[(REMOVE, "skills.csv")]), Some(now + BLIND_WAIT));
+        assert_eq!(play(&mut activity, now, SAVE_IN_PLACE), Some(now + QUIET_AFTER_CLOSE));
+    }
+}

@@ -1,0 +1,46 @@
+//! The compiled tables. Rows refer to each other by ids that stay the same through reloads.
+
+mod buff;
+mod effect;
+pub(crate) mod expression;
+mod formula;
+mod skill;
+mod table;
+mod unit;
+
+use serde::{Deserialize, Serialize};
+
+pub use buff::{BuffRow, Controls};
+pub use effect::{Action, Area, Chance, EffectRow, Group, Who};
+#[cfg(feature = "files")]
+pub(crate) use formula::Form;
+pub use formula::{Formula, Party, Stat, Variable};
+pub use skill::{AimKind, SkillRow};
+pub use table::{Id, Row, Table};
+pub use unit::{Attribute, UnitRow};
+
+/// A row of `units`.
+pub type KindId = Id<UnitRow>;
+/// A row of `skills`.
+pub type SkillId = Id<SkillRow>;
+/// A row of `buffs`.
+pub type BuffId = Id<BuffRow>;
+/// The rows of `effects` that share a `group`.
+pub type GroupId = Id<Group>;
+/// The NAME of a column `attr.NAME`.
+pub type AttributeId = Id<Attribute>;
+
+/// All of a game's tables.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tables {
+    /// The kinds of unit.
+    pub units: Table<UnitRow>,
+    /// What units can cast.
+    pub skills: Table<SkillRow>,
+    /// What units can hold.
+    pub buffs: Table<BuffRow>,
+    /// What skills and buffs do.
+    pub groups: Table<Group>,
+    /// The numbers that formulas read.
+    pub attributes: Table<Attribute>,
+}

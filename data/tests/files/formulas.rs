@@ -1,0 +1,112 @@
+//! Formulas, from a cell to a value.
+
+use tickwright_data::{Action, Errors, Formula, Game, Party, Stat, Variable};
+
+use crate::support::{assert_problems, game};
+
+fn with_amount(delimiter: char, amount: &str) -> Result<Game, Errors> {
+    let effects = format!("group{delimiter}do{delimiter}amount\na{delimiter}damage{delimiter}\"{amount}\"");
+    game(&[("units.csv", "id,attr.Power,attr.力量\nwolf"), ("buffs.csv", "id\nRot"), ("effects.csv", &effects)])
+}
+
+fn formula(delimiter: char, amount: &str) -> Formula {
+    let tables = with_amount(delimiter, amount).unwrap().tables;
+    let Action::Damage { amount } = &tables.groups.iter().next().unwrap().1.rows[0].action else { panic!() };
+    amount.clone()
+}
+
+fn read(variable: Variable) -> f64 {
+    match variable {
+        Variable::Dealt => 10.0,
+        Variable::Of(Party::Caster, Stat::Attribute(id)) => [70.0, 7.0][id.0 as usize],
+        Variable::Of(Party::Target, Stat::Health) => 30.0,
+        Variable::Of(Party::Target, Stat::MaxHealth) => 120.0,
+        Variable::Of(Party::Target, Stat::Stacks(_)) => 3.0,
+        Variable::Of(Party::Caster, Stat::Mana) => f64::NAN,
+        Variable::Of(Party::Caster, Stat::Level) => f64::INFINITY,
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn formulas_follow_arithmetic() {
+    let cases = [
+        ("40 + 0.5 * caster.power", 75.0),
+        ("CASTER.POWER - caster.力量 - Dealt", 53.0),
+        ("dealt - 3 + 2", 9.0),
+        ("100 / dealt * 2 / 4", 5.0),
+        ("-dealt * -(1 + 2) - -1", 31.0),
+        ("50% * dealt + 1e1", 15.0),
+        ("（２＋dealt）×２", 24.0),
+        ("target.health / target.max_health < 30 %", 1.0),
+        ("(dealt >= 10) + (dealt > 10) + (dealt <= 9) + (dealt = 10) + (dealt == 1) + (dealt <> 1) + (1 != 1)", 3.0),
+        ("1 + 1 > 1 + 2", 0.0),
+        ("2 * target.Buff.Rot", 6.0),
+        ("MAX(0,dealt - 15) + min (2,3)", 2.0),
+        ("-min(max(1, dealt) + 1, max(2, min(3, dealt)) * 2) * 3", -18.0),
+        ("1,200 + dealt", 1_210.0),
+    ];
+    for (text, value) in cases {
+        assert_eq!(formula(',', text).evaluate(read), value, "{text}");
+    }
+}
+
+#[test]
+fn values_are_always_finite() {
+    let cases = [
+        ("5 + dealt / 0", 5.0),
+        ("0 / 0", 0.0),
+        ("1e308 * dealt", f64::MAX),
+        ("-1e308 * dealt", f64::MIN),
+        ("caster.level - caster.level + 1", 1.0),
+        ("caster.mana + 1", 1.0),
+    ];
+    for (text, value) in cases {
+        assert_eq!(formula(',', text).evaluate(read), value, "{text}");
+    }
+}
+
+#[test]
+fn decimal_commas_give_the_same_formula() {
+    let clean = formula(',', "max(0.5, 0.25 * dealt) + 1.5");
+    for text in ["max(0,5; 0,25 * dealt) + 1,5", "MAX(0,5, 25%*dealt)+1.5"] {
+        assert_eq!(formula(';', text), clean, "{text}");
+    }
+    assert_problems(with_amount(';', "1.200 * dealt"), &["effects.csv:2: amount: *ambiguous"]);
+}
+
+#[test]
+fn the_largest_formula_evaluates_after_bincode() {
+    let largest = formula(',', &format!("{}dealt{}{}", "(".repeat(16), ")".repeat(16), " + dealt".repeat(31)));
+    let config = bincode::config::standard();
+    let bytes = bincode::serde::encode_to_vec(&largest, config).unwrap();
+    assert_eq!(bincode::serde::decode_from_slice::<Formula, _>(&bytes, config).unwrap().0.evaluate(read), 320.0);
+}
+
+#[test]
+fn mistakes_are_named() {
+    let cases = [
+        ("caster.powr", "unknown name `caster.powr`; did you mean `caster.power`?"),
+        ("taget.health", "*`target.health`"),
+        ("2 * power", "*`caster.power`"),
+        ("delt", "*`dealt`"),
+        ("target.buff.rot", "there is no buff `rot`*`Rot`"),
+        ("* 2 3", "lacks a value before `*"),
+        ("2 dealt", "lacks an operator"),
+        ("2 +", "lacks a value at its end"),
+        ("()", "lacks a value"),
+        ("(1", "*never closes"),
+        ("1)", "*closes nothing"),
+        ("min(1)", "*take two values"),
+        ("min(1, 2, 3)", "*take two values"),
+        ("min", "lacks a `(`"),
+        ("2 ^ 3", "cannot be read from `^ 3` on"),
+        ("1e999 + 1", "`1e999` is not a number"),
+        (&format!("{}1{}", "(".repeat(17), ")".repeat(17)), "*16 deep"),
+        (&format!("1{}", "+1".repeat(32)), "*32 numbers"),
+        (&"-".repeat(2_000), "is longer than"),
+    ];
+    for (text, problem) in cases {
+        assert_problems(with_amount(',', text), &[&format!("effects.csv:2: amount: {problem}")]);
+    }
+}

@@ -1,0 +1,108 @@
+//! The watcher on real files. Tests wait for reports and check their order, never their timing.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, TryRecvError};
+use std::time::Duration;
+
+use tempfile::TempDir;
+use tickwright_data::{Errors, Game, Reloaded, Watcher};
+
+use crate::support::{assert_problems, folder};
+
+/// Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+struct Watched {
+    watcher: Watcher,
+    reports: Receiver<Result<Reloaded, Errors>>,
+    game: PathBuf,
+    parent: TempDir,
+}
+
+fn wolf(health: u32) -> String {
+    format!("id,health\nwolf,{health}\n")
+}
+
+impl Watched {
+    fn start() -> Self {
+        let parent = folder(&[("game/units.csv", wolf(1))]);
+        let game = parent.path().join("game");
+        let (sender, reports) = mpsc::channel();
+        let running = Arc::new(Game::load(&game).unwrap());
+        let watcher = Watcher::start(&game, running, move |report| _ = sender.send(report)).unwrap();
+        Self { watcher, reports, game, parent }
+    }
+
+    fn save(&self, units: &str) {
+        fs::write(self.game.join("units.csv"), units).unwrap();
+    }
+
+    fn next(&self) -> Result<Reloaded, Errors> {
+        self.reports.recv_timeout(PATIENCE).unwrap()
+    }
+
+    /// Skips the reports of the states on the way.
+    fn next_changes(&self) -> Vec<String> {
+        let mut changes = std::iter::repeat_with(|| self.next()).flatten().map(|reloaded| reloaded.changes);
+        changes.find(|changes| !changes.is_empty()).unwrap()
+    }
+}
+
+#[test]
+fn each_good_save_is_the_base_of_the_next() {
+    let watched = Watched::start();
+    watched.save(&wolf(2));
+    assert_eq!(watched.next_changes(), ["wolf.health 1 -> 2"]);
+    fs::write(watched.game.join("new.tmp"), wolf(3)).unwrap();
+    fs::rename(watched.game.join("new.tmp"), watched.game.join("units.csv")).unwrap();
+    assert_eq!(watched.next_changes(), ["wolf.health 2 -> 3"]);
+}
+
+#[test]
+fn a_mended_error_is_reported_though_nothing_changed() {
+    let watched = Watched::start();
+    watched.save(&wolf(0));
+    assert_problems(watched.next(), &["units.csv:2: health: "]);
+    watched.save(&wolf(1));
+    assert!(std::iter::repeat_with(|| watched.next()).flatten().next().unwrap().changes.is_empty());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_valid_first_half_never_goes_live() {
+    use std::io::Write;
+
+    let watched = Watched::start();
+    let mut file = fs::File::create(watched.game.join("units.csv")).unwrap();
+    file.write_all(wolf(2).as_bytes()).unwrap();
+    fs::write(watched.game.join("game.toml"), "").unwrap();
+    assert!(watched.reports.recv_timeout(Duration::from_secs(1)).is_err());
+    file.write_all(b"boar,5").unwrap();
+    drop(file);
+    assert_eq!(watched.next().unwrap().changes, ["units: added boar", "wolf.health 1 -> 2"]);
+}
+
+#[test]
+fn it_follows_a_folder_that_is_replaced() {
+    let watched = Watched::start();
+    let replacements: [&dyn Fn(); 2] = [&|| fs::remove_dir_all(&watched.game).unwrap(), &|| {
+        fs::rename(&watched.game, watched.parent.path().join("old")).unwrap()
+    }];
+    for (take_away, health) in replacements.into_iter().zip([2, 4]) {
+        take_away();
+        fs::create_dir(&watched.game).unwrap();
+        for health in [health, health + 1] {
+            watched.save(&wolf(health));
+            assert_eq!(watched.next_changes(), [format!("wolf.health {} -> {health}", health - 1)]);
+        }
+    }
+}
+
+#[test]
+fn dropping_it_ends_its_thread() {
+    let Watched { watcher, reports, parent: _kept, .. } = Watched::start();
+    drop(watcher);
+    assert_eq!(reports.try_recv(), Err(TryRecvError::Disconnected));
+}
