@@ -8,7 +8,7 @@ use std::{
 
 use tickwright_client::{Client, Encrypted, Endpoint, Error, Event};
 use tickwright_data::Game;
-use tickwright_net::{Conditions, Gateway, Inbox, Outbox, Pipe, Ticket, Traffic, netcode::Issuer};
+use tickwright_net::{Conditions, Content, Gateway, Inbox, Outbox, Pipe, Ticket, Traffic, netcode::Issuer};
 use tickwright_sim::Untimed;
 
 use crate::{App, Server, metronome::Metronome, server::PLAYERS_MAX};
@@ -133,6 +133,11 @@ impl Harness {
         index
     }
 
+    /// Swaps in a game that [`Game::reload`] made from the present one. Clients fetch it as they hear of it.
+    pub fn reload(&mut self, game: Game) {
+        self.server.reload(Content::encode(Arc::new(game), self.server.content().schema.clone()).0);
+    }
+
     /// Lets time pass.
     pub fn run(&mut self, time: Duration) {
         self.run_until(time, |_| false);
@@ -206,7 +211,7 @@ impl Player {
                 self.feedback.extend(self.client.session().feedback());
             }
         }
-        if self.client.session().wanted_content().is_some() {
+        if self.client.session().wanted_content() == Some(server.content().hash) {
             self.client.begin(server.content());
         }
         match self.client.update(self.clock, |datagram| self.up.send(now, datagram)) {

@@ -3,28 +3,34 @@
 use std::{ops::Deref, time::Duration};
 
 use glam::Vec2;
-use tickwright_data::{SpaceDef, UnitRow};
+use tickwright_data::{SpaceDef, Tables, UnitRow};
 use tickwright_net::{Content, Event, Mirror, Replica, wire::Malformed};
-use tickwright_sim::{Facing, Input, Kind, UnitId, Walk};
+use tickwright_sim::{Barrier, Facing, Input, Kind, Side, UnitId, Walk};
 
-use crate::{Corrections, Endpoint, Error, Session, interpolation::Interpolator, prediction::Predictor};
+use crate::{
+    Corrections, Endpoint, Error, Projectile, Session, Target, interpolation::Interpolator, prediction::Predictor,
+    projectiles::Projectiles,
+};
 
 /// A player's view of the game, and their hand on it.
 #[derive(Default)]
 pub struct Client {
-    session: Session,
-    scene: Option<Scene>,
+    pub(crate) session: Session,
+    pub(crate) scene: Option<Scene>,
+    pub(crate) target: Target,
     /// Those since the last update, and those that it published.
     arriving_events: Vec<Event>,
     events: Vec<Event>,
 }
 
-struct Scene {
-    content: Content,
+pub(crate) struct Scene {
+    pub content: Content,
     space_index: usize,
     mirror: Mirror,
-    predictor: Predictor,
-    interpolator: Interpolator,
+    pub predictor: Predictor,
+    pub interpolator: Interpolator,
+    projectiles: Projectiles,
+    barriers: Vec<(UnitId, Barrier)>,
 }
 
 /// A unit as it should be drawn in this frame. Its components are read through it, as in `unit.get::<Health>()`.
@@ -51,14 +57,19 @@ impl Deref for Unit<'_> {
 impl<'a> Unit<'a> {
     /// Its row of the `units` table, which has the designer's `client.NAME` columns.
     pub fn row(&self) -> Option<&'a UnitRow> {
-        self.content.game.units.get(self.get::<Kind>()?.0 as usize)
+        self.content.game.tables.units.get(self.get::<Kind>()?.0)
+    }
+
+    /// Units of the same side are allies.
+    pub fn side(&self) -> Side {
+        Side::of(self.id(), self.get().as_ref(), self.get().as_ref())
     }
 }
 
 impl Client {
-    /// Sets all of the input. It holds until it is changed.
-    pub fn set_input(&mut self, input: Input) {
-        self.session.input = input;
+    /// Sets how to walk and where to look, which hold until they are changed.
+    pub fn set_input(&mut self, Input { walk, facing, .. }: Input) {
+        (self.session.input.walk, self.session.input.facing) = (walk, facing);
     }
 
     /// Walks the way that a vector points, at full speed. Zero stops.
@@ -106,6 +117,24 @@ impl Client {
         scene.mirror.other(unit).map_or_else(|| self.own().filter(|own| own.id() == unit), |other| scene.draw(other))
     }
 
+    /// The gates and raised walls in view.
+    pub fn barriers(&self) -> impl Iterator<Item = (UnitId, Barrier)> {
+        let stands = |barrier: &Barrier| barrier.ends_at.is_none_or(|ends_at| self.session.newest_step() < ends_at);
+        self.scene.iter().flat_map(|scene| &scene.barriers).copied().filter(move |(_, barrier)| stands(barrier))
+    }
+
+    /// The projectiles in flight, as they should be drawn in this frame.
+    pub fn projectiles(&self) -> impl Iterator<Item = Projectile<'_>> {
+        self.scene.iter().flat_map(|scene| scene.projectiles.draw(|unit| Some(self.unit(unit)?.at_m)))
+    }
+
+    /// The tables, in which to look up the skills, buffs and groups that events and components name.
+    ///
+    /// They follow the server's reloads. For a moment after one, an id may be of a row that they lack.
+    pub fn tables(&self) -> Option<&Tables> {
+        self.content().map(|content| &*content.game.tables)
+    }
+
     /// The game's settings, tables and maps.
     pub fn content(&self) -> Option<&Content> {
         self.scene.as_ref().map(|scene| &scene.content)
@@ -134,8 +163,29 @@ impl Client {
 
 impl Scene {
     fn draw<'a>(&'a self, replica: &'a Replica) -> Option<Unit<'a>> {
-        let (at_m, facing_radians) = self.interpolator.pose(replica)?;
+        let is_unit = self.barriers.iter().all(|(id, _)| *id != replica.id());
+        let (at_m, facing_radians) = self.interpolator.pose(replica.id()).filter(|_| is_unit)?;
         Some(Unit { at_m, facing_radians, is_own: false, replica, content: &self.content })
+    }
+
+    /// Takes note of an event, and says whether the game is to be told of it. Barriers come and go without any.
+    fn note(&mut self, event: &Event) -> bool {
+        match event {
+            Event::Entered(id) => {
+                let barrier = self.mirror.other(*id).and_then(Replica::get);
+                self.barriers.extend(barrier.map(|barrier| (*id, barrier)));
+                barrier.is_none()
+            }
+            Event::Left(id) => {
+                self.interpolator.forget(*id);
+                self.barriers.extract_if(.., |(barrier, _)| barrier == id).count() == 0
+            }
+            Event::Happened(happening) => {
+                self.projectiles.note(happening);
+                true
+            }
+            Event::Resynchronised => true,
+        }
     }
 }
 
@@ -146,37 +196,45 @@ impl Endpoint for Client {
             self.scene.as_mut().ok_or(Malformed)?.mirror.apply(header, reader, &mut self.arriving_events)
         });
         let (Some(header), Some(scene), Some(steps)) = (header, &mut self.scene, &self.session.steps) else { return };
-        for event in &self.arriving_events[first_new_event..] {
-            if let Event::Left(unit) = event {
-                scene.interpolator.forget(*unit);
-            }
-        }
+        self.arriving_events.extract_if(first_new_event.., |event| !scene.note(event)).for_each(drop);
         scene.interpolator.record(now, header.tick, &scene.mirror);
+        scene.projectiles.measure(now, header.tick);
         if scene.mirror.own().is_some_and(|own| own.replica.tick() == header.tick) {
-            scene.predictor.reconcile(&scene.mirror, steps);
+            scene.predictor.reconcile(&scene.mirror, steps, (&scene.content.game.tables, &scene.barriers));
         }
     }
 
     fn update(&mut self, now: Duration, send: impl FnMut(&[u8])) {
+        self.take_aim();
         self.session.update(now, send);
         self.events.clear();
         self.events.append(&mut self.arriving_events);
         if let (Some(scene), Some(steps)) = (&mut self.scene, &self.session.steps) {
-            scene.predictor.advance(&scene.mirror, steps);
-            scene.interpolator.advance(now);
+            scene.predictor.advance(&scene.mirror, steps, (&scene.content.game.tables, &scene.barriers));
+            scene.interpolator.advance(now, |unit| scene.predictor.neighbour_ahead(unit));
+            scene.projectiles.advance(now);
         }
     }
 
     fn begin(&mut self, content: &Content) {
+        self.session.begin(content);
+        if let Some(scene) = &mut self.scene {
+            return scene.content = content.clone();
+        }
         let Some((space, mirror)) = self.session.space().and_then(|space| Some((space, Mirror::new(content, space)?)))
         else {
             return self.session.end(Error::Unreadable("the game's content lacks the space to play in".into()));
         };
         let (space_index, tick_hz) = (space.0 as usize, content.game.settings.tick_hz);
-        let predictor = Predictor::new(content.walls(space_index), tick_hz);
-        let interpolator = Interpolator::new(tick_hz);
-        self.scene = Some(Scene { content: content.clone(), space_index, mirror, predictor, interpolator });
-        self.session.begin(content);
+        self.scene = Some(Scene {
+            content: content.clone(),
+            space_index,
+            mirror,
+            predictor: Predictor::new(content.walls(space_index), tick_hz),
+            interpolator: Interpolator::new(tick_hz),
+            projectiles: Projectiles::new(tick_hz),
+            barriers: Vec::new(),
+        });
     }
 
     fn session(&self) -> &Session {

@@ -4,16 +4,20 @@ use std::{
     io,
     net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket},
     ops::{Deref, DerefMut},
-    thread,
+    thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
 
-use tickwright_net::netcode::{ConnectToken, DATAGRAM_BYTES_MAX};
+use tickwright_net::{
+    Content, ContentHash,
+    netcode::{ConnectToken, DATAGRAM_BYTES_MAX, TIMEOUT},
+};
 
 use crate::{Client, Encrypted, Endpoint, Error, Lobby, decode_token};
 
 /// Bounds a frame's work, whatever is sent to the socket. It is more than its buffer holds.
 const READS_PER_UPDATE_MAX: usize = 1024;
+const DOWNLOAD_RETRY_PAUSE: Duration = Duration::from_millis(500);
 const JOIN_POLL_INTERVAL: Duration = Duration::from_millis(1);
 
 /// A player's connection to a server. It dereferences to the [`Client`], for input, units and events.
@@ -23,6 +27,10 @@ pub struct Connection {
     client: Encrypted<Client>,
     socket: UdpSocket,
     started: Instant,
+    updated_at: Duration,
+    lobby: Lobby,
+    /// Content is fetched on a thread of its own, while the connection is kept alive and play goes on.
+    download: Option<(ContentHash, JoinHandle<Result<Content, Error>>)>,
 }
 
 impl Connection {
@@ -42,6 +50,12 @@ impl Connection {
     /// Call it once a frame, after setting the input. It fails once the session is over, and says why.
     pub fn update(&mut self) -> Result<(), Error> {
         let now = self.started.elapsed();
+        // What is waiting in the socket would otherwise pass for signs of life.
+        if now - self.updated_at > TIMEOUT {
+            return Err(Error::Unreachable("the game stood still for so long that the server gave up on it".into()));
+        }
+        self.updated_at = now;
+        self.fetch_content()?;
         let mut buffer = [0; DATAGRAM_BYTES_MAX];
         for _ in 0..READS_PER_UPDATE_MAX {
             match self.socket.recv(&mut buffer) {
@@ -60,26 +74,31 @@ impl Connection {
         let socket =
             open_socket(server).map_err(|error| Error::Unreachable(format!("cannot reach {server}: {error}")))?;
         let lobby = lobby.unwrap_or_else(|| Lobby::new(&server.to_string()));
-        let mut connection = Self { client, socket, started: Instant::now() };
-        let hash = connection.update_until(|client| client.session().wanted_content())?;
-        // The connection is kept alive meanwhile, since a large map on a slow link takes a while.
-        let download = thread::spawn(move || lobby.content(hash));
-        connection.update_until(|_| download.is_finished().then_some(()))?;
-        connection.client.begin(&download.join().expect("downloading does not panic")?);
-        connection.update_until(|client| client.session().is_playing().then_some(()))?;
-        connection.client.hold_events();
+        let (started, updated_at) = (Instant::now(), Duration::ZERO);
+        let mut connection = Self { client, socket, started, updated_at, lobby, download: None };
+        while !connection.client.session().is_playing() {
+            thread::sleep(JOIN_POLL_INTERVAL);
+            connection.update()?;
+            connection.client.hold_events();
+        }
         Ok(connection)
     }
 
-    fn update_until<T>(&mut self, outcome: impl Fn(&Client) -> Option<T>) -> Result<T, Error> {
-        loop {
-            self.client.hold_events();
-            self.update()?;
-            if let Some(outcome) = outcome(&self.client) {
-                return Ok(outcome);
+    fn fetch_content(&mut self) -> Result<(), Error> {
+        let wanted = self.client.session().wanted_content();
+        if let Some((hash, download)) = self.download.take_if(|(_, download)| download.is_finished()) {
+            match download.join().expect("downloading does not panic") {
+                Ok(content) => self.client.begin(&content),
+                Err(error) if wanted == Some(hash) && !self.client.session().is_playing() => return Err(error),
+                // It has been outdated meanwhile, or the old tables will do until the next try.
+                Err(_) => {}
             }
-            thread::sleep(JOIN_POLL_INTERVAL);
+        } else if let Some(hash) = wanted.filter(|_| self.download.is_none()) {
+            let lobby = self.lobby.clone();
+            let download = move || lobby.content(hash).inspect_err(|_| thread::sleep(DOWNLOAD_RETRY_PAUSE));
+            self.download = Some((hash, thread::spawn(download)));
         }
+        Ok(())
     }
 }
 

@@ -43,7 +43,11 @@ impl<E: Endpoint> Encrypted<E> {
         }
         self.netcode.update(now, send);
         let state = self.netcode.state();
-        if state.is_closed() { Err(Error::Unreachable(state.to_string())) } else { Ok(()) }
+        let hint = match state {
+            ClientState::RequestTimedOut => ": its UDP port is out of reach, or the token is used or too old",
+            _ => "",
+        };
+        if state.is_closed() { Err(Error::Unreachable(format!("{state}{hint}"))) } else { Ok(()) }
     }
 
     /// Tells the server that the player has left, so that it need not wait for the timeout.

@@ -4,12 +4,14 @@ use std::{collections::VecDeque, time::Duration};
 
 use glam::Vec2;
 use rustc_hash::FxHashMap;
-use tickwright_net::{Mirror, Replica};
+use tickwright_net::Mirror;
 use tickwright_sim::{Facing, Tick, UnitId};
 
-use crate::clock::Follower;
+use crate::{clock::Follower, prediction::BLEND_S};
 
 const MARGIN_S: f64 = 0.002;
+/// A blend that is this close to its end is there.
+const SETTLED_M: f32 = 0.001;
 /// Past its newest snapshot, a unit carries on for this long, and then waits.
 const EXTRAPOLATION_S_MAX: f64 = 0.1;
 /// Bounds a trail when the game is not drawing. It is a second at the highest tick rate.
@@ -34,6 +36,10 @@ struct Trail {
     /// A unit whose chunk is being skipped for the budget is drawn further back, by up to its usual gap.
     gap_ticks: f64,
     extra_delay_ticks: f64,
+    /// How it was going at the newest sample.
+    velocity_m_per_tick: Vec2,
+    /// A unit within reach is drawn this far from its interpolated place, towards where it blocks.
+    lead_m: Vec2,
 }
 
 #[derive(Clone, Copy)]
@@ -73,6 +79,7 @@ impl Interpolator {
             }
             let unchanged = trail.samples.back().filter(|last| last.tick >= replica.changed_at());
             let facing = unchanged.map(|last| last.facing).or_else(|| replica.get()).unwrap_or_default();
+            trail.velocity_m_per_tick = replica.velocity_m_per_tick();
             trail.samples.push_back(Sample { tick, at_m: replica.at_cm().as_vec2() / 100.0, facing });
         }
     }
@@ -81,31 +88,48 @@ impl Interpolator {
         self.trails.remove(&unit);
     }
 
-    pub fn advance(&mut self, now: Duration) {
+    /// The moment that is drawn, in ticks.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    /// `ahead` gives, for a unit within reach, where it is thought to be by now and how much that is to count.
+    pub fn advance(&mut self, now: Duration, ahead: impl Fn(UnitId) -> Option<(Vec2, f32)>) {
         let Some(delay_s) = self.staleness.offset_s(now, MARGIN_S) else { return };
         let time = (now.as_secs_f64() - delay_s) * self.tick_hz;
-        let shift_max = EXTRA_DELAY_SHIFT_MAX * (time - std::mem::replace(&mut self.time, time)).abs();
-        for trail in self.trails.values_mut() {
+        let elapsed = (time - std::mem::replace(&mut self.time, time)).abs();
+        let (shift_max, blend) = (EXTRA_DELAY_SHIFT_MAX * elapsed, 1.0 - (-elapsed / (BLEND_S * self.tick_hz)).exp());
+        for (&unit, trail) in &mut self.trails {
             trail.extra_delay_ticks += (trail.gap_ticks - trail.extra_delay_ticks).clamp(-shift_max, shift_max);
             while trail.samples.get(1).is_some_and(|next| next.tick as f64 <= time - trail.extra_delay_ticks) {
                 trail.samples.pop_front();
             }
+            let lead = |(ahead_m, weight)| Some((ahead_m - trail.pose(time, self.tick_hz)?.0) * weight);
+            let lead_m: Vec2 = ahead(unit).and_then(lead).unwrap_or_default();
+            let blended_m = trail.lead_m.lerp(lead_m, blend as f32);
+            trail.lead_m = if blended_m.abs_diff_eq(lead_m, SETTLED_M) { lead_m } else { blended_m };
         }
     }
 
     /// The place and angle at which to draw a unit.
-    pub fn pose(&self, replica: &Replica) -> Option<(Vec2, f32)> {
-        let trail = self.trails.get(&replica.id())?;
-        let from = trail.samples.front()?;
-        let past_ticks = (self.time - trail.extra_delay_ticks - from.tick as f64).max(0.0);
-        Some(match trail.samples.get(1) {
+    pub fn pose(&self, unit: UnitId) -> Option<(Vec2, f32)> {
+        let trail = self.trails.get(&unit)?;
+        trail.pose(self.time, self.tick_hz).map(|(at_m, radians)| (at_m + trail.lead_m, radians))
+    }
+}
+
+impl Trail {
+    fn pose(&self, time: f64, tick_hz: f64) -> Option<(Vec2, f32)> {
+        let from = self.samples.front()?;
+        let past_ticks = (time - self.extra_delay_ticks - from.tick as f64).max(0.0);
+        Some(match self.samples.get(1) {
             Some(to) => {
                 let share = (past_ticks / (to.tick - from.tick) as f64).min(1.0) as f32;
                 (from.at_m.lerp(to.at_m, share), from.facing.radians() + share * from.facing.radians_to(to.facing))
             }
             None => {
-                let ahead_ticks = past_ticks.min(EXTRAPOLATION_S_MAX * self.tick_hz) as f32;
-                (from.at_m + replica.velocity_m_per_tick() * ahead_ticks, from.facing.radians())
+                let ahead_ticks = past_ticks.min(EXTRAPOLATION_S_MAX * tick_hz) as f32;
+                (from.at_m + self.velocity_m_per_tick * ahead_ticks, from.facing.radians())
             }
         })
     }

@@ -31,6 +31,7 @@
 //! | `Encrypted` | netcode, around either of those |
 //! | `Connection` | login over HTTP, a UDP socket and the system's clock |
 
+mod casting;
 mod client;
 mod clock;
 #[cfg(feature = "connection")]
@@ -42,20 +43,25 @@ mod interpolation;
 #[cfg(feature = "connection")]
 mod login;
 mod prediction;
+mod projectiles;
 mod session;
 mod steps;
 
+pub use casting::{Casting, Cooldown, Target};
 pub use client::{Client, Unit};
 #[cfg(feature = "netcode")]
 pub use encrypted::Encrypted;
 pub use error::Error;
 pub use glam::Vec2;
 pub use prediction::Corrections;
+pub use projectiles::Projectile;
 pub use session::{Endpoint, Session};
+pub use tickwright_data as data;
 pub use tickwright_net::{Content, Event, Happening, Replica, packed, wire::Value};
 pub use tickwright_sim::{
-    Arrived, Body, Facing, Gait, Goal, Heading, Health, Input, Kind, Mana, MaxHealth, MaxMana, Name, Speed, Team,
-    UnitId, Walk,
+    Arrived, Barrier, Body, Buff, Buffs, CastEvent, CastPhase, CastRefused, Died, Effect, EffectKind, Facing, Gait,
+    Goal, Heading, Health, Hit, Impact, Input, Kind, Mana, MaxHealth, MaxMana, Name, Refusal, Side, Speed, Stance,
+    Summoner, Team, UnitId, Walk,
 };
 #[cfg(feature = "connection")]
 pub use {

@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, time::Duration};
 
-use tickwright_net::{Content, wire::*};
+use tickwright_net::{Content, ContentHash, wire::*};
 use tickwright_sim::{Input, Tick};
 
 use crate::{Error, steps::Steps};
@@ -31,10 +31,11 @@ pub trait Endpoint {
 ///
 /// That is all that a load test needs. [`Client`](crate::Client) adds the eyes.
 pub struct Session {
-    /// What the player wants. It holds until it is changed.
+    /// What the player wants. It holds until it is changed, except for its order, which is given once.
     pub input: Input,
     protocol: u32,
     welcome: Option<Welcome>,
+    content: Option<ContentHash>,
     /// Present once the content has come.
     pub(crate) steps: Option<Steps>,
     ending: Option<Error>,
@@ -62,6 +63,7 @@ impl Session {
             input: Input::default(),
             protocol,
             welcome: None,
+            content: None,
             steps: None,
             ending: None,
             acks: Acks::default(),
@@ -75,9 +77,9 @@ impl Session {
         }
     }
 
-    /// The content to fetch and [`begin`](Endpoint::begin) with, while the session is waiting for it.
-    pub fn wanted_content(&self) -> Option<tickwright_net::ContentHash> {
-        self.welcome.filter(|_| self.steps.is_none()).map(|welcome| welcome.content)
+    /// The content to fetch and [`begin`](Endpoint::begin) with: on joining, and after each reload.
+    pub fn wanted_content(&self) -> Option<ContentHash> {
+        self.welcome.map(|welcome| welcome.content).filter(|&wanted| Some(wanted) != self.content)
     }
 
     /// Whether the player has a unit, and inputs are moving it.
@@ -133,7 +135,9 @@ impl Session {
         self.steps.iter_mut().for_each(|steps| steps.feedback.clear());
         match ServerControl::read(payload).ok()? {
             Some(ServerControl::Farewell { reason }) => self.end(Error::Refused(reason)),
-            Some(ServerControl::Welcome(welcome)) => self.welcome = self.welcome.or(Some(welcome)),
+            Some(ServerControl::Welcome(welcome)) => {
+                self.welcome = self.welcome.filter(|known| known.edition >= welcome.edition).or(Some(welcome));
+            }
             None => {
                 let welcome = self.welcome.filter(|_| self.steps.is_some())?;
                 let near_tick = self.newest_tick.unwrap_or(welcome.tick);
@@ -179,7 +183,7 @@ impl Endpoint for Session {
         }
         let has_stepped = self.steps.as_mut().is_some_and(|steps| {
             let newest = steps.newest();
-            steps.take(now, self.input);
+            steps.take(now, &mut self.input);
             steps.newest() > newest
         });
         if !has_stepped && now < self.repeat_at {
@@ -189,9 +193,10 @@ impl Endpoint for Session {
         match (self.welcome, &self.steps) {
             (None, _) => ClientControl::Hello { protocol: self.protocol }.write(&mut self.payload),
             (Some(_), None) => return,
-            (Some(Welcome { space, .. }), Some(steps)) => {
+            (Some(Welcome { space, edition, .. }), Some(steps)) => {
                 let first_step = steps.last_received() + 1;
-                let header = InputHeader { space, stamp: self.next_stamp, acks: self.acks, first_step };
+                let header =
+                    InputHeader { space, stamp: self.next_stamp, edition: edition as u8, acks: self.acks, first_step };
                 header.write(steps.after(steps.last_received()), &mut self.payload);
                 self.next_stamp = self.next_stamp.wrapping_add(1);
                 if self.sent_at.len() == STAMPS_MAX {
@@ -205,7 +210,8 @@ impl Endpoint for Session {
     }
 
     fn begin(&mut self, content: &Content) {
-        self.steps = Some(Steps::new(content.game.settings.tick_hz));
+        self.content = Some(content.hash);
+        self.steps.get_or_insert_with(|| Steps::new(content.game.settings.tick_hz));
         self.repeat_at = Duration::ZERO;
     }
 

@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, time::Duration};
 
 use tickwright_net::wire::SnapshotHeader;
-use tickwright_sim::{BANK_MS, Input, Tick, Walk};
+use tickwright_sim::{BANK_MS, Input, QUARTERS_PER_TICK, Tick, Walk};
 
 use crate::clock::Follower;
 
@@ -30,6 +30,10 @@ pub(crate) struct Steps {
     /// The walks of the last two steps, the newest first.
     recent_walks: [Walk; 2],
     pub feedback: Vec<Duration>,
+    /// The newest tick whose owner's part has come.
+    heard: Tick,
+    /// The moment, in ticks, at which others were last drawn.
+    pub view_time: Option<f64>,
 }
 
 impl Steps {
@@ -45,6 +49,8 @@ impl Steps {
             unanswered: VecDeque::new(),
             recent_walks: [Walk::Stay; 2],
             feedback: Vec::new(),
+            heard: 0,
+            view_time: None,
         }
     }
 
@@ -73,12 +79,15 @@ impl Steps {
     pub fn answer(&mut self, now: Duration, header: &SnapshotHeader) {
         let run_count = (header.last_step.saturating_sub(self.last_run) as usize).min(self.unanswered.len());
         self.feedback.extend(self.unanswered.drain(..run_count).filter_map(|(_, at)| Some(now.saturating_sub(at?))));
+        if header.is_first {
+            self.heard = header.tick;
+        }
         self.last_run = self.last_run.max(header.last_step);
         self.last_received = self.last_received.max(header.last_received);
     }
 
-    /// Takes the steps that are due, all with this input.
-    pub fn take(&mut self, now: Duration, input: Input) {
+    /// Takes the steps that are due, all with this input. The first takes its order away.
+    pub fn take(&mut self, now: Duration, input: &mut Input) {
         // A step waits for a frame, so up to one frame passes before its input is sent.
         let frame_s = now.saturating_sub(std::mem::replace(&mut self.updated_at, now)).as_secs_f64();
         self.frame_s += 0.1 * (frame_s.min(1.0 / self.tick_hz) - self.frame_s);
@@ -89,7 +98,7 @@ impl Steps {
         let due = (time as Tick).min(self.last_run + (UNANSWERED_S_MAX * self.tick_hz) as u64);
         let owed = due.saturating_sub(self.newest());
         if is_first || owed as f64 > CATCH_UP_S_MAX * self.tick_hz {
-            (0..owed).for_each(|_| self.push(Input { walk: Walk::Stay, ..input }, None));
+            (0..owed).for_each(|_| self.push(&mut Input { facing: input.facing, ..Input::default() }, None));
         } else {
             (0..owed).for_each(|_| self.push(input, Some(now)));
         }
@@ -97,13 +106,17 @@ impl Steps {
         // the time does not, since that would only make every input older.
         let [last, before] = self.recent_walks;
         let is_key_press = ![last, Walk::Stay].contains(&input.walk) && [before, Walk::Stay].contains(&last);
-        if is_key_press && self.newest() == time as Tick {
+        if (is_key_press || input.order.is_some()) && self.newest() == time as Tick {
             self.push(input, Some(now));
         }
     }
 
-    fn push(&mut self, input: Input, given_at: Option<Duration>) {
-        self.unanswered.push_back((input, given_at));
+    fn push(&mut self, input: &mut Input, given_at: Option<Duration>) {
+        let step = self.newest() + 1;
+        let heard_lag = step.saturating_sub(self.heard).try_into().unwrap_or(u8::MAX);
+        let view_lag = self.view_time.map_or(0.0, |view_time| (step as f64 - view_time) * QUARTERS_PER_TICK as f64);
+        let taken = Input { heard_lag, view_lag_quarters: view_lag.round() as u8, order: input.order.take(), ..*input };
+        self.unanswered.push_back((taken, given_at));
         self.recent_walks = [input.walk, self.recent_walks[0]];
     }
 }

@@ -1,8 +1,13 @@
 //! The wire forms of the world's own components and events, declared as a game would declare its own.
 
-use tickwright_sim::{Arrived, Body, Facing, Gait, Goal, Health, Kind, Mana, MaxHealth, MaxMana, Name, Speed, Team};
+use glam::IVec2;
+use tickwright_data::Area;
+use tickwright_sim::*;
 
-use crate::packed;
+use crate::{
+    packed,
+    wire::{BitReader, BitWriter, Malformed, Named, Packed, Shape},
+};
 
 packed!(Gait(heading));
 packed!(Facing(turn_256ths));
@@ -13,7 +18,130 @@ packed!(Body { radius_cm });
 packed!(Kind(row));
 packed!(Name(text));
 packed!(Team(name));
+packed!(Summoner(unit));
 packed!(MaxHealth(points));
 packed!(Mana(points));
 packed!(MaxMana(points));
+packed!(Loadout { skills, buffs });
+packed!(Buffs(held));
+packed!(Obstacle { from_cm, to_cm, radius_cm });
+packed!(Barrier { obstacle, raised_at, grace_ticks, ends_at });
+packed!(serde Actor);
+
 packed!(Arrived(unit));
+packed!(CastEvent { unit, skill, phase, duration_ms, target });
+packed!(CastRefused { skill, why });
+packed!(Effect { kind, group, row, caster, target, place_cm, heading, area, end_cm, delay_ms, duration_ms, shot });
+packed!(Hit { from, to, group, skill, is_heal, amount, absorbed });
+packed!(Impact { shot, at_cm });
+packed!(Died { unit, killer, skill });
+
+/// Packs a type by way of another that has a wire form.
+macro_rules! packed_as {
+    ($type:ty: $wire:ty, |$value:ident| $to_wire:expr, |$packed:pat_param| $from_wire:expr) => {
+        impl Packed for $type {
+            fn shape() -> Shape {
+                <$wire>::shape()
+            }
+
+            fn write(&self, writer: &mut BitWriter) {
+                let $value = *self;
+                <$wire>::write(&$to_wire, writer);
+            }
+
+            fn read(reader: &mut BitReader) -> Result<Self, Malformed> {
+                let $packed = <$wire>::read(reader)?;
+                $from_wire
+            }
+        }
+    };
+}
+
+/// Packs an enum without fields as its variant's place in the list, which has to be complete.
+macro_rules! numbered {
+    ($type:ty: $bits:literal bits, $($variant:ident),+) => {
+        packed_as!($type: Narrow<$bits>,
+            |value| Narrow(match value { $(Self::$variant => value as u32),+ }),
+            |Narrow(number)| [$(Self::$variant),+].into_iter().find(|&it| it as u32 == number).ok_or(Malformed));
+    };
+}
+
+/// A number of a fixed few bits.
+struct Narrow<const BITS: u8>(u32);
+
+impl<const BITS: u8> Packed for Narrow<BITS> {
+    fn shape() -> Shape {
+        Shape::Bits(BITS)
+    }
+
+    fn write(&self, writer: &mut BitWriter) {
+        writer.bits(self.0, BITS.into());
+    }
+
+    fn read(reader: &mut BitReader) -> Result<Self, Malformed> {
+        reader.bits(BITS.into()).map(Self)
+    }
+}
+
+numbered!(CastPhase: 3 bits, WindUp, Release, Channel, Recovery, Stopped);
+numbered!(Refusal: 4 bits,
+    NotKnown, Dead, Disabled, Rooted, Busy, Cooldown, Mana, NoTarget, WrongTeam, OutOfRange, NoLineOfSight);
+numbered!(EffectKind: 4 bits,
+    Damage, Heal, Buff, Dispel, Interrupt, Projectile, Charge, Dash, Blink, Knockback, Pull, Wall, Summon);
+
+struct WireStance {
+    is_dead: bool,
+    flying_to_cm: Option<IVec2>,
+}
+packed!(WireStance { is_dead, flying_to_cm });
+packed_as!(Stance: WireStance,
+    |stance| WireStance {
+        is_dead: stance == Self::Dead,
+        flying_to_cm: if let Self::Flying(to_cm) = stance { Some(to_cm) } else { None },
+    },
+    |wire| Ok(if wire.is_dead { Self::Dead } else { wire.flying_to_cm.map_or(Self::Standing, Self::Flying) }));
+
+impl Named for Stance {
+    const NAME: &'static str = "Stance";
+}
+
+/// A cone has an angle, a line a width, and a circle neither.
+struct WireArea {
+    reach_cm: u32,
+    degrees: Option<u32>,
+    width_cm: Option<u32>,
+}
+packed!(WireArea { reach_cm, degrees, width_cm });
+packed_as!(Area: WireArea,
+|area| match area {
+    Self::Circle { radius_cm } => WireArea { reach_cm: radius_cm, degrees: None, width_cm: None },
+    Self::Cone { radius_cm, degrees } => WireArea { reach_cm: radius_cm, degrees: Some(degrees), width_cm: None },
+    Self::Line { length_cm, width_cm } => WireArea { reach_cm: length_cm, degrees: None, width_cm: Some(width_cm) },
+},
+|wire| Ok(match (wire.degrees, wire.width_cm) {
+    (Some(degrees), _) => Self::Cone { radius_cm: wire.reach_cm, degrees },
+    (_, Some(width_cm)) => Self::Line { length_cm: wire.reach_cm, width_cm },
+    _ => Self::Circle { radius_cm: wire.reach_cm },
+}));
+
+struct WireBuff {
+    buff: tickwright_data::BuffId,
+    /// Absent for one.
+    stacks: Option<u8>,
+    ends_at_low_bits: Option<Narrow<{ Buff::END_BITS as u8 }>>,
+    shield: Option<u32>,
+}
+packed!(WireBuff { buff, stacks, ends_at_low_bits, shield });
+packed_as!(Buff: WireBuff,
+|held| WireBuff {
+    buff: held.buff,
+    stacks: Some(held.stacks).filter(|&stacks| stacks != 1),
+    ends_at_low_bits: held.ends_at_low_bits.map(Narrow),
+    shield: held.shield,
+},
+|wire| Ok(Self {
+    buff: wire.buff,
+    stacks: wire.stacks.unwrap_or(1),
+    ends_at_low_bits: wire.ends_at_low_bits.map(|bits| bits.0),
+    shield: wire.shield,
+}));

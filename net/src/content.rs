@@ -22,6 +22,8 @@ pub struct Content {
     pub game: Arc<Game>,
     /// Components and events.
     pub schema: Arc<Schema>,
+    /// What it is fetched by.
+    pub hash: ContentHash,
     /// By space. Clones share them, so that many clients in one process index a map once.
     walls: Arc<[OnceLock<Arc<Walls>>]>,
 }
@@ -60,21 +62,20 @@ pub enum ContentError {
 }
 
 impl Content {
-    /// Joins a game to a schema.
-    pub fn new(game: Arc<Game>, schema: Schema) -> Self {
-        Self { walls: game.spaces.iter().map(|_| OnceLock::new()).collect(), game, schema: Arc::new(schema) }
+    /// Joins a game to a schema, and gives the bytes to serve too.
+    pub fn encode(game: Arc<Game>, schema: Arc<Schema>) -> (Self, Vec<u8>) {
+        let bytes = bincode::serde::encode_to_vec((&game, &schema), bincode::config::standard());
+        let bytes = bytes.expect("it is plain data");
+        (Self::new(game, schema, ContentHash::of(&bytes)), bytes)
+    }
+
+    fn new(game: Arc<Game>, schema: Arc<Schema>, hash: ContentHash) -> Self {
+        Self { walls: game.spaces.iter().map(|_| OnceLock::new()).collect(), game, schema, hash }
     }
 
     /// The walls of one of the game's spaces.
     pub fn walls(&self, space_index: usize) -> Arc<Walls> {
         self.walls[space_index].get_or_init(|| Arc::new(Walls::new(&self.game.spaces[space_index].map))).clone()
-    }
-
-    /// The bytes to serve, and the hash to serve them under.
-    pub fn encode(&self) -> (ContentHash, Vec<u8>) {
-        let bytes = bincode::serde::encode_to_vec((&self.game, &self.schema), bincode::config::standard());
-        let bytes = bytes.expect("it is plain data");
-        (ContentHash::of(&bytes), bytes)
     }
 
     /// Checks and reads fetched bytes.
@@ -84,7 +85,7 @@ impl Content {
         }
         let config = bincode::config::standard().with_limit::<CONTENT_BYTES_MAX>();
         let ((game, schema), _) = bincode::serde::decode_from_slice(bytes, config)?;
-        Ok(Self::new(game, schema))
+        Ok(Self::new(game, schema, hash))
     }
 }
 

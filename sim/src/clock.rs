@@ -17,7 +17,17 @@ pub struct Clock {
 
 impl Clock {
     /// The ticks that `ms` takes, rounded up.
-    pub fn ticks_in(self, ms: u32) -> u64 {
-        (u64::from(ms) * u64::from(self.hz)).div_ceil(1000)
+    pub fn ticks_in(self, ms: impl Into<u64>) -> u64 {
+        (ms.into() * u64::from(self.hz)).div_ceil(1000)
+    }
+
+    /// The whole milliseconds in some ticks.
+    pub fn ms_in(self, ticks: u64) -> u64 {
+        ticks * 1000 / u64::from(self.hz)
+    }
+
+    /// The ticks that a distance takes at a speed: rounded up, and at least one.
+    pub fn ticks_to_cover(self, distance_cm: f64, speed_cm_per_s: u32) -> u64 {
+        (distance_cm as u64 * u64::from(self.hz)).div_ceil(speed_cm_per_s.max(1).into()).max(1)
     }
 }

@@ -3,8 +3,9 @@
 use bevy_ecs::prelude::*;
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
+use tickwright_data::Game;
 
-use crate::{Input, Pilot, Roster, Space, Tick, UnitId, movement, unit};
+use crate::{Editions, Input, Loadout, Obstacle, Pilot, Roster, Space, Tick, UnitId, actor, combat, movement, unit};
 
 /// A change made between two ticks.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -15,6 +16,13 @@ pub enum Command {
     Remove(UnitId),
     /// Hands a unit to a player, whose first step is the next tick's. Inputs from an earlier player are dropped.
     Possess(UnitId),
+    /// Puts a barrier up, for a time or for good.
+    Raise {
+        /// Its shape.
+        obstacle: Obstacle,
+        /// How long it stands.
+        life_ms: Option<u32>,
+    },
     /// Queues a player's input.
     Input {
         /// The possessed unit.
@@ -35,6 +43,10 @@ pub struct NewUnit {
     pub name: Option<String>,
     /// Without one, the unit is a team of one.
     pub team: Option<String>,
+    /// The unit whose side it is on, and who gets the credit for its kills.
+    pub summoner: Option<UnitId>,
+    /// Its own skills and buffs.
+    pub loadout: Loadout,
     /// It appears at the nearest free place to this; by default, at one of the map's starts.
     pub near_cm: Option<IVec2>,
 }
@@ -51,6 +63,9 @@ pub enum CommandError {
     /// Walls and bodies fill everywhere that the unit could appear.
     #[error("there is no room to stand at the start")]
     NoRoom,
+    /// The space has as many barriers as it may.
+    #[error("there are too many barriers")]
+    TooManyBarriers,
     /// The unit has no player, or the input is not the next one, or it is too far ahead of its time.
     #[error("the input is out of turn")]
     OutOfTurn,
@@ -60,15 +75,23 @@ impl Space {
     /// Carries out a command, and returns the unit that it concerned.
     pub fn apply(&mut self, command: &Command) -> Result<UnitId, CommandError> {
         match *command {
-            Command::Spawn(ref spawn) => unit::spawn(&mut self.world, spawn),
+            Command::Spawn(ref spawn) => {
+                let kind = self.world.resource::<Editions>().tables().units.find(&spawn.kind);
+                let kind = kind.ok_or_else(|| CommandError::NoSuchKind(spawn.kind.clone()))?;
+                let tick = self.clock().tick + 1;
+                unit::spawn(&mut self.world, kind, spawn, tick)
+            }
             Command::Remove(unit) => {
                 self.world.despawn(self.entity(unit)?);
                 Ok(unit)
             }
             Command::Possess(unit) => {
                 let entity = self.entity(unit)?;
-                movement::possess(&mut self.world, unit, entity);
-                Ok(unit)
+                actor::possess(&mut self.world, unit, entity).ok_or(CommandError::NoSuchUnit(unit))
+            }
+            Command::Raise { obstacle, life_ms } => {
+                let tick = self.clock().tick + 1;
+                movement::raise(&mut self.world, obstacle, tick, life_ms)
             }
             Command::Input { unit, step, input } => {
                 let (clock, entity) = (self.clock(), self.entity(unit)?);
@@ -76,6 +99,13 @@ impl Space {
                 pilot.offer(clock, step, input).then_some(unit).ok_or(CommandError::OutOfTurn)
             }
         }
+    }
+
+    /// Swaps in edited tables, whose ids follow on from the present ones', as `Game::reload` sees to.
+    ///
+    /// What is under way finishes by the rows that it began with, and living units take their new numbers.
+    pub fn reload(&mut self, game: &Game) {
+        combat::reload(&mut self.world, game);
     }
 
     /// The entity of a unit.

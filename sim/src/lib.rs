@@ -4,10 +4,14 @@
 //! [`Command`]s applied to it and a seeded generator: nothing here reads a clock, a socket or a file.
 //! [`Rules`] says which systems run and what is saved, for built-in features and a game's own alike.
 //!
-//! Movement is also a plain function, [`step`], which a client calls to predict exactly what the server will do.
+//! A unit's step is also a plain function, [`Actor::act`], which a client calls to predict exactly what the server
+//! will do.
 
+mod actor;
 mod clock;
+mod combat;
 mod command;
+mod editions;
 mod events;
 mod grid;
 mod interest;
@@ -18,16 +22,25 @@ mod space;
 mod terrain;
 mod unit;
 
+pub use actor::{
+    Actor, Aim, BANK_MS, Cast, CastPhase, Deed, Drift, INPUT_LEAD_MS_MAX, Input, Moment, Order, Pilot, Readiness,
+    Referee, Refusal, Stance, Surroundings,
+};
 pub use clock::{Clock, Tick};
+pub use combat::{
+    BUFFS_PER_UNIT_MAX, Buff, Buffs, CastEvent, CastRefused, Died, Effect, EffectKind, Hidden, Hit, Impact,
+    choose_skill, give_buff,
+};
 pub use command::{Command, CommandError, NewUnit};
+pub use editions::Editions;
 pub use events::{Happenings, Herald, Reach};
 pub use interest::{Cell, HYSTERESIS_CM, InterestGrid};
 pub use movement::{
-    BANK_MS, Body, FINE_PER_CM, Facing, Gait, Goal, Heading, INPUT_LEAD_MS_MAX, Input, Motion, Obstacle, Pilot,
-    Position, Solids, Speed, Walk, step,
+    Barrier, Body, FINE_PER_CM, Facing, Gait, Goal, Heading, Motion, Obstacle, Position, QUARTERS_PER_TICK,
+    REWIND_MS_MAX, Solids, Speed, Walk, nearness, step,
 };
 pub use rules::{Phase, Rules, Stopwatch, Untimed};
 pub use save::LoadError;
 pub use space::{Random, Space, Stage};
 pub use terrain::{Terrain, Walls};
-pub use unit::{Arrived, Health, Kind, Mana, MaxHealth, MaxMana, Name, Roster, Team, UnitId};
+pub use unit::{Arrived, Health, Kind, Loadout, Mana, MaxHealth, MaxMana, Name, Roster, Side, Summoner, Team, UnitId};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy_ecs::{prelude::*, system::BoxedSystem};
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{Happenings, interest, movement, save::Saved, unit};
+use crate::{Happenings, actor, combat, interest, movement, save::Saved, unit};
 
 /// The parts of a tick, in order. Within a phase, systems run in the order in which they were added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,8 +59,11 @@ impl Default for Rules {
         rules.resource::<crate::events::EventCount>();
         rules.saved.add_resource::<crate::Clock>("clock");
         rules.saved.add_resource::<crate::Random>("random");
+        rules.saved.add_resource::<crate::Editions>("editions");
         unit::register(&mut rules);
         movement::register(&mut rules);
+        actor::register(&mut rules);
+        combat::register(&mut rules);
         rules.saved::<crate::Cell>("cell").system(Phase::Interest, interest::assign_cells);
         rules
     }

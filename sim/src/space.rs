@@ -8,7 +8,7 @@ use rand_pcg::Pcg64Mcg;
 use serde::{Deserialize, Serialize};
 use tickwright_data::Game;
 
-use crate::{Clock, InterestGrid, LoadError, Rules, Stopwatch, Terrain, Tick};
+use crate::{Clock, Editions, InterestGrid, LoadError, Rules, Stopwatch, Terrain, Tick};
 
 /// The only source of chance in a world.
 #[derive(Resource, Serialize, Deserialize)]
@@ -17,7 +17,7 @@ pub struct Random(pub Pcg64Mcg);
 /// What a space plays on: immutable, and shared by every world on the same map.
 #[derive(Resource, Clone)]
 pub struct Stage {
-    /// The compiled game files.
+    /// The game as the space began with it. The tables in force are in [`Editions`].
     pub game: Arc<Game>,
     /// Which of the game's spaces this is.
     pub space_index: usize,
@@ -47,6 +47,7 @@ impl Space {
         world.insert_resource(Clock { tick, hz: stage.game.settings.tick_hz });
         world.insert_resource(Random(Pcg64Mcg::seed_from_u64(seed)));
         world.insert_resource(InterestGrid::new(&stage.game.spaces[stage.space_index]));
+        world.insert_resource(Editions::new(&stage.game));
         world.insert_resource(stage);
         for set_up in &rules.set_ups {
             set_up(&mut world);

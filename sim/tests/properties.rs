@@ -43,7 +43,11 @@ fn play(space: &mut Space, random: &mut Pcg64Mcg) {
             _ => Walk::Along(Heading::new(lasting.wrapping_mul(1571))),
         };
         for step in received + 1..=received + random.random_range(0..3) {
-            let _ = space.apply(&Command::Input { unit, step, input: Input { walk, facing: Facing(lasting as u8) } });
+            let _ = space.apply(&Command::Input {
+                unit,
+                step,
+                input: Input { walk, facing: Facing(lasting as u8), ..Input::default() },
+            });
         }
         if random.random_ratio(1, 200) {
             space.apply(&Command::Remove(unit)).unwrap();

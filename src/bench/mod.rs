@@ -1,38 +1,31 @@
 //! Whole ticks without sockets: everything from an opened packet to an unsealed one, timed by system.
 
 mod player;
+mod scenario;
+mod tactics;
 mod witness;
 
 use std::{sync::Arc, time::Duration};
 
 use anyhow::{Result, ensure};
-use bevy_ecs::prelude::*;
 use cpu_time::ThreadTime;
-use rand::{RngExt, SeedableRng, seq::SliceRandom};
+use rand::{SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64Mcg;
 use serde::Serialize;
-use tickwright_data::{Game, Map, UnitRow};
+use tickwright_data::Map;
 use tickwright_net::{Inbox, Outbox};
-use tickwright_sim::{Health, Phase, Random};
+use tickwright_sim::BUFFS_PER_UNIT_MAX;
 
 use crate::{
     App, Server,
     profile::{Profiler, Spread},
 };
-use {player::Player, witness::Witness};
+pub(crate) use scenario::Scenario;
+use {player::Player, scenario::Tally, witness::Witness};
 
 const TICK_HZ: u32 = 30;
-const WARM_UP_TICKS: u64 = 90;
 pub(crate) const MEASURED_TICKS: usize = 300;
 const WITNESSES: usize = 16;
-
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
-pub(crate) enum Scenario {
-    /// 92 m² a player, which puts about 100 in view
-    Field,
-    /// 2 m² a player
-    Crowd,
-}
 
 #[derive(Serialize)]
 pub(crate) struct Report {
@@ -41,6 +34,8 @@ pub(crate) struct Report {
     pub cpu_ms_p99: f64,
     pub bytes_per_client_tick: f64,
     pub visible_mean: f64,
+    pub casts_per_player_s: f64,
+    pub deaths_per_player_s: f64,
     pub rss_mb: f64,
     /// Each one's median, in the order in which they run.
     #[serde(serialize_with = "as_map")]
@@ -53,6 +48,7 @@ fn as_map<S: serde::Serializer>(pairs: &[(&str, f64)], serializer: S) -> Result<
 
 /// A server with its players in, and settled.
 pub(crate) struct Bench {
+    scenario: Scenario,
     server: Server,
     players: Vec<Player>,
     /// Packets arrive in no useful order.
@@ -65,33 +61,40 @@ pub(crate) struct Bench {
 }
 
 impl Bench {
-    pub fn new(app: App, scenario: Scenario, count: usize, map: Option<Map>, seed: u64) -> Result<Self> {
-        let area_m2 = count as f64 * if matches!(scenario, Scenario::Field) { 92.0 } else { 2.0 };
-        let side_m = area_m2.sqrt().ceil() as u32;
-        let walker = UnitRow { speed_cm_per_s: 500, ..UnitRow::new("walker") };
-        let mut game = Game::new(vec![walker]).with_map("bench", map.unwrap_or_else(|| Map::open(side_m, side_m)));
-        game.settings.tick_hz = TICK_HZ;
-        let server = Server::new(&app.system(Phase::Act, change_health), Arc::new(game), seed, 0);
+    pub fn new(
+        app: App,
+        scenario: Scenario,
+        (count, buff_count): (usize, usize),
+        map: Option<Map>,
+        seed: u64,
+    ) -> Result<Self> {
+        ensure!(buff_count <= count * BUFFS_PER_UNIT_MAX, "--buffs: a player holds at most {BUFFS_PER_UNIT_MAX}");
+        let game = Arc::new(scenario.game(count, map));
+        let server = Server::new(&scenario.rules(app), game.clone(), seed, 0);
 
         let (mut random, mut inbox) = (Pcg64Mcg::seed_from_u64(seed), Inbox::default());
-        let players = (0..count).map(|index| Player::connect(index, &mut random, &mut inbox)).collect();
+        let players = (0..count)
+            .map(|index| Player::connect(index, scenario.ticket(index, &game), &mut random, &mut inbox))
+            .collect();
         let mut arrival_order: Vec<usize> = (0..count).collect();
         arrival_order.shuffle(&mut random);
         let witness = |&index| Witness::new(index, server.content());
         let witnesses = arrival_order.iter().take(WITNESSES).map(witness).collect();
         let (outbox, profiler) = (Outbox::default(), Profiler::new(MEASURED_TICKS));
-        let mut bench = Self { server, players, arrival_order, witnesses, inbox, outbox, random, profiler };
+        let mut bench = Self { scenario, server, players, arrival_order, witnesses, inbox, outbox, random, profiler };
 
         while bench.server.player_count() < count {
             bench.tick()?;
         }
-        (0..WARM_UP_TICKS).try_for_each(|_| bench.tick().map(drop))?;
+        scenario::give_idle_buffs(bench.server.space_mut(0), buff_count)?;
+        (0..scenario.warm_up_ticks()).try_for_each(|_| bench.tick().map(drop))?;
         Ok(bench)
     }
 
     /// Measures, calling `progress` after each tick.
     pub fn run(mut self, progress: impl Fn()) -> Result<Report> {
         let (mut cpu_ms, mut sent_bytes, mut visible) = (Vec::new(), 0, 0);
+        self.server.space_mut(0).world_mut().insert_resource(Tally::default());
         for _ in 0..MEASURED_TICKS {
             cpu_ms.push(self.tick()?.as_secs_f32() * 1e3);
             sent_bytes += self.outbox.iter().map(|(_, payload)| payload.len()).sum::<usize>();
@@ -99,12 +102,16 @@ impl Bench {
             progress();
         }
         let (cpu_ms, players) = (Spread::of(cpu_ms), self.players.len());
+        let Tally { casts, deaths } = *self.server.space_mut(0).world().resource();
+        let player_seconds = (players * MEASURED_TICKS) as f64 / f64::from(TICK_HZ);
         Ok(Report {
             players,
             cpu_ms_per_tick: cpu_ms.p50,
             cpu_ms_p99: cpu_ms.p99,
             bytes_per_client_tick: sent_bytes as f64 / (players * MEASURED_TICKS) as f64,
             visible_mean: visible as f64 / (players * MEASURED_TICKS) as f64,
+            casts_per_player_s: casts as f64 / player_seconds,
+            deaths_per_player_s: deaths as f64 / player_seconds,
             rss_mb: memory_stats::memory_stats().map_or(0.0, |memory| memory.physical_mem as f64 / 1e6),
             systems: self.profiler.systems_ms().map(|(name, ms)| (name, ms.p50)).collect(),
         })
@@ -115,7 +122,11 @@ impl Bench {
         let tick = self.server.last_tick() + 1;
         self.inbox.closed_at = Duration::from_secs(tick) / TICK_HZ;
         for &index in &self.arrival_order {
-            self.players[index].send(tick, &mut self.random, &mut self.inbox);
+            let (player, space) = (&mut self.players[index], self.server.space_mut(0));
+            if self.scenario == Scenario::Battle {
+                player.consider_casting(space, &mut self.random);
+            }
+            player.send(tick, &mut self.random, &mut self.inbox);
         }
         self.outbox.clear();
 
@@ -133,9 +144,4 @@ impl Bench {
         }
         Ok(cpu_time)
     }
-}
-
-/// Changes the health of 2% of units.
-fn change_health(mut random: ResMut<Random>, mut units: Query<&mut Health>) {
-    units.iter_mut().filter(|_| random.0.random_range(0..50u32) == 0).for_each(|mut health| health.0 ^= 1);
 }

@@ -4,13 +4,18 @@ use std::{collections::VecDeque, time::Duration};
 
 use anyhow::{Result, bail};
 use rand::{Rng, RngExt};
+use tickwright_data::SkillId;
 use tickwright_net::{Arrival, ClientId, Inbox, Ticket, wire::*};
-use tickwright_sim::{Input, Tick};
+use tickwright_sim::{Aim, Input, Order, QUARTERS_PER_TICK, Space, Tick, UnitId};
 
+use super::tactics::choose_cast;
 use crate::bots::Wanderer;
 
 /// How old the snapshot that a packet confirms is, by the tick that reads the packet.
 const ACK_AGES_TICKS: std::ops::RangeInclusive<u64> = 2..=5;
+
+/// A little under two seconds, since the dead, the stunned and the busy miss their turn.
+const CAST_TRY_INTERVAL_TICKS: u32 = 50;
 
 pub(super) struct Player {
     client: ClientId,
@@ -22,18 +27,27 @@ pub(super) struct Player {
     /// The inputs of the latest steps, which are repeated until a snapshot confirms them.
     inputs: VecDeque<Input>,
     last_received: Option<Tick>,
+    unit: Option<UnitId>,
+    cast: Option<(SkillId, Aim)>,
 }
 
 impl Player {
-    pub fn connect(index: usize, random: &mut impl Rng, inbox: &mut Inbox) -> Self {
+    pub fn connect(index: usize, ticket: Ticket, random: &mut impl Rng, inbox: &mut Inbox) -> Self {
         let client = ClientId::first_at(index as u32);
         let mut hello = Vec::new();
         ClientControl::Hello { protocol: PROTOCOL_VERSION }.write(&mut hello);
-        inbox.push(client, Arrival::Connected(Box::new(Ticket::named(format!("bot-{index}")))));
+        inbox.push(client, Arrival::Connected(Box::new(ticket)));
         inbox.push(client, Arrival::Packet(&hello, Duration::ZERO));
-        let (wanderer, under_way, acks, inputs, last_received) = Default::default();
+        let (wanderer, under_way, acks, inputs, last_received, unit, cast) = Default::default();
         let ack_age_ticks = random.random_range(ACK_AGES_TICKS);
-        Self { client, ack_age_ticks, wanderer, under_way, acks, inputs, last_received }
+        Self { client, ack_age_ticks, wanderer, under_way, acks, inputs, last_received, unit, cast }
+    }
+
+    /// Picks a cast for the next input, about once in two seconds.
+    pub fn consider_casting(&mut self, space: &mut Space, random: &mut impl Rng) {
+        if let Some(unit) = self.unit.filter(|_| random.random_ratio(1, CAST_TRY_INTERVAL_TICKS)) {
+            self.cast = choose_cast(space, unit, random);
+        }
     }
 
     pub fn send(&mut self, tick: Tick, random: &mut impl Rng, inbox: &mut Inbox) {
@@ -41,12 +55,18 @@ impl Player {
             self.acks.insert(header.sequence);
             self.last_received = Some(header.last_received);
         }
-        self.inputs.push_back(self.wanderer.input(inbox.closed_at, random));
+        let mut input = Input { heard_lag: self.ack_age_ticks as u8, ..self.wanderer.input(inbox.closed_at, random) };
+        if let Some((skill, aim)) = self.cast.take() {
+            // As a client would, it sees others about two ticks behind its newest snapshot.
+            let view_lag_quarters = ((self.ack_age_ticks + 2) * QUARTERS_PER_TICK) as u8;
+            input = Input { order: Some(Order::Cast(skill)), aim, view_lag_quarters, ..input };
+        }
+        self.inputs.push_back(input);
         let unconfirmed = self.last_received.map_or(*ACK_AGES_TICKS.end(), |last| tick - last) as usize;
         self.inputs.drain(..self.inputs.len().saturating_sub(unconfirmed));
 
         let first_step = tick + 1 - self.inputs.len() as u64;
-        let header = InputHeader { space: SpaceId(0), stamp: tick as u16, acks: self.acks, first_step };
+        let header = InputHeader { space: SpaceId(0), stamp: tick as u16, edition: 0, acks: self.acks, first_step };
         let mut payload = Vec::new();
         header.write(self.inputs.iter().copied(), &mut payload);
         let arrived_at = inbox.closed_at.saturating_sub(Duration::from_millis(10));
@@ -62,6 +82,10 @@ impl Player {
                 let mut reader = BitReader::new(payload);
                 let header = SnapshotHeader::read(&mut reader, tick, self.acks.newest)?;
                 self.under_way.push_back(header);
+                if self.unit.is_none() {
+                    // The first owner's part starts with the unit's id.
+                    self.unit = Option::read(&mut reader.clone())?;
+                }
                 Ok(Some((header, reader)))
             }
         }

@@ -1,12 +1,13 @@
 //! The players who decode their snapshots, so that a benchmark cannot be fast by being wrong.
 
 use anyhow::{Context, Result, ensure};
+use bevy_ecs::prelude::{EntityRef, With};
 use rustc_hash::FxHashMap;
 use tickwright_net::{
     BUDGET_BYTES_PER_TICK, Content, Mirror,
     wire::{BitReader, FRAMING_BYTES_MAX, PAYLOAD_BYTES_MAX, SnapshotHeader, SpaceId},
 };
-use tickwright_sim::{Cell, Facing, Gait, Health, InterestGrid, Position, Space, Tick};
+use tickwright_sim::{Buffs, Cell, Facing, Gait, Health, Hidden, InterestGrid, Pilot, Position, Side, Space, Tick};
 
 use crate::Server;
 
@@ -29,12 +30,14 @@ impl Witness {
     }
 
     /// Every unit that was sent has to be right and, within the budget, every unit in view has to have been sent.
-    fn check(&self, space: &Space, in_view: impl Fn(Cell) -> usize) -> Result<()> {
+    fn check(&self, space: &Space, in_view: impl Fn(Cell, Side) -> usize) -> Result<()> {
         let (world, tick) = (space.world(), space.clock().tick);
         let own = self.mirror.own().context("it has no unit")?;
         let unit = world.entity(space.entity(own.replica.id())?);
         ensure!(unit.get() == Some(&own.position), "its own place is wrong");
         let centre = *unit.get::<Cell>().context("its unit has no cell")?;
+
+        let expected_count = in_view(centre, Side::of_entity(unit).context("its unit has no id")?);
 
         let mut current_count = 1;
         for replica in self.mirror.others().filter(|replica| replica.tick() == tick) {
@@ -42,28 +45,39 @@ impl Witness {
             let error_cm = unit.get::<Position>().map(|position| (position.cm() - replica.at_cm()).abs().max_element());
             let is_right = error_cm.is_some_and(|error_cm| error_cm <= 1)
                 && unit.get::<Health>().copied() == replica.get()
+                && unit.get::<Buffs>().cloned() == replica.get()
                 && unit.get::<Facing>().copied() == replica.get()
                 && unit.get::<Gait>().copied() == replica.get();
             ensure!(is_right, "it has {:?} wrong", replica.id());
             current_count += 1;
         }
         let had_room_for_any_chunk = self.received.1 + PAYLOAD_BYTES_MAX <= BUDGET_BYTES_PER_TICK;
-        let is_whole = current_count == in_view(centre) && current_count == self.mirror.others().count() + 1;
-        ensure!(is_whole || !had_room_for_any_chunk, "it has {current_count} of {} units in view", in_view(centre));
+        let is_whole = current_count == expected_count && current_count == self.mirror.others().count() + 1;
+        ensure!(is_whole || !had_room_for_any_chunk, "it has {current_count} of {expected_count} units in view");
         Ok(())
     }
 }
 
-/// Checks the witnesses against the server, and returns the sum over all units of how many each has in view.
+/// Checks the witnesses against the server, and returns the sum over all players of how many each has in view.
 pub(super) fn check_all(witnesses: &[Witness], server: &mut Server) -> Result<usize> {
     let space = server.space_mut(0);
     let mut counts = FxHashMap::<Cell, usize>::default();
-    space.world_mut().query::<&Cell>().iter(space.world()).for_each(|&cell| *counts.entry(cell).or_default() += 1);
+    let mut hidden = Vec::new();
+    for (unit, &cell) in space.world_mut().query::<(EntityRef, &Cell)>().iter(space.world()) {
+        match Side::of_entity(unit).filter(|_| unit.contains::<Hidden>()) {
+            Some(side) => hidden.push((cell, side)),
+            None => *counts.entry(cell).or_default() += 1,
+        }
+    }
     let grid = space.world().resource::<InterestGrid>();
-    let in_view = |centre| grid.view(centre).filter_map(|cell| counts.get(&cell)).sum::<usize>();
+    let seen_by_all = |centre| grid.view(centre).filter_map(|cell| counts.get(&cell)).sum::<usize>();
+    let in_view =
+        |centre, side| seen_by_all(centre) + hidden.iter().filter(|it| it.1 == side && grid.sees(centre, it.0)).count();
     for witness in witnesses {
         let failure = || format!("player {} disagrees with the server at tick {}", witness.player, space.clock().tick);
         witness.check(space, in_view).with_context(failure)?;
     }
-    Ok(counts.iter().map(|(&cell, count)| count * in_view(cell)).sum())
+    let mut players = space.world().try_query_filtered::<&Cell, With<Pilot>>().context("there are no players")?;
+    let by_cell: FxHashMap<Cell, usize> = counts.keys().map(|&cell| (cell, seen_by_all(cell))).collect();
+    Ok(players.iter(space.world()).filter_map(|cell| by_cell.get(cell)).sum())
 }

@@ -3,13 +3,13 @@
 use std::{io, net::UdpSocket, time::Duration};
 
 use rand::Rng;
-use tickwright_client::{Client, Content, Encrypted, Endpoint, Error, Input, Session, open_socket};
+use tickwright_client::{Client, Content, Encrypted, Endpoint, Error, open_socket};
 use tickwright_net::{
     Conditions, Pipe,
     netcode::{ConnectToken, DATAGRAM_BYTES_MAX},
 };
 
-use super::Wanderer;
+use super::Brain;
 
 /// A full client runs as a game would. A blind one wakes once a tick.
 const FULL_FRAME_INTERVAL: Duration = Duration::from_nanos(1_000_000_000 / 60);
@@ -17,10 +17,11 @@ const FULL_FRAME_INTERVAL: Duration = Duration::from_nanos(1_000_000_000 / 60);
 const LINK_POLL_INTERVAL: Duration = Duration::from_millis(2);
 const JOINING_FRAME_INTERVAL: Duration = Duration::from_millis(30);
 
-/// To stay cheap, most bots confirm snapshots without decoding them.
-pub(super) enum Brain {
-    Full(Box<Client>),
-    Blind(Box<Session>),
+/// What the full clients measure.
+#[derive(Default)]
+pub(super) struct Samples {
+    pub feedback_ms: Vec<f32>,
+    pub corrections_m: Vec<f32>,
 }
 
 pub(super) struct Bot {
@@ -30,7 +31,6 @@ pub(super) struct Bot {
     socket: UdpSocket,
     /// Up and down. Without it, datagrams go straight to and from the socket.
     link: Option<Box<[Pipe; 2]>>,
-    wanderer: Wanderer,
     frame_interval: Duration,
     next_frame_at: Duration,
 }
@@ -51,29 +51,27 @@ impl Bot {
             received_bytes: 0,
             sent_count: 0,
             link: (conditions != Conditions::default()).then(pipes),
-            wanderer: Wanderer::default(),
             frame_interval: JOINING_FRAME_INTERVAL,
             next_frame_at: now,
         })
     }
 
-    /// Starts play. `phase` is a share of a frame, by which to keep out of step with other bots.
+    /// Takes content. `phase` is a share of a frame, by which a bot that is joining keeps out of step with others.
     pub fn begin(&mut self, content: &Content, phase: f64) {
-        let tick_interval = Duration::from_secs(1) / content.game.settings.tick_hz;
-        self.frame_interval = match *self.client {
-            Brain::Full(_) => FULL_FRAME_INTERVAL.min(tick_interval),
-            Brain::Blind(_) => tick_interval,
-        };
-        self.next_frame_at += self.frame_interval.mul_f64(phase);
+        if !self.client.session().is_playing() {
+            let tick_interval = Duration::from_secs(1) / content.game.settings.tick_hz;
+            self.frame_interval = self.client.full().map_or(tick_interval, |_| FULL_FRAME_INTERVAL.min(tick_interval));
+            self.next_frame_at += self.frame_interval.mul_f64(phase);
+        }
         self.client.begin(content);
     }
 
-    /// Does what is due, giving `note` each feedback time if it is a full client, and says when to be woken next.
+    /// Does what is due, adding to `samples` if it is a full client, and says when to be woken next.
     pub fn wake(
         &mut self,
         now: Duration,
         random: &mut impl Rng,
-        note: impl FnMut(Duration),
+        samples: Option<&mut Samples>,
     ) -> Result<Duration, Error> {
         if let Some([_, down]) = self.link.as_deref_mut() {
             read_all(&self.socket, |datagram| down.send(now, datagram));
@@ -82,13 +80,13 @@ impl Bot {
             // Frames that were missed are skipped, keeping the phase.
             let frames_due = (now - self.next_frame_at).div_duration_f64(self.frame_interval) as u32 + 1;
             self.next_frame_at += self.frame_interval * frames_due;
-            self.run_frame(now, random, note)?;
+            self.run_frame(now, random, samples)?;
         }
         let Some([up, _]) = self.link.as_deref_mut() else { return Ok(self.next_frame_at) };
         while let Some(datagram) = up.receive(now) {
             drop(self.socket.send(&datagram));
         }
-        let next_poll = matches!(*self.client, Brain::Full(_)).then(|| now + LINK_POLL_INTERVAL);
+        let next_poll = self.client.full().map(|_| now + LINK_POLL_INTERVAL);
         Ok([up.next_arrival(), next_poll].into_iter().flatten().fold(self.next_frame_at, Duration::min))
     }
 
@@ -96,19 +94,30 @@ impl Bot {
         self.client.disconnect(|datagram| drop(self.socket.send(datagram)));
     }
 
-    fn run_frame(&mut self, now: Duration, random: &mut impl Rng, mut note: impl FnMut(Duration)) -> Result<(), Error> {
+    fn run_frame(
+        &mut self,
+        now: Duration,
+        random: &mut impl Rng,
+        mut samples: Option<&mut Samples>,
+    ) -> Result<(), Error> {
         let Self { client, socket, link, received_bytes, .. } = self;
         let mut deliver = |datagram: &mut [u8]| {
             *received_bytes += datagram.len() as u64;
-            if client.receive(now, datagram) && matches!(**client, Brain::Full(_)) {
-                client.session().feedback().iter().copied().for_each(&mut note);
+            let before = client.full().map(Client::corrections);
+            if client.receive(now, datagram)
+                && let (Some(client), Some(samples)) = (client.full(), &mut samples)
+            {
+                samples.feedback_ms.extend(client.session().feedback().iter().map(|time| time.as_secs_f32() * 1e3));
+                samples
+                    .corrections_m
+                    .extend(Some(client.corrections()).filter(|&it| Some(it) != before).map(|it| it.latest_m));
             }
         };
         match link.as_deref_mut() {
             Some([_, down]) => std::iter::from_fn(|| down.receive(now)).for_each(|mut datagram| deliver(&mut datagram)),
             None => read_all(socket, deliver),
         }
-        client.set_input(self.wanderer.input(now, random));
+        client.think(now, random);
         client.update(now, |datagram| {
             self.sent_count += 1;
             match link.as_deref_mut() {
@@ -123,44 +132,5 @@ fn read_all(socket: &UdpSocket, mut each: impl FnMut(&mut [u8])) {
     let mut buffer = [0; DATAGRAM_BYTES_MAX];
     while let Ok(length) = socket.recv(&mut buffer) {
         each(&mut buffer[..length]);
-    }
-}
-
-impl Brain {
-    fn set_input(&mut self, input: Input) {
-        match self {
-            Self::Full(client) => client.set_input(input),
-            Self::Blind(session) => session.input = input,
-        }
-    }
-}
-
-impl Endpoint for Brain {
-    fn receive(&mut self, now: Duration, payload: &[u8]) {
-        match self {
-            Self::Full(client) => client.receive(now, payload),
-            Self::Blind(session) => session.receive(now, payload),
-        }
-    }
-
-    fn update(&mut self, now: Duration, send: impl FnMut(&[u8])) {
-        match self {
-            Self::Full(client) => client.update(now, send),
-            Self::Blind(session) => session.update(now, send),
-        }
-    }
-
-    fn begin(&mut self, content: &Content) {
-        match self {
-            Self::Full(client) => client.begin(content),
-            Self::Blind(session) => session.begin(content),
-        }
-    }
-
-    fn session(&self) -> &Session {
-        match self {
-            Self::Full(client) => client.session(),
-            Self::Blind(session) => session,
-        }
     }
 }

@@ -1,6 +1,7 @@
 //! Many real clients on one thread, for load tests and for company.
 
 mod bot;
+mod brain;
 mod wanderer;
 
 use std::{
@@ -16,12 +17,16 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use serde::Serialize;
 use tickwright_client::{Content, Endpoint, Error, Lobby};
-use tickwright_net::{Conditions, netcode::ConnectToken};
+use tickwright_net::{Conditions, ContentHash, netcode::ConnectToken};
 
 pub(crate) use wanderer::Wanderer;
 
 use crate::profile::Spread;
-use bot::{Bot, Brain};
+pub(crate) use brain::Behaviour;
+use {
+    bot::{Bot, Samples},
+    brain::Brain,
+};
 
 /// At least this many bots are full clients, and at least one in this many.
 const FULL_BOTS_MIN: usize = 60;
@@ -36,16 +41,18 @@ const SLEEP_MIN: Duration = Duration::from_millis(1);
 pub(crate) struct Swarm {
     lobby: Lobby,
     conditions: Conditions,
+    behaviour: Behaviour,
     count: usize,
     logins: Receiver<(usize, Result<ConnectToken, Error>)>,
     content: Option<Content>,
+    missing: Option<ContentHash>,
     members: Vec<Member>,
     wake_ups: BinaryHeap<Reverse<(Duration, usize)>>,
     random: Pcg64Mcg,
     started: Instant,
     measured_from: Duration,
     /// Present while measuring, so that bots who only keep company do not fill memory.
-    feedback_ms: Option<Vec<f32>>,
+    samples: Option<Samples>,
     joining: usize,
     connected: usize,
     dropped: usize,
@@ -72,38 +79,41 @@ pub(crate) struct Report {
     /// Below the tick rate, the bots are short of CPU and the server has less to read than it would have.
     pub packets_sent_per_s: f64,
     pub feedback_ms: Spread,
+    /// How often a full client's prediction is moved, and how far.
+    pub corrections_per_s: f64,
+    pub correction_m: Spread,
     /// Why bots did not get in or were dropped, and how many.
     pub failures: BTreeMap<String, usize>,
 }
 
 impl Swarm {
-    /// Begins to log in `bot-0`, `bot-1` and so on, with `log_in`, on other threads.
+    /// Begins to log the bots in, by their numbers from 0, on other threads.
     pub fn new(
         lobby: Lobby,
         count: usize,
-        conditions: Conditions,
-        log_in: impl Fn(&str) -> Result<ConnectToken, Error> + Clone + Send + 'static,
+        (behaviour, conditions): (Behaviour, Conditions),
+        log_in: impl Fn(usize) -> Result<ConnectToken, Error> + Clone + Send + 'static,
     ) -> Self {
         let (sender, logins) = bounded(LOGIN_THREADS * 16);
         for first in 0..LOGIN_THREADS {
             let (sender, log_in) = (sender.clone(), log_in.clone());
             let mut numbers = (first..count).step_by(LOGIN_THREADS);
-            thread::spawn(move || {
-                numbers.all(|number| sender.send((number, log_in(&format!("bot-{number}")))).is_ok())
-            });
+            thread::spawn(move || numbers.all(|number| sender.send((number, log_in(number))).is_ok()));
         }
         Self {
             lobby,
             conditions,
+            behaviour,
             count,
             logins,
             content: None,
+            missing: None,
             members: Vec::new(),
             wake_ups: BinaryHeap::new(),
             random: Pcg64Mcg::seed_from_u64(count as u64),
             started: Instant::now(),
             measured_from: Duration::ZERO,
-            feedback_ms: None,
+            samples: None,
             joining: 0,
             connected: 0,
             dropped: 0,
@@ -138,7 +148,7 @@ impl Swarm {
     /// Forgets the measurements so far.
     pub fn begin_measuring(&mut self) {
         self.measured_from = self.started.elapsed();
-        self.feedback_ms = Some(Vec::new());
+        self.samples = Some(Samples::default());
         for Member { bot, snapshots_before, .. } in &mut self.members {
             (*snapshots_before, bot.received_bytes, bot.sent_count) = (bot.client.session().snapshot_count(), 0, 0);
         }
@@ -149,16 +159,20 @@ impl Swarm {
         let joined = || self.members.iter().filter(|member| member.has_joined);
         let snapshots = || joined().map(|it| it.bot.client.session().snapshot_count() - it.snapshots_before);
         let ticks = seconds * self.content.as_ref().map_or(1.0, |content| content.game.settings.tick_hz.into());
+        let full_clients = joined().filter(|member| member.bot.client.full().is_some()).count();
+        let corrections_m = || self.samples.iter().flat_map(|samples| &samples.corrections_m).copied();
         let mean = |total: u64| total as f64 / self.connected.max(1) as f64;
         Report {
             connected: self.connected,
             dropped: self.dropped,
-            full_clients: joined().filter(|member| matches!(*member.bot.client, Brain::Full(_))).count(),
+            full_clients,
             snapshots_per_s: mean(snapshots().sum()) / seconds,
             snapshots_per_s_min: snapshots().min().unwrap_or(0) as f64 / seconds,
             bytes_per_tick: mean(joined().map(|member| member.bot.received_bytes).sum()) / ticks,
             packets_sent_per_s: mean(joined().map(|member| member.bot.sent_count).sum()) / seconds,
-            feedback_ms: Spread::of(self.feedback_ms.iter().flatten().copied()),
+            feedback_ms: Spread::of(self.samples.iter().flat_map(|samples| &samples.feedback_ms).copied()),
+            corrections_per_s: corrections_m().count() as f64 / full_clients.max(1) as f64 / seconds,
+            correction_m: Spread::of(corrections_m()),
             failures: self.failures.clone(),
         }
     }
@@ -180,7 +194,7 @@ impl Swarm {
                 }
             };
             let is_full = number % (self.count / FULL_BOTS_MIN).clamp(1, BOTS_PER_FULL_BOT_MAX) == 0;
-            let brain = if is_full { Brain::Full(Box::default()) } else { Brain::Blind(Box::default()) };
+            let brain = Brain::new(is_full, self.behaviour);
             let bot = Bot::new(brain, token, self.conditions, number as u64, now)
                 .with_context(|| format!("cannot open a socket for bot {number}; each needs a file and a port"))?;
             self.wake_ups.push(Reverse((now, self.members.len())));
@@ -193,12 +207,17 @@ impl Swarm {
     fn wake(&mut self, index: usize) -> Result<()> {
         let Member { bot, has_joined, .. } = &mut self.members[index];
         if let Some(hash) = bot.client.session().wanted_content() {
-            let content = self.content.take().map_or_else(|| self.lobby.content(hash), Ok)?;
-            bot.begin(self.content.insert(content), self.random.random());
+            // They share one download. One that fails has been outdated, and the bot is about to hear so.
+            if self.content.as_ref().is_none_or(|content| content.hash != hash) && self.missing != Some(hash) {
+                match self.lobby.content(hash) {
+                    Ok(content) => self.content = Some(content),
+                    Err(Error::Refused(_)) => self.missing = Some(hash),
+                    Err(error) => return Err(error.into()),
+                }
+            }
+            self.content.iter().for_each(|content| bot.begin(content, self.random.random()));
         }
-        let note =
-            |feedback: Duration| self.feedback_ms.iter_mut().for_each(|ms| ms.push(feedback.as_secs_f32() * 1e3));
-        match bot.wake(self.started.elapsed(), &mut self.random, note) {
+        match bot.wake(self.started.elapsed(), &mut self.random, self.samples.as_mut()) {
             Ok(next) => {
                 self.wake_ups.push(Reverse((next, index)));
                 if !*has_joined && bot.client.session().is_playing() {

@@ -4,10 +4,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use tickwright_client::Lobby;
-use tickwright_net::Conditions;
 
-use super::Output;
-use crate::bots::{Report, Swarm};
+use super::{
+    Output,
+    link::{Link, between},
+};
+use crate::bots::{Behaviour, Report, Swarm};
 
 /// The same on every run, so that each bot gets its own character back.
 const SECRET: &str = "a bot has no secrets";
@@ -27,36 +29,16 @@ pub(super) struct Arguments {
     /// What they do
     #[arg(long, value_enum, default_value_t = Behaviour::Walk)]
     behaviour: Behaviour,
-    /// Add this round trip
-    #[arg(long, value_name = "MS", default_value_t = 0.0, value_parser = between(0.0, 5000.0))]
-    rtt: f64,
-    /// Vary the round trip evenly by up to this much either way
-    #[arg(long, value_name = "MS", default_value_t = 0.0, value_parser = between(0.0, 5000.0))]
-    jitter: f64,
-    /// Lose this share of datagrams, in each direction
-    #[arg(long, value_name = "PERCENT", default_value_t = 0.0, value_parser = between(0.0, 100.0))]
-    loss: f64,
+    #[command(flatten)]
+    link: Link,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Behaviour {
-    /// Walk, and turn every second or two
-    Walk,
-}
-
-fn between(min: f64, max: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
-    move |text| {
-        let number = text.parse().ok().filter(|number| (min..=max).contains(number));
-        number.ok_or_else(|| format!("must be a number from {min} to {max}"))
-    }
-}
-
-pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
-    let Arguments { server, count, seconds, behaviour: Behaviour::Walk, rtt, jitter, loss } = arguments;
+pub(super) fn run(Arguments { server, count, seconds, behaviour, link }: Arguments, output: Output) -> Result<()> {
     super::raise_file_limit(count + SPARE_FILES);
-    let conditions = Conditions { rtt_ms: rtt, jitter_ms: jitter, loss_percent: loss, ..Conditions::default() };
     let lobby = Lobby::new(&server);
-    let mut swarm = Swarm::new(lobby.clone(), count, conditions, move |name| lobby.guest_token(name, SECRET));
+    let mut swarm = Swarm::new(lobby.clone(), count, (behaviour, link.into()), move |number| {
+        lobby.guest_token(&format!("bot-{number}"), SECRET)
+    });
 
     let joining = output.progress("joining", count);
     while swarm.settled_count() < count {
@@ -73,7 +55,10 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     drop(playing);
 
     let report = swarm.report();
-    output.print(&report, || describe(&report, count))?;
+    // A table of zeros would only hide the reason.
+    if report.connected > 0 || output.json {
+        output.print(&report, || describe(&report, count))?;
+    }
     let failures: Vec<String> =
         report.failures.iter().map(|(cause, bots)| format!("{bots} of {count}: {cause}")).collect();
     ensure!(failures.is_empty(), failures.join("\n"));
@@ -89,5 +74,9 @@ fn describe(report: &Report, count: usize) -> Vec<String> {
         format!("received   {:.0} bytes a tick, encrypted", report.bytes_per_tick),
         format!("sent       {:.1} packets a second", report.packets_sent_per_s),
         format!("feedback   {:.0} ms p50, {:.0} ms p99", feedback_ms.p50, feedback_ms.p99),
+        format!(
+            "corrected  {:.2} times a second, by {:.2} m p50, {:.2} m p99",
+            report.corrections_per_s, report.correction_m.p50, report.correction_m.p99
+        ),
     ]
 }

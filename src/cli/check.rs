@@ -1,10 +1,11 @@
 //! `tickwright check`
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
-use tickwright_data::{Game, Map};
+use tickwright_data::{Game, Map, Settings, Tables};
+use tickwright_sim::{Command, NewUnit, Rules, Space, Stage};
 
 use super::Output;
 
@@ -23,18 +24,32 @@ pub(super) fn run(Arguments { path, grid }: Arguments, output: Output) -> Result
         let map = Map::load(file)?;
         return if grid { print_grid(&map, output) } else { output.print(&summarise(&map), || vec![describe(&map)]) };
     }
-    let game = path.map_or_else(|| Ok(Game::built_in()), |folder| Game::load(&folder))?;
+    let game = Arc::new(super::load_game(path.as_deref())?);
     if grid {
         ensure!(game.spaces.len() == 1, "--grid prints one map, and this game has several: name the map's file");
         return print_grid(&game.spaces[0].map, output);
     }
     let spaces = game.spaces.iter().map(|it| json!({ "name": it.name, "view": it.view, "map": summarise(&it.map) }));
-    let compiled = json!({ "settings": game.settings, "units": game.units, "spaces": spaces.collect::<Value>() });
+    let mut compiled = game.tables.describe();
+    (compiled["settings"], compiled["spaces"]) = (json!(game.settings), spaces.collect::<Value>());
+    require_room(&game)?;
     output.print(&compiled, || {
-        let units = format!("units: {}", game.units.iter().map(|row| &*row.id).collect::<Vec<_>>().join(", "));
+        let Tables { units, skills, buffs, groups, .. } = &*game.tables;
+        let counts = [units.iter().len(), skills.iter().len(), groups.iter().len(), buffs.iter().len()];
+        let units =
+            format!("units: {}, skills: {}, effect groups: {}, buffs: {}", counts[0], counts[1], counts[2], counts[3]);
         let spaces = game.spaces.iter().map(|space| format!("space {}: {}", space.name, describe(&space.map)));
         [units].into_iter().chain(spaces).chain(["no errors".into()]).collect()
     })
+}
+
+/// A game that compiles can still have nowhere for a player to stand.
+fn require_room(game: &Arc<Game>) -> Result<()> {
+    let Settings { first_space, player_unit, .. } = &game.settings;
+    let stage = Stage::new(game.clone(), game.space_index(first_space).unwrap_or_default());
+    let player = NewUnit { kind: player_unit.clone(), ..NewUnit::default() };
+    let joined = Space::new(&Rules::default(), stage, 0, 0).apply(&Command::Spawn(Box::new(player)));
+    joined.map(drop).with_context(|| format!("{first_space}: a `{player_unit}` cannot join"))
 }
 
 fn print_grid(map: &Map, output: Output) -> Result<()> {

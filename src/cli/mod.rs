@@ -3,17 +3,20 @@
 mod bench;
 mod bots;
 mod check;
+mod link;
 mod serve;
 
 use std::{
     io::{self, IsTerminal, Write},
+    path::{Path, PathBuf},
     process::ExitCode,
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use clap::{Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
+use tickwright_data::{Game, Map};
 use tracing_subscriber::{EnvFilter, filter::LevelFilter};
 
 use crate::App;
@@ -33,6 +36,11 @@ struct Arguments {
 enum Command {
     /// Run the server until SIGINT or SIGTERM
     Serve(serve::Arguments),
+    /// Write the built-in game out, to edit
+    New {
+        /// A folder that is new or empty
+        dir: PathBuf,
+    },
     /// Compile a game or a map, and list every error
     Check(check::Arguments),
     /// Play on a server with many real clients, and report what they saw
@@ -51,6 +59,7 @@ pub(crate) fn run(app: App) -> ExitCode {
     let output = Output { json };
     let outcome = match command.unwrap_or_else(|| Command::Serve(serve::Arguments::parse_from(["serve"]))) {
         Command::Serve(arguments) => serve::run(&app, arguments, output),
+        Command::New { dir } => write_new_game(&dir, output),
         Command::Check(arguments) => check::run(arguments, output),
         Command::Bots(arguments) => bots::run(arguments, output),
         Command::Bench(arguments) => bench::run(app, arguments, output),
@@ -62,6 +71,25 @@ pub(crate) fn run(app: App) -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn write_new_game(folder: &Path, output: Output) -> Result<()> {
+    let shown = folder.display();
+    Game::write_built_in(folder).with_context(|| format!("{shown}: cannot write the game"))?;
+    output.print(&serde_json::json!({ "folder": folder }), || {
+        vec![format!("Wrote the built-in game to {shown}. Serve it, and edit its tables while it runs:\n  tickwright serve {shown} --bots 10")]
+    })
+}
+
+/// The game in a folder, or else the built-in one.
+fn load_game(folder: Option<&Path>) -> Result<Game> {
+    let Some(folder) = folder else { return Ok(Game::built_in()) };
+    ensure!(
+        folder.is_dir() || !Map::is_map_file(folder),
+        "{}: a game is a folder; give a map with --map",
+        folder.display()
+    );
+    Ok(Game::load(folder)?)
 }
 
 #[derive(Clone, Copy)]

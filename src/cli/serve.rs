@@ -14,11 +14,14 @@ use std::{
 use anyhow::Result;
 use serde_json::json;
 use tickwright_client::{Error, Lobby};
-use tickwright_data::{Game, Map};
+use tickwright_data::Map;
 use tickwright_net::{Conditions, Ticket};
 
 use super::Output;
-use crate::{App, Host, HostOptions, bots::Swarm};
+use crate::{
+    App, Host, HostOptions,
+    bots::{Behaviour, Swarm},
+};
 
 /// For HTTP connections on both ports, with room to spare.
 const OPEN_FILES: usize = 10_000;
@@ -35,7 +38,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "ADDR", value_parser = resolve, default_value_t = HostOptions::default().listen)]
     listen: SocketAddr,
     /// The address that tokens carry, if players reach the server by another than --listen
-    #[arg(long, value_name = "ADDR", value_parser = resolve)]
+    #[arg(long, value_name = "ADDR", value_parser = resolve_public)]
     public: Option<SocketAddr>,
     /// Let anyone who can reach the server play as a guest
     #[arg(long)]
@@ -46,7 +49,7 @@ pub(super) struct Arguments {
     /// Where the server keeps its own files
     #[arg(long, value_name = "DIR", default_value_os_t = HostOptions::default().state)]
     state: PathBuf,
-    /// Add this many walking bots
+    /// Add this many bots, who walk and fight
     #[arg(long, value_name = "N", default_value_t = 0)]
     bots: u16,
     /// The buffer to ask for on each UDP socket
@@ -61,9 +64,14 @@ fn resolve(address: &str) -> Result<SocketAddr, String> {
     found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| "that name has no address".into())
 }
 
+fn resolve_public(address: &str) -> Result<SocketAddr, String> {
+    let reachable = Some(resolve(address)?).filter(|address| address.port() != 0 && !address.ip().is_unspecified());
+    reachable.ok_or_else(|| "players need the very host and port to send to".into())
+}
+
 pub(super) fn run(app: &App, arguments: Arguments, output: Output) -> Result<()> {
-    let Arguments { game, map, listen, public, guests, console, state, bots, socket_buffer_kb } = arguments;
-    let mut game = game.map_or_else(|| Ok(Game::built_in()), |folder| Game::load(&folder))?;
+    let Arguments { game: watch, map, listen, public, guests, console, state, bots, socket_buffer_kb } = arguments;
+    let mut game = super::load_game(watch.as_deref())?;
     if let Some(file) = map {
         game = game.with_map(&file.file_stem().unwrap_or_default().to_string_lossy(), Map::load(&file)?);
     }
@@ -77,7 +85,8 @@ pub(super) fn run(app: &App, arguments: Arguments, output: Output) -> Result<()>
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let signal = runtime.block_on(async { stop_signal() })?;
     let socket_buffer_bytes = (socket_buffer_kb as usize) << 10;
-    let host = Host::start(app, game, &HostOptions { listen, public, guests, console, state, socket_buffer_bytes })?;
+    let host =
+        Host::start(app, game, &HostOptions { listen, public, guests, console, watch, state, socket_buffer_bytes })?;
     output.print(&json!({ "listen": host.listen, "console": host.console }), || advice(summary, &host, guests))?;
 
     let should_bots_stop = Arc::new(AtomicBool::new(false));
@@ -123,9 +132,12 @@ fn seen_from_here(mut address: SocketAddr) -> SocketAddr {
 /// The server's own bots need no guest login, so they can play on any server.
 fn start_bots(host: &Host, count: usize, should_stop: Arc<AtomicBool>) -> JoinHandle<()> {
     let (mint, address) = (host.mint.clone(), seen_from_here(host.listen));
-    let log_in = move |name: &str| mint.for_backend(&Ticket::named(name), address).map_err(|why| Error::Refused(why.1));
+    let log_in = move |number| {
+        mint.mint(&Ticket::named(format!("house-bot-{number}")), address).map_err(|why| Error::Refused(why.1))
+    };
     thread::spawn(move || {
-        let mut swarm = Swarm::new(Lobby::new(&address.to_string()), count, Conditions::default(), log_in);
+        let habits = (Behaviour::Fight, Conditions::default());
+        let mut swarm = Swarm::new(Lobby::new(&address.to_string()), count, habits, log_in);
         while !should_stop.load(Relaxed) {
             if let Err(error) = swarm.turn() {
                 return tracing::error!("the bots have stopped: {error:#}");

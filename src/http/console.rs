@@ -16,23 +16,23 @@ use tickwright_net::{KernelDrops, TokenGrant, Traffic};
 use tokio::sync::oneshot;
 
 use super::{Mint, Refused, guard, listener::LocalIp, mint::grant, parse_json};
-use crate::serve::{Question, UnitReport};
+use crate::serve::{Catalogue, Question, UnitReport};
 
 const INDEX: &str = "\
 Tickwright
 
 GET  /api/status   the tick, players, and what each system costs
 GET  /api/units    every unit
-POST /api/tokens   a connect token for {\"name\": ..., \"unit\": ..., \"team\": ..., \"space\": ...}
+POST /api/tokens   a connect token for a name, and perhaps a unit, team, space, skills and buffs
 ";
 
 #[derive(Clone)]
 pub(crate) struct Console {
     pub mint: Arc<Mint>,
+    pub catalogue: Arc<Catalogue>,
     pub questions: Sender<Question>,
     pub traffic: Arc<Traffic>,
     pub kernel_drops: KernelDrops,
-    pub data_version: String,
 }
 
 impl Console {
@@ -46,6 +46,10 @@ impl Console {
         };
         Router::new()
             .route("/", get(INDEX))
+            .route(
+                "/login",
+                post(async || Refused::new(StatusCode::NOT_FOUND, "this is the console; players use the other port")),
+            )
             .route("/api/status", get(status))
             .route("/api/units", get(units))
             .route("/api/tokens", post(tokens))
@@ -63,7 +67,7 @@ impl Console {
 
 async fn status(State(console): State<Console>) -> Result<Json<Value>, Refused> {
     let status = console.ask(Question::Status).await?;
-    let Console { traffic, kernel_drops, data_version, .. } = console;
+    let Console { traffic, kernel_drops, catalogue, .. } = console;
     let kernel_drops = tokio::task::spawn_blocking(move || kernel_drops.count()).await.ok().flatten();
     let rejected = traffic.rejected().chain([("malformed_payload", status.malformed_packets)]);
     Ok(Json(json!({
@@ -79,9 +83,8 @@ async fn status(State(console): State<Console>) -> Result<Json<Value>, Refused> 
             "dropped_by_kernel": kernel_drops,
             "rejected": rejected.map(|(cause, count)| (cause.into(), json!(count))).collect::<Map<_, _>>(),
         },
-        "data_version": data_version,
-        // A game with errors is not served.
-        "data_errors": [],
+        "data_version": status.data_version.to_string(),
+        "data_errors": catalogue.errors(),
     })))
 }
 
@@ -94,5 +97,5 @@ async fn tokens(
     Extension(LocalIp(local_ip)): Extension<LocalIp>,
     body: Bytes,
 ) -> Result<Json<TokenGrant>, Refused> {
-    mint.for_backend(&parse_json(&body)?, mint.address_for(local_ip)).map(grant)
+    mint.for_backend(parse_json(&body)?, mint.address_for(local_ip)).map(grant)
 }

@@ -7,18 +7,34 @@ use std::{
 
 use axum::{Json, http::StatusCode};
 use base64::prelude::*;
-use tickwright_data::Game;
+use serde::Deserialize;
+use tickwright_data::{BIRTH_BUFFS_MAX, Id, Row, Table, UNIT_SKILLS_MAX};
 use tickwright_net::{
     GuestLogin, Ticket, TokenGrant, WallClock,
     netcode::{ConnectToken, Issuer},
 };
+use tickwright_sim::Loadout;
 
 use super::{Refused, guests::Names};
+use crate::serve::Catalogue;
+
+/// The body of `POST /api/tokens`.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct TokenRequest {
+    name: String,
+    unit: Option<String>,
+    team: Option<String>,
+    space: Option<String>,
+    skills: Option<Vec<String>>,
+    #[serde(default)]
+    buffs: Vec<String>,
+}
 
 pub(crate) struct Mint {
     issuer: Issuer,
     clock: WallClock,
-    game: Arc<Game>,
+    catalogue: Arc<Catalogue>,
     listen: SocketAddr,
     public: Option<SocketAddr>,
     names: Mutex<Names>,
@@ -28,11 +44,11 @@ impl Mint {
     pub fn new(
         issuer: Issuer,
         clock: WallClock,
-        game: Arc<Game>,
+        catalogue: Arc<Catalogue>,
         listen: SocketAddr,
         public: Option<SocketAddr>,
     ) -> Self {
-        Self { issuer, clock, game, listen, public, names: Mutex::default() }
+        Self { issuer, clock, catalogue, listen, public, names: Mutex::default() }
     }
 
     /// Whether the server is meant for this machine alone.
@@ -52,15 +68,22 @@ impl Mint {
         Ok(token)
     }
 
-    pub fn for_backend(&self, ticket: &Ticket, address: SocketAddr) -> Result<ConnectToken, Refused> {
-        require_known("unit", ticket.unit.as_ref(), self.game.units.iter().map(|row| &row.id))?;
-        require_known("space", ticket.space.as_ref(), self.game.spaces.iter().map(|space| &space.name))?;
-        let token = self.mint(ticket, address)?;
+    pub(super) fn for_backend(&self, request: TokenRequest, address: SocketAddr) -> Result<ConnectToken, Refused> {
+        let (TokenRequest { name, unit, team, space, skills, buffs }, game) = (request, self.catalogue.game());
+        find_all("unit", unit.as_slice(), &game.tables.units, 1)?;
+        if let Some(space) = space.as_ref().filter(|space| game.space_index(space).is_none()) {
+            return Err(unknown("space", space, game.spaces.iter().map(|space| &*space.name)));
+        }
+        let skills = skills.map(|skills| find_all("skills", &skills, &game.tables.skills, UNIT_SKILLS_MAX));
+        let buffs = find_all("buffs", &buffs, &game.tables.buffs, BIRTH_BUFFS_MAX)?;
+        let ticket = Ticket { name, unit, team, space, loadout: Loadout { skills: skills.transpose()?, buffs } };
+        let token = self.mint(&ticket, address)?;
         self.names().claim_for_backend(&ticket.name);
         Ok(token)
     }
 
-    fn mint(&self, ticket: &Ticket, address: SocketAddr) -> Result<ConnectToken, Refused> {
+    /// A token for a ticket that needs no checking and claims no name.
+    pub fn mint(&self, ticket: &Ticket, address: SocketAddr) -> Result<ConnectToken, Refused> {
         ticket
             .mint(&self.issuer, self.clock.now(), address)
             .map_err(|error| Refused::new(StatusCode::BAD_REQUEST, error))
@@ -75,13 +98,16 @@ pub(super) fn grant(token: ConnectToken) -> Json<TokenGrant> {
     Json(TokenGrant { token: BASE64_STANDARD.encode(token.to_bytes()) })
 }
 
-fn require_known<'a>(
-    field: &str,
-    asked: Option<&String>,
-    known: impl Iterator<Item = &'a String> + Clone,
-) -> Result<(), Refused> {
-    const NAMES_LISTED_MAX: usize = 20;
-    let Some(asked) = asked.filter(|&asked| known.clone().all(|name| name != asked)) else { return Ok(()) };
-    let listed = known.take(NAMES_LISTED_MAX).map(String::as_str).collect::<Vec<_>>().join(", ");
-    Err(Refused::new(StatusCode::BAD_REQUEST, format!("{field}: the game has no `{asked}`; it has {listed}")))
+fn find_all<R: Row>(field: &str, names: &[String], table: &Table<R>, count_max: usize) -> Result<Vec<Id<R>>, Refused> {
+    if names.len() > count_max {
+        return Err(Refused::new(StatusCode::BAD_REQUEST, format!("{field}: must list at most {count_max}")));
+    }
+    let find = |name: &String| table.find(name).ok_or_else(|| unknown(field, name, table.iter().map(|it| it.1.name())));
+    names.iter().map(find).collect()
+}
+
+fn unknown<'a>(field: &str, asked: &str, known: impl Iterator<Item = &'a str>) -> Refused {
+    const NAMES_LISTED_MAX: usize = 30;
+    let listed = known.take(NAMES_LISTED_MAX).collect::<Vec<_>>().join(", ");
+    Refused::new(StatusCode::BAD_REQUEST, format!("{field}: the game has no `{asked}`; it has {listed}"))
 }

@@ -5,23 +5,28 @@ use std::sync::Arc;
 use axum::{
     Extension, Router,
     body::Bytes,
+    extract::Path,
     http::{HeaderMap, StatusCode, header},
     routing::{get, post},
 };
-use tickwright_net::Content;
 
 use super::{Mint, Refused, guard, listener::LocalIp, mint::grant, parse_json};
+use crate::serve::Catalogue;
 
-pub(crate) fn player_routes(mint: Arc<Mint>, content: &Content, are_guests_welcome: bool) -> Router {
-    let (hash, bytes) = content.encode();
-    let headers = [(header::CACHE_CONTROL, "public, max-age=31536000, immutable")];
+pub(crate) fn player_routes(mint: Arc<Mint>, catalogue: Arc<Catalogue>, are_guests_welcome: bool) -> Router {
     let login = async move |Extension(LocalIp(local_ip)), headers: HeaderMap, body: Bytes| {
         if !are_guests_welcome {
             require_local_guest(&mint, &headers)?;
         }
         mint.for_guest(&parse_json(&body)?, mint.address_for(local_ip)).map(grant)
     };
-    Router::new().route("/login", post(login)).route(&format!("/content/{hash}"), get((headers, Bytes::from(bytes))))
+    let content = async move |Path(hash): Path<String>| {
+        let bytes = catalogue
+            .bytes(&hash)
+            .map(|bytes| ([(header::CACHE_CONTROL, "public, max-age=31536000, immutable")], bytes));
+        bytes.ok_or_else(|| Refused::new(StatusCode::NOT_FOUND, "the game has no such content, or no longer"))
+    };
+    Router::new().route("/login", post(login)).route("/content/{hash}", get(content))
 }
 
 fn require_local_guest(mint: &Mint, headers: &HeaderMap) -> Result<(), Refused> {

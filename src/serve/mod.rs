@@ -1,5 +1,6 @@
 //! A server on real sockets and the real clock: a tick thread, a network thread and an HTTP thread.
 
+mod catalogue;
 mod console_token;
 mod report;
 mod tick_loop;
@@ -13,10 +14,11 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow};
-use tickwright_data::Game;
+use tickwright_data::{Game, Watcher};
 use tickwright_net::{Gateway, NetworkThread, SOCKET_BUFFER_BYTES, Sockets, WallClock, netcode::Issuer};
 use tokio::sync::oneshot;
 
+pub(crate) use catalogue::Catalogue;
 pub(crate) use report::{Status, UnitReport};
 pub(crate) use tick_loop::{Question, TickThread};
 
@@ -36,6 +38,8 @@ pub struct HostOptions {
     pub guests: bool,
     /// For the console, and the game's backend.
     pub console: SocketAddr,
+    /// The folder that the game was loaded from. Tables that are saved there go live at once.
+    pub watch: Option<PathBuf>,
     /// Where the server keeps its own files.
     pub state: PathBuf,
     /// The buffer to ask for on each UDP socket.
@@ -49,6 +53,7 @@ impl Default for HostOptions {
             public: None,
             guests: false,
             console: ([127, 0, 0, 1], 7778).into(),
+            watch: None,
             state: ".tickwright".into(),
             socket_buffer_bytes: SOCKET_BUFFER_BYTES,
         }
@@ -62,6 +67,7 @@ pub struct Host {
     /// The console's address.
     pub console: SocketAddr,
     pub(crate) mint: Arc<http::Mint>,
+    watcher: Option<Watcher>,
     tick_thread: TickThread,
     stop_http: oneshot::Sender<()>,
     http_thread: JoinHandle<()>,
@@ -81,18 +87,19 @@ impl Host {
         let (issuer, clock) = (Issuer::new(), WallClock::default());
         let gateway = Gateway::new(&issuer, PLAYERS_MAX);
         let (traffic, kernel_drops) = (gateway.traffic().clone(), sockets.kernel_drops()?);
-        let (content, data_version) = (server.content().clone(), server.content_hash().to_string());
-        let mint = Arc::new(http::Mint::new(issuer, clock, content.game.clone(), listen, options.public));
-        let tick_thread = TickThread::spawn(server, NetworkThread::spawn(sockets, gateway, clock)?, clock)?;
+        let (catalogue, reloads) = Catalogue::new(server.content());
+        let mint = Arc::new(http::Mint::new(issuer, clock, catalogue.clone(), listen, options.public));
+        let watcher = options.watch.as_ref().map(|folder| catalogue.watch(folder)).transpose()?;
+        let tick_thread = TickThread::spawn(server, NetworkThread::spawn(sockets, gateway, clock)?, clock, reloads)?;
 
-        let players = http::player_routes(mint.clone(), &content, options.guests);
+        let players = http::player_routes(mint.clone(), catalogue.clone(), options.guests);
         let questions = tick_thread.questions();
-        let console_state = http::Console { mint: mint.clone(), questions, traffic, kernel_drops, data_version };
+        let console_state = http::Console { mint: mint.clone(), catalogue, questions, traffic, kernel_drops };
         let sites = [(player_listener, players), (console_listener, console_state.routes(console_token))];
         let (stop_http, stopped) = oneshot::channel();
         let serving = http::prepare(sites, stopped)?;
         let http_thread = thread::Builder::new().name("http".into()).spawn(serving)?;
-        Ok(Self { listen, console, mint, tick_thread, stop_http, http_thread })
+        Ok(Self { listen, console, mint, watcher, tick_thread, stop_http, http_thread })
     }
 
     /// Whether all of its threads are alive. If one is not, [`stop`](Self::stop) tells why.
@@ -102,7 +109,7 @@ impl Host {
 
     /// Stops taking logins, tells every client why the game is ending, and waits for the threads.
     pub fn stop(self) -> Result<()> {
-        drop(self.stop_http);
+        drop((self.watcher, self.stop_http));
         let http_outcome = self.http_thread.join().map_err(|_| anyhow!("the HTTP thread panicked"));
         self.tick_thread.stop().and(http_outcome)
     }

@@ -1,12 +1,14 @@
 //! What the tick thread tells the console. It only copies; summing up is left to the console's thread.
 
 use serde::Serialize;
+use tickwright_net::ContentHash;
 use tickwright_sim::{Health, Kind, Name, Position, Roster, Team, Tick};
 
 use crate::{Server, metronome::Metronome, profile::Profiler};
 
 pub(crate) struct Status {
     pub tick: Tick,
+    pub data_version: ContentHash,
     pub players: usize,
     pub overruns: u64,
     pub skipped_ticks: u64,
@@ -18,6 +20,7 @@ impl Status {
     pub(super) fn new(server: &Server, metronome: &Metronome, profiler: &Profiler) -> Self {
         Self {
             tick: server.last_tick(),
+            data_version: server.content().hash,
             players: server.player_count(),
             overruns: metronome.overruns,
             skipped_ticks: metronome.skipped_ticks,
@@ -47,7 +50,7 @@ impl UnitReport {
         for (space, definition) in server.spaces().zip(&game.spaces) {
             reports.extend(space.world().resource::<Roster>().iter().filter_map(|(id, entity)| {
                 let entity = space.world().entity(entity);
-                let row = game.units.get(entity.get::<Kind>()?.0 as usize)?;
+                let row = game.tables.units.get(entity.get::<Kind>()?.0)?;
                 Some(Self {
                     id: id.0,
                     name: entity.get::<Name>().map_or(&row.id, |name| &name.0).clone(),

@@ -11,7 +11,8 @@ use std::{
 
 use anyhow::{Result, anyhow, bail};
 use crossbeam_channel::{Receiver, Sender, bounded};
-use tickwright_net::{NetworkThread, WallClock};
+use tickwright_net::{Content, NetworkThread, WallClock};
+use tickwright_sim::Stopwatch;
 use tokio::sync::oneshot;
 
 use super::{Status, UnitReport};
@@ -35,11 +36,16 @@ pub(crate) struct TickThread {
 }
 
 impl TickThread {
-    pub fn spawn(server: Server, network: NetworkThread, clock: WallClock) -> io::Result<Self> {
+    pub fn spawn(
+        server: Server,
+        network: NetworkThread,
+        clock: WallClock,
+        reloads: Receiver<Content>,
+    ) -> io::Result<Self> {
         let (questions, asked) = bounded(QUESTIONS_MAX);
         let is_stopping = Arc::new(AtomicBool::new(false));
         let should_stop = is_stopping.clone();
-        let run = move || run(server, network, clock, &asked, &should_stop);
+        let run = move || run(server, network, clock, (&asked, &reloads), &should_stop);
         Ok(Self { questions, is_stopping, thread: thread::Builder::new().name("tick".into()).spawn(run)? })
     }
 
@@ -61,7 +67,7 @@ fn run(
     mut server: Server,
     network: NetworkThread,
     clock: WallClock,
-    questions: &Receiver<Question>,
+    (questions, reloads): (&Receiver<Question>, &Receiver<Content>),
     should_stop: &AtomicBool,
 ) -> Result<()> {
     let tick_hz = server.content().game.settings.tick_hz;
@@ -73,7 +79,14 @@ fn run(
             network.finish_batch(batch, metronome.due());
             return Ok(network.stop()?);
         }
-        profiler.measure(|profiler| server.tick(&mut batch.inbox, &mut batch.outbox, profiler));
+        profiler.measure(|profiler| {
+            // Each holds all that those before it did.
+            if let Some(content) = reloads.try_iter().last() {
+                server.reload(content);
+                profiler.lap("reload");
+            }
+            server.tick(&mut batch.inbox, &mut batch.outbox, profiler);
+        });
         metronome.advance(clock.now());
         network.finish_batch(batch, metronome.due());
 

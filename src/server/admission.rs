@@ -80,13 +80,15 @@ impl Server {
         match self.take_over(&ticket, zone, now).map_or_else(|| self.spawn(&ticket, zone), Ok) {
             Ok(unit) => {
                 let space = &mut self.zones[zone].space;
-                let entity = space.apply(&Command::Possess(unit)).and_then(|_| space.entity(unit));
-                let play = Play::new(zone, unit, entity.expect("the unit was just found or made"), space.clock().tick);
-                self.set_phase(client, Phase::Playing(play));
+                let play = space.apply(&Command::Possess(unit)).ok().and_then(|_| Play::new(zone, space, unit));
+                self.set_phase(client, Phase::Playing(play.expect("the unit was just found or made")));
                 tracing::debug!(name = ?ticket.name, "joined");
                 self.characters.insert(ticket.name, client);
             }
-            Err(error) => self.dismiss(client, error.to_string(), now),
+            Err(error) => {
+                tracing::warn!(name = ?ticket.name, "a player cannot join: {error}");
+                self.dismiss(client, error.to_string(), now);
+            }
         }
     }
 
@@ -105,7 +107,8 @@ impl Server {
 
     fn spawn(&mut self, ticket: &Ticket, zone: usize) -> Result<UnitId, CommandError> {
         let kind = ticket.unit.as_ref().unwrap_or(&self.content.game.settings.player_unit).clone();
-        let spawn = NewUnit { kind, name: Some(ticket.name.clone()), team: ticket.team.clone(), near_cm: None };
+        let (name, team, loadout) = (Some(ticket.name.clone()), ticket.team.clone(), ticket.loadout.clone());
+        let spawn = NewUnit { kind, name, team, loadout, ..NewUnit::default() };
         self.zones[zone].space.apply(&Command::Spawn(Box::new(spawn)))
     }
 
@@ -129,9 +132,8 @@ impl Server {
             }
             Phase::Loading { zone, is_welcome_owed: is_welcome_owed @ true, .. } => {
                 *is_welcome_owed = false;
-                let (space, tick) = (SpaceId(*zone as u32), self.zones[*zone].space.clock().tick);
-                let welcome = ServerControl::Welcome(Welcome { space, content: self.content_hash, tick });
-                outbox.push(client, |payload| welcome.write(payload));
+                let zone = *zone;
+                self.welcome(client, zone, outbox);
             }
             Phase::Dismissed { deadline, reason } if now < *deadline => {
                 outbox.push(client, |payload| ServerControl::Farewell { reason: reason.clone() }.write(payload));
@@ -142,6 +144,12 @@ impl Server {
             }
             Phase::Greeting { .. } | Phase::Loading { .. } | Phase::Playing(_) => {}
         }
+    }
+
+    pub(super) fn welcome(&self, client: ClientId, zone: usize, outbox: &mut Outbox) {
+        let (space, tick) = (SpaceId(zone as u32), self.zones[zone].space.clock().tick);
+        let welcome = Welcome { space, content: self.content.hash, edition: self.edition, tick };
+        outbox.push(client, |payload| ServerControl::Welcome(welcome).write(payload));
     }
 
     /// Moves a session on. If it was playing, frees the character and returns what it played.

@@ -7,7 +7,7 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use tickwright_data::Game;
 use tickwright_net::{
-    Arrival, ClientId, Content, ContentHash, Inbox, Outbox, Replicator,
+    Arrival, ClientId, Content, Inbox, Outbox, Replicator,
     wire::{ClientControl, Control, Malformed, SpaceId},
 };
 use tickwright_sim::{Input, Space, Stage, Stopwatch, Tick};
@@ -21,7 +21,8 @@ pub(crate) const PLAYERS_MAX: usize = 65_536;
 /// A game's spaces, and the sessions of those who play in them.
 pub struct Server {
     content: Content,
-    content_hash: ContentHash,
+    /// How many reloads there have been.
+    edition: u32,
     /// In the order of the game's spaces.
     zones: Vec<Zone>,
     /// By client index.
@@ -48,10 +49,15 @@ impl Server {
             Zone { replicator: Replicator::new(&app.registry, SpaceId(index as u32), space.world_mut()), space }
         };
         let zones = (0..game.spaces.len()).map(zone).collect();
-        let content = Content::new(game, app.registry.schema().clone());
-        let (sessions, characters, joins_this_tick, malformed_packets, inputs) = Default::default();
-        let content_hash = content.encode().0;
-        Self { content, content_hash, zones, sessions, characters, joins_this_tick, malformed_packets, inputs }
+        let (content, _) = Content::encode(game, Arc::new(app.registry.schema().clone()));
+        let (edition, sessions, characters, joins_this_tick, malformed_packets, inputs) = Default::default();
+        Self { content, edition, zones, sessions, characters, joins_this_tick, malformed_packets, inputs }
+    }
+
+    /// Swaps in the content of a game that `Game::reload` made from the present one, and has clients fetch it.
+    pub fn reload(&mut self, content: Content) {
+        self.zones.iter_mut().for_each(|zone| zone.space.reload(&content.game));
+        (self.content, self.edition) = (content, self.edition + 1);
     }
 
     /// Empties the inbox, runs a tick, and adds what clients are to be sent to the outbox.
@@ -78,8 +84,11 @@ impl Server {
             let client = session.client;
             match &mut session.phase {
                 Phase::Playing(play) => {
+                    let (zone, has_heard_of_reload) = (play.zone, play.edition == self.edition as u8);
                     if play.send_snapshot(client, &mut self.zones, outbox).is_none() {
                         self.dismiss(client, "your unit was removed from the world".into(), now);
+                    } else if !has_heard_of_reload {
+                        self.welcome(client, zone, outbox);
                     }
                 }
                 _ => self.attend(client, now, outbox),
@@ -91,11 +100,6 @@ impl Server {
     /// What clients fetch before they play.
     pub fn content(&self) -> &Content {
         &self.content
-    }
-
-    /// The hash that they fetch it by.
-    pub fn content_hash(&self) -> ContentHash {
-        self.content_hash
     }
 
     /// The spaces, in the order of the game's.

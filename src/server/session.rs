@@ -7,9 +7,11 @@ use tickwright_net::{
     ClientId, Outbox, Recipient, Ticket, Viewer,
     wire::{Echo, InputHeader, Malformed},
 };
-use tickwright_sim::{Command, Input, Pilot, Tick, UnitId};
+use tickwright_sim::{Clock, Command, Input, Pilot, QUARTERS_PER_TICK, Side, Space, Tick, UnitId};
 
 use super::Zone;
+
+const VIEW_LAG_ALLOWANCE_MS: u64 = 200;
 
 pub(super) struct Session {
     pub client: ClientId,
@@ -40,9 +42,12 @@ pub(super) enum Phase {
 pub(super) struct Play {
     pub zone: usize,
     pub unit: UnitId,
+    /// The low bits of the newest edition that the client has heard of.
+    pub edition: u8,
     entity: Entity,
-    /// The space's tick and the pilot's, kept here to spare each packet two look-ups.
-    tick: Tick,
+    side: Side,
+    /// The space's time and the pilot's, kept here to spare each packet two look-ups.
+    clock: Clock,
     last_received: Tick,
     echo: Option<Echo>,
     viewer: Viewer,
@@ -55,8 +60,10 @@ pub(super) fn find(sessions: &mut [Option<Session>], client: ClientId) -> Option
 }
 
 impl Play {
-    pub fn new(zone: usize, unit: UnitId, entity: Entity, tick: Tick) -> Self {
-        Self { zone, unit, entity, tick, last_received: tick, echo: None, viewer: Viewer::default() }
+    pub fn new(zone: usize, space: &Space, unit: UnitId) -> Option<Self> {
+        let (entity, clock) = (space.entity(unit).ok()?, space.clock());
+        let (side, last_received) = (Side::of_entity(space.world().entity(entity))?, clock.tick);
+        Some(Self { zone, unit, edition: 0, entity, side, clock, last_received, echo: None, viewer: Viewer::default() })
     }
 
     #[inline]
@@ -67,16 +74,17 @@ impl Play {
         zones: &mut [Zone],
         inputs: &mut Vec<Input>,
     ) -> Result<(), Malformed> {
-        let header = InputHeader::read(payload, self.tick, self.viewer.last_sent(), inputs)?;
+        let header = InputHeader::read(payload, self.clock.tick, self.viewer.last_sent(), inputs)?;
         if header.space.0 as usize != self.zone {
             return Err(Malformed);
         }
         self.viewer.confirm(header.acks);
         if self.echo.is_none_or(|echo| header.stamp.wrapping_sub(echo.stamp).cast_signed() > 0) {
-            self.echo = Some(Echo { stamp: header.stamp, held });
+            (self.echo, self.edition) = (Some(Echo { stamp: header.stamp, held }), header.edition);
         }
         for (step, &input) in (header.first_step..).zip(inputs.iter()) {
             if step == self.last_received + 1 {
+                let input = Input { view_lag_quarters: self.believable_lag(input.view_lag_quarters, held), ..input };
                 let command = Command::Input { unit: self.unit, step, input };
                 self.last_received += u64::from(zones[self.zone].space.apply(&command).is_ok());
             }
@@ -84,14 +92,26 @@ impl Play {
         Ok(())
     }
 
+    /// A client may say that its view is behind by its measured round trip, and a little more for interpolation.
+    #[inline]
+    fn believable_lag(&self, claimed_quarters: u8, held: Duration) -> u8 {
+        if claimed_quarters == 0 {
+            return 0;
+        }
+        let ack_age_ms = self.clock.ms_in(self.viewer.ack_age_ticks(self.clock.tick + 1).unwrap_or(0));
+        let lag_ms_max = ack_age_ms.saturating_sub(held.as_millis() as u64) + VIEW_LAG_ALLOWANCE_MS;
+        self.clock.ticks_in(lag_ms_max * QUARTERS_PER_TICK).min(claimed_quarters.into()) as u8
+    }
+
     /// Fails if the unit is no longer there.
     #[inline]
     pub fn send_snapshot(&mut self, client: ClientId, zones: &mut [Zone], outbox: &mut Outbox) -> Option<()> {
         let Zone { space, replicator } = &mut zones[self.zone];
         let pilot = space.world().get::<Pilot>(self.entity)?;
-        (self.tick, self.last_received) = (self.tick + 1, pilot.last_received());
+        (self.clock.tick, self.last_received) = (self.clock.tick + 1, pilot.last_received());
         let (viewer, unit, echo) = (&mut self.viewer, self.entity, self.echo.take());
-        replicator.send(Recipient { client, viewer, unit, pilot, echo }, outbox);
+        let steps = (pilot.last_step(), self.last_received);
+        replicator.send(Recipient { client, viewer, unit, side: self.side, steps, echo }, outbox);
         Some(())
     }
 }

@@ -72,7 +72,7 @@ fn bench_reports_each_system_and_agrees_with_its_witnesses() {
     for (arguments, visible) in [("field --players 400", 65.0..100.0), ("crowd --players 150", 150.0..150.1)] {
         let report = json_of(&format!("bench {arguments} --json"));
         assert!(visible.contains(&report["visible_mean"].as_f64().unwrap()), "{report}");
-        assert!(report["systems"]["move_players"].as_f64().unwrap() > 0.0);
+        assert!(report["systems"]["take_steps"].as_f64().unwrap() > 0.0);
         assert!(report["bytes_per_client_tick"].as_f64().unwrap() < if visible.start < 100.0 { 160.0 } else { 600.0 });
     }
 }
@@ -90,7 +90,7 @@ fn check_lists_every_error_with_its_file_and_place() {
             assert!(stderr.contains(place), "{stderr}");
         }
     }
-    assert_eq!(json_of("check --json")["units"][1]["id"], "mage");
+    assert_eq!(json_of("check --json")["units"]["mage"]["health"], 800);
 }
 
 #[test]

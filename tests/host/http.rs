@@ -60,7 +60,7 @@ fn a_character_belongs_to_its_first_secret_or_to_the_backend() {
 fn a_bad_request_names_its_cause() {
     let host = start(&on_free_ports());
     for (body, cause) in [
-        (r#"{"name":"ada","unit":"mgae"}"#, "unit: the game has no `mgae`; it has healer, mage, warrior"),
+        (r#"{"name":"ada","unit":"mgae"}"#, "unit: the game has no `mgae`; it has healer, mage, totem, warrior"),
         (r#"{"name":"ada","space":"moon"}"#, "space: the game has no `moon`"),
         (r#"{"name":"ada","taem":"red"}"#, "unknown field `taem`"),
         (r#"{"name":""}"#, "name: must be 1 to 64 bytes"),
@@ -97,7 +97,7 @@ fn the_status_times_every_system_by_name() {
     let host = start(&on_free_ports());
     let status = eventually("ticks have run", || Some(get(host.console, "/api/status")).filter(|it| it["tick"] != 1));
     assert_eq!((&status["players"], &status["data_errors"]), (&json!(0), &json!([])));
-    for system in ["read_packets", "move_players", "assign_cells", "capture_changes", "send_snapshots"] {
+    for system in ["read_packets", "take_steps", "assign_cells", "capture_changes", "send_snapshots"] {
         assert!(status["systems"][system]["max"].as_f64().unwrap() <= status["tick_ms"]["max"].as_f64().unwrap());
     }
 }

@@ -14,7 +14,6 @@ fn churn(harness: &mut Harness, units: &mut Vec<UnitId>, count: usize, side_m: f
             5 | 6 => _ = harness.unit(unit).insert(Poison { stacks: 1, note: "x".repeat(random.random_range(0..9)) }),
             7 => _ = harness.unit(unit).insert(Poison { stacks: 2, note: "y".repeat(random.random_range(0..700)) }),
             8..20 => _ = harness.unit(unit).remove::<Poison>(),
-            20 => _ = harness.unit(unit).insert(Speed { cm_per_s: random.random_range(0..2000) }),
             _ => {}
         }
         let heading = Heading::new(((harness.server.last_tick() / 25 + unit.0) * 1571 % 4096) as u16);

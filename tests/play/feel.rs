@@ -76,7 +76,6 @@ fn others_are_drawn_evenly_with_a_delay_that_follows_the_link() {
     let mut harness = field(&[[112.0, 112.0]], PERFECT, 1);
     harness.players[0].frame_interval = ms(8);
     let boar = harness.spawn("boar", vec2(70.0, 100.0));
-    harness.unit(boar).insert(Speed { cm_per_s: 300 });
     let mut mean_delay_on = |conditions: Conditions| {
         harness.players[0].set_conditions(conditions);
         let (mut drawn_m, mut delays, mut frame_count) = (Vec::new(), Vec::new(), 0);

@@ -37,7 +37,7 @@ fn with_no_latency_a_thousand_different_inputs_each_run_once_and_in_order() {
         let first_step = harness.players[0].client.session().newest_step() + 1;
         let walk = |index: u64| Walk::Along(Heading::new((index * 1571 % 4096) as u16));
         for index in 0..1000 {
-            take_step(&mut harness, Input { walk: walk(index), facing: Facing(index as u8) });
+            take_step(&mut harness, Input { walk: walk(index), facing: Facing(index as u8), ..Input::default() });
         }
         harness.players[0].client.walk(Vec2::ZERO);
         harness.run(ms(500));
@@ -53,7 +53,7 @@ fn with_no_latency_a_thousand_different_inputs_each_run_once_and_in_order() {
 fn one_key_press_followed_by_five_lost_packets_is_one_step() {
     let mut harness = watched_field(30, rtt(80.0));
     harness.players[0].up.conditions.loss_percent = 100.0;
-    take_step(&mut harness, Input { walk: Walk::along(Vec2::X), facing: Facing(0) });
+    take_step(&mut harness, Input { walk: Walk::along(Vec2::X), ..Input::default() });
     (0..5).for_each(|_| take_step(&mut harness, Input::default()));
     harness.players[0].up.conditions.loss_percent = 0.0;
     harness.run(ms(1000));

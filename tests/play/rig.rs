@@ -53,7 +53,8 @@ pub fn game(mut map: Map, starts_m: &[[f32; 2]]) -> Game {
     }
     let man = UnitRow { mana: 70, ..UnitRow::new("man") };
     let wolf = UnitRow { health: 40, mana: 5, speed_cm_per_s: 9000, ..UnitRow::new("wolf") };
-    Game::new(vec![man, wolf, UnitRow { health: 250, ..UnitRow::new("boar") }]).with_map("test", map)
+    Game::new(vec![man, wolf, UnitRow { health: 250, speed_cm_per_s: 300, ..UnitRow::new("boar") }])
+        .with_map("test", map)
 }
 
 /// An open field of seven cells by seven, with a player at each place.
@@ -97,7 +98,9 @@ pub trait Rig {
     fn push(&mut self, unit: UnitId, walk: Walk, facing: u8) {
         let step = self.space().clock().tick + 1;
         self.space().apply(&Command::Possess(unit)).unwrap();
-        self.space().apply(&Command::Input { unit, step, input: Input { walk, facing: Facing(facing) } }).unwrap();
+        self.space()
+            .apply(&Command::Input { unit, step, input: Input { walk, facing: Facing(facing), ..Input::default() } })
+            .unwrap();
     }
 
     fn shout(&mut self, reach: Reach, number: u32, length: usize) {

@@ -48,6 +48,7 @@ pub struct Mirror {
     cells: FxHashMap<Cell, KnownCell>,
     units: Units,
     own: Option<Own>,
+    hidden_allies: Vec<UnitId>,
     next_own_event: Option<u64>,
 }
 
@@ -75,6 +76,7 @@ impl Mirror {
             cells: FxHashMap::default(),
             units: Units::default(),
             own: None,
+            hidden_allies: Vec::new(),
             next_own_event: None,
         })
     }
@@ -104,15 +106,15 @@ impl Mirror {
         reader: &mut BitReader,
         events: &mut Vec<Event>,
     ) -> Result<(), Malformed> {
-        let has_own = reader.flag()?;
-        let is_usable = header.tick >= self.tick.max(1) && (has_own || self.own.is_some());
+        let is_usable = header.tick >= self.tick.max(1) && (header.is_first || self.own.is_some());
         if !is_usable || !self.places.grid.sees(header.centre, header.centre) {
             return Err(Malformed);
         }
         self.tick = header.tick;
         self.follow(header.centre);
-        if has_own {
+        if header.is_first {
             self.read_own(header, reader, events)?;
+            self.read_hidden_allies(header.centre, reader, events)?;
         }
         let first_new_event = events.len();
         reader.align();
@@ -152,8 +154,9 @@ impl Mirror {
     }
 
     fn oldest_tick_in_view(&self) -> Tick {
+        let own_tick = self.own.as_ref().map_or(0, |own| own.replica.tick());
         let chunks = self.cells.values().flat_map(|cell| &cell.parts);
-        chunks.map(|chunk| chunk.as_ref().map_or(0, |chunk| chunk.tick)).min().unwrap_or(0)
+        chunks.map(|chunk| chunk.as_ref().map_or(0, |chunk| chunk.tick)).fold(own_tick, Tick::min)
     }
 
     fn read_own(
@@ -177,6 +180,32 @@ impl Mirror {
         own.replica.read_values(reader, is_whole)?;
         (own.position, own.last_step) = (self.places.read_exact(header.centre, reader)?, header.last_step);
         own.replica.set_course(own.position.cm(), BVec2::FALSE, self.tick_hz);
+        Ok(())
+    }
+
+    /// The list is complete, and is as a chunk of its own.
+    fn read_hidden_allies(
+        &mut self,
+        centre: Cell,
+        reader: &mut BitReader,
+        events: &mut Vec<Event>,
+    ) -> Result<(), Malformed> {
+        let (earlier_count, own) = (self.hidden_allies.len(), self.own_id());
+        while reader.flag()? {
+            let (cell, known) = (read_cell(reader, centre)?, Option::<UnitId>::read(reader)?);
+            let unit = known.map_or_else(|| UnitId::read(reader), Ok)?;
+            if known.is_some() && !self.hidden_allies.contains(&unit) {
+                return Err(Malformed);
+            }
+            if self.units.seat(unit, &self.schema) && Some(unit) != own {
+                events.push(Event::Entered(unit));
+            }
+            self.hidden_allies.push(unit);
+            let replica = self.units.by_id.get_mut(&unit).expect("it was just seated");
+            replica.tick = self.tick;
+            replica.read_news(reader, known.is_none(), (cell, &self.places), self.tick_hz)?;
+        }
+        self.hidden_allies.drain(..earlier_count).for_each(|unit| self.units.unseat(unit, self.tick));
         Ok(())
     }
 
@@ -227,11 +256,8 @@ impl Mirror {
                 continue;
             };
             replica.tick = tick;
-            if let (SlotNews::Filled | SlotNews::Changed, Some(reader)) = (news, &mut reader)
-                && replica.read_values(reader, news == SlotNews::Filled)?
-            {
-                let (at_cm, striding) = self.places.read_course(cell, reader)?;
-                replica.set_course(at_cm, striding, self.tick_hz);
+            if let (SlotNews::Filled | SlotNews::Changed, Some(reader)) = (news, &mut reader) {
+                replica.read_news(reader, news == SlotNews::Filled, (cell, &self.places), self.tick_hz)?;
             }
         }
         Ok(())

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use glam::{BVec2, IVec2, Vec2};
-use tickwright_sim::{FINE_PER_CM, Gait, Speed, Tick, UnitId};
+use tickwright_sim::{Cell, FINE_PER_CM, Gait, Speed, Tick, UnitId};
 
 use crate::{
     Layout, Schema,
-    wire::{BitReader, Bits, MASK_GROUP_BITS, Malformed, Named, PLACE_BIT, Value, components_in},
+    wire::{BitReader, Bits, MASK_GROUP_BITS, Malformed, Named, PLACE_BIT, Places, Value, components_in},
 };
 
 /// A unit as the server last showed it.
@@ -86,6 +86,21 @@ impl Replica {
     fn find(&self, name: &str) -> Option<(&Layout, &Bits)> {
         let index = self.schema.components.iter().position(|layout| layout.name == name)?;
         Some((&self.schema.components[index], self.values[index].as_ref()?))
+    }
+
+    /// Reads what everyone is told of a unit: components, and perhaps a place in a cell.
+    pub(super) fn read_news(
+        &mut self,
+        reader: &mut BitReader,
+        is_whole: bool,
+        (cell, places): (Cell, &Places),
+        tick_hz: u32,
+    ) -> Result<(), Malformed> {
+        if self.read_values(reader, is_whole)? {
+            let (at_cm, striding) = places.read_course(cell, reader)?;
+            self.set_course(at_cm, striding, tick_hz);
+        }
+        Ok(())
     }
 
     /// Reads a mask and its components as of `self.tick`, and says whether a place follows.

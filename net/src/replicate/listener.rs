@@ -12,8 +12,8 @@ use super::{
 };
 use crate::wire::{BitWriter, Opening, Section};
 
-/// Up to this much that is unconfirmed goes again in every snapshot, so that a loss delays it by only a tick.
-/// More is sent once, and again when it proves lost.
+/// On a lossy link, up to this much that is unconfirmed goes again in every snapshot, so that a loss delays it by
+/// only a tick. Otherwise an event is sent once, and again when it proves lost.
 const REPEATED_BYTES_MAX: usize = 256;
 /// Events stop at this share of the budget, and so never hold back state.
 const SHARE_BYTES: usize = BUDGET_BYTES_PER_TICK / 2;
@@ -124,7 +124,7 @@ impl Cursor {
         if self.confirmed < log.first() {
             (self.confirmed, self.sent, self.opening) = (log.end() - 1, log.end() - 1, Opening::Resynchronises);
         }
-        let repeats = log.slice(self.confirmed, log.end()).len() <= REPEATED_BYTES_MAX;
+        let repeats = packer.flight.is_lossy() && log.slice(self.confirmed, log.end()).len() <= REPEATED_BYTES_MAX;
         let from = Some(if repeats { self.confirmed } else { self.sent }).filter(|&from| from < log.end())?;
         let to = log.end_of_run(from, room.min(EVENT_BYTES_MAX));
         let events = log.slice(from, to);

@@ -3,6 +3,7 @@
 //! After a tick, [`Replicator::capture`] packs what changed, once. [`Replicator::send`] then builds one client's
 //! snapshot, nearly all of it from bytes that it shares with every client that has the same baselines.
 
+mod allies;
 mod chunks;
 mod encoder;
 mod listener;
@@ -17,7 +18,9 @@ use std::ops::Range;
 
 use bevy_ecs::prelude::*;
 use glam::IVec2;
-use tickwright_sim::{Cell, Clock, Gait, InterestGrid, Pilot, Position, Reach, Speed, UnitId};
+use tickwright_sim::{
+    Cell, Clock, Drift, Gait, Hidden, InterestGrid, Position, Reach, Side, Speed, Summoner, Team, Tick, UnitId,
+};
 
 pub use log::{EVENT_BACKLOG_BYTES_MAX, EVENT_BYTES_MAX};
 pub use packer::BUDGET_BYTES_PER_TICK;
@@ -31,13 +34,18 @@ use crate::{
 };
 use {encoder::Encoder, log::EVENT_AGE_MS_MAX, packer::Packer, registry::Watcher, roll::Roll};
 
-type Placed = (Entity, &'static UnitId, &'static Cell, &'static Position, &'static Gait, &'static Speed);
+type Placed = (Entity, &'static UnitId, &'static Cell, &'static Position, Option<Walking>);
+type Walking = (&'static Gait, &'static Speed, &'static Drift);
+type Sided = (Entity, &'static UnitId, Option<&'static Team>, Option<&'static Summoner>);
 
 /// Replicates one space. It has to see every tick of that space, from the first.
 pub struct Replicator {
     space: SpaceId,
     registry: Registry,
     placed: QueryState<Placed>,
+    hiding: QueryState<Sided, With<Hidden>>,
+    /// The hidden units that can have allies, by side.
+    hidden: Vec<(Side, UnitId, Entity)>,
     watchers: Vec<Watcher>,
     roll: Roll,
     encoder: Encoder,
@@ -70,8 +78,10 @@ pub struct Recipient<'a> {
     pub viewer: &'a mut Viewer,
     /// The unit that it plays, and sees from.
     pub unit: Entity,
-    /// That unit's inputs.
-    pub pilot: &'a Pilot,
+    /// That unit's side.
+    pub side: Side,
+    /// Its last step, and the number up to which it needs no input.
+    pub steps: (Tick, Tick),
     /// Its newest packet since the last tick.
     pub echo: Option<Echo>,
 }
@@ -85,6 +95,8 @@ impl Replicator {
             space,
             registry: registry.clone(),
             placed: world.query(),
+            hiding: world.query_filtered(),
+            hidden: Vec::new(),
             watchers: registry.watchers.iter().enumerate().map(|(index, watch)| watch(world, index)).collect(),
             roll: Roll::new(places, registry.watchers.len(), registry.public_mask),
             encoder: Encoder::new(clock.hz),
@@ -100,10 +112,19 @@ impl Replicator {
         let roll = &mut self.roll;
         roll.tick = tick;
         world.removed::<UnitId>().for_each(|entity| roll.remove(entity));
-        self.placed.iter(world).for_each(|(entity, &id, &cell, &position, gait, &speed)| {
-            let stride_fine = || gait.0.map_or(IVec2::ZERO, |heading| heading.stride_fine(speed, hz));
-            roll.place(entity, id, cell, position, stride_fine);
+        self.placed.iter(world).for_each(|(entity, &id, &cell, &position, walking)| {
+            let stride_fine = || walking.and_then(|(gait, &speed, _)| Some(gait.0?.stride_fine(speed, hz)));
+            let drift = walking.map_or(Drift(IVec2::ZERO), |(.., &drift)| drift);
+            roll.place(entity, id, cell, (position, drift), || stride_fine().unwrap_or_default());
         });
+        world.removed::<Hidden>().for_each(|entity| roll.set_hidden(entity, false));
+        self.hidden.clear();
+        for (entity, &id, team, summoner) in self.hiding.iter(world) {
+            roll.set_hidden(entity, true);
+            self.hidden
+                .extend((team.is_some() || summoner.is_some()).then(|| (Side::of(id, team, summoner), id, entity)));
+        }
+        self.hidden.sort_unstable();
         self.watchers.iter_mut().for_each(|watch| watch(world, roll));
         roll.seat_everyone();
         self.pack_events(world);
@@ -113,10 +134,10 @@ impl Replicator {
 
     /// Adds a client's snapshot of this tick to the outbox. Every client of the space needs one every tick.
     #[inline]
-    pub fn send(&mut self, Recipient { client, viewer, unit, pilot, echo }: Recipient, outbox: &mut Outbox) {
+    pub fn send(&mut self, Recipient { client, viewer, unit, side, steps, echo }: Recipient, outbox: &mut Outbox) {
         let Some((_, record)) = self.roll.find(unit) else { return };
         let (id, centre, tick) = (record.id, record.cell, self.roll.tick);
-        let Viewer { flight, own, listener, view } = viewer;
+        let Viewer { flight, own, allies, listener, view } = viewer;
         view.follow(centre, own, &mut self.roll, listener);
         let first_own = self.events.partition_point(|event| event.owner() < Some(id));
         for event in self.events[first_own..].iter().take_while(|event| event.owner() == Some(id)) {
@@ -125,10 +146,15 @@ impl Replicator {
 
         let roll = &self.roll;
         let (index, record) = roll.find(unit).expect("it was found above");
-        let (last_step, last_received) = (pilot.last_step(), pilot.last_received());
-        let header = SnapshotHeader { space: self.space, sequence: 0, tick, centre, last_step, last_received, echo };
-        let baseline = own.baseline(flight, tick);
-        let write_own = |writer: &mut BitWriter| roll.write_own(index, record, baseline, writer);
+        let (space, (last_step, last_received)) = (self.space, steps);
+        let header =
+            SnapshotHeader { space, sequence: 0, tick, centre, last_step, last_received, is_first: true, echo };
+        let (baseline, start_bytes) = (own.baseline(flight, tick), outbox.open().len());
+        let of_side = self.hidden.partition_point(|it| it.0 < side)..self.hidden.partition_point(|it| it.0 <= side);
+        let write_own = |writer: &mut BitWriter| {
+            roll.write_own(index, record, baseline, writer);
+            allies.write(&self.hidden[of_side], roll, (centre, baseline), start_bytes, writer);
+        };
         let mut packer = Packer::new(outbox, flight, client, header, write_own);
         let first_sequence = packer.sequence();
         listener.send(&roll.chunks, view.centre_cell(roll).heard_at == tick, &mut packer);

@@ -31,10 +31,7 @@ impl<'a> Packer<'a> {
         write_own: impl FnOnce(&mut BitWriter),
     ) -> Self {
         let mut packer = Self { flight, outbox, client, header, spent_bytes: 0 };
-        let mut writer = packer.open();
-        writer.flag(true);
-        write_own(&mut writer);
-        drop(writer);
+        write_own(&mut packer.open());
         packer
     }
 
@@ -64,7 +61,8 @@ impl<'a> Packer<'a> {
         if !fits {
             self.spent_bytes = self.spent_bytes();
             self.outbox.close(self.client);
-            self.open().flag(false);
+            self.header.is_first = false;
+            self.open();
         }
         Some(self.outbox.open())
     }

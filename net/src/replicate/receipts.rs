@@ -45,6 +45,17 @@ impl Flight {
         }
     }
 
+    pub fn ack_age_ticks(&self, tick: Tick) -> Option<u64> {
+        let acked_tick = self.ticks[(self.newest_acked % WINDOW) as usize];
+        (self.acked != 0).then(|| (tick as u16).wrapping_sub(acked_tick).into())
+    }
+
+    /// Whether a datagram has gone missing in the last few seconds, or nothing is known yet.
+    pub fn is_lossy(&self) -> bool {
+        let from_newest_acked = self.acked.unbounded_shr(self.acked.trailing_zeros());
+        from_newest_acked == 0 || from_newest_acked & from_newest_acked.wrapping_add(1) != 0
+    }
+
     /// Whether a datagram arrived, once a later ack or its age has settled that.
     pub fn fate(&self, sequence: u64) -> Option<bool> {
         let back = self.last_sent - sequence;

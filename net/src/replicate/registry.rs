@@ -1,9 +1,7 @@
 //! Which components and events reach clients, and who may know them.
 
-use bevy_ecs::prelude::*;
-use tickwright_sim::{
-    Arrived, Body, Facing, Gait, Goal, Happenings, Health, Kind, Mana, MaxHealth, MaxMana, Name, Reach, Speed, Team,
-};
+use bevy_ecs::prelude::{Changed, Component, Entity, World};
+use tickwright_sim::*;
 
 use super::roll::Roll;
 use crate::{
@@ -44,10 +42,13 @@ impl Default for Registry {
             Self { schema: Schema::default(), public_mask: 0, watchers: Vec::new(), event_readers: Vec::new() };
         // What changes most comes first, which keeps masks short.
         all.component::<Gait>(Everyone).component::<Facing>(Everyone).component::<Health>(Everyone);
-        all.component::<Goal>(Everyone).component::<Speed>(Everyone).component::<Body>(Everyone);
-        all.component::<Kind>(Everyone).component::<Name>(Everyone).component::<Team>(Everyone);
-        all.component::<MaxHealth>(Everyone).component::<Mana>(Owner).component::<MaxMana>(Owner);
-        all.event::<Arrived>();
+        all.component::<Buffs>(Everyone).component::<Stance>(Everyone).component::<Speed>(Everyone);
+        all.component::<Goal>(Everyone).component::<Body>(Everyone).component::<Kind>(Everyone);
+        all.component::<Name>(Everyone).component::<MaxHealth>(Everyone).component::<Team>(Everyone);
+        all.component::<Summoner>(Everyone).component::<Barrier>(Everyone);
+        all.component::<Actor>(Owner).component::<Mana>(Owner).component::<MaxMana>(Owner).component::<Loadout>(Owner);
+        all.event::<Arrived>().event::<CastEvent>().event::<CastRefused>().event::<Effect>();
+        all.event::<Hit>().event::<Impact>().event::<Died>();
         all
     }
 }

@@ -5,7 +5,7 @@
 
 use bevy_ecs::prelude::*;
 use glam::IVec2;
-use tickwright_sim::{Cell, FINE_PER_CM, Position, Tick, UnitId};
+use tickwright_sim::{Cell, Drift, FINE_PER_CM, Position, Tick, UnitId};
 
 use super::chunks::{Chunks, Seat};
 use crate::wire::{
@@ -35,6 +35,10 @@ pub(super) struct Record {
     pub id: UnitId,
     pub cell: Cell,
     pub position: Position,
+    /// Where others are shown it, which is further on while its inputs are late.
+    shown: Position,
+    /// It sits in no chunk, so that its enemies are sent nothing.
+    is_hidden: bool,
     pub seat: Option<Seat>,
     /// What clients add to the place every tick, until told otherwise.
     velocity_fine: IVec2,
@@ -44,7 +48,7 @@ pub(super) struct Record {
     changed_at: Tick,
     pub reshaped_at: Tick,
     present_mask: u64,
-    public_bits: u32,
+    pub public_bits: u32,
     all_bits: u32,
 }
 
@@ -71,11 +75,23 @@ impl Roll {
 
     /// Notes where a unit is. While it keeps to its stride, or stands, clients know that without being told.
     #[inline]
-    pub fn place(&mut self, entity: Entity, id: UnitId, cell: Cell, now: Position, stride_fine: impl Fn() -> IVec2) {
+    pub fn place(
+        &mut self,
+        entity: Entity,
+        id: UnitId,
+        cell: Cell,
+        (position, drift): (Position, Drift),
+        stride_fine: impl Fn() -> IVec2,
+    ) {
         let Some(Some(record)) = self.records.get_mut(entity.index_u32() as usize) else {
-            return self.add(entity, id, cell, now);
+            return self.add(entity, id, cell, position);
         };
-        let before = std::mem::replace(&mut record.position, now);
+        record.position = position;
+        let now = match drift.0 {
+            IVec2::ZERO => position,
+            drift_fine => Position::rounded(position.cm(), position.carry_fine() + drift_fine),
+        };
+        let before = std::mem::replace(&mut record.shown, now);
         let moved_fine = now.fine() - before.fine();
         // With the remainder within half a centimetre, a client that starts from any tick stays within one.
         let is_rounded_plainly = now.carry_fine().abs().cmple(IVec2::splat(FINE_PER_CM / 2));
@@ -115,6 +131,8 @@ impl Roll {
             id,
             cell,
             position,
+            shown: position,
+            is_hidden: false,
             seat: None,
             velocity_fine: IVec2::ZERO,
             strayed_at: self.tick,
@@ -125,6 +143,16 @@ impl Roll {
             all_bits: 0,
         });
         self.unseated.push(index as u32);
+    }
+
+    pub fn set_hidden(&mut self, entity: Entity, is_hidden: bool) {
+        if let Some((index, _)) = self.find(entity)
+            && let Some(record) = self.records[index as usize].as_mut().filter(|record| record.is_hidden != is_hidden)
+        {
+            record.is_hidden = is_hidden;
+            record.seat.take().inspect(|&seat| self.chunks.vacate(seat, self.tick));
+            self.unseated.push(index);
+        }
     }
 
     /// Notes a component's value. If the unit would be too large, withdraws the component and gives the size.
@@ -179,7 +207,7 @@ impl Roll {
     /// Ends a tick's changes by giving every unit a place in a chunk.
     pub fn seat_everyone(&mut self) {
         for index in self.unseated.drain(..) {
-            if let Some(record @ Record { seat: None, .. }) = &mut self.records[index as usize] {
+            if let Some(record @ Record { seat: None, is_hidden: false, .. }) = &mut self.records[index as usize] {
                 record.seat = Some(self.chunks.seat(record.cell, index, record.public_bits, self.tick));
             }
         }
@@ -194,7 +222,7 @@ impl Roll {
         self.write_values(index, record, baseline, self.public_mask, has_strayed, writer);
         if has_strayed {
             let striding = record.velocity_fine.cmpne(IVec2::ZERO);
-            self.places.write_course(record.cell, record.position.cm(), striding, writer);
+            self.places.write_course(record.cell, record.shown.cm(), striding, writer);
         }
     }
 

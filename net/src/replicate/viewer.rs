@@ -6,6 +6,7 @@ use glam::IVec2;
 use tickwright_sim::{Cell, Tick};
 
 use super::{
+    allies::Allies,
     chunks::{CellChunks, Chunks},
     encoder::Encoder,
     listener::Listener,
@@ -24,6 +25,7 @@ const NEAR_WEIGHT: u64 = 3;
 pub struct Viewer {
     pub(super) flight: Flight,
     pub(super) own: Receipt,
+    pub(super) allies: Allies,
     pub(super) listener: Listener,
     pub(super) view: View,
 }
@@ -32,6 +34,11 @@ impl Viewer {
     /// The sequence of the last datagram sent, which acks are near.
     pub fn last_sent(&self) -> u64 {
         self.flight.last_sent()
+    }
+
+    /// How many ticks before `tick` was the newest datagram that the client has confirmed: about a round trip.
+    pub fn ack_age_ticks(&self, tick: Tick) -> Option<u64> {
+        self.flight.ack_age_ticks(tick)
     }
 
     /// Takes note of the datagrams that the client has applied.

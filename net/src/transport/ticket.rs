@@ -3,15 +3,15 @@
 use std::{net::SocketAddr, time::Duration};
 
 use serde::{Deserialize, Serialize};
+use tickwright_sim::Loadout;
 
 use crate::netcode::{ConnectToken, Issuer, USER_DATA_BYTES};
 
 /// The longest name of a character or team, in bytes of UTF-8.
 pub const NAME_BYTES_MAX: usize = 64;
 
-/// What a login settles. It is also the body of `POST /api/tokens`.
+/// What a login settles.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Ticket {
     /// The character. Only one session plays it at a time.
     pub name: String,
@@ -21,6 +21,8 @@ pub struct Ticket {
     pub team: Option<String>,
     /// By default, the game's first space.
     pub space: Option<String>,
+    /// Skills and buffs of its own.
+    pub loadout: Loadout,
 }
 
 /// Why a ticket cannot go in a token.
@@ -33,7 +35,7 @@ pub enum TicketError {
     #[error("{0}: must not begin or end with a space, or hold control characters")]
     Characters(&'static str),
     /// The fields do not fit a token.
-    #[error("name, unit, team and space take more than the {USER_DATA_BYTES} bytes that a token has for them")]
+    #[error("the names, skills and buffs take more than the {USER_DATA_BYTES} bytes that a token has for them")]
     TooLarge,
 }
 
@@ -54,7 +56,7 @@ impl Ticket {
     }
 
     pub(super) fn read(user_data: &[u8; USER_DATA_BYTES]) -> Option<Self> {
-        let config = bincode::config::standard().with_limit::<{ 2 * USER_DATA_BYTES }>();
+        let config = bincode::config::standard().with_limit::<{ 8 * USER_DATA_BYTES }>();
         bincode::serde::decode_from_slice(user_data, config).ok().map(|(ticket, _)| ticket)
     }
 }

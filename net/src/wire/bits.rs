@@ -30,6 +30,11 @@ impl<'a> BitWriter<'a> {
         }
     }
 
+    /// How long the vector is, to within a few bytes that are still held back.
+    pub fn byte_count(&self) -> usize {
+        self.bytes.len()
+    }
+
     /// Writes one bit.
     #[inline]
     pub fn flag(&mut self, value: bool) {

@@ -32,7 +32,7 @@ pub enum ServerControl {
         /// Why, in words for the player.
         reason: String,
     },
-    /// Answers a hello.
+    /// Answers a hello, and tells of each reload.
     Welcome(Welcome),
 }
 
@@ -43,6 +43,8 @@ pub struct Welcome {
     pub space: SpaceId,
     /// The maps, tables and schema to fetch.
     pub content: ContentHash,
+    /// How many reloads there have been. It is repeated until the client's packets carry this.
+    pub edition: u32,
     /// The space's present tick.
     pub tick: Tick,
 }

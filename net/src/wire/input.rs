@@ -1,16 +1,14 @@
 //! The packet that a playing client sends: its acks, and every input that the server has not yet confirmed.
 
 use glam::IVec2;
-use tickwright_sim::{Facing, Heading, Input, Tick, Walk};
+use tickwright_data::SkillId;
+use tickwright_sim::{Aim, Heading, Input, Order, Tick, UnitId, Walk};
 
 use super::{Acks, BitReader, BitWriter, Malformed, PAYLOAD_BYTES_MAX, Packed, SpaceId, sequence::read_counter};
 
-/// As many as always fit. A repeated input takes two bits, so only a long outage ever gets here.
-pub const INPUTS_PER_PACKET_MAX: usize = 96;
-
-const HEADER_BYTES_MAX: usize = 20;
-const INPUT_BYTES_MAX: usize = 12;
-const _: () = assert!(HEADER_BYTES_MAX + INPUTS_PER_PACKET_MAX * INPUT_BYTES_MAX <= PAYLOAD_BYTES_MAX);
+/// A repeated input takes three bits, so only a long outage ever gets here.
+pub const INPUTS_PER_PACKET_MAX: usize = 128;
+const INPUT_BYTES_MAX: usize = 48;
 
 /// What comes before the inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +17,8 @@ pub struct InputHeader {
     pub space: SpaceId,
     /// Counts the client's packets. The server echoes it, for the clock.
     pub stamp: u16,
+    /// The low bits of the edition in the newest welcome that it has had.
+    pub edition: u8,
     /// The snapshots that the client has applied.
     pub acks: Acks,
     /// The number of the first input.
@@ -27,22 +27,24 @@ pub struct InputHeader {
 
 impl InputHeader {
     /// Appends the packet, with as many of `inputs` as it can hold.
-    pub fn write(&self, inputs: impl ExactSizeIterator<Item = Input>, payload: &mut Vec<u8>) {
+    pub fn write(&self, inputs: impl Iterator<Item = Input>, payload: &mut Vec<u8>) {
+        let end_max = payload.len() + PAYLOAD_BYTES_MAX - INPUT_BYTES_MAX;
         let writer = &mut BitWriter::new(payload);
         self.space.write_opening(writer);
         writer.bits(self.stamp.into(), 16);
+        self.edition.write(writer);
         self.acks.write(writer);
         writer.bits(self.first_step as u32, 16);
-        writer.varint(inputs.len().min(INPUTS_PER_PACKET_MAX) as u64, 3);
         let mut previous = Input::default();
         for input in inputs.take(INPUTS_PER_PACKET_MAX) {
-            writer.flag(input.walk != previous.walk);
-            if input.walk != previous.walk {
-                write_walk(input.walk, writer);
+            if writer.byte_count() > end_max {
+                break;
             }
-            (input.facing != previous.facing).then_some(input.facing).write(writer);
+            writer.flag(true);
+            write_input(&input, &previous, writer);
             previous = input;
         }
+        writer.flag(false);
     }
 
     /// Reads a packet, replacing the contents of `inputs`. Counters are taken to be near the given ones.
@@ -52,24 +54,71 @@ impl InputHeader {
         let header = Self {
             space: SpaceId::read_opening(reader)?,
             stamp: reader.bits(16)? as u16,
+            edition: u8::read(reader)?,
             acks: Acks::read(reader, sequence)?,
             first_step: read_counter(reader, tick)?,
         };
-        let count: usize = reader.varint_as(3)?;
-        if count > INPUTS_PER_PACKET_MAX {
-            return Err(Malformed);
-        }
         inputs.clear();
         let mut input = Input::default();
-        for _ in 0..count {
-            if reader.flag()? {
-                input.walk = read_walk(reader)?;
+        while reader.flag()? {
+            if inputs.len() == INPUTS_PER_PACKET_MAX {
+                return Err(Malformed);
             }
-            input.facing = Option::<Facing>::read(reader)?.unwrap_or(input.facing);
+            read_input(&mut input, reader)?;
             inputs.push(input);
         }
         Ok(header)
     }
+}
+
+/// What nearly always changes, if anything does, comes first; then, behind one bit, all the rest.
+fn write_input(input: &Input, previous: &Input, writer: &mut BitWriter) {
+    let if_changed = |is_changed: bool, writer: &mut BitWriter, write: &dyn Fn(&mut BitWriter)| {
+        writer.flag(is_changed);
+        is_changed.then(|| write(writer));
+    };
+    if_changed(input.heard_lag != previous.heard_lag, writer, &|writer| writer.varint(input.heard_lag.into(), 4));
+    if_changed(*input != Input { heard_lag: input.heard_lag, order: None, ..*previous }, writer, &|writer| {
+        if_changed(input.walk != previous.walk, writer, &|writer| write_walk(input.walk, writer));
+        if_changed(input.facing != previous.facing, writer, &|writer| input.facing.write(writer));
+        if_changed(input.aim != previous.aim, writer, &|writer| write_aim(input.aim, writer));
+        (input.view_lag_quarters != previous.view_lag_quarters).then_some(input.view_lag_quarters).write(writer);
+        input.order.map(|order| if let Order::Cast(skill) = order { Some(skill) } else { None }).write(writer);
+    });
+}
+
+/// Turns the previous input into the next.
+#[inline]
+fn read_input(input: &mut Input, reader: &mut BitReader) -> Result<(), Malformed> {
+    input.order = None;
+    if reader.flag()? {
+        input.heard_lag = reader.varint_as(4)?;
+    }
+    if reader.flag()? {
+        input.walk = if reader.flag()? { read_walk(reader)? } else { input.walk };
+        input.facing = Option::read(reader)?.unwrap_or(input.facing);
+        input.aim = if reader.flag()? { read_aim(reader)? } else { input.aim };
+        input.view_lag_quarters = Option::read(reader)?.unwrap_or(input.view_lag_quarters);
+        input.order = Option::<Option<SkillId>>::read(reader)?.map(|skill| skill.map_or(Order::Cancel, Order::Cast));
+    }
+    Ok(())
+}
+
+/// A place and perhaps a unit or, failing that, perhaps a heading.
+fn write_aim(aim: Aim, writer: &mut BitWriter) {
+    aim.place_cm().write(writer);
+    match aim {
+        Aim::Unit(..) | Aim::Point(_) => aim.unit().write(writer),
+        Aim::Direction(heading) => Some(heading).write(writer),
+        Aim::Nothing => None::<Heading>.write(writer),
+    }
+}
+
+fn read_aim(reader: &mut BitReader) -> Result<Aim, Malformed> {
+    Ok(match Option::<IVec2>::read(reader)? {
+        Some(at_cm) => Option::<UnitId>::read(reader)?.map_or(Aim::Point(at_cm), |unit| Aim::Unit(unit, at_cm)),
+        None => Option::<Heading>::read(reader)?.map_or(Aim::Nothing, Aim::Direction),
+    })
 }
 
 /// A heading or, failing that, perhaps a goal.
@@ -92,17 +141,41 @@ fn read_walk(reader: &mut BitReader) -> Result<Walk, Malformed> {
 
 #[cfg(test)]
 mod tests {
+    use tickwright_sim::Facing;
+
     use super::*;
 
-    #[test]
-    fn the_largest_packet_fits_and_reads_back() {
-        let header = InputHeader { space: SpaceId(u32::MAX), stamp: 7, acks: Acks::default(), first_step: 1 << 32 };
-        let input = |at: i32| Input { walk: Walk::To(IVec2::MIN + at), facing: Facing(at as u8 + 1) };
-        let sent: Vec<Input> = (0..200).map(input).collect();
+    fn round_trip(sent: &[Input]) -> Vec<Input> {
+        let (space, acks) = (SpaceId(u32::MAX), Acks::default());
+        let header = InputHeader { space, stamp: 7, edition: 9, acks, first_step: 1 << 32 };
         let (mut payload, mut received) = (Vec::new(), Vec::new());
         header.write(sent.iter().copied(), &mut payload);
         assert!(payload.len() <= PAYLOAD_BYTES_MAX);
-        assert_eq!(InputHeader::read(&payload, (1 << 32) - 9, header.acks.newest + 5, &mut received), Ok(header));
-        assert_eq!(received, sent[..INPUTS_PER_PACKET_MAX]);
+        assert_eq!(InputHeader::read(&payload, (1 << 32) - 9, acks.newest + 5, &mut received), Ok(header));
+        received
+    }
+
+    #[test]
+    fn the_largest_inputs_fill_a_packet_and_no_more() {
+        let input = |at: u8| Input {
+            walk: Walk::To(IVec2::MIN + i32::from(at)),
+            facing: Facing(at + 1),
+            order: Some(Order::Cast(SkillId::new(u32::MAX))),
+            aim: Aim::Unit(UnitId(u64::MAX), IVec2::MAX - i32::from(at)),
+            heard_lag: 255 - at,
+            view_lag_quarters: at + 1,
+        };
+        let sent: Vec<Input> = (0..200).map(input).collect();
+        let received = round_trip(&sent);
+        assert!(received.len() > 25 && sent.starts_with(&received));
+    }
+
+    #[test]
+    fn an_order_is_never_taken_as_repeated() {
+        let cast =
+            Input { order: Some(Order::Cast(SkillId::new(3))), aim: Aim::Direction(Heading::new(9)), ..<_>::default() };
+        let cancel = Input { order: Some(Order::Cancel), aim: Aim::Point(IVec2::NEG_ONE), ..cast };
+        let sent = [cast, cast, Input { order: None, ..cast }, cancel, Input::default(), Input::default()];
+        assert_eq!(round_trip(&sent), sent);
     }
 }

@@ -87,8 +87,9 @@ pub fn shape_of<S, F: Packed>(_field: fn(&S) -> &F) -> Shape {
 
 #[doc(hidden)]
 pub fn write_serde(value: &impl Serialize, writer: &mut BitWriter) {
-    let bytes = bincode::serde::encode_to_vec(value, bincode::config::standard());
-    writer.bytes(&bytes.expect("a replicated type is plain data"));
+    let mut bytes = smallvec::SmallVec::<[u8; 256]>::new();
+    bincode::serde::encode_into_std_write(value, &mut bytes, bincode::config::standard()).expect("it is plain data");
+    writer.bytes(&bytes);
 }
 
 #[doc(hidden)]
@@ -120,10 +121,8 @@ macro_rules! primitive {
 
 primitive!(bool: Shape::Bool, |value, writer| writer.flag(*value), |reader| reader.flag());
 primitive!(u8: Shape::Bits(8), |value, writer| writer.bits((*value).into(), 8), |reader| Ok(reader.bits(8)? as u8));
-primitive!(u16, u32, u64: Shape::Unsigned,
-    |value, writer| writer.varint(*value as u64, 7), |reader| reader.varint_as(7));
-primitive!(i8, i16, i32, i64: Shape::Signed,
-    |value, writer| writer.signed_varint(*value as i64, 7), |reader| reader.signed_varint(7));
+primitive!(u16, u32, u64: Shape::Unsigned, |value, writer| write_unsigned(*value, writer), |reader| reader.varint_as(7));
+primitive!(i8, i16, i32, i64: Shape::Signed, |value, writer| write_signed(*value, writer), |reader| reader.signed_varint(7));
 primitive!(f32: Shape::Float,
     |value, writer| writer.bits(value.to_bits(), 32), |reader| reader.bits(32).map(f32::from_bits));
 primitive!(String: Shape::Text,
@@ -135,6 +134,30 @@ primitive!(tickwright_sim::UnitId: Shape::Unsigned,
     |value, writer| value.0.write(writer), |reader| u64::read(reader).map(Self));
 
 packed!(IVec2 { x, y });
+
+#[inline]
+fn write_unsigned(value: impl Into<u64>, writer: &mut BitWriter) {
+    writer.varint(value.into(), 7);
+}
+
+#[inline]
+fn write_signed(value: impl Into<i64>, writer: &mut BitWriter) {
+    writer.signed_varint(value.into(), 7);
+}
+
+impl<R> Packed for tickwright_data::Id<R> {
+    fn shape() -> Shape {
+        Shape::Unsigned
+    }
+
+    fn write(&self, writer: &mut BitWriter) {
+        self.0.write(writer);
+    }
+
+    fn read(reader: &mut BitReader) -> Result<Self, Malformed> {
+        u32::read(reader).map(Self::new)
+    }
+}
 
 impl<T: Packed> Packed for Option<T> {
     fn shape() -> Shape {

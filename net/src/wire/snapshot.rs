@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use glam::{BVec2, I16Vec2, IVec2};
+use glam::{BVec2, I16Vec2, IVec2, UVec2};
 use tickwright_sim::{Cell, InterestGrid, Position, Tick};
 
 use super::{BitReader, BitWriter, Malformed, SpaceId, sequence::read_counter};
@@ -35,6 +35,8 @@ pub struct SnapshotHeader {
     pub last_step: Tick,
     /// The server needs no input up to this number.
     pub last_received: Tick,
+    /// Whether it is its tick's first datagram, which is the one with the owner's part.
+    pub is_first: bool,
     /// The newest packet that came since the previous tick, if one did.
     pub echo: Option<Echo>,
 }
@@ -59,6 +61,7 @@ impl SnapshotHeader {
         writer.varint(self.centre.0.y as u64, 5);
         writer.varint(self.tick - self.last_step, 2);
         writer.varint(self.last_received - self.last_step, 2);
+        writer.flag(self.is_first);
         writer.flag(self.echo.is_some());
         if let Some(Echo { stamp, held }) = self.echo {
             writer.bits(stamp.into(), 16);
@@ -73,11 +76,12 @@ impl SnapshotHeader {
         let centre = Cell(IVec2::new(reader.varint_as::<u16>(5)?.into(), reader.varint_as::<u16>(5)?.into()));
         let last_step = tick.checked_sub(reader.varint_as::<u16>(2)?.into()).ok_or(Malformed)?;
         let last_received = last_step + u64::from(reader.varint_as::<u16>(2)?);
+        let is_first = reader.flag()?;
         let echo = match reader.flag()? {
             true => Some(Echo { stamp: reader.bits(16)? as u16, held: HELD_UNIT * reader.varint_as(6)? }),
             false => None,
         };
-        Ok(Self { space, sequence, tick, centre, last_step, last_received, echo })
+        Ok(Self { space, sequence, tick, centre, last_step, last_received, is_first, echo })
     }
 }
 
@@ -94,15 +98,25 @@ pub(crate) enum Section {
 impl Section {
     #[inline]
     pub fn write(self, cell: Cell, writer: &mut BitWriter) {
-        writer.bits((self as u32) << 6 | (cell.0.y as u32 % 8) << 3 | (cell.0.x as u32 % 8), 8);
+        write_cell(cell, writer);
+        writer.bits(self as u32, 2);
     }
 
-    /// A view is at most seven cells wide, so its centre tells which cell is meant.
     pub fn read(reader: &mut BitReader, centre: Cell) -> Result<(Self, Cell), Malformed> {
-        let low_bits = IVec2::new(reader.bits(3)? as i32, reader.bits(3)? as i32);
-        let section = [Self::Quiet, Self::Chunk, Self::CellEvents, Self::OwnerEvents][reader.bits(2)? as usize];
-        Ok((section, Cell(centre.0 + ((low_bits - centre.0 + 4) & 7) - 4)))
+        let cell = read_cell(reader, centre)?;
+        Ok(([Self::Quiet, Self::Chunk, Self::CellEvents, Self::OwnerEvents][reader.bits(2)? as usize], cell))
     }
+}
+
+#[inline]
+pub(crate) fn write_cell(cell: Cell, writer: &mut BitWriter) {
+    writer.bits((cell.0.y as u32 % 8) << 3 | (cell.0.x as u32 % 8), 6);
+}
+
+/// A view is at most seven cells wide, so its centre tells which cell is meant.
+pub(crate) fn read_cell(reader: &mut BitReader, centre: Cell) -> Result<Cell, Malformed> {
+    let low_bits = IVec2::new(reader.bits(3)? as i32, reader.bits(3)? as i32);
+    Ok(Cell(centre.0 + ((low_bits - centre.0 + 4) & 7) - 4))
 }
 
 /// Which of its cell's chunks a section is.
@@ -232,7 +246,11 @@ impl Places {
 
     #[inline]
     fn write(&self, cell: Cell, at_cm: IVec2, writer: &mut BitWriter) {
-        let offset_cm = (at_cm - self.grid.corner_cm(cell)).as_uvec2();
+        // Only a guess at where a late unit has got to can be outside.
+        let offset_cm = (at_cm - self.grid.corner_cm(cell))
+            .max(IVec2::ZERO)
+            .as_uvec2()
+            .min(UVec2::splat((1 << self.axis_bits) - 1));
         writer.bits(offset_cm.y << self.axis_bits | offset_cm.x, 2 * self.axis_bits);
     }
 

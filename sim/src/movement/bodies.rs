@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use glam::IVec2;
 
-use crate::{Body, Obstacle, Solids, Stage, grid::Grid};
+use crate::{Body, Obstacle, Solids, Stage, UnitId, grid::Grid};
 
 /// Small enough for a packed crowd, and large enough that a step's reach is mostly within one bucket.
 const BUCKET_CM: i32 = 512;
@@ -15,6 +15,7 @@ pub(crate) struct Bodies {
     grid: Grid,
     heads: Vec<u32>,
     nodes: Vec<Node>,
+    units: Vec<(UnitId, Entity)>,
     /// The largest radius ever here: how far outside its bucket a body can reach.
     radius_cm_max: i32,
 }
@@ -23,25 +24,40 @@ pub(crate) struct Bodies {
 struct Node {
     at_cm: IVec2,
     radius_cm: u16,
+    /// A body in flight, or a dead one, can be found but blocks nobody.
+    is_solid: bool,
     next: u32,
 }
 
 impl FromWorld for Bodies {
     fn from_world(world: &mut World) -> Self {
         let grid = Grid::new(world.resource::<Stage>().terrain.map().bounds_cm(), BUCKET_CM);
-        Self { grid, heads: vec![NONE; grid.len()], nodes: Vec::new(), radius_cm_max: 0 }
+        Self { grid, heads: vec![NONE; grid.len()], nodes: Vec::new(), units: Vec::new(), radius_cm_max: 0 }
     }
 }
 
 impl Bodies {
-    pub fn insert(&mut self, entity: Entity, at_cm: IVec2, Body { radius_cm }: Body) {
-        let index = entity.index_u32();
-        if self.nodes.len() <= index as usize {
-            self.nodes.resize(index as usize + 1, Node::default());
+    pub fn insert(&mut self, unit: UnitId, entity: Entity, at_cm: IVec2, body: Body, is_solid: bool) {
+        let index = entity.index_u32() as usize;
+        if self.nodes.len() <= index {
+            self.nodes.resize(index + 1, Node::default());
+            self.units.resize(index + 1, (unit, entity));
         }
-        let next = std::mem::replace(&mut self.heads[self.grid.bucket(at_cm)], index);
-        self.nodes[index as usize] = Node { at_cm, radius_cm, next };
+        self.units[index] = (unit, entity);
+        self.link(entity, at_cm);
+        self.reshape(entity, body, is_solid);
+    }
+
+    pub fn reshape(&mut self, entity: Entity, Body { radius_cm }: Body, is_solid: bool) {
+        let node = &mut self.nodes[entity.index_u32() as usize];
+        (node.radius_cm, node.is_solid) = (radius_cm, is_solid);
         self.radius_cm_max = self.radius_cm_max.max(radius_cm.into());
+    }
+
+    fn link(&mut self, entity: Entity, at_cm: IVec2) {
+        let node = &mut self.nodes[entity.index_u32() as usize];
+        (node.at_cm, node.next) =
+            (at_cm, std::mem::replace(&mut self.heads[self.grid.bucket(at_cm)], entity.index_u32()));
     }
 
     pub fn remove(&mut self, entity: Entity) {
@@ -61,15 +77,43 @@ impl Bodies {
         if self.grid.bucket(node.at_cm) == self.grid.bucket(at_cm) {
             node.at_cm = at_cm;
         } else {
-            let body = Body { radius_cm: node.radius_cm };
             self.remove(entity);
-            self.insert(entity, at_cm, body);
+            self.link(entity, at_cm);
         }
+    }
+
+    /// Where a unit is, and how large.
+    pub fn of(&self, entity: Entity) -> (IVec2, Body) {
+        let Node { at_cm, radius_cm, .. } = self.nodes[entity.index_u32() as usize];
+        (at_cm, Body { radius_cm })
+    }
+
+    /// Calls `each`, in no order, with every unit whose edge may be within reach, solid or not.
+    pub fn units_near(&self, at_cm: IVec2, reach_cm: i32, mut each: impl FnMut(UnitId, Entity)) {
+        self.visit(at_cm, reach_cm, |index, _, _| {
+            let (unit, entity) = self.units[index as usize];
+            each(unit, entity);
+        });
     }
 
     /// The bodies that are solid to `entity`.
     pub fn except(&self, entity: Entity) -> impl Solids {
         Others { bodies: self, own_index: entity.index_u32() }
+    }
+
+    #[inline]
+    fn visit(&self, at_cm: IVec2, reach_cm: i32, mut each: impl FnMut(u32, &Node, Obstacle)) {
+        let search_cm = reach_cm + self.radius_cm_max;
+        self.grid.cover(at_cm - search_cm, at_cm + search_cm, |bucket| {
+            let mut index = self.heads[bucket];
+            while let Some(node) = self.nodes.get(index as usize) {
+                let body = Obstacle::body(node.at_cm, Body { radius_cm: node.radius_cm });
+                if body.may_be_within(at_cm, reach_cm) {
+                    each(index, node, body);
+                }
+                index = node.next;
+            }
+        });
     }
 }
 
@@ -81,16 +125,9 @@ struct Others<'a> {
 impl Solids for Others<'_> {
     #[inline]
     fn near(&self, at_cm: IVec2, reach_cm: i32, mut each: impl FnMut(Obstacle)) {
-        let Bodies { grid, heads, nodes, radius_cm_max } = self.bodies;
-        let search_cm = reach_cm + radius_cm_max;
-        grid.cover(at_cm - search_cm, at_cm + search_cm, |bucket| {
-            let mut index = heads[bucket];
-            while let Some(node) = nodes.get(index as usize) {
-                let other = Obstacle::body(node.at_cm, Body { radius_cm: node.radius_cm });
-                if index != self.own_index && other.may_be_within(at_cm, reach_cm) {
-                    each(other);
-                }
-                index = node.next;
+        self.bodies.visit(at_cm, reach_cm, |index, node, body| {
+            if index != self.own_index && node.is_solid {
+                each(body);
             }
         });
     }

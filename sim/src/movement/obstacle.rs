@@ -1,6 +1,7 @@
 //! The one shape that blocks a body. A wall is a capsule with no radius, and another body one with no length.
 
 use glam::{DVec2, IVec2};
+use serde::{Deserialize, Serialize};
 
 use crate::Body;
 
@@ -8,7 +9,7 @@ use crate::Body;
 pub(super) const GRAZE: f64 = 1e-6;
 
 /// Everything within a radius of a line segment.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Obstacle {
     /// One end.
     pub from_cm: IVec2,
@@ -29,6 +30,17 @@ pub trait Solids {
         self.near(at_cm, body.radius_cm.into(), |obstacle| room &= !obstacle.overlaps(at_cm, body));
         room
     }
+
+    /// Whether any of them is between two places. One that holds the first place is not.
+    fn is_between(&self, from_cm: IVec2, to_cm: IVec2) -> bool {
+        const POINT: Body = Body { radius_cm: 0 };
+        let (line_cm, mut is_between) = (to_cm - from_cm, false);
+        self.near(from_cm + line_cm / 2, line_cm.abs().max_element() / 2 + 1, |it| {
+            is_between |=
+                !it.overlaps(from_cm, POINT) && it.sweep(from_cm.as_dvec2(), line_cm.as_dvec2(), POINT).is_some();
+        });
+        is_between
+    }
 }
 
 impl Solids for [Obstacle] {
@@ -37,8 +49,16 @@ impl Solids for [Obstacle] {
     }
 }
 
+impl<A: Solids + ?Sized, B: Solids + ?Sized> Solids for (&A, &B) {
+    #[inline]
+    fn near(&self, at_cm: IVec2, reach_cm: i32, mut each: impl FnMut(Obstacle)) {
+        self.0.near(at_cm, reach_cm, &mut each);
+        self.1.near(at_cm, reach_cm, each);
+    }
+}
+
 /// Where a moving body first touches an obstacle.
-pub(super) struct Contact {
+pub(crate) struct Contact {
     /// How much of the move comes before it.
     pub fraction: f64,
     /// Points out of the obstacle, with length one.
@@ -88,7 +108,7 @@ impl Obstacle {
     }
 
     /// The first contact of a body that moves from `start_cm` by `move_cm`, however far that is.
-    pub(super) fn sweep(&self, start_cm: DVec2, move_cm: DVec2, body: Body) -> Option<Contact> {
+    pub(crate) fn sweep(&self, start_cm: DVec2, move_cm: DVec2, body: Body) -> Option<Contact> {
         let apart_cm = f64::from(self.radius_cm) + f64::from(body.radius_cm);
         let offset = self.offset_of(start_cm);
         // The shape is convex, so a body that is not closing on it now never will.

@@ -9,8 +9,10 @@ use smallvec::SmallVec;
 use super::obstacle::GRAZE;
 use crate::{Body, FINE_PER_CM, Heading, Obstacle, Position, Solids, Speed, Walk, Walls};
 
-/// Enough to slide along one surface, meet a second and settle in the corner.
-const CONTACTS_PER_STEP_MAX: usize = 3;
+/// The contacts that a move may have: enough to slide along one surface, meet a second and settle in the corner.
+const SLIDE: usize = 3;
+/// The first contact ends the move.
+const STOP: usize = 1;
 /// Rounding moves a body by under this much.
 const ROUNDING_CM: i32 = 3;
 
@@ -30,7 +32,7 @@ pub struct Motion {
 /// Takes one step. A body that starts clear of `walls` and `others` ends clear of them, and passes through none.
 #[inline]
 pub fn step(motion: Motion, walk: Walk, tick_hz: u32, walls: &Walls, others: &(impl Solids + ?Sized)) -> Motion {
-    let advance = |stride_fine| advance(motion.position, stride_fine, motion.body, walls, others);
+    let advance = |stride_fine| advance(motion.position, stride_fine, motion.body, SLIDE, walls, others);
     match walk {
         Walk::Stay => Motion { heading: None, ..motion },
         Walk::Along(heading) => {
@@ -62,8 +64,37 @@ fn steer(present: Option<Heading>, to_goal: DVec2) -> Option<Heading> {
     present.filter(nearly_right).or_else(|| Heading::of(to_goal))
 }
 
+/// Goes straight for a place, and stops at the first thing in the way.
+pub(crate) fn travel(
+    from_cm: IVec2,
+    to_cm: IVec2,
+    body: Body,
+    walls: &Walls,
+    others: &(impl Solids + ?Sized),
+) -> IVec2 {
+    advance(Position::at(from_cm), (to_cm - from_cm) * FINE_PER_CM, body, STOP, walls, others).cm()
+}
+
+/// Makes any move, sliding along what is in the way.
+pub(crate) fn glide(
+    from: Position,
+    by_fine: IVec2,
+    body: Body,
+    walls: &Walls,
+    others: &(impl Solids + ?Sized),
+) -> Position {
+    advance(from, by_fine, body, SLIDE, walls, others)
+}
+
 #[inline]
-fn advance(from: Position, stride_fine: IVec2, body: Body, walls: &Walls, others: &(impl Solids + ?Sized)) -> Position {
+fn advance(
+    from: Position,
+    stride_fine: IVec2,
+    body: Body,
+    contacts_max: usize,
+    walls: &Walls,
+    others: &(impl Solids + ?Sized),
+) -> Position {
     let move_fine = from.carry_fine() + stride_fine;
     let reach_cm = i32::from(body.radius_cm) + move_fine.abs().element_sum() / FINE_PER_CM + ROUNDING_CM;
     let mut obstacles = SmallVec::<[Obstacle; 16]>::new();
@@ -74,17 +105,24 @@ fn advance(from: Position, stride_fine: IVec2, body: Body, walls: &Walls, others
     }
     // Server and client find neighbours in different orders, and must break ties alike.
     obstacles.sort_unstable_by_key(|it| (it.from_cm.to_array(), it.to_cm.to_array()));
-    let path_cm = slide(from.cm().as_dvec2(), move_fine.as_dvec2() / f64::from(FINE_PER_CM), body, &obstacles);
+    let path_cm =
+        slide(from.cm().as_dvec2(), move_fine.as_dvec2() / f64::from(FINE_PER_CM), body, contacts_max, &obstacles);
     // The tip of a narrow wedge may hold no whole centimetre; an earlier corner of the path will.
     let settled = path_cm.iter().rev().find_map(|&end_cm| settle(from.cm(), end_cm, body, &obstacles));
     settled.unwrap_or(Position::at(from.cm()))
 }
 
 /// The corners of the path that a body takes, giving up at each contact the part of its move that goes inwards.
-fn slide(mut at_cm: DVec2, move_cm: DVec2, body: Body, obstacles: &[Obstacle]) -> SmallVec<[DVec2; 4]> {
+fn slide(
+    mut at_cm: DVec2,
+    move_cm: DVec2,
+    body: Body,
+    contacts_max: usize,
+    obstacles: &[Obstacle],
+) -> SmallVec<[DVec2; 4]> {
     let mut path_cm = SmallVec::new();
     let (mut left_cm, mut last_normal) = (move_cm, DVec2::ZERO);
-    for _ in 0..CONTACTS_PER_STEP_MAX {
+    for _ in 0..contacts_max {
         let contacts = obstacles.iter().filter_map(|obstacle| obstacle.sweep(at_cm, left_cm, body));
         let Some(contact) = contacts.min_by(|a, b| a.fraction.total_cmp(&b.fraction)) else {
             path_cm.push(at_cm + left_cm);

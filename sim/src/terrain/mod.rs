@@ -65,13 +65,17 @@ impl Terrain {
                 && self.walls.has_room(at_cm, body)
                 && region_at(at_cm).is_some_and(|region| home.is_none_or(|home| home == region))
         };
-        let diameter_cm = 2 * i32::from(body.radius_cm);
-        let rings_to_edge = (max_cm - min_cm).max_element() / diameter_cm;
-        let fine = (0..FINE_RINGS).map(|ring| (ring, diameter_cm / FINE_RINGS));
-        let coarse = (1..=rings_to_edge.min(SEARCH_RINGS_MAX)).map(|ring| (ring, diameter_cm));
-        fine.chain(coarse)
-            .find_map(|(ring, spacing_cm)| square_ring(ring).map(|offset| wish_cm + offset * spacing_cm).find(is_free))
+        let rings_to_edge = (max_cm - min_cm).max_element() / (2 * i32::from(body.radius_cm));
+        places_around(wish_cm, body, rings_to_edge.min(SEARCH_RINGS_MAX)).find(is_free)
     }
+}
+
+/// Places where a body might stand, from the centre outwards, up to `rings` bodies away.
+pub(crate) fn places_around(centre_cm: IVec2, body: Body, rings: i32) -> impl Iterator<Item = IVec2> {
+    let diameter_cm = 2 * i32::from(body.radius_cm);
+    let fine = (0..FINE_RINGS).map(move |ring| (ring, diameter_cm / FINE_RINGS));
+    let coarse = (1..=rings).map(move |ring| (ring, diameter_cm));
+    fine.chain(coarse).flat_map(move |(ring, spacing_cm)| square_ring(ring).map(move |it| centre_cm + it * spacing_cm))
 }
 
 /// The points whose larger coordinate is `ring` from the centre, the nearest first.

@@ -6,8 +6,9 @@ use bevy_ecs::{lifecycle::HookContext, prelude::*, world::DeferredWorld};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Body, Pilot, Position, UnitId,
-    movement::{Bodies, Pilots},
+    Actor, Barrier, Body, Pilot, Position, UnitId,
+    actor::Movers,
+    movement::{Barriers, Bodies},
 };
 
 /// Finds units by id, and lists them in an order that is the same on every machine.
@@ -23,7 +24,7 @@ impl Roster {
         self.by_id.get(&unit).copied()
     }
 
-    /// Every unit, oldest first.
+    /// Every unit, oldest first. Barriers have ids too, and are among them.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (UnitId, Entity)> {
         self.in_order.iter().map(|(unit, entity)| (*unit, *entity))
     }
@@ -32,11 +33,17 @@ impl Roster {
 /// Enters a new or loaded unit in the indexes. Fails if the entity is no unit.
 pub(crate) fn enrol(world: &mut World, entity: Entity) -> Option<()> {
     let unit = world.entity(entity);
-    let (id, at_cm, body) = (*unit.get::<UnitId>()?, unit.get::<Position>()?.cm(), *unit.get::<Body>()?);
-    if unit.contains::<Pilot>() {
-        world.resource_mut::<Pilots>().insert(id, entity);
+    let (id, at_cm) = (*unit.get::<UnitId>()?, unit.get::<Position>()?.cm());
+    if let Some(&barrier) = unit.get::<Barrier>() {
+        world.resource_mut::<Barriers>().insert(id, barrier);
+    } else {
+        let (body, actor) = (*unit.get::<Body>()?, unit.get::<Actor>()?);
+        let is_solid = actor.is_solid();
+        if unit.contains::<Pilot>() || actor.is_restless() {
+            world.resource_mut::<Movers>().insert(id, entity);
+        }
+        world.resource_mut::<Bodies>().insert(id, entity, at_cm, body, is_solid);
     }
-    world.resource_mut::<Bodies>().insert(entity, at_cm, body);
     let mut roster = world.resource_mut::<Roster>();
     roster.by_id.insert(id, entity);
     roster.in_order.insert(id, entity);
@@ -47,8 +54,13 @@ pub(super) fn strike_off(mut world: DeferredWorld, HookContext { entity, .. }: H
     let id = *world.get::<UnitId>(entity).expect("the hook runs before the removal");
     let mut roster = world.resource_mut::<Roster>();
     roster.in_order.remove(&id);
-    if roster.by_id.remove(&id).is_some() {
-        world.resource_mut::<Pilots>().remove(id);
+    if roster.by_id.remove(&id).is_none() {
+        return;
+    }
+    if let Some(&barrier) = world.get::<Barrier>(entity) {
+        world.resource_mut::<Barriers>().remove(id, barrier);
+    } else {
+        world.resource_mut::<Movers>().remove(id);
         world.resource_mut::<Bodies>().remove(entity);
     }
 }

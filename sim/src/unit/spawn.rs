@@ -1,47 +1,71 @@
 //! Making a unit from its table row.
 
 use bevy_ecs::prelude::*;
+use glam::IVec2;
 use serde::{Deserialize, Serialize};
+use tickwright_data::KindId;
 
 use super::{Arrived, Health, Kind, Mana, MaxHealth, MaxMana, Name, Team, UnitId, enrol};
 use crate::{
-    Body, CommandError, Facing, Gait, Goal, Happenings, InterestGrid, NewUnit, Position, Random, Reach, Speed, Stage,
-    movement::Bodies,
+    Actor, Body, Buffs, Clock, CommandError, Drift, Editions, Facing, Gait, Goal, InterestGrid, NewUnit, Position,
+    Random, Speed, Stage, Stance, Tick,
+    combat::{Combat, Fighter},
+    movement::{Barriers, Bodies, Trail},
 };
 
 /// How many units this space has had, which is the newest one's id.
 #[derive(Resource, Default, Serialize, Deserialize)]
 pub(super) struct UnitsEver(u64);
 
-pub(crate) fn spawn(world: &mut World, spawn: &NewUnit) -> Result<UnitId, CommandError> {
-    let Stage { game, terrain, .. } = world.resource::<Stage>().clone();
-    let kind = game.unit_index(&spawn.kind).ok_or_else(|| CommandError::NoSuchKind(spawn.kind.clone()))?;
-    let row = &game.units[kind];
-    let body = Body { radius_cm: row.radius_cm };
-    let wish_cm = spawn
-        .near_cm
-        .or_else(|| terrain.pick_start(spawn.team.as_deref(), &mut world.resource_mut::<Random>().0))
-        .ok_or(CommandError::NoRoom)?;
-    let free_cm = terrain.nearest_free(wish_cm, body, &world.resource::<Bodies>().except(Entity::PLACEHOLDER));
-    let at_cm = free_cm.ok_or(CommandError::NoRoom)?;
-
+pub(crate) fn new_id(world: &mut World) -> UnitId {
     let mut ever = world.resource_mut::<UnitsEver>();
     ever.0 += 1;
-    let id = UnitId(ever.0);
-    let cell = world.resource::<InterestGrid>().cell_at(at_cm);
+    UnitId(ever.0)
+}
+
+/// The nearest free place to `near_cm` or, without that, to one of the team's starts.
+pub(crate) fn start_place(world: &mut World, near_cm: Option<IVec2>, team: Option<&str>, body: Body) -> Option<IVec2> {
+    let terrain = world.resource::<Stage>().terrain.clone();
+    let wish_cm = near_cm.or_else(|| terrain.pick_start(team, &mut world.resource_mut::<Random>().0))?;
+    let bodies = world.resource::<Bodies>().except(Entity::PLACEHOLDER);
+    terrain.nearest_free(
+        wish_cm,
+        body,
+        &(&bodies, &world.resource::<Barriers>().standing(world.resource::<Clock>().tick)),
+    )
+}
+
+/// `tick` is the one whose snapshots will first show it.
+pub(crate) fn spawn(world: &mut World, kind: KindId, new: &NewUnit, tick: Tick) -> Result<UnitId, CommandError> {
+    let tables = world.resource::<Editions>().tables().clone();
+    let row = &tables.units[kind];
+    let (body, speed) = (Body { radius_cm: row.radius_cm }, Speed { cm_per_s: row.speed_cm_per_s });
+    let at_cm = start_place(world, new.near_cm, new.team.as_deref(), body).ok_or(CommandError::NoRoom)?;
+
+    let (id, cell) = (new_id(world), world.resource::<InterestGrid>().cell_at(at_cm));
+    let trail = Trail::new(at_cm, *world.resource());
     let mut unit = world.spawn((
-        (id, Kind(kind as u32), cell),
-        (Position::at(at_cm), body, Speed { cm_per_s: row.speed_cm_per_s }, Facing(0), Gait(None), Goal(None)),
+        (id, Kind(kind), cell, trail),
+        (Position::at(at_cm), body, speed, Facing(0), Gait(None), Goal(None), Stance::Standing, Drift::default()),
         (Health(row.health), MaxHealth(row.health), Mana(row.mana), MaxMana(row.mana)),
+        (Actor::new(speed), Fighter::default(), Buffs::default()),
     ));
-    if let Some(name) = &spawn.name {
+    if let Some(name) = &new.name {
         unit.insert(Name(name.clone()));
     }
-    if let Some(team) = &spawn.team {
+    if let Some(team) = &new.team {
         unit.insert(Team(team.clone()));
+    }
+    if let Some(summoner) = new.summoner {
+        unit.insert(super::Summoner(summoner));
+    }
+    if new.loadout != super::Loadout::default() {
+        unit.insert(new.loadout.clone());
     }
     let entity = unit.id();
     enrol(world, entity).expect("it has an id and a body");
-    Happenings::tell(world, Reach::Near(at_cm), Arrived(id));
+    let mut combat = Combat::new(world, tick);
+    combat.give_birth_buffs(id);
+    combat.tell(id, at_cm, Arrived(id));
     Ok(id)
 }

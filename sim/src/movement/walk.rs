@@ -1,4 +1,4 @@
-//! What a player asks of one step: intent, never a position.
+//! Where a unit goes and looks.
 
 use std::{f64::consts::TAU, sync::LazyLock};
 
@@ -7,15 +7,6 @@ use glam::{DVec2, IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
 use crate::{FINE_PER_CM, Speed};
-
-/// One step's worth of intent.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Input {
-    /// Where to go.
-    pub walk: Walk,
-    /// Where to look, whichever way the unit walks.
-    pub facing: Facing,
-}
 
 /// Where to go.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,7 +41,7 @@ impl Walk {
 }
 
 /// A direction of travel in 4,096ths of a turn from +x towards +y: true to a centimetre in ten metres.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Heading(u16);
 
 const UNIT_LOG2: u32 = 20;
@@ -83,6 +74,16 @@ impl Heading {
     pub fn of(direction: DVec2) -> Option<Self> {
         let parts = || libm::round(libm::atan2(direction.y, direction.x) / Self::RADIANS_APART) as i32;
         (direction.is_finite() && direction != DVec2::ZERO).then(|| Self::new(parts() as u16))
+    }
+
+    /// The heading from one place to another, unless they are the same.
+    pub fn between(from_cm: IVec2, to_cm: IVec2) -> Option<Self> {
+        Self::of(to_cm.as_dvec2() - from_cm.as_dvec2())
+    }
+
+    /// The place that is this far along the heading.
+    pub fn ahead(self, from_cm: IVec2, distance_cm: f64) -> IVec2 {
+        from_cm + (self.direction() * distance_cm).round().as_ivec2()
     }
 
     /// The vector of length one.
@@ -124,6 +125,12 @@ impl Facing {
     /// The angle from this facing to another, the short way round.
     pub fn radians_to(self, other: Self) -> f32 {
         f32::from(other.0.wrapping_sub(self.0).cast_signed()) * Self::RADIANS_APART
+    }
+}
+
+impl From<Facing> for Heading {
+    fn from(facing: Facing) -> Self {
+        Self(u16::from(facing.0) << (Self::BITS - u8::BITS))
     }
 }
 

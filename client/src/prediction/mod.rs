@@ -1,0 +1,167 @@
+//! Where the player's own unit is: the server's last word on it, and then the steps that it has not yet answered.
+
+mod neighbours;
+mod optimist;
+
+use std::sync::Arc;
+
+use glam::{IVec2, Vec2};
+use tickwright_data::Tables;
+use tickwright_net::{Mirror, Own};
+use tickwright_sim::{
+    Actor, Barrier, Gait, Mana, Moment, Motion, Obstacle, Stance, Surroundings, Tick, UnitId, Walls, nearness,
+};
+
+use crate::steps::Steps;
+use {neighbours::Neighbours, optimist::Optimist};
+
+/// A correction fades from the screen by a factor of e in this time.
+pub(crate) const BLEND_S: f64 = 0.08;
+/// A larger one is a jump to somewhere else, and sliding there would only confuse.
+const BLEND_M_MAX: f32 = 4.0;
+/// Anything that goes further than this in a step has blinked, and is drawn as having done so.
+const GLIDE_M_MAX: f32 = 12.0;
+
+/// How often, and how far, snapshots have moved the prediction. These are before any smoothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Corrections {
+    /// How many snapshots moved it at all.
+    pub count: u64,
+    /// How far the last of them did.
+    pub latest_m: f32,
+    /// The furthest that one did.
+    pub largest_m: f32,
+}
+
+/// The tables, and the barriers in view.
+pub(crate) type Setting<'a> = (&'a Tables, &'a [(UnitId, Barrier)]);
+
+pub(crate) struct Predictor {
+    walls: Arc<Walls>,
+    tick_hz: u32,
+    /// The result of `step`.
+    motion: Option<Motion>,
+    pub actor: Actor,
+    pub mana: u32,
+    pub step: Tick,
+    /// The server's last word on the actor, and the tick that brought it.
+    told: (Actor, Tick),
+    neighbours: Neighbours,
+    solid_barriers: Vec<Obstacle>,
+    pub corrections: Corrections,
+    /// The drawn unit glides to the newest step's place, and gets there when the step after it is due.
+    glide_m: Vec2,
+    glide_time: f64,
+    glide_ends: f64,
+    /// What is left to blend out of past corrections.
+    error_m: Vec2,
+}
+
+impl Predictor {
+    pub fn new(walls: Arc<Walls>, tick_hz: u32) -> Self {
+        let (motion, actor, mana, step, told, neighbours, solid_barriers) = Default::default();
+        let (corrections, glide_m, glide_time, glide_ends, error_m) = Default::default();
+        Self {
+            walls,
+            tick_hz,
+            motion,
+            actor,
+            mana,
+            step,
+            told,
+            neighbours,
+            solid_barriers,
+            corrections,
+            glide_m,
+            glide_time,
+            glide_ends,
+            error_m,
+        }
+    }
+
+    pub fn drawn_m(&self) -> Vec2 {
+        self.glide_m + self.error_m
+    }
+
+    pub fn predicted_cm(&self) -> Option<IVec2> {
+        self.motion.map(|motion| motion.position.cm())
+    }
+
+    /// For a unit within reach: where it is thought to be at the player's own drawn time, and how near it is.
+    pub fn neighbour_ahead(&self, unit: UnitId) -> Option<(Vec2, f32)> {
+        let at_m = self.neighbours.place_m(unit, (self.step + 1) as f64 - self.glide_time)?;
+        Some((at_m, nearness(f64::from(at_m.distance(self.glide_m)) * 100.0) as f32))
+    }
+
+    /// Starts again from the server's state, and replays the steps since.
+    pub fn reconcile(&mut self, mirror: &Mirror, steps: &Steps, setting: Setting) {
+        let Some(Own { replica, position, last_step }) = mirror.own() else { return };
+        let (Some(Gait(heading)), Some(speed), Some(body)) = (replica.get(), replica.get(), replica.get()) else {
+            return;
+        };
+        if self.told.1 != replica.changed_at()
+            && let Some(actor) = replica.get()
+        {
+            self.told = (actor, replica.changed_at());
+        }
+        let heading_for_cm = self.actor.flight_end().map(|(to_cm, _)| to_cm).or(self.predicted_cm());
+        self.neighbours.gather(mirror, [position.cm(), heading_for_cm.unwrap_or(position.cm())], body);
+        let before = self.motion.replace(Motion { position: *position, heading, speed, body });
+        self.actor.clone_from(&self.told.0);
+        (self.step, self.mana) = (*last_step, replica.get().map_or(0, |Mana(mana)| mana));
+        self.replay(mirror, steps, setting);
+
+        let after_m = self.predicted_m();
+        let Some(before_m) = before.map(|motion| motion.position.metres()) else { return self.glide_m = after_m };
+        let correction_m = after_m - before_m;
+        if correction_m != Vec2::ZERO {
+            let Corrections { count, latest_m, largest_m } = &mut self.corrections;
+            (*count, *latest_m) = (*count + 1, correction_m.length());
+            *largest_m = largest_m.max(*latest_m);
+            self.glide_m += correction_m;
+            self.error_m = Some(self.error_m - correction_m).filter(|m| m.length() <= BLEND_M_MAX).unwrap_or_default();
+        }
+    }
+
+    /// Takes any new steps, and moves the drawn unit on to the input clock's time.
+    pub fn advance(&mut self, mirror: &Mirror, steps: &Steps, setting: Setting) {
+        let Some(time) = steps.time() else { return };
+        let (before_m, was_dead) = (self.predicted_m(), self.actor.stance() == Stance::Dead);
+        self.replay(mirror, steps, setting);
+        if self.predicted_m() != before_m {
+            let has_jumped = was_dead || self.predicted_m().distance(before_m) > GLIDE_M_MAX;
+            self.glide_ends = if has_jumped { time } else { (self.step + 1) as f64 };
+        }
+        let elapsed = (time - std::mem::replace(&mut self.glide_time, time)).max(0.0);
+        let left = (self.glide_ends - time).max(0.0);
+        let share = if left > 0.0 { elapsed / (elapsed + left) } else { 1.0 };
+        self.glide_m = self.glide_m.lerp(self.predicted_m(), share as f32);
+        self.error_m *= (-elapsed / (BLEND_S * f64::from(self.tick_hz))).exp() as f32;
+    }
+
+    fn predicted_m(&self) -> Vec2 {
+        self.motion.map_or(Vec2::ZERO, |motion| motion.position.metres())
+    }
+
+    fn replay(&mut self, mirror: &Mirror, steps: &Steps, (tables, barriers): Setting) {
+        let (Some(motion), Some(own)) = (&mut self.motion, mirror.own()) else { return };
+        let (own_id, tick_hz, walls) = (own.replica.id(), self.tick_hz, &*self.walls);
+        for input in steps.after(self.step) {
+            self.step += 1;
+            let moment = Moment::of(self.step, &input, self.step);
+            self.solid_barriers.clear();
+            self.solid_barriers.extend(barriers.iter().filter(|it| it.1.is_solid(moment)).map(|it| it.1.obstacle));
+            let barriers = &self.solid_barriers[..];
+            let solid_self = |actor: &Actor, motion: &Motion| {
+                (actor.stance() == Stance::Standing).then(|| Obstacle::body(motion.position.cm(), motion.body))
+            };
+
+            // Within a tick, the server moves units in order of id.
+            self.neighbours.step(..own_id, self.step, solid_self(&self.actor, motion), (walls, barriers, tick_hz));
+            let around = Surroundings { tick_hz, walls, barriers, bodies: self.neighbours.bodies() };
+            let referee = &mut Optimist { tables, mirror, own: &own.replica, mana: &mut self.mana };
+            self.actor.act(motion, (moment, &input), &around, referee);
+            self.neighbours.step(own_id.., self.step, solid_self(&self.actor, motion), (walls, barriers, tick_hz));
+        }
+    }
+}

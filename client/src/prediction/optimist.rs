@@ -1,0 +1,44 @@
+//! The client's referee. It knows the player's skills and mana, and trusts their aim until the server says otherwise.
+
+use glam::IVec2;
+use tickwright_data::{SkillId, Tables};
+use tickwright_net::{Mirror, Replica};
+use tickwright_sim::{Body, Cast, Deed, Referee, Refusal, UnitId};
+
+use crate::casting::real_skill;
+
+pub(super) struct Optimist<'a> {
+    pub tables: &'a Tables,
+    pub mirror: &'a Mirror,
+    pub own: &'a Replica,
+    pub mana: &'a mut u32,
+}
+
+impl Referee for Optimist<'_> {
+    /// A client keeps only the newest tables that it has.
+    fn tables(&self, _edition: u32) -> &Tables {
+        self.tables
+    }
+
+    fn choose(&self, pressed: SkillId) -> Result<(SkillId, u32), Refusal> {
+        real_skill(self.own, self.tables, pressed).map(|skill| (skill, 0))
+    }
+
+    fn can_pay(&self, cost: u32) -> bool {
+        *self.mana >= cost
+    }
+
+    fn check_aim(&self, _cast: &Cast, _from_cm: IVec2) -> Result<(), Refusal> {
+        Ok(())
+    }
+
+    fn body_of(&self, unit: UnitId) -> Option<Body> {
+        self.mirror.other(unit)?.get()
+    }
+
+    fn note(&mut self, deed: Deed) {
+        if let Deed::Released(cast) = deed {
+            *self.mana = self.mana.saturating_sub(self.tables.skills.get(cast.skill).map_or(0, |row| row.cost));
+        }
+    }
+}

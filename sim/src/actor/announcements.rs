@@ -1,0 +1,189 @@
+//! Changes to how a unit moves, which wait until its player has heard of them.
+//!
+//! They carry resolved numbers, start in order, and are served in full. Only movement waits: from the moment that
+//! one is announced, whatever it would have stopped is *void*. A void cast or flight goes through its motions, so
+//! that the client's steps stay right, but does nothing.
+
+use glam::IVec2;
+use serde::{Deserialize, Serialize};
+use tickwright_data::Controls;
+
+use super::{Actor, Deed, EVERY_STEP, Launch, NEVER, Referee, Turn};
+use crate::{Body, Heading, Position, Solids, Speed, Tick};
+
+/// More than this and the oldest waits no longer. It keeps the owner's state within a datagram.
+const ANNOUNCED_MAX: usize = 8;
+
+pub(super) const STOPS_CASTS: Controls = Controls::STUN.with(Controls::SILENCE).with(Controls::FEAR);
+pub(super) const STOPS_LEAPS: Controls = Controls::STUN.with(Controls::ROOT).with(Controls::FEAR);
+
+/// What one buff does to its bearer's movement and casting.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Hindrance {
+    pub controls: Controls,
+    pub speed_permille: u16,
+    /// The way that it makes its bearer run.
+    pub flees: Option<Heading>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Change {
+    /// Starts or renews the hold with this key, for some steps or for ever.
+    Hold {
+        key: u32,
+        hindrance: Hindrance,
+        steps: Option<u32>,
+    },
+    Lift {
+        key: u32,
+    },
+    /// Ends the cast that it made void.
+    Interrupt,
+    Launch(Launch),
+    Die,
+    Revive(IVec2),
+    /// The unit's row has been edited.
+    Refit(Speed, Body),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Announcement {
+    change: Change,
+    /// The tick whose snapshots first carry it.
+    tick: Tick,
+    /// It waits this many ticks at most, and this many steps after `last_step`, so banked inputs buy nothing.
+    grace: u8,
+    last_step_lag: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Hold {
+    key: u32,
+    pub hindrance: Hindrance,
+    pub moves_again_at: Tick,
+    /// Casting was lost at once, and so comes back this many steps sooner.
+    waited: u8,
+}
+
+impl Announcement {
+    fn last_tick_of_grace(&self) -> Tick {
+        self.tick + u64::from(self.grace)
+    }
+
+    fn stops(&self, controls: Controls) -> bool {
+        match self.change {
+            Change::Hold { hindrance, .. } => hindrance.controls.has_any(controls),
+            change => change == Change::Die,
+        }
+    }
+
+    fn key(&self) -> Option<u32> {
+        if let Change::Hold { key, .. } | Change::Lift { key } = self.change { Some(key) } else { None }
+    }
+}
+
+impl Actor {
+    /// Announces a change in `tick`, when the unit has taken `last_step`. Gives the cast that it interrupts, if any.
+    pub(crate) fn announce(&mut self, change: Change, tick: Tick, last_step: Tick, grace: u64) -> Option<super::Cast> {
+        let last_step_lag = tick.saturating_sub(last_step).try_into().unwrap_or(u8::MAX);
+        let new = Announcement { change, tick, grace: grace.try_into().unwrap_or(u8::MAX), last_step_lag };
+        // Nobody has heard of this tick yet, so only its last word on a hold matters.
+        self.announced.retain(|old| old.tick != tick || new.key().is_none() || old.key() != new.key());
+        if self.announced.len() >= ANNOUNCED_MAX {
+            self.make_room(last_step + 1);
+        }
+        self.announced.push(new);
+        self.wakes_at = EVERY_STEP;
+
+        if let Some(flight) = self.flight.as_mut().filter(|flight| !flight.is_forced && new.stops(STOPS_LEAPS)) {
+            flight.is_void = true;
+        }
+        let interrupts = change == Change::Interrupt || new.stops(STOPS_CASTS);
+        let cast = self.cast.as_mut().filter(|cast| interrupts && cast.is_interruptible() && !cast.is_void)?;
+        cast.is_void = true;
+        Some(*cast)
+    }
+
+    /// Starts the oldest hold at once, or drops the oldest shove, which a newer one would soon replace.
+    fn make_room(&mut self, step: Tick) {
+        let can_go =
+            |it: &Announcement| it.key().is_some() || matches!(it.change, Change::Launch(_) | Change::Interrupt);
+        if let Some(oldest) = self.announced.iter().position(can_go) {
+            let announcement = self.announced.remove(oldest);
+            self.change_hold(announcement, step);
+        }
+    }
+
+    /// Whether something that stops these controls is on its way.
+    pub(super) fn is_threatened_by(&self, controls: Controls) -> bool {
+        self.announced.iter().any(|announcement| announcement.stops(controls))
+    }
+
+    pub(super) fn is_overdue(&self, tick: Tick) -> bool {
+        self.wakes_at == EVERY_STEP && self.announced.iter().any(|it| tick > it.last_tick_of_grace())
+    }
+
+    pub(super) fn can_cast_at(&self, step: Tick) -> bool {
+        let forbids = |hold: &Hold| step + u64::from(hold.waited) < hold.moves_again_at;
+        !self.holds.iter().any(|hold| hold.hindrance.controls.has_any(STOPS_CASTS) && forbids(hold))
+    }
+
+    pub(super) fn start_announced<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
+        &mut self,
+        turn: &mut Turn<Barriers, Bodies, impl Referee>,
+    ) {
+        let moment = turn.moment;
+        let is_due = |it: &Announcement| {
+            let steps_taken = moment.step + u64::from(it.last_step_lag);
+            moment.heard >= it.tick || moment.tick.max(steps_taken) > it.last_tick_of_grace()
+        };
+        let due_count = self.announced.iter().rposition(is_due).map_or(0, |last| last + 1);
+        for _ in 0..due_count {
+            let announcement = self.announced.remove(0);
+            self.start(announcement, turn);
+        }
+    }
+
+    fn start<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
+        &mut self,
+        announcement: Announcement,
+        turn: &mut Turn<Barriers, Bodies, impl Referee>,
+    ) {
+        if announcement.stops(STOPS_CASTS) || announcement.change == Change::Interrupt {
+            self.cast.take_if(|cast| cast.is_void && cast.is_interruptible());
+        }
+        if announcement.stops(STOPS_LEAPS) && self.flight.is_some_and(|flight| !flight.is_forced) {
+            self.find_footing(turn);
+        }
+        match announcement.change {
+            Change::Hold { .. } | Change::Lift { .. } => self.change_hold(announcement, turn.moment.step),
+            Change::Interrupt => {}
+            Change::Launch(launch) => self.launch(launch, turn),
+            Change::Die => {
+                self.abandon_flight(turn.referee);
+                self.holds.clear();
+                (self.is_dead, self.cast, self.queued) = (true, None, None);
+            }
+            Change::Revive(at_cm) => {
+                (self.is_dead, turn.motion.position) = (false, Position::at(at_cm));
+                self.find_footing(turn);
+                turn.referee.note(Deed::Revived);
+            }
+            Change::Refit(speed, body) => {
+                self.base_speed = speed;
+                if std::mem::replace(&mut turn.motion.body, body) != body && self.is_solid() {
+                    self.find_footing(turn);
+                }
+            }
+        }
+    }
+
+    fn change_hold(&mut self, announcement: Announcement, step: Tick) {
+        self.holds.retain(|hold| Some(hold.key) != announcement.key());
+        if let Change::Hold { key, hindrance, steps } = announcement.change {
+            let moves_again_at = steps.map_or(NEVER, |steps| step + u64::from(steps));
+            let waited = step.saturating_sub(announcement.tick + 1).try_into().unwrap_or(u8::MAX);
+            self.holds.push(Hold { key, hindrance, moves_again_at, waited });
+        }
+    }
+}

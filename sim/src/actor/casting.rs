@@ -1,0 +1,326 @@
+//! A cast from the press to the end of its recovery, and the cooldowns that it starts.
+
+use serde::{Deserialize, Serialize};
+use tickwright_data::{SkillId, SkillRow, Tables};
+
+use super::{
+    Actor, Deed, Launch, Order, Referee, Refusal, Turn,
+    announcements::{STOPS_CASTS, STOPS_LEAPS},
+    leap_of,
+};
+use crate::{Aim, Clock, Solids, Tick};
+
+/// A cast that is pressed up to this early waits for its turn.
+const QUEUE_MS: u32 = 300;
+
+/// The parts of a cast. A skill has those that its row gives a length, and always the release.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum CastPhase {
+    /// From the press to the release.
+    WindUp,
+    /// The instant at which it is paid for and takes effect.
+    Release,
+    /// It is kept up, and takes effect again and again.
+    Channel,
+    /// It is over, but the caster is still busy.
+    Recovery,
+    /// It was cancelled, interrupted or refused part of the way through.
+    Stopped,
+}
+
+/// A cast under way.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cast {
+    /// What is being cast.
+    pub skill: SkillId,
+    /// The edition of the tables that it goes by.
+    pub edition: u32,
+    /// What it is pointed at.
+    pub aim: Aim,
+    /// How far it has come.
+    pub phase: CastPhase,
+    /// The step at which this phase began.
+    pub began_at: Tick,
+    /// How many steps the phase takes.
+    pub steps: u32,
+    /// It has been interrupted, and is only going through its motions until its player hears of that.
+    pub is_void: bool,
+    pulses: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Queued {
+    pressed: SkillId,
+    aim: Aim,
+    pressed_at: Tick,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Cooldown {
+    skill: SkillId,
+    /// When all of its charges are back. Each missing one puts this a cooldown further off.
+    full_at: Tick,
+}
+
+/// How soon a skill can be cast.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Readiness {
+    /// The casts that are stored up.
+    pub charges: u32,
+    /// The steps until it has a charge and the global cooldown allows it.
+    pub wait_steps: u64,
+}
+
+impl Cast {
+    fn ends_at(&self) -> Tick {
+        self.began_at + u64::from(self.steps)
+    }
+
+    pub(super) fn is_interruptible(&self) -> bool {
+        self.phase != CastPhase::Recovery
+    }
+
+    pub(super) fn speed_permille(&self, referee: &impl Referee) -> Option<u16> {
+        Some(self.row(referee).filter(|_| self.is_interruptible())?.speed_permille)
+    }
+
+    /// A client may not have the newest tables yet.
+    fn row<'a>(&self, referee: &'a impl Referee) -> Option<&'a SkillRow> {
+        referee.tables(self.edition).skills.get(self.skill)
+    }
+}
+
+impl Actor {
+    /// The cast under way.
+    pub fn cast(&self) -> Option<&Cast> {
+        self.cast.as_ref()
+    }
+
+    /// Whether a cast is under way or waiting, and so still follows the player's aim.
+    pub fn is_aiming(&self) -> bool {
+        self.queued.is_some() || self.cast.is_some_and(|cast| cast.is_interruptible())
+    }
+
+    /// How soon a skill can be cast, as of the step `clock.tick`.
+    pub fn readiness(&self, skill: SkillId, row: &SkillRow, clock: Clock) -> Readiness {
+        let full_at = self.cooldowns.iter().find(|cooldown| cooldown.skill == skill).map_or(0, |it| it.full_at);
+        let (owed_steps, charge_steps) = (full_at.saturating_sub(clock.tick), clock.ticks_in(row.cooldown_ms));
+        let charge_wait = owed_steps.saturating_sub(u64::from(row.charges - 1) * charge_steps);
+        let gcd_wait = if row.gcd_ms > 0 { self.gcd_ends_at.saturating_sub(clock.tick) } else { 0 };
+        let charges = row.charges.saturating_sub(owed_steps.div_ceil(charge_steps.max(1)) as u32);
+        Readiness { charges, wait_steps: charge_wait.max(gcd_wait) }
+    }
+
+    /// Cuts running cooldowns down to what edited tables allow, and says whether that changed any.
+    pub(crate) fn shorten_cooldowns(&mut self, tables: &Tables, clock: Clock) -> bool {
+        let mut has_changed = false;
+        for Cooldown { skill, full_at } in &mut self.cooldowns {
+            let row = &tables.skills[*skill];
+            let latest = clock.tick + u64::from(row.charges) * clock.ticks_in(row.cooldown_ms);
+            has_changed |= *full_at > latest;
+            *full_at = latest.min(*full_at);
+        }
+        has_changed
+    }
+
+    pub(super) fn advance_casting<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
+        &mut self,
+        turn: &mut Turn<Barriers, Bodies, impl Referee>,
+    ) {
+        match (turn.input.order, &mut self.queued, &mut self.cast) {
+            (Some(Order::Cast(pressed)), queued, _) => {
+                *queued = Some(Queued { pressed, aim: turn.input.aim, pressed_at: turn.moment.step });
+            }
+            (Some(Order::Cancel), queued, _) => {
+                *queued = None;
+                self.stop(turn.referee);
+            }
+            (None, Some(Queued { aim, .. }), _) | (None, None, Some(Cast { aim, .. })) => aim.follow(turn.input.aim),
+            (None, None, None) => {}
+        }
+        self.pass_phases(turn);
+        let Some(queued) = self.queued else { return };
+        match self.begin(queued, turn) {
+            Ok(false) => {}
+            Ok(true) => {
+                self.queued = None;
+                self.pass_phases(turn);
+            }
+            Err(why) => {
+                self.queued = None;
+                turn.referee.note(Deed::Refused(queued.pressed, why));
+            }
+        }
+    }
+
+    /// Says whether the cast has begun. If not, it is worth waiting for.
+    fn begin<Barriers: ?Sized, Bodies: ?Sized>(
+        &mut self,
+        Queued { pressed, aim, pressed_at }: Queued,
+        turn: &mut Turn<Barriers, Bodies, impl Referee>,
+    ) -> Result<bool, Refusal> {
+        let (step, clock) = (turn.moment.step, turn.clock);
+        let (skill, edition) = turn.referee.choose(pressed)?;
+        let tables = turn.referee.tables(edition);
+        let row = tables.skills.get(skill).ok_or(Refusal::NotKnown)?;
+        let is_leap = leap_of(tables, row).is_some();
+        let bars = [
+            (self.is_dead, Refusal::Dead),
+            (!self.can_cast_at(step), Refusal::Disabled),
+            (is_leap && self.is_held_by(STOPS_LEAPS), Refusal::Rooted),
+        ];
+        bars.into_iter().find(|(is_barred, _)| *is_barred).map_or(Ok(()), |(_, why)| Err(why))?;
+
+        let ready_at = step + self.readiness(skill, row, clock).wait_steps;
+        let free_at = self.free_at(step, clock, turn.referee);
+        if ready_at.max(free_at) > pressed_at + clock.ticks_in(QUEUE_MS) {
+            return Err(if ready_at > free_at { Refusal::Cooldown } else { Refusal::Busy });
+        }
+        if ready_at.max(free_at) > step {
+            return Ok(false);
+        }
+
+        let (steps, is_void) = (clock.ticks_in(row.cast_ms) as u32, self.is_threatened_by(STOPS_CASTS));
+        let cast = Cast { skill, edition, aim, phase: CastPhase::WindUp, began_at: step, steps, is_void, pulses: 0 };
+        let cast = aimed(cast, row, turn)?;
+        if !turn.referee.can_pay(row.cost) {
+            return Err(Refusal::Mana);
+        }
+        if row.gcd_ms > 0 && (is_leap || !is_void) {
+            self.gcd_ends_at = step + clock.ticks_in(row.gcd_ms);
+        }
+        self.cast = Some(cast);
+        turn.referee.note(if is_void { Deed::Refused(pressed, Refusal::Disabled) } else { Deed::Entered(cast) });
+        Ok(true)
+    }
+
+    /// The first step at which it is neither casting nor in flight.
+    fn free_at(&self, step: Tick, clock: Clock, referee: &impl Referee) -> Tick {
+        let after_cast = self.cast.and_then(|cast| {
+            let row = cast.row(referee)?;
+            let channel_steps = if cast.phase == CastPhase::WindUp { clock.ticks_in(row.channel_ms) } else { 0 };
+            let recovery_steps = if cast.is_interruptible() { clock.ticks_in(row.recovery_ms) } else { 0 };
+            Some(cast.ends_at() + channel_steps + recovery_steps)
+        });
+        let after_flight = self.flight.map(|flight| flight.lands_at.max(step) + 1);
+        after_cast.max(after_flight).unwrap_or(step)
+    }
+
+    /// Takes the cast through every phase that ends at this step.
+    fn pass_phases<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
+        &mut self,
+        turn: &mut Turn<Barriers, Bodies, impl Referee>,
+    ) {
+        let (step, clock) = (turn.moment.step, turn.clock);
+        while let Some(mut cast) = self.cast {
+            let Some(&SkillRow { channel_ms, recovery_ms, .. }) = cast.row(turn.referee) else {
+                return self.cast = None;
+            };
+            let is_over = step >= cast.ends_at();
+            let outcome = match cast.phase {
+                CastPhase::WindUp if is_over => self.release(&mut cast, turn),
+                CastPhase::Channel => channel(&mut cast, turn),
+                _ => Ok(()),
+            };
+            self.cast = Some(cast);
+            if let Err(why) = outcome {
+                self.stop(turn.referee);
+                return turn.referee.note(Deed::Refused(cast.skill, why));
+            }
+            let (phase, length_ms) = match cast.phase {
+                _ if !is_over => return,
+                CastPhase::WindUp if channel_ms > 0 => (CastPhase::Channel, channel_ms),
+                CastPhase::WindUp | CastPhase::Channel if recovery_ms > 0 && !cast.is_void => {
+                    (CastPhase::Recovery, recovery_ms)
+                }
+                _ => return self.cast = None,
+            };
+            let next = Cast { phase, began_at: step, steps: clock.ticks_in(length_ms) as u32, ..cast };
+            self.cast = Some(next);
+            if !next.is_void {
+                turn.referee.note(Deed::Entered(next));
+            }
+        }
+    }
+
+    fn release<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
+        &mut self,
+        cast: &mut Cast,
+        turn: &mut Turn<Barriers, Bodies, impl Referee>,
+    ) -> Result<(), Refusal> {
+        let (step, from_cm) = (turn.moment.step, turn.motion.position.cm());
+        let tables = turn.referee.tables(cast.edition);
+        let row = &tables.skills[cast.skill];
+        let leap = leap_of(tables, row).map(|(_, action)| action);
+        if cast.is_void && leap.is_none() {
+            return Ok(());
+        }
+        let checked = match aimed(*cast, row, turn) {
+            _ if leap.is_some() && self.is_held_by(STOPS_LEAPS) => Err(Refusal::Rooted),
+            _ if !turn.referee.can_pay(row.cost) => Err(Refusal::Mana),
+            checked => checked,
+        };
+        if checked.is_err() && row.gcd_ms > 0 {
+            self.gcd_ends_at = step;
+        }
+        *cast = checked?;
+
+        self.cooldowns.retain(|cooldown| cooldown.full_at > step);
+        let charge_steps = turn.clock.ticks_in(row.cooldown_ms);
+        match self.cooldowns.iter_mut().find(|cooldown| cooldown.skill == cast.skill) {
+            Some(cooldown) => cooldown.full_at += charge_steps,
+            None if charge_steps > 0 => {
+                self.cooldowns.push(Cooldown { skill: cast.skill, full_at: step + charge_steps })
+            }
+            None => {}
+        }
+
+        let target_body = cast.aim.unit().and_then(|unit| turn.referee.body_of(unit));
+        let touching_cm = u32::from(turn.motion.body.radius_cm + target_body.map_or(0, |body| body.radius_cm));
+        let heading = cast.aim.heading(from_cm, turn.input.facing);
+        let launch = leap.and_then(|action| Launch::leap(action, cast.aim, heading, row.range_cm, touching_cm));
+        let runs_now = row.channel_ms == 0 && !cast.is_void;
+        turn.referee.note(Deed::Released(*cast));
+        if let Some(launch) = launch {
+            self.launch(launch, turn);
+        }
+        if runs_now {
+            turn.referee.note(Deed::Pulsed(*cast, from_cm));
+        }
+        Ok(())
+    }
+
+    fn stop(&mut self, referee: &mut impl Referee) {
+        if let Some(cast) = self.cast.take_if(|cast| cast.is_interruptible()).filter(|cast| !cast.is_void) {
+            referee.note(Deed::Stopped(cast));
+        }
+    }
+}
+
+/// Gives the pulses that are due. They are counted from the start, so their number is the same at any tick rate.
+fn channel<Barriers: ?Sized, Bodies: ?Sized>(
+    cast: &mut Cast,
+    turn: &mut Turn<Barriers, Bodies, impl Referee>,
+) -> Result<(), Refusal> {
+    while let Some(row) = cast.row(turn.referee).filter(|row| row.every_ms > 0 && !cast.is_void)
+        && let due_ms = u64::from(cast.pulses + 1) * u64::from(row.every_ms)
+        && due_ms <= row.channel_ms.into()
+        && cast.began_at + turn.clock.ticks_in(due_ms) <= turn.moment.step
+    {
+        *cast = Cast { pulses: cast.pulses + 1, ..aimed(*cast, row, turn)? };
+        turn.referee.note(Deed::Pulsed(*cast, turn.motion.position.cm()));
+    }
+    Ok(())
+}
+
+/// The cast with its aim as its skill takes it, if the referee allows that.
+fn aimed<Barriers: ?Sized, Bodies: ?Sized>(
+    cast: Cast,
+    row: &SkillRow,
+    turn: &Turn<Barriers, Bodies, impl Referee>,
+) -> Result<Cast, Refusal> {
+    let from_cm = turn.motion.position.cm();
+    let aim = cast.aim.fitted(row.aim, row.range_cm, from_cm, turn.input.facing).ok_or(Refusal::NoTarget)?;
+    let cast = Cast { aim, ..cast };
+    turn.referee.check_aim(&cast, from_cm).map(|()| cast)
+}

@@ -1,0 +1,162 @@
+//! Charges, dashes, blinks, knockbacks and pulls. In flight a body meets only walls, and it lands on the nearest
+//! free place, so two who charge each other cross.
+
+use glam::IVec2;
+use serde::{Deserialize, Serialize};
+use tickwright_data::{Action, SkillRow, Tables};
+
+use super::{Actor, Deed, Referee, Turn, announcements::STOPS_LEAPS};
+use crate::{
+    Aim, Body, FINE_PER_CM, Heading, Position, Solids, Tick,
+    movement::{glide, travel},
+    terrain::places_around,
+};
+
+/// The ticket of the flight that a unit's own cast starts. Those of announced flights count from one.
+pub(crate) const OWN_LEAP: u32 = 0;
+const NO_TICKET: u32 = u32::MAX;
+/// With no room this many bodies away, a unit stays in the air and looks again in its next step.
+const LANDING_RINGS_MAX: i32 = 24;
+
+/// Where a flight is to go, from wherever it turns out to start.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Course {
+    Along {
+        heading: Heading,
+        distance_cm: u32,
+    },
+    /// Stops `short_cm` before the place, or after `distance_cm`.
+    Towards {
+        place_cm: IVec2,
+        short_cm: u32,
+        distance_cm: u32,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Launch {
+    pub course: Course,
+    /// Without one, it takes a single step.
+    pub speed_cm_per_s: Option<u32>,
+    /// Done to the unit, and so not ended by a root or a stun.
+    pub is_forced: bool,
+    pub ticket: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Flight {
+    pub to_cm: IVec2,
+    pub lands_at: Tick,
+    pub is_forced: bool,
+    pub is_void: bool,
+    ticket: u32,
+}
+
+/// The row that moves a skill's caster in the step of release, where their client can predict it: the first
+/// charge, dash or blink of its own group that has no chance or delay. Any other is announced.
+pub(crate) fn leap_of<'a>(tables: &'a Tables, skill: &SkillRow) -> Option<(usize, &'a Action)> {
+    let rows = &tables.groups.get(skill.group.filter(|_| skill.channel_ms == 0)?)?.rows;
+    let mut certain = rows.iter().enumerate().filter(|(_, it)| it.chance.is_none() && it.delay_ms + it.every_ms == 0);
+    let is_leap =
+        |action: &Action| matches!(action, Action::Charge { .. } | Action::Dash { .. } | Action::Blink { .. });
+    certain.find(|(_, row)| is_leap(&row.action)).map(|(index, row)| (index, &row.action))
+}
+
+impl Launch {
+    /// The flight of a charge, dash or blink. `touching_cm` is how far apart the caster and a target are in contact.
+    pub fn leap(action: &Action, aim: Aim, heading: Heading, range_cm: u32, touching_cm: u32) -> Option<Self> {
+        let (speed_cm_per_s, distance_cm) = match *action {
+            Action::Charge { speed_cm_per_s, distance_cm } | Action::Dash { speed_cm_per_s, distance_cm } => {
+                (Some(speed_cm_per_s), distance_cm)
+            }
+            Action::Blink { distance_cm } => (None, distance_cm),
+            _ => return None,
+        };
+        let distance_cm = distance_cm.unwrap_or(range_cm);
+        let course = match aim {
+            Aim::Unit(_, place_cm) if matches!(action, Action::Charge { .. }) => {
+                // The spare centimetre absorbs rounding.
+                Course::Towards { place_cm, short_cm: touching_cm + 1, distance_cm }
+            }
+            Aim::Point(place_cm) => Course::Towards { place_cm, short_cm: 0, distance_cm },
+            _ => Course::Along { heading, distance_cm },
+        };
+        Some(Self { course, speed_cm_per_s, is_forced: false, ticket: OWN_LEAP })
+    }
+}
+
+impl Course {
+    fn end_cm(self, from_cm: IVec2) -> IVec2 {
+        match self {
+            Self::Along { heading, distance_cm } => heading.ahead(from_cm, distance_cm.into()),
+            Self::Towards { place_cm, short_cm, distance_cm } => {
+                let line_cm = place_cm.as_dvec2() - from_cm.as_dvec2();
+                let length_cm = (line_cm.length() - f64::from(short_cm)).clamp(0.0, distance_cm.into());
+                from_cm + (line_cm.normalize_or_zero() * length_cm).round().as_ivec2()
+            }
+        }
+    }
+}
+
+impl Actor {
+    /// Where and at which step the present flight ends.
+    pub fn flight_end(&self) -> Option<(IVec2, Tick)> {
+        self.flight.map(|flight| (flight.to_cm, flight.lands_at))
+    }
+
+    pub(super) fn launch<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
+        &mut self,
+        Launch { course, speed_cm_per_s, is_forced, ticket }: Launch,
+        turn: &mut Turn<Barriers, Bodies, impl Referee>,
+    ) {
+        if self.is_dead || !is_forced && self.is_held_by(STOPS_LEAPS) {
+            return turn.referee.note(Deed::Landed { ticket, is_void: true });
+        }
+        self.abandon_flight(turn.referee);
+        let from_cm = turn.motion.position.cm();
+        let to_cm = travel(from_cm, course.end_cm(from_cm), turn.motion.body, turn.around.walls, turn.around.barriers);
+        let distance_cm = from_cm.as_dvec2().distance(to_cm.as_dvec2());
+        let steps = speed_cm_per_s.map_or(1, |speed| turn.clock.ticks_to_cover(distance_cm, speed));
+        let is_void = !is_forced && self.is_threatened_by(STOPS_LEAPS);
+        self.flight = Some(Flight { to_cm, lands_at: turn.moment.step + steps - 1, is_forced, is_void, ticket });
+    }
+
+    /// Ends any flight where it is, and has the unit land on the nearest free place.
+    pub(super) fn find_footing<Barriers: ?Sized, Bodies: ?Sized>(
+        &mut self,
+        turn: &mut Turn<Barriers, Bodies, impl Referee>,
+    ) {
+        self.abandon_flight(turn.referee);
+        let (to_cm, lands_at) = (turn.motion.position.cm(), turn.moment.step);
+        self.flight = Some(Flight { to_cm, lands_at, is_forced: true, is_void: true, ticket: NO_TICKET });
+    }
+
+    pub(super) fn abandon_flight(&mut self, referee: &mut impl Referee) {
+        self.flight.take().inspect(|flight| referee.note(Deed::Landed { ticket: flight.ticket, is_void: true }));
+    }
+
+    /// Takes a step of flight, if there is one to take, and says whether there was.
+    pub(super) fn fly<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
+        &mut self,
+        Turn { moment, motion, around, referee, .. }: &mut Turn<Barriers, Bodies, impl Referee>,
+    ) -> bool {
+        let Some(Flight { to_cm, lands_at, is_void, ticket, .. }) = self.flight else { return false };
+        let steps_left = lands_at.saturating_sub(moment.step) as i32 + 1;
+        let stride_fine = (to_cm * FINE_PER_CM - motion.position.fine()) / steps_left;
+        motion.position = glide(motion.position, stride_fine, motion.body, around.walls, around.barriers);
+        if steps_left > 1 {
+            return true;
+        }
+        let (over_cm, body): (IVec2, Body) = (motion.position.cm(), motion.body);
+        let is_free = |&at_cm: &IVec2| {
+            (around.bodies, &(around.walls, around.barriers)).has_room(at_cm, body)
+                && around.walls.is_line_clear(over_cm, at_cm)
+                && !around.barriers.is_between(over_cm, at_cm)
+        };
+        if let Some(at_cm) = places_around(over_cm, body, LANDING_RINGS_MAX).find(is_free) {
+            (motion.position, self.flight) = (Position::at(at_cm), None);
+            referee.note(Deed::Landed { ticket, is_void });
+        }
+        true
+    }
+}

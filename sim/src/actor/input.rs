@@ -1,0 +1,105 @@
+//! What a player asks of one step: intent, never a position.
+
+use glam::IVec2;
+use serde::{Deserialize, Serialize};
+use tickwright_data::{AimKind, SkillId};
+
+use crate::{Facing, Heading, Tick, UnitId, Walk};
+
+/// One step's worth of intent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Input {
+    /// Where to go.
+    pub walk: Walk,
+    /// Where to look, whichever way the unit walks.
+    pub facing: Facing,
+    /// What to do, once.
+    pub order: Option<Order>,
+    /// What the newest cast is pointed at. It follows this until release.
+    pub aim: Aim,
+    /// How many ticks before this step's was the newest snapshot that the client had. What that told starts now.
+    pub heard_lag: u8,
+    /// How many quarters of a tick before this step's the client was drawing others.
+    pub view_lag_quarters: u8,
+}
+
+/// Something to do once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Order {
+    /// Casts a skill, now or as soon as it can be, if that is within 300 ms.
+    Cast(SkillId),
+    /// Ends a wind-up or a channel, and forgets a waiting cast.
+    Cancel,
+}
+
+/// What a cast is pointed at.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Aim {
+    /// Nothing in particular.
+    #[default]
+    Nothing,
+    /// A unit, and the place in centimetres where the caster sees it, which is where a charge is to end.
+    Unit(UnitId, IVec2),
+    /// A place, in centimetres.
+    Point(IVec2),
+    /// A direction.
+    Direction(Heading),
+}
+
+impl Aim {
+    /// The unit, if it is at one.
+    pub fn unit(self) -> Option<UnitId> {
+        if let Self::Unit(unit, _) = self { Some(unit) } else { None }
+    }
+
+    /// The place, if it has one.
+    pub fn place_cm(self) -> Option<IVec2> {
+        if let Self::Unit(_, at_cm) | Self::Point(at_cm) = self { Some(at_cm) } else { None }
+    }
+
+    /// The way that it points from a place. Where that says nothing, it is the way that the unit faces.
+    pub fn heading(self, from_cm: IVec2, facing: Facing) -> Heading {
+        match self {
+            Self::Direction(heading) => heading,
+            _ => self.place_cm().and_then(|to_cm| Heading::between(from_cm, to_cm)).unwrap_or(facing.into()),
+        }
+    }
+
+    /// The aim as a skill of this kind takes it, if it can. A point beyond the range is pulled in to it.
+    pub(super) fn fitted(self, kind: AimKind, range_cm: u32, from_cm: IVec2, facing: Facing) -> Option<Self> {
+        match kind {
+            AimKind::Caster => Some(Self::Nothing),
+            AimKind::Enemy | AimKind::Ally | AimKind::Unit => self.unit().map(|_| self),
+            AimKind::Direction => Some(Self::Direction(self.heading(from_cm, facing))),
+            AimKind::Point => {
+                let line_cm = self.place_cm()?.as_dvec2() - from_cm.as_dvec2();
+                Some(Self::Point(from_cm + line_cm.clamp_length_max(range_cm.into()).as_ivec2()))
+            }
+        }
+    }
+
+    /// Takes a newer aim, unless that is at nothing or at another unit.
+    pub(super) fn follow(&mut self, newer: Self) {
+        if newer != Self::Nothing && self.unit().is_none_or(|unit| newer.unit() == Some(unit)) {
+            *self = newer;
+        }
+    }
+}
+
+/// When a step is, on its unit's timeline and on the server's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Moment {
+    /// The step's number, which is the tick that it was meant for.
+    pub step: Tick,
+    /// The newest tick that its player had heard of.
+    pub heard: Tick,
+    /// The tick in which it runs. A client takes its steps to run on time.
+    pub tick: Tick,
+}
+
+impl Moment {
+    /// The moment of an input.
+    pub fn of(step: Tick, input: &Input, tick: Tick) -> Self {
+        Self { step, heard: step.saturating_sub(input.heard_lag.into()), tick }
+    }
+}

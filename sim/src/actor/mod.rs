@@ -1,0 +1,192 @@
+//! A unit's own timeline: all that its player predicts, counted in its own steps.
+//!
+//! [`Actor::act`] takes one step. It is a plain function that the server and the client both run, on the same state
+//! and the same inputs. What is done to a unit is *announced*, and starts at the first step whose input says that the
+//! player has heard of it, or at a deadline. Both sides then ran the same steps, and nobody is dragged back.
+
+mod announcements;
+mod casting;
+mod flight;
+mod input;
+mod pilot;
+mod referee;
+mod system;
+
+use bevy_ecs::prelude::*;
+use glam::IVec2;
+use serde::{Deserialize, Serialize};
+use tickwright_data::Controls;
+
+pub use casting::{Cast, CastPhase, Readiness};
+pub use input::{Aim, Input, Moment, Order};
+pub use pilot::{BANK_MS, Drift, INPUT_LEAD_MS_MAX, Pilot};
+pub use referee::{Deed, Referee, Refusal};
+pub(crate) use {
+    announcements::{Change, Hindrance},
+    flight::{Course, Launch, OWN_LEAP, leap_of},
+    pilot::{Movers, possess},
+    system::{Deeds, announce, rouse},
+};
+
+use crate::{Clock, Motion, Phase, Rules, Solids, Speed, Tick, Walk, Walls, step};
+use {
+    announcements::{Announcement, Hold},
+    casting::{Cooldown, Queued},
+    flight::Flight,
+};
+
+/// What has to be seen to in every step has this as its time, which unlike the next step's number never changes.
+const EVERY_STEP: Tick = 0;
+const NEVER: Tick = Tick::MAX;
+
+/// What moves a unit and what it is casting. Only its owner is sent it.
+#[derive(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+// An ordinary step reads the first three fields only, so they share a cache line.
+#[repr(C)]
+pub struct Actor {
+    /// Before this step, nothing happens unless the player orders it.
+    wakes_at: Tick,
+    /// A walk that replaces the player's, and the speed with everything that bears on it.
+    forced_walk: Option<Walk>,
+    speed: Speed,
+    base_speed: Speed,
+    is_dead: bool,
+    announced: Vec<Announcement>,
+    holds: Vec<Hold>,
+    flight: Option<Flight>,
+    cast: Option<Cast>,
+    queued: Option<Queued>,
+    cooldowns: Vec<Cooldown>,
+    gcd_ends_at: Tick,
+}
+
+/// How others are to show a unit. Only a standing one blocks them.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stance {
+    /// On the ground.
+    Standing,
+    /// Charging, dashing, knocked back or pulled, to about this place in centimetres.
+    Flying(IVec2),
+    /// Fallen.
+    Dead,
+}
+
+/// What a step can run into.
+pub struct Surroundings<'a, Barriers: ?Sized, Bodies: ?Sized> {
+    /// Ticks a second.
+    pub tick_hz: u32,
+    /// The map's walls.
+    pub walls: &'a Walls,
+    /// The barriers that are solid at this step.
+    pub barriers: &'a Barriers,
+    /// The other units that are standing.
+    pub bodies: &'a Bodies,
+}
+
+/// One step, as the parts of [`Actor::act`] share it.
+struct Turn<'a, Barriers: ?Sized, Bodies: ?Sized, R> {
+    moment: Moment,
+    clock: Clock,
+    input: &'a Input,
+    motion: &'a mut Motion,
+    around: &'a Surroundings<'a, Barriers, Bodies>,
+    referee: &'a mut R,
+}
+
+impl Actor {
+    pub(crate) fn new(speed: Speed) -> Self {
+        Self { wakes_at: NEVER, speed, base_speed: speed, ..Self::default() }
+    }
+
+    /// Takes one step, and says whether anything but the motion may have changed.
+    #[inline]
+    pub fn act<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
+        &mut self,
+        motion: &mut Motion,
+        (moment, input): (Moment, &Input),
+        around: &Surroundings<Barriers, Bodies>,
+        referee: &mut impl Referee,
+    ) -> bool {
+        let is_walled_in = !around.barriers.has_room(motion.position.cm(), motion.body);
+        let is_eventful = moment.step >= self.wakes_at || input.order.is_some() || is_walled_in;
+        let mut has_flown = false;
+        if is_eventful {
+            let clock = Clock { tick: moment.step, hz: around.tick_hz };
+            has_flown = self.take_turn(&mut Turn { moment, clock, input, motion, around, referee }, is_walled_in);
+        }
+        motion.speed = self.speed;
+        let walk = if has_flown { Walk::Stay } else { self.forced_walk.unwrap_or(input.walk) };
+        *motion = step(*motion, walk, around.tick_hz, around.walls, &(around.barriers, around.bodies));
+        is_eventful
+    }
+
+    /// Says whether the unit spent the step in flight.
+    fn take_turn<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
+        &mut self,
+        turn: &mut Turn<Barriers, Bodies, impl Referee>,
+        is_walled_in: bool,
+    ) -> bool {
+        self.start_announced(turn);
+        self.holds.retain(|hold| hold.moves_again_at > turn.moment.step);
+        self.advance_casting(turn);
+        if is_walled_in && self.is_solid() {
+            self.find_footing(turn);
+        }
+        let has_flown = self.fly(turn);
+        self.sum_up(turn.referee);
+        has_flown
+    }
+
+    /// Works out what ordinary steps need, until the next eventful one.
+    fn sum_up(&mut self, referee: &impl Referee) {
+        let casting_permille = self.cast.and_then(|cast| cast.speed_permille(referee));
+        let permilles = self.holds.iter().map(|hold| hold.hindrance.speed_permille).chain(casting_permille);
+        let cm_per_s = permilles.fold(f64::from(self.base_speed.cm_per_s), |speed, it| speed * f64::from(it) / 1000.0);
+        self.speed = Speed { cm_per_s: (cm_per_s + 0.5).min(tickwright_data::SPEED_CM_PER_S_MAX.into()) as u16 };
+
+        let is_pinned = self.is_dead || self.is_held_by(Controls::ROOT | Controls::STUN);
+        let flight = self.holds.iter().rev().find_map(|hold| hold.hindrance.flees);
+        self.forced_walk = if is_pinned { Some(Walk::Stay) } else { flight.map(Walk::Along) };
+
+        let is_busy = self.is_under_way() || self.cast.is_some() || self.queued.is_some();
+        let next_thaw = self.holds.iter().map(|hold| hold.moves_again_at).min().unwrap_or(NEVER);
+        self.wakes_at = if is_busy { EVERY_STEP } else { next_thaw };
+    }
+
+    /// How others are to show the unit.
+    pub fn stance(&self) -> Stance {
+        match self.flight {
+            _ if self.is_dead => Stance::Dead,
+            Some(flight) => Stance::Flying(flight.to_cm),
+            None => Stance::Standing,
+        }
+    }
+
+    /// The controls that are binding its movement at its present step.
+    pub fn controls(&self) -> Controls {
+        self.holds.iter().fold(Controls::NONE, |all, hold| all | hold.hindrance.controls)
+    }
+
+    fn is_held_by(&self, controls: Controls) -> bool {
+        self.controls().has_any(controls)
+    }
+
+    pub(crate) fn is_solid(&self) -> bool {
+        self.stance() == Stance::Standing
+    }
+
+    /// Whether it has to take steps even without a player.
+    pub(crate) fn is_restless(&self) -> bool {
+        self.wakes_at != NEVER || matches!(self.forced_walk, Some(Walk::Along(_)))
+    }
+
+    /// Whether something is announced or is carrying it.
+    fn is_under_way(&self) -> bool {
+        !self.announced.is_empty() || self.flight.is_some()
+    }
+}
+
+pub(crate) fn register(rules: &mut Rules) {
+    rules.resource::<Movers>().resource::<Deeds>().system(Phase::Move, system::take_steps);
+    rules.saved::<Actor>("actor").saved::<Pilot>("pilot").saved::<Stance>("stance").saved::<Drift>("drift");
+}

@@ -1,0 +1,116 @@
+//! Pacing a player's inputs: one step for each, none before its tick.
+//!
+//! An input is numbered with the tick that it is meant for. An early one waits, so a fast clock gains no speed.
+//! A late one runs late and the backlog drains, so loss causes no correction and no lasting delay.
+
+use bevy_ecs::prelude::*;
+use glam::IVec2;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use crate::{Actor, Clock, Facing, Input, Tick, UnitId};
+
+/// How late an input may be and still run. After that, an empty step spends its number.
+pub const BANK_MS: u32 = 600;
+/// How early an input may be and still be kept.
+pub const INPUT_LEAD_MS_MAX: u32 = 1000;
+/// A backlog drains at this rate, which looks to others like a sprint and not a jump.
+pub(super) const STEPS_PER_TICK_MAX: usize = 3;
+/// Further than this, a guess would often be through a wall.
+const DRIFT_STEPS_MAX: u64 = 2;
+
+/// The inputs of a unit that a player controls.
+#[derive(Component, Clone, Debug, Serialize, Deserialize)]
+pub struct Pilot {
+    last_step: Tick,
+    /// For the steps that follow the last, without a gap.
+    waiting: SmallVec<[Input; 1]>,
+    /// How far the last step walked.
+    pub(super) walked_fine: IVec2,
+    /// A deadline has passed with no input, and none has come since.
+    is_silent: bool,
+}
+
+/// How much further, in fine units, a unit would be if its late inputs had come and had been more of the same.
+///
+/// Others are shown it there, so a lost packet does not make a runner stumble on their screens.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Drift(pub IVec2);
+
+impl Pilot {
+    /// The number of the last step taken.
+    pub fn last_step(&self) -> Tick {
+        self.last_step
+    }
+
+    /// The number up to which no input is needed any more.
+    pub fn last_received(&self) -> Tick {
+        self.last_step + self.waiting.len() as u64
+    }
+
+    pub(crate) fn offer(&mut self, clock: Clock, step: Tick, input: Input) -> bool {
+        let is_wanted = step == self.last_received() + 1 && step <= clock.tick + clock.ticks_in(INPUT_LEAD_MS_MAX);
+        if is_wanted {
+            self.waiting.push(input);
+        }
+        is_wanted
+    }
+
+    /// The next step's number and input, if one is to be taken in this tick.
+    #[inline]
+    pub(super) fn take_due(
+        &mut self,
+        tick: Tick,
+        bank_ticks: u64,
+        actor: &Actor,
+        facing: Facing,
+    ) -> Option<(Tick, Input)> {
+        let owed_steps = tick.checked_sub(self.last_step).filter(|&owed| owed > 0)?;
+        let input = if self.waiting.is_empty() {
+            self.is_silent |= actor.is_overdue(tick);
+            // What is done to a silent player does not wait for the bank to fill.
+            let cannot_wait = owed_steps > bank_ticks || self.is_silent && actor.is_under_way();
+            cannot_wait.then_some(Input { facing, heard_lag: u8::MAX, ..Input::default() })?
+        } else {
+            self.is_silent = false;
+            self.waiting.remove(0)
+        };
+        self.last_step += 1;
+        Some((self.last_step, input))
+    }
+
+    pub(super) fn drift(&self, tick: Tick) -> Drift {
+        Drift(self.walked_fine * tick.saturating_sub(self.last_step).min(DRIFT_STEPS_MAX) as i32)
+    }
+}
+
+/// The units that take steps, in order of id: those with a [`Pilot`], and others while something moves them.
+#[derive(Resource, Default)]
+pub(crate) struct Movers(pub(super) Vec<(UnitId, Entity)>);
+
+impl Movers {
+    pub fn insert(&mut self, unit: UnitId, entity: Entity) {
+        if let Err(place) = self.find(unit) {
+            self.0.insert(place, (unit, entity));
+        }
+    }
+
+    pub fn remove(&mut self, unit: UnitId) {
+        if let Ok(place) = self.find(unit) {
+            self.0.remove(place);
+        }
+    }
+
+    fn find(&self, unit: UnitId) -> Result<usize, usize> {
+        self.0.binary_search_by_key(&unit, |(unit, _)| *unit)
+    }
+}
+
+pub(crate) fn possess(world: &mut World, unit: UnitId, entity: Entity) -> Option<UnitId> {
+    world.get::<Actor>(entity)?;
+    let last_step = world.resource::<Clock>().tick;
+    let pilot = Pilot { last_step, waiting: SmallVec::new(), walked_fine: IVec2::ZERO, is_silent: false };
+    world.entity_mut(entity).insert(pilot);
+    world.resource_mut::<Movers>().insert(unit, entity);
+    Some(unit)
+}

@@ -1,0 +1,80 @@
+//! What a step cannot know by itself. The server's referee knows everything, and a client's hopes for the best.
+
+use glam::IVec2;
+use serde::{Deserialize, Serialize};
+use tickwright_data::{SkillId, Tables};
+
+use crate::{Body, Cast, UnitId};
+
+/// Why a cast did not happen. It cost nothing. Each displays as words for the player.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[expect(missing_docs, reason = "the message says it")]
+pub enum Refusal {
+    #[error("you do not have that skill")]
+    NotKnown,
+    #[error("you are dead")]
+    Dead,
+    #[error("you are stunned, silenced or afraid")]
+    Disabled,
+    #[error("you cannot move")]
+    Rooted,
+    #[error("you are busy")]
+    Busy,
+    #[error("that is not ready yet")]
+    Cooldown,
+    #[error("you lack the mana")]
+    Mana,
+    #[error("there is no such target")]
+    NoTarget,
+    #[error("that is not for a target of that team")]
+    WrongTeam,
+    #[error("that is out of range")]
+    OutOfRange,
+    #[error("a wall is in the way")]
+    NoLineOfSight,
+}
+
+/// Something that a step did, which the world may have to answer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Deed {
+    /// A cast was refused, when pressed or at release.
+    Refused(SkillId, Refusal),
+    /// A cast entered the phase that it is now in.
+    Entered(Cast),
+    /// A cast was released, and is to be paid for.
+    Released(Cast),
+    /// A cast's group is to run, from a place: at release, or at each pulse of a channel.
+    Pulsed(Cast, IVec2),
+    /// The player cancelled a wind-up or channel, or its target was lost.
+    Stopped(Cast),
+    /// The flight with this ticket has ended.
+    Landed {
+        /// Tells which it was.
+        ticket: u32,
+        /// Whether what it was to do on arrival is lost.
+        is_void: bool,
+    },
+    /// The unit has come back to life.
+    Revived,
+}
+
+/// Answers a step's questions, and hears of its deeds.
+pub trait Referee {
+    /// The tables of an edition.
+    fn tables(&self, edition: u32) -> &Tables;
+
+    /// The skill that pressing one really casts, and the edition in force.
+    fn choose(&self, pressed: SkillId) -> Result<(SkillId, u32), Refusal>;
+
+    /// Whether the unit has the mana.
+    fn can_pay(&self, cost: u32) -> bool;
+
+    /// Whether a cast's target is fair, in range and in sight from a place.
+    fn check_aim(&self, cast: &Cast, from_cm: IVec2) -> Result<(), Refusal>;
+
+    /// The body of another unit.
+    fn body_of(&self, unit: UnitId) -> Option<Body>;
+
+    /// Takes note of a deed.
+    fn note(&mut self, deed: Deed);
+}

@@ -1,0 +1,101 @@
+//! The server's side of steps: who takes one, in what order, and what the world is told of it.
+
+use bevy_ecs::prelude::*;
+use glam::IVec2;
+
+use super::{
+    Actor, Cast, Change, Deed, Drift, EVERY_STEP, Movers, Pilot, Stance, Surroundings, pilot::STEPS_PER_TICK_MAX,
+};
+use crate::{
+    BANK_MS, Body, Clock, Facing, Gait, Goal, Input, Moment, Motion, Position, Speed, Stage, Tick, UnitId,
+    combat::Court,
+    movement::{Barriers, Bodies},
+};
+
+/// What this tick's steps did, each with its unit and how far its player's view was behind. Combat takes them all.
+#[derive(Resource, Default)]
+pub(crate) struct Deeds(pub Vec<(UnitId, Deed, u16)>);
+
+type Stepper = (
+    (Option<&'static mut Pilot>, &'static mut Actor, &'static mut Position, &'static mut Drift),
+    (&'static mut Gait, &'static mut Goal, &'static mut Facing),
+    (&'static mut Speed, &'static mut Body, &'static mut Stance),
+);
+
+/// Units move one at a time, each against where the others now stand, so no two can take the same place.
+pub(super) fn take_steps(
+    (clock, stage, barriers): (Res<Clock>, Res<Stage>, Res<Barriers>),
+    mut movers: ResMut<Movers>,
+    mut bodies: ResMut<Bodies>,
+    mut court: Court,
+    mut steppers: Query<Stepper>,
+) {
+    let Clock { tick, hz: tick_hz } = *clock;
+    let (walls, bank_ticks) = (stage.terrain.walls(), clock.ticks_in(BANK_MS));
+    movers.0.retain(|&(unit, entity)| {
+        let Ok((own, (mut gait, mut goal, mut facing), (mut speed, mut body, mut stance))) = steppers.get_mut(entity)
+        else {
+            return false;
+        };
+        let (mut pilot, mut actor, mut position, mut drift) = own;
+        let mut motion = Motion { position: *position, heading: gait.0, speed: *speed, body: *body };
+        let mut was_eventful = false;
+        for count in 0..STEPS_PER_TICK_MAX {
+            let due = match &mut pilot {
+                Some(pilot) => pilot.take_due(tick, bank_ticks, &actor, *facing),
+                None => (count == 0).then(|| (tick, Input { facing: *facing, ..Input::default() })),
+            };
+            let Some((step, input)) = due else { break };
+            let (moment, from_fine) = (Moment::of(step, &input, tick), motion.position.fine());
+            let around =
+                Surroundings { tick_hz, walls, barriers: &barriers.solid_at(moment), bodies: &bodies.except(entity) };
+            let referee = &mut court.referee((unit, entity), moment, &input, (&bodies, &barriers, walls));
+            was_eventful |= actor.bypass_change_detection().act(&mut motion, (moment, &input), &around, referee);
+
+            let walked_fine = motion.heading.map_or(IVec2::ZERO, |_| motion.position.fine() - from_fine);
+            pilot.iter_mut().for_each(|pilot| pilot.walked_fine = walked_fine);
+            // Writing an equal value would mark it changed, and have it packed again.
+            goal.set_if_neq(Goal(
+                input.walk.goal_cm().filter(|_| motion.heading.is_some() && actor.forced_walk.is_none()),
+            ));
+            facing.set_if_neq(input.facing);
+        }
+        if position.set_if_neq(motion.position) {
+            bodies.move_to(entity, motion.position.cm());
+        }
+        gait.set_if_neq(Gait(motion.heading));
+        if was_eventful {
+            actor.set_changed();
+            speed.set_if_neq(motion.speed);
+            if body.set_if_neq(motion.body) | stance.set_if_neq(actor.stance()) {
+                bodies.reshape(entity, motion.body, actor.is_solid());
+            }
+        }
+        pilot.as_ref().inspect(|pilot| _ = drift.set_if_neq(pilot.drift(tick)));
+        pilot.is_some() || actor.is_restless()
+    });
+}
+
+/// Has a unit look about it in its next step, even if it has no player.
+pub(crate) fn rouse(world: &mut World, unit: UnitId, entity: Entity) {
+    if world.get::<Pilot>(entity).is_none()
+        && let Some(mut actor) = world.get_mut::<Actor>(entity)
+    {
+        actor.wakes_at = EVERY_STEP;
+        world.resource_mut::<Movers>().insert(unit, entity);
+    }
+}
+
+/// Announces a change in `tick`, and gives the cast that it interrupts, if any.
+pub(crate) fn announce(
+    world: &mut World,
+    (unit, entity): (UnitId, Entity),
+    change: Change,
+    tick: Tick,
+    grace_ms: u32,
+) -> Option<Cast> {
+    let grace = world.resource::<Clock>().ticks_in(grace_ms);
+    let last_step = world.get::<Pilot>(entity).map_or(tick, Pilot::last_step);
+    rouse(world, unit, entity);
+    world.get_mut::<Actor>(entity)?.announce(change, tick, last_step, grace)
+}

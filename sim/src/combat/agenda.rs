@@ -1,0 +1,156 @@
+//! Timers. Nothing that is waiting is looked at until it is due.
+
+use std::{cmp::Ordering, collections::BinaryHeap};
+
+use bevy_ecs::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickwright_data::GroupId;
+
+use super::{Cause, Combat, projectiles::Shot};
+use crate::{Tick, UnitId};
+
+/// Effects that may be waiting at once. More are dropped.
+const TASKS_MAX: usize = 262_144;
+/// An effect that overload has put off for this long is dropped, so that a backlog cannot outlast its cause.
+const TASK_LATENESS_MS_MAX: u32 = 1000;
+
+#[derive(Resource, Default, Serialize, Deserialize)]
+pub(super) struct Agenda {
+    /// These are cheap, and always run on time.
+    timers: Queue<(UnitId, Timer)>,
+    /// These run within the tick's limit on effects.
+    tasks: Queue<(Cause, Task)>,
+    pub last_shot: u16,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) enum Timer {
+    /// The buff with this key may pulse or end.
+    Buff(u32),
+    RegainMana,
+    Respawn,
+    Remove,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) enum Task {
+    Group(GroupId),
+    /// A row that waited or repeats: its run with this number, counted from the tick at which it was reached.
+    Row {
+        group: GroupId,
+        row: u8,
+        run: u32,
+        reached_at: Tick,
+    },
+    /// A homing projectile reaches its target.
+    Arrival {
+        then: GroupId,
+    },
+    /// An aimed projectile flies on.
+    Shot(Shot),
+}
+
+/// By tick, and then in the order added.
+#[derive(Serialize, Deserialize)]
+struct Queue<T> {
+    heap: BinaryHeap<Entry<T>>,
+    added_count: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry<T>((Tick, u64), T);
+
+impl<T> Default for Queue<T> {
+    fn default() -> Self {
+        Self { heap: BinaryHeap::new(), added_count: 0 }
+    }
+}
+
+impl<T> Queue<T> {
+    fn push(&mut self, due: Tick, item: T) {
+        self.added_count += 1;
+        self.heap.push(Entry((due, self.added_count), item));
+    }
+
+    fn pop_due(&mut self, tick: Tick) -> Option<(Tick, T)> {
+        self.heap.peek().filter(|Entry((due, _), _)| *due <= tick)?;
+        self.heap.pop().map(|Entry((due, _), item)| (due, item))
+    }
+}
+
+impl<T> Ord for Entry<T> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        other.0.cmp(&self.0)
+    }
+}
+
+impl<T> PartialOrd for Entry<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<T> PartialEq for Entry<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T> Eq for Entry<T> {}
+
+impl Agenda {
+    pub fn causes(&self) -> impl Iterator<Item = &Cause> {
+        self.tasks.heap.iter().map(|Entry(_, (cause, _))| cause)
+    }
+
+    pub fn set_timer(&mut self, due: Tick, unit: UnitId, timer: Timer) {
+        self.timers.push(due, (unit, timer));
+    }
+}
+
+/// Has a unit or barrier removed at a tick.
+pub(crate) fn remove_at(world: &mut World, unit: UnitId, due: Tick) {
+    world.resource_mut::<Agenda>().set_timer(due, unit, Timer::Remove);
+}
+
+impl Combat<'_> {
+    pub(super) fn set_timer(&mut self, due: Tick, unit: UnitId, timer: Timer) {
+        self.world.resource_mut::<Agenda>().set_timer(due, unit, timer);
+    }
+
+    pub(super) fn put_off(&mut self, due: Tick, cause: Cause, task: Task) {
+        let tasks = &mut self.world.resource_mut::<Agenda>().into_inner().tasks;
+        if tasks.heap.len() < TASKS_MAX {
+            tasks.push(due, (cause, task));
+        }
+    }
+
+    pub(super) fn run_due(&mut self) {
+        let tick = self.clock.tick;
+        while let Some((_, (unit, timer))) = self.world.resource_mut::<Agenda>().timers.pop_due(tick) {
+            let Some(unit) = self.present(unit) else { continue };
+            match timer {
+                Timer::Buff(key) => self.wake_buff(unit, key),
+                Timer::RegainMana => self.regain_mana(unit),
+                Timer::Respawn => self.respawn(unit),
+                Timer::Remove => _ = self.world.despawn(unit.entity),
+            }
+        }
+        while self.tick_fuel > 0
+            && let Some((due, (cause, task))) = self.world.resource_mut::<Agenda>().tasks.pop_due(tick)
+        {
+            if due + self.clock.ticks_in(TASK_LATENESS_MS_MAX) >= tick {
+                self.with_fresh_fuel(|combat| combat.run_task(cause, task));
+            }
+        }
+    }
+
+    fn run_task(&mut self, cause: Cause, task: Task) {
+        match task {
+            Task::Group(group) => self.run_group(cause, group),
+            Task::Row { group, row, run, reached_at } => self.repeat_row(cause, (group, row), run, reached_at),
+            Task::Arrival { then } => self.arrive(cause, then),
+            Task::Shot(shot) => self.fly_on(cause, shot),
+        }
+    }
+}

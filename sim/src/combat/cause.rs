@@ -1,0 +1,108 @@
+//! Who an effect is from, and whom and where it is for.
+
+use glam::IVec2;
+use serde::{Deserialize, Serialize};
+use tickwright_data::{AimKind, SkillId, Tables};
+
+use super::{Combat, Subject};
+use crate::{Aim, Cast, Facing, Heading, Side, Summoner, UnitId, actor::leap_of};
+
+/// What everything that one cast or birth buff leads to has in common. It outlives the caster.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Source {
+    pub edition: u32,
+    pub skill: Option<SkillId>,
+    pub caster: UnitId,
+    pub credit: UnitId,
+    pub side: Side,
+}
+
+/// What a group runs with.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Cause {
+    pub source: Source,
+    pub target: Option<UnitId>,
+    pub place_cm: IVec2,
+    /// Where the caster is, for cones, lines and projectiles.
+    pub origin_cm: IVec2,
+    pub heading: Heading,
+    /// The skill's; a buff's groups have none.
+    pub aim: Option<AimKind>,
+    pub range_cm: u32,
+    /// The row that the caster's own step has already carried out.
+    pub leapt_row: Option<u8>,
+    pub dealt: u32,
+    pub stacks: u8,
+    /// It goes back to an `on_hit` or `on_hurt`, and so sets off no more of them.
+    pub is_reaction: bool,
+    /// How far behind the caster's view of others was.
+    pub rewind_quarters: u16,
+}
+
+impl Combat<'_> {
+    pub(super) fn source(&self, caster: Subject, edition: u32, skill: Option<SkillId>) -> Source {
+        let credit = self.world.get::<Summoner>(caster.entity).map_or(caster.id, |summoner| summoner.0);
+        Source { edition, skill, caster: caster.id, credit, side: self.side(caster) }
+    }
+
+    pub(super) fn cause_of_cast(
+        &self,
+        caster: Subject,
+        cast: &Cast,
+        tables: &Tables,
+        from_cm: IVec2,
+        rewind_quarters: u16,
+    ) -> Cause {
+        let row = &tables.skills[cast.skill];
+        let heading = cast.aim.heading(from_cm, self.facing(caster));
+        let (target, place_cm) = match cast.aim {
+            Aim::Nothing => (Some(caster.id), from_cm),
+            Aim::Unit(unit, seen_cm) => (Some(unit), self.present(unit).map_or(seen_cm, |target| target.at_cm)),
+            Aim::Point(at_cm) => (None, at_cm),
+            Aim::Direction(heading) => (None, heading.ahead(from_cm, row.range_cm.into())),
+        };
+        Cause {
+            source: self.source(caster, cast.edition, Some(cast.skill)),
+            target,
+            place_cm,
+            origin_cm: from_cm,
+            heading,
+            aim: Some(row.aim),
+            range_cm: row.range_cm,
+            leapt_row: leap_of(tables, row).map(|(index, _)| index as u8),
+            dealt: 0,
+            stacks: 1,
+            is_reaction: false,
+            rewind_quarters,
+        }
+    }
+
+    /// The cause of a buff's group: on a unit, and pointing at it from the caster.
+    pub(super) fn cause_on(&self, source: Source, target: Subject) -> Cause {
+        let origin_cm = self.present(source.caster).map_or(target.at_cm, |caster| caster.at_cm);
+        Cause {
+            source,
+            target: Some(target.id),
+            place_cm: target.at_cm,
+            origin_cm,
+            heading: Heading::between(origin_cm, target.at_cm).unwrap_or(self.facing(target).into()),
+            aim: None,
+            range_cm: 0,
+            leapt_row: None,
+            dealt: 0,
+            stacks: 1,
+            is_reaction: false,
+            rewind_quarters: 0,
+        }
+    }
+
+    /// The cause of a `then`: at an impact, in the present, and from where the caster is now.
+    pub(super) fn sequel(&self, cause: Cause, target: Option<UnitId>, place_cm: IVec2) -> Cause {
+        let origin_cm = self.present(cause.source.caster).map_or(cause.origin_cm, |caster| caster.at_cm);
+        Cause { target, place_cm, origin_cm, leapt_row: None, rewind_quarters: 0, ..cause }
+    }
+
+    fn facing(&self, unit: Subject) -> Facing {
+        self.world.get(unit.entity).copied().unwrap_or_default()
+    }
+}

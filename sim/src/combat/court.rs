@@ -1,0 +1,149 @@
+//! The server's referee: it judges a cast by what its caster saw, as far back as their link excuses.
+
+use bevy_ecs::{prelude::*, system::SystemParam};
+use glam::IVec2;
+use tickwright_data::{AimKind, Controls, SkillId, Tables};
+
+use super::{Fighter, choose_skill};
+use crate::{
+    Aim, Body, Cast, Clock, Deed, Editions, Health, Input, Kind, Loadout, Mana, Moment, QUARTERS_PER_TICK,
+    REWIND_MS_MAX, Referee, Refusal, Roster, Side, Solids, Summoner, Team, UnitId, Walls,
+    actor::{Deeds, leap_of},
+    movement::{Barriers, Bodies, Trail},
+};
+
+/// A drawn unit is smoothed, and so is never exactly where any tick had it.
+const RANGE_SLACK_CM: f64 = 25.0;
+/// How far from a target a caster may say that they saw it. A charge ends there.
+const SIGHTING_SLACK_CM: f64 = 300.0;
+
+type Standing = (&'static Health, &'static Fighter, &'static Trail, Option<&'static Team>, Option<&'static Summoner>);
+
+/// All that referees read.
+#[derive(SystemParam)]
+pub(crate) struct Court<'w, 's> {
+    clock: Res<'w, Clock>,
+    editions: Res<'w, Editions>,
+    roster: Res<'w, Roster>,
+    deeds: ResMut<'w, Deeds>,
+    kinds: Query<'w, 's, (&'static Kind, Option<&'static Loadout>)>,
+    standings: Query<'w, 's, Standing>,
+    manas: Query<'w, 's, &'static mut Mana>,
+}
+
+struct Judge<'a, 'w, 's> {
+    court: &'a mut Court<'w, 's>,
+    unit: UnitId,
+    entity: Entity,
+    moment: Moment,
+    input: &'a Input,
+    bodies: &'a Bodies,
+    barriers: &'a Barriers,
+    walls: &'a Walls,
+}
+
+impl<'w, 's> Court<'w, 's> {
+    /// The referee of one step.
+    #[inline]
+    pub fn referee<'a>(
+        &'a mut self,
+        (unit, entity): (UnitId, Entity),
+        moment: Moment,
+        input: &'a Input,
+        (bodies, barriers, walls): (&'a Bodies, &'a Barriers, &'a Walls),
+    ) -> impl Referee + use<'a, 'w, 's> {
+        Judge { court: self, unit, entity, moment, input, bodies, barriers, walls }
+    }
+}
+
+impl Judge<'_, '_, '_> {
+    /// From the present, for a step that may be running late.
+    fn rewind_quarters(&self) -> u16 {
+        let late_quarters = (self.moment.tick - self.moment.step) * QUARTERS_PER_TICK;
+        let quarters_max = self.court.clock.ticks_in(REWIND_MS_MAX) * QUARTERS_PER_TICK;
+        (late_quarters + u64::from(self.input.view_lag_quarters)).min(quarters_max) as u16
+    }
+
+    fn side_of(&self, unit: UnitId, entity: Entity) -> Option<Side> {
+        self.court.standings.get(entity).ok().map(|(.., team, summoner)| Side::of(unit, team, summoner))
+    }
+
+    fn check_sight(&self, from_cm: IVec2, to_cm: IVec2) -> Result<(), Refusal> {
+        let is_clear =
+            self.walls.is_line_clear(from_cm, to_cm) && !self.barriers.solid_at(self.moment).is_between(from_cm, to_cm);
+        is_clear.then_some(()).ok_or(Refusal::NoLineOfSight)
+    }
+}
+
+impl Referee for Judge<'_, '_, '_> {
+    fn tables(&self, edition: u32) -> &Tables {
+        self.court.editions.get(edition)
+    }
+
+    fn choose(&self, pressed: SkillId) -> Result<(SkillId, u32), Refusal> {
+        let editions = &self.court.editions;
+        let (Ok((kind, loadout)), Ok((_, fighter, ..))) =
+            (self.court.kinds.get(self.entity), self.court.standings.get(self.entity))
+        else {
+            return Err(Refusal::NotKnown);
+        };
+        let held = fighter.held.iter().map(|held| &editions.get(held.source.edition).buffs[held.buff]);
+        let known = Loadout::skills_of(loadout, &editions.tables().units[kind.0]);
+        choose_skill(known, held, pressed).map(|skill| (skill, editions.number()))
+    }
+
+    fn can_pay(&self, cost: u32) -> bool {
+        self.court.manas.get(self.entity).is_ok_and(|mana| mana.0 >= cost)
+    }
+
+    fn check_aim(&self, cast: &Cast, from_cm: IVec2) -> Result<(), Refusal> {
+        let row = &self.tables(cast.edition).skills[cast.skill];
+        let is_leap = leap_of(self.tables(cast.edition), row).is_some();
+        let (target, claimed_cm) = match cast.aim {
+            Aim::Unit(target, claimed_cm) => (target, claimed_cm),
+            // A leap towards a point simply stops at a wall.
+            Aim::Point(at_cm) if !is_leap => return self.check_sight(from_cm, at_cm),
+            _ => return Ok(()),
+        };
+        let entity = self.court.roster.entity(target).ok_or(Refusal::NoTarget)?;
+        let (health, fighter, trail, ..) = self.court.standings.get(entity).map_err(|_| Refusal::NoTarget)?;
+        let is_ally = self.side_of(target, entity) == self.side_of(self.unit, self.entity);
+        if health.0 == 0 || !is_ally && fighter.controls.has_any(Controls::STEALTH) {
+            return Err(Refusal::NoTarget);
+        }
+        if row.aim == if is_ally { AimKind::Enemy } else { AimKind::Ally } {
+            return Err(Refusal::WrongTeam);
+        }
+        if target == self.unit {
+            return Ok(());
+        }
+
+        let ((now_cm, body), (_, own_body)) = (self.bodies.of(entity), self.bodies.of(self.entity));
+        let reach_cm = f64::from(row.range_cm) + f64::from(body.radius_cm + own_body.radius_cm) + RANGE_SLACK_CM;
+        let check = |at_cm: IVec2| {
+            let is_within = |other_cm: IVec2, limit_cm| at_cm.as_dvec2().distance(other_cm.as_dvec2()) <= limit_cm;
+            if !is_within(from_cm, reach_cm) || is_leap && !is_within(claimed_cm, SIGHTING_SLACK_CM) {
+                return Err(Refusal::OutOfRange);
+            }
+            self.check_sight(from_cm, at_cm)
+        };
+        check(now_cm).or_else(|_| check(trail.seen_cm(now_cm, from_cm, self.moment.tick, self.rewind_quarters())))
+    }
+
+    fn body_of(&self, unit: UnitId) -> Option<Body> {
+        let entity = self.court.roster.entity(unit).filter(|&entity| self.court.standings.contains(entity))?;
+        Some(self.bodies.of(entity).1)
+    }
+
+    fn note(&mut self, deed: Deed) {
+        // Paid here and now, so that the next step of a backlog cannot spend it again.
+        if let Deed::Released(cast) = deed
+            && let cost @ 1.. = self.tables(cast.edition).skills[cast.skill].cost
+            && let Ok(mut mana) = self.court.manas.get_mut(self.entity)
+        {
+            mana.0 = mana.0.saturating_sub(cost);
+        }
+        let rewind_quarters = self.rewind_quarters();
+        self.court.deeds.0.push((self.unit, deed, rewind_quarters));
+    }
+}

@@ -1,0 +1,234 @@
+//! Running a group: its rows in order, each now or later, on one unit or all in an area, if its chance comes up.
+
+use rand::RngExt;
+use serde::{Deserialize, Serialize};
+use tickwright_data::{Action, Area, Chance, Controls, EffectRow, GroupId, Who};
+
+use super::{Cause, Combat, EFFECTS_PER_CAUSE_MAX, Effect, Subject, agenda::Task};
+use crate::{Obstacle, Random, Tick, actor::Change, movement};
+
+/// The tables nest less deeply than this. Only buffs that end and apply each other can get here.
+const GROUP_DEPTH_MAX: u32 = 32;
+
+/// A row of the effects table: its group, and its place there.
+pub(super) type RowId = (GroupId, u8);
+
+/// One caster's luck with one even row. Successes are owed at the stated rate, and each comes at a random point of
+/// its own share of the tries, so there is no long run of either.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Streak {
+    row: RowId,
+    owed: f64,
+    threshold: f64,
+}
+
+impl Combat<'_> {
+    /// Runs a group: as part of what is running, or else as a cause of its own, if this tick has room for one.
+    pub(super) fn set_off(&mut self, cause: Cause, group: GroupId) {
+        if self.depth > 0 {
+            self.run_group(cause, group);
+        } else if self.tick_fuel > 0 {
+            self.with_fresh_fuel(|combat| combat.run_group(cause, group));
+        } else {
+            self.put_off(self.clock.tick + 1, cause, Task::Group(group));
+        }
+    }
+
+    pub(super) fn with_fresh_fuel(&mut self, run: impl FnOnce(&mut Self)) {
+        (self.cause_fuel, self.depth) = (EFFECTS_PER_CAUSE_MAX, 1);
+        self.burn(1);
+        run(self);
+        self.depth = 0;
+    }
+
+    /// Counts work against both limits, and says whether the cause had any left.
+    pub(super) fn burn(&mut self, effects: u32) -> bool {
+        let had_fuel = self.cause_fuel > 0;
+        self.cause_fuel = self.cause_fuel.saturating_sub(effects);
+        self.tick_fuel = self.tick_fuel.saturating_sub(if had_fuel { effects } else { 0 });
+        had_fuel
+    }
+
+    pub(super) fn run_group(&mut self, mut cause: Cause, group: GroupId) {
+        if self.depth >= GROUP_DEPTH_MAX {
+            return;
+        }
+        self.depth += 1;
+        let tables = self.tables(cause.source.edition);
+        for (index, row) in (0..).zip(&tables.groups[group].rows) {
+            if !self.burn(1) {
+                break;
+            }
+            if row.area.is_some() {
+                self.tell_area(&cause, (group, index), row);
+            }
+            if row.delay_ms + row.every_ms == 0 {
+                self.run_row(&mut cause, (group, index), row);
+            } else {
+                let later = Cause { leapt_row: None, rewind_quarters: 0, ..cause };
+                self.put_off_row(later, (group, index), row, 1, self.clock.tick);
+            }
+        }
+        self.depth -= 1;
+    }
+
+    pub(super) fn repeat_row(&mut self, mut cause: Cause, id: RowId, run: u32, reached_at: Tick) {
+        let tables = self.tables(cause.source.edition);
+        let row = &tables.groups[id.0].rows[usize::from(id.1)];
+        if row.every_ms > 0 && (run + 1) * row.every_ms <= row.duration_ms {
+            self.put_off_row(cause, id, row, run + 1, reached_at);
+        }
+        self.run_row(&mut cause, id, row);
+    }
+
+    /// Runs are counted from the start, so their number is the same at any tick rate.
+    fn put_off_row(&mut self, cause: Cause, (group, index): RowId, row: &EffectRow, run: u32, reached_at: Tick) {
+        let due = reached_at + self.clock.ticks_in(row.delay_ms + run * row.every_ms);
+        self.put_off(due, cause, Task::Row { group, row: index, run, reached_at });
+    }
+
+    fn run_row(&mut self, cause: &mut Cause, id: RowId, row: &EffectRow) {
+        let Some(area) = row.area else {
+            let unit = if row.who == Who::Caster { Some(cause.source.caster) } else { cause.target };
+            let unit = unit.and_then(|unit| self.living(unit));
+            if self.passes_chance(cause, id, row) {
+                self.perform(cause, id, row, unit);
+            }
+            return;
+        };
+        let mut dealt = None;
+        for unit in self.units_in(area, cause, row.who) {
+            // An earlier one's reactions may have killed or removed it.
+            let Some(unit) = self.living(unit).filter(|_| self.burn(1)) else { continue };
+            let mut on_unit = Cause { target: Some(unit.id), ..*cause };
+            if self.passes_chance(&on_unit, id, row) {
+                self.perform(&mut on_unit, id, row, Some(unit));
+                dealt = Some(dealt.unwrap_or(0u32).saturating_add(on_unit.dealt));
+            }
+        }
+        if matches!(row.action, Action::Damage { .. }) {
+            cause.dealt = dealt.unwrap_or(0);
+        }
+    }
+
+    /// Rolls the row's chance, and runs its `else` on a failure.
+    fn passes_chance(&mut self, cause: &Cause, id: RowId, row: &EffectRow) -> bool {
+        let Some(Chance { share, is_even, otherwise }) = &row.chance else { return true };
+        let share = self.evaluate(share, cause).clamp(0.0, 1.0);
+        let mut roll: f64 = self.world.resource_mut::<Random>().0.random();
+        let mut has_passed = roll < share;
+        if let Some(caster) = self.present(cause.source.caster).filter(|_| *is_even && share > 0.0 && share < 1.0) {
+            let streaks = &mut self.fighter(caster).into_inner().streaks;
+            let known = streaks.iter().position(|streak| streak.row == id).unwrap_or_else(|| {
+                streaks.push(Streak { row: id, owed: 0.0, threshold: roll });
+                roll = 1.0 - roll;
+                streaks.len() - 1
+            });
+            let Streak { owed, threshold, .. } = &mut streaks[known];
+            *owed += share;
+            has_passed = *owed > *threshold;
+            if has_passed {
+                (*owed, *threshold) = (*owed - 1.0, roll);
+            }
+        }
+        if let Some(otherwise) = otherwise.filter(|_| !has_passed) {
+            self.run_group(Cause { leapt_row: None, ..*cause }, otherwise);
+        }
+        has_passed
+    }
+
+    /// Does a row's action. Those that need a unit do nothing without one.
+    fn perform(&mut self, cause: &mut Cause, id: RowId, row: &EffectRow, unit: Option<Subject>) {
+        let effect = effect_of(cause, id, row);
+        match row.action {
+            Action::Projectile { speed_cm_per_s, distance_cm } => {
+                self.shoot(cause, row, effect, speed_cm_per_s, distance_cm);
+            }
+            Action::Charge { .. } | Action::Dash { .. } | Action::Blink { .. } => self.leap(cause, row, effect),
+            Action::Wall { length_cm, width_cm } => self.raise_wall(cause, row, effect, length_cm, width_cm),
+            Action::Summon { unit: kind } => self.summon(cause, row, effect, kind),
+            _ => {
+                if matches!(row.action, Action::Damage { .. }) {
+                    cause.dealt = 0;
+                }
+                if let Some(unit) = unit.filter(|&unit| self.can_reach(cause, unit)) {
+                    self.affect(cause, row, effect, unit);
+                }
+            }
+        }
+    }
+
+    /// Invulnerability is judged as the hit lands.
+    pub(super) fn can_reach(&self, cause: &Cause, unit: Subject) -> bool {
+        !self.controls(unit).has_any(Controls::INVULNERABLE) || self.side(unit) == cause.source.side
+    }
+
+    fn affect(&mut self, cause: &mut Cause, row: &EffectRow, effect: Effect, unit: Subject) {
+        let mut effect = Effect { target: Some(unit.id), ..effect };
+        match &row.action {
+            Action::Damage { amount } => {
+                cause.dealt = self.damage(cause, effect.group, unit, self.points(amount, cause))
+            }
+            Action::Heal { amount } => self.heal(cause, effect.group, unit, self.points(amount, cause)),
+            &Action::Buff { buff } => effect.duration_ms = self.apply_buff(cause, unit, buff, false),
+            &Action::Dispel { buff } => self.dispel(cause, unit, buff),
+            Action::Interrupt => self.interrupt(unit),
+            _ => return self.shove(cause, row, effect, unit),
+        }
+        if row.area.is_none() && !matches!(row.action, Action::Damage { .. } | Action::Heal { .. }) {
+            self.tell(unit.id, unit.at_cm, effect);
+        }
+        if let Some(then) = row.then {
+            self.run_group(self.sequel(*cause, Some(unit.id), unit.at_cm), then);
+        }
+    }
+
+    fn interrupt(&mut self, unit: Subject) {
+        if self.world.get::<crate::Actor>(unit.entity).is_some_and(|actor| actor.cast().is_some()) {
+            self.announce(unit, Change::Interrupt, None);
+        }
+    }
+
+    fn raise_wall(&mut self, cause: &Cause, row: &EffectRow, effect: Effect, length_cm: u32, width_cm: u32) {
+        // Its round ends are within its length.
+        let half_cm =
+            (cause.heading.direction().perp() * f64::from(length_cm.saturating_sub(width_cm)) / 2.0).as_ivec2();
+        let (from_cm, to_cm) = (cause.place_cm - half_cm, cause.place_cm + half_cm);
+        let obstacle = Obstacle { from_cm, to_cm, radius_cm: width_cm as i32 / 2 };
+        if let Ok(wall) = movement::raise(self.world, obstacle, self.clock.tick, Some(row.duration_ms)) {
+            let effect = Effect {
+                target: Some(wall),
+                place_cm: Some(cause.place_cm),
+                heading: Some(cause.heading),
+                area: Some(Area::Line { length_cm, width_cm }),
+                duration_ms: Some(row.duration_ms),
+                ..effect
+            };
+            self.tell(wall, cause.place_cm, effect);
+            row.then.inspect(|&then| self.run_group(self.sequel(*cause, None, cause.place_cm), then));
+        }
+    }
+
+    /// An area is told of once, when its row is reached, so that a client can show what is coming.
+    fn tell_area(&mut self, cause: &Cause, id: RowId, row: &EffectRow) {
+        let is_circle = matches!(row.area, Some(Area::Circle { .. }));
+        let place_cm = if is_circle { cause.place_cm } else { cause.origin_cm };
+        let effect = Effect {
+            place_cm: Some(place_cm),
+            heading: (!is_circle).then_some(cause.heading),
+            area: row.area,
+            delay_ms: Some(row.delay_ms).filter(|&ms| ms > 0),
+            duration_ms: Some(row.duration_ms).filter(|_| row.every_ms > 0),
+            ..effect_of(cause, id, row)
+        };
+        // It gives away whomever it is centred on.
+        let centre = cause.target.filter(|_| is_circle).unwrap_or(cause.source.caster);
+        self.tell(centre, place_cm, effect);
+    }
+}
+
+fn effect_of(cause: &Cause, (group, index): RowId, row: &EffectRow) -> Effect {
+    let (target, place_cm, heading, area, end_cm, delay_ms, duration_ms, shot) = Default::default();
+    let (kind, caster) = ((&row.action).into(), cause.source.caster);
+    Effect { kind, group, row: index, caster, target, place_cm, heading, area, end_cm, delay_ms, duration_ms, shot }
+}

@@ -1,0 +1,155 @@
+//! Health and mana; dying, coming back, and being summoned.
+
+use bevy_ecs::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickwright_data::{Controls, EffectRow, GroupId, KindId, UnitRow};
+
+use super::{Cause, Combat, Died, Effect, Hit, Subject, agenda::Timer, cause::Source};
+use crate::{
+    Arrived, Body, Clock, Editions, Health, Kind, Mana, MaxHealth, MaxMana, NewUnit, Summoner, Team, UnitId,
+    actor::Change, unit,
+};
+
+/// One more sends the oldest away. A summon's summons count as its summoner's.
+const SUMMONS_PER_UNIT_MAX: usize = 16;
+/// Finding a place and making a unit costs about as much as this many other effects.
+const SUMMON_EFFECTS: u32 = 64;
+
+/// Those whose health has run out in this tick, and what did it. They die together, after everyone has acted.
+#[derive(Resource, Default, Serialize, Deserialize)]
+pub(super) struct Dying(Vec<(UnitId, Source)>);
+
+pub(super) fn settle_deaths(world: &mut World) {
+    let mut dying = std::mem::take(&mut world.resource_mut::<Dying>().0);
+    let tick = world.resource::<Clock>().tick;
+    let mut combat = Combat::new(world, tick);
+    for (unit, source) in dying.drain(..) {
+        combat.present(unit).inspect(|&unit| combat.die(unit, source));
+    }
+    world.resource_mut::<Dying>().0 = dying;
+}
+
+impl Combat<'_> {
+    /// Gives the health that was lost.
+    pub(super) fn damage(&mut self, cause: &Cause, group: GroupId, unit: Subject, points: u32) -> u32 {
+        if self.controls(unit).has_any(Controls::INVULNERABLE) {
+            return 0;
+        }
+        let mut left = points;
+        for shield in self.fighter(unit).held.iter_mut().filter_map(|held| held.shield.as_mut()) {
+            let taken = left.min(*shield);
+            (*shield, left) = (*shield - taken, left - taken);
+        }
+        let absorbed = Some(points - left).filter(|&absorbed| absorbed > 0);
+        let mut health = self.world.get_mut::<Health>(unit.entity).expect("it is living");
+        let amount = left.min(health.0);
+        health.0 -= amount;
+        if health.0 == 0 {
+            self.world.resource_mut::<Dying>().0.push((unit.id, cause.source));
+        }
+
+        let Source { caster, skill, .. } = cause.source;
+        self.tell(
+            unit.id,
+            unit.at_cm,
+            Hit { from: caster, to: unit.id, group, skill, is_heal: false, amount, absorbed },
+        );
+        if !cause.is_reaction && points > 0 {
+            self.react(caster, unit.id, amount, |row| row.on_hit);
+            self.react(unit.id, caster, amount, |row| row.on_hurt);
+        }
+        if absorbed.is_some() {
+            self.show_buffs(unit);
+            self.end_buffs(unit, |held| held.shield == Some(0));
+        }
+        amount
+    }
+
+    pub(super) fn heal(&mut self, cause: &Cause, group: GroupId, unit: Subject, points: u32) {
+        let full = self.world.get::<MaxHealth>(unit.entity).map_or(0, |full| full.0);
+        let mut health = self.world.get_mut::<Health>(unit.entity).expect("it is living");
+        if let amount @ 1.. = points.min(full.saturating_sub(health.0)) {
+            health.0 += amount;
+            let Source { caster, skill, .. } = cause.source;
+            let hit = Hit { from: caster, to: unit.id, group, skill, is_heal: true, amount, absorbed: None };
+            self.tell(unit.id, unit.at_cm, hit);
+        }
+    }
+
+    /// Sets the timer for a unit that may be short of mana. A full one has none.
+    pub(super) fn regain_mana_later(&mut self, unit: Subject) {
+        let entity = self.world.entity(unit.entity);
+        let is_short = entity.get::<Mana>().zip(entity.get::<MaxMana>()).is_some_and(|(mana, full)| mana.0 < full.0);
+        let regains = is_short && self.row_of(unit, |row| row.mana_per_s) > 0;
+        if regains && !std::mem::replace(&mut self.fighter(unit).is_regaining_mana, true) {
+            self.set_timer(self.clock.tick + u64::from(self.clock.hz), unit.id, Timer::RegainMana);
+        }
+    }
+
+    pub(super) fn regain_mana(&mut self, unit: Subject) {
+        let (gain, mut entity) = (self.row_of(unit, |row| row.mana_per_s), self.world.entity_mut(unit.entity));
+        if let Ok((mut mana, full)) = entity.get_components_mut::<(&mut Mana, &MaxMana)>() {
+            mana.0 = mana.0.saturating_add(gain).min(full.0);
+        }
+        self.fighter(unit).is_regaining_mana = false;
+        self.regain_mana_later(unit);
+    }
+
+    fn die(&mut self, unit: Subject, blow: Source) {
+        // Death ends every hold by itself.
+        self.fighter(unit).held.clear();
+        self.show_buffs(unit);
+        self.announce(unit, Change::Die, None);
+        self.tell(unit.id, unit.at_cm, Died { unit: unit.id, killer: blow.credit, skill: blow.skill });
+        if self.world.get::<Summoner>(unit.entity).is_some() {
+            self.set_timer(self.clock.tick + u64::from(self.clock.hz), unit.id, Timer::Remove);
+        } else if let Some(respawn_ms) = self.row_of(unit, |row| row.respawn_ms) {
+            self.set_timer(self.clock.tick + self.clock.ticks_in(respawn_ms), unit.id, Timer::Respawn);
+        }
+    }
+
+    /// Announces where the unit is to come back. It does so at the step that takes it there.
+    pub(super) fn respawn(&mut self, unit: Subject) {
+        let entity = self.world.entity(unit.entity);
+        let (team, Some(&body)) = (entity.get::<Team>().cloned(), entity.get::<Body>()) else { return };
+        match unit::start_place(self.world, None, team.as_ref().map(|team| &*team.0), body) {
+            Some(at_cm) => self.announce(unit, Change::Revive(at_cm), None),
+            None => self.set_timer(self.clock.tick + u64::from(self.clock.hz), unit.id, Timer::Respawn),
+        }
+    }
+
+    pub(super) fn revive(&mut self, unit: Subject) {
+        let (health, mana) = self.row_of(unit, |row| (row.health, row.mana));
+        self.world.entity_mut(unit.entity).insert((Health(health), Mana(mana)));
+        self.give_birth_buffs(unit.id);
+        self.tell(unit.id, unit.at_cm, Arrived(unit.id));
+    }
+
+    pub(super) fn summon(&mut self, cause: &Cause, row: &EffectRow, effect: Effect, kind: KindId) {
+        let Some(summoner) = self.present(cause.source.credit).filter(|_| self.burn(SUMMON_EFFECTS)) else { return };
+        let team = self.world.get::<Team>(summoner.entity).map(|team| team.0.clone());
+        let new = NewUnit { team, summoner: Some(summoner.id), near_cm: Some(cause.place_cm), ..NewUnit::default() };
+        let spawned = unit::spawn(self.world, kind, &new, self.clock.tick);
+        let Some(summon) = spawned.ok().and_then(|id| self.present(id)) else { return };
+
+        let duration_ms = Some(row.duration_ms).filter(|&ms| ms > 0);
+        duration_ms.inspect(|&ms| self.set_timer(self.clock.tick + self.clock.ticks_in(ms), summon.id, Timer::Remove));
+        let mut summons = std::mem::take(&mut self.fighter(summoner).summons);
+        summons.retain(|&(other, _)| self.entity(other).is_some());
+        summons.push((summon.id, duration_ms.is_some()));
+        if summons.len() > SUMMONS_PER_UNIT_MAX {
+            // Not at once: something that is running may be about to use it.
+            self.set_timer(self.clock.tick + 1, summons.remove(0).0, Timer::Remove);
+        }
+        self.fighter(summoner).summons = summons;
+
+        let effect = Effect { target: Some(summon.id), place_cm: Some(summon.at_cm), duration_ms, ..effect };
+        self.tell(summon.id, summon.at_cm, effect);
+        row.then.inspect(|&then| self.run_group(self.sequel(*cause, Some(summon.id), summon.at_cm), then));
+    }
+
+    fn row_of<T>(&self, unit: Subject, read: impl FnOnce(&UnitRow) -> T) -> T {
+        let kind = self.world.get::<Kind>(unit.entity).expect("a fighter has a kind");
+        read(&self.world.resource::<Editions>().tables().units[kind.0])
+    }
+}

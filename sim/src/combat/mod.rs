@@ -1,0 +1,214 @@
+//! Combat: what casts, projectiles and buffs do. All of it comes from the tables, and nothing here names a skill.
+//!
+//! Steps decide when a cast is released. Here its effects are run, at once or from a timer, so what is not due
+//! costs nothing.
+
+mod agenda;
+mod areas;
+mod buffs;
+mod cause;
+mod court;
+mod effects;
+mod events;
+mod flights;
+mod life;
+mod projectiles;
+mod reload;
+mod stats;
+
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use glam::IVec2;
+use serde::{Deserialize, Serialize};
+use tickwright_data::{Controls, GroupId, Tables};
+
+pub use buffs::{BUFFS_PER_UNIT_MAX, Buff, Buffs, choose_skill, give_buff};
+pub use events::{CastEvent, CastRefused, Died, Effect, EffectKind, Hit, Impact};
+pub(crate) use {agenda::remove_at, court::Court, reload::reload};
+
+use crate::{
+    Cast, CastPhase, Clock, Deed, Editions, Happenings, Health, InterestGrid, Phase, Pilot, Position, Reach, Roster,
+    Rules, Side, Tick, UnitId,
+    actor::{self, Change, Deeds},
+    movement::Bodies,
+};
+use cause::Cause;
+
+/// The effects that one cast, pulse or impact may set off at once. Each unit that one is done to counts.
+const EFFECTS_PER_CAUSE_MAX: u32 = 1024;
+/// The same for a whole tick. The rest wait for the next.
+const EFFECTS_PER_TICK_MAX: u32 = 16_384;
+
+/// Marks a unit that only its own side may know of.
+#[derive(Component, Serialize, Deserialize)]
+#[component(storage = "SparseSet")]
+pub struct Hidden;
+
+/// What the server alone knows of a unit in combat.
+#[derive(Component, Default, Serialize, Deserialize)]
+#[component(on_remove = stats::remember_departed)]
+pub(crate) struct Fighter {
+    held: Vec<buffs::Held>,
+    /// Those of all that it holds.
+    controls: Controls,
+    /// Keys of buffs and tickets of flights count up from one.
+    last_key: u32,
+    streaks: Vec<effects::Streak>,
+    /// What is to run when a flight lands, by its ticket.
+    sequels: Vec<(u32, Cause, GroupId)>,
+    /// The oldest first, with whether each has a time to go by itself.
+    summons: Vec<(UnitId, bool)>,
+    is_regaining_mana: bool,
+}
+
+impl Fighter {
+    fn new_key(&mut self) -> u32 {
+        self.last_key = self.last_key % (u32::MAX - 1) + 1;
+        self.last_key
+    }
+}
+
+/// The world, for the time that effects are being run on it.
+pub(crate) struct Combat<'w> {
+    world: &'w mut World,
+    /// Its tick is the one whose snapshots will show what is done.
+    clock: Clock,
+    /// What is left of the two limits on effects, and how deep in groups the present one is.
+    cause_fuel: u32,
+    tick_fuel: u32,
+    depth: u32,
+}
+
+/// A living unit, as an effect finds it.
+#[derive(Clone, Copy)]
+struct Subject {
+    id: UnitId,
+    entity: Entity,
+    at_cm: IVec2,
+}
+
+impl<'w> Combat<'w> {
+    pub fn new(world: &'w mut World, tick: Tick) -> Self {
+        let clock = Clock { tick, ..*world.resource() };
+        Self { world, clock, cause_fuel: 0, tick_fuel: EFFECTS_PER_TICK_MAX, depth: 0 }
+    }
+
+    fn entity(&self, unit: UnitId) -> Option<Entity> {
+        self.world.resource::<Roster>().entity(unit)
+    }
+
+    /// A unit that is here, dead or alive.
+    fn present(&self, id: UnitId) -> Option<Subject> {
+        let entity = self.entity(id)?;
+        Some(Subject { id, entity, at_cm: self.world.get::<Position>(entity)?.cm() })
+    }
+
+    fn living(&self, id: UnitId) -> Option<Subject> {
+        self.present(id).filter(|unit| self.world.get::<Health>(unit.entity).is_some_and(|health| health.0 > 0))
+    }
+
+    fn fighter(&mut self, unit: Subject) -> Mut<'_, Fighter> {
+        self.world.get_mut(unit.entity).expect("a unit with health is a fighter")
+    }
+
+    fn controls(&self, unit: Subject) -> Controls {
+        self.world.get::<Fighter>(unit.entity).map_or(Controls::NONE, |fighter| fighter.controls)
+    }
+
+    fn side(&self, unit: Subject) -> Side {
+        Side::of_entity(self.world.entity(unit.entity)).expect("a unit has an id")
+    }
+
+    fn tables(&self, edition: u32) -> Arc<Tables> {
+        self.world.resource::<Editions>().get(edition).clone()
+    }
+
+    fn edition(&self) -> u32 {
+        self.world.resource::<Editions>().number()
+    }
+
+    /// Tells those near a place of an event or, if the unit that it would give away is hidden, only its own side.
+    pub fn tell<E: Clone + Send + Sync + 'static>(&mut self, about: UnitId, at_cm: IVec2, event: E) {
+        let Some(hidden) = self.present(about).filter(|unit| self.world.get::<Hidden>(unit.entity).is_some()) else {
+            return Happenings::tell(self.world, Reach::Near(at_cm), event);
+        };
+        let (side, mut allies) = (self.side(hidden), smallvec::SmallVec::<[UnitId; 16]>::new());
+        let reach_cm = self.world.resource::<InterestGrid>().sure_sight_cm();
+        self.world.resource::<Bodies>().units_near(hidden.at_cm, reach_cm, |unit, entity| {
+            let entity = self.world.entity(entity);
+            allies.extend((entity.contains::<Pilot>() && Side::of_entity(entity) == Some(side)).then_some(unit));
+        });
+        allies.into_iter().for_each(|ally| Happenings::tell(self.world, Reach::Owner(ally), event.clone()));
+    }
+
+    /// Announces a change to a unit's movement. Any cast that it interrupts is lost at once.
+    fn announce(&mut self, unit: Subject, change: Change, grace_ms: Option<u32>) {
+        let grace_ms = grace_ms.unwrap_or(self.world.resource::<Editions>().grace_ms());
+        if let Some(cast) = actor::announce(self.world, (unit.id, unit.entity), change, self.clock.tick, grace_ms) {
+            self.tell_phase(unit, &cast, CastPhase::Stopped);
+        }
+    }
+
+    fn tell_phase(&mut self, unit: Subject, cast: &Cast, phase: CastPhase) {
+        let duration_ms = if phase == cast.phase { self.clock.ms_in(cast.steps.into()) as u32 } else { 0 };
+        let event = CastEvent { unit: unit.id, skill: cast.skill, phase, duration_ms, target: cast.aim.unit() };
+        self.tell(unit.id, unit.at_cm, event);
+    }
+
+    fn answer(&mut self, unit: Subject, deed: Deed, rewind_quarters: u16) {
+        match deed {
+            Deed::Refused(skill, why) => {
+                Happenings::tell(self.world, Reach::Owner(unit.id), CastRefused { skill, why })
+            }
+            Deed::Entered(cast) if cast.steps > 0 => self.tell_phase(unit, &cast, cast.phase),
+            Deed::Entered(_) => {}
+            Deed::Stopped(cast) => self.tell_phase(unit, &cast, CastPhase::Stopped),
+            Deed::Released(cast) => {
+                self.regain_mana_later(unit);
+                if !cast.is_void {
+                    // First, so that a cast that ends stealth is seen.
+                    self.run_buff_groups(unit, |row| row.on_cast);
+                    self.tell_phase(unit, &cast, CastPhase::Release);
+                }
+            }
+            Deed::Pulsed(cast, from_cm) => {
+                let tables = self.tables(cast.edition);
+                if let Some(group) = tables.skills[cast.skill].group {
+                    self.set_off(self.cause_of_cast(unit, &cast, &tables, from_cm, rewind_quarters), group);
+                }
+            }
+            Deed::Landed { ticket, is_void } => self.land(unit, ticket, is_void),
+            Deed::Revived => self.revive(unit),
+        }
+    }
+}
+
+/// Runs what is due, and then what this tick's steps did.
+fn run_effects(world: &mut World) {
+    let mut deeds = std::mem::take(&mut world.resource_mut::<Deeds>().0);
+    let tick = world.resource::<Clock>().tick;
+    let mut combat = Combat::new(world, tick);
+    combat.run_due();
+    for (unit, deed, rewind_quarters) in deeds.drain(..) {
+        if let Some(unit) = combat.present(unit) {
+            combat.answer(unit, deed, rewind_quarters);
+        }
+    }
+    world.resource_mut::<Deeds>().0 = deeds;
+}
+
+pub(crate) fn register(rules: &mut Rules) {
+    rules.system(Phase::Act, run_effects).system(Phase::Resolve, life::settle_deaths);
+    rules.system(Phase::Resolve, reload::forget_unused_now_and_then);
+    rules.saved::<Fighter>("fighter").saved::<Buffs>("buffs").saved::<Hidden>("hidden");
+    rules.saved_resource::<agenda::Agenda>("agenda").saved_resource::<stats::Departed>("departed");
+    rules.saved_resource::<life::Dying>("dying");
+    rules
+        .event::<CastEvent>()
+        .event::<CastRefused>()
+        .event::<Effect>()
+        .event::<Hit>()
+        .event::<Impact>()
+        .event::<Died>();
+}

@@ -1,0 +1,125 @@
+//! A projectile is an event and a timer, not an entity. A homing one has its flight time fixed at launch. An aimed
+//! one is swept along its line, tick by tick, and so passes through nothing.
+
+use glam::IVec2;
+use serde::{Deserialize, Serialize};
+use tickwright_data::{EffectRow, GroupId, Who};
+
+use super::{
+    Cause, Combat, Effect, Impact,
+    agenda::{Agenda, Task},
+};
+use crate::{
+    Body, Happenings, Obstacle, Reach, Solids, Stage, UnitId,
+    movement::{Barriers, travel},
+};
+
+const SHOT_BODY: Body = Body { radius_cm: 5 };
+const NO_BARRIERS: &[Obstacle] = &[];
+
+/// An aimed projectile in flight.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Shot {
+    number: u16,
+    /// To the end of its range, or to the first wall of the map.
+    end_cm: IVec2,
+    flown_ticks: u32,
+    ticks: u32,
+    who: Who,
+    then: Option<GroupId>,
+}
+
+impl Combat<'_> {
+    pub(super) fn shoot(
+        &mut self,
+        cause: &Cause,
+        row: &EffectRow,
+        effect: Effect,
+        speed: u32,
+        distance_cm: Option<u32>,
+    ) {
+        let from_cm = cause.origin_cm;
+        let ticks_to = |to_cm: IVec2| self.clock.ticks_to_cover(from_cm.as_dvec2().distance(to_cm.as_dvec2()), speed);
+        let effect = Effect { place_cm: Some(from_cm), ..effect };
+        let homes = row.area.is_some() || cause.aim.is_none_or(|aim| aim.is_at_unit());
+        let (ticks, effect) = if let Some(target) = cause.target.filter(|_| homes) {
+            let Some(target) = self.living(target) else { return };
+            let ticks = ticks_to(target.at_cm);
+            row.then.inspect(|&then| self.put_off(self.clock.tick + ticks, *cause, Task::Arrival { then }));
+            (ticks, Effect { target: Some(target.id), ..effect })
+        } else {
+            let walls = self.world.resource::<Stage>().terrain.walls();
+            let range_end_cm = cause.heading.ahead(from_cm, distance_cm.unwrap_or(cause.range_cm).into());
+            let end_cm = travel(from_cm, range_end_cm, SHOT_BODY, walls, NO_BARRIERS);
+            let ticks = ticks_to(end_cm);
+            let agenda = self.world.resource_mut::<Agenda>().into_inner();
+            agenda.last_shot = (agenda.last_shot + 1) % (1 << 14);
+            let (number, who, then) = (agenda.last_shot, row.who, row.then);
+            let shot = Shot { number, end_cm, flown_ticks: 0, ticks: ticks as u32, who, then };
+            self.put_off(self.clock.tick + 1, *cause, Task::Shot(shot));
+            (ticks, Effect { heading: Some(cause.heading), end_cm: Some(end_cm), shot: Some(number), ..effect })
+        };
+        let duration_ms = Some(self.clock.ms_in(ticks) as u32);
+        // Everyone sees a projectile, even one from the shadows.
+        Happenings::tell(self.world, Reach::Near(from_cm), Effect { duration_ms, ..effect });
+    }
+
+    /// A homing projectile whose target has died or gone fizzles.
+    pub(super) fn arrive(&mut self, cause: Cause, then: GroupId) {
+        if let Some(target) =
+            cause.target.and_then(|target| self.living(target)).filter(|&it| self.can_reach(&cause, it))
+        {
+            self.run_group(self.sequel(cause, Some(target.id), target.at_cm), then);
+        }
+    }
+
+    pub(super) fn fly_on(&mut self, cause: Cause, shot: Shot) {
+        let line_cm = (shot.end_cm - cause.origin_cm).as_dvec2();
+        let place_after =
+            |ticks: u32| cause.origin_cm + (line_cm * f64::from(ticks) / f64::from(shot.ticks)).as_ivec2();
+        let (from_cm, unhindered_cm) = (place_after(shot.flown_ticks), place_after(shot.flown_ticks + 1));
+        let to_cm = self.up_to_a_barrier(from_cm, unhindered_cm);
+        let victim = self.first_in_the_way(&cause, shot.who, from_cm, to_cm);
+
+        let is_cut_short = victim.is_some() || to_cm != unhindered_cm;
+        if !is_cut_short && shot.flown_ticks + 1 < shot.ticks {
+            let shot = Shot { flown_ticks: shot.flown_ticks + 1, ..shot };
+            return self.put_off(self.clock.tick + 1, cause, Task::Shot(shot));
+        }
+        let impact_cm = victim.map_or(to_cm, |(_, at_cm)| at_cm);
+        if is_cut_short {
+            Happenings::tell(self.world, Reach::Near(cause.origin_cm), Impact { shot: shot.number, at_cm: impact_cm });
+        }
+        // The victim was met where the caster saw it, and the impact has to be where it is.
+        let victim = victim.and_then(|(unit, _)| self.living(unit));
+        if let Some(then) = shot.then.filter(|_| victim.is_none_or(|victim| self.can_reach(&cause, victim))) {
+            self.run_group(self.sequel(cause, victim.map(|it| it.id), victim.map_or(impact_cm, |it| it.at_cm)), then);
+        }
+    }
+
+    fn up_to_a_barrier(&self, from_cm: IVec2, to_cm: IVec2) -> IVec2 {
+        let barriers = self.world.resource::<Barriers>().standing(self.clock.tick);
+        if barriers.is_between(from_cm, to_cm) {
+            travel(from_cm, to_cm, SHOT_BODY, self.world.resource::<Stage>().terrain.walls(), &barriers)
+        } else {
+            to_cm
+        }
+    }
+
+    fn first_in_the_way(&mut self, cause: &Cause, who: Who, from_cm: IVec2, to_cm: IVec2) -> Option<(UnitId, IVec2)> {
+        let (start_cm, move_cm) = (from_cm.as_dvec2(), (to_cm - from_cm).as_dvec2());
+        let reach_cm = (to_cm - from_cm).abs().max_element() / 2 + i32::from(SHOT_BODY.radius_cm) + 1;
+        let mut first: Option<(f64, UnitId)> = None;
+        self.look_around(((from_cm + to_cm) / 2, reach_cm), cause, who, |unit, at_cm, body| {
+            let body = Obstacle::body(at_cm, body);
+            // One that has stepped onto it since the last tick is hit at once.
+            let inside = body.overlaps(from_cm, SHOT_BODY).then_some(0.0);
+            let met = inside.or_else(|| body.sweep(start_cm, move_cm, SHOT_BODY).map(|contact| contact.fraction));
+            let met = met.filter(|_| unit != cause.source.caster).map(|fraction| (fraction, unit));
+            if met.is_some() && (first.is_none() || met < first) {
+                first = met;
+            }
+        });
+        first.map(|(fraction, unit)| (unit, (start_cm + move_cm * fraction).as_ivec2()))
+    }
+}

@@ -1,0 +1,91 @@
+//! Taking edited tables, and letting go of old ones when nothing goes by them any more.
+
+use bevy_ecs::prelude::*;
+use rustc_hash::FxHashSet;
+use tickwright_data::{Game, Tables};
+
+use super::{Combat, Fighter, Subject, agenda::Agenda, stats::Departed};
+use crate::{
+    Actor, Body, Clock, Editions, Health, Kind, Loadout, Mana, MaxHealth, MaxMana, Roster, Speed, UnitId, actor::Change,
+};
+
+const FORGET_INTERVAL_S: u64 = 10;
+
+pub(crate) fn reload(world: &mut World, game: &Game) {
+    let old = world.resource::<Editions>().tables().clone();
+    world.resource_mut::<Editions>().publish(game);
+    let units: Vec<UnitId> = world.resource::<Roster>().iter().map(|(unit, _)| unit).collect();
+    let tick = world.resource::<Clock>().tick + 1;
+    let mut combat = Combat::new(world, tick);
+    for unit in units {
+        combat.present(unit).and_then(|unit| combat.refit(unit, &old, &game.tables));
+    }
+    forget_unused(world);
+}
+
+impl Combat<'_> {
+    /// Gives a unit the numbers of its edited row. A barrier has no row.
+    fn refit(&mut self, unit: Subject, old: &Tables, new: &Tables) -> Option<()> {
+        let (clock, edition, mut entity) = (self.clock, self.edition(), self.world.entity_mut(unit.entity));
+        let kind = entity.get::<Kind>()?.0;
+        let (before, row) = (&old.units[kind], &new.units[kind]);
+        let mut actor = entity.get_mut::<Actor>()?;
+        if actor.bypass_change_detection().shorten_cooldowns(new, clock) {
+            actor.set_changed();
+        }
+        if (before.health, before.mana, before.mana_per_s) != (row.health, row.mana, row.mana_per_s) {
+            // Each keeps its share, rounded up so that an edit kills nobody.
+            let scaled = |points: u32, from: u32, to: u32| match from {
+                0 => to,
+                _ => (u64::from(points.min(from)) * u64::from(to)).div_ceil(from.into()) as u32,
+            };
+            let health = scaled(entity.get::<Health>()?.0, before.health, row.health);
+            let mana = scaled(entity.get::<Mana>()?.0, before.mana, row.mana);
+            entity.insert((Health(health), MaxHealth(row.health), Mana(mana), MaxMana(row.mana)));
+            self.regain_mana_later(unit);
+        }
+        if (before.speed_cm_per_s, before.radius_cm) != (row.speed_cm_per_s, row.radius_cm) {
+            let refit = Change::Refit(Speed { cm_per_s: row.speed_cm_per_s }, Body { radius_cm: row.radius_cm });
+            self.announce(unit, refit, None);
+        }
+
+        let loadout = self.world.get::<Loadout>(unit.entity);
+        let (had, has) = (Loadout::birth_buffs_of(loadout, before), Loadout::birth_buffs_of(loadout, row));
+        let is_kept = |buff| had.contains(&buff) && has.contains(&buff) && old.buffs[buff] == new.buffs[buff];
+        if !had.iter().chain(&has).all(|&buff| is_kept(buff)) {
+            self.strip_buffs(unit, |held| held.is_innate && !is_kept(held.buff));
+            self.living(unit.id)?;
+            has.iter().filter(|&&buff| !is_kept(buff)).for_each(|&buff| self.give_birth_buff(unit, buff));
+        }
+        // Their own rows are the same, but the groups that they run may not be.
+        self.fighter(unit).held.iter_mut().filter(|held| held.is_innate).for_each(|held| held.source.edition = edition);
+        Some(())
+    }
+}
+
+pub(super) fn forget_unused_now_and_then(world: &mut World) {
+    let Clock { tick, hz } = *world.resource();
+    if tick.is_multiple_of(FORGET_INTERVAL_S * u64::from(hz)) {
+        forget_unused(world);
+    }
+}
+
+/// Drops the editions, and the numbers of departed units, that nothing under way refers to.
+fn forget_unused(world: &mut World) {
+    if world.resource::<Editions>().earlier_count() == 0 && world.resource::<Departed>().0.is_empty() {
+        return;
+    }
+    let (mut editions, mut casters) = (FxHashSet::default(), FxHashSet::default());
+    let mut fighters = world.query::<(&Fighter, &Actor)>();
+    let (present, departed) = (world.resource::<Editions>().number(), &world.resource::<Departed>().0);
+    let held = fighters.iter(world).flat_map(|(fighter, _)| {
+        fighter.held.iter().map(|held| &held.source).chain(fighter.sequels.iter().map(|sequel| &sequel.1.source))
+    });
+    for source in held.chain(world.resource::<Agenda>().causes().map(|cause| &cause.source)) {
+        editions.extend(Some(source.edition).filter(|&edition| edition != present));
+        casters.extend(Some(source.caster).filter(|caster| departed.contains_key(caster)));
+    }
+    editions.extend(fighters.iter(world).filter_map(|(_, actor)| Some(actor.cast()?.edition)));
+    world.resource_mut::<Editions>().keep_only(|edition| editions.contains(&edition));
+    world.resource_mut::<Departed>().0.retain(|unit, _| casters.contains(unit));
+}

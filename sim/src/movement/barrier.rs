@@ -1,0 +1,130 @@
+//! Walls that come and go: a gate, an ice wall.
+//!
+//! One becomes solid to each player at the step where they have heard of it, so whoever was through on their own
+//! screen is through.
+
+use bevy_ecs::prelude::*;
+use glam::IVec2;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    BANK_MS, Clock, CommandError, Editions, InterestGrid, Moment, Obstacle, Position, Solids, Stage, Tick, UnitId,
+    actor, combat, grid::Grid, movement::Bodies, unit,
+};
+
+const BARRIERS_MAX: usize = 4096;
+const BUCKET_CM: i32 = 1024;
+
+/// A wall that is not the map's. It has an id and a place, as a unit has, and reaches clients in the same way.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[component(immutable)]
+pub struct Barrier {
+    /// Its shape.
+    pub obstacle: Obstacle,
+    /// The tick whose snapshots first show it.
+    pub raised_at: Tick,
+    /// How many ticks after that it is solid even to those who have not heard.
+    pub grace_ticks: u32,
+    /// The first step for which it is gone.
+    pub ends_at: Option<Tick>,
+}
+
+impl Barrier {
+    /// Whether it blocks a step.
+    pub fn is_solid(&self, Moment { step, heard, tick }: Moment) -> bool {
+        let is_known = heard >= self.raised_at || tick > self.raised_at + u64::from(self.grace_ticks);
+        is_known && self.ends_at.is_none_or(|ends_at| step < ends_at)
+    }
+
+    fn box_cm(&self) -> (IVec2, IVec2) {
+        let Obstacle { from_cm, to_cm, radius_cm } = self.obstacle;
+        (from_cm.min(to_cm) - radius_cm, from_cm.max(to_cm) + radius_cm)
+    }
+}
+
+/// Finds the barriers near a place. Until a space has one, it takes no memory.
+#[derive(Resource)]
+pub(crate) struct Barriers {
+    grid: Grid,
+    buckets: Vec<Vec<(UnitId, Barrier)>>,
+    count: usize,
+}
+
+impl FromWorld for Barriers {
+    fn from_world(world: &mut World) -> Self {
+        let grid = Grid::new(world.resource::<Stage>().terrain.map().bounds_cm(), BUCKET_CM);
+        Self { grid, buckets: Vec::new(), count: 0 }
+    }
+}
+
+impl Barriers {
+    pub fn insert(&mut self, id: UnitId, barrier: Barrier) {
+        let (min_cm, max_cm) = barrier.box_cm();
+        self.buckets.resize_with(self.grid.len(), Vec::new);
+        self.grid.cover(min_cm, max_cm, |bucket| self.buckets[bucket].push((id, barrier)));
+        self.count += 1;
+    }
+
+    pub fn remove(&mut self, id: UnitId, barrier: Barrier) {
+        let (min_cm, max_cm) = barrier.box_cm();
+        self.grid.cover(min_cm, max_cm, |bucket| self.buckets[bucket].retain(|(other, _)| *other != id));
+        self.count -= 1;
+    }
+
+    /// Those that block one unit's step.
+    pub fn solid_at(&self, moment: Moment) -> impl Solids {
+        SolidAt(self, moment)
+    }
+
+    /// Those that are up, for what has no client to wait for.
+    pub fn standing(&self, tick: Tick) -> impl Solids {
+        self.solid_at(Moment { step: tick, heard: Tick::MAX, tick })
+    }
+}
+
+struct SolidAt<'a>(&'a Barriers, Moment);
+
+impl Solids for SolidAt<'_> {
+    /// One that spans buckets may be given twice, which changes no answer.
+    #[inline]
+    fn near(&self, at_cm: IVec2, reach_cm: i32, mut each: impl FnMut(Obstacle)) {
+        let &Self(Barriers { grid, buckets, count }, moment) = self;
+        if *count > 0 {
+            grid.cover(at_cm - reach_cm, at_cm + reach_cm, |bucket| {
+                let near = buckets[bucket].iter().filter(|(_, it)| it.obstacle.may_be_within(at_cm, reach_cm));
+                near.filter(|(_, it)| it.is_solid(moment)).for_each(|(_, it)| each(it.obstacle));
+            });
+        }
+    }
+}
+
+/// `tick` is the one whose snapshots will first show it.
+pub(crate) fn raise(
+    world: &mut World,
+    obstacle: Obstacle,
+    tick: Tick,
+    life_ms: Option<u32>,
+) -> Result<UnitId, CommandError> {
+    if world.resource::<Barriers>().count >= BARRIERS_MAX {
+        return Err(CommandError::TooManyBarriers);
+    }
+    let clock = *world.resource::<Clock>();
+    let grace_ticks = clock.ticks_in(world.resource::<Editions>().grace_ms()) as u32;
+    let ends_at = life_ms.map(|life_ms| tick + 1 + clock.ticks_in(life_ms));
+    let (min_cm, max_cm) = world.resource::<Stage>().terrain.map().bounds_cm();
+    let centre_cm = (obstacle.from_cm + obstacle.to_cm) / 2;
+    let place = Position::at(centre_cm.clamp(min_cm, max_cm));
+
+    let (id, cell) = (unit::new_id(world), world.resource::<InterestGrid>().cell_at(centre_cm));
+    let entity = world.spawn((id, place, cell, Barrier { obstacle, raised_at: tick, grace_ticks, ends_at })).id();
+    unit::enrol(world, entity).expect("it has an id and a place");
+    // A late step still has to meet it.
+    ends_at.inspect(|ends_at| combat::remove_at(world, id, ends_at + clock.ticks_in(BANK_MS)));
+
+    // Whoever it has risen under steps out of it.
+    let mut caught = Vec::new();
+    let reach_cm = (obstacle.to_cm - centre_cm).abs().max_element() + obstacle.radius_cm + 1;
+    world.resource::<Bodies>().units_near(centre_cm, reach_cm, |unit, entity| caught.push((unit, entity)));
+    caught.into_iter().for_each(|(unit, entity)| actor::rouse(world, unit, entity));
+    Ok(id)
+}

@@ -1,0 +1,29 @@
+//! The options that put a bad link in front of a client.
+
+use tickwright_net::Conditions;
+
+#[derive(clap::Args)]
+pub(super) struct Link {
+    /// Add this round trip
+    #[arg(long, value_name = "MS", default_value_t = 0.0, value_parser = between(0.0, 5000.0))]
+    rtt: f64,
+    /// Vary the round trip evenly by up to this much either way
+    #[arg(long, value_name = "MS", default_value_t = 0.0, value_parser = between(0.0, 5000.0))]
+    jitter: f64,
+    /// Lose this share of datagrams, in each direction
+    #[arg(long, value_name = "PERCENT", default_value_t = 0.0, value_parser = between(0.0, 100.0))]
+    loss: f64,
+}
+
+impl From<Link> for Conditions {
+    fn from(Link { rtt, jitter, loss }: Link) -> Self {
+        Self { rtt_ms: rtt, jitter_ms: jitter, loss_percent: loss, ..Self::default() }
+    }
+}
+
+pub(super) fn between(min: f64, max: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let number = text.parse().ok().filter(|number| (min..=max).contains(number));
+        number.ok_or_else(|| format!("must be a number from {min} to {max}"))
+    }
+}

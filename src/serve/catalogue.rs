@@ -1,0 +1,95 @@
+//! The game as it has been edited: what clients can fetch, and what is wrong with the last save.
+//!
+//! A save is compiled and encoded on the watcher's thread. The tick thread only swaps it in.
+
+use std::{
+    collections::VecDeque,
+    path::Path,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use anyhow::{Context, Result};
+use axum::body::Bytes;
+use crossbeam_channel::{Receiver, Sender, bounded};
+use tickwright_data::{Errors, Game, Reloaded, Watcher};
+use tickwright_net::Content;
+
+/// Older content stays on offer for clients that have only just heard of it.
+const CONTENTS_MAX: usize = 4;
+const CHANGES_LOGGED_MAX: usize = 50;
+
+pub(crate) struct Catalogue {
+    state: Mutex<State>,
+    to_tick: Sender<Content>,
+}
+
+struct State {
+    /// The newest first.
+    contents: VecDeque<(Content, Bytes)>,
+    errors: Vec<String>,
+}
+
+impl Catalogue {
+    /// Also gives the tick thread's end, where new content comes out.
+    pub fn new(first: &Content) -> (Arc<Self>, Receiver<Content>) {
+        let (to_tick, reloads) = bounded(CONTENTS_MAX);
+        let (content, bytes) = Content::encode(first.game.clone(), first.schema.clone());
+        let state = State { contents: [(content, bytes.into())].into(), errors: Vec::new() };
+        (Arc::new(Self { state: Mutex::new(state), to_tick }), reloads)
+    }
+
+    pub fn watch(self: &Arc<Self>, folder: &Path) -> Result<Watcher> {
+        let catalogue = self.clone();
+        Watcher::start(folder, self.game(), move |outcome| catalogue.take_save(outcome))
+            .with_context(|| format!("{}: cannot watch it for saves", folder.display()))
+    }
+
+    pub fn game(&self) -> Arc<Game> {
+        self.state().contents[0].0.game.clone()
+    }
+
+    pub fn bytes(&self, hash: &str) -> Option<Bytes> {
+        self.state().contents.iter().find(|(content, _)| content.hash.to_string() == hash).map(|it| it.1.clone())
+    }
+
+    pub fn errors(&self) -> Vec<String> {
+        self.state().errors.clone()
+    }
+
+    fn take_save(&self, outcome: Result<Reloaded, Errors>) {
+        let Reloaded { game, changes, needs_restart } = match outcome {
+            Ok(reloaded) => reloaded,
+            Err(errors) => {
+                self.state().errors = errors.iter().map(ToString::to_string).collect();
+                return tracing::error!("the save has errors, so the game goes on as it was:\n{errors}");
+            }
+        };
+        let had_errors = !std::mem::take(&mut self.state().errors).is_empty();
+        needs_restart.iter().for_each(|setting| tracing::warn!("{setting}: this takes a restart"));
+        if game == *self.game() {
+            if had_errors {
+                tracing::info!("the errors are gone, and nothing has changed");
+            }
+            return;
+        }
+        let schema = self.state().contents[0].0.schema.clone();
+        let (content, bytes) = Content::encode(Arc::new(game), schema);
+        let mut state = self.state();
+        state.contents.push_front((content.clone(), bytes.into()));
+        // Freed after the lock is let go, and here, so that the tick thread seldom drops the last of any.
+        let kept_count = state.contents.len().min(CONTENTS_MAX);
+        let _outdated = state.contents.split_off(kept_count);
+        drop(state);
+        // If the tick thread has ended, so has the game.
+        drop(self.to_tick.send(content));
+
+        changes.iter().take(CHANGES_LOGGED_MAX).for_each(|change| tracing::info!("{change}"));
+        if let Some(more @ 1..) = changes.len().checked_sub(CHANGES_LOGGED_MAX) {
+            tracing::info!("and {more} more changes");
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
