@@ -15,7 +15,7 @@ use crate::bots::Wanderer;
 const ACK_AGES_TICKS: std::ops::RangeInclusive<u64> = 2..=5;
 
 /// A little under two seconds, since the dead, the stunned and the busy miss their turn.
-const CAST_TRY_INTERVAL_TICKS: u32 = 50;
+const CAST_TRY_INTERVAL_TICKS: u32 = 44;
 
 pub(super) struct Player {
     client: ClientId,

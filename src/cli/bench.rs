@@ -55,8 +55,8 @@ fn describe(report: &Report) -> Vec<String> {
             report.casts_per_player_s, report.deaths_per_player_s
         ),
         format!("memory    {:.0} MB", report.rss_mb),
-        format!("\n{:24} {:>9}", "system", "median ms"),
+        format!("\n{:28} {:>9}", "system", "median ms"),
     ];
-    lines.extend(report.systems.iter().map(|(name, ms)| format!("{name:24} {ms:9.3}")));
+    lines.extend(report.systems.iter().map(|(name, ms)| format!("{name:28} {ms:9.3}")));
     lines
 }

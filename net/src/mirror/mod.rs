@@ -1,6 +1,7 @@
 //! The client's half of replication: from datagrams to a copy of what is in view.
 
 mod replica;
+mod stream;
 mod units;
 
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use tickwright_sim::{Cell, InterestGrid, Position, Tick, UnitId};
 pub use replica::{Happening, Replica};
 
 use crate::{Content, Schema, wire::*};
-use units::Units;
+use {stream::Stream, units::Units};
 
 /// Something that a game is told once.
 #[derive(Clone, Debug)]
@@ -45,17 +46,12 @@ pub struct Mirror {
     tick_hz: u32,
     tick: Tick,
     centre: Option<Cell>,
-    cells: FxHashMap<Cell, KnownCell>,
+    /// The parts of each cell in view.
+    cells: FxHashMap<Cell, Vec<Option<KnownChunk>>>,
     units: Units,
     own: Option<Own>,
     hidden_allies: Vec<UnitId>,
-    next_own_event: Option<u64>,
-}
-
-#[derive(Default)]
-struct KnownCell {
-    parts: Vec<Option<KnownChunk>>,
-    next_event: Option<u64>,
+    stream: Stream,
 }
 
 #[derive(Default)]
@@ -77,7 +73,7 @@ impl Mirror {
             units: Units::default(),
             own: None,
             hidden_allies: Vec::new(),
-            next_own_event: None,
+            stream: Stream::default(),
         })
     }
 
@@ -115,20 +111,15 @@ impl Mirror {
         if header.is_first {
             self.read_own(header, reader, events)?;
             self.read_hidden_allies(header.centre, reader, events)?;
+            self.stream.read(reader, events)?;
         }
-        let first_new_event = events.len();
         reader.align();
         while reader.bits_left() > 0 {
-            match Section::read(reader, header.centre)? {
-                (Section::OwnerEvents, _) => self.read_events(None, reader, events)?,
-                (Section::CellEvents, cell) => self.read_events(Some(cell), reader, events)?,
-                (Section::Chunk, cell) => self.read_chunk(cell, Some(reader), events)?,
-                (Section::Quiet, cell) => self.read_chunk(cell, None, events)?,
-            }
+            self.read_chunk(Section::read(reader, header.centre)?, reader, events)?;
             reader.align();
         }
         // Whoever an event is about has entered before it, and leaves after it.
-        events[first_new_event..].sort_by_key(|event| !matches!(event, Event::Entered(_)));
+        self.stream.unpack(&self.schema, self.tick, events)?;
         if self.units.are_any_missing() {
             self.units.give_up_missing(self.oldest_tick_in_view(), self.tick, events);
         }
@@ -144,18 +135,18 @@ impl Mirror {
             return;
         }
         let grid = self.places.grid;
-        for (_, cell) in self.cells.extract_if(|&cell, _| !grid.sees(centre, cell)) {
-            let listed = cell.parts.into_iter().flatten().flat_map(|chunk| chunk.slots).flatten();
+        for (_, parts) in self.cells.extract_if(|&cell, _| !grid.sees(centre, cell)) {
+            let listed = parts.into_iter().flatten().flat_map(|chunk| chunk.slots).flatten();
             listed.for_each(|unit| self.units.unseat(unit, self.tick));
         }
         for cell in grid.view(centre) {
-            self.cells.entry(cell).or_insert_with(|| KnownCell { parts: vec![None], next_event: None });
+            self.cells.entry(cell).or_insert_with(|| vec![None]);
         }
     }
 
     fn oldest_tick_in_view(&self) -> Tick {
         let own_tick = self.own.as_ref().map_or(0, |own| own.replica.tick());
-        let chunks = self.cells.values().flat_map(|cell| &cell.parts);
+        let chunks = self.cells.values().flatten();
         chunks.map(|chunk| chunk.as_ref().map_or(0, |chunk| chunk.tick)).fold(own_tick, Tick::min)
     }
 
@@ -209,85 +200,40 @@ impl Mirror {
         Ok(())
     }
 
-    /// Without a reader, the section only says that nothing changed.
     fn read_chunk(
         &mut self,
-        cell: Cell,
-        mut reader: Option<&mut BitReader>,
-        events: &mut Vec<Event>,
-    ) -> Result<(), Malformed> {
-        let (tick, own) = (self.tick, self.own_id());
-        let parts = &mut self.cells.get_mut(&cell).ok_or(Malformed)?.parts;
-        let (part, is_delta) = match &mut reader {
-            Some(reader) => (Part::read(reader)?, reader.flag()?),
-            None => (Part::ONLY, true),
-        };
-        if is_delta && parts.get(usize::from(part.index)).is_none_or(Option::is_none) {
-            return Err(Malformed);
-        }
-        let dropped_parts = parts.drain(usize::from(part.count).min(parts.len())..).flatten();
-        dropped_parts.flat_map(|chunk| chunk.slots).flatten().for_each(|unit| self.units.unseat(unit, tick));
-        parts.resize_with(part.count.into(), || None);
-        let chunk = parts[usize::from(part.index)].get_or_insert_default();
-        chunk.tick = tick;
-        if let Some(reader) = &mut reader {
-            let slot_count = reader.bits(SLOT_COUNT_BITS)? as usize;
-            let dropped_slots = chunk.slots.drain(slot_count.min(chunk.slots.len())..);
-            dropped_slots.flatten().for_each(|unit| self.units.unseat(unit, tick));
-            chunk.slots.resize(slot_count, None);
-        }
-
-        for slot in &mut chunk.slots {
-            let news = reader.as_deref_mut().map_or(Ok(SlotNews::Same), SlotNews::read)?;
-            if let (SlotNews::Filled | SlotNews::Emptied, Some(reader)) = (news, &mut reader) {
-                let newcomer = (news == SlotNews::Filled).then(|| UnitId::read(reader)).transpose()?;
-                if let Some(unit) = newcomer
-                    && self.units.seat(unit, &self.schema)
-                    && newcomer != own
-                {
-                    events.push(Event::Entered(unit));
-                }
-                std::mem::replace(slot, newcomer).inspect(|&unit| self.units.unseat(unit, tick));
-            }
-            let Some(replica) = slot.and_then(|unit| self.units.by_id.get_mut(&unit)) else {
-                if news == SlotNews::Changed {
-                    return Err(Malformed);
-                }
-                continue;
-            };
-            replica.tick = tick;
-            if let (SlotNews::Filled | SlotNews::Changed, Some(reader)) = (news, &mut reader) {
-                replica.read_news(reader, news == SlotNews::Filled, (cell, &self.places), self.tick_hz)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn read_events(
-        &mut self,
-        cell: Option<Cell>,
+        section: Section,
         reader: &mut BitReader,
         events: &mut Vec<Event>,
     ) -> Result<(), Malformed> {
-        let next = match cell {
-            Some(cell) => &mut self.cells.get_mut(&cell).ok_or(Malformed)?.next_event,
-            None => &mut self.next_own_event,
-        };
-        let (opening, from, count) = (Opening::read(reader)?, reader.varint(8)?, reader.varint(3)?);
-        if opening != Opening::Continues && *next < Some(from) {
-            *next = Some(from);
-            events.extend((opening == Opening::Resynchronises).then_some(Event::Resynchronised));
+        let (tick, own, part_index) = (self.tick, self.own_id(), usize::from(section.part_index));
+        let parts = self.cells.get_mut(&section.cell).ok_or(Malformed)?;
+        if section.content != SectionContent::Whole && parts.get(part_index).is_none_or(Option::is_none) {
+            return Err(Malformed);
         }
-        for number in from..from.checked_add(count).ok_or(Malformed)? {
-            reader.align();
-            let kind: usize = reader.varint_as(EVENT_KIND_GROUP_BITS)?;
-            let age_ticks = self.tick.wrapping_sub(reader.bits(EVENT_TICK_BITS)?.into()) % (1 << EVENT_TICK_BITS);
-            let shape = &self.schema.events.get(kind).ok_or(Malformed)?.shape;
-            let bits = reader.capture(|reader| shape.skip(reader))?;
-            if *next == Some(number) {
-                *next = Some(number + 1);
-                let tick = self.tick.saturating_sub(age_ticks);
-                events.push(Event::Happened(Happening { tick, schema: self.schema.clone(), kind, bits }));
+        let dropped_parts = parts.drain(usize::from(section.part_count).min(parts.len())..).flatten();
+        dropped_parts.flat_map(|chunk| chunk.slots).flatten().for_each(|unit| self.units.unseat(unit, tick));
+        parts.resize_with(section.part_count.into(), || None);
+        let chunk = parts[part_index].get_or_insert_default();
+        chunk.tick = tick;
+        let is_quiet = section.content == SectionContent::Quiet;
+        let slot_count = if is_quiet { chunk.slots.len() } else { reader.bits(SLOT_COUNT_BITS)? as usize };
+        chunk.slots.drain(slot_count.min(chunk.slots.len())..).flatten().for_each(|unit| self.units.unseat(unit, tick));
+        chunk.slots.resize(slot_count, None);
+
+        for slot in &mut chunk.slots {
+            let news = if is_quiet { SlotNews::Same } else { SlotNews::read(reader)? };
+            if matches!(news, SlotNews::Filled | SlotNews::Emptied) {
+                let newcomer = (news == SlotNews::Filled).then(|| UnitId::read(reader)).transpose()?;
+                let is_new = newcomer.is_some_and(|unit| self.units.seat(unit, &self.schema)) && newcomer != own;
+                events.extend(newcomer.filter(|_| is_new).map(Event::Entered));
+                std::mem::replace(slot, newcomer).inspect(|&unit| self.units.unseat(unit, tick));
+            }
+            let mut replica = slot.and_then(|unit| self.units.by_id.get_mut(&unit));
+            replica.iter_mut().for_each(|replica| replica.tick = tick);
+            if matches!(news, SlotNews::Filled | SlotNews::Changed) {
+                let place = (section.cell, &self.places);
+                replica.ok_or(Malformed)?.read_news(reader, news == SlotNews::Filled, place, self.tick_hz)?;
             }
         }
         Ok(())

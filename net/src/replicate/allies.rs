@@ -1,8 +1,6 @@
 //! Hidden units are in no chunk. Each viewer is sent those of its own side, beside the owner's part.
 
-use bevy_ecs::entity::Entity;
-use smallvec::SmallVec;
-use tickwright_sim::{Cell, Side, Tick, UnitId};
+use tickwright_sim::{Tick, UnitId};
 
 use super::roll::Roll;
 use crate::wire::{BitWriter, Packed, write_cell};
@@ -12,22 +10,23 @@ const FIRST_PART_BYTES_MAX: usize = 1000;
 
 /// The hidden units that one viewer is being sent, each with the tick since which it has been, without a gap.
 #[derive(Default)]
-pub(super) struct Allies(SmallVec<[(UnitId, Tick); 1]>);
+pub(super) struct Allies(Vec<(UnitId, Tick)>);
 
 impl Allies {
-    /// `start_bytes` is the writer's count where the datagram began.
+    /// Lists the units of these records. `start_bytes` is the writer's count where the datagram began.
+    #[inline]
     pub fn write(
         &mut self,
-        hidden: &[(Side, UnitId, Entity)],
+        records: impl Iterator<Item = u32>,
         roll: &Roll,
-        (centre, baseline): (Cell, Option<Tick>),
+        baseline: Option<Tick>,
         start_bytes: usize,
         writer: &mut BitWriter,
     ) {
-        let mut listed = SmallVec::<[(UnitId, Tick); 16]>::new();
-        for (index, record) in hidden.iter().filter_map(|&(.., entity)| roll.find(entity)) {
-            let end_bytes = writer.byte_count() - start_bytes + record.public_bits as usize / 8;
-            if !roll.places.grid.sees(centre, record.cell) || end_bytes > FIRST_PART_BYTES_MAX {
+        let earlier_count = self.0.len();
+        for index in records {
+            let record = roll.record(index);
+            if writer.byte_count() - start_bytes + record.public_bits as usize / 8 > FIRST_PART_BYTES_MAX {
                 continue;
             }
             let since = self.0.iter().find(|(unit, _)| *unit == record.id).map_or(roll.tick, |(_, since)| *since);
@@ -36,10 +35,11 @@ impl Allies {
             write_cell(record.cell, writer);
             baseline.map(|_| record.id).write(writer);
             roll.write_public(index, baseline, writer);
-            listed.push((record.id, since));
+            self.0.push((record.id, since));
         }
         writer.flag(false);
-        self.0.clear();
-        self.0.extend(listed);
+        if earlier_count > 0 {
+            self.0.drain(..earlier_count);
+        }
     }
 }

@@ -2,10 +2,10 @@
 
 use glam::IVec2;
 use rustc_hash::FxHashMap;
-use tickwright_sim::{Cell, InterestGrid, Tick};
+use tickwright_sim::{Cell, InterestGrid, Side, Tick};
 
-use super::log::EventLog;
-use crate::wire::{Part, SLOTS_MAX};
+use super::stream::EVENT_BACKLOG_BYTES_MAX;
+use crate::wire::SLOTS_MAX;
 
 /// The most that a chunk's units may take when sent whole. The rest of a payload is for the headers.
 const CHUNK_BITS_MAX: u32 = 1050 * 8;
@@ -33,13 +33,37 @@ pub(super) struct CellChunks {
     pub cell: Cell,
     /// Never empty.
     pub parts: Vec<u32>,
-    pub events: EventLog,
-    /// The last tick with an event anywhere in view of this cell.
-    pub heard_at: Tick,
+    /// The tick that `news` is of. At any other, there is none.
+    news_tick: Tick,
+    news: News,
     /// Rises whenever a cell in view of this one gains or loses a part, which tells viewers to list theirs again.
     pub layout: u64,
     /// The indexes of the cells in view of this one, once that has been asked.
     pub in_view: Box<[u32]>,
+}
+
+/// What a viewer in one cell is to be told of in one tick, besides chunks.
+#[derive(Default)]
+pub(super) struct News {
+    /// Those anywhere in view, in order.
+    pub events: Vec<u8>,
+    /// The records of the hidden units in view.
+    pub hidden: Vec<(Side, u32)>,
+}
+
+impl CellChunks {
+    #[inline]
+    pub fn news(&self, tick: Tick) -> Option<&News> {
+        (self.news_tick == tick).then_some(&self.news)
+    }
+
+    fn news_mut(&mut self, tick: Tick) -> &mut News {
+        if std::mem::replace(&mut self.news_tick, tick) != tick {
+            self.news.events.clear();
+            self.news.hidden.clear();
+        }
+        &mut self.news
+    }
 }
 
 pub(super) struct Chunk {
@@ -75,8 +99,8 @@ impl Chunks {
         self.cells.push(CellChunks {
             cell,
             parts: Vec::new(),
-            events: EventLog::default(),
-            heard_at: 0,
+            news_tick: 0,
+            news: News::default(),
             layout: 0,
             in_view: [].into(),
         });
@@ -94,19 +118,22 @@ impl Chunks {
         index
     }
 
-    /// Adds an event to its cell's log, and alerts the cells that can see it.
-    pub fn log(&mut self, at_cm: IVec2, tick: Tick, event: &[u8], age_ticks_max: u64) {
+    /// Adds an event to the news of every cell from which its place is seen.
+    pub fn tell(&mut self, at_cm: IVec2, tick: Tick, event: &[u8]) {
         let index = self.centre_index(self.grid.cell_at(at_cm), tick) as usize;
-        if self.cells[index].events.newest_tick() != Some(tick) {
-            self.alert_view(index, |cell| cell.heard_at = tick);
-        }
-        self.cells[index].events.push(tick, event, age_ticks_max);
+        self.alert_view(index, |cell| {
+            let events = &mut cell.news_mut(tick).events;
+            // Past this, every viewer is resynchronised anyway.
+            if events.len() <= EVENT_BACKLOG_BYTES_MAX {
+                events.extend_from_slice(event);
+            }
+        });
     }
 
-    /// Which cell and part a chunk is.
-    pub fn address(&self, chunk: &Chunk) -> (Cell, Part) {
-        let cell = &self.cells[chunk.cell_index as usize];
-        (cell.cell, Part { index: chunk.part_index, count: cell.parts.len() as u16 })
+    /// Adds a hidden unit to the news of every cell from which its own is seen.
+    pub fn hide(&mut self, cell: Cell, tick: Tick, side: Side, record: u32) {
+        let index = self.centre_index(cell, tick) as usize;
+        self.alert_view(index, |cell| cell.news_mut(tick).hidden.push((side, record)));
     }
 
     pub fn seat(&mut self, cell: Cell, record: u32, bits: u32, tick: Tick) -> Seat {

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use tickwright_sim::Tick;
 
 use super::{chunks::Chunk, roll::Roll};
-use crate::wire::{BitWriter, Part, SLOT_COUNT_BITS, Section, SlotNews};
+use crate::wire::{BitWriter, SLOT_COUNT_BITS, Section, SectionContent, SlotNews};
 
 /// A viewer with an older baseline gets the whole chunk, which bounds how many encodings a chunk can need.
 const BASELINE_AGE_S_MAX: u64 = 2;
@@ -115,14 +115,18 @@ impl Cache {
 }
 
 fn write_chunk(roll: &Roll, chunk: &Chunk, baseline: Option<Tick>, writer: &mut BitWriter) {
-    let (cell, part) = roll.chunks.address(chunk);
     let is_known = |tick: Tick| baseline.is_some_and(|baseline| tick <= baseline);
-    if part == Part::ONLY && is_known(chunk.changed_at) {
-        return Section::Quiet.write(cell, writer);
+    let content = match baseline {
+        _ if is_known(chunk.changed_at) => SectionContent::Quiet,
+        Some(_) => SectionContent::Delta,
+        None => SectionContent::Whole,
+    };
+    let cell = &roll.chunks.cells[chunk.cell_index as usize];
+    Section { cell: cell.cell, part_index: chunk.part_index, part_count: cell.parts.len() as u16, content }
+        .write(writer);
+    if content == SectionContent::Quiet {
+        return;
     }
-    Section::Chunk.write(cell, writer);
-    part.write(writer);
-    writer.flag(baseline.is_some());
     writer.bits(chunk.slots.len() as u32, SLOT_COUNT_BITS);
     for slot in &chunk.slots {
         match slot.record {

@@ -21,18 +21,21 @@ pub(super) struct Packer<'a> {
 }
 
 impl<'a> Packer<'a> {
-    /// Opens the first datagram, which is the one with the owner's part.
+    /// Opens the first datagram. After its header, `write_head` adds what is this client's alone, and may give
+    /// bytes to follow that.
     #[inline]
-    pub fn new(
+    pub fn new<'b>(
         outbox: &'a mut Outbox,
         flight: &'a mut Flight,
         client: ClientId,
-        header: SnapshotHeader,
-        write_own: impl FnOnce(&mut BitWriter),
+        mut header: SnapshotHeader,
+        write_head: impl FnOnce(&Flight, &mut BitWriter) -> &'b [u8],
     ) -> Self {
-        let mut packer = Self { flight, outbox, client, header, spent_bytes: 0 };
-        write_own(&mut packer.open());
-        packer
+        let mut writer = open(outbox, flight, &mut header);
+        let bytes = write_head(flight, &mut writer);
+        drop(writer);
+        outbox.open().extend_from_slice(bytes);
+        Self { flight, outbox, client, header, spent_bytes: 0 }
     }
 
     /// The sequence of the open datagram.
@@ -40,7 +43,7 @@ impl<'a> Packer<'a> {
         self.header.sequence
     }
 
-    pub fn spent_bytes(&self) -> usize {
+    fn spent_bytes(&self) -> usize {
         self.spent_bytes + self.outbox.open_bytes() + FRAMING_BYTES_MAX
     }
 
@@ -62,7 +65,7 @@ impl<'a> Packer<'a> {
             self.spent_bytes = self.spent_bytes();
             self.outbox.close(self.client);
             self.header.is_first = false;
-            self.open();
+            open(self.outbox, self.flight, &mut self.header);
         }
         Some(self.outbox.open())
     }
@@ -70,12 +73,12 @@ impl<'a> Packer<'a> {
     pub fn finish(self) {
         self.outbox.close(self.client);
     }
+}
 
-    #[inline]
-    fn open(&mut self) -> BitWriter<'_> {
-        self.header.sequence = self.flight.launch(self.header.tick);
-        let mut writer = BitWriter::new(self.outbox.open());
-        self.header.write(&mut writer);
-        writer
-    }
+#[inline]
+fn open<'a>(outbox: &'a mut Outbox, flight: &mut Flight, header: &mut SnapshotHeader) -> BitWriter<'a> {
+    header.sequence = flight.launch(header.tick);
+    let mut writer = BitWriter::new(outbox.open());
+    header.write(&mut writer);
+    writer
 }

@@ -95,11 +95,12 @@ fn declare<T: Named>(layouts: &mut Vec<Layout>) {
 
 fn watch<T: Component + Named>(world: &mut World, index: usize) -> Watcher {
     let mut changed = world.query_filtered::<(Entity, &T), Changed<T>>();
-    let mut scratch = Vec::new();
+    let (mut scratch, mut packed) = (Vec::new(), Bits::default());
     Box::new(move |world, roll| {
         world.removed::<T>().for_each(|entity| roll.withdraw(entity, index));
         changed.iter(world).for_each(|(entity, component)| {
-            if let Err(bytes) = roll.set(entity, index, Bits::pack(&mut scratch, |writer| component.write(writer))) {
+            packed.repack(&mut scratch, |writer| component.write(writer));
+            if let Err(bytes) = roll.set(entity, index, &mut packed) {
                 tracing::error!("`{}` is not sent: it makes its unit {bytes} bytes, which is over the limit", T::NAME);
             }
         });

@@ -25,7 +25,12 @@ pub(super) struct Roll {
     records: Vec<Option<Record>>,
     /// Both have `component_count` entries for each record.
     values: Vec<Bits>,
-    changed_at: Vec<Tick>,
+    /// The low bits of a tick. Once in their period an old change passes for new, and is merely sent again.
+    changed_at: Vec<u16>,
+    /// By record: its id and all that everyone may know of it, which every newcomer to its chunk is sent.
+    wholes: Vec<Bits>,
+    stale_wholes: Vec<u32>,
+    scratch: Vec<u8>,
     /// Records that need a place in a chunk: the new, those that changed cell, and those that outgrew theirs.
     unseated: Vec<u32>,
 }
@@ -54,9 +59,27 @@ pub(super) struct Record {
 
 impl Roll {
     pub fn new(places: Places, component_count: usize, public_mask: u64) -> Self {
-        let (records, values, changed_at, unseated) = Default::default();
-        let chunks = Chunks::new(places.grid);
-        Self { tick: 0, places, chunks, public_mask, component_count, records, values, changed_at, unseated }
+        let (records, values, changed_at, wholes, stale_wholes, scratch, unseated) = Default::default();
+        let (tick, chunks) = (0, Chunks::new(places.grid));
+        Self {
+            tick,
+            places,
+            chunks,
+            public_mask,
+            component_count,
+            records,
+            values,
+            changed_at,
+            wholes,
+            stale_wholes,
+            scratch,
+            unseated,
+        }
+    }
+
+    #[inline]
+    pub fn record(&self, index: u32) -> &Record {
+        self.records[index as usize].as_ref().expect("the index is of a unit that is here")
     }
 
     /// The index and record of a unit.
@@ -117,14 +140,15 @@ impl Roll {
         let index = entity.index_u32() as usize;
         if self.records.len() <= index {
             self.records.resize_with(index + 1, || None);
+            self.wholes.resize(index + 1, Bits::default());
             self.values.resize((index + 1) * self.component_count, Bits::default());
             self.changed_at.resize((index + 1) * self.component_count, 0);
         }
         self.values[index * self.component_count..][..self.component_count].fill(Bits::default());
-        let framing = Bits::pack(&mut Vec::new(), |writer| {
+        let framing = Bits::pack(|writer| {
             SlotNews::Filled.write(writer);
             id.write(writer);
-            writer.varint(self.public_mask, MASK_GROUP_BITS);
+            writer.varint(self.public_mask | PLACE_BIT, MASK_GROUP_BITS);
         });
         self.records[index] = Some(Record {
             entity,
@@ -143,6 +167,7 @@ impl Roll {
             all_bits: 0,
         });
         self.unseated.push(index as u32);
+        self.stale_wholes.push(index as u32);
     }
 
     pub fn set_hidden(&mut self, entity: Entity, is_hidden: bool) {
@@ -155,8 +180,8 @@ impl Roll {
         }
     }
 
-    /// Notes a component's value. If the unit would be too large, withdraws the component and gives the size.
-    pub fn set(&mut self, entity: Entity, component: usize, value: Bits) -> Result<(), u32> {
+    /// Takes a component's value, leaving `value` to be reused. If the unit would be too large, withdraws the component and gives the size.
+    pub fn set(&mut self, entity: Entity, component: usize, value: &mut Bits) -> Result<(), u32> {
         let Some((index, record)) = self.find(entity) else { return Ok(()) };
         let old = &self.values[index as usize * self.component_count + component];
         let unit_bytes = (record.all_bits - old.count() + value.count()).div_ceil(8);
@@ -164,7 +189,7 @@ impl Roll {
             self.withdraw(entity, component);
             return Err(unit_bytes);
         }
-        if *old != value || record.present_mask & component_bit(component) == 0 {
+        if old != value || record.present_mask & component_bit(component) == 0 {
             self.replace(index, component, Some(value));
         }
         Ok(())
@@ -178,13 +203,14 @@ impl Roll {
         }
     }
 
-    fn replace(&mut self, index: u32, component: usize, value: Option<Bits>) {
+    fn replace(&mut self, index: u32, component: usize, value: Option<&mut Bits>) {
         let record = self.records[index as usize].as_mut().expect("the caller found it");
         let (entry, bit) = (index as usize * self.component_count + component, component_bit(component));
         let is_removed = value.is_none();
-        let old = std::mem::replace(&mut self.values[entry], value.unwrap_or_default());
-        let resized = |bits: u32| bits - old.count() + self.values[entry].count();
-        (self.changed_at[entry], record.changed_at) = (self.tick, self.tick);
+        let old_bits = self.values[entry].count();
+        std::mem::swap(&mut self.values[entry], value.unwrap_or(&mut Bits::default()));
+        let resized = |bits: u32| bits - old_bits + self.values[entry].count();
+        (self.changed_at[entry], record.changed_at) = (self.tick as u16, self.tick);
         record.all_bits = resized(record.all_bits);
         record.present_mask |= bit;
         if is_removed {
@@ -193,6 +219,7 @@ impl Roll {
         }
         if self.public_mask & bit != 0 {
             record.public_bits = resized(record.public_bits);
+            self.stale_wholes.push(index);
             let Some(seat) = record.seat else { return };
             self.chunks.touch(seat, self.tick);
             // Seating it afresh sends it whole.
@@ -204,8 +231,18 @@ impl Roll {
         }
     }
 
-    /// Ends a tick's changes by giving every unit a place in a chunk.
-    pub fn seat_everyone(&mut self) {
+    /// Ends a tick's changes: packs the units that they touched, and gives every unit a place in a chunk.
+    pub fn finish_tick(&mut self) {
+        self.stale_wholes.sort_unstable();
+        self.stale_wholes.dedup();
+        for index in self.stale_wholes.drain(..).map(|index| index as usize) {
+            let Some(record) = &self.records[index] else { continue };
+            self.wholes[index].repack(&mut self.scratch, |writer| {
+                record.id.write(writer);
+                let values = &self.values[index * self.component_count..];
+                write_values(values, record.present_mask & self.public_mask | PLACE_BIT, writer);
+            });
+        }
         for index in self.unseated.drain(..) {
             if let Some(record @ Record { seat: None, is_hidden: false, .. }) = &mut self.records[index as usize] {
                 record.seat = Some(self.chunks.seat(record.cell, index, record.public_bits, self.tick));
@@ -217,9 +254,15 @@ impl Roll {
     /// Writes what everyone may know of a unit: all of it, or what changed after `baseline`.
     #[inline]
     pub fn write_public(&self, index: u32, baseline: Option<Tick>, writer: &mut BitWriter) {
-        let record = self.records[index as usize].as_ref().expect("a seated unit has a record");
+        let record = self.record(index);
         let has_strayed = baseline.is_none_or(|baseline| record.strayed_at > baseline);
-        self.write_values(index, record, baseline, self.public_mask, has_strayed, writer);
+        match baseline {
+            Some(baseline) => {
+                let mask = self.changed_mask(index, baseline) & self.public_mask;
+                write_values(self.values_of(index), if has_strayed { mask | PLACE_BIT } else { mask }, writer);
+            }
+            None => writer.append(&self.wholes[index as usize]),
+        }
         if has_strayed {
             let striding = record.velocity_fine.cmpne(IVec2::ZERO);
             self.places.write_course(record.cell, record.shown.cm(), striding, writer);
@@ -228,37 +271,35 @@ impl Roll {
 
     /// Writes everything about a unit for its owner, who can then predict it from this alone.
     #[inline]
-    pub fn write_own(&self, index: u32, record: &Record, baseline: Option<Tick>, writer: &mut BitWriter) {
+    pub fn write_own(&self, index: u32, baseline: Option<Tick>, writer: &mut BitWriter) {
+        let record = self.record(index);
         let baseline = baseline.filter(|&baseline| baseline >= record.reshaped_at);
-        writer.flag(baseline.is_none());
-        self.write_values(index, record, baseline, u64::MAX, false, writer);
+        baseline.is_none().then_some(record.id).write(writer);
+        let mask = baseline.map_or(record.present_mask, |baseline| self.changed_mask(index, baseline));
+        write_values(self.values_of(index), mask, writer);
         self.places.write_exact(record.cell, record.position, writer);
     }
 
     #[inline]
-    fn write_values(
-        &self,
-        index: u32,
-        record: &Record,
-        baseline: Option<Tick>,
-        audience_mask: u64,
-        with_place: bool,
-        writer: &mut BitWriter,
-    ) {
-        let first = index as usize * self.component_count;
-        let news_mask = match baseline {
-            None => {
-                record.id.write(writer);
-                u64::MAX
-            }
-            Some(baseline) if record.changed_at <= baseline => 0,
-            Some(baseline) => {
-                let changed_at = self.changed_at[first..][..self.component_count].iter();
-                changed_at.rfold(0, |mask, &tick| (mask | u64::from(tick > baseline)) << 1)
-            }
-        };
-        let mask = news_mask & record.present_mask & audience_mask;
-        writer.varint(if with_place { mask | PLACE_BIT } else { mask }, MASK_GROUP_BITS);
-        components_in(mask).for_each(|component| writer.append(&self.values[first + component]));
+    fn values_of(&self, index: u32) -> &[Bits] {
+        &self.values[index as usize * self.component_count..]
     }
+
+    /// The components that a unit has, and that changed after a baseline.
+    #[inline]
+    fn changed_mask(&self, index: u32, baseline: Tick) -> u64 {
+        let record = self.record(index);
+        if record.changed_at <= baseline {
+            return 0;
+        }
+        let changed_at = self.changed_at[index as usize * self.component_count..][..self.component_count].iter();
+        let is_new = |tick: u16| u64::from((self.tick as u16).wrapping_sub(tick)) < self.tick - baseline;
+        changed_at.rfold(0, |mask, &tick| (mask | u64::from(is_new(tick))) << 1) & record.present_mask
+    }
+}
+
+#[inline]
+fn write_values(values: &[Bits], mask: u64, writer: &mut BitWriter) {
+    writer.varint(mask, MASK_GROUP_BITS);
+    components_in(mask).for_each(|component| writer.append(&values[component]));
 }

@@ -9,10 +9,10 @@ use super::{
     allies::Allies,
     chunks::{CellChunks, Chunks},
     encoder::Encoder,
-    listener::Listener,
     packer::Packer,
     receipts::{Flight, Receipt},
     roll::Roll,
+    stream::Stream,
 };
 use crate::wire::Acks;
 
@@ -26,7 +26,7 @@ pub struct Viewer {
     pub(super) flight: Flight,
     pub(super) own: Receipt,
     pub(super) allies: Allies,
-    pub(super) listener: Listener,
+    pub(super) stream: Stream,
     pub(super) view: View,
 }
 
@@ -77,14 +77,13 @@ struct Watch {
 impl View {
     /// Follows the centre, and cells that gain or lose parts. Baselines last while their chunks stay in view.
     #[inline]
-    pub fn follow(&mut self, centre: Cell, own: &Receipt, roll: &mut Roll, listener: &mut Listener) {
+    pub fn follow(&mut self, centre: Cell, own: &Receipt, roll: &mut Roll) {
         if self.listed_for.is_none_or(|(listed, layout)| listed != centre || layout != self.centre_cell(roll).layout) {
             self.fall_out_of_step(own);
             self.centre_index = roll.chunks.centre_index(centre, roll.tick);
             let CellChunks { in_view, layout, .. } = self.centre_cell(roll);
             self.listed_for = Some((centre, *layout));
             self.list(in_view, &roll.chunks);
-            listener.tune(in_view, &roll.chunks, roll.tick);
         }
     }
 

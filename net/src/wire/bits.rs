@@ -12,6 +12,9 @@ pub struct BitWriter<'a> {
 }
 
 impl<'a> BitWriter<'a> {
+    /// How far [`byte_count`](Self::byte_count) can be behind.
+    pub const HELD_BYTES_MAX: usize = 4;
+
     /// Writes after what `bytes` already holds.
     #[inline]
     pub fn new(bytes: &'a mut Vec<u8>) -> Self {
@@ -30,7 +33,7 @@ impl<'a> BitWriter<'a> {
         }
     }
 
-    /// How long the vector is, to within a few bytes that are still held back.
+    /// How long the vector is, without the bytes that are still held back.
     pub fn byte_count(&self) -> usize {
         self.bytes.len()
     }
@@ -66,11 +69,17 @@ impl<'a> BitWriter<'a> {
     /// Writes bits that were packed earlier.
     #[inline]
     pub fn append(&mut self, packed: &Bits) {
-        let mut left = packed.count;
-        for &word in packed.bytes.as_chunks().0 {
-            self.bits(u32::from_le_bytes(word), left.min(32));
-            left = left.saturating_sub(32);
+        let (whole_words, last_word) = packed.bytes.as_chunks().0.split_at(packed.count as usize / 32);
+        if !whole_words.is_empty() {
+            let (mut pending, shift) = (self.pending, self.pending_bits);
+            self.bytes.extend(whole_words.iter().flat_map(|&word| {
+                let joined = pending | u64::from(u32::from_le_bytes(word)) << shift;
+                pending = joined >> 32;
+                (joined as u32).to_le_bytes()
+            }));
+            self.pending = pending;
         }
+        last_word.iter().for_each(|&word| self.bits(u32::from_le_bytes(word), packed.count % 32));
     }
 }
 
@@ -167,6 +176,14 @@ impl<'a> BitReader<'a> {
         self.at_bit = self.at_bit.next_multiple_of(8);
     }
 
+    /// Skips to the start of a byte, and takes this many.
+    pub fn aligned_bytes(&mut self, count: usize) -> Result<&'a [u8], Malformed> {
+        self.align();
+        let bytes = self.bytes[self.at_bit / 8..].get(..count).ok_or(Malformed)?;
+        self.at_bit += 8 * count;
+        Ok(bytes)
+    }
+
     /// Keeps, still packed, whatever `skip` reads.
     pub fn capture(&mut self, skip: impl FnOnce(&mut Self) -> Result<(), Malformed>) -> Result<Bits, Malformed> {
         let mut from = self.clone();
@@ -189,16 +206,24 @@ pub struct Bits {
 }
 
 impl Bits {
-    /// Keeps what `write` writes. Reusing `scratch` spares an allocation.
+    /// Keeps what `write` writes.
+    pub fn pack(write: impl FnOnce(&mut BitWriter)) -> Self {
+        let mut packed = Self::default();
+        packed.repack(&mut Vec::new(), write);
+        packed
+    }
+
+    /// Keeps that instead of what it had. With a `scratch` that is reused, this seldom allocates.
     #[inline]
-    pub fn pack(scratch: &mut Vec<u8>, write: impl FnOnce(&mut BitWriter)) -> Self {
+    pub fn repack(&mut self, scratch: &mut Vec<u8>, write: impl FnOnce(&mut BitWriter)) {
         scratch.clear();
         let mut writer = BitWriter::new(scratch);
         write(&mut writer);
-        let count = writer.bytes.len() as u32 * 8 + writer.pending_bits;
+        self.count = writer.bytes.len() as u32 * 8 + writer.pending_bits;
         writer.pending_bits = writer.pending_bits.next_multiple_of(32);
         drop(writer);
-        Self { count, bytes: SmallVec::from_slice(scratch) }
+        self.bytes.clear();
+        self.bytes.extend_from_slice(scratch);
     }
 
     /// How many bits there are.
@@ -224,7 +249,7 @@ mod tests {
         for _ in 0..200 {
             let value = |_| (random.random::<i64>() >> random.random_range(0..64), random.random_range(1..=31u32));
             let values: Vec<(i64, u32)> = (0..9).map(value).collect();
-            let packed = Bits::pack(&mut Vec::new(), |writer| {
+            let packed = Bits::pack(|writer| {
                 for &(value, bits) in &values {
                     writer.signed_varint(value, bits);
                     writer.bits(value as u32, bits + 1);
@@ -253,7 +278,7 @@ mod tests {
     #[test]
     fn an_endless_number_or_an_impossible_length_is_malformed() {
         assert_eq!(BitReader::new(&[0xff; 40]).varint(7), Err(Malformed));
-        let huge = Bits::pack(&mut Vec::new(), |writer| writer.varint(1 << 40, 4));
+        let huge = Bits::pack(|writer| writer.varint(1 << 40, 4));
         assert_eq!(huge.reader().bytes(), Err(Malformed));
     }
 }

@@ -85,26 +85,51 @@ impl SnapshotHeader {
     }
 }
 
-/// What a section holds. With its cell's coordinates modulo eight, this fills the section's first byte.
+/// What a section, which is one chunk, starts with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Section {
-    /// The cell is one chunk, and nothing in it has changed since the baseline.
+pub(crate) struct Section {
+    pub cell: Cell,
+    pub part_index: u16,
+    pub part_count: u16,
+    pub content: SectionContent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SectionContent {
+    /// Nothing has changed since the baseline, and nothing follows.
     Quiet,
-    Chunk,
-    CellEvents,
-    OwnerEvents,
+    Delta,
+    Whole,
 }
 
 impl Section {
+    /// In place of the content, says that the cell has several parts, and that the content comes after which this is.
+    const IN_PARTS: u32 = 3;
+
+    /// It takes one byte for a cell that is one chunk.
     #[inline]
-    pub fn write(self, cell: Cell, writer: &mut BitWriter) {
-        write_cell(cell, writer);
-        writer.bits(self as u32, 2);
+    pub fn write(self, writer: &mut BitWriter) {
+        write_cell(self.cell, writer);
+        if self.part_count > 1 {
+            writer.bits(Self::IN_PARTS, 2);
+            writer.varint(self.part_index.into(), 2);
+            writer.varint(self.part_count.into(), 2);
+        }
+        writer.bits(self.content as u32, 2);
     }
 
-    pub fn read(reader: &mut BitReader, centre: Cell) -> Result<(Self, Cell), Malformed> {
+    pub fn read(reader: &mut BitReader, centre: Cell) -> Result<Self, Malformed> {
         let cell = read_cell(reader, centre)?;
-        Ok(([Self::Quiet, Self::Chunk, Self::CellEvents, Self::OwnerEvents][reader.bits(2)? as usize], cell))
+        let (part_index, part_count, content) = match reader.bits(2)? {
+            Self::IN_PARTS => (reader.varint_as(2)?, reader.varint_as(2)?, reader.bits(2)?),
+            content => (0, 1, content),
+        };
+        let content =
+            [SectionContent::Quiet, SectionContent::Delta, SectionContent::Whole].get(content as usize).copied();
+        content
+            .filter(|_| part_index < part_count)
+            .map(|content| Self { cell, part_index, part_count, content })
+            .ok_or(Malformed)
     }
 }
 
@@ -117,34 +142,6 @@ pub(crate) fn write_cell(cell: Cell, writer: &mut BitWriter) {
 pub(crate) fn read_cell(reader: &mut BitReader, centre: Cell) -> Result<Cell, Malformed> {
     let low_bits = IVec2::new(reader.bits(3)? as i32, reader.bits(3)? as i32);
     Ok(Cell(centre.0 + ((low_bits - centre.0 + 4) & 7) - 4))
-}
-
-/// Which of its cell's chunks a section is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Part {
-    pub index: u16,
-    pub count: u16,
-}
-
-impl Part {
-    pub const ONLY: Self = Self { index: 0, count: 1 };
-
-    #[inline]
-    pub fn write(self, writer: &mut BitWriter) {
-        writer.flag(self != Self::ONLY);
-        if self != Self::ONLY {
-            writer.varint(self.index.into(), 4);
-            writer.varint(self.count.into(), 4);
-        }
-    }
-
-    pub fn read(reader: &mut BitReader) -> Result<Self, Malformed> {
-        let part = match reader.flag()? {
-            true => Self { index: reader.varint_as(4)?, count: reader.varint_as(4)? },
-            false => Self::ONLY,
-        };
-        if part.index < part.count { Ok(part) } else { Err(Malformed) }
-    }
 }
 
 /// What became of one of a chunk's slots since the baseline.
@@ -175,30 +172,52 @@ impl SlotNews {
     }
 }
 
-/// How a run of events relates to those that the client has had.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Opening {
-    /// It is of use only if nothing before it is missing.
-    Continues,
-    /// It is the first since the client began to listen.
-    Starts,
-    /// The client fell too far behind, and the events between are lost to it.
-    Resynchronises,
+pub(crate) const EVENT_KIND_GROUP_BITS: u32 = 3;
+
+/// What comes before a stretch of a client's stream of events.
+#[derive(Clone, Copy)]
+pub(crate) struct EventRun {
+    /// The offset of its first byte in the stream.
+    pub from: u64,
+    pub length: usize,
+    /// The client fell too far behind, and the stream goes on from here.
+    pub is_after_gap: bool,
 }
 
-impl Opening {
+impl EventRun {
+    pub const BYTES_MAX: usize = 7;
+    /// Twice what can be sent into the longest outage, at the highest tick rate.
+    const OFFSET_BITS: u32 = 22;
+
+    #[inline]
     pub fn write(self, writer: &mut BitWriter) {
-        writer.bits(self as u32, 2);
+        writer.bits(self.from as u32, Self::OFFSET_BITS);
+        writer.flag(self.is_after_gap);
+        writer.varint(self.length as u64, 7);
     }
 
-    pub fn read(reader: &mut BitReader) -> Result<Self, Malformed> {
-        [Self::Continues, Self::Starts, Self::Resynchronises].get(reader.bits(2)? as usize).copied().ok_or(Malformed)
+    pub fn read(reader: &mut BitReader, near_offset: u64) -> Result<Self, Malformed> {
+        let unused_bits = u32::BITS - Self::OFFSET_BITS;
+        let ahead = (reader.bits(Self::OFFSET_BITS)?.wrapping_sub(near_offset as u32) << unused_bits).cast_signed();
+        let from = near_offset.saturating_add_signed((ahead >> unused_bits).into());
+        Ok(Self { from, is_after_gap: reader.flag()?, length: reader.varint_as(7)? })
     }
 }
 
-/// An event carries this many low bits of its tick: enough for as long as events are kept, at the highest rate.
-pub(crate) const EVENT_TICK_BITS: u32 = 11;
-pub(crate) const EVENT_KIND_GROUP_BITS: u32 = 4;
+/// Begins one tick's events in a stream.
+#[inline]
+pub(crate) fn write_batch_header(tick: Tick, length: usize, stream: &mut Vec<u8>) {
+    let writer = &mut BitWriter::new(stream);
+    writer.bits(tick as u32, 16);
+    writer.varint(length as u64, 7);
+}
+
+/// The first batch's tick and bytes, and what is after it, if all of it is there.
+pub(crate) fn read_batch_header(stream: &[u8], near_tick: Tick) -> Option<(Tick, &[u8], &[u8])> {
+    let reader = &mut BitReader::new(stream);
+    let (tick, length) = (read_counter(reader, near_tick).ok()?, reader.varint_as(7).ok()?);
+    Some((tick, reader.aligned_bytes(length).ok()?, &stream[stream.len() - reader.bits_left() / 8..]))
+}
 
 /// Writes places as their offset within a cell.
 #[derive(Clone, Copy)]
