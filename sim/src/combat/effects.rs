@@ -88,27 +88,27 @@ impl Combat<'_> {
     }
 
     fn run_row(&mut self, cause: &mut Cause, id: RowId, row: &EffectRow) {
+        let dealt = self.run_on_targets(cause, id, row);
+        if matches!(row.action, Action::Damage { .. }) {
+            cause.dealt = dealt;
+        }
+    }
+
+    /// Gives the health that the row took, from all of them together.
+    fn run_on_targets(&mut self, cause: &mut Cause, id: RowId, row: &EffectRow) -> u32 {
         let Some(area) = row.area else {
             let unit = if row.who == Who::Caster { Some(cause.source.caster) } else { cause.target };
             let unit = unit.and_then(|unit| self.living(unit));
-            if self.passes_chance(cause, id, row) {
-                self.perform(cause, id, row, unit);
-            }
-            return;
+            return self.attempt(cause, id, row, unit);
         };
-        let mut dealt = None;
+        let mut dealt = 0u32;
         for unit in self.units_in(area, cause, row.who) {
             // An earlier one's reactions may have killed or removed it.
             let Some(unit) = self.living(unit).filter(|_| self.burn(1)) else { continue };
             let mut on_unit = Cause { target: Some(unit.id), ..*cause };
-            if self.passes_chance(&on_unit, id, row) {
-                self.perform(&mut on_unit, id, row, Some(unit));
-                dealt = Some(dealt.unwrap_or(0u32).saturating_add(on_unit.dealt));
-            }
+            dealt = dealt.saturating_add(self.attempt(&mut on_unit, id, row, Some(unit)));
         }
-        if matches!(row.action, Action::Damage { .. }) {
-            cause.dealt = dealt.unwrap_or(0);
-        }
+        dealt
     }
 
     /// Rolls the row's chance, and runs its `else` on a failure.
@@ -137,8 +137,11 @@ impl Combat<'_> {
         has_passed
     }
 
-    /// Does a row's action. Those that need a unit do nothing without one.
-    fn perform(&mut self, cause: &mut Cause, id: RowId, row: &EffectRow, unit: Option<Subject>) {
+    /// Does a row's action if its chance comes up, and gives `dealt`, which is 0 if it reached no unit.
+    fn attempt(&mut self, cause: &mut Cause, id: RowId, row: &EffectRow, unit: Option<Subject>) -> u32 {
+        if !self.passes_chance(cause, id, row) {
+            return 0;
+        }
         let effect = effect_of(cause, id, row);
         match row.action {
             Action::Projectile { speed_cm_per_s, distance_cm } => {
@@ -148,14 +151,13 @@ impl Combat<'_> {
             Action::Wall { length_cm, width_cm } => self.raise_wall(cause, row, effect, length_cm, width_cm),
             Action::Summon { unit: kind } => self.summon(cause, row, effect, kind),
             _ => {
-                if matches!(row.action, Action::Damage { .. }) {
-                    cause.dealt = 0;
-                }
                 if let Some(unit) = unit.filter(|&unit| self.can_reach(cause, unit)) {
                     self.affect(cause, row, effect, unit);
+                    return cause.dealt;
                 }
             }
         }
+        0
     }
 
     /// Invulnerability is judged as the hit lands.

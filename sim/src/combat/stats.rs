@@ -56,9 +56,13 @@ pub(super) fn remember_departed(mut world: DeferredWorld, HookContext { entity, 
 impl Combat<'_> {
     /// What it reads of a unit that there is not, or never was, is 0.
     pub(super) fn evaluate(&self, formula: &Formula, cause: &Cause) -> f64 {
+        self.evaluate_with(formula, cause, cause.dealt.into())
+    }
+
+    fn evaluate_with(&self, formula: &Formula, cause: &Cause, dealt: f64) -> f64 {
         formula.evaluate(|variable| {
             let value = match variable {
-                Variable::Dealt => Some(cause.dealt.into()),
+                Variable::Dealt => Some(dealt),
                 Variable::Of(Party::Caster, stat) => self.stat(cause.source.caster, stat),
                 Variable::Of(Party::Target, stat) => cause.target.and_then(|target| self.stat(target, stat)),
             };
@@ -68,7 +72,9 @@ impl Combat<'_> {
 
     /// An amount in whole points, never below 0.
     pub(super) fn points(&self, formula: &Formula, cause: &Cause) -> u32 {
-        (self.evaluate(formula, cause) * f64::from(cause.stacks)).round() as u32
+        // Stacks have multiplied `dealt` already.
+        let stacks = f64::from(cause.stacks);
+        (self.evaluate_with(formula, cause, f64::from(cause.dealt) / stacks) * stacks).round() as u32
     }
 
     fn stat(&self, unit: UnitId, stat: Stat) -> Option<f64> {
