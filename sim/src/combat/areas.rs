@@ -4,7 +4,7 @@ use glam::{DVec2, IVec2};
 use smallvec::SmallVec;
 use tickwright_data::{Area, Who};
 
-use super::{Cause, Combat};
+use super::{Cause, Combat, LOOKS_PER_EFFECT};
 use crate::{
     Body, Health, Side, Solids, Stage, UnitId,
     movement::{Barriers, Bodies, Trail},
@@ -12,8 +12,6 @@ use crate::{
 
 /// How fast a unit is taken to have gone, at most, since a caster saw it. It bounds the search, not the judgement.
 const REWIND_SPEED_CM_PER_S: u64 = 1500;
-/// Looking at this many units counts as one effect.
-const LOOKS_PER_EFFECT: u32 = 4;
 
 impl Combat<'_> {
     /// Calls `each` with the living units that `who` allows near a place, where the caster saw them.

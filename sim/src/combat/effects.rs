@@ -223,9 +223,9 @@ impl Combat<'_> {
             duration_ms: Some(row.duration_ms).filter(|_| row.every_ms > 0),
             ..effect_of(cause, id, row)
         };
-        // It gives away whomever it is centred on.
-        let centre = cause.target.filter(|_| is_circle).unwrap_or(cause.source.caster);
-        self.tell(centre, place_cm, effect);
+        // It gives away whoever is where it starts.
+        let caster = Some(cause.source.caster).filter(|_| place_cm == cause.origin_cm);
+        self.tell_about([caster, cause.target.filter(|_| is_circle)], place_cm, effect);
     }
 }
 

@@ -15,6 +15,7 @@ mod life;
 mod projectiles;
 mod reload;
 mod stats;
+mod stealth;
 
 use std::sync::Arc;
 
@@ -25,13 +26,13 @@ use tickwright_data::{Controls, GroupId, Tables};
 
 pub use buffs::{BUFFS_PER_UNIT_MAX, Buff, Buffs, choose_skill, give_buff};
 pub use events::{CastEvent, CastRefused, Died, Effect, EffectKind, Hit, Impact};
+pub use stealth::Hidden;
 pub(crate) use {agenda::remove_at, court::Court, reload::reload};
 
 use crate::{
-    Cast, CastPhase, Clock, Deed, Editions, Happenings, Health, InterestGrid, Phase, Pilot, Position, Reach, Roster,
-    Rules, Side, Tick, UnitId,
+    Cast, CastPhase, Clock, Deed, Editions, Happenings, Health, Phase, Position, Reach, Roster, Rules, Side, Tick,
+    UnitId,
     actor::{self, Change, Deeds},
-    movement::Bodies,
 };
 use cause::Cause;
 
@@ -39,11 +40,8 @@ use cause::Cause;
 const EFFECTS_PER_CAUSE_MAX: u32 = 1024;
 /// The same for a whole tick. The rest wait for the next.
 const EFFECTS_PER_TICK_MAX: u32 = 16_384;
-
-/// Marks a unit that only its own side may know of.
-#[derive(Component, Serialize, Deserialize)]
-#[component(storage = "SparseSet")]
-pub struct Hidden;
+/// Looking at this many units counts as one effect.
+const LOOKS_PER_EFFECT: u32 = 4;
 
 /// What the server alone knows of a unit in combat.
 #[derive(Component, Default, Serialize, Deserialize)]
@@ -126,20 +124,6 @@ impl<'w> Combat<'w> {
 
     fn edition(&self) -> u32 {
         self.world.resource::<Editions>().number()
-    }
-
-    /// Tells those near a place of an event or, if the unit that it would give away is hidden, only its own side.
-    pub fn tell<E: Clone + Send + Sync + 'static>(&mut self, about: UnitId, at_cm: IVec2, event: E) {
-        let Some(hidden) = self.present(about).filter(|unit| self.world.get::<Hidden>(unit.entity).is_some()) else {
-            return Happenings::tell(self.world, Reach::Near(at_cm), event);
-        };
-        let (side, mut allies) = (self.side(hidden), smallvec::SmallVec::<[UnitId; 16]>::new());
-        let reach_cm = self.world.resource::<InterestGrid>().sure_sight_cm();
-        self.world.resource::<Bodies>().units_near(hidden.at_cm, reach_cm, |unit, entity| {
-            let entity = self.world.entity(entity);
-            allies.extend((entity.contains::<Pilot>() && Side::of_entity(entity) == Some(side)).then_some(unit));
-        });
-        allies.into_iter().for_each(|ally| Happenings::tell(self.world, Reach::Owner(ally), event.clone()));
     }
 
     /// Announces a change to a unit's movement. Any cast that it interrupts is lost at once.

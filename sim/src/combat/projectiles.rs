@@ -10,7 +10,7 @@ use super::{
     agenda::{Agenda, Task},
 };
 use crate::{
-    Body, Happenings, Obstacle, Reach, Solids, Stage, UnitId,
+    Body, Obstacle, Solids, Stage, UnitId,
     movement::{Barriers, travel},
 };
 
@@ -60,8 +60,7 @@ impl Combat<'_> {
             (ticks, Effect { heading: Some(cause.heading), end_cm: Some(end_cm), shot: Some(number), ..effect })
         };
         let duration_ms = Some(self.clock.ms_in(ticks) as u32);
-        // Everyone sees a projectile, even one from the shadows.
-        Happenings::tell(self.world, Reach::Near(from_cm), Effect { duration_ms, ..effect });
+        self.tell_about([Some(cause.source.caster), effect.target], from_cm, Effect { duration_ms, ..effect });
     }
 
     /// A homing projectile whose target has died or gone fizzles.
@@ -88,7 +87,8 @@ impl Combat<'_> {
         }
         let impact_cm = victim.map_or(to_cm, |(_, at_cm)| at_cm);
         if is_cut_short {
-            Happenings::tell(self.world, Reach::Near(cause.origin_cm), Impact { shot: shot.number, at_cm: impact_cm });
+            let impact = Impact { shot: shot.number, at_cm: impact_cm };
+            self.tell_about([victim.map(|(unit, _)| unit), None], cause.origin_cm, impact);
         }
         // The victim was met where the caster saw it, and the impact has to be where it is.
         let victim = victim.and_then(|(unit, _)| self.living(unit));
