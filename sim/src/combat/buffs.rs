@@ -121,13 +121,13 @@ impl Combat<'_> {
         let shield = row.shield.as_ref().map(|shield| self.evaluate(shield, &on_bearer).round() as u32);
         let caster_cm = self.present(source.caster).map_or(cause.origin_cm, |caster| caster.at_cm);
         let mut hindrance = Hindrance::of(row, Heading::between(caster_cm, unit.at_cm).unwrap_or(cause.heading));
+        let index = self.slot_for(unit, buff, source)?;
         if row.controls.has_any(Controls::UNSTOPPABLE) {
             self.break_free(unit);
         } else if self.controls(unit).has_any(Controls::UNSTOPPABLE) {
             hindrance = hindrance.shrugged_off();
         }
 
-        let index = self.slot_for(unit, buff, source)?;
         let fighter = self.fighter(unit).into_inner();
         if index == fighter.held.len() {
             let (key, began_at, is_reaction) = (fighter.new_key(), clock.tick, cause.is_reaction);
@@ -155,6 +155,8 @@ impl Combat<'_> {
             held.pulses = clock.ms_in(clock.tick - held.began_at).checked_div(row.every_ms.into()).unwrap_or(0);
         }
         (held.source, held.shield, held.stacks) = (source, shield, held.stacks.saturating_add(1).min(row.stacks));
+        // A pulse whose reaction renews it must not go on setting that reaction off.
+        (held.is_reaction, held.is_innate) = (cause.is_reaction, held.is_innate || is_innate);
         held.ends_ms = row.duration_ms.map(|ms| clock.ms_in(clock.tick - held.began_at) + u64::from(ms));
         held.ends_at = row.duration_ms.map(|ms| clock.tick + clock.ticks_in(ms));
         let key = held.key;
@@ -191,7 +193,8 @@ impl Combat<'_> {
             if left != hindrance {
                 self.fighter(unit).held[index].hindrance = left;
                 let steps = ends_at.map(|ends_at| ends_at.saturating_sub(tick) as u32);
-                self.announce(unit, Change::Hold { key, hindrance: left, steps }, None);
+                let rest = Change::Hold { key, hindrance: left, steps };
+                self.announce(unit, if left.needs_announcing() { rest } else { Change::Lift { key } }, None);
             }
         }
     }
