@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use tickwright_data::{BuffId, BuffRow, Controls, GroupId, SkillId};
 
-use super::{Cause, Combat, Fighter, Hidden, Subject, agenda::Timer, cause::Source};
+use super::{Cause, Combat, Fighter, Hidden, Subject, agenda::Timer, cause::Source, reload::birth_buffs};
 use crate::{
-    Clock, Editions, Heading, Kind, Loadout, Refusal, Tick, UnitId,
+    Clock, Editions, Heading, Refusal, Tick, UnitId,
     actor::{Change, Hindrance},
 };
 
@@ -104,9 +104,9 @@ pub fn give_buff(world: &mut World, unit: UnitId, buff: BuffId) {
 impl Combat<'_> {
     pub fn give_birth_buffs(&mut self, unit: UnitId) {
         let Some(unit) = self.living(unit) else { return };
-        let (tables, entity) = (self.tables(self.edition()), self.world.entity(unit.entity));
-        let buffs = entity.get::<Kind>().map(|kind| Loadout::birth_buffs_of(entity.get(), &tables.units[kind.0]));
-        buffs.into_iter().flatten().for_each(|buff| self.give_birth_buff(unit, buff));
+        for buff in birth_buffs(self.world.entity(unit.entity), &self.tables(self.edition())) {
+            self.give_birth_buff(unit, buff);
+        }
     }
 
     pub(super) fn give_birth_buff(&mut self, unit: Subject, buff: BuffId) {

@@ -4,7 +4,7 @@ use bevy_ecs::{prelude::*, system::SystemParam};
 use glam::IVec2;
 use tickwright_data::{AimKind, Controls, SkillId, Tables};
 
-use super::{Fighter, choose_skill};
+use super::{Fighter, choose_skill, reload::is_live};
 use crate::{
     Aim, Body, Cast, Clock, Deed, Editions, Health, Input, Kind, Loadout, Mana, Moment, QUARTERS_PER_TICK,
     REWIND_MS_MAX, Referee, Refusal, Roster, Side, Solids, Summoner, Team, UnitId, Walls,
@@ -89,7 +89,8 @@ impl Referee for Judge<'_, '_, '_> {
         };
         let held = fighter.held.iter().map(|held| &editions.get(held.source.edition).buffs[held.buff]);
         let known = Loadout::skills_of(loadout, &editions.tables().units[kind.0]);
-        choose_skill(known, held, pressed).map(|skill| (skill, editions.number()))
+        let skill = choose_skill(known, held, pressed)?;
+        is_live(&editions.tables().skills, skill).then_some((skill, editions.number())).ok_or(Refusal::NotKnown)
     }
 
     fn can_pay(&self, cost: u32) -> bool {

@@ -2,7 +2,8 @@
 
 use bevy_ecs::prelude::*;
 use rustc_hash::FxHashSet;
-use tickwright_data::{Game, Tables};
+use smallvec::SmallVec;
+use tickwright_data::{BuffId, Game, Id, Row, Table, Tables};
 
 use super::{Combat, Fighter, Subject, agenda::Agenda, stats::Departed};
 use crate::{
@@ -21,6 +22,17 @@ pub(crate) fn reload(world: &mut World, game: &Game) {
         combat.present(unit).and_then(|unit| combat.refit(unit, &old, &game.tables));
     }
     forget_unused(world);
+}
+
+/// Whether a row has not been deleted. Only a loadout, which no table check sees, can name one that has.
+pub(super) fn is_live<R: Row>(table: &Table<R>, id: Id<R>) -> bool {
+    table.get(id).is_some_and(|row| table.find(row.name()) == Some(id))
+}
+
+/// The buffs that these tables give a unit from birth.
+pub(super) fn birth_buffs(unit: EntityRef, tables: &Tables) -> SmallVec<[BuffId; 16]> {
+    let buffs = unit.get::<Kind>().map(|kind| Loadout::birth_buffs_of(unit.get(), &tables.units[kind.0]));
+    buffs.into_iter().flatten().filter(|&buff| is_live(&tables.buffs, buff)).collect()
 }
 
 impl Combat<'_> {
@@ -49,8 +61,7 @@ impl Combat<'_> {
             self.announce(unit, refit, None);
         }
 
-        let loadout = self.world.get::<Loadout>(unit.entity);
-        let (had, has) = (Loadout::birth_buffs_of(loadout, before), Loadout::birth_buffs_of(loadout, row));
+        let [had, has] = [old, new].map(|tables| birth_buffs(self.world.entity(unit.entity), tables));
         let is_kept = |buff| had.contains(&buff) && has.contains(&buff) && old.buffs[buff] == new.buffs[buff];
         if !had.iter().chain(&has).all(|&buff| is_kept(buff)) {
             self.strip_buffs(unit, |held| held.is_innate && !is_kept(held.buff));
