@@ -1,0 +1,45 @@
+//! What a buff does to its bearer's movement and casting, and what being unstoppable leaves of that.
+
+use tickwright_data::{BuffRow, Controls};
+
+use super::Held;
+use crate::{
+    Heading,
+    actor::{Change, Hindrance},
+    combat::{Combat, Subject},
+};
+
+const BINDS: Controls = Controls::ROOT.with(Controls::STUN).with(Controls::FEAR);
+const FULL_SPEED_PERMILLE: u16 = 1000;
+
+impl Hindrance {
+    pub(super) fn of(row: &BuffRow, away: Heading) -> Self {
+        let flees = row.controls.has_any(Controls::FEAR).then_some(away);
+        Self { controls: row.controls, speed_permille: row.speed_permille, flees }
+    }
+
+    pub(super) fn shrugged_off(self) -> Self {
+        let speed_permille = self.speed_permille.max(FULL_SPEED_PERMILLE);
+        Self { controls: self.controls.without(BINDS), speed_permille, flees: None }
+    }
+
+    pub(super) fn needs_announcing(self) -> bool {
+        self.controls.has_any(BINDS | Controls::SILENCE) || self.speed_permille != FULL_SPEED_PERMILLE
+    }
+}
+
+impl Combat<'_> {
+    /// Frees a unit from what it holds that binds or slows it.
+    pub(super) fn break_free(&mut self, unit: Subject) {
+        for index in 0..self.fighter(unit).held.len() {
+            let Held { key, hindrance, ends_at, .. } = self.fighter(unit).held[index];
+            let (left, tick) = (hindrance.shrugged_off(), self.clock.tick);
+            if left != hindrance {
+                self.fighter(unit).held[index].hindrance = left;
+                let steps = ends_at.map(|ends_at| ends_at.saturating_sub(tick) as u32);
+                let rest = Change::Hold { key, hindrance: left, steps };
+                self.announce(unit, if left.needs_announcing() { rest } else { Change::Lift { key } }, None);
+            }
+        }
+    }
+}

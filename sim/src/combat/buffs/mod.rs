@@ -1,0 +1,188 @@
+//! Buffs: applying, stacking and ending them.
+
+mod hindrance;
+mod shown;
+mod timing;
+mod triggers;
+
+use bevy_ecs::prelude::*;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use tickwright_data::{BuffId, BuffRow, Controls, SkillId};
+
+pub use shown::{Buff, Buffs};
+
+use super::{Cause, Combat, Fighter, Subject, cause::Source, reload::birth_buffs};
+use crate::{
+    Clock, Heading, Refusal, Tick, UnitId,
+    actor::{Change, Hindrance},
+};
+
+/// With more, a new one replaces the timed one that would end soonest. They all have to fit a datagram.
+pub const BUFFS_PER_UNIT_MAX: usize = 20;
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Held {
+    key: u32,
+    pub buff: BuffId,
+    pub source: Source,
+    pub stacks: u8,
+    pub is_innate: bool,
+    is_reaction: bool,
+    pub shield: Option<u32>,
+    /// Less what its bearer is unstoppable against.
+    hindrance: Hindrance,
+    /// Pulses and the end are counted in ms from here, so they come out the same at any tick rate.
+    began_at: Tick,
+    pulses: u64,
+    ends_ms: Option<u64>,
+    ends_at: Option<Tick>,
+    /// When its timer is set for. Any other timer with its key is stale.
+    wakes_at: Option<Tick>,
+}
+
+/// The skill that pressing one casts, for a unit that holds these buffs. The newest swap wins.
+pub fn choose_skill<'a>(
+    known: &[SkillId],
+    held: impl Iterator<Item = &'a BuffRow>,
+    pressed: SkillId,
+) -> Result<SkillId, Refusal> {
+    let swapped = held.flat_map(|row| &row.swaps).filter(|(from, _)| *from == pressed).last();
+    known.contains(&pressed).then(|| swapped.map_or(pressed, |swap| swap.1)).ok_or(Refusal::NotKnown)
+}
+
+/// Gives a unit a buff, as if from itself. For use between ticks.
+pub fn give_buff(world: &mut World, unit: UnitId, buff: BuffId) {
+    let tick = world.resource::<Clock>().tick + 1;
+    let mut combat = Combat::new(world, tick);
+    if let Some(unit) = combat.living(unit) {
+        combat.apply_buff(&combat.cause_on(combat.source(unit, combat.edition(), None), unit), unit, buff, false);
+    }
+}
+
+impl Combat<'_> {
+    pub fn give_birth_buffs(&mut self, unit: UnitId) {
+        let Some(unit) = self.living(unit) else { return };
+        for buff in birth_buffs(self.world.entity(unit.entity), &self.tables(self.edition())) {
+            self.give_birth_buff(unit, buff);
+        }
+    }
+
+    pub(super) fn give_birth_buff(&mut self, unit: Subject, buff: BuffId) {
+        self.apply_buff(&self.cause_on(self.source(unit, self.edition(), None), unit), unit, buff, true);
+    }
+
+    /// Applies or renews a buff, and gives its duration.
+    pub(super) fn apply_buff(&mut self, cause: &Cause, unit: Subject, buff: BuffId, is_innate: bool) -> Option<u32> {
+        let (tables, clock, source) = (self.tables(cause.source.edition), self.clock, cause.source);
+        let row = &tables.buffs[buff];
+        let on_bearer = Cause { target: Some(unit.id), ..*cause };
+        let shield = row.shield.as_ref().map(|shield| self.evaluate(shield, &on_bearer).round() as u32);
+        let caster_cm = self.present(source.caster).map_or(cause.origin_cm, |caster| caster.at_cm);
+        let mut hindrance = Hindrance::of(row, Heading::between(caster_cm, unit.at_cm).unwrap_or(cause.heading));
+        let index = self.slot_for(unit, buff, source)?;
+        if row.controls.has_any(Controls::UNSTOPPABLE) {
+            self.break_free(unit);
+        } else if self.controls(unit).has_any(Controls::UNSTOPPABLE) {
+            hindrance = hindrance.shrugged_off();
+        }
+
+        let fighter = self.fighter(unit).into_inner();
+        if index == fighter.held.len() {
+            let (key, began_at, is_reaction) = (fighter.new_key(), clock.tick, cause.is_reaction);
+            let (stacks, pulses, ends_ms, ends_at, wakes_at) = Default::default();
+            fighter.held.push(Held {
+                key,
+                buff,
+                source,
+                stacks,
+                is_innate,
+                is_reaction,
+                shield,
+                hindrance,
+                began_at,
+                pulses,
+                ends_ms,
+                ends_at,
+                wakes_at,
+            });
+        }
+        let held = &mut fighter.held[index];
+        let was_announced = std::mem::replace(&mut held.hindrance, hindrance).needs_announcing();
+        if held.source.edition != source.edition {
+            // Its period may have been edited, and pulses are counted by it.
+            held.pulses = clock.ms_in(clock.tick - held.began_at).checked_div(row.every_ms.into()).unwrap_or(0);
+        }
+        (held.source, held.shield, held.stacks) = (source, shield, held.stacks.saturating_add(1).min(row.stacks));
+        // A pulse whose reaction renews it must not go on setting that reaction off.
+        (held.is_reaction, held.is_innate) = (cause.is_reaction, held.is_innate || is_innate);
+        held.ends_ms = row.duration_ms.map(|ms| clock.ms_in(clock.tick - held.began_at) + u64::from(ms));
+        held.ends_at = row.duration_ms.map(|ms| clock.tick + clock.ticks_in(ms));
+        let key = held.key;
+
+        self.set_buff_timer(unit, index, row);
+        if hindrance.needs_announcing() {
+            let steps = row.duration_ms.map(|ms| clock.ticks_in(ms) as u32);
+            self.announce(unit, Change::Hold { key, hindrance, steps }, row.grace_ms);
+        } else if was_announced {
+            self.announce(unit, Change::Lift { key }, row.grace_ms);
+        }
+        self.show_buffs(unit);
+        row.duration_ms
+    }
+
+    /// The index of this caster's buff, or one past the end for a new one, unless the unit has no room.
+    fn slot_for(&mut self, unit: Subject, buff: BuffId, source: Source) -> Option<usize> {
+        let held = &self.fighter(unit).into_inner().held;
+        if let Some(index) = held.iter().position(|held| held.buff == buff && held.source.caster == source.caster) {
+            return Some(index);
+        }
+        if held.len() >= BUFFS_PER_UNIT_MAX {
+            let (_, key) = held.iter().filter_map(|held| Some((held.ends_at?, held.key))).min()?;
+            self.take_off(unit, key);
+        }
+        Some(self.fighter(unit).held.len())
+    }
+
+    pub(super) fn dispel(&mut self, cause: &Cause, unit: Subject, buff: Option<BuffId>) {
+        let is_hostile = |held: &Held| held.ends_at.is_some() && held.source.side != cause.source.side;
+        self.end_buffs(unit, |held| buff.map_or_else(|| is_hostile(held), |buff| held.buff == buff));
+    }
+
+    /// Ends buffs before their time, and runs their `on_end`.
+    pub(super) fn end_buffs(&mut self, unit: Subject, is_ending: impl Fn(&Held) -> bool) {
+        for key in self.keys_of(unit, is_ending) {
+            self.take_off(unit, key).inspect(|&held| self.conclude(unit, held));
+        }
+    }
+
+    /// Takes buffs off without a word.
+    pub(super) fn strip_buffs(&mut self, unit: Subject, is_ending: impl Fn(&Held) -> bool) {
+        self.keys_of(unit, is_ending).into_iter().for_each(|key| _ = self.take_off(unit, key));
+        self.show_buffs(unit);
+    }
+
+    fn keys_of(&mut self, unit: Subject, is_wanted: impl Fn(&Held) -> bool) -> SmallVec<[u32; BUFFS_PER_UNIT_MAX]> {
+        self.fighter(unit).held.iter().filter(|held| is_wanted(held)).map(|held| held.key).collect()
+    }
+
+    fn find_held(&self, unit: Subject, key: u32) -> Option<usize> {
+        self.world.get::<Fighter>(unit.entity)?.held.iter().position(|held| held.key == key)
+    }
+
+    fn take_off(&mut self, unit: Subject, key: u32) -> Option<Held> {
+        let index = self.find_held(unit, key)?;
+        let held = self.fighter(unit).held.remove(index);
+        if held.hindrance.needs_announcing() {
+            self.announce(unit, Change::Lift { key }, self.tables(held.source.edition).buffs[held.buff].grace_ms);
+        }
+        Some(held)
+    }
+
+    fn conclude(&mut self, unit: Subject, held: Held) {
+        self.show_buffs(unit);
+        if let Some(on_end) = self.tables(held.source.edition).buffs[held.buff].on_end {
+            self.set_off(self.cause_of_buff(&held, unit), on_end);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! A buff's pulses and its end. Each has one timer, so one that is not due costs nothing.
+
+use tickwright_data::BuffRow;
+
+use super::Held;
+use crate::{
+    Clock, Tick,
+    combat::{Cause, Combat, Subject, agenda::Timer},
+};
+
+impl Combat<'_> {
+    /// Sees that a timer is set for the buff's next pulse or its end. One that is too early sets the next itself.
+    pub(super) fn set_buff_timer(&mut self, unit: Subject, index: usize, row: &BuffRow) {
+        let clock = self.clock;
+        let held = &mut self.fighter(unit).into_inner().held[index];
+        let due = [held.next_pulse_at(row, clock), held.ends_at].into_iter().flatten().min();
+        if let Some(due) = due.filter(|&due| held.wakes_at.is_none_or(|wakes_at| due < wakes_at)) {
+            held.wakes_at = Some(due);
+            let key = held.key;
+            self.set_timer(due, unit.id, Timer::Buff(key));
+        }
+    }
+
+    pub(in crate::combat) fn wake_buff(&mut self, unit: Subject, key: u32) {
+        let clock = self.clock;
+        let Some(index) = self.find_held(unit, key) else { return };
+        if self.fighter(unit).held[index].wakes_at.take_if(|wakes_at| *wakes_at <= clock.tick).is_none() {
+            return;
+        }
+        // A pulse can do anything, to the buff and its bearer too, so each is looked for afresh.
+        while let Some(index) = self.find_held(unit, key) {
+            let held = self.fighter(unit).held[index];
+            let tables = self.tables(held.source.edition);
+            let row = &tables.buffs[held.buff];
+            if let Some(on_tick) =
+                row.on_tick.filter(|_| held.next_pulse_at(row, clock).is_some_and(|at| at <= clock.tick))
+            {
+                self.fighter(unit).held[index].pulses += 1;
+                self.set_off(Cause { stacks: held.stacks, ..self.cause_of_buff(&held, unit) }, on_tick);
+            } else if held.ends_at.is_some_and(|ends_at| ends_at <= clock.tick) {
+                // Its hold is left to run out by itself, since that began later and is served in full.
+                self.fighter(unit).held.remove(index);
+                return self.conclude(unit, held);
+            } else {
+                return self.set_buff_timer(unit, index, row);
+            }
+        }
+    }
+}
+
+impl Held {
+    fn next_pulse_at(&self, row: &BuffRow, clock: Clock) -> Option<Tick> {
+        let due_ms = (self.pulses + 1) * u64::from(row.every_ms);
+        let is_within = row.every_ms > 0 && self.ends_ms.is_none_or(|ends_ms| due_ms <= ends_ms);
+        is_within.then(|| self.began_at + clock.ticks_in(due_ms))
+    }
+}
