@@ -91,8 +91,8 @@ impl Combat<'_> {
             self.tell_about([victim.map(|(unit, _)| unit), None], cause.origin_cm, impact);
         }
         // The victim was met where the caster saw it, and the impact has to be where it is.
-        let victim = victim.and_then(|(unit, _)| self.living(unit));
-        if let Some(then) = shot.then.filter(|_| victim.is_none_or(|victim| self.can_reach(&cause, victim))) {
+        let victim = victim.and_then(|(unit, _)| self.living(unit)).filter(|&it| self.can_reach(&cause, it));
+        if let Some(then) = shot.then {
             self.run_group(self.sequel(cause, victim.map(|it| it.id), victim.map_or(impact_cm, |it| it.at_cm)), then);
         }
     }
