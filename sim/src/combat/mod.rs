@@ -40,6 +40,8 @@ use cause::Cause;
 const EFFECTS_PER_CAUSE_MAX: u32 = 1024;
 /// The same for a whole tick. The rest wait for the next.
 const EFFECTS_PER_TICK_MAX: u32 = 16_384;
+/// The part of that which is kept for the tick's own casts and landings, so that a backlog cannot shut them out.
+const EFFECTS_FOR_DEEDS_MIN: u32 = 4096;
 /// Looking at this many units counts as one effect.
 const LOOKS_PER_EFFECT: u32 = 4;
 
@@ -173,7 +175,9 @@ fn run_effects(world: &mut World) {
     let mut deeds = std::mem::take(&mut world.resource_mut::<Deeds>().0);
     let tick = world.resource::<Clock>().tick;
     let mut combat = Combat::new(world, tick);
+    combat.tick_fuel -= EFFECTS_FOR_DEEDS_MIN;
     combat.run_due();
+    combat.tick_fuel += EFFECTS_FOR_DEEDS_MIN;
     for (unit, deed, rewind_quarters) in deeds.drain(..) {
         if let Some(unit) = combat.present(unit) {
             combat.answer(unit, deed, rewind_quarters);
