@@ -1,0 +1,15 @@
+//! Combat as real clients meet it, in the built-in game and in small games of CSV text.
+
+mod buffs;
+mod built_in;
+mod casting;
+mod collisions;
+mod effects;
+mod life;
+mod overload;
+#[path = "../play/rig.rs"]
+#[allow(dead_code, unused_imports, reason = "the tests of play use the rest")]
+mod play;
+mod reload;
+mod rig;
+mod stealth;
