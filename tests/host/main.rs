@@ -2,5 +2,6 @@
 
 mod command_line;
 mod http;
+mod reload;
 mod rig;
 mod sockets;
