@@ -1,0 +1,143 @@
+// The picture of one view at one moment.
+/* exported Stage */
+
+const TRAIL_MS = 700;
+const PULSE_MS = 500;
+const GRID_STEPS_M = [1, 5, 10, 50];
+const MIN_GRID_PX = 16;
+const HEALTH_BAR_PX = 28;
+const CORRECTION_LABEL_PX = { width: 56, height: 14 };
+/** The run gives a size only for actors. */
+const BYSTANDER_RADIUS_M = 0.4;
+
+class Stage {
+  /** @param {HTMLCanvasElement} canvas @param {Recording} recording @param {View} view @param {Bounds} bounds */
+  constructor(canvas, recording, view, bounds) {
+    this.surface = new Surface(canvas);
+    this.camera = new Camera(bounds, this.surface);
+    this.recording = recording;
+    this.view = view;
+  }
+
+  /** @param {number} ms */
+  draw(ms) {
+    const line = this.view.lineAt(ms);
+    if (!line) return;
+    const units = Object.entries(line.units);
+    this.#grid();
+    this.#obstacles(line);
+    this.#trails(line);
+    this.#ghost(line);
+    for (const [name, unit] of units) this.#body(name, unit);
+    for (const [name, unit] of units) this.#nameplate(name, unit);
+    for (const at of line.projectiles) this.#projectile(at);
+    this.#corrections(ms);
+  }
+
+  #grid() {
+    const { surface } = this;
+    const { widthPx, heightPx } = surface;
+    const { pxPerM, originPx } = this.camera;
+    const stepM = GRID_STEPS_M.find((metres) => metres * pxPerM >= MIN_GRID_PX);
+    if (!stepM) return;
+    const stepPx = stepM * pxPerM;
+    for (let x = originPx[0] % stepPx; x < widthPx; x += stepPx) surface.line([[x, 0], [x, heightPx]], "grid");
+    for (let y = originPx[1] % stepPx; y < heightPx; y += stepPx) surface.line([[0, y], [widthPx, y]], "grid");
+    surface.label(`${stepM} m grid`, [widthPx - 8, 12], "muted", { align: "right" });
+  }
+
+  /** @param {Line} line */
+  #obstacles({ barriers }) {
+    const { surface, camera } = this;
+    for (const [x1, y1, x2, y2] of this.recording.run.walls) {
+      surface.line([camera.project([x1, y1]), camera.project([x2, y2])], "wall", { widthPx: 2.5 });
+    }
+    for (const [x1, y1, x2, y2, radiusM] of barriers) {
+      const widthPx = Math.max(3, 2 * radiusM * camera.pxPerM);
+      surface.line([camera.project([x1, y1]), camera.project([x2, y2])], "barrier", { widthPx, opacity: 0.8 });
+    }
+  }
+
+  /** A dot a tick, so that a stall bunches them and a jump leaves a gap. @param {Line} now */
+  #trails(now) {
+    for (const past of this.view.lines.filter(({ ms }) => now.ms - TRAIL_MS < ms && ms < now.ms)) {
+      const opacity = 0.6 * (1 - (now.ms - past.ms) / TRAIL_MS);
+      for (const [name, { at }] of Object.entries(past.units)) {
+        this.surface.disc(this.camera.project(at), 1.75, this.#colour(name), { opacity });
+      }
+    }
+  }
+
+  /** @param {Line} line */
+  #ghost({ ms, units }) {
+    const { name, actor } = this.view;
+    const truth = this.recording.server.lineAt(ms)?.units[name];
+    if (!actor || !truth) return;
+    const centre = this.camera.project(truth.at);
+    const colour = this.#colour(name);
+    this.surface.disc(centre, this.#radiusPx(name), colour, { opacity: 0.14 });
+    this.surface.ring(centre, this.#radiusPx(name), colour, { dashed: true });
+    if (units[name]) this.surface.line([centre, this.camera.project(units[name].at)], colour, { opacity: 0.35 });
+  }
+
+  /** @param {string} name @param {Unit} unit */
+  #body(name, { at, health }) {
+    const centre = this.camera.project(at);
+    const radiusPx = this.#radiusPx(name);
+    this.surface.disc(centre, radiusPx, this.#colour(name), { opacity: health > 0 ? 1 : 0.3 });
+    if (name === this.view.actor?.name) this.surface.ring(centre, radiusPx + 2.5, "ink", { widthPx: 2 });
+  }
+
+  /** @param {string} name @param {Unit} unit */
+  #nameplate(name, { at, health, buffs }) {
+    const { surface } = this;
+    const actor = this.recording.actors.get(name);
+    const [x, y] = this.camera.project(at);
+    const barY = y - this.#radiusPx(name) - 9;
+    surface.label(`${name} · ${Math.ceil(health)}`, [x, actor ? barY - 10 : barY], actor ? "ink" : "muted", {
+      bold: name === this.view.actor?.name,
+    });
+    surface.label(buffs.join(", "), [x, actor ? barY - 23 : barY - 13], "cast");
+    if (!actor) return;
+
+    const left = x - HEALTH_BAR_PX / 2;
+    const filledPx = HEALTH_BAR_PX * Math.min(1, health / actor.max_health);
+    surface.line([[left, barY], [left + HEALTH_BAR_PX, barY]], "border", { widthPx: 3 });
+    if (health > 0) surface.line([[left, barY], [left + filledPx, barY]], "heal", { widthPx: 3 });
+  }
+
+  /** @param {Point} at */
+  #projectile(at) {
+    this.surface.disc(this.camera.project(at), 7, "cast", { opacity: 0.25 });
+    this.surface.disc(this.camera.project(at), 3.5, "cast");
+  }
+
+  /** Marks every correction so far. Where their labels would collide, the largest wins. @param {number} nowMs */
+  #corrections(nowMs) {
+    const { surface } = this;
+    const { width, height } = CORRECTION_LABEL_PX;
+    const radiusPx = this.#radiusPx(this.view.name);
+    /** @type {Point[]} */
+    const labelled = [];
+    for (const { ms, size_m, at } of this.view.corrections) {
+      if (ms > nowMs || !at) continue;
+      const [x, y] = this.camera.project(at);
+      const age = (nowMs - ms) / PULSE_MS;
+      if (age < 1) surface.ring([x, y], radiusPx + 6 + 16 * age, "correction", { widthPx: 2, opacity: 1 - age });
+      surface.diamond([x, y], 5, "correction");
+      if (labelled.some(([otherX, otherY]) => Math.abs(x - otherX) < width && Math.abs(y - otherY) < height)) continue;
+      surface.label(formatDistance(size_m), [x, y + radiusPx + 16], "correction", { bold: true });
+      labelled.push([x, y]);
+    }
+  }
+
+  /** @param {string} name */
+  #radiusPx(name) {
+    return Math.max(3, (this.recording.actors.get(name)?.radius_m ?? BYSTANDER_RADIUS_M) * this.camera.pxPerM);
+  }
+
+  /** @param {string} name */
+  #colour(name) {
+    return teamColour(this.recording, this.recording.actors.get(name));
+  }
+}
