@@ -1,0 +1,24 @@
+// Paths are relative to the repository's root, where `web/check` runs ESLint.
+import js from "@eslint/js";
+import globals from "globals";
+
+const markupSinks = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
+
+export default [
+  { ignores: ["target/"] },
+  js.configs.recommended,
+  { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
+  { files: ["web/**"], languageOptions: { globals: globals.node } },
+  {
+    files: ["src/lab/page/*.js"],
+    languageOptions: { sourceType: "script" },
+    rules: {
+      // The scripts share one scope, which tsc sees whole and ESLint a file at a time.
+      "no-undef": "off",
+      "no-restricted-properties": [
+        "error",
+        ...markupSinks.map((property) => ({ property, message: "Users' text must stay text." })),
+      ],
+    },
+  },
+];

@@ -1,0 +1,125 @@
+// Plays a scene with the real command, and uses its page in a real browser. `web/check` runs it.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+const MARKUP_NAME = "</script><b>x";
+const SCENE = `
+seconds = 5
+
+[[actor]]
+name = "${MARKUP_NAME}"
+unit = "mage"
+at = [100, 100]
+do = [{ ms = 300, cast = "frostbolt", target = "runner" }]
+
+[[actor]]
+name = "runner"
+unit = "warrior"
+at = [104, 102]
+do = [{ ms = 1000, walk = [1, 0] }, { ms = 1500, outage_ms = 1200 }, { ms = 4000, walk = [0, 0] }]
+`;
+
+const directory = mkdtempSync(join(tmpdir(), "tickwright-lab-"));
+const pageFile = join(directory, "lab.html");
+let browser;
+
+before(async () => {
+  assert.ok(process.env.CHROMIUM, "CHROMIUM must be the browser's path; web/check sets it");
+  const sceneFile = join(directory, "scene.toml");
+  writeFileSync(sceneFile, SCENE);
+  execFileSync("cargo", ["run", "--quiet", "--", "lab", sceneFile, "--rtt", "150", "--html", pageFile], {
+    cwd: join(import.meta.dirname, ".."),
+  });
+  browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
+});
+
+after(async () => {
+  await browser?.close();
+  rmSync(directory, { recursive: true });
+});
+
+/** A test on a fresh copy of the page, which also fails if the page reports an error or requests anything. */
+function pageTest(name, body) {
+  test(name, async () => {
+    const url = pathToFileURL(pageFile).href;
+    const page = await browser.newPage({ offline: true, deviceScaleFactor: 2 });
+    const errors = [];
+    const requests = [];
+    page.on("pageerror", (error) => errors.push(error.message));
+    page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+    page.on("request", (request) => requests.push(request.url()));
+    await page.goto(url);
+    await body(page);
+    await page.close();
+    assert.deepEqual({ errors, requests }, { errors: [], requests: [url] });
+  });
+}
+
+const scrubber = (page) => page.getByRole("slider", { name: "Time" });
+const shownTick = async (page) => Number(await scrubber(page).inputValue());
+const lastTick = async (page) => Number(await scrubber(page).getAttribute("max"));
+const panel = (page, name) => page.locator(".panel", { has: page.getByRole("heading", { name, exact: true }) });
+const picture = (within) => within.locator("canvas").evaluate((canvas) => canvas.toDataURL());
+
+/** Whether any pixel of the canvas has the colour that only corrections are drawn in. */
+function marksCorrection(within) {
+  return within.locator("canvas").evaluate((canvas) => {
+    const colour = globalThis.getComputedStyle(canvas).getPropertyValue("--correction");
+    const rgba = Number.parseInt(`${colour.slice(1)}ff`, 16);
+    const pixels = new DataView(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer);
+    for (let offset = 0; offset < pixels.byteLength; offset += 4) {
+      if (pixels.getUint32(offset) === rgba) return true;
+    }
+    return false;
+  });
+}
+
+pageTest("each view has a panel and a lane, with its name as text", async (page) => {
+  const names = ["server", MARKUP_NAME, "runner"];
+  assert.deepEqual(await page.locator(".panel h2").allTextContents(), names);
+  assert.deepEqual(await page.locator(".lanes li").allTextContents(), names);
+  assert.equal(await page.locator("b").count(), 0);
+  assert.match(await page.locator(".link").textContent(), /^150 ms round trip/);
+});
+
+pageTest("playing moves the picture, and stops at the end", async (page) => {
+  const atStart = await picture(panel(page, "server"));
+  await page.getByLabel("Speed").selectOption("2");
+  await page.getByRole("button", { name: "Play" }).click();
+  await page.getByRole("button", { name: "Play" }).waitFor();
+  assert.equal(await shownTick(page), await lastTick(page));
+  assert.notEqual(await picture(panel(page, "server")), atStart);
+});
+
+pageTest("the keyboard steps, changes speed, plays and pauses", async (page) => {
+  for (const key of ["Shift+ArrowRight", "ArrowLeft", "-"]) await page.keyboard.press(key);
+  assert.equal(await shownTick(page), 9);
+  assert.equal(await page.getByLabel("Speed").inputValue(), "0.5");
+  for (const label of ["Pause", "Play"]) {
+    await page.keyboard.press("Space");
+    assert.equal(await page.locator(".play").textContent(), label);
+  }
+});
+
+pageTest("scrubbing shows the moment under the pointer, with its recent events", async (page) => {
+  const { width, height } = await scrubber(page).boundingBox();
+  await scrubber(page).click({ position: { x: width / 4, y: height - 5 } });
+  assert.ok(Math.abs((await shownTick(page)) - (await lastTick(page)) / 4) <= 1);
+  const events = await panel(page, "server").locator(".events").textContent();
+  assert.ok(events.includes(`cast frostbolt · ${MARKUP_NAME}`), events);
+});
+
+pageTest("a correction is marked on its player's panel and on the timeline", async (page) => {
+  const runner = panel(page, "runner");
+  assert.equal(await marksCorrection(runner), false);
+  await runner.getByRole("button", { name: /^largest correction [\d.]+ c?m$/ }).click();
+  assert.equal(await marksCorrection(runner), true);
+  assert.equal(await marksCorrection(panel(page, "server")), false);
+  assert.equal(await marksCorrection(page.locator(".timeline")), true);
+});
