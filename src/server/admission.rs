@@ -108,7 +108,8 @@ impl Server {
     fn spawn(&mut self, ticket: &Ticket, zone: usize) -> Result<UnitId, CommandError> {
         let kind = ticket.unit.as_ref().unwrap_or(&self.content.game.settings.player_unit).clone();
         let (name, team, loadout) = (Some(ticket.name.clone()), ticket.team.clone(), ticket.loadout.clone());
-        let spawn = NewUnit { kind, name, team, loadout, ..NewUnit::default() };
+        let near_cm = self.entrances_cm.get(&ticket.name).copied();
+        let spawn = NewUnit { kind, name, team, loadout, near_cm, ..NewUnit::default() };
         self.zones[zone].space.apply(&Command::Spawn(Box::new(spawn)))
     }
 

@@ -5,6 +5,7 @@ mod session;
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
+use glam::IVec2;
 use tickwright_data::Game;
 use tickwright_net::{
     Arrival, ClientId, Content, Inbox, Outbox, Replicator,
@@ -29,6 +30,8 @@ pub struct Server {
     sessions: Vec<Option<Session>>,
     /// The session that is playing each character.
     characters: HashMap<String, ClientId>,
+    /// Where these characters appear, in place of the map's starts.
+    pub(crate) entrances_cm: HashMap<String, IVec2>,
     joins_this_tick: usize,
     malformed_packets: u64,
     inputs: Vec<Input>,
@@ -51,7 +54,8 @@ impl Server {
         let zones = (0..game.spaces.len()).map(zone).collect();
         let (content, _) = Content::encode(game, Arc::new(app.registry.schema().clone()));
         let (edition, sessions, characters, joins_this_tick, malformed_packets, inputs) = Default::default();
-        Self { content, edition, zones, sessions, characters, joins_this_tick, malformed_packets, inputs }
+        let entrances_cm = HashMap::new();
+        Self { content, edition, zones, sessions, characters, entrances_cm, joins_this_tick, malformed_packets, inputs }
     }
 
     /// Swaps in the content of a game that `Game::reload` made from the present one, and has clients fetch it.
