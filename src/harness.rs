@@ -2,19 +2,22 @@
 
 use std::{
     net::{Ipv4Addr, SocketAddr},
+    ops::{Deref, DerefMut},
     sync::Arc,
     time::Duration,
 };
 
-use tickwright_client::{Client, Encrypted, Endpoint, Error, Event};
+use tickwright_client::{Client, Encrypted, Endpoint, Error, Event, Session};
 use tickwright_data::Game;
-use tickwright_net::{Conditions, Content, Gateway, Inbox, Outbox, Pipe, Ticket, Traffic, netcode::Issuer};
+use tickwright_net::{
+    Conditions, Content, Gateway, Inbox, Outbox, Pipe, Ticket, TicketError, Traffic, netcode::Issuer,
+};
 use tickwright_sim::Untimed;
 
 use crate::{App, Server, metronome::Metronome, server::PLAYERS_MAX};
 
 const TIME_STEP: Duration = Duration::from_millis(1);
-const JOIN_TIME_MAX: Duration = Duration::from_secs(20);
+pub(crate) const JOIN_TIME_MAX: Duration = Duration::from_secs(20);
 const SERVER_ADDRESS: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
 /// Just below where 16 and 32 bits wrap, so that every test crosses it.
 const FIRST_TICK: u64 = (1 << 32) - 100;
@@ -48,7 +51,7 @@ pub struct Harness {
 /// A client, its machine and its link.
 pub struct Player {
     /// The client.
-    pub client: Encrypted<Client>,
+    pub client: Encrypted<Hackable>,
     /// Towards the server.
     pub up: Pipe,
     /// From the server.
@@ -61,6 +64,8 @@ pub struct Player {
     pub events: Vec<Event>,
     /// The feedback time of every step that the server has answered.
     pub feedback: Vec<Duration>,
+    /// How far each correction has moved its prediction.
+    pub corrections_m: Vec<f32>,
     /// The length of every datagram that has reached it.
     pub datagram_bytes: Vec<usize>,
     /// Why it has stopped, if it has.
@@ -70,6 +75,15 @@ pub struct Player {
     clock: Duration,
     next_frame_at: Duration,
 }
+
+/// A [`Client`], which it dereferences to, whose payloads can be rewritten before they are sealed.
+#[derive(Default)]
+pub struct Hackable {
+    client: Client,
+    pub(crate) hack: Option<Hack>,
+}
+
+type Hack = Box<dyn Fn(&Session, &[u8]) -> Vec<u8> + Send>;
 
 impl Harness {
     /// A server with nobody on it.
@@ -98,6 +112,11 @@ impl Harness {
         self.gateway.traffic()
     }
 
+    /// Says whether a token can carry a ticket.
+    pub(crate) fn check(ticket: &Ticket) -> Result<(), TicketError> {
+        ticket.mint(&Issuer::new(), Duration::ZERO, SERVER_ADDRESS).map(drop)
+    }
+
     /// Adds a player who will begin to connect, and returns their index.
     ///
     /// # Panics
@@ -106,13 +125,14 @@ impl Harness {
         let token = ticket.mint(&self.issuer, self.now, SERVER_ADDRESS).expect("a valid ticket");
         let seed = (self.seed << 20) + 2 * self.players.len() as u64;
         self.players.push(Player {
-            client: Encrypted::new(Client::default(), token, Duration::ZERO),
+            client: Encrypted::new(Hackable::default(), token, Duration::ZERO),
             up: Pipe::new(conditions, seed),
             down: Pipe::new(conditions, seed + 1),
             frame_interval: Duration::from_secs(1) / 60,
             clock_rate: 1.0,
             events: Vec::new(),
             feedback: Vec::new(),
+            corrections_m: Vec::new(),
             datagram_bytes: Vec::new(),
             ending: None,
             frame_count: 0,
@@ -207,8 +227,11 @@ impl Player {
         self.frame_count += 1;
         while let Some(mut datagram) = self.down.receive(now) {
             self.datagram_bytes.push(datagram.len());
+            let count_before = self.client.corrections().count;
             if self.client.receive(self.clock, &mut datagram) {
                 self.feedback.extend(self.client.session().feedback());
+                let corrections = self.client.corrections();
+                self.corrections_m.extend((corrections.count > count_before).then_some(corrections.latest_m));
             }
         }
         if self.client.session().wanted_content() == Some(server.content().hash) {
@@ -218,5 +241,40 @@ impl Player {
             Ok(()) => self.events.extend_from_slice(self.client.events()),
             Err(why) => self.ending = Some(why),
         }
+    }
+}
+
+impl Endpoint for Hackable {
+    fn receive(&mut self, now: Duration, payload: &[u8]) {
+        self.client.receive(now, payload);
+    }
+
+    fn update(&mut self, now: Duration, mut send: impl FnMut(&[u8])) {
+        let Some(hack) = &self.hack else { return self.client.update(now, send) };
+        let mut honest = None;
+        self.client.update(now, |payload| honest = Some(payload.to_vec()));
+        honest.inspect(|payload| send(&hack(self.client.session(), payload)));
+    }
+
+    fn begin(&mut self, content: &Content) {
+        self.client.begin(content);
+    }
+
+    fn session(&self) -> &Session {
+        self.client.session()
+    }
+}
+
+impl Deref for Hackable {
+    type Target = Client;
+
+    fn deref(&self) -> &Client {
+        &self.client
+    }
+}
+
+impl DerefMut for Hackable {
+    fn deref_mut(&mut self) -> &mut Client {
+        &mut self.client
     }
 }

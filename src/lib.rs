@@ -5,6 +5,7 @@
 //! - [`App`] lists a game's systems and what it replicates.
 //! - [`Server`] turns one tick's packets into the next snapshots, with no I/O.
 //! - [`Host`] runs a server on real sockets, and [`Harness`] runs one with its clients in memory, on simulated time.
+//! - [`lab`] plays scripted scenes on a harness.
 
 mod app;
 mod bench;
@@ -12,13 +13,14 @@ mod bots;
 mod cli;
 mod harness;
 mod http;
+pub mod lab;
 mod metronome;
 mod profile;
 mod serve;
 mod server;
 
 pub use app::App;
-pub use harness::{Harness, Player};
+pub use harness::{Hackable, Harness, Player};
 pub use serve::{Host, HostOptions};
 pub use server::Server;
 pub use {

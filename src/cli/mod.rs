@@ -3,6 +3,7 @@
 mod bench;
 mod bots;
 mod check;
+mod lab;
 mod link;
 mod serve;
 
@@ -47,6 +48,8 @@ enum Command {
     Bots(bots::Arguments),
     /// Time whole ticks, without sockets
     Bench(bench::Arguments),
+    /// Play a scripted scene on simulated links, and report the corrections
+    Lab(lab::Arguments),
 }
 
 pub(crate) fn run(app: App) -> ExitCode {
@@ -63,6 +66,7 @@ pub(crate) fn run(app: App) -> ExitCode {
         Command::Check(arguments) => check::run(arguments, output),
         Command::Bots(arguments) => bots::run(arguments, output),
         Command::Bench(arguments) => bench::run(app, arguments, output),
+        Command::Lab(arguments) => lab::run(&app, arguments, output),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

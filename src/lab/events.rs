@@ -1,0 +1,167 @@
+//! Events in a trace's terms: by name, and alike whether the server told them or a client heard them.
+
+use bevy_ecs::prelude::*;
+use serde::Serialize;
+use tickwright_data::{SkillId, Tables};
+use tickwright_net::Happening;
+use tickwright_sim::{
+    Arrived, CastEvent, CastPhase, CastRefused, Died, Effect, EffectKind, Happenings, Hit, Impact, Reach, UnitId,
+};
+
+use super::trace::Names;
+
+/// Something that happened.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Event {
+    /// What happened.
+    #[serde(rename = "type")]
+    pub kind: EventKind,
+    /// Who did it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub from: Option<String>,
+    /// To whom.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub to: Option<String>,
+    /// The skill that it goes back to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skill: Option<String>,
+    /// The health lost or gained.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub amount: Option<u32>,
+    /// Why a cast was refused, or the group of an effect.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
+}
+
+/// The `type` of an event. From `Buff` on, each is the effect of the same name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[expect(missing_docs, reason = "docs/lab.md lists them")]
+pub enum EventKind {
+    WindUp,
+    Cast,
+    Stopped,
+    Refused,
+    Damage,
+    Heal,
+    Death,
+    Arrival,
+    Impact,
+    Area,
+    Buff,
+    Dispel,
+    Interrupt,
+    Projectile,
+    Charge,
+    Dash,
+    Blink,
+    Knockback,
+    Pull,
+    Wall,
+    Summon,
+}
+
+/// An event as the world has it.
+#[derive(Clone, Copy)]
+pub(super) enum Fact {
+    Cast(CastEvent),
+    Refused(CastRefused),
+    Hit(Hit),
+    Died(Died),
+    Arrived(Arrived),
+    Impact,
+    Effect(Effect),
+}
+
+/// The last tick's facts, each with the only unit that is told of it, if there is one.
+#[derive(Resource, Default)]
+pub(super) struct Facts(pub Vec<(Fact, Option<UnitId>)>);
+
+/// A world forgets its events as the tick ends, so this system keeps them.
+pub(super) fn keep_facts(world: &mut World) {
+    fn all<E: Copy + Send + Sync + 'static>(world: &World, fact: fn(E) -> Fact) -> Vec<(u64, Reach, Fact)> {
+        world.resource::<Happenings<E>>().iter().map(|(order, reach, &event)| (order, reach, fact(event))).collect()
+    }
+    let mut told = [
+        all(world, Fact::Cast),
+        all(world, Fact::Refused),
+        all(world, Fact::Hit),
+        all(world, Fact::Died),
+        all(world, Fact::Arrived),
+        all(world, |_: Impact| Fact::Impact),
+        all(world, Fact::Effect),
+    ]
+    .concat();
+    told.sort_by_key(|&(order, ..)| order);
+    let owner = |reach| if let Reach::Owner(unit) = reach { Some(unit) } else { None };
+    world.get_resource_or_init::<Facts>().0 = told.into_iter().map(|(_, reach, fact)| (fact, owner(reach))).collect();
+}
+
+impl Fact {
+    pub fn heard(happening: &Happening) -> Option<Self> {
+        (happening.get().map(Self::Cast))
+            .or_else(|| happening.get().map(Self::Refused))
+            .or_else(|| happening.get().map(Self::Hit))
+            .or_else(|| happening.get().map(Self::Died))
+            .or_else(|| happening.get().map(Self::Arrived))
+            .or_else(|| happening.get().map(|_: Impact| Self::Impact))
+            .or_else(|| happening.get().map(Self::Effect))
+    }
+
+    /// `hearer` is whom it was told to. The later phases of a cast are left out.
+    pub fn describe(self, hearer: Option<UnitId>, names: &Names, tables: &Tables) -> Option<Event> {
+        let event = |kind, from: Option<UnitId>, to: Option<UnitId>, skill: Option<SkillId>| Event {
+            kind,
+            from: from.map(|unit| names.of(unit)),
+            to: to.map(|unit| names.of(unit)),
+            skill: skill.and_then(|skill| Some(tables.skills.get(skill)?.id.clone())),
+            amount: None,
+            detail: None,
+        };
+        Some(match self {
+            Self::Cast(CastEvent { unit, skill, phase, target, .. }) => {
+                let kind = match phase {
+                    CastPhase::WindUp => EventKind::WindUp,
+                    CastPhase::Release => EventKind::Cast,
+                    CastPhase::Stopped => EventKind::Stopped,
+                    CastPhase::Channel | CastPhase::Recovery => return None,
+                };
+                event(kind, Some(unit), target, Some(skill))
+            }
+            Self::Refused(CastRefused { skill, why }) => {
+                Event { detail: Some(why.to_string()), ..event(EventKind::Refused, hearer, None, Some(skill)) }
+            }
+            Self::Hit(Hit { from, to, skill, is_heal, amount, .. }) => {
+                let kind = if is_heal { EventKind::Heal } else { EventKind::Damage };
+                Event { amount: Some(amount), ..event(kind, Some(from), Some(to), skill) }
+            }
+            Self::Died(Died { unit, killer, skill }) => event(EventKind::Death, Some(killer), Some(unit), skill),
+            Self::Arrived(Arrived(unit)) => event(EventKind::Arrival, None, Some(unit), None),
+            Self::Impact => event(EventKind::Impact, None, None, None),
+            Self::Effect(Effect { kind, caster, target, group, .. }) => Event {
+                detail: tables.groups.get(group).map(|group| group.id.clone()),
+                ..event(kind.into(), Some(caster), target, None)
+            },
+        })
+    }
+}
+
+impl From<EffectKind> for EventKind {
+    fn from(kind: EffectKind) -> Self {
+        match kind {
+            // What it does to each unit is told by a hit.
+            EffectKind::Damage | EffectKind::Heal => Self::Area,
+            EffectKind::Buff => Self::Buff,
+            EffectKind::Dispel => Self::Dispel,
+            EffectKind::Interrupt => Self::Interrupt,
+            EffectKind::Projectile => Self::Projectile,
+            EffectKind::Charge => Self::Charge,
+            EffectKind::Dash => Self::Dash,
+            EffectKind::Blink => Self::Blink,
+            EffectKind::Knockback => Self::Knockback,
+            EffectKind::Pull => Self::Pull,
+            EffectKind::Wall => Self::Wall,
+            EffectKind::Summon => Self::Summon,
+        }
+    }
+}

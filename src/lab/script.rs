@@ -1,0 +1,115 @@
+//! What happens in a scene, and when.
+
+use anyhow::Result;
+use glam::{IVec2, Vec2};
+use tickwright_client::Target;
+use tickwright_data::{AimKind, Game, SkillId, Tables, WALL_LENGTH_CM_MAX, WALL_WIDTH_CM_RANGE};
+use tickwright_sim::{Command, Loadout, Obstacle};
+use toml::Spanned;
+
+use super::{
+    file::{CheatEntry, DeedEntry, GateEntry, SceneFile, Source},
+    scene::Actor,
+};
+
+pub(super) enum Cue {
+    /// By the actor of this index.
+    Deed(usize, Deed),
+    Command(Command),
+    Reload(Game),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Deed {
+    Walk(Vec2),
+    Go(Vec2),
+    Cast(SkillId, Mark),
+    Cancel,
+    LinkDown,
+    LinkUp,
+    Cheat(CheatEntry),
+}
+
+/// What a cast is aimed at. An actor has no unit until the scene is played.
+#[derive(Clone, Copy)]
+pub(super) enum Mark {
+    Actor(usize),
+    Fixed(Target),
+}
+
+/// The cues of actors and gates, each with its time.
+pub(super) fn cues(source: Source, file: &SceneFile, actors: &[Actor], tables: &Tables) -> Result<Vec<(u32, Cue)>> {
+    let mut cues = Vec::new();
+    for (index, actor) in file.actor.as_ref().iter().enumerate() {
+        for entry in &actor.as_ref().deeds {
+            let DeedEntry { ms, walk, go, cancel, outage_ms, cheat, .. } = *entry.as_ref();
+            source.require(walk.is_none() || go.is_none(), entry.span(), "give `walk` or `go`, not both")?;
+            let deeds = [
+                walk.map(|direction| Deed::Walk(direction.0)),
+                go.map(|point| Deed::Go(point.0)),
+                cancel.then_some(Deed::Cancel),
+                cast(source, entry, &actors[index], actors, tables)?,
+                cheat.map(Deed::Cheat),
+                outage_ms.map(|_| Deed::LinkDown),
+            ];
+            let hint = "nothing to do: give `walk`, `go`, `cast`, `cancel`, `outage_ms` or `cheat`";
+            source.require(deeds.iter().any(Option::is_some), entry.span(), hint)?;
+            cues.extend(deeds.into_iter().flatten().map(|deed| (ms.whole(), Cue::Deed(index, deed))));
+            cues.extend(outage_ms.map(|length| (ms.whole() + length.whole(), Cue::Deed(index, Deed::LinkUp))));
+        }
+    }
+    for gate in file.gate.iter().map(Spanned::get_ref) {
+        cues.push((gate.close_ms.whole(), Cue::Command(closing(source, gate)?)));
+    }
+    Ok(cues)
+}
+
+fn cast(
+    source: Source,
+    entry: &Spanned<DeedEntry>,
+    caster: &Actor,
+    actors: &[Actor],
+    tables: &Tables,
+) -> Result<Option<Deed>> {
+    let DeedEntry { cast, target, point, direction, .. } = entry.as_ref();
+    let find_actor = |name: &Spanned<String>| {
+        let index = actors.iter().position(|actor| actor.ticket.name == *name.as_ref());
+        index.map(Mark::Actor).ok_or_else(|| source.problem(name.span(), format!("the scene has no actor `{name}`")))
+    };
+    let marks = [
+        target.as_ref().map(find_actor).transpose()?,
+        point.map(|point| Mark::Fixed(Target::Point(point.0))),
+        direction.map(|direction| Mark::Fixed(Target::Direction(direction.0))),
+    ];
+    let is_clear = marks.iter().flatten().count() <= usize::from(cast.is_some());
+    source.require(is_clear, entry.span(), "one of `target`, `point` and `direction` may be given, with `cast`")?;
+    let Some(name) = cast else { return Ok(None) };
+
+    let skill = source.find(&tables.skills, "skills", name)?;
+    let is_known = Loadout::skills_of(Some(&caster.ticket.loadout), &caster.row).contains(&skill);
+    let lack = format!("`{}` does not have `{name}`; list it in the actor's `skills`", caster.ticket.name);
+    source.require(is_known, name.span(), lack)?;
+    let has_aim = tables.skills[skill].aim != AimKind::Enemy || target.is_some();
+    source.require(has_aim, name.span(), format!("`{name}` needs a `target`"))?;
+    Ok(Some(Deed::Cast(skill, marks.into_iter().flatten().next().unwrap_or(Mark::Fixed(Target::Own)))))
+}
+
+/// A barrier has round ends. They lie beyond the gate's rectangle, so that all of that is solid.
+fn closing(source: Source, GateEntry { at, size, close_ms, open_ms }: &GateEntry) -> Result<Command> {
+    let size_cm = size.as_ref().cm();
+    let (width_cm, length_cm) = (size_cm.min_element(), size_cm.max_element().unsigned_abs());
+    let fits = u32::try_from(width_cm).is_ok_and(|cm| WALL_WIDTH_CM_RANGE.contains(&cm));
+    let [thinnest_m, thickest_m, longest_m] =
+        [*WALL_WIDTH_CM_RANGE.start(), *WALL_WIDTH_CM_RANGE.end(), WALL_LENGTH_CM_MAX].map(|cm| f64::from(cm) / 100.0);
+    let bounds = format!("a gate is {thinnest_m} to {thickest_m} m thick, and up to {longest_m} m long");
+    source.require(fits && length_cm <= WALL_LENGTH_CM_MAX, size.span(), bounds)?;
+
+    let life_ms = open_ms.as_ref().map(|open_ms| {
+        let life_ms = open_ms.as_ref().whole().checked_sub(close_ms.whole());
+        life_ms.ok_or_else(|| source.problem(open_ms.span(), "`open_ms` is before `close_ms`"))
+    });
+    let radius_cm = width_cm / 2;
+    let inset_cm = radius_cm * if size_cm.x > size_cm.y { IVec2::Y } else { IVec2::X };
+    let obstacle = Obstacle { from_cm: at.cm() + inset_cm, to_cm: at.cm() + size_cm - inset_cm, radius_cm };
+    Ok(Command::Raise { obstacle, life_ms: life_ms.transpose()? })
+}
