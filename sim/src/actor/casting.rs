@@ -8,10 +8,12 @@ use super::{
     announcements::{STOPS_CASTS, STOPS_LEAPS},
     leap_of,
 };
-use crate::{Aim, Clock, Solids, Tick};
+use crate::{Aim, Clock, Solids, Tick, UnitId};
 
 /// A cast that is pressed up to this early waits for its turn.
 const QUEUE_MS: u32 = 300;
+/// A drawn unit is smoothed, and so is never exactly where any tick had it.
+pub(crate) const RANGE_SLACK_CM: f64 = 25.0;
 
 /// The parts of a cast. A skill has those that its row gives a length, and always the release.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -154,7 +156,7 @@ impl Actor {
     }
 
     /// Says whether the cast has begun. If not, it is worth waiting for.
-    fn begin<Barriers: ?Sized, Bodies: ?Sized>(
+    fn begin<Barriers: Solids + ?Sized, Bodies: ?Sized>(
         &mut self,
         Queued { pressed, aim, pressed_at }: Queued,
         turn: &mut Turn<Barriers, Bodies, impl Referee>,
@@ -275,8 +277,7 @@ impl Actor {
             None => {}
         }
 
-        let target_body = cast.aim.unit().and_then(|unit| turn.referee.body_of(unit));
-        let touching_cm = u32::from(turn.motion.body.radius_cm + target_body.map_or(0, |body| body.radius_cm));
+        let touching_cm = turn.touching_cm(cast.aim.unit());
         let heading = cast.aim.heading(from_cm, turn.input.facing);
         let launch = leap.and_then(|action| Launch::leap(action, cast.aim, heading, row.range_cm, touching_cm));
         let runs_now = row.channel_ms == 0 && !cast.is_void;
@@ -298,7 +299,7 @@ impl Actor {
 }
 
 /// Gives the pulses that are due. They are counted from the start, so their number is the same at any tick rate.
-fn channel<Barriers: ?Sized, Bodies: ?Sized>(
+fn channel<Barriers: Solids + ?Sized, Bodies: ?Sized>(
     cast: &mut Cast,
     turn: &mut Turn<Barriers, Bodies, impl Referee>,
 ) -> Result<(), Refusal> {
@@ -314,7 +315,7 @@ fn channel<Barriers: ?Sized, Bodies: ?Sized>(
 }
 
 /// The cast with its aim as its skill takes it, if the referee allows that.
-fn aimed<Barriers: ?Sized, Bodies: ?Sized>(
+fn aimed<Barriers: Solids + ?Sized, Bodies: ?Sized>(
     cast: Cast,
     row: &SkillRow,
     turn: &Turn<Barriers, Bodies, impl Referee>,
@@ -322,5 +323,26 @@ fn aimed<Barriers: ?Sized, Bodies: ?Sized>(
     let from_cm = turn.motion.position.cm();
     let aim = cast.aim.fitted(row.aim, row.range_cm, from_cm, turn.input.facing).ok_or(Refusal::NoTarget)?;
     let cast = Cast { aim, ..cast };
-    turn.referee.check_aim(&cast, from_cm).map(|()| cast)
+    turn.referee.check_aim(&cast, from_cm)?;
+    if let Aim::Unit(target, seen_cm) = aim
+        && leap_of(turn.referee.tables(cast.edition), row).is_some()
+    {
+        // Both sides know the place that the caster claims, so a hopeless charge never sets off on their screen.
+        let reach_cm = f64::from(row.range_cm + turn.touching_cm(Some(target))) + RANGE_SLACK_CM;
+        if from_cm.as_dvec2().distance(seen_cm.as_dvec2()) > reach_cm {
+            return Err(Refusal::OutOfRange);
+        }
+        if !turn.around.walls.is_line_clear(from_cm, seen_cm) || turn.around.barriers.is_between(from_cm, seen_cm) {
+            return Err(Refusal::NoLineOfSight);
+        }
+    }
+    Ok(cast)
+}
+
+impl<Barriers: ?Sized, Bodies: ?Sized, R: Referee> Turn<'_, Barriers, Bodies, R> {
+    /// How far apart the unit and a target are in contact.
+    fn touching_cm(&self, target: Option<UnitId>) -> u32 {
+        let target_body = target.and_then(|unit| self.referee.body_of(unit));
+        u32::from(self.motion.body.radius_cm + target_body.map_or(0, |body| body.radius_cm))
+    }
 }

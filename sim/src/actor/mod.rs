@@ -23,6 +23,7 @@ pub use pilot::{BANK_MS, Drift, INPUT_LEAD_MS_MAX, Pilot};
 pub use referee::{Deed, Referee, Refusal};
 pub(crate) use {
     announcements::{Change, Hindrance},
+    casting::RANGE_SLACK_CM,
     flight::{Course, Launch, OWN_LEAP, leap_of},
     pilot::{Movers, possess},
     system::{Deeds, announce, rouse},

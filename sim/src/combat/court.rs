@@ -8,12 +8,10 @@ use super::{Fighter, choose_skill, reload::is_live};
 use crate::{
     Aim, Body, Cast, Clock, Deed, Editions, Health, Input, Kind, Loadout, Mana, Moment, QUARTERS_PER_TICK,
     REWIND_MS_MAX, Referee, Refusal, Roster, Side, Solids, Summoner, Team, UnitId, Walls,
-    actor::{Deeds, leap_of},
+    actor::{Deeds, RANGE_SLACK_CM, leap_of},
     movement::{Barriers, Bodies, Trail},
 };
 
-/// A drawn unit is smoothed, and so is never exactly where any tick had it.
-const RANGE_SLACK_CM: f64 = 25.0;
 /// How far from a target a caster may say that they saw it. A charge ends there.
 const SIGHTING_SLACK_CM: f64 = 300.0;
 
