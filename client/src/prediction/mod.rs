@@ -17,9 +17,7 @@ use {neighbours::Neighbours, optimist::Optimist};
 
 /// A correction fades from the screen by a factor of e in this time.
 pub(crate) const BLEND_S: f64 = 0.08;
-/// A larger one is a jump to somewhere else, and sliding there would only confuse.
-const BLEND_M_MAX: f32 = 4.0;
-/// Anything that goes further than this in a step has blinked, and is drawn as having done so.
+/// A longer step or correction is a jump to somewhere else, and sliding there would only confuse.
 const GLIDE_M_MAX: f32 = 12.0;
 
 /// How often, and how far, snapshots have moved the prediction. These are before any smoothing.
@@ -119,7 +117,7 @@ impl Predictor {
             (*count, *latest_m) = (*count + 1, correction_m.length());
             *largest_m = largest_m.max(*latest_m);
             self.glide_m += correction_m;
-            self.error_m = Some(self.error_m - correction_m).filter(|m| m.length() <= BLEND_M_MAX).unwrap_or_default();
+            self.error_m = Some(self.error_m - correction_m).filter(|m| m.length() <= GLIDE_M_MAX).unwrap_or_default();
         }
     }
 
