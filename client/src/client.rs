@@ -197,11 +197,11 @@ impl Endpoint for Client {
         });
         let (Some(header), Some(scene), Some(steps)) = (header, &mut self.scene, &self.session.steps) else { return };
         self.arriving_events.extract_if(first_new_event.., |event| !scene.note(event)).for_each(drop);
-        scene.interpolator.record(now, header.tick, &scene.mirror);
         scene.projectiles.measure(now, header.tick);
         if scene.mirror.own().is_some_and(|own| own.replica.tick() == header.tick) {
             scene.predictor.reconcile(&scene.mirror, steps, (&scene.content.game.tables, &scene.barriers));
         }
+        scene.interpolator.record(now, header.tick, &scene.mirror, |unit| scene.predictor.neighbour_ahead(unit));
     }
 
     fn update(&mut self, now: Duration, send: impl FnMut(&[u8])) {

@@ -7,7 +7,10 @@ use rustc_hash::FxHashMap;
 use tickwright_net::Mirror;
 use tickwright_sim::{Facing, Tick, UnitId};
 
-use crate::{clock::Follower, prediction::BLEND_S};
+use crate::{
+    clock::Follower,
+    prediction::{BLEND_S, GLIDE_M_MAX},
+};
 
 const MARGIN_S: f64 = 0.002;
 /// A blend that is this close to its end is there.
@@ -18,6 +21,9 @@ const EXTRAPOLATION_S_MAX: f64 = 0.1;
 const SAMPLES_MAX: usize = 128;
 /// How much faster or slower a unit may be shown while its own delay changes.
 const EXTRA_DELAY_SHIFT_MAX: f64 = 0.25;
+
+/// For a unit within reach: where it is thought to be by now, and how much that is to count.
+pub(crate) type Ahead = Option<(Vec2, f32)>;
 
 pub(crate) struct Interpolator {
     tick_hz: f64,
@@ -38,8 +44,10 @@ struct Trail {
     extra_delay_ticks: f64,
     /// How it was going at the newest sample.
     velocity_m_per_tick: Vec2,
-    /// A unit within reach is drawn this far from its interpolated place, towards where it blocks.
-    lead_m: Vec2,
+    /// Its interpolated place or, within reach, somewhere from there to where it blocks.
+    place_m: Option<Vec2>,
+    /// What is left to blend out of the times that news moved that place.
+    error_m: Vec2,
 }
 
 #[derive(Clone, Copy)]
@@ -60,8 +68,8 @@ impl Interpolator {
         Duration::try_from_secs_f64((self.ticks[0] as f64 - self.time) / self.tick_hz).unwrap_or_default()
     }
 
-    /// Notes where units are, after a datagram of `tick`.
-    pub fn record(&mut self, now: Duration, tick: Tick, mirror: &Mirror) {
+    /// Notes where units are, after a datagram of `tick`. Nothing moves on the screen for that.
+    pub fn record(&mut self, now: Duration, tick: Tick, mirror: &Mirror, ahead: impl Fn(UnitId) -> Ahead) {
         if tick > self.ticks[0] {
             let previous = if self.ticks[0] == 0 { tick - 1 } else { self.ticks[0] };
             self.staleness.measure(now.as_secs_f64() - previous as f64 / self.tick_hz);
@@ -82,6 +90,12 @@ impl Interpolator {
             trail.velocity_m_per_tick = replica.velocity_m_per_tick();
             trail.samples.push_back(Sample { tick, at_m: replica.at_cm().as_vec2() / 100.0, facing });
         }
+        for (&unit, trail) in &mut self.trails {
+            let before_m = trail.place_m;
+            trail.place(self.time, self.tick_hz, ahead(unit));
+            let moved_m = trail.place_m.zip(before_m).map_or(Vec2::ZERO, |(after_m, before_m)| after_m - before_m);
+            trail.error_m = Some(trail.error_m - moved_m).filter(|m| m.length() <= GLIDE_M_MAX).unwrap_or_default();
+        }
     }
 
     pub fn forget(&mut self, unit: UnitId) {
@@ -93,32 +107,34 @@ impl Interpolator {
         self.time
     }
 
-    /// `ahead` gives, for a unit within reach, where it is thought to be by now and how much that is to count.
-    pub fn advance(&mut self, now: Duration, ahead: impl Fn(UnitId) -> Option<(Vec2, f32)>) {
+    pub fn advance(&mut self, now: Duration, ahead: impl Fn(UnitId) -> Ahead) {
         let Some(delay_s) = self.staleness.offset_s(now, MARGIN_S) else { return };
         let time = (now.as_secs_f64() - delay_s) * self.tick_hz;
         let elapsed = (time - std::mem::replace(&mut self.time, time)).abs();
-        let (shift_max, blend) = (EXTRA_DELAY_SHIFT_MAX * elapsed, 1.0 - (-elapsed / (BLEND_S * self.tick_hz)).exp());
+        let (shift_max, fade) = (EXTRA_DELAY_SHIFT_MAX * elapsed, (-elapsed / (BLEND_S * self.tick_hz)).exp() as f32);
         for (&unit, trail) in &mut self.trails {
             trail.extra_delay_ticks += (trail.gap_ticks - trail.extra_delay_ticks).clamp(-shift_max, shift_max);
             while trail.samples.get(1).is_some_and(|next| next.tick as f64 <= time - trail.extra_delay_ticks) {
                 trail.samples.pop_front();
             }
-            let lead = |(ahead_m, weight)| Some((ahead_m - trail.pose(time, self.tick_hz)?.0) * weight);
-            let lead_m: Vec2 = ahead(unit).and_then(lead).unwrap_or_default();
-            let blended_m = trail.lead_m.lerp(lead_m, blend as f32);
-            trail.lead_m = if blended_m.abs_diff_eq(lead_m, SETTLED_M) { lead_m } else { blended_m };
+            trail.place(time, self.tick_hz, ahead(unit));
+            trail.error_m = Some(trail.error_m * fade).filter(|m| m.length() > SETTLED_M).unwrap_or_default();
         }
     }
 
     /// The place and angle at which to draw a unit.
     pub fn pose(&self, unit: UnitId) -> Option<(Vec2, f32)> {
         let trail = self.trails.get(&unit)?;
-        trail.pose(self.time, self.tick_hz).map(|(at_m, radians)| (at_m + trail.lead_m, radians))
+        Some((trail.place_m? + trail.error_m, trail.pose(self.time, self.tick_hz)?.1))
     }
 }
 
 impl Trail {
+    fn place(&mut self, time: f64, tick_hz: f64, ahead: Ahead) {
+        let led = |(at_m, _): (Vec2, _)| ahead.map_or(at_m, |(ahead_m, weight)| at_m.lerp(ahead_m, weight));
+        self.place_m = self.pose(time, tick_hz).map(led);
+    }
+
     fn pose(&self, time: f64, tick_hz: f64) -> Option<(Vec2, f32)> {
         let from = self.samples.front()?;
         let past_ticks = (time - self.extra_delay_ticks - from.tick as f64).max(0.0);

@@ -12,13 +12,13 @@ use tickwright_sim::{
     Actor, Barrier, Gait, Mana, Moment, Motion, Obstacle, Stance, Surroundings, Tick, UnitId, Walls, nearness,
 };
 
-use crate::steps::Steps;
+use crate::{interpolation::Ahead, steps::Steps};
 use {neighbours::Neighbours, optimist::Optimist};
 
 /// A correction fades from the screen by a factor of e in this time.
 pub(crate) const BLEND_S: f64 = 0.08;
 /// A longer step or correction is a jump to somewhere else, and sliding there would only confuse.
-const GLIDE_M_MAX: f32 = 12.0;
+pub(crate) const GLIDE_M_MAX: f32 = 12.0;
 
 /// How often, and how far, snapshots have moved the prediction. These are before any smoothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -85,8 +85,8 @@ impl Predictor {
         self.motion.map(|motion| motion.position.cm())
     }
 
-    /// For a unit within reach: where it is thought to be at the player's own drawn time, and how near it is.
-    pub fn neighbour_ahead(&self, unit: UnitId) -> Option<(Vec2, f32)> {
+    /// Where a unit is thought to be at the player's own drawn time, and how near it is.
+    pub fn neighbour_ahead(&self, unit: UnitId) -> Ahead {
         let at_m = self.neighbours.place_m(unit, (self.step + 1) as f64 - self.glide_time)?;
         Some((at_m, nearness(f64::from(at_m.distance(self.glide_m)) * 100.0) as f32))
     }
