@@ -5,7 +5,7 @@ use std::ops::RangeBounds;
 use glam::{IVec2, Vec2};
 use tickwright_data::RADIUS_CM_RANGE;
 use tickwright_net::{Mirror, Replica};
-use tickwright_sim::{Body, Gait, Goal, Motion, Obstacle, Position, Stance, Tick, UnitId, Walk, Walls, step};
+use tickwright_sim::{Body, Gait, Motion, Obstacle, Position, Stance, Tick, UnitId, Walk, Walls, step};
 
 /// Two who run at each other from further than this do not meet within a prediction.
 const REACH_CM: i32 = 800;
@@ -84,12 +84,12 @@ impl Neighbours {
 impl Neighbour {
     fn new(replica: &Replica, body: Body, gap_cm: i32) -> Option<Self> {
         replica.get::<Stance>().filter(|stance| *stance == Stance::Standing)?;
-        let (Gait(heading), Goal(goal_cm)) = (replica.get()?, replica.get()?);
+        let gait @ Gait(heading) = replica.get()?;
         Some(Self {
             id: replica.id(),
             gap_cm,
             motion: Motion { position: Position::at(replica.at_cm()), heading, speed: replica.get()?, body },
-            walk: goal_cm.map(Walk::To).or(heading.map(Walk::Along)).unwrap_or_default(),
+            walk: Walk::resumed(gait, replica.get()?),
             tick: replica.tick(),
             stride_m: replica.velocity_m_per_tick(),
         })

@@ -8,7 +8,7 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::{Actor, Clock, Facing, Input, Tick, UnitId};
+use crate::{Actor, Clock, Facing, Input, Motion, Tick, UnitId};
 
 /// How late an input may be and still run. After that, an empty step spends its number.
 pub const BANK_MS: u32 = 600;
@@ -16,7 +16,7 @@ pub const BANK_MS: u32 = 600;
 pub const INPUT_LEAD_MS_MAX: u32 = 1000;
 /// A backlog drains at this rate, which looks to others like a sprint and not a jump.
 pub(super) const STEPS_PER_TICK_MAX: usize = 3;
-/// Further than this, a guess would often be through a wall.
+/// Further than this, a guess would often have to be taken back.
 const DRIFT_STEPS_MAX: u64 = 2;
 
 /// The inputs of a unit that a player controls.
@@ -25,8 +25,6 @@ pub struct Pilot {
     last_step: Tick,
     /// For the steps that follow the last, without a gap.
     waiting: SmallVec<[Input; 1]>,
-    /// How far the last step walked.
-    pub(super) walked_fine: IVec2,
     /// A deadline has passed with no input, and none has come since.
     is_silent: bool,
 }
@@ -79,8 +77,11 @@ impl Pilot {
         Some((self.last_step, input))
     }
 
-    pub(super) fn drift(&self, tick: Tick) -> Drift {
-        Drift(self.walked_fine * tick.saturating_sub(self.last_step).min(DRIFT_STEPS_MAX) as i32)
+    /// `walk_on` takes one more step like the last, so a drift stops at a wall, a body or the unit's goal.
+    #[inline]
+    pub(super) fn drift(&self, tick: Tick, motion: Motion, walk_on: impl Fn(Motion) -> Motion) -> Drift {
+        let late_steps = tick.saturating_sub(self.last_step).min(DRIFT_STEPS_MAX);
+        Drift((0..late_steps).fold(motion, |motion, _| walk_on(motion)).position.fine() - motion.position.fine())
     }
 }
 
@@ -109,7 +110,7 @@ impl Movers {
 pub(crate) fn possess(world: &mut World, unit: UnitId, entity: Entity) -> Option<UnitId> {
     world.get::<Actor>(entity)?;
     let last_step = world.resource::<Clock>().tick;
-    let pilot = Pilot { last_step, waiting: SmallVec::new(), walked_fine: IVec2::ZERO, is_silent: false };
+    let pilot = Pilot { last_step, waiting: SmallVec::new(), is_silent: false };
     world.entity_mut(entity).insert(pilot);
     world.resource_mut::<Movers>().insert(unit, entity);
     Some(unit)

@@ -1,13 +1,12 @@
 //! The server's side of steps: who takes one, in what order, and what the world is told of it.
 
 use bevy_ecs::prelude::*;
-use glam::IVec2;
 
 use super::{
     Actor, Cast, Change, Deed, Drift, EVERY_STEP, Movers, Pilot, Stance, Surroundings, pilot::STEPS_PER_TICK_MAX,
 };
 use crate::{
-    BANK_MS, Body, Clock, Facing, Gait, Goal, Input, Moment, Motion, Position, Speed, Stage, Tick, UnitId,
+    BANK_MS, Body, Clock, Facing, Gait, Goal, Input, Moment, Motion, Position, Speed, Stage, Tick, UnitId, Walk,
     combat::Court,
     movement::{Barriers, Bodies},
 };
@@ -46,14 +45,12 @@ pub(super) fn take_steps(
                 None => (count == 0).then(|| (tick, Input { facing: *facing, ..Input::default() })),
             };
             let Some((step, input)) = due else { break };
-            let (moment, from_fine) = (Moment::of(step, &input, tick), motion.position.fine());
+            let moment = Moment::of(step, &input, tick);
             let around =
                 Surroundings { tick_hz, walls, barriers: &barriers.solid_at(moment), bodies: &bodies.except(entity) };
             let referee = &mut court.referee((unit, entity), moment, &input, (&bodies, &barriers, walls));
             was_eventful |= actor.bypass_change_detection().act(&mut motion, (moment, &input), &around, referee);
 
-            let walked_fine = motion.heading.map_or(IVec2::ZERO, |_| motion.position.fine() - from_fine);
-            pilot.iter_mut().for_each(|pilot| pilot.walked_fine = walked_fine);
             // Writing an equal value would mark it changed, and have it packed again.
             goal.set_if_neq(Goal(
                 input.walk.goal_cm().filter(|_| motion.heading.is_some() && actor.forced_walk.is_none()),
@@ -71,7 +68,11 @@ pub(super) fn take_steps(
                 bodies.reshape(entity, motion.body, actor.is_solid());
             }
         }
-        pilot.as_ref().inspect(|pilot| _ = drift.set_if_neq(pilot.drift(tick)));
+        let walk_on = |motion| {
+            let solids = (&barriers.standing(tick), &bodies.except(entity));
+            crate::step(motion, Walk::resumed(*gait, *goal), tick_hz, walls, &solids)
+        };
+        pilot.as_ref().inspect(|pilot| _ = drift.set_if_neq(pilot.drift(tick, motion, walk_on)));
         pilot.is_some() || actor.is_restless()
     });
 }

@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use glam::{DVec2, IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
-use crate::{FINE_PER_CM, Speed};
+use crate::{FINE_PER_CM, Gait, Goal, Speed};
 
 /// Where to go.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,6 +29,11 @@ impl Walk {
     /// Walks to a point given in metres.
     pub fn to(point_m: Vec2) -> Self {
         if point_m.is_finite() { Self::To((point_m * 100.0).round().as_ivec2()) } else { Self::Stay }
+    }
+
+    /// The walk of a unit that goes on as it is going.
+    pub fn resumed(Gait(heading): Gait, Goal(goal_cm): Goal) -> Self {
+        goal_cm.map(Self::To).or(heading.map(Self::Along)).unwrap_or_default()
     }
 
     /// The point that this walks to, if any.
