@@ -37,7 +37,7 @@ pub use events::{Happenings, Herald, Reach};
 pub use interest::{Cell, HYSTERESIS_CM, InterestGrid};
 pub use movement::{
     Barrier, Body, FINE_PER_CM, Facing, Gait, Goal, Heading, Motion, Obstacle, Position, QUARTERS_PER_TICK,
-    REWIND_MS_MAX, Solids, Speed, Walk, nearness, step,
+    REWIND_MS_MAX, Solids, Speed, Walk, Walker, nearness, step,
 };
 pub use rules::{Phase, Rules, Stopwatch, Untimed};
 pub use save::LoadError;

@@ -9,7 +9,7 @@ use glam::{IVec2, Vec2};
 use tickwright_data::Tables;
 use tickwright_net::{Mirror, Own};
 use tickwright_sim::{
-    Actor, Barrier, Gait, Mana, Moment, Motion, Obstacle, Stance, Surroundings, Tick, UnitId, Walls, nearness,
+    Actor, Barrier, Gait, Mana, Moment, Motion, Obstacle, Stance, Surroundings, Tick, UnitId, Walker, Walls, nearness,
 };
 
 use crate::{interpolation::Ahead, steps::Steps};
@@ -151,7 +151,7 @@ impl Predictor {
             self.solid_barriers.extend(barriers.iter().filter(|it| it.1.is_solid(moment)).map(|it| it.1.obstacle));
             let barriers = &self.solid_barriers[..];
             let solid_self = |actor: &Actor, motion: &Motion| {
-                (actor.stance() == Stance::Standing).then(|| Obstacle::body(motion.position.cm(), motion.body))
+                (actor.stance() == Stance::Standing).then(|| Walker::new(motion, input.walk))
             };
 
             // Within a tick, the server moves units in order of id.

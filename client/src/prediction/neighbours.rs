@@ -5,7 +5,7 @@ use std::ops::RangeBounds;
 use glam::{IVec2, Vec2};
 use tickwright_data::RADIUS_CM_RANGE;
 use tickwright_net::{Mirror, Replica};
-use tickwright_sim::{Body, Gait, Motion, Obstacle, Position, Stance, Tick, UnitId, Walk, Walls, step};
+use tickwright_sim::{Body, Gait, Motion, Obstacle, Position, Stance, Tick, UnitId, Walk, Walker, Walls, step};
 
 /// Two who run at each other from further than this do not meet within a prediction.
 const REACH_CM: i32 = 800;
@@ -16,7 +16,7 @@ const NEIGHBOURS_MAX: usize = 24;
 pub(super) struct Neighbours {
     /// Both in order of id.
     all: Vec<Neighbour>,
-    bodies: Vec<Obstacle>,
+    bodies: Vec<Walker>,
 }
 
 struct Neighbour {
@@ -49,7 +49,7 @@ impl Neighbours {
         self.bodies.extend(self.all.iter().map(Neighbour::body));
     }
 
-    pub fn bodies(&self) -> &[Obstacle] {
+    pub fn bodies(&self) -> &[Walker] {
         &self.bodies
     }
 
@@ -64,7 +64,7 @@ impl Neighbours {
         &mut self,
         ids: impl RangeBounds<UnitId>,
         tick: Tick,
-        own: Option<Obstacle>,
+        own: Option<Walker>,
         (walls, barriers, tick_hz): (&Walls, &[Obstacle], u32),
     ) {
         for (index, neighbour) in self.all.iter_mut().enumerate() {
@@ -95,7 +95,7 @@ impl Neighbour {
         })
     }
 
-    fn body(&self) -> Obstacle {
-        Obstacle::body(self.motion.position.cm(), self.motion.body)
+    fn body(&self) -> Walker {
+        Walker::new(&self.motion, self.walk)
     }
 }

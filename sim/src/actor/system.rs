@@ -73,6 +73,9 @@ pub(super) fn take_steps(
             crate::step(motion, Walk::resumed(*gait, *goal), tick_hz, walls, &solids)
         };
         pilot.as_ref().inspect(|pilot| _ = drift.set_if_neq(pilot.drift(tick, motion, walk_on)));
+        if goal.0.is_some() || goal.is_changed() {
+            bodies.set_goal(entity, *goal, motion.position, *drift);
+        }
         pilot.is_some() || actor.is_restless()
     });
 }

@@ -3,10 +3,12 @@
 use bevy_ecs::prelude::*;
 use glam::IVec2;
 
-use crate::{Body, Obstacle, Solids, Stage, UnitId, grid::Grid};
+use crate::{Body, Drift, Goal, Obstacle, Position, Solids, Stage, UnitId, Walker, grid::Grid};
 
 /// Small enough for a packed crowd, and large enough that a step's reach is mostly within one bucket.
 const BUCKET_CM: i32 = 512;
+/// How far from where it is a unit with late inputs is looked for, as a claimant.
+const DRIFT_REACH_CM: i32 = 100;
 const NONE: u32 = u32::MAX;
 
 /// Each bucket is a list, linked through nodes that are indexed by entity.
@@ -16,6 +18,8 @@ pub(crate) struct Bodies {
     heads: Vec<u32>,
     nodes: Vec<Node>,
     units: Vec<(UnitId, Entity)>,
+    /// For a unit with a goal: that, and where the unit would be if its inputs were on time.
+    errands_cm: Vec<Option<(IVec2, IVec2)>>,
     /// The largest radius ever here: how far outside its bucket a body can reach.
     radius_cm_max: i32,
 }
@@ -32,7 +36,8 @@ struct Node {
 impl FromWorld for Bodies {
     fn from_world(world: &mut World) -> Self {
         let grid = Grid::new(world.resource::<Stage>().terrain.map().bounds_cm(), BUCKET_CM);
-        Self { grid, heads: vec![NONE; grid.len()], nodes: Vec::new(), units: Vec::new(), radius_cm_max: 0 }
+        let (nodes, units, errands_cm) = Default::default();
+        Self { grid, heads: vec![NONE; grid.len()], nodes, units, errands_cm, radius_cm_max: 0 }
     }
 }
 
@@ -42,6 +47,7 @@ impl Bodies {
         if self.nodes.len() <= index {
             self.nodes.resize(index + 1, Node::default());
             self.units.resize(index + 1, (unit, entity));
+            self.errands_cm.resize(index + 1, None);
         }
         self.units[index] = (unit, entity);
         self.link(entity, at_cm);
@@ -52,6 +58,13 @@ impl Bodies {
         let node = &mut self.nodes[entity.index_u32() as usize];
         (node.radius_cm, node.is_solid) = (radius_cm, is_solid);
         self.radius_cm_max = self.radius_cm_max.max(radius_cm.into());
+    }
+
+    /// Notes a unit's goal. Its drift counts, so a lost packet does not cost it a place that all have seen it win.
+    pub fn set_goal(&mut self, entity: Entity, Goal(goal_cm): Goal, position: Position, Drift(drift_fine): Drift) {
+        let due_cm = Position::rounded(position.cm(), position.carry_fine() + drift_fine).cm();
+        let due_cm = if drift_fine == IVec2::ZERO { position.cm() } else { due_cm };
+        self.errands_cm[entity.index_u32() as usize] = goal_cm.map(|goal_cm| (goal_cm, due_cm));
     }
 
     fn link(&mut self, entity: Entity, at_cm: IVec2) {
@@ -128,6 +141,17 @@ impl Solids for Others<'_> {
         self.bodies.visit(at_cm, reach_cm, |index, node, body| {
             if index != self.own_index && node.is_solid {
                 each(body);
+            }
+        });
+    }
+
+    fn claims(&self, goal_cm: IVec2, rival: Body, mut each: impl FnMut(Obstacle)) {
+        self.bodies.visit(goal_cm, i32::from(rival.radius_cm) + DRIFT_REACH_CM, |index, node, _| {
+            if let Some((own_goal_cm, at_cm)) = self.bodies.errands_cm[index as usize]
+                && index != self.own_index
+            {
+                let walker = Walker { at_cm, body: Body { radius_cm: node.radius_cm }, goal_cm: Some(own_goal_cm) };
+                walker.claim(goal_cm, rival).into_iter().for_each(&mut each);
             }
         });
     }

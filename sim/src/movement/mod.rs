@@ -9,6 +9,7 @@ mod step;
 mod tests;
 mod trail;
 mod walk;
+mod walker;
 
 use bevy_ecs::prelude::*;
 use glam::IVec2;
@@ -20,6 +21,7 @@ pub use position::{FINE_PER_CM, Position};
 pub use step::{Motion, step};
 pub use trail::{QUARTERS_PER_TICK, REWIND_MS_MAX, nearness};
 pub use walk::{Facing, Heading, Walk};
+pub use walker::Walker;
 pub(crate) use {
     barrier::{Barriers, raise},
     bodies::Bodies,

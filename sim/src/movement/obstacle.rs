@@ -24,6 +24,9 @@ pub trait Solids {
     /// Calls `each`, in any order, with every obstacle whose surface is within `reach_cm`, and perhaps some others.
     fn near(&self, at_cm: IVec2, reach_cm: i32, each: impl FnMut(Obstacle));
 
+    /// Calls `each`, in any order, with the bodies that have claimed a goal ahead of `rival`, as if they stood on it.
+    fn claims(&self, _goal_cm: IVec2, _rival: Body, _each: impl FnMut(Obstacle)) {}
+
     /// Whether a body could stand here. Touching is allowed.
     fn has_room(&self, at_cm: IVec2, body: Body) -> bool {
         let mut room = true;
@@ -54,6 +57,11 @@ impl<A: Solids + ?Sized, B: Solids + ?Sized> Solids for (&A, &B) {
     fn near(&self, at_cm: IVec2, reach_cm: i32, mut each: impl FnMut(Obstacle)) {
         self.0.near(at_cm, reach_cm, &mut each);
         self.1.near(at_cm, reach_cm, each);
+    }
+
+    fn claims(&self, goal_cm: IVec2, rival: Body, mut each: impl FnMut(Obstacle)) {
+        self.0.claims(goal_cm, rival, &mut each);
+        self.1.claims(goal_cm, rival, each);
     }
 }
 

@@ -15,6 +15,8 @@ const SLIDE: usize = 3;
 const STOP: usize = 1;
 /// Rounding moves a body by under this much.
 const ROUNDING_CM: i32 = 3;
+/// Further from its goal than this, a unit does not look for a claim on it.
+const CLAIM_SIGHT_CM: f64 = 500.0;
 
 /// All that a step needs to know about a unit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,11 +34,12 @@ pub struct Motion {
 /// Takes one step. A body that starts clear of `walls` and `others` ends clear of them, and passes through none.
 #[inline]
 pub fn step(motion: Motion, walk: Walk, tick_hz: u32, walls: &Walls, others: &(impl Solids + ?Sized)) -> Motion {
-    let advance = |stride_fine| advance(motion.position, stride_fine, motion.body, SLIDE, walls, others);
     match walk {
         Walk::Stay => Motion { heading: None, ..motion },
         Walk::Along(heading) => {
-            Motion { position: advance(heading.stride_fine(motion.speed, tick_hz)), heading: Some(heading), ..motion }
+            let position =
+                glide(motion.position, heading.stride_fine(motion.speed, tick_hz), motion.body, walls, others);
+            Motion { position, heading: Some(heading), ..motion }
         }
         Walk::To(goal_cm) => {
             let to_goal = |from: Position| goal_cm.as_dvec2() * f64::from(FINE_PER_CM) - from.fine().as_dvec2();
@@ -44,7 +47,14 @@ pub fn step(motion: Motion, walk: Walk, tick_hz: u32, walls: &Walls, others: &(i
             let Some(heading) = steer(motion.heading, left_fine) else { return Motion { heading: None, ..motion } };
             let stride_fine = heading.stride_fine(motion.speed, tick_hz);
             let arrives = left_fine.length_squared() <= stride_fine.as_dvec2().length_squared();
-            let position = advance(if arrives { left_fine.as_ivec2() } else { stride_fine });
+            let by_fine = if arrives { left_fine.as_ivec2() } else { stride_fine };
+            let mut claims = SmallVec::<[Obstacle; 2]>::new();
+            if left_fine.length() <= CLAIM_SIGHT_CM * f64::from(FINE_PER_CM) {
+                others.claims(goal_cm, motion.body, |claim| claims.push(claim));
+                // Whoever is within touching of it too does not give way.
+                claims.retain(|claim| !claim.overlaps(motion.position.cm(), motion.body));
+            }
+            let position = glide(motion.position, by_fine, motion.body, walls, &(others, &claims[..]));
             // Only ever getting closer, a unit that cannot reach its goal comes to rest instead of fidgeting.
             if to_goal(position).length_squared() < left_fine.length_squared() {
                 Motion { position, heading: Some(heading), ..motion }
@@ -76,6 +86,7 @@ pub(crate) fn travel(
 }
 
 /// Makes any move, sliding along what is in the way.
+#[inline]
 pub(crate) fn glide(
     from: Position,
     by_fine: IVec2,

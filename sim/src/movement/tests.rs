@@ -5,6 +5,8 @@ use crate::*;
 
 const BODY: Body = Body { radius_cm: 40 };
 
+const NOBODY: &[Obstacle] = &[];
+
 fn walker(at_cm: IVec2, cm_per_s: u16) -> Motion {
     Motion { position: Position::at(at_cm), heading: None, speed: Speed { cm_per_s }, body: BODY }
 }
@@ -20,8 +22,7 @@ fn speed_is_true_at_any_tick_rate_and_heading() {
     let start_cm = ivec2(10_000, 10_000);
     for (hz, cm_per_s) in [(10, 600), (30, 600), (30, 35), (60, 500), (128, 600), (128, 100)] {
         for walk in (0..4096).step_by(173).map(|parts| Walk::Along(Heading::new(parts))) {
-            let end =
-                (0..10 * hz).fold(walker(start_cm, cm_per_s), |motion, _| step(motion, walk, hz, &walls, &[][..]));
+            let end = (0..10 * hz).fold(walker(start_cm, cm_per_s), |motion, _| step(motion, walk, hz, &walls, NOBODY));
             let gone_cm = (end.position.cm() - start_cm).as_vec2().length();
             assert!((gone_cm - 10.0 * f32::from(cm_per_s)).abs() < 4.0, "{gone_cm} cm at {hz} Hz, {walk:?}");
         }

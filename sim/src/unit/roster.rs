@@ -39,10 +39,12 @@ pub(crate) fn enrol(world: &mut World, entity: Entity) -> Option<()> {
     } else {
         let (body, actor) = (*unit.get::<Body>()?, unit.get::<Actor>()?);
         let is_solid = actor.is_solid();
+        let (goal, position, drift) = (*unit.get()?, *unit.get()?, *unit.get()?);
         if unit.contains::<Pilot>() || actor.is_restless() {
             world.resource_mut::<Movers>().insert(id, entity);
         }
         world.resource_mut::<Bodies>().insert(id, entity, at_cm, body, is_solid);
+        world.resource_mut::<Bodies>().set_goal(entity, goal, position, drift);
     }
     let mut roster = world.resource_mut::<Roster>();
     roster.by_id.insert(id, entity);
