@@ -1,0 +1,9 @@
+//! The scenes in assets/lab/, each played 200 times on a bad link.
+
+mod bodies;
+mod command_line;
+mod degrading;
+mod effects;
+mod leaps;
+mod rig;
+mod views;
