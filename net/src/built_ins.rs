@@ -38,7 +38,7 @@ packed!(Died { unit, killer, skill });
 
 /// Packs a type by way of another that has a wire form.
 macro_rules! packed_as {
-    ($type:ty: $wire:ty, |$value:ident| $to_wire:expr, |$packed:pat_param| $from_wire:expr) => {
+    ($type:ty: $wire:ty, |$value:pat_param| $to_wire:expr, |$packed:pat_param| $from_wire:expr) => {
         impl Packed for $type {
             fn shape() -> Shape {
                 <$wire>::shape()
@@ -124,24 +124,30 @@ packed_as!(Area: WireArea,
     _ => Self::Circle { radius_cm: wire.reach_cm },
 }));
 
+impl Packed for Ending {
+    fn shape() -> Shape {
+        Shape::Either(Box::new([true, false].map(|is_soon| Shape::Bits(Self::bits(is_soon) as u8))))
+    }
+
+    fn write(&self, writer: &mut BitWriter) {
+        writer.flag(self.is_soon);
+        writer.bits(self.low_bits, Self::bits(self.is_soon));
+    }
+
+    fn read(reader: &mut BitReader) -> Result<Self, Malformed> {
+        let is_soon = reader.flag()?;
+        Ok(Self { is_soon, low_bits: reader.bits(Self::bits(is_soon))? })
+    }
+}
+
 struct WireBuff {
     buff: tickwright_data::BuffId,
     /// Absent for one.
     stacks: Option<u8>,
-    ends_at_low_bits: Option<Narrow<{ Buff::END_BITS as u8 }>>,
+    ending: Option<Ending>,
     shield: Option<u32>,
 }
-packed!(WireBuff { buff, stacks, ends_at_low_bits, shield });
+packed!(WireBuff { buff, stacks, ending, shield });
 packed_as!(Buff: WireBuff,
-|held| WireBuff {
-    buff: held.buff,
-    stacks: Some(held.stacks).filter(|&stacks| stacks != 1),
-    ends_at_low_bits: held.ends_at_low_bits.map(Narrow),
-    shield: held.shield,
-},
-|wire| Ok(Self {
-    buff: wire.buff,
-    stacks: wire.stacks.unwrap_or(1),
-    ends_at_low_bits: wire.ends_at_low_bits.map(|bits| bits.0),
-    shield: wire.shield,
-}));
+    |Buff { buff, stacks, ending, shield }| WireBuff { buff, stacks: (stacks != 1).then_some(stacks), ending, shield },
+    |WireBuff { buff, stacks, ending, shield }| Ok(Self { buff, stacks: stacks.unwrap_or(1), ending, shield }));

@@ -28,7 +28,7 @@ pub use actor::{
 };
 pub use clock::{Clock, Tick};
 pub use combat::{
-    BUFFS_PER_UNIT_MAX, Buff, Buffs, CastEvent, CastRefused, Died, Effect, EffectKind, Hidden, Hit, Impact,
+    BUFFS_PER_UNIT_MAX, Buff, Buffs, CastEvent, CastRefused, Died, Effect, EffectKind, Ending, Hidden, Hit, Impact,
     choose_skill, give_buff,
 };
 pub use command::{Command, CommandError, NewUnit};

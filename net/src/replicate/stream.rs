@@ -2,8 +2,7 @@
 //!
 //! A client's events are a stream of bytes: for each tick that has any, a batch of those in its view and its own.
 
-use std::collections::VecDeque;
-
+use smallvec::SmallVec;
 use tickwright_sim::Tick;
 
 use super::receipts::Flight;
@@ -14,19 +13,21 @@ pub const EVENT_BACKLOG_BYTES_MAX: usize = 64 << 10;
 /// On a lossy link, up to this much that is unconfirmed goes again in every snapshot, so that a loss delays it by
 /// only a tick. Otherwise an event is sent once, and again when it proves lost.
 const REPEATED_BYTES_MAX: usize = 512;
+const SPENT_BYTES_MAX: usize = 1024;
 
 /// Offsets count the bytes of the whole stream.
 #[derive(Default)]
 pub(super) struct Stream {
-    /// From the offset `confirmed` on.
-    backlog: Vec<u8>,
+    /// From the offset `base` on. What is confirmed is dropped only now and then, since that moves the rest.
+    bytes: Vec<u8>,
+    base: u64,
     confirmed: u64,
     /// Where to go on from, and the furthest that was ever sent.
     sent: u64,
     sent_max: u64,
     /// The client has yet to confirm that it knows that events before `confirmed` are lost to it.
     is_resynchronising: bool,
-    in_flight: VecDeque<Sent>,
+    in_flight: SmallVec<[Sent; 6]>,
 }
 
 struct Sent {
@@ -43,30 +44,31 @@ impl Stream {
         if length == 0 {
             return;
         }
-        if self.backlog.len() + length > EVENT_BACKLOG_BYTES_MAX {
+        if self.from(self.confirmed).len() + length > EVENT_BACKLOG_BYTES_MAX {
             // Past anything that the client can have, so that it sees the gap.
             self.sent_max += u64::from(self.sent_max > self.confirmed || !self.is_resynchronising);
             (self.confirmed, self.sent, self.is_resynchronising) = (self.sent_max, self.sent_max, true);
-            self.backlog.clear();
+            self.base = self.confirmed;
+            self.bytes.clear();
             self.in_flight.clear();
         }
         let pieces = if length > EVENT_BACKLOG_BYTES_MAX { &[][..] } else { &pieces };
-        write_batch_header(tick, pieces.iter().map(|piece| piece.len()).sum(), &mut self.backlog);
-        pieces.iter().for_each(|piece| self.backlog.extend_from_slice(piece));
+        write_batch_header(tick, pieces.iter().map(|piece| piece.len()).sum(), &mut self.bytes);
+        pieces.iter().for_each(|piece| self.bytes.extend_from_slice(piece));
     }
 
     /// Ends the head of the datagram that `flight` has just launched with the header of a run of up to `room_bytes`,
     /// and gives the bytes that are to follow it.
     #[inline]
     pub fn write_run(&mut self, flight: &Flight, room_bytes: usize, writer: &mut BitWriter) -> &[u8] {
-        if self.backlog.is_empty() {
+        if self.bytes.is_empty() {
             writer.flag(false);
             return &[];
         }
         self.settle(flight);
-        let repeats = self.backlog.len() <= REPEATED_BYTES_MAX && flight.is_lossy();
+        let repeats = self.from(self.confirmed).len() <= REPEATED_BYTES_MAX && flight.is_lossy();
         let from = if repeats { self.confirmed } else { self.sent };
-        let unsent = &self.backlog[(from - self.confirmed) as usize..];
+        let unsent = &self.bytes[(from - self.base) as usize..];
         let run = &unsent[..unsent.len().min(room_bytes)];
         writer.flag(!run.is_empty());
         if !run.is_empty() {
@@ -74,17 +76,16 @@ impl Stream {
             EventRun { from, length: run.len(), is_after_gap }.write(writer);
             self.sent = from + run.len() as u64;
             self.sent_max = self.sent_max.max(self.sent);
-            self.in_flight.push_back(Sent { sequence: flight.last_sent(), from, to: self.sent });
+            self.in_flight.push(Sent { sequence: flight.last_sent(), from, to: self.sent });
         }
         run
     }
 
     fn settle(&mut self, flight: &Flight) {
-        let confirmed_before = self.confirmed;
-        while let Some(&Sent { sequence, from, to }) = self.in_flight.front()
+        while let Some(&Sent { sequence, from, to }) = self.in_flight.first()
             && let Some(has_arrived) = flight.fate(sequence)
         {
-            self.in_flight.pop_front();
+            self.in_flight.remove(0);
             // A run that arrived after a gap was of no use to the client.
             if to > self.confirmed && has_arrived && from <= self.confirmed {
                 (self.confirmed, self.sent, self.is_resynchronising) = (to, self.sent.max(to), false);
@@ -92,6 +93,14 @@ impl Stream {
                 self.sent = self.confirmed;
             }
         }
-        self.backlog.drain(..(self.confirmed - confirmed_before) as usize);
+        let spent_bytes = (self.confirmed - self.base) as usize;
+        if spent_bytes == self.bytes.len() || spent_bytes > SPENT_BYTES_MAX {
+            self.bytes.drain(..spent_bytes);
+            self.base = self.confirmed;
+        }
+    }
+
+    fn from(&self, offset: u64) -> &[u8] {
+        &self.bytes[(offset - self.base) as usize..]
     }
 }

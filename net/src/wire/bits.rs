@@ -71,13 +71,12 @@ impl<'a> BitWriter<'a> {
     pub fn append(&mut self, packed: &Bits) {
         let (whole_words, last_word) = packed.bytes.as_chunks().0.split_at(packed.count as usize / 32);
         if !whole_words.is_empty() {
-            let (mut pending, shift) = (self.pending, self.pending_bits);
-            self.bytes.extend(whole_words.iter().flat_map(|&word| {
-                let joined = pending | u64::from(u32::from_le_bytes(word)) << shift;
-                pending = joined >> 32;
-                (joined as u32).to_le_bytes()
-            }));
-            self.pending = pending;
+            let start = self.bytes.len();
+            self.bytes.extend_from_slice(whole_words.as_flattened());
+            for word in self.bytes[start..].as_chunks_mut().0 {
+                let joined = self.pending | u64::from(u32::from_le_bytes(*word)) << self.pending_bits;
+                (*word, self.pending) = ((joined as u32).to_le_bytes(), joined >> 32);
+            }
         }
         last_word.iter().for_each(|&word| self.bits(u32::from_le_bytes(word), packed.count % 32));
     }

@@ -23,6 +23,8 @@ pub enum Shape {
     Bytes,
     /// A bit that says whether the value follows.
     Optional(Box<Shape>),
+    /// A bit that says whether the first follows, or the second.
+    Either(Box<[Shape; 2]>),
     /// A length, then the items.
     List(Box<Shape>),
     /// Named values, in order.
@@ -41,6 +43,8 @@ pub enum Value {
     Bytes(Vec<u8>),
     /// An optional value that is not there.
     Absent,
+    /// With whether it is the first of the two.
+    Either(bool, Box<Value>),
     List(Vec<Value>),
     Fields(Vec<(String, Value)>),
 }
@@ -60,6 +64,10 @@ impl Shape {
             Self::List(item) => {
                 Value::List((0..reader.length()?).map(|_| item.read(reader)).collect::<Result<_, _>>()?)
             }
+            Self::Either(shapes) => {
+                let is_first = reader.flag()?;
+                Value::Either(is_first, Box::new(shapes[usize::from(!is_first)].read(reader)?))
+            }
             Self::Fields(fields) => {
                 let values = fields.iter().map(|(name, shape)| Ok((name.clone(), shape.read(reader)?)));
                 Value::Fields(values.collect::<Result<_, _>>()?)
@@ -73,6 +81,7 @@ impl Shape {
             Self::Optional(shape) => reader.flag()?.then(|| shape.skip(reader)).transpose().map(drop),
             Self::List(item) => (0..reader.length()?).try_for_each(|_| item.skip(reader)),
             Self::Fields(fields) => fields.iter().try_for_each(|(_, shape)| shape.skip(reader)),
+            Self::Either(shapes) => shapes[usize::from(!reader.flag()?)].skip(reader),
             _ => self.read(reader).map(drop),
         }
     }

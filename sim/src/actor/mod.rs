@@ -110,15 +110,21 @@ impl Actor {
     ) -> bool {
         let is_walled_in = !around.barriers.has_room(motion.position.cm(), motion.body);
         let is_eventful = moment.step >= self.wakes_at || input.order.is_some() || is_walled_in;
-        let mut has_flown = false;
+        let (mut has_flown, mut has_changed) = (false, false);
         if is_eventful {
-            let clock = Clock { tick: moment.step, hz: around.tick_hz };
+            let (before, clock) = (self.outline(), Clock { tick: moment.step, hz: around.tick_hz });
             has_flown = self.take_turn(&mut Turn { moment, clock, input, motion, around, referee }, is_walled_in);
+            has_changed = input.order.is_some() || self.outline() != before;
         }
         motion.speed = self.speed;
         let walk = if has_flown { Walk::Stay } else { self.forced_walk.unwrap_or(input.walk) };
         *motion = step(*motion, walk, around.tick_hz, around.walls, &(around.barriers, around.bodies));
-        is_eventful
+        has_changed
+    }
+
+    /// Without an order, a turn that changes anything changes some of this. Most only wait.
+    fn outline(&self) -> impl PartialEq + use<> {
+        (self.wakes_at, self.speed, self.cast, self.queued, self.flight, self.announced.len(), self.holds.len())
     }
 
     /// Says whether the unit spent the step in flight.

@@ -38,7 +38,7 @@ pub(super) fn take_steps(
         };
         let (mut pilot, mut actor, mut position, mut drift) = own;
         let mut motion = Motion { position: *position, heading: gait.0, speed: *speed, body: *body };
-        let mut was_eventful = false;
+        let mut has_changed = false;
         for count in 0..STEPS_PER_TICK_MAX {
             let due = match &mut pilot {
                 Some(pilot) => pilot.take_due(tick, bank_ticks, &actor, *facing),
@@ -49,7 +49,7 @@ pub(super) fn take_steps(
             let around =
                 Surroundings { tick_hz, walls, barriers: &barriers.solid_at(moment), bodies: &bodies.except(entity) };
             let referee = &mut court.referee((unit, entity), moment, &input, (&bodies, &barriers, walls));
-            was_eventful |= actor.bypass_change_detection().act(&mut motion, (moment, &input), &around, referee);
+            has_changed |= actor.bypass_change_detection().act(&mut motion, (moment, &input), &around, referee);
 
             // Writing an equal value would mark it changed, and have it packed again.
             goal.set_if_neq(Goal(
@@ -61,7 +61,7 @@ pub(super) fn take_steps(
             bodies.move_to(entity, motion.position.cm());
         }
         gait.set_if_neq(Gait(motion.heading));
-        if was_eventful {
+        if has_changed {
             actor.set_changed();
             speed.set_if_neq(motion.speed);
             if body.set_if_neq(motion.body) | stance.set_if_neq(actor.stance()) {
@@ -98,8 +98,10 @@ pub(crate) fn announce(
     tick: Tick,
     grace_ms: u32,
 ) -> Option<Cast> {
-    let grace = world.resource::<Clock>().ticks_in(grace_ms);
-    let last_step = world.get::<Pilot>(entity).map_or(tick, Pilot::last_step);
+    let clock = *world.resource::<Clock>();
+    // Between ticks, the unit has one more step to take before anyone is told.
+    let last_step = world.get::<Pilot>(entity).map_or(tick, |pilot| pilot.last_step() + (tick - clock.tick));
+    let grace = clock.ticks_in(grace_ms);
     rouse(world, unit, entity);
     world.get_mut::<Actor>(entity)?.announce(change, tick, last_step, grace)
 }

@@ -24,7 +24,7 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 use tickwright_data::{Controls, GroupId, Tables};
 
-pub use buffs::{BUFFS_PER_UNIT_MAX, Buff, Buffs, choose_skill, give_buff};
+pub use buffs::{BUFFS_PER_UNIT_MAX, Buff, Buffs, Ending, choose_skill, give_buff};
 pub use events::{CastEvent, CastRefused, Died, Effect, EffectKind, Hit, Impact};
 pub use stealth::Hidden;
 pub(crate) use {agenda::remove_at, court::Court, reload::reload};

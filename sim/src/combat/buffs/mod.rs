@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use tickwright_data::{BuffId, BuffRow, Controls, SkillId};
 
-pub use shown::{Buff, Buffs};
+pub use shown::{Buff, Buffs, Ending};
 
 use super::{Cause, Combat, Fighter, Subject, cause::Source, reload::birth_buffs};
 use crate::{

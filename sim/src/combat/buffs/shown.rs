@@ -21,35 +21,57 @@ pub struct Buff {
     pub buff: BuffId,
     /// How often it has been applied, up to its limit.
     pub stacks: u8,
-    /// The low [`END_BITS`](Self::END_BITS) bits of the tick at which it ends.
-    pub ends_at_low_bits: Option<u32>,
+    /// When it ends, unless it never does.
+    pub ending: Option<Ending>,
     /// The damage that it can still take.
     pub shield: Option<u32>,
 }
 
-impl Buff {
-    /// Enough for twice the longest duration at the highest tick rate.
-    pub const END_BITS: u32 = 20;
+/// The tick at which a buff ends, in few bits, since every change to a unit's buffs sends them all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ending {
+    /// Whether it was near enough for fewer bits to tell.
+    pub is_soon: bool,
+    /// The low [`bits`](Self::bits) of the tick.
+    pub low_bits: u32,
+}
 
+impl Ending {
+    /// A quarter of the range is for a client whose news of the unit is older than its newest tick.
+    const PAST_SHARE: u64 = 4;
+
+    fn new(ends_at: Tick, tick: Tick) -> Self {
+        let is_soon = ends_at.saturating_sub(tick) < (1 << Self::bits(true)) / 2;
+        Self { is_soon, low_bits: (ends_at % (1 << Self::bits(is_soon))) as u32 }
+    }
+
+    /// The longer form is enough for the longest duration at the highest tick rate.
+    pub const fn bits(is_soon: bool) -> u32 {
+        if is_soon { 9 } else { 20 }
+    }
+}
+
+impl Buff {
     /// The ticks from `tick` until it ends, unless it never does.
     pub fn ticks_left(&self, tick: Tick) -> Option<u64> {
-        let unused_bits = u32::BITS - Self::END_BITS;
-        let left = (self.ends_at_low_bits?.wrapping_sub(tick as u32) << unused_bits).cast_signed() >> unused_bits;
-        Some(left.max(0) as u64)
+        let Ending { is_soon, low_bits } = self.ending?;
+        let range = 1 << Ending::bits(is_soon);
+        let left = u64::from(low_bits).wrapping_sub(tick) % range;
+        Some(if left < range - range / Ending::PAST_SHARE { left } else { 0 })
     }
 }
 
 impl Combat<'_> {
     /// Brings what others see of a unit's buffs up to date.
     pub(in crate::combat) fn show_buffs(&mut self, unit: Subject) {
-        let mut entity = self.world.entity_mut(unit.entity);
+        let (tick, mut entity) = (self.clock.tick, self.world.entity_mut(unit.entity));
         let Ok((mut fighter, mut buffs)) = entity.get_components_mut::<(&mut Fighter, &mut Buffs)>() else { return };
         buffs.0.clear();
         buffs.0.extend(fighter.held.iter().map(|&Held { buff, stacks, shield, ends_at, .. }| Buff {
             buff,
             stacks,
             shield,
-            ends_at_low_bits: ends_at.map(|tick| tick as u32 % (1 << Buff::END_BITS)),
+            ending: ends_at.map(|ends_at| Ending::new(ends_at, tick)),
         }));
         let controls = fighter.held.iter().fold(Controls::NONE, |all, held| all | held.hindrance.controls);
         let was_hidden = std::mem::replace(&mut fighter.controls, controls).has_any(Controls::STEALTH);
@@ -57,6 +79,23 @@ impl Combat<'_> {
             (false, true) => _ = entity.insert(Hidden),
             (true, false) => _ = entity.remove::<Hidden>(),
             _ => {}
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_ticks_left_are_right_from_the_start_to_past_the_end() {
+        let applied_at = (1 << 32) - 100;
+        for ticks in [1, 255, 256, 3600 * 128] {
+            let ending = Some(Ending::new(applied_at + ticks, applied_at));
+            let buff = Buff { buff: BuffId::new(0), stacks: 1, ending, shield: None };
+            for passed in [0, ticks / 2, ticks, ticks + 100] {
+                assert_eq!(buff.ticks_left(applied_at + passed), Some(ticks.saturating_sub(passed)));
+            }
         }
     }
 }
