@@ -53,7 +53,7 @@ pub use client::{Client, Unit};
 pub use encrypted::Encrypted;
 pub use error::Error;
 pub use glam::Vec2;
-pub use prediction::Corrections;
+pub use prediction::{Corrections, Surprise};
 pub use projectiles::Projectile;
 pub use session::{Endpoint, Session};
 pub use tickwright_data as data;

@@ -30,6 +30,8 @@ pub(crate) struct Steps {
     /// The walks of the last two steps, the newest first.
     recent_walks: [Walk; 2],
     pub feedback: Vec<Duration>,
+    /// Whether the last snapshot showed the server as far behind as it lets inputs be.
+    were_any_spent: bool,
     /// The newest tick whose owner's part has come.
     heard: Tick,
     /// The moment, in ticks, at which others were last drawn.
@@ -49,6 +51,7 @@ impl Steps {
             unanswered: VecDeque::new(),
             recent_walks: [Walk::Stay; 2],
             feedback: Vec::new(),
+            were_any_spent: false,
             heard: 0,
             view_time: None,
         }
@@ -67,6 +70,10 @@ impl Steps {
         self.unanswered.iter().skip(step.saturating_sub(self.last_run) as usize).map(|(input, _)| *input)
     }
 
+    pub fn were_any_spent(&self) -> bool {
+        self.were_any_spent
+    }
+
     pub fn last_received(&self) -> Tick {
         self.last_received
     }
@@ -79,6 +86,7 @@ impl Steps {
     pub fn answer(&mut self, now: Duration, header: &SnapshotHeader) {
         let run_count = (header.last_step.saturating_sub(self.last_run) as usize).min(self.unanswered.len());
         self.feedback.extend(self.unanswered.drain(..run_count).filter_map(|(_, at)| Some(now.saturating_sub(at?))));
+        self.were_any_spent = (header.tick - header.last_step) as f64 >= f64::from(BANK_MS) / 1000.0 * self.tick_hz;
         if header.is_first {
             self.heard = header.tick;
         }

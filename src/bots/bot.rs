@@ -3,7 +3,7 @@
 use std::{io, net::UdpSocket, time::Duration};
 
 use rand::Rng;
-use tickwright_client::{Client, Content, Encrypted, Endpoint, Error, open_socket};
+use tickwright_client::{Client, Content, Encrypted, Endpoint, Error, Surprise, open_socket};
 use tickwright_net::{
     Conditions, Pipe,
     netcode::{ConnectToken, DATAGRAM_BYTES_MAX},
@@ -21,7 +21,7 @@ const JOINING_FRAME_INTERVAL: Duration = Duration::from_millis(30);
 #[derive(Default)]
 pub(super) struct Samples {
     pub feedback_ms: Vec<f32>,
-    pub corrections_m: Vec<f32>,
+    pub corrections_m: Vec<(Surprise, f32)>,
 }
 
 pub(super) struct Bot {
@@ -108,9 +108,11 @@ impl Bot {
                 && let (Some(client), Some(samples)) = (client.full(), &mut samples)
             {
                 samples.feedback_ms.extend(client.session().feedback().iter().map(|time| time.as_secs_f32() * 1e3));
-                samples
-                    .corrections_m
-                    .extend(Some(client.corrections()).filter(|&it| Some(it) != before).map(|it| it.latest_m));
+                samples.corrections_m.extend(
+                    Some(client.corrections())
+                        .filter(|&it| Some(it) != before)
+                        .map(|it| (it.latest_cause, it.latest_m)),
+                );
             }
         };
         match link.as_deref_mut() {

@@ -16,7 +16,7 @@ use crossbeam_channel::{Receiver, bounded};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use serde::Serialize;
-use tickwright_client::{Content, Endpoint, Error, Lobby};
+use tickwright_client::{Content, Endpoint, Error, Lobby, Surprise};
 use tickwright_net::{Conditions, ContentHash, netcode::ConnectToken};
 
 pub(crate) use wanderer::Wanderer;
@@ -82,9 +82,23 @@ pub(crate) struct Report {
     /// How often a full client's prediction is moved, and how far.
     pub corrections_per_s: f64,
     pub correction_m: Spread,
+    pub correction_causes: BTreeMap<&'static str, CauseReport>,
     /// Why bots did not get in or were dropped, and how many.
     pub failures: BTreeMap<String, usize>,
 }
+
+#[derive(Serialize)]
+pub(crate) struct CauseReport {
+    pub per_s: f64,
+    pub correction_m: Spread,
+}
+
+const CAUSES: [(Surprise, &str); 4] = [
+    (Surprise::Bodies, "bodies"),
+    (Surprise::Flight, "flight"),
+    (Surprise::Effect, "effect"),
+    (Surprise::LostInputs, "lost_inputs"),
+];
 
 impl Swarm {
     /// Begins to log the bots in, by their numbers from 0, on other threads.
@@ -160,7 +174,13 @@ impl Swarm {
         let snapshots = || joined().map(|it| it.bot.client.session().snapshot_count() - it.snapshots_before);
         let ticks = seconds * self.content.as_ref().map_or(1.0, |content| content.game.settings.tick_hz.into());
         let full_clients = joined().filter(|member| member.bot.client.full().is_some()).count();
-        let corrections_m = || self.samples.iter().flat_map(|samples| &samples.corrections_m).copied();
+        let corrections = |cause: Option<Surprise>| {
+            let all = self.samples.iter().flat_map(|samples| &samples.corrections_m);
+            let sizes_m = all.filter(|it| cause.is_none_or(|cause| it.0 == cause)).map(|it| it.1);
+            let per_s = sizes_m.clone().count() as f64 / full_clients.max(1) as f64 / seconds;
+            CauseReport { per_s, correction_m: Spread::of(sizes_m) }
+        };
+        let CauseReport { per_s: corrections_per_s, correction_m } = corrections(None);
         let mean = |total: u64| total as f64 / self.connected.max(1) as f64;
         Report {
             connected: self.connected,
@@ -171,8 +191,9 @@ impl Swarm {
             bytes_per_tick: mean(joined().map(|member| member.bot.received_bytes).sum()) / ticks,
             packets_sent_per_s: mean(joined().map(|member| member.bot.sent_count).sum()) / seconds,
             feedback_ms: Spread::of(self.samples.iter().flat_map(|samples| &samples.feedback_ms).copied()),
-            corrections_per_s: corrections_m().count() as f64 / full_clients.max(1) as f64 / seconds,
-            correction_m: Spread::of(corrections_m()),
+            corrections_per_s,
+            correction_m,
+            correction_causes: CAUSES.map(|(cause, name)| (name, corrections(Some(cause)))).into(),
             failures: self.failures.clone(),
         }
     }

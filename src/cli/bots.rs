@@ -9,7 +9,7 @@ use super::{
     Output,
     link::{Link, between},
 };
-use crate::bots::{Behaviour, Report, Swarm};
+use crate::bots::{Behaviour, CauseReport, Report, Swarm};
 
 /// The same on every run, so that each bot gets its own character back.
 const SECRET: &str = "a bot has no secrets";
@@ -67,7 +67,7 @@ pub(super) fn run(Arguments { server, count, seconds, behaviour, link }: Argumen
 
 fn describe(report: &Report, count: usize) -> Vec<String> {
     let Report { connected, dropped, full_clients, snapshots_per_s, snapshots_per_s_min, feedback_ms, .. } = report;
-    vec![
+    let mut lines = vec![
         format!("connected  {connected} of {count}, {full_clients} of them full clients"),
         format!("dropped    {dropped}"),
         format!("snapshots  {snapshots_per_s:.1} a second, and {snapshots_per_s_min:.1} for the worst served"),
@@ -78,5 +78,11 @@ fn describe(report: &Report, count: usize) -> Vec<String> {
             "corrected  {:.2} times a second, by {:.2} m p50, {:.2} m p99",
             report.corrections_per_s, report.correction_m.p50, report.correction_m.p99
         ),
-    ]
+    ];
+    for (cause, CauseReport { per_s, correction_m: size }) in
+        report.correction_causes.iter().filter(|it| it.1.per_s > 0.0)
+    {
+        lines.push(format!("  {cause:12} {per_s:.2} a second, by {:.2} m p50, {:.2} m p99", size.p50, size.p99));
+    }
+    lines
 }

@@ -6,7 +6,7 @@ mod optimist;
 use std::sync::Arc;
 
 use glam::{IVec2, Vec2};
-use tickwright_data::Tables;
+use tickwright_data::{Controls, Tables};
 use tickwright_net::{Mirror, Own};
 use tickwright_sim::{
     Actor, Barrier, Gait, Mana, Moment, Motion, Obstacle, Stance, Surroundings, Tick, UnitId, Walker, Walls, nearness,
@@ -27,8 +27,24 @@ pub struct Corrections {
     pub count: u64,
     /// How far the last of them did.
     pub latest_m: f32,
+    /// What that one is put down to.
+    pub latest_cause: Surprise,
     /// The furthest that one did.
     pub largest_m: f32,
+}
+
+/// What a correction is put down to, by how the prediction differs after it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Surprise {
+    /// A body did not go on as it had been going, or was not there to be seen.
+    #[default]
+    Bodies,
+    /// A flight was refused, or did not start or end where it was expected to.
+    Flight,
+    /// Something that was done to the unit started at its deadline, or a cast that slows it was refused.
+    Effect,
+    /// The server gave up waiting for inputs.
+    LostInputs,
 }
 
 /// The tables, and the barriers in view.
@@ -46,6 +62,8 @@ pub(crate) struct Predictor {
     told: (Actor, Tick),
     neighbours: Neighbours,
     solid_barriers: Vec<Obstacle>,
+    /// Whether any step since the server's last word was in flight.
+    has_flown: bool,
     pub corrections: Corrections,
     /// The drawn unit glides to the newest step's place, and gets there when the step after it is due.
     glide_m: Vec2,
@@ -69,6 +87,7 @@ impl Predictor {
             told,
             neighbours,
             solid_barriers,
+            has_flown: false,
             corrections,
             glide_m,
             glide_time,
@@ -105,6 +124,7 @@ impl Predictor {
         let heading_for_cm = self.actor.flight_end().map(|(to_cm, _)| to_cm).or(self.predicted_cm());
         self.neighbours.gather(mirror, [position.cm(), heading_for_cm.unwrap_or(position.cm())], body);
         let before = self.motion.replace(Motion { position: *position, heading, speed, body });
+        let (had_flown, expected_controls) = (std::mem::take(&mut self.has_flown), self.actor.controls());
         self.actor.clone_from(&self.told.0);
         (self.step, self.mana) = (*last_step, replica.get().map_or(0, |Mana(mana)| mana));
         self.replay(mirror, steps, setting);
@@ -113,7 +133,16 @@ impl Predictor {
         let Some(before_m) = before.map(|motion| motion.position.metres()) else { return self.glide_m = after_m };
         let correction_m = after_m - before_m;
         if correction_m != Vec2::ZERO {
-            let Corrections { count, latest_m, largest_m } = &mut self.corrections;
+            let Corrections { count, latest_m, latest_cause, largest_m } = &mut self.corrections;
+            let is_speed_off = before.zip(self.motion).is_some_and(|(before, after)| before.speed != after.speed);
+            let has_effect =
+                is_speed_off || expected_controls != self.actor.controls() || self.actor.stance() == Stance::Dead;
+            let evidence = [
+                (steps.were_any_spent(), Surprise::LostInputs),
+                (had_flown || self.has_flown, Surprise::Flight),
+                (has_effect || self.actor.controls() != Controls::NONE, Surprise::Effect),
+            ];
+            *latest_cause = evidence.into_iter().find(|(holds, _)| *holds).map_or(Surprise::Bodies, |(_, cause)| cause);
             (*count, *latest_m) = (*count + 1, correction_m.length());
             *largest_m = largest_m.max(*latest_m);
             self.glide_m += correction_m;
@@ -156,9 +185,12 @@ impl Predictor {
 
             // Within a tick, the server moves units in order of id.
             self.neighbours.step(..own_id, self.step, solid_self(&self.actor, motion), (walls, barriers, tick_hz));
-            let around = Surroundings { tick_hz, walls, barriers, bodies: self.neighbours.bodies() };
+            let bodies = &(self.neighbours.bodies(), &self.neighbours.strangers(mirror, self.step));
+            let around = Surroundings { tick_hz, walls, barriers, bodies };
             let referee = &mut Optimist { tables, mirror, own: &own.replica, mana: &mut self.mana };
+            let from_cm = motion.position.cm();
             self.actor.act(motion, (moment, &input), &around, referee);
+            self.has_flown |= motion.heading.is_none() && motion.position.cm() != from_cm;
             self.neighbours.step(own_id.., self.step, solid_self(&self.actor, motion), (walls, barriers, tick_hz));
         }
     }

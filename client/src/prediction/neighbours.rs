@@ -5,18 +5,22 @@ use std::ops::RangeBounds;
 use glam::{IVec2, Vec2};
 use tickwright_data::RADIUS_CM_RANGE;
 use tickwright_net::{Mirror, Replica};
-use tickwright_sim::{Body, Gait, Motion, Obstacle, Position, Stance, Tick, UnitId, Walk, Walker, Walls, step};
+use tickwright_sim::{Body, Gait, Motion, Obstacle, Position, Solids, Stance, Tick, UnitId, Walk, Walker, Walls, step};
 
 /// Two who run at each other from further than this do not meet within a prediction.
 const REACH_CM: i32 = 800;
 /// The nearest this many. In a crowd, those behind them cannot be reached.
 const NEIGHBOURS_MAX: usize = 24;
 
+/// Within this of where they were looked for, the neighbours are all that can be met.
+const WALK_CM: i32 = 200;
+
 #[derive(Default)]
 pub(super) struct Neighbours {
     /// Both in order of id.
     all: Vec<Neighbour>,
     bodies: Vec<Walker>,
+    gathered_at_cm: [IVec2; 2],
 }
 
 struct Neighbour {
@@ -32,6 +36,7 @@ struct Neighbour {
 impl Neighbours {
     /// Starts again from what the server said of those who stand near either place.
     pub fn gather(&mut self, mirror: &Mirror, places_cm: [IVec2; 2], own: Body) {
+        self.gathered_at_cm = places_cm;
         self.all.clear();
         self.all.extend(mirror.others().filter_map(|other| {
             let [a, b] = places_cm.map(|place_cm| (other.at_cm() - place_cm).abs().max_element());
@@ -51,6 +56,11 @@ impl Neighbours {
 
     pub fn bodies(&self) -> &[Walker] {
         &self.bodies
+    }
+
+    /// Everyone else who stands, for a blink that lands far from where neighbours were looked for.
+    pub fn strangers<'a>(&'a self, mirror: &'a Mirror, tick: Tick) -> Strangers<'a> {
+        Strangers { neighbours: self, mirror, tick }
     }
 
     /// Where one of them is, some ticks before the end of its last step.
@@ -77,6 +87,30 @@ impl Neighbours {
                 step(neighbour.motion, neighbour.walk, tick_hz, walls, &(&others, &(own.as_slice(), barriers)));
             (neighbour.tick, neighbour.stride_m) = (tick, neighbour.motion.position.metres() - from_m);
             self.bodies[index] = neighbour.body();
+        }
+    }
+}
+
+pub(super) struct Strangers<'a> {
+    neighbours: &'a Neighbours,
+    mirror: &'a Mirror,
+    tick: Tick,
+}
+
+impl Solids for Strangers<'_> {
+    fn near(&self, at_cm: IVec2, reach_cm: i32, mut each: impl FnMut(Obstacle)) {
+        let Neighbours { all, gathered_at_cm, .. } = self.neighbours;
+        if gathered_at_cm.iter().any(|place_cm| (at_cm - *place_cm).abs().max_element() <= WALK_CM) {
+            return;
+        }
+        for other in self.mirror.others() {
+            let other_cm = other.at_cm_by(self.tick.max(other.tick()));
+            if (other_cm - at_cm).abs().max_element() <= reach_cm + i32::from(*RADIUS_CM_RANGE.end())
+                && all.iter().all(|neighbour| neighbour.id != other.id())
+                && let (Some(Stance::Standing), Some(body)) = (other.get(), other.get())
+            {
+                [Obstacle::body(other_cm, body)].near(at_cm, reach_cm, &mut each);
+            }
         }
     }
 }

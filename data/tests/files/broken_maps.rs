@@ -125,3 +125,15 @@ fn a_moving_ai_grid_must_match_its_header() {
     assert_problems(grid("height 99999\nwidth 2\nmap\n.."), &["a.map:2: height: "]);
     assert_problems(grid("height 3\nwidth 2\nmap\n.\n.."), &["a.map:5: has 1 tiles", "a.map:6: *after 2 rows"]);
 }
+
+#[test]
+fn a_game_whose_only_maps_are_misplaced_is_told_where_they_go() {
+    for misplaced in ["town.tmx", "maps/world/town.tmx"] {
+        let game = tempfile::tempdir().unwrap();
+        std::fs::create_dir_all(game.path().join("maps/world")).unwrap();
+        std::fs::write(game.path().join("units.csv"), "id\nman\n").unwrap();
+        std::fs::write(game.path().join(misplaced), tmx("")).unwrap();
+        let errors = tickwright_data::Game::load(game.path()).unwrap_err();
+        assert_eq!(errors.to_string(), "town.tmx: a map has to be directly in the folder `maps`");
+    }
+}

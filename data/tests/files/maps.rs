@@ -114,7 +114,7 @@ fn an_infinite_map_reaches_as_far_as_its_chunks() {
     let xml = tmx("<properties><property name='metres_per_tile' value='0.5'/></properties>\
         <layer name='collision'><data encoding='csv'><chunk x='-2' y='-1' width='2' height='1'>1,0</chunk>\
         <chunk x='0' y='0' width='2' height='1'>0,1</chunk></data></layer>");
-    let json = tmj("'infinite':true,'properties':[{'name':'metres_per_tile','value':0.5}],\
+    let json = tmj("'infinite':true,'properties':[{'name':'meters_per_tile','value':0.5}],\
         'layers':[{'type':'tilelayer','name':'collision','chunks':[\
         {'x':-2,'y':-1,'width':2,'height':1,'data':[1,0]},{'x':0,'y':0,'width':2,'height':1,'data':[0,1]}]}]");
     let infinite = map(&[("a.tmx", xml.replace("<map", "<map infinite='1'"))]).unwrap();

@@ -45,7 +45,19 @@ pub fn read_all(folder: Folder<'_>, files: &[PathBuf], errors: &mut Errors) -> B
         }
         maps.insert(name, read(folder, path, errors));
     }
+    if maps.is_empty() {
+        report_misplaced(folder, files, &paths, errors);
+    }
     maps
+}
+
+/// A game whose only maps are in the wrong folder would silently play on the open field.
+fn report_misplaced(folder: Folder<'_>, beside_tables: &[PathBuf], in_maps: &[PathBuf], errors: &mut Errors) {
+    let nested: Vec<PathBuf> = in_maps.iter().flat_map(|path| folder.list(path).unwrap_or_default()).collect();
+    let is_tiled_map = |path: &&PathBuf| matches!(lowercase(path.extension()).as_str(), "tmx" | "tmj");
+    for path in beside_tables.iter().chain(&nested).filter(is_tiled_map) {
+        errors.push(Place::file(path).problem("a map has to be directly in the folder `maps`"));
+    }
 }
 
 /// Tiled saves tilesets and templates as `.json` too, and often beside the maps.

@@ -137,7 +137,8 @@ impl Canvas {
 }
 
 fn tile_cm(document: &MapDocument) -> Result<i32, Problem> {
-    let Some(property) = document.properties.get("metres_per_tile") else { return Ok(DEFAULT_TILE_CM) };
+    let property = ["metres_per_tile", "meters_per_tile"].into_iter().find_map(|name| document.properties.get(name));
+    let Some(property) = property else { return Ok(DEFAULT_TILE_CM) };
     let cm = property.value.trim().parse().map_or(f64::NAN, |metres: f64| metres * 100.0);
     // Some exporters pass the value through an `f32`, so that 0.1 arrives as 0.100000001.
     if (cm - cm.round()).abs() < 0.001 && TILE_CM_RANGE.contains(&(cm.round() as i32)) {
