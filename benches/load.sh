@@ -9,21 +9,12 @@ serve_options=()
 while (($#)) && [[ $1 != -- ]]; do serve_options+=("$1") && shift; done
 bots_options=("${@:2}")
 
-root=$(dirname "$0")/..
-cargo build --quiet --release --manifest-path "$root/Cargo.toml"
-tickwright=$root/target/release/tickwright
-
-coproc SERVE { exec "$tickwright" serve --json --listen 127.0.0.1:0 --console 127.0.0.1:0 "${serve_options[@]}"; }
-server=$!
-trap 'kill "$server"' EXIT
-read -r ready <&"${SERVE[0]}"
-field() { grep -oP "\"$1\":\"?\K[^\",}]+"; }
-status() { curl -sS --noproxy '*' "http://$(field console <<<"$ready")/api/status"; }
+# shellcheck source=benches/serve.sh
+source "$(dirname "$0")/serve.sh"
 cpu_clock_ticks() { awk '{ print $14 + $15 }' "/proc/$server/stat"; }
 
-"$tickwright" bots "$(field listen <<<"$ready")" --json --count "$count" --seconds "$seconds" "${bots_options[@]}" &
-bots=$!
-while kill -0 "$bots" && (($(status | field players) < count)); do sleep 0.2; done
+serve "${serve_options[@]}"
+start_bots "$count" --seconds "$seconds" "${bots_options[@]}"
 first_tick=$(status | field tick) first_cpu=$(cpu_clock_ticks)
 sleep $((seconds - 1))
 last_status=$(status) last_cpu=$(cpu_clock_ticks)

@@ -11,6 +11,8 @@ use crate::wire::SLOTS_MAX;
 const CHUNK_BITS_MAX: u32 = 1050 * 8;
 /// Newcomers stop here, which leaves those inside room to grow.
 const CHUNK_BITS_FULL: u32 = 900 * 8;
+/// An empty part costs each viewer three bytes a tick. One that comes and goes costs them all their shared view.
+const IDLE_TICKS: u64 = 256;
 
 /// A unit's place in a chunk. It keeps it until it leaves, so deltas name units by slot instead of by id.
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +28,6 @@ pub(super) struct Chunks {
     pub cells: Vec<CellChunks>,
     cell_indexes: FxHashMap<Cell, u32>,
     spare_chunks: Vec<u32>,
-    cells_to_trim: Vec<u32>,
 }
 
 pub(super) struct CellChunks {
@@ -86,8 +87,8 @@ pub(super) struct Slot {
 
 impl Chunks {
     pub fn new(grid: InterestGrid) -> Self {
-        let (all, cells, cell_indexes, spare_chunks, cells_to_trim) = Default::default();
-        Self { grid, all, cells, cell_indexes, spare_chunks, cells_to_trim }
+        let (all, cells, cell_indexes, spare_chunks) = Default::default();
+        Self { grid, all, cells, cell_indexes, spare_chunks }
     }
 
     fn cell_index(&mut self, cell: Cell, tick: Tick) -> u32 {
@@ -173,18 +174,16 @@ impl Chunks {
         let chunk = &mut self.all[seat.chunk as usize];
         chunk.slots[usize::from(seat.slot)].record = None;
         while chunk.slots.pop_if(|slot| slot.record.is_none()).is_some() {}
-        if chunk.slots.is_empty() {
-            self.cells_to_trim.push(chunk.cell_index);
-        }
     }
 
-    pub fn drop_empty_parts(&mut self) {
-        while let Some(cell_index) = self.cells_to_trim.pop() {
-            while let Some(chunk) =
-                self.cells[cell_index as usize].parts.pop_if(|chunk| self.all[*chunk as usize].is_spare())
-            {
+    /// Looks at a share of the cells for parts that have long been empty.
+    pub fn drop_idle_parts(&mut self, tick: Tick) {
+        let is_idle =
+            |chunk: &Chunk| chunk.part_index > 0 && chunk.slots.is_empty() && chunk.changed_at + IDLE_TICKS <= tick;
+        for index in ((tick % IDLE_TICKS) as usize..self.cells.len()).step_by(IDLE_TICKS as usize) {
+            while let Some(chunk) = self.cells[index].parts.pop_if(|chunk| is_idle(&self.all[*chunk as usize])) {
                 self.spare_chunks.push(chunk);
-                self.alert_view(cell_index as usize, |cell| cell.layout += 1);
+                self.alert_view(index, |cell| cell.layout += 1);
             }
         }
     }
@@ -212,10 +211,6 @@ impl Chunks {
 }
 
 impl Chunk {
-    fn is_spare(&self) -> bool {
-        self.part_index > 0 && self.slots.is_empty()
-    }
-
     fn free_slot(&self, bits: u32) -> Option<u8> {
         if !self.slots.is_empty() && self.bits + bits > CHUNK_BITS_FULL {
             return None;

@@ -248,7 +248,7 @@ impl Roll {
                 record.seat = Some(self.chunks.seat(record.cell, index, record.public_bits, self.tick));
             }
         }
-        self.chunks.drop_empty_parts();
+        self.chunks.drop_idle_parts(self.tick);
     }
 
     /// Writes what everyone may know of a unit: all of it, or what changed after `baseline`.

@@ -18,7 +18,6 @@ pub(crate) struct Deeds(pub Vec<(UnitId, Deed, u16)>);
 type Stepper = (
     (Option<&'static mut Pilot>, &'static mut Actor, &'static mut Position, &'static mut Drift),
     (&'static mut Gait, &'static mut Goal, &'static mut Facing),
-    (&'static mut Speed, &'static mut Body, &'static mut Stance),
 );
 
 /// Units move one at a time, each against where the others now stand, so no two can take the same place.
@@ -28,16 +27,14 @@ pub(super) fn take_steps(
     mut bodies: ResMut<Bodies>,
     mut court: Court,
     mut steppers: Query<Stepper>,
+    mut seldom_changed: Query<(&mut Speed, &mut Body, &mut Stance)>,
 ) {
     let Clock { tick, hz: tick_hz } = *clock;
     let (walls, bank_ticks) = (stage.terrain.walls(), clock.ticks_in(BANK_MS));
     movers.0.retain(|&(unit, entity)| {
-        let Ok((own, (mut gait, mut goal, mut facing), (mut speed, mut body, mut stance))) = steppers.get_mut(entity)
-        else {
-            return false;
-        };
+        let Ok((own, (mut gait, mut goal, mut facing))) = steppers.get_mut(entity) else { return false };
         let (mut pilot, mut actor, mut position, mut drift) = own;
-        let mut motion = Motion { position: *position, heading: gait.0, speed: *speed, body: *body };
+        let mut motion = Motion { position: *position, heading: gait.0, speed: actor.speed, body: bodies.of(entity).1 };
         let mut has_changed = false;
         for count in 0..STEPS_PER_TICK_MAX {
             let due = match &mut pilot {
@@ -61,7 +58,7 @@ pub(super) fn take_steps(
             bodies.move_to(entity, motion.position.cm());
         }
         gait.set_if_neq(Gait(motion.heading));
-        if has_changed {
+        if has_changed && let Ok((mut speed, mut body, mut stance)) = seldom_changed.get_mut(entity) {
             actor.set_changed();
             speed.set_if_neq(motion.speed);
             if body.set_if_neq(motion.body) | stance.set_if_neq(actor.stance()) {

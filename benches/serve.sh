@@ -1,0 +1,26 @@
+# shellcheck shell=bash
+# What the benchmarks share: a release build, a server on free ports, and bots on it.
+
+root=$(dirname "$0")/..
+cargo build --quiet --release --manifest-path "$root/Cargo.toml"
+tickwright=$root/target/release/tickwright
+
+# Prints the value of a key in the JSON on stdin.
+field() { grep -oP "\"$1\":\"?\K[^\",}]+"; }
+status() { curl -sS --noproxy '*' "http://$console/api/status"; }
+
+# Starts a server with these options, and sets `server` to its process.
+serve() {
+    coproc SERVE { exec "$tickwright" serve --json --listen 127.0.0.1:0 --console 127.0.0.1:0 "$@"; }
+    server=$!
+    trap 'kill "$server"' EXIT
+    read -r ready <&"${SERVE[0]}"
+    listen=$(field listen <<<"$ready") console=$(field console <<<"$ready")
+}
+
+# Starts this many bots with the further options, sets `bots` to their process, and waits until all are in.
+start_bots() {
+    "$tickwright" bots "$listen" --json --count "$@" &
+    bots=$!
+    while kill -0 "$bots" && (($(status | field players) < $1)); do sleep 0.2; done
+}
