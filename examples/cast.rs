@@ -11,7 +11,8 @@ use tickwright_client::{
 };
 
 fn main() -> anyhow::Result<()> {
-    let name = std::env::args().nth(1).context("name the skill to cast")?;
+    let name =
+        std::env::args().nth(1).filter(|name| !name.starts_with('-')).context("usage: cast SKILL [HOST:PORT]")?;
     let server = std::env::args().nth(2).unwrap_or("127.0.0.1:7777".into());
     let mut game = Connection::guest(&server, "designer", "a real game makes this up once, and keeps it")?;
     let skill = game.skill(&name).with_context(|| format!("the game has no skill `{name}`"))?;

@@ -1,6 +1,7 @@
 //! `tickwright lab`
 
 use std::{
+    collections::BTreeMap,
     fs::File,
     io::{self, BufWriter, Write},
     path::{Path, PathBuf},
@@ -12,7 +13,7 @@ use tickwright_net::Conditions;
 use super::{Output, link::Link};
 use crate::{
     App,
-    lab::{ActorReport, Percentiles, Report, Sampling, Scene, Take},
+    lab::{ActorReport, EventKind, Percentiles, Report, SERVER_VIEW, Sampling, Scene, Take},
 };
 
 const SEEDS_MAX: u64 = 100_000;
@@ -48,17 +49,25 @@ pub(super) fn run(
     let html = html.as_deref().map(Sink::create).transpose()?;
 
     let mut corrections_m: Vec<_> = scene.actor_names().map(|actor| (actor, Vec::new())).collect();
+    let mut refusals = BTreeMap::<String, usize>::new();
     let mut worst: Option<(f32, Take)> = None;
     let progress = output.progress("seeds", seeds as usize);
     for seed in progress.wrap_iter(1..=seeds) {
         let take = scene.play(app, link, seed, Sampling::EveryTick)?;
         trace.iter_mut().try_for_each(|trace| trace.write(|file| write_lines(&take, file)))?;
         corrections_m.iter_mut().for_each(|(actor, all_m)| all_m.push(take.largest_correction_m(actor)));
+        let events = take.lines.iter().flat_map(|line| line.events.iter().map(move |event| (&line.view, event)));
+        for (view, event) in events.filter(|(view, event)| *view != SERVER_VIEW && event.kind == EventKind::Refused) {
+            let [skill, why] = [&event.skill, &event.detail].map(|text| text.as_deref().unwrap_or_default());
+            *refusals.entry(format!("{view} could not cast {skill}: {why}")).or_default() += 1;
+        }
         let largest_m = take.lines.iter().filter_map(|line| line.correction_m).fold(0.0, f32::max);
         if worst.as_ref().is_none_or(|(worst_m, _)| largest_m > *worst_m) {
             worst = Some((largest_m, take));
         }
     }
+    // A scene in which nothing happens has no corrections either.
+    refusals.iter().for_each(|(refusal, count)| tracing::warn!("{refusal} ({count} in {seeds} seeds)"));
     if let Some((mut html, (_, take))) = html.zip(worst) {
         html.write(|file| file.write_all(scene.page(link, &take).as_bytes()))?;
     }

@@ -93,7 +93,7 @@ fn load_game(folder: Option<&Path>) -> Result<Game> {
         "{}: a game is a folder; give a map with --map",
         folder.display()
     );
-    Ok(Game::load(folder)?)
+    Ok(Game::load(folder).inspect(crate::serve::warn_of_unused_groups)?)
 }
 
 #[derive(Clone, Copy)]

@@ -44,6 +44,11 @@ pub(super) fn cues(source: Source, file: &SceneFile, actors: &[Actor], tables: &
         for entry in &actor.as_ref().deeds {
             let DeedEntry { ms, walk, go, cancel, outage_ms, cheat, .. } = *entry.as_ref();
             source.require(walk.is_none() || go.is_none(), entry.span(), "give `walk` or `go`, not both")?;
+            source.require(
+                f64::from(ms.whole()) <= file.seconds.0 * 1000.0,
+                entry.span(),
+                "this is after the scene has ended",
+            )?;
             let deeds = [
                 walk.map(|direction| Deed::Walk(direction.0)),
                 go.map(|point| Deed::Go(point.0)),

@@ -80,6 +80,7 @@ impl Catalogue {
         let kept_count = state.contents.len().min(CONTENTS_MAX);
         let _outdated = state.contents.split_off(kept_count);
         drop(state);
+        let game = content.game.clone();
         // If the tick thread has ended, so has the game.
         drop(self.to_tick.send(content));
 
@@ -87,9 +88,17 @@ impl Catalogue {
         if let Some(more @ 1..) = changes.len().checked_sub(CHANGES_LOGGED_MAX) {
             tracing::info!("and {more} more changes");
         }
+        warn_of_unused_groups(&game);
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// A misspelt group is no error, since a designer may save the effects before the skill that runs them.
+pub(crate) fn warn_of_unused_groups(game: &Game) {
+    for group in game.tables.unused_groups().into_iter().take(CHANGES_LOGGED_MAX) {
+        tracing::warn!("effects: no skill, buff, `then` or `else` runs the group `{group}`");
     }
 }

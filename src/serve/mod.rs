@@ -18,7 +18,7 @@ use tickwright_data::{Game, Watcher};
 use tickwright_net::{Gateway, NetworkThread, SOCKET_BUFFER_BYTES, Sockets, WallClock, netcode::Issuer};
 use tokio::sync::oneshot;
 
-pub(crate) use catalogue::Catalogue;
+pub(crate) use catalogue::{Catalogue, warn_of_unused_groups};
 pub(crate) use report::{Status, UnitReport};
 pub(crate) use tick_loop::{Question, TickThread};
 

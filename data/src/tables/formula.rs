@@ -62,6 +62,16 @@ impl Formula {
             Form::Expression(expression) => expression.evaluate(read),
         }
     }
+
+    /// Whether it names a variable.
+    pub fn reads(&self, variable: Variable) -> bool {
+        let mut is_read = false;
+        self.evaluate(|read| {
+            is_read |= read == variable;
+            0.0
+        });
+        is_read
+    }
 }
 
 impl From<f64> for Formula {

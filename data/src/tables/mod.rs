@@ -44,3 +44,15 @@ pub struct Tables {
     /// The numbers that formulas read.
     pub attributes: Table<Attribute>,
 }
+
+impl Tables {
+    /// The names of the groups that nothing runs. Each is either work in progress, or misspelt.
+    pub fn unused_groups(&self) -> Vec<&str> {
+        let of_skills = self.skills.iter().map(|(_, skill)| skill.group);
+        let of_buffs = self.buffs.iter().flat_map(|(_, it)| [it.on_tick, it.on_end, it.on_cast, it.on_hit, it.on_hurt]);
+        let rows = self.groups.iter().flat_map(|(_, group)| &group.rows);
+        let of_rows = rows.flat_map(|row| [row.then, row.chance.as_ref().and_then(|chance| chance.otherwise)]);
+        let used: std::collections::HashSet<GroupId> = of_skills.chain(of_buffs).chain(of_rows).flatten().collect();
+        self.groups.iter().filter(|(id, _)| !used.contains(id)).map(|(_, group)| &*group.id).collect()
+    }
+}

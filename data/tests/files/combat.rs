@@ -176,3 +176,17 @@ fn a_large_table_still_suggests_for_a_slip_at_either_end() {
         assert!(problem.message.ends_with("did you mean `frost_2500_hit`?"), "{problem}");
     }
 }
+
+#[test]
+fn dealt_cannot_follow_damage_that_waits() {
+    let after = |delay_ms| effects(&format!("group,do,amount,delay_ms\na,damage,9,{delay_ms}\na,heal,dealt / 2,600"));
+    assert!(after(0).is_ok());
+    assert_problems(after(300), &["effects.csv:3: amount: `dealt` cannot follow"]);
+}
+
+#[test]
+fn groups_that_nothing_runs_are_listed() {
+    let game = effects("group,do,then\nshock,interrupt,after\nShock,interrupt,\nafter,interrupt,").unwrap();
+    assert_eq!(game.tables.unused_groups(), ["Shock", "shock"]);
+    assert!(Game::built_in().tables.unused_groups().is_empty());
+}

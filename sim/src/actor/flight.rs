@@ -3,6 +3,7 @@
 
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 use tickwright_data::{Action, SkillRow, Tables};
 
 use super::{Actor, Deed, Referee, Turn, announcements::STOPS_LEAPS};
@@ -17,6 +18,8 @@ pub(crate) const OWN_LEAP: u32 = 0;
 const NO_TICKET: u32 = u32::MAX;
 /// With no room this many bodies away, a unit stays in the air and looks again in its next step.
 const LANDING_RINGS_MAX: i32 = 24;
+/// The places tried around each body that is underneath.
+const SIDES: u16 = 32;
 
 /// Where a flight is to go, from wherever it turns out to start.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -153,10 +156,29 @@ impl Actor {
                 && around.walls.is_line_clear(over_cm, at_cm)
                 && !around.barriers.is_between(over_cm, at_cm)
         };
-        if let Some(at_cm) = places_around(over_cm, body, LANDING_RINGS_MAX).find(is_free) {
+        if let Some(at_cm) = landing_places(over_cm, body, around.bodies).find(is_free) {
             (motion.position, self.flight) = (Position::at(at_cm), None);
             referee.note(Deed::Landed { ticket, is_void });
         }
         true
     }
+}
+
+/// Where to try to land, the likeliest first.
+///
+/// Just clear of whoever is underneath comes before the lattice, because it shifts only as far as they do. So a
+/// client that is a little out about them is only a little out about the landing.
+fn landing_places(over_cm: IVec2, body: Body, bodies: &(impl Solids + ?Sized)) -> impl Iterator<Item = IVec2> {
+    let mut beside = SmallVec::<[IVec2; 16]>::new();
+    bodies.near(over_cm, body.radius_cm.into(), |other| {
+        if other.overlaps(over_cm, body) {
+            let away = Heading::between(other.from_cm, over_cm).unwrap_or_default();
+            // The spare centimetre absorbs rounding.
+            let apart_cm = f64::from(other.radius_cm + i32::from(body.radius_cm) + 1);
+            let turns = (0..SIDES).map(|side| Heading::new(away.parts() + side * ((1 << Heading::BITS) / SIDES)));
+            beside.extend(turns.map(|heading| heading.ahead(other.from_cm, apart_cm)));
+        }
+    });
+    beside.sort_unstable_by_key(|at_cm| ((*at_cm - over_cm).length_squared(), at_cm.to_array()));
+    [over_cm].into_iter().chain(beside).chain(places_around(over_cm, body, LANDING_RINGS_MAX))
 }

@@ -11,7 +11,7 @@ use super::nesting::{self, Link};
 use crate::files::names::quoted;
 use crate::files::problem::Errors;
 use crate::files::sheet::{OpenTable, Row, Schema};
-use crate::{Chance, EffectRow, GROUP_ROWS_MAX, Group, GroupId, Who};
+use crate::{Action, Chance, EffectRow, GROUP_ROWS_MAX, Group, GroupId, Variable, Who};
 
 pub const SCHEMA: Schema = Schema {
     name: "effects",
@@ -44,7 +44,9 @@ pub fn read(table: &OpenTable, scope: &Scope<'_>, errors: &mut Errors) -> Vec<Gr
     let mut groups: BTreeMap<String, Vec<Option<EffectRow>>> = BTreeMap::new();
     table.read(errors, |group, row| {
         let rows = groups.entry(group.to_owned()).or_default();
-        rows.push(reader.effect(group, row));
+        let effect = reader.effect(group, row);
+        effect.iter().for_each(|effect| check_dealt(effect, rows, row));
+        rows.push(effect);
         if rows.len() == GROUP_ROWS_MAX + 1 && !group.is_empty() {
             row.report("group", format!("{} is over the limit of {GROUP_ROWS_MAX} rows", quoted(group)));
         }
@@ -95,6 +97,17 @@ impl Reader<'_> {
             self.links.push(Link { from, from_name: group.to_owned(), to, row: row.place(), column });
         }
         Some(to)
+    }
+}
+
+/// A row that waits runs by itself, so what it deals reaches no later row.
+fn check_dealt(effect: &EffectRow, earlier: &[Option<EffectRow>], row: &mut Row<'_>) {
+    let last_hit = earlier.iter().flatten().rfind(|it| matches!(it.action, Action::Damage { .. }));
+    if let Action::Damage { amount } | Action::Heal { amount } = &effect.action
+        && last_hit.is_some_and(|hit| hit.delay_ms + hit.every_ms > 0)
+        && amount.reads(Variable::Dealt)
+    {
+        row.report("amount", "`dealt` cannot follow damage that waits or repeats; put this row in that one's `then`");
     }
 }
 

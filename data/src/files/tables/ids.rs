@@ -81,6 +81,9 @@ impl<'a, R: Row + Clone> Ids<'a, R> {
     }
 
     fn hint(&self, name: &str) -> String {
+        if self.names().next().is_none() {
+            return format!("; the game has no {}s at all", self.kind);
+        }
         self.suggester.get_or_init(|| Suggester::new(self.names())).hint(name)
     }
 
