@@ -60,7 +60,9 @@ impl Scene {
         let walls_m = walls.map(|[from, to]| [from.x, from.y, to.x, to.y].map(|cm| f64::from(cm) / 100.0));
         let actors = self.actors.iter().map(|actor| {
             let (ticket, radius_m) = (&actor.ticket, f64::from(actor.row.radius_cm) / 100.0);
-            json!({ "name": ticket.name, "team": ticket.team, "radius_m": radius_m, "max_health": actor.row.health })
+            // A team of one gets a colour of its own.
+            let team = ticket.team.as_ref().unwrap_or(&ticket.name);
+            json!({ "name": ticket.name, "team": team, "radius_m": radius_m, "max_health": actor.row.health })
         });
         // By way of text, which keeps an `f32` to its own few digits.
         let lines = serde_json::to_string(&take.lines).and_then(|text| text.parse::<serde_json::Value>());

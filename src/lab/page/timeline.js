@@ -1,6 +1,7 @@
 // The whole run at a glance: a ruler, then a lane for each view's events and corrections.
 /* exported Timeline */
 
+const COLOURED_EVENTS = ["cast", "refused", "heal", "damage", "death"];
 const TIMELINE_ROW_PX = 20;
 const RULER_STEPS_MS = [100, 250, 500, 1000, 2000, 5000, 10_000, 30_000, 60_000];
 const MIN_RULER_STEP_PX = 70;
@@ -43,7 +44,11 @@ class Timeline {
     for (const { ms, size_m } of view.corrections) {
       surface.diamond([this.#x(surface, ms), y], 4 + (5 * size_m) / this.largestM, "correction");
     }
-    for (const { ms, type } of view.events) surface.disc([this.#x(surface, ms), y], 3.5, type);
+    // Those with a colour of their own go on top of the others of their tick.
+    const rank = (/** @type {string} */ type) => COLOURED_EVENTS.indexOf(type);
+    for (const { ms, type } of [...view.events].sort((a, b) => rank(a.type) - rank(b.type))) {
+      surface.disc([this.#x(surface, ms), y], 3.5, type);
+    }
   }
 
   /** @param {Surface} surface @param {number} ms */
