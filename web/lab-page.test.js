@@ -22,7 +22,7 @@ do = [{ ms = 300, cast = "frostbolt", target = "runner" }]
 name = "runner"
 unit = "warrior"
 at = [104, 102]
-do = [{ ms = 1000, walk = [1, 0] }, { ms = 1500, outage_ms = 1200 }, { ms = 4000, walk = [0, 0] }]
+do = [{ ms = 1000, walk = [1, 0] }, { ms = 2800, outage_ms = 1200 }, { ms = 4600, walk = [0, 0] }]
 `;
 
 const directory = mkdtempSync(join(tmpdir(), "tickwright-lab-"));
@@ -112,7 +112,7 @@ pageTest("scrubbing shows the moment under the pointer, with its recent events",
   await scrubber(page).click({ position: { x: width / 4, y: height - 5 } });
   assert.ok(Math.abs((await shownTick(page)) - (await lastTick(page)) / 4) <= 1);
   const events = await panel(page, "server").locator(".events").textContent();
-  assert.ok(events.includes(`cast frostbolt · ${MARKUP_NAME}`), events);
+  assert.ok(events.includes(`damage frostbolt 82 · ${MARKUP_NAME}`), events);
 });
 
 pageTest("a correction is marked on its player's panel and on the timeline", async (page) => {
