@@ -93,12 +93,16 @@ impl Space {
                 let tick = self.clock().tick + 1;
                 movement::raise(&mut self.world, obstacle, tick, life_ms)
             }
-            Command::Input { unit, step, input } => {
-                let (clock, entity) = (self.clock(), self.entity(unit)?);
-                let mut pilot = self.world.get_mut::<Pilot>(entity).ok_or(CommandError::OutOfTurn)?;
-                pilot.offer(clock, step, input).then_some(unit).ok_or(CommandError::OutOfTurn)
-            }
+            Command::Input { unit, step, input } => self.queue_input(self.entity(unit)?, step, input).map(|()| unit),
         }
+    }
+
+    /// Carries out a [`Command::Input`], for a caller that sends many and already knows the unit's entity.
+    #[inline]
+    pub fn queue_input(&mut self, entity: Entity, step: Tick, input: Input) -> Result<(), CommandError> {
+        let clock = self.clock();
+        let mut pilot = self.world.get_mut::<Pilot>(entity).ok_or(CommandError::OutOfTurn)?;
+        pilot.bypass_change_detection().offer(clock, step, input).then_some(()).ok_or(CommandError::OutOfTurn)
     }
 
     /// Swaps in edited tables, whose ids follow on from the present ones', as `Game::reload` sees to.

@@ -89,6 +89,7 @@ impl Space {
     }
 
     /// The time in this space.
+    #[inline]
     pub fn clock(&self) -> Clock {
         *self.world.resource()
     }

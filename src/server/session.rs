@@ -7,7 +7,7 @@ use tickwright_net::{
     ClientId, Outbox, Recipient, Ticket, Viewer,
     wire::{Echo, InputHeader, Malformed},
 };
-use tickwright_sim::{Clock, Command, Input, Pilot, QUARTERS_PER_TICK, Side, Space, Tick, UnitId};
+use tickwright_sim::{Clock, Input, Pilot, QUARTERS_PER_TICK, Side, Space, Tick, UnitId};
 
 use super::Zone;
 
@@ -85,8 +85,7 @@ impl Play {
         for (step, &input) in (header.first_step..).zip(inputs.iter()) {
             if step == self.last_received + 1 {
                 let input = Input { view_lag_quarters: self.believable_lag(input.view_lag_quarters, held), ..input };
-                let command = Command::Input { unit: self.unit, step, input };
-                self.last_received += u64::from(zones[self.zone].space.apply(&command).is_ok());
+                self.last_received += u64::from(zones[self.zone].space.queue_input(self.entity, step, input).is_ok());
             }
         }
         Ok(())

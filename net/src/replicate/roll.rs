@@ -28,7 +28,7 @@ pub(super) struct Roll {
     /// The low bits of a tick. Once in their period an old change passes for new, and is merely sent again.
     changed_at: Vec<u16>,
     /// By record: its id and all that everyone may know of it, which every newcomer to its chunk is sent.
-    wholes: Vec<Bits>,
+    wholes: Vec<Bits<[u8; 64]>>,
     stale_wholes: Vec<u32>,
     scratch: Vec<u8>,
     /// Records that need a place in a chunk: the new, those that changed cell, and those that outgrew theirs.

@@ -1,6 +1,6 @@
 //! Writing and reading values that are not whole bytes, least significant bit first.
 
-use smallvec::SmallVec;
+use smallvec::{Array, SmallVec};
 
 use super::Malformed;
 
@@ -68,7 +68,7 @@ impl<'a> BitWriter<'a> {
 
     /// Writes bits that were packed earlier.
     #[inline]
-    pub fn append(&mut self, packed: &Bits) {
+    pub fn append(&mut self, packed: &Bits<impl Array<Item = u8>>) {
         let (whole_words, last_word) = packed.bytes.as_chunks().0.split_at(packed.count as usize / 32);
         if !whole_words.is_empty() {
             let start = self.bytes.len();
@@ -196,12 +196,18 @@ impl<'a> BitReader<'a> {
     }
 }
 
-/// A packed value, kept to be copied into many packets or read later.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Bits {
+/// A packed value, kept to be copied into many packets or read later. One that fits `Inline` needs no allocation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Bits<Inline: Array<Item = u8> = [u8; 16]> {
     count: u32,
     /// Padded with zeros to whole 32-bit words.
-    bytes: SmallVec<[u8; 16]>,
+    bytes: SmallVec<Inline>,
+}
+
+impl<Inline: Array<Item = u8>> Default for Bits<Inline> {
+    fn default() -> Self {
+        Self { count: 0, bytes: SmallVec::new() }
+    }
 }
 
 impl Bits {
@@ -211,8 +217,10 @@ impl Bits {
         packed.repack(&mut Vec::new(), write);
         packed
     }
+}
 
-    /// Keeps that instead of what it had. With a `scratch` that is reused, this seldom allocates.
+impl<Inline: Array<Item = u8>> Bits<Inline> {
+    /// Keeps what `write` writes instead of what it had. With a `scratch` that is reused, this seldom allocates.
     #[inline]
     pub fn repack(&mut self, scratch: &mut Vec<u8>, write: impl FnOnce(&mut BitWriter)) {
         scratch.clear();

@@ -46,6 +46,7 @@ impl Pilot {
         self.last_step + self.waiting.len() as u64
     }
 
+    #[inline]
     pub(crate) fn offer(&mut self, clock: Clock, step: Tick, input: Input) -> bool {
         let is_wanted = step == self.last_received() + 1 && step <= clock.tick + clock.ticks_in(INPUT_LEAD_MS_MAX);
         if is_wanted {
