@@ -28,8 +28,8 @@ pub use actor::{
 };
 pub use clock::{Clock, Tick};
 pub use combat::{
-    BUFFS_PER_UNIT_MAX, Buff, Buffs, CastEvent, CastRefused, Died, Effect, EffectKind, Ending, Hidden, Hit, Impact,
-    choose_skill, give_buff,
+    BUFFS_PER_UNIT_MAX, Buff, Buffs, CastEvent, CastRefused, Died, Effect, Ending, Hidden, Hit, Impact, choose_skill,
+    give_buff,
 };
 pub use command::{Command, CommandError, NewUnit};
 pub use editions::Editions;
@@ -43,4 +43,5 @@ pub use rules::{Phase, Rules, Stopwatch, Untimed};
 pub use save::LoadError;
 pub use space::{Random, Space, Stage};
 pub use terrain::{Terrain, Walls};
+pub use tickwright_data::EffectKind;
 pub use unit::{Arrived, Health, Kind, Loadout, Mana, MaxHealth, MaxMana, Name, Roster, Side, Summoner, Team, UnitId};

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::tables::keywords::{AIMS, CONTROLS, DEALT, FIGURES, Figure, PARTIES, STACKS, STATS, VERBS, Verb, WHO, word};
+use super::tables::keywords::{AIMS, CONTROLS, DEALT, FIGURES, Figure, PARTIES, STACKS, STATS, VERBS, WHO, word};
 use crate::tables::Form;
 use crate::tables::expression::Token;
 use crate::{
-    Action, Area, AttributeId, BuffRow, EffectRow, Formula, Id, Row, SkillRow, Stat, Table, Tables, UnitRow, Variable,
+    Action, Area, AttributeId, BuffRow, EffectKind, EffectRow, Formula, Id, Row, SkillRow, Stat, Table, Tables,
+    UnitRow, Variable,
 };
 
 impl Tables {
@@ -155,23 +156,25 @@ impl Described for Action {
         let flies =
             |verb, speed_cm_per_s, distance_cm| moves(verb, distance_cm).with("speed_mps", metres(speed_cm_per_s));
         match *self {
-            Self::Damage { ref amount } => does(Verb::Damage).with("amount", formula(amount, tables)),
-            Self::Heal { ref amount } => does(Verb::Heal).with("amount", formula(amount, tables)),
-            Self::Buff { buff } => does(Verb::Buff).with("buff", name(&tables.buffs, buff)),
-            Self::Dispel { buff } => does(Verb::Dispel).with("buff", buff.map(|buff| name(&tables.buffs, buff))),
-            Self::Interrupt => does(Verb::Interrupt),
-            Self::Projectile { speed_cm_per_s, distance_cm } => flies(Verb::Projectile, speed_cm_per_s, distance_cm),
-            Self::Charge { speed_cm_per_s, distance_cm } => flies(Verb::Charge, speed_cm_per_s, distance_cm),
-            Self::Dash { speed_cm_per_s, distance_cm } => flies(Verb::Dash, speed_cm_per_s, distance_cm),
-            Self::Blink { distance_cm } => moves(Verb::Blink, distance_cm),
+            Self::Damage { ref amount } => does(EffectKind::Damage).with("amount", formula(amount, tables)),
+            Self::Heal { ref amount } => does(EffectKind::Heal).with("amount", formula(amount, tables)),
+            Self::Buff { buff } => does(EffectKind::Buff).with("buff", name(&tables.buffs, buff)),
+            Self::Dispel { buff } => does(EffectKind::Dispel).with("buff", buff.map(|buff| name(&tables.buffs, buff))),
+            Self::Interrupt => does(EffectKind::Interrupt),
+            Self::Projectile { speed_cm_per_s, distance_cm } => {
+                flies(EffectKind::Projectile, speed_cm_per_s, distance_cm)
+            }
+            Self::Charge { speed_cm_per_s, distance_cm } => flies(EffectKind::Charge, speed_cm_per_s, distance_cm),
+            Self::Dash { speed_cm_per_s, distance_cm } => flies(EffectKind::Dash, speed_cm_per_s, distance_cm),
+            Self::Blink { distance_cm } => moves(EffectKind::Blink, distance_cm),
             Self::Knockback { speed_cm_per_s, distance_cm } => {
-                flies(Verb::Knockback, speed_cm_per_s, Some(distance_cm))
+                flies(EffectKind::Knockback, speed_cm_per_s, Some(distance_cm))
             }
-            Self::Pull { speed_cm_per_s, distance_cm } => flies(Verb::Pull, speed_cm_per_s, distance_cm),
+            Self::Pull { speed_cm_per_s, distance_cm } => flies(EffectKind::Pull, speed_cm_per_s, distance_cm),
             Self::Wall { length_cm, width_cm } => {
-                does(Verb::Wall).with("area", area(Area::Line { length_cm, width_cm }))
+                does(EffectKind::Wall).with("area", area(Area::Line { length_cm, width_cm }))
             }
-            Self::Summon { unit } => does(Verb::Summon).with("unit", name(&tables.units, unit)),
+            Self::Summon { unit } => does(EffectKind::Summon).with("unit", name(&tables.units, unit)),
         }
     }
 }

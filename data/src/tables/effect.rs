@@ -70,6 +70,45 @@ pub enum Action {
     Summon { unit: KindId },
 }
 
+/// The `do` column, without the columns that go with it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each is the action of the same name")]
+pub enum EffectKind {
+    Damage,
+    Heal,
+    Buff,
+    Dispel,
+    Interrupt,
+    Projectile,
+    Charge,
+    Dash,
+    Blink,
+    Knockback,
+    Pull,
+    Wall,
+    Summon,
+}
+
+impl From<&Action> for EffectKind {
+    fn from(action: &Action) -> Self {
+        match action {
+            Action::Damage { .. } => Self::Damage,
+            Action::Heal { .. } => Self::Heal,
+            Action::Buff { .. } => Self::Buff,
+            Action::Dispel { .. } => Self::Dispel,
+            Action::Interrupt => Self::Interrupt,
+            Action::Projectile { .. } => Self::Projectile,
+            Action::Charge { .. } => Self::Charge,
+            Action::Dash { .. } => Self::Dash,
+            Action::Blink { .. } => Self::Blink,
+            Action::Knockback { .. } => Self::Knockback,
+            Action::Pull { .. } => Self::Pull,
+            Action::Wall { .. } => Self::Wall,
+            Action::Summon { .. } => Self::Summon,
+        }
+    }
+}
+
 /// Whom an effect is done to.
 ///
 /// A row with an area has one of the last three. So has a projectile without one, for what it can hit if it does

@@ -11,7 +11,7 @@ mod unit;
 use serde::{Deserialize, Serialize};
 
 pub use buff::{BuffRow, Controls};
-pub use effect::{Action, Area, Chance, EffectRow, Group, Who};
+pub use effect::{Action, Area, Chance, EffectKind, EffectRow, Group, Who};
 #[cfg(feature = "files")]
 pub(crate) use formula::Form;
 pub use formula::{Formula, Party, Stat, Variable};

@@ -1,7 +1,7 @@
 //! What clients are told of combat.
 
 use glam::IVec2;
-use tickwright_data::{Action, Area, GroupId, SkillId, Tables};
+use tickwright_data::{Area, EffectKind, GroupId, SkillId, Tables};
 
 use crate::{CastPhase, Heading, Refusal, UnitId};
 
@@ -34,45 +34,6 @@ pub struct CastRefused {
     pub skill: SkillId,
     /// Why not.
     pub why: Refusal,
-}
-
-/// The `do` of an effect.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "each is the action of the same name")]
-pub enum EffectKind {
-    Damage,
-    Heal,
-    Buff,
-    Dispel,
-    Interrupt,
-    Projectile,
-    Charge,
-    Dash,
-    Blink,
-    Knockback,
-    Pull,
-    Wall,
-    Summon,
-}
-
-impl From<&Action> for EffectKind {
-    fn from(action: &Action) -> Self {
-        match action {
-            Action::Damage { .. } => Self::Damage,
-            Action::Heal { .. } => Self::Heal,
-            Action::Buff { .. } => Self::Buff,
-            Action::Dispel { .. } => Self::Dispel,
-            Action::Interrupt => Self::Interrupt,
-            Action::Projectile { .. } => Self::Projectile,
-            Action::Charge { .. } => Self::Charge,
-            Action::Dash { .. } => Self::Dash,
-            Action::Blink { .. } => Self::Blink,
-            Action::Knockback { .. } => Self::Knockback,
-            Action::Pull { .. } => Self::Pull,
-            Action::Wall { .. } => Self::Wall,
-            Action::Summon { .. } => Self::Summon,
-        }
-    }
 }
 
 /// An effect, with all that it takes to draw it. Damage or healing without an area is told by its [`Hit`] alone.

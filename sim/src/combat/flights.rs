@@ -1,6 +1,6 @@
 //! Effects that move a unit, and what follows when it lands.
 
-use tickwright_data::{Action, AimKind, Controls, EffectRow, GroupId};
+use tickwright_data::{Action, AimKind, Controls, DISTANCE_CM_MAX, EffectRow, GroupId};
 
 use super::{Cause, Combat, Effect, Subject};
 use crate::{
@@ -10,8 +10,6 @@ use crate::{
 
 /// A newer flight ends an older one, so few are ever waited for.
 const SEQUELS_MAX: usize = 8;
-/// For a flight that its row does not limit. No range is longer.
-const ANY_DISTANCE_CM: u32 = 20_000;
 
 impl Combat<'_> {
     /// A charge, dash or blink. If the caster's own step has not already begun it, it is announced.
@@ -35,7 +33,7 @@ impl Combat<'_> {
                 None => Aim::Direction(cause.heading),
             };
             let touching_cm = self.radius_cm(caster) + target.map_or(0, |target| self.radius_cm(target));
-            let range_cm = if is_charge { ANY_DISTANCE_CM } else { cause.range_cm };
+            let range_cm = if is_charge { DISTANCE_CM_MAX } else { cause.range_cm };
             let Some(launch) = Launch::leap(&row.action, aim, cause.heading, range_cm, touching_cm) else { return };
             self.launch(caster, launch)
         };
@@ -59,7 +57,7 @@ impl Combat<'_> {
             }
             Action::Pull { speed_cm_per_s, distance_cm } => {
                 let short_cm = self.radius_cm(unit) + caster.map_or(0, |caster| self.radius_cm(caster)) + 1;
-                let distance_cm = distance_cm.unwrap_or(ANY_DISTANCE_CM);
+                let distance_cm = distance_cm.unwrap_or(DISTANCE_CM_MAX);
                 let heading = Heading::between(unit.at_cm, caster_cm);
                 (Course::Towards { place_cm: caster_cm, short_cm, distance_cm }, speed_cm_per_s, heading)
             }

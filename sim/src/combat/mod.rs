@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{Controls, GroupId, Tables};
 
 pub use buffs::{BUFFS_PER_UNIT_MAX, Buff, Buffs, Ending, choose_skill, give_buff};
-pub use events::{CastEvent, CastRefused, Died, Effect, EffectKind, Hit, Impact};
+pub use events::{CastEvent, CastRefused, Died, Effect, Hit, Impact};
 pub use stealth::Hidden;
 pub(crate) use {agenda::remove_at, court::Court, reload::reload};
 

@@ -2,9 +2,11 @@
 
 use super::Scope;
 use super::formula::{AMOUNT_RANGE, Formulas};
-use super::keywords::{FIGURES, Figure, VERBS, Verb, word};
+use super::keywords::{FIGURES, Figure, VERBS, word};
 use crate::files::sheet::{Cell, Row};
-use crate::{Action, Area, DISTANCE_CM_MAX, EFFECT_SPEED_CM_PER_S_RANGE, WALL_LENGTH_CM_MAX, WALL_WIDTH_CM_RANGE};
+use crate::{
+    Action, Area, DISTANCE_CM_MAX, EFFECT_SPEED_CM_PER_S_RANGE, EffectKind, WALL_LENGTH_CM_MAX, WALL_WIDTH_CM_RANGE,
+};
 
 /// How fast a body flies, unless its row says.
 const FLIGHT_SPEED_CM_PER_S: u32 = 2_000;
@@ -17,25 +19,30 @@ pub struct Plan {
 }
 
 /// The columns that a verb needs, and those that it may have besides.
-fn columns_of(verb: Verb) -> (&'static [&'static str], &'static [&'static str]) {
+fn columns_of(verb: EffectKind) -> (&'static [&'static str], &'static [&'static str]) {
     match verb {
-        Verb::Damage | Verb::Heal => (&["amount"], &["area"]),
-        Verb::Buff => (&["buff"], &["area"]),
-        Verb::Dispel => (&[], &["area", "buff"]),
-        Verb::Interrupt => (&[], &["area"]),
-        Verb::Projectile => (&["speed_mps"], &["area", "distance_m"]),
-        Verb::Charge | Verb::Dash => (&[], &["distance_m", "speed_mps"]),
-        Verb::Blink => (&[], &["distance_m"]),
-        Verb::Knockback => (&["distance_m"], &["area", "speed_mps"]),
-        Verb::Pull => (&[], &["area", "distance_m", "speed_mps"]),
-        Verb::Wall => (&["area"], &[]),
-        Verb::Summon => (&["unit"], &[]),
+        EffectKind::Damage | EffectKind::Heal => (&["amount"], &["area"]),
+        EffectKind::Buff => (&["buff"], &["area"]),
+        EffectKind::Dispel => (&[], &["area", "buff"]),
+        EffectKind::Interrupt => (&[], &["area"]),
+        EffectKind::Projectile => (&["speed_mps"], &["area", "distance_m"]),
+        EffectKind::Charge | EffectKind::Dash => (&[], &["distance_m", "speed_mps"]),
+        EffectKind::Blink => (&[], &["distance_m"]),
+        EffectKind::Knockback => (&["distance_m"], &["area", "speed_mps"]),
+        EffectKind::Pull => (&[], &["area", "distance_m", "speed_mps"]),
+        EffectKind::Wall => (&["area"], &[]),
+        EffectKind::Summon => (&["unit"], &[]),
     }
 }
 
 /// Without a verb there is no plan, but the cells are still checked.
-pub fn read(verb: Option<Verb>, row: &mut Row<'_>, scope: &Scope<'_>, formulas: &mut Formulas<'_>) -> Option<Plan> {
-    let area = row.get("area", if verb == Some(Verb::Wall) { wall } else { area });
+pub fn read(
+    verb: Option<EffectKind>,
+    row: &mut Row<'_>,
+    scope: &Scope<'_>,
+    formulas: &mut Formulas<'_>,
+) -> Option<Plan> {
+    let area = row.get("area", if verb == Some(EffectKind::Wall) { wall } else { area });
     let amount = row.get("amount", |cell| formulas.read(cell, AMOUNT_RANGE));
     let buff = row.get("buff", |cell| scope.buffs.read(cell));
     let unit = row.get("unit", |cell| scope.units.read(cell));
@@ -50,27 +57,27 @@ pub fn read(verb: Option<Verb>, row: &mut Row<'_>, scope: &Scope<'_>, formulas: 
         return None;
     }
     let action = match verb {
-        Verb::Damage => Action::Damage { amount: amount? },
-        Verb::Heal => Action::Heal { amount: amount? },
-        Verb::Buff => Action::Buff { buff: buff? },
-        Verb::Dispel => Action::Dispel { buff },
-        Verb::Interrupt => Action::Interrupt,
-        Verb::Projectile => Action::Projectile { speed_cm_per_s, distance_cm },
-        Verb::Charge => Action::Charge { speed_cm_per_s, distance_cm },
-        Verb::Dash => Action::Dash { speed_cm_per_s, distance_cm },
-        Verb::Blink => Action::Blink { distance_cm },
-        Verb::Knockback => Action::Knockback { speed_cm_per_s, distance_cm: distance_cm? },
-        Verb::Pull => Action::Pull { speed_cm_per_s, distance_cm },
-        Verb::Summon => Action::Summon { unit: unit? },
-        Verb::Wall => {
+        EffectKind::Damage => Action::Damage { amount: amount? },
+        EffectKind::Heal => Action::Heal { amount: amount? },
+        EffectKind::Buff => Action::Buff { buff: buff? },
+        EffectKind::Dispel => Action::Dispel { buff },
+        EffectKind::Interrupt => Action::Interrupt,
+        EffectKind::Projectile => Action::Projectile { speed_cm_per_s, distance_cm },
+        EffectKind::Charge => Action::Charge { speed_cm_per_s, distance_cm },
+        EffectKind::Dash => Action::Dash { speed_cm_per_s, distance_cm },
+        EffectKind::Blink => Action::Blink { distance_cm },
+        EffectKind::Knockback => Action::Knockback { speed_cm_per_s, distance_cm: distance_cm? },
+        EffectKind::Pull => Action::Pull { speed_cm_per_s, distance_cm },
+        EffectKind::Summon => Action::Summon { unit: unit? },
+        EffectKind::Wall => {
             let Area::Line { length_cm, width_cm } = area? else { return None };
             Action::Wall { length_cm, width_cm }
         }
     };
-    Some(Plan { action, area: area.filter(|_| verb != Verb::Wall) })
+    Some(Plan { action, area: area.filter(|_| verb != EffectKind::Wall) })
 }
 
-fn check_columns(verb: Verb, row: &mut Row<'_>) {
+fn check_columns(verb: EffectKind, row: &mut Row<'_>) {
     let (needed, optional) = columns_of(verb);
     let verb = word(VERBS, verb);
     for column in COLUMNS {

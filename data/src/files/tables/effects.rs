@@ -6,12 +6,12 @@ use super::Scope;
 use super::action::{self, Plan};
 use super::cells::{check_pulses, client_texts, period_ms, time_ms};
 use super::formula::{CHANCE_RANGE, Formulas};
-use super::keywords::{VERBS, Verb, WHO};
+use super::keywords::{VERBS, WHO};
 use super::nesting::{self, Link};
 use crate::files::names::quoted;
 use crate::files::problem::Errors;
 use crate::files::sheet::{OpenTable, Row, Schema};
-use crate::{Action, Chance, EffectRow, GROUP_ROWS_MAX, Group, GroupId, Variable, Who};
+use crate::{Action, Chance, EffectKind, EffectRow, GROUP_ROWS_MAX, Group, GroupId, Variable, Who};
 
 pub const SCHEMA: Schema = Schema {
     name: "effects",
@@ -111,13 +111,13 @@ fn check_dealt(effect: &EffectRow, earlier: &[Option<EffectRow>], row: &mut Row<
     }
 }
 
-fn who(verb: Option<Verb>, row: &mut Row<'_>) -> Option<Who> {
+fn who(verb: Option<EffectKind>, row: &mut Row<'_>) -> Option<Who> {
     let written = row.get("who", |cell| cell.keyword(WHO));
     let (verb, has_area) = (verb?, row.is_filled("area"));
     if row.is_in_doubt("area") && written.is_some() {
         return None;
     }
-    let is_for_many = verb == Verb::Projectile || has_area && verb != Verb::Wall;
+    let is_for_many = verb == EffectKind::Projectile || has_area && verb != EffectKind::Wall;
     let message = match (written, is_for_many) {
         (None, true) => return Some(Who::Enemies),
         (None, false) => return Some(Who::Target),
@@ -132,11 +132,11 @@ fn who(verb: Option<Verb>, row: &mut Row<'_>) -> Option<Who> {
     None
 }
 
-fn check_duration(verb: Option<Verb>, every_ms: u32, duration_ms: u32, row: &mut Row<'_>) {
+fn check_duration(verb: Option<EffectKind>, every_ms: u32, duration_ms: u32, row: &mut Row<'_>) {
     check_pulses(row, every_ms, "duration_ms", duration_ms);
     match verb {
-        Some(Verb::Wall) if duration_ms == 0 => row.report_missing("duration_ms", "a wall needs a life"),
-        Some(Verb::Wall | Verb::Summon) | None => {}
+        Some(EffectKind::Wall) if duration_ms == 0 => row.report_missing("duration_ms", "a wall needs a life"),
+        Some(EffectKind::Wall | EffectKind::Summon) | None => {}
         Some(_) if duration_ms > 0 && every_ms == 0 && !row.is_in_doubt("every_ms") => {
             row.report("duration_ms", "is not used without `every_ms`; a buff's duration goes in `buffs`");
         }

@@ -1,6 +1,6 @@
 //! The fixed words of the tables, for reading them and for writing them.
 
-use crate::{AimKind, Controls, Party, Stat, Who};
+use crate::{AimKind, Controls, EffectKind, Party, Stat, Who};
 
 pub const AIMS: &[(&str, AimKind)] = &[
     ("self", AimKind::Caster),
@@ -29,38 +29,20 @@ pub const CONTROLS: &[(&str, Controls)] = &[
     ("invulnerable", Controls::INVULNERABLE),
 ];
 
-/// The `do` column, without the columns that go with it.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Verb {
-    Damage,
-    Heal,
-    Buff,
-    Dispel,
-    Interrupt,
-    Projectile,
-    Charge,
-    Dash,
-    Blink,
-    Knockback,
-    Pull,
-    Wall,
-    Summon,
-}
-
-pub const VERBS: &[(&str, Verb)] = &[
-    ("damage", Verb::Damage),
-    ("heal", Verb::Heal),
-    ("buff", Verb::Buff),
-    ("dispel", Verb::Dispel),
-    ("interrupt", Verb::Interrupt),
-    ("projectile", Verb::Projectile),
-    ("charge", Verb::Charge),
-    ("dash", Verb::Dash),
-    ("blink", Verb::Blink),
-    ("knockback", Verb::Knockback),
-    ("pull", Verb::Pull),
-    ("wall", Verb::Wall),
-    ("summon", Verb::Summon),
+pub const VERBS: &[(&str, EffectKind)] = &[
+    ("damage", EffectKind::Damage),
+    ("heal", EffectKind::Heal),
+    ("buff", EffectKind::Buff),
+    ("dispel", EffectKind::Dispel),
+    ("interrupt", EffectKind::Interrupt),
+    ("projectile", EffectKind::Projectile),
+    ("charge", EffectKind::Charge),
+    ("dash", EffectKind::Dash),
+    ("blink", EffectKind::Blink),
+    ("knockback", EffectKind::Knockback),
+    ("pull", EffectKind::Pull),
+    ("wall", EffectKind::Wall),
+    ("summon", EffectKind::Summon),
 ];
 
 /// The first word of an `area`.
