@@ -1,10 +1,11 @@
 //! A game's code: its systems, and what it saves and replicates.
 
-use std::process::ExitCode;
+use std::{process::ExitCode, sync::Arc};
 
 use bevy_ecs::prelude::*;
 use serde::{Serialize, de::DeserializeOwned};
-use tickwright_net::{Audience, Registry, wire::Named};
+use tickwright_data::Game;
+use tickwright_net::{Audience, Content, Registry, wire::Named};
 use tickwright_sim::{Phase, Rules};
 
 /// The built-in rules, and whatever a game adds to them.
@@ -51,6 +52,11 @@ impl App {
         self.registry.event::<E>();
         self.rules.event::<E>();
         self
+    }
+
+    /// What clients of a game under these rules fetch, and its bytes.
+    pub(crate) fn content(&self, game: Arc<Game>) -> (Content, Vec<u8>) {
+        Content::encode(game, Arc::new(self.registry.schema().clone()))
     }
 
     /// Runs the command line with these rules.

@@ -12,7 +12,6 @@ use tickwright_data::Game;
 use tickwright_net::{
     Conditions, Content, Gateway, Inbox, Outbox, Pipe, Ticket, TicketError, Traffic, netcode::Issuer,
 };
-use tickwright_sim::Untimed;
 
 use crate::{App, Server, metronome::Metronome, server::PLAYERS_MAX};
 
@@ -195,7 +194,7 @@ impl Harness {
         }
         if metronome.due() <= now {
             gateway.hand_over(now, inbox, route(players, now));
-            server.tick(inbox, outbox, &mut Untimed);
+            server.tick(inbox, outbox);
             outbox.iter().for_each(|(client, payload)| gateway.send(now, client, payload, route(players, now)));
             outbox.hang_ups.iter().for_each(|&client| gateway.hang_up(client, route(players, now)));
             outbox.clear();
@@ -251,9 +250,9 @@ impl Endpoint for Hackable {
 
     fn update(&mut self, now: Duration, mut send: impl FnMut(&[u8])) {
         let Some(hack) = &self.hack else { return self.client.update(now, send) };
-        let mut honest = None;
-        self.client.update(now, |payload| honest = Some(payload.to_vec()));
-        honest.inspect(|payload| send(&hack(self.client.session(), payload)));
+        let mut honest = Vec::new();
+        self.client.update(now, |payload| honest.push(payload.to_vec()));
+        honest.iter().for_each(|payload| send(&hack(self.client.session(), payload)));
     }
 
     fn begin(&mut self, content: &Content) {

@@ -26,14 +26,15 @@ impl Metronome {
         self.start + Duration::from_nanos((u128::from(self.beat) * NANOS_PER_S).div_ceil(self.hz.into()) as u64)
     }
 
-    /// Notes that a tick ended at `now`.
-    pub fn advance(&mut self, now: Duration) {
+    /// Notes that a tick ended at `now`, and says whether that was after the next was due.
+    pub fn advance(&mut self, now: Duration) -> bool {
         let beats_due = (now.saturating_sub(self.start).as_nanos() * u128::from(self.hz) / NANOS_PER_S) as u64;
         let owed = beats_due.saturating_sub(self.beat);
         let skipped = owed.saturating_sub(CATCH_UP_TICKS_MAX);
         self.overruns += u64::from(owed > 0);
         self.skipped_ticks += skipped;
         self.beat += 1 + skipped;
+        owed > 0
     }
 }
 

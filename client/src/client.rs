@@ -4,7 +4,10 @@ use std::{ops::Deref, time::Duration};
 
 use glam::Vec2;
 use tickwright_data::{SpaceDef, Tables, UnitRow};
-use tickwright_net::{Content, Event, Mirror, Replica, wire::Malformed};
+use tickwright_net::{
+    Content, Event, Mirror, Replica,
+    wire::{Malformed, Visit},
+};
 use tickwright_sim::{Barrier, Facing, Input, Kind, Side, UnitId, Walk};
 
 use crate::{
@@ -18,6 +21,8 @@ pub struct Client {
     pub(crate) session: Session,
     pub(crate) scene: Option<Scene>,
     pub(crate) target: Target,
+    content: Option<Content>,
+    corrections: Corrections,
     /// Those since the last update, and those that it published.
     arriving_events: Vec<Event>,
     events: Vec<Event>,
@@ -25,7 +30,8 @@ pub struct Client {
 
 pub(crate) struct Scene {
     pub content: Content,
-    space_index: usize,
+    visit: Visit,
+    space: SpaceDef,
     mirror: Mirror,
     pub predictor: Predictor,
     pub interpolator: Interpolator,
@@ -137,12 +143,12 @@ impl Client {
 
     /// The game's settings, tables and maps.
     pub fn content(&self) -> Option<&Content> {
-        self.scene.as_ref().map(|scene| &scene.content)
+        self.content.as_ref()
     }
 
     /// The space that the player is in, with its map.
     pub fn space(&self) -> Option<&SpaceDef> {
-        self.scene.as_ref().map(|scene| &scene.content.game.spaces[scene.space_index])
+        self.scene.as_ref().map(|scene| &scene.space)
     }
 
     /// Where the newest step has put the player's unit, without the smoothing that it is drawn with.
@@ -152,12 +158,42 @@ impl Client {
 
     /// How often the prediction has been wrong.
     pub fn corrections(&self) -> Corrections {
-        self.scene.as_ref().map(|scene| scene.predictor.corrections).unwrap_or_default()
+        self.scene.as_ref().map_or(self.corrections, |scene| scene.predictor.corrections)
     }
 
     /// How far behind the newest snapshot other units are drawn.
     pub fn interpolation_delay(&self) -> Duration {
         self.scene.as_ref().map(|scene| scene.interpolator.delay()).unwrap_or_default()
+    }
+
+    /// Keeps the scene to the stay that the session is in.
+    fn follow_stay(&mut self) {
+        let stay = self.session.stay;
+        if let Some(Scene { mirror, predictor, barriers, .. }) =
+            self.scene.take_if(|scene| Some(scene.visit) != stay.map(|stay| stay.visit))
+        {
+            let units = mirror.own().map(|own| &own.replica).into_iter().chain(mirror.others()).map(Replica::id);
+            let left = units.filter(|unit| barriers.iter().all(|(barrier, _)| barrier != unit)).map(Event::Left);
+            self.arriving_events.extend(left.chain([Event::ChangedSpace]));
+            (self.corrections, self.target) = (predictor.corrections, Target::Own);
+        }
+        let (None, Some(stay), Some(content)) = (&self.scene, stay, &self.content) else { return };
+        let (space_index, tick_hz) = (stay.space_index as usize, content.game.settings.tick_hz);
+        let Some(mirror) = Mirror::new(content, space_index) else {
+            return self.session.end(Error::Unreadable("the game's content lacks the space to play in".into()));
+        };
+        let mut predictor = Predictor::new(content.walls(space_index), tick_hz);
+        predictor.corrections = self.corrections;
+        self.scene = Some(Scene {
+            content: content.clone(),
+            visit: stay.visit,
+            space: content.game.spaces[space_index].clone(),
+            mirror,
+            predictor,
+            interpolator: Interpolator::new(tick_hz),
+            projectiles: Projectiles::new(tick_hz),
+            barriers: Vec::new(),
+        });
     }
 }
 
@@ -184,7 +220,7 @@ impl Scene {
                 self.projectiles.note(happening);
                 true
             }
-            Event::Resynchronised => true,
+            Event::ChangedSpace | Event::Notice(_) | Event::Resynchronised => true,
         }
     }
 }
@@ -195,6 +231,9 @@ impl Endpoint for Client {
         let header = self.session.receive_with(now, payload, |header, reader| {
             self.scene.as_mut().ok_or(Malformed)?.mirror.apply(header, reader, &mut self.arriving_events)
         });
+        self.follow_stay();
+        self.arriving_events.extend(self.session.notices.drain(..).map(Event::Notice));
+        let now = self.session.clock.time(now);
         let (Some(header), Some(scene), Some(steps)) = (header, &mut self.scene, &self.session.steps) else { return };
         self.arriving_events.extract_if(first_new_event.., |event| !scene.note(event)).for_each(drop);
         scene.projectiles.measure(now, header.tick);
@@ -207,6 +246,7 @@ impl Endpoint for Client {
     fn update(&mut self, now: Duration, send: impl FnMut(&[u8])) {
         self.take_aim();
         self.session.update(now, send);
+        let now = self.session.clock.time(now);
         self.events.clear();
         self.events.append(&mut self.arriving_events);
         if let (Some(scene), Some(steps)) = (&mut self.scene, &self.session.steps) {
@@ -218,23 +258,9 @@ impl Endpoint for Client {
 
     fn begin(&mut self, content: &Content) {
         self.session.begin(content);
-        if let Some(scene) = &mut self.scene {
-            return scene.content = content.clone();
-        }
-        let Some((space, mirror)) = self.session.space().and_then(|space| Some((space, Mirror::new(content, space)?)))
-        else {
-            return self.session.end(Error::Unreadable("the game's content lacks the space to play in".into()));
-        };
-        let (space_index, tick_hz) = (space.0 as usize, content.game.settings.tick_hz);
-        self.scene = Some(Scene {
-            content: content.clone(),
-            space_index,
-            mirror,
-            predictor: Predictor::new(content.walls(space_index), tick_hz),
-            interpolator: Interpolator::new(tick_hz),
-            projectiles: Projectiles::new(tick_hz),
-            barriers: Vec::new(),
-        });
+        self.content = Some(content.clone());
+        self.scene.iter_mut().for_each(|scene| scene.content = content.clone());
+        self.follow_stay();
     }
 
     fn session(&self) -> &Session {

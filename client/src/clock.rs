@@ -10,6 +10,34 @@ const PACE_SHIFT_MAX: f64 = 0.05;
 /// Further off than this, it jumps. It is half of what the server's bank of missed ticks can make up for.
 const DRIFT_S_MAX: f64 = 0.3;
 
+/// The time that the game goes by. It keeps to the real time, except when the server changes its pace.
+#[derive(Default)]
+pub(crate) struct GameClock {
+    slowdown: f32,
+    /// The real time and the game's, at the last change.
+    anchor: (Duration, Duration),
+}
+
+impl GameClock {
+    pub fn pace(&self) -> f32 {
+        1.0 - self.slowdown
+    }
+
+    pub fn time(&self, now: Duration) -> Duration {
+        let passed = now.saturating_sub(self.anchor.0);
+        self.anchor.1 + passed.saturating_sub(passed.mul_f64(self.slowdown.into()))
+    }
+
+    pub fn set_pace(&mut self, now: Duration, pace: f32) {
+        self.anchor = (now, self.time(now));
+        self.slowdown = if (0.0..1.0).contains(&pace) { 1.0 - pace } else { 0.0 };
+    }
+
+    pub fn skip(&mut self, time: Duration) {
+        self.anchor.1 += time.min(Duration::from_secs(1));
+    }
+}
+
 /// A clock that follows a high quantile of recent measurements, and so leaves room for jitter but not for freaks.
 pub(crate) struct Follower {
     samples_s: VecDeque<f64>,

@@ -57,7 +57,10 @@ pub use prediction::{Corrections, Surprise};
 pub use projectiles::Projectile;
 pub use session::{Endpoint, Session};
 pub use tickwright_data as data;
-pub use tickwright_net::{Content, Event, Happening, Replica, packed, wire::Value};
+pub use tickwright_net::{
+    Content, Event, Happening, Replica, packed,
+    wire::{Notice, Value},
+};
 pub use tickwright_sim::{
     Arrived, Barrier, Body, Buff, Buffs, CastEvent, CastPhase, CastRefused, Died, Effect, EffectKind, Facing, Gait,
     Goal, Heading, Health, Hit, Impact, Input, Kind, Mana, MaxHealth, MaxMana, Name, Refusal, Side, Speed, Stance,

@@ -2,10 +2,10 @@
 
 use std::{collections::VecDeque, time::Duration};
 
-use tickwright_net::{Content, ContentHash, wire::*};
+use tickwright_net::{Content, ContentHash, Mailbox, wire::*};
 use tickwright_sim::{Input, Tick};
 
-use crate::{Error, steps::Steps};
+use crate::{Error, clock::GameClock, steps::Steps};
 
 /// With no step to send, a client still speaks this often.
 const REPEAT_INTERVAL: Duration = Duration::from_millis(50);
@@ -17,7 +17,7 @@ pub trait Endpoint {
     /// Takes in a payload from the server.
     fn receive(&mut self, now: Duration, payload: &[u8]);
 
-    /// Advances to `now`, and hands `send` a payload if one is due. Call it once a frame, after receiving.
+    /// Advances to `now`, and hands `send` any payloads that are due. Call it once a frame, after receiving.
     fn update(&mut self, now: Duration, send: impl FnMut(&[u8]));
 
     /// Supplies the content that [`Session::wanted_content`] names.
@@ -36,6 +36,12 @@ pub struct Session {
     protocol: u32,
     welcome: Option<Welcome>,
     content: Option<ContentHash>,
+    /// The newest welcome that began a stay, once its content has come.
+    pub(crate) stay: Option<Welcome>,
+    pub(crate) mailbox: Mailbox,
+    /// Those for the game, which [`Client`](crate::Client) takes.
+    pub(crate) notices: Vec<Notice>,
+    pub(crate) clock: GameClock,
     /// Present once the content has come.
     pub(crate) steps: Option<Steps>,
     ending: Option<Error>,
@@ -64,6 +70,10 @@ impl Session {
             protocol,
             welcome: None,
             content: None,
+            stay: None,
+            mailbox: Mailbox::default(),
+            notices: Vec::new(),
+            clock: GameClock::default(),
             steps: None,
             ending: None,
             acks: Acks::default(),
@@ -117,8 +127,9 @@ impl Session {
         self.steps.as_ref().map_or(&[], |steps| &steps.feedback)
     }
 
-    pub(crate) fn space(&self) -> Option<SpaceId> {
-        self.welcome.map(|welcome| welcome.space)
+    /// How fast the game is running: 1, unless the console has slowed or paused it.
+    pub fn pace(&self) -> f32 {
+        self.clock.pace()
     }
 
     pub(crate) fn end(&mut self, why: Error) {
@@ -135,22 +146,41 @@ impl Session {
         self.steps.iter_mut().for_each(|steps| steps.feedback.clear());
         match ServerControl::read(payload).ok()? {
             Some(ServerControl::Farewell { reason }) => self.end(Error::Refused(reason)),
-            Some(ServerControl::Welcome(welcome)) => {
-                self.welcome = self.welcome.filter(|known| known.edition >= welcome.edition).or(Some(welcome));
+            Some(ServerControl::Post(post)) => {
+                self.mailbox.receive(now, post).filter_map(|it| it.open().ok()).for_each(|it| self.heed(now, it));
             }
             None => {
-                let welcome = self.welcome.filter(|_| self.steps.is_some())?;
-                let near_tick = self.newest_tick.unwrap_or(welcome.tick);
+                let stay = self.stay?;
+                let near_tick = self.newest_tick.unwrap_or_default().max(stay.tick);
                 let reader = &mut BitReader::new(payload);
                 let header = SnapshotHeader::read(reader, near_tick, self.acks.newest).ok()?;
                 let is_news = Some(header.tick) >= self.newest_tick && !self.acks.contains(header.sequence);
-                if header.space == welcome.space && is_news && apply(&header, reader).is_ok() {
-                    self.confirm(now, &header);
+                if header.visit == stay.visit && is_news && apply(&header, reader).is_ok() {
+                    self.confirm(self.clock.time(now), &header);
                     return Some(header);
                 }
             }
         }
         None
+    }
+
+    fn heed(&mut self, now: Duration, notice: Notice) {
+        match notice {
+            Notice::Welcome(welcome) => {
+                if self.welcome.replace(welcome).is_some_and(|earlier| earlier.visit != welcome.visit) {
+                    (self.stay, self.acks) = (None, Acks::default());
+                    self.steps.iter_mut().for_each(Steps::change_space);
+                    self.input = self.input.in_another_space();
+                }
+                self.settle_in();
+            }
+            Notice::Pace(pace) => self.clock.set_pace(now, pace),
+            Notice::Stepped(time) => self.clock.skip(time),
+        }
+    }
+
+    fn settle_in(&mut self) {
+        self.stay = self.stay.or(self.welcome.filter(|_| self.wanted_content().is_none()));
     }
 
     fn confirm(&mut self, now: Duration, header: &SnapshotHeader) {
@@ -166,8 +196,10 @@ impl Session {
             && let Some(sent_at) = self.sent_at.drain(..self.sent_at.len().min(index + 1)).nth(index)
         {
             steps.measure(sent_at, header.tick, held);
-            let sample = now.saturating_sub(sent_at + held);
-            self.round_trip = Some(self.round_trip.map_or(sample, |smoothed| (smoothed * 7 + sample) / 8));
+            if self.clock.pace() > 0.0 {
+                let sample = now.saturating_sub(sent_at + held).div_f32(self.clock.pace());
+                self.round_trip = Some(self.round_trip.map_or(sample, |smoothed| (smoothed * 7 + sample) / 8));
+            }
         }
     }
 }
@@ -175,15 +207,21 @@ impl Session {
 impl Endpoint for Session {
     fn receive(&mut self, now: Duration, payload: &[u8]) {
         self.receive_with(now, payload, |_, _| Ok(()));
+        self.notices.clear();
     }
 
     fn update(&mut self, now: Duration, mut send: impl FnMut(&[u8])) {
         if self.ending.is_some() {
             return;
         }
+        if let Some(post) = self.mailbox.take_post(now) {
+            self.payload.clear();
+            ClientControl::Post(post).write(&mut self.payload);
+            send(&self.payload);
+        }
         let has_stepped = self.steps.as_mut().is_some_and(|steps| {
             let newest = steps.newest();
-            steps.take(now, &mut self.input);
+            steps.take(self.clock.time(now), &mut self.input);
             steps.newest() > newest
         });
         if !has_stepped && now < self.repeat_at {
@@ -193,16 +231,16 @@ impl Endpoint for Session {
         match (self.welcome, &self.steps) {
             (None, _) => ClientControl::Hello { protocol: self.protocol }.write(&mut self.payload),
             (Some(_), None) => return,
-            (Some(Welcome { space, edition, .. }), Some(steps)) => {
-                let first_step = steps.last_received() + 1;
-                let header =
-                    InputHeader { space, stamp: self.next_stamp, edition: edition as u8, acks: self.acks, first_step };
+            (Some(Welcome { visit, .. }), Some(steps)) => {
+                let round_trip = self.round_trip.unwrap_or_default().div_duration_f32(InputHeader::ROUND_TRIP_UNIT);
+                let (round_trip, first_step) = (round_trip.round() as u8, steps.last_received() + 1);
+                let header = InputHeader { visit, stamp: self.next_stamp, round_trip, acks: self.acks, first_step };
                 header.write(steps.after(steps.last_received()), &mut self.payload);
                 self.next_stamp = self.next_stamp.wrapping_add(1);
                 if self.sent_at.len() == STAMPS_MAX {
                     self.sent_at.pop_front();
                 }
-                self.sent_at.push_back(now);
+                self.sent_at.push_back(self.clock.time(now));
             }
         }
         self.repeat_at = now + REPEAT_INTERVAL;
@@ -213,6 +251,7 @@ impl Endpoint for Session {
         self.content = Some(content.hash);
         self.steps.get_or_insert_with(|| Steps::new(content.game.settings.tick_hz));
         self.repeat_at = Duration::ZERO;
+        self.settle_in();
     }
 
     fn session(&self) -> &Session {

@@ -78,6 +78,12 @@ impl Steps {
         self.last_received
     }
 
+    /// What the last space had been sent is to be sent again, for the new one.
+    pub fn change_space(&mut self) {
+        self.last_received = self.last_run;
+        self.unanswered.iter_mut().for_each(|(input, _)| *input = input.in_another_space());
+    }
+
     /// Learns that a packet sent at `sent_at` waited `held` for `tick` to begin.
     pub fn measure(&mut self, sent_at: Duration, tick: Tick, held: Duration) {
         self.uplink.measure(tick as f64 / self.tick_hz - held.as_secs_f64() - sent_at.as_secs_f64());

@@ -48,6 +48,13 @@ pub struct SpaceDef {
     pub view: View,
 }
 
+impl SpaceDef {
+    /// Whether a world made from one would do for the other. A reload keeps the `Arc` of an unchanged map.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.name == other.name && self.view == other.view && Arc::ptr_eq(&self.map, &other.map)
+    }
+}
+
 /// The interest grid, which decides whom a player hears about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct View {

@@ -13,6 +13,7 @@ mod built_ins;
 mod content;
 mod link;
 mod login;
+mod mailbox;
 mod mirror;
 #[cfg(feature = "netcode")]
 pub mod netcode;
@@ -25,6 +26,7 @@ pub mod wire;
 pub use content::{CONTENT_BYTES_MAX, Content, ContentError, ContentHash, Layout, Schema};
 pub use link::{Conditions, Pipe};
 pub use login::{GuestLogin, Refusal, TokenGrant};
+pub use mailbox::{MAIL_BYTES_MAX, Mailbox};
 pub use mirror::{Event, Happening, Mirror, Own, Replica};
 #[cfg(feature = "server")]
 pub use {netcode::ClientId, replicate::*, transport::*};

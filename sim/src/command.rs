@@ -16,6 +16,8 @@ pub enum Command {
     Remove(UnitId),
     /// Hands a unit to a player, whose first step is the next tick's. Inputs from an earlier player are dropped.
     Possess(UnitId),
+    /// Moves a unit to the nearest free place to a point, in centimetres, through anything.
+    Teleport(UnitId, IVec2),
     /// Puts a barrier up, for a time or for good.
     Raise {
         /// Its shape.
@@ -61,7 +63,7 @@ pub enum CommandError {
     #[error("the units table has no `{0}`")]
     NoSuchKind(String),
     /// Walls and bodies fill everywhere that the unit could appear.
-    #[error("there is no room to stand at the start")]
+    #[error("there is no room to stand")]
     NoRoom,
     /// The space has as many barriers as it may.
     #[error("there are too many barriers")]
@@ -88,6 +90,10 @@ impl Space {
             Command::Possess(unit) => {
                 let entity = self.entity(unit)?;
                 actor::possess(&mut self.world, unit, entity).ok_or(CommandError::NoSuchUnit(unit))
+            }
+            Command::Teleport(unit, near_cm) => {
+                let entity = self.entity(unit)?;
+                unit::teleport(&mut self.world, (unit, entity), near_cm).map(|()| unit)
             }
             Command::Raise { obstacle, life_ms } => {
                 let tick = self.clock().tick + 1;

@@ -24,15 +24,17 @@ pub enum Phase {
 
 /// Lets the host time each part of a tick, since the world may not read a clock.
 pub trait Stopwatch {
-    /// Books the time since the previous lap to `name`.
-    fn lap(&mut self, name: &'static str);
+    /// Runs one part, and books its time to `name`.
+    fn time(&mut self, name: &'static str, run: impl FnOnce());
 }
 
 /// The stopwatch for when nobody is measuring.
 pub struct Untimed;
 
 impl Stopwatch for Untimed {
-    fn lap(&mut self, _name: &'static str) {}
+    fn time(&mut self, _name: &'static str, run: impl FnOnce()) {
+        run();
+    }
 }
 
 /// The systems and saved state that every space of a game has. The default holds the built-in features.
@@ -84,6 +86,11 @@ impl Rules {
         let place = self.systems.partition_point(|recipe| recipe.phase <= phase);
         self.systems.insert(place, Recipe { phase, name: name.unwrap_or(path), build });
         self
+    }
+
+    /// The names of the systems, in the order in which they run.
+    pub fn system_names(&self) -> impl Iterator<Item = &'static str> {
+        self.systems.iter().map(|recipe| recipe.name)
     }
 
     /// Saves a component of units with the world, under a name that is unique among them.

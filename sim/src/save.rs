@@ -47,6 +47,7 @@ struct ComponentCodec {
     name: &'static str,
     save: fn(EntityRef) -> Option<Vec<u8>>,
     load: fn(&mut EntityWorldMut, &[u8]) -> Loaded,
+    describe: fn(EntityRef) -> Option<serde_json::Value>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -71,6 +72,7 @@ impl Saved {
         self.components.push(ComponentCodec {
             name,
             save: |unit| unit.get::<T>().map(encode),
+            describe: |unit| serde_json::to_value(unit.get::<T>()?).ok(),
             load: |unit, bytes| {
                 unit.insert(decode::<T>(bytes)?);
                 Ok(())
@@ -107,6 +109,10 @@ impl Saved {
             unit::enrol(world, entity).ok_or(bincode::error::DecodeError::Other("a unit lacks its id or body"))?;
         }
         Ok(())
+    }
+
+    pub fn describe(&self, unit: EntityRef) -> serde_json::Map<String, serde_json::Value> {
+        self.components.iter().filter_map(|codec| Some((codec.name.to_owned(), (codec.describe)(unit)?))).collect()
     }
 
     fn names(&self) -> Vec<String> {

@@ -71,14 +71,19 @@ impl Space {
         self.rules.saved.save(&self.world)
     }
 
+    /// Each saved component of a unit by name, for a person to read.
+    pub fn describe(&self, entity: Entity) -> serde_json::Map<String, serde_json::Value> {
+        self.rules.saved.describe(self.world.entity(entity))
+    }
+
     /// Runs every system once, and then lets `observe` read what changed and what happened before that is forgotten.
     pub fn tick<S: Stopwatch>(&mut self, stopwatch: &mut S, observe: impl FnOnce(&mut World, &mut S)) {
         self.world.resource_mut::<Clock>().tick += 1;
         for (name, system) in &mut self.systems {
-            match system.run((), &mut self.world) {
-                Ok(()) | Err(bevy_ecs::system::RunSystemError::Skipped(_)) => stopwatch.lap(name),
+            stopwatch.time(name, || match system.run((), &mut self.world) {
+                Ok(()) | Err(bevy_ecs::system::RunSystemError::Skipped(_)) => {}
                 Err(error) => panic!("the system `{name}` cannot run: {error}"),
-            }
+            });
         }
         observe(&mut self.world, stopwatch);
         for sweep in &self.rules.event_sweepers {

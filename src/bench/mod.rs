@@ -8,7 +8,7 @@ mod witness;
 use std::{sync::Arc, time::Duration};
 
 use anyhow::{Result, ensure};
-use cpu_time::ThreadTime;
+use cpu_time::ProcessTime;
 use rand::{SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64Mcg;
 use serde::Serialize;
@@ -18,7 +18,7 @@ use tickwright_sim::BUFFS_PER_UNIT_MAX;
 
 use crate::{
     App, Server,
-    profile::{Profiler, Spread},
+    profile::{Spread, system_names},
 };
 pub(crate) use scenario::Scenario;
 use {player::Player, scenario::Tally, witness::Witness};
@@ -29,6 +29,7 @@ const WITNESSES: usize = 16;
 
 #[derive(Serialize)]
 pub(crate) struct Report {
+    pub scenario: Scenario,
     pub players: usize,
     pub cpu_ms_per_tick: f64,
     pub cpu_ms_p99: f64,
@@ -39,11 +40,11 @@ pub(crate) struct Report {
     pub rss_mb: f64,
     /// Each one's median, in the order in which they run.
     #[serde(serialize_with = "as_map")]
-    pub systems: Vec<(&'static str, f64)>,
+    pub systems: Vec<(String, f64)>,
 }
 
-fn as_map<S: serde::Serializer>(pairs: &[(&str, f64)], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(pairs.iter().copied())
+fn as_map<S: serde::Serializer>(pairs: &[(String, f64)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(pairs.iter().cloned())
 }
 
 /// A server with its players in, and settled.
@@ -57,7 +58,7 @@ pub(crate) struct Bench {
     inbox: Inbox,
     outbox: Outbox,
     random: Pcg64Mcg,
-    profiler: Profiler,
+    system_names: Vec<String>,
 }
 
 impl Bench {
@@ -70,7 +71,8 @@ impl Bench {
     ) -> Result<Self> {
         ensure!(buff_count <= count * BUFFS_PER_UNIT_MAX, "--buffs: a player holds at most {BUFFS_PER_UNIT_MAX}");
         let game = Arc::new(scenario.game(count, map));
-        let server = Server::new(&scenario.rules(app), game.clone(), seed, 0);
+        let app = scenario.rules(app);
+        let server = Server::new(&app, game.clone(), seed, 0);
 
         let (mut random, mut inbox) = (Pcg64Mcg::seed_from_u64(seed), Inbox::default());
         let players = (0..count)
@@ -80,8 +82,9 @@ impl Bench {
         arrival_order.shuffle(&mut random);
         let witness = |&index| Witness::new(index, server.content());
         let witnesses = arrival_order.iter().take(WITNESSES).map(witness).collect();
-        let (outbox, profiler) = (Outbox::default(), Profiler::new(MEASURED_TICKS));
-        let mut bench = Self { scenario, server, players, arrival_order, witnesses, inbox, outbox, random, profiler };
+        let (outbox, system_names) = (Outbox::default(), system_names(&app.rules));
+        let mut bench =
+            Self { scenario, server, players, arrival_order, witnesses, inbox, outbox, random, system_names };
 
         while bench.server.player_count() < count {
             bench.tick()?;
@@ -93,18 +96,21 @@ impl Bench {
 
     /// Measures, calling `progress` after each tick.
     pub fn run(mut self, progress: impl Fn()) -> Result<Report> {
-        let (mut cpu_ms, mut sent_bytes, mut visible) = (Vec::new(), 0, 0);
+        let (mut cpu_ms, mut systems_ms, mut sent_bytes, mut visible) = (Vec::new(), Vec::new(), 0, 0);
         self.server.space_mut(0).world_mut().insert_resource(Tally::default());
         for _ in 0..MEASURED_TICKS {
             cpu_ms.push(self.tick()?.as_secs_f32() * 1e3);
-            sent_bytes += self.outbox.iter().map(|(_, payload)| payload.len()).sum::<usize>();
+            systems_ms.push(self.server.last_record.systems_ms(None));
+            sent_bytes += self.outbox.size().1;
             visible += witness::check_all(&self.witnesses, &mut self.server)?;
             progress();
         }
         let (cpu_ms, players) = (Spread::of(cpu_ms), self.players.len());
         let Tally { casts, deaths } = *self.server.space_mut(0).world().resource();
         let player_seconds = (players * MEASURED_TICKS) as f64 / f64::from(TICK_HZ);
+        let median_ms = |index: usize| Spread::of(systems_ms.iter().map(|tick_ms| tick_ms[index])).p50;
         Ok(Report {
+            scenario: self.scenario,
             players,
             cpu_ms_per_tick: cpu_ms.p50,
             cpu_ms_p99: cpu_ms.p99,
@@ -113,7 +119,7 @@ impl Bench {
             casts_per_player_s: casts as f64 / player_seconds,
             deaths_per_player_s: deaths as f64 / player_seconds,
             rss_mb: memory_stats::memory_stats().map_or(0.0, |memory| memory.physical_mem as f64 / 1e6),
-            systems: self.profiler.systems_ms().map(|(name, ms)| (name, ms.p50)).collect(),
+            systems: self.system_names.into_iter().zip((0..).map(median_ms)).collect(),
         })
     }
 
@@ -130,8 +136,8 @@ impl Bench {
         }
         self.outbox.clear();
 
-        let started = ThreadTime::now();
-        self.profiler.measure(|profiler| self.server.tick(&mut self.inbox, &mut self.outbox, profiler));
+        let started = ProcessTime::now();
+        self.server.tick(&mut self.inbox, &mut self.outbox);
         let cpu_time = started.elapsed();
 
         ensure!(self.server.malformed_packets() == 0, "the server could not read a packet");

@@ -5,7 +5,7 @@ use std::{collections::VecDeque, time::Duration};
 use anyhow::{Result, bail};
 use rand::{Rng, RngExt};
 use tickwright_data::SkillId;
-use tickwright_net::{Arrival, ClientId, Inbox, Ticket, wire::*};
+use tickwright_net::{Arrival, ClientId, Inbox, Mailbox, Ticket, wire::*};
 use tickwright_sim::{Aim, Input, Order, QUARTERS_PER_TICK, Space, Tick, UnitId};
 
 use super::tactics::choose_cast;
@@ -21,6 +21,7 @@ pub(super) struct Player {
     client: ClientId,
     ack_age_ticks: u64,
     wanderer: Wanderer,
+    mailbox: Mailbox,
     /// The snapshots that are still on their way, as far as the server can tell.
     under_way: VecDeque<SnapshotHeader>,
     acks: Acks,
@@ -38,9 +39,9 @@ impl Player {
         ClientControl::Hello { protocol: PROTOCOL_VERSION }.write(&mut hello);
         inbox.push(client, Arrival::Connected(Box::new(ticket)));
         inbox.push(client, Arrival::Packet(&hello, Duration::ZERO));
-        let (wanderer, under_way, acks, inputs, last_received, unit, cast) = Default::default();
+        let (wanderer, mailbox, under_way, acks, inputs, last_received, unit, cast) = Default::default();
         let ack_age_ticks = random.random_range(ACK_AGES_TICKS);
-        Self { client, ack_age_ticks, wanderer, under_way, acks, inputs, last_received, unit, cast }
+        Self { client, ack_age_ticks, wanderer, mailbox, under_way, acks, inputs, last_received, unit, cast }
     }
 
     /// Picks a cast for the next input, about once in two seconds.
@@ -51,6 +52,11 @@ impl Player {
     }
 
     pub fn send(&mut self, tick: Tick, random: &mut impl Rng, inbox: &mut Inbox) {
+        if let Some(post) = self.mailbox.take_post(inbox.closed_at) {
+            let mut payload = Vec::new();
+            ClientControl::Post(post).write(&mut payload);
+            inbox.push(self.client, Arrival::Packet(&payload, inbox.closed_at));
+        }
         while let Some(header) = self.under_way.pop_front_if(|header| header.tick + self.ack_age_ticks <= tick) {
             self.acks.insert(header.sequence);
             self.last_received = Some(header.last_received);
@@ -66,7 +72,7 @@ impl Player {
         self.inputs.drain(..self.inputs.len().saturating_sub(unconfirmed));
 
         let first_step = tick + 1 - self.inputs.len() as u64;
-        let header = InputHeader { space: SpaceId(0), stamp: tick as u16, edition: 0, acks: self.acks, first_step };
+        let header = InputHeader { visit: Visit(0), stamp: tick as u16, round_trip: 0, acks: self.acks, first_step };
         let mut payload = Vec::new();
         header.write(self.inputs.iter().copied(), &mut payload);
         let arrived_at = inbox.closed_at.saturating_sub(Duration::from_millis(10));
@@ -77,7 +83,10 @@ impl Player {
     pub fn receive<'a>(&mut self, tick: Tick, payload: &'a [u8]) -> Result<Option<(SnapshotHeader, BitReader<'a>)>> {
         match ServerControl::read(payload)? {
             Some(ServerControl::Farewell { reason }) => bail!("player {} was sent away: {reason}", self.client.index()),
-            Some(ServerControl::Welcome(_)) => Ok(None),
+            Some(ServerControl::Post(post)) => {
+                drop(self.mailbox.receive(Duration::ZERO, post));
+                Ok(None)
+            }
             None => {
                 let mut reader = BitReader::new(payload);
                 let header = SnapshotHeader::read(&mut reader, tick, self.acks.newest)?;

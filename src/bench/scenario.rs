@@ -17,7 +17,8 @@ use crate::App;
 
 const SPEED_CM_PER_S: u16 = 500;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Scenario {
     /// Walk, at 92 m² a player, which puts about 100 in view
     Field,

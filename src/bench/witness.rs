@@ -5,7 +5,7 @@ use bevy_ecs::prelude::{EntityRef, With};
 use rustc_hash::FxHashMap;
 use tickwright_net::{
     BUDGET_BYTES_PER_TICK, Content, Mirror,
-    wire::{BitReader, FRAMING_BYTES_MAX, PAYLOAD_BYTES_MAX, SnapshotHeader, SpaceId},
+    wire::{BitReader, FRAMING_BYTES_MAX, PAYLOAD_BYTES_MAX, SnapshotHeader},
 };
 use tickwright_sim::{Buffs, Cell, Facing, Gait, Health, Hidden, InterestGrid, Pilot, Position, Side, Space, Tick};
 
@@ -20,7 +20,7 @@ pub(super) struct Witness {
 
 impl Witness {
     pub fn new(player: usize, content: &Content) -> Self {
-        Self { player, mirror: Mirror::new(content, SpaceId(0)).expect("a game has a space"), received: (0, 0) }
+        Self { player, mirror: Mirror::new(content, 0).expect("a game has a space"), received: (0, 0) }
     }
 
     pub fn see(&mut self, header: &SnapshotHeader, reader: &mut BitReader) -> Result<()> {

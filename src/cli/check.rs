@@ -52,9 +52,14 @@ fn require_room(game: &Arc<Game>) -> Result<()> {
     joined.map(drop).with_context(|| format!("{first_space}: a `{player_unit}` cannot join"))
 }
 
-fn print_grid(map: &Map, output: Output) -> Result<()> {
+/// A row of `#` (solid) and `.` for each row of tile centres.
+pub(crate) fn draw_grid(map: &Map) -> Vec<String> {
     let draw = |row: &[bool]| row.iter().map(|&is_solid| if is_solid { '#' } else { '.' }).collect();
-    let rows: Vec<String> = map.solid_centres().chunks(map.size_tiles().x as usize).map(draw).collect();
+    map.solid_centres().chunks(map.size_tiles().x as usize).map(draw).collect()
+}
+
+fn print_grid(map: &Map, output: Output) -> Result<()> {
+    let rows = draw_grid(map);
     output.print(&rows, || rows.clone())
 }
 

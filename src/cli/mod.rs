@@ -5,6 +5,7 @@ mod bots;
 mod check;
 mod lab;
 mod link;
+mod profile;
 mod serve;
 
 use std::{
@@ -20,6 +21,8 @@ use serde::Serialize;
 use tickwright_data::{Game, Map};
 use tracing_subscriber::{EnvFilter, filter::LevelFilter};
 
+pub(crate) use check::draw_grid;
+
 use crate::App;
 
 /// An authoritative simulation server for action games. Without a command, it serves the built-in game.
@@ -31,6 +34,16 @@ struct Arguments {
     /// Print the result as JSON
     #[arg(long, global = true)]
     json: bool,
+    /// How logs are written to stderr. RUST_LOG says which
+    #[arg(long, global = true, value_enum, env = "TICKWRIGHT_LOG_FORMAT", default_value_t = LogFormat::Text)]
+    log_format: LogFormat,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum LogFormat {
+    Text,
+    /// An object a line
+    Json,
 }
 
 #[derive(Subcommand)]
@@ -46,6 +59,8 @@ enum Command {
     Check(check::Arguments),
     /// Play on a server with many real clients, and report what they saw
     Bots(bots::Arguments),
+    /// Show what each system of a running server costs
+    Profile(profile::Arguments),
     /// Time whole ticks, without sockets
     Bench(bench::Arguments),
     /// Play a scripted scene on simulated links, and report the corrections
@@ -53,11 +68,14 @@ enum Command {
 }
 
 pub(crate) fn run(app: App) -> ExitCode {
-    let Arguments { command, json } = Arguments::parse();
+    let Arguments { command, json, log_format } = Arguments::parse();
     let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_target(false).with_writer(io::stderr);
     // A game's own binary may have set up its logs already.
-    let _ = logs.with_ansi(io::stderr().is_terminal()).try_init();
+    let _ = match log_format {
+        LogFormat::Text => logs.with_ansi(io::stderr().is_terminal()).try_init(),
+        LogFormat::Json => logs.json().flatten_event(true).try_init(),
+    };
 
     let output = Output { json };
     let outcome = match command.unwrap_or_else(|| Command::Serve(serve::Arguments::parse_from(["serve"]))) {
@@ -65,6 +83,7 @@ pub(crate) fn run(app: App) -> ExitCode {
         Command::New { dir } => write_new_game(&dir, output),
         Command::Check(arguments) => check::run(arguments, output),
         Command::Bots(arguments) => bots::run(arguments, output),
+        Command::Profile(arguments) => profile::run(arguments, output),
         Command::Bench(arguments) => bench::run(app, arguments, output),
         Command::Lab(arguments) => lab::run(&app, arguments, output),
     };

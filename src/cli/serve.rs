@@ -1,27 +1,17 @@
 //! `tickwright serve`
 
 use std::{
-    net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs},
+    net::{SocketAddr, ToSocketAddrs},
     path::PathBuf,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
-    thread::{self, JoinHandle},
     time::Duration,
 };
 
 use anyhow::Result;
 use serde_json::json;
-use tickwright_client::{Error, Lobby};
 use tickwright_data::Map;
-use tickwright_net::{Conditions, Ticket};
 
 use super::Output;
-use crate::{
-    App, Host, HostOptions,
-    bots::{Behaviour, Swarm},
-};
+use crate::{App, Host, HostOptions, serve::seen_from_here};
 
 /// For HTTP connections on both ports, with room to spare.
 const OPEN_FILES: usize = 10_000;
@@ -85,12 +75,13 @@ pub(super) fn run(app: &App, arguments: Arguments, output: Output) -> Result<()>
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let signal = runtime.block_on(async { stop_signal() })?;
     let socket_buffer_bytes = (socket_buffer_kb as usize) << 10;
-    let host =
-        Host::start(app, game, &HostOptions { listen, public, guests, console, watch, state, socket_buffer_bytes })?;
+    let host = Host::start(
+        app,
+        game,
+        &HostOptions { listen, public, guests, console, watch, state, bots, socket_buffer_bytes },
+    )?;
     output.print(&json!({ "listen": host.listen, "console": host.console }), || advice(summary, &host, guests))?;
 
-    let should_bots_stop = Arc::new(AtomicBool::new(false));
-    let bots = (bots > 0).then(|| start_bots(&host, bots.into(), should_bots_stop.clone()));
     runtime.block_on(async {
         let failure = async {
             while host.is_running() {
@@ -102,8 +93,6 @@ pub(super) fn run(app: &App, arguments: Arguments, output: Output) -> Result<()>
             () = failure => {}
         }
     });
-    should_bots_stop.store(true, Relaxed);
-    drop(bots.map(JoinHandle::join));
     host.stop()
 }
 
@@ -120,30 +109,6 @@ fn advice(summary: String, host: &Host, are_guests_welcome: bool) -> Vec<String>
     let token = if host.console.ip().is_loopback() { "" } else { " -H 'Authorization: Bearer TOKEN'" };
     lines.push(format!("  curl{token} http://{console}/api/status\n\nCtrl-C stops the server."));
     lines
-}
-
-fn seen_from_here(mut address: SocketAddr) -> SocketAddr {
-    if address.ip().is_unspecified() {
-        address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
-    }
-    address
-}
-
-/// The server's own bots need no guest login, so they can play on any server.
-fn start_bots(host: &Host, count: usize, should_stop: Arc<AtomicBool>) -> JoinHandle<()> {
-    let (mint, address) = (host.mint.clone(), seen_from_here(host.listen));
-    let log_in = move |number| {
-        mint.mint(&Ticket::named(format!("house-bot-{number}")), address).map_err(|why| Error::Refused(why.1))
-    };
-    thread::spawn(move || {
-        let habits = (Behaviour::Fight, Conditions::default());
-        let mut swarm = Swarm::new(Lobby::new(&address.to_string()), count, habits, log_in);
-        while !should_stop.load(Relaxed) {
-            if let Err(error) = swarm.turn() {
-                return tracing::error!("the bots have stopped: {error:#}");
-            }
-        }
-    })
 }
 
 #[cfg(unix)]

@@ -22,7 +22,6 @@ use hyper_util::{
 };
 use tokio::{
     net::{TcpListener, TcpStream},
-    sync::oneshot,
     task::JoinSet,
 };
 
@@ -53,10 +52,10 @@ pub(crate) fn bind(address: SocketAddr) -> io::Result<std::net::TcpListener> {
     Ok(listener.into())
 }
 
-/// The work of a thread that serves the sites until `stop` is sent or dropped.
+/// The work of a thread that serves the sites until `lifetime` ends.
 pub(crate) fn prepare(
     sites: impl IntoIterator<Item = (std::net::TcpListener, Router)>,
-    stop: oneshot::Receiver<()>,
+    lifetime: impl Future<Output = ()>,
 ) -> io::Result<impl FnOnce()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let context = runtime.enter();
@@ -65,7 +64,7 @@ pub(crate) fn prepare(
         runtime.spawn(accept(TcpListener::from_std(listener)?, routes.layer(DefaultBodyLimit::max(BODY_BYTES_MAX))));
     }
     drop(context);
-    Ok(move || drop(runtime.block_on(stop)))
+    Ok(move || runtime.block_on(lifetime))
 }
 
 async fn accept(listener: TcpListener, routes: Router) {

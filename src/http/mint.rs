@@ -26,6 +26,7 @@ pub(super) struct TokenRequest {
     unit: Option<String>,
     team: Option<String>,
     space: Option<String>,
+    instance: Option<String>,
     skills: Option<Vec<String>>,
     #[serde(default)]
     buffs: Vec<String>,
@@ -69,14 +70,16 @@ impl Mint {
     }
 
     pub(super) fn for_backend(&self, request: TokenRequest, address: SocketAddr) -> Result<ConnectToken, Refused> {
-        let (TokenRequest { name, unit, team, space, skills, buffs }, game) = (request, self.catalogue.game());
+        let (TokenRequest { name, unit, team, space, instance, skills, buffs }, game) =
+            (request, self.catalogue.game());
         find_all("unit", unit.as_slice(), &game.tables.units, 1)?;
         if let Some(space) = space.as_ref().filter(|space| game.space_index(space).is_none()) {
             return Err(unknown("space", space, game.spaces.iter().map(|space| &*space.name)));
         }
         let skills = skills.map(|skills| find_all("skills", &skills, &game.tables.skills, UNIT_SKILLS_MAX));
         let buffs = find_all("buffs", &buffs, &game.tables.buffs, BIRTH_BUFFS_MAX)?;
-        let ticket = Ticket { name, unit, team, space, loadout: Loadout { skills: skills.transpose()?, buffs } };
+        let ticket =
+            Ticket { name, unit, team, space, instance, loadout: Loadout { skills: skills.transpose()?, buffs } };
         let token = self.mint(&ticket, address)?;
         self.names().claim_for_backend(&ticket.name);
         Ok(token)

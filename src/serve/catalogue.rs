@@ -6,13 +6,14 @@ use std::{
     collections::VecDeque,
     path::Path,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Instant,
 };
 
 use anyhow::{Context, Result};
 use axum::body::Bytes;
 use crossbeam_channel::{Receiver, Sender, bounded};
-use tickwright_data::{Errors, Game, Reloaded, Watcher};
-use tickwright_net::Content;
+use tickwright_data::{Errors, Game, Problem, Reloaded, Watcher};
+use tickwright_net::{Content, ContentHash, Schema};
 
 /// Older content stays on offer for clients that have only just heard of it.
 const CONTENTS_MAX: usize = 4;
@@ -26,15 +27,28 @@ pub(crate) struct Catalogue {
 struct State {
     /// The newest first.
     contents: VecDeque<(Content, Bytes)>,
-    errors: Vec<String>,
+    report: Report,
+}
+
+/// How the saves have gone.
+#[derive(Clone)]
+pub(crate) struct Report {
+    pub version: ContentHash,
+    /// How many have gone live, when the last did, and what it changed.
+    pub edition: u32,
+    pub changed_at: Option<Instant>,
+    pub changes: Vec<String>,
+    /// Those of the last save.
+    pub errors: Vec<Problem>,
 }
 
 impl Catalogue {
     /// Also gives the tick thread's end, where new content comes out.
-    pub fn new(first: &Content) -> (Arc<Self>, Receiver<Content>) {
+    pub fn new(first: Content, bytes: Vec<u8>) -> (Arc<Self>, Receiver<Content>) {
         let (to_tick, reloads) = bounded(CONTENTS_MAX);
-        let (content, bytes) = Content::encode(first.game.clone(), first.schema.clone());
-        let state = State { contents: [(content, bytes.into())].into(), errors: Vec::new() };
+        let (edition, changed_at, changes, errors) = Default::default();
+        let report = Report { version: first.hash, edition, changed_at, changes, errors };
+        let state = State { contents: [(first, bytes.into())].into(), report };
         (Arc::new(Self { state: Mutex::new(state), to_tick }), reloads)
     }
 
@@ -52,19 +66,23 @@ impl Catalogue {
         self.state().contents.iter().find(|(content, _)| content.hash.to_string() == hash).map(|it| it.1.clone())
     }
 
-    pub fn errors(&self) -> Vec<String> {
-        self.state().errors.clone()
+    pub fn schema(&self) -> Arc<Schema> {
+        self.state().contents[0].0.schema.clone()
+    }
+
+    pub fn report(&self) -> Report {
+        self.state().report.clone()
     }
 
     fn take_save(&self, outcome: Result<Reloaded, Errors>) {
-        let Reloaded { game, changes, needs_restart } = match outcome {
+        let Reloaded { game, mut changes, needs_restart } = match outcome {
             Ok(reloaded) => reloaded,
             Err(errors) => {
-                self.state().errors = errors.iter().map(ToString::to_string).collect();
+                self.state().report.errors = errors.iter().cloned().collect();
                 return tracing::error!("the save has errors, so the game goes on as it was:\n{errors}");
             }
         };
-        let had_errors = !std::mem::take(&mut self.state().errors).is_empty();
+        let had_errors = !std::mem::take(&mut self.state().report.errors).is_empty();
         needs_restart.iter().for_each(|setting| tracing::warn!("{setting}: this takes a restart"));
         if game == *self.game() {
             if had_errors {
@@ -72,22 +90,23 @@ impl Catalogue {
             }
             return;
         }
-        let schema = self.state().contents[0].0.schema.clone();
-        let (content, bytes) = Content::encode(Arc::new(game), schema);
+        let (content, bytes) = Content::encode(Arc::new(game), self.schema());
         let mut state = self.state();
         state.contents.push_front((content.clone(), bytes.into()));
         // Freed after the lock is let go, and here, so that the tick thread seldom drops the last of any.
         let kept_count = state.contents.len().min(CONTENTS_MAX);
         let _outdated = state.contents.split_off(kept_count);
         drop(state);
-        let game = content.game.clone();
+        let (game, version) = (content.game.clone(), content.hash);
         // If the tick thread has ended, so has the game.
         drop(self.to_tick.send(content));
-
-        changes.iter().take(CHANGES_LOGGED_MAX).for_each(|change| tracing::info!("{change}"));
-        if let Some(more @ 1..) = changes.len().checked_sub(CHANGES_LOGGED_MAX) {
-            tracing::info!("and {more} more changes");
-        }
+        let more = changes.len().saturating_sub(CHANGES_LOGGED_MAX);
+        changes.truncate(CHANGES_LOGGED_MAX);
+        changes.extend((more > 0).then(|| format!("and {more} more changes")));
+        changes.iter().for_each(|change| tracing::info!("{change}"));
+        let (mut state, changed_at) = (self.state(), Some(Instant::now()));
+        state.report = Report { version, edition: state.report.edition + 1, changed_at, changes, errors: Vec::new() };
+        drop(state);
         warn_of_unused_groups(&game);
     }
 

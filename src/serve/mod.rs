@@ -2,14 +2,14 @@
 
 mod catalogue;
 mod console_token;
-mod report;
+mod house_bots;
 mod tick_loop;
 
 use std::{
     io,
-    net::{SocketAddr, TcpListener},
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener},
     path::PathBuf,
-    sync::Arc,
+    sync::{Arc, Mutex},
     thread::{self, JoinHandle},
 };
 
@@ -19,10 +19,15 @@ use tickwright_net::{Gateway, NetworkThread, SOCKET_BUFFER_BYTES, Sockets, WallC
 use tokio::sync::oneshot;
 
 pub(crate) use catalogue::{Catalogue, warn_of_unused_groups};
-pub(crate) use report::{Status, UnitReport};
-pub(crate) use tick_loop::{Question, TickThread};
+pub(crate) use house_bots::HouseBots;
+pub(crate) use tick_loop::{Question, Vitals};
 
-use crate::{App, Server, http, server::PLAYERS_MAX};
+use crate::{
+    App, Server, http,
+    profile::{History, Metrics, system_names},
+    server::PLAYERS_MAX,
+};
+use tick_loop::{TickLoop, TickThread};
 
 /// Port 0 picks a free TCP port, whose UDP twin may be taken.
 const FREE_PORT_TRIES: usize = 16;
@@ -42,6 +47,8 @@ pub struct HostOptions {
     pub watch: Option<PathBuf>,
     /// Where the server keeps its own files.
     pub state: PathBuf,
+    /// How many bots walk and fight from the start.
+    pub bots: u16,
     /// The buffer to ask for on each UDP socket.
     pub socket_buffer_bytes: usize,
 }
@@ -55,6 +62,7 @@ impl Default for HostOptions {
             console: ([127, 0, 0, 1], 7778).into(),
             watch: None,
             state: ".tickwright".into(),
+            bots: 0,
             socket_buffer_bytes: SOCKET_BUFFER_BYTES,
         }
     }
@@ -67,6 +75,7 @@ pub struct Host {
     /// The console's address.
     pub console: SocketAddr,
     pub(crate) mint: Arc<http::Mint>,
+    bots: Arc<HouseBots>,
     watcher: Option<Watcher>,
     tick_thread: TickThread,
     stop_http: oneshot::Sender<()>,
@@ -83,23 +92,42 @@ impl Host {
         let console_token =
             (!console.ip().is_loopback()).then(|| console_token::read_or_create(&options.state)).transpose()?;
 
-        let server = Server::new(app, Arc::new(game), getrandom::u64()?, 0);
+        let (content, bytes) = app.content(Arc::new(game));
+        let metrics = Metrics::new(content.schema.clone());
+        let (history, records) = History::new(system_names(&app.rules), metrics, content.game.settings.tick_hz);
+        let mut server = Server::with_content(app, content.clone(), getrandom::u64()?, 0);
+        server.load_in_background()?;
         let (issuer, clock) = (Issuer::new(), WallClock::default());
         let gateway = Gateway::new(&issuer, PLAYERS_MAX);
         let (traffic, kernel_drops) = (gateway.traffic().clone(), sockets.kernel_drops()?);
-        let (catalogue, reloads) = Catalogue::new(server.content());
+        let (catalogue, reloads) = Catalogue::new(content, bytes);
         let mint = Arc::new(http::Mint::new(issuer, clock, catalogue.clone(), listen, options.public));
         let watcher = options.watch.as_ref().map(|folder| catalogue.watch(folder)).transpose()?;
-        let tick_thread = TickThread::spawn(server, NetworkThread::spawn(sockets, gateway, clock)?, clock, reloads)?;
+        let network = NetworkThread::spawn(sockets, gateway, clock)?;
+        let tick_thread = TickLoop { server, network, clock, reloads, records }.spawn()?;
+        let bots = Arc::new(HouseBots::new(mint.clone(), seen_from_here(listen)));
 
         let players = http::player_routes(mint.clone(), catalogue.clone(), options.guests);
-        let questions = tick_thread.questions();
-        let console_state = http::Console { mint: mint.clone(), catalogue, questions, traffic, kernel_drops };
-        let sites = [(player_listener, players), (console_listener, console_state.routes(console_token))];
-        let (stop_http, stopped) = oneshot::channel();
-        let serving = http::prepare(sites, stopped)?;
+        let console_state = http::Console {
+            mint: mint.clone(),
+            catalogue,
+            questions: tick_thread.questions.clone(),
+            vitals: tick_thread.vitals.clone(),
+            history: Arc::new(Mutex::new(history)),
+            traffic,
+            kernel_drops,
+            bots: bots.clone(),
+            clock,
+        };
+        let sites = [(player_listener, players), (console_listener, console_state.clone().routes(console_token))];
+        let (stop_http, stopped) = oneshot::channel::<()>();
+        let serving = http::prepare(sites, async {
+            tokio::spawn(console_state.keep_history());
+            drop(stopped.await);
+        })?;
         let http_thread = thread::Builder::new().name("http".into()).spawn(serving)?;
-        Ok(Self { listen, console, mint, watcher, tick_thread, stop_http, http_thread })
+        bots.set_count(options.bots);
+        Ok(Self { listen, console, mint, bots, watcher, tick_thread, stop_http, http_thread })
     }
 
     /// Whether all of its threads are alive. If one is not, [`stop`](Self::stop) tells why.
@@ -109,6 +137,7 @@ impl Host {
 
     /// Stops taking logins, tells every client why the game is ending, and waits for the threads.
     pub fn stop(self) -> Result<()> {
+        self.bots.set_count(0);
         drop((self.watcher, self.stop_http));
         let http_outcome = self.http_thread.join().map_err(|_| anyhow!("the HTTP thread panicked"));
         self.tick_thread.stop().and(http_outcome)
@@ -125,4 +154,12 @@ fn bind_player_port(options: &HostOptions) -> Result<(TcpListener, Sockets)> {
     let retries = if options.listen.port() == 0 { FREE_PORT_TRIES } else { 0 };
     let bound = (0..retries).fold(bind(), |bound, _| bound.or_else(|_| bind()));
     bound.with_context(|| format!("--listen: cannot listen on {}", options.listen))
+}
+
+/// The address by which this machine reaches one that it listens on.
+pub(crate) fn seen_from_here(mut address: SocketAddr) -> SocketAddr {
+    if address.ip().is_unspecified() {
+        address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+    }
+    address
 }

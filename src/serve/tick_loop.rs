@@ -4,55 +4,74 @@ use std::{
     io,
     sync::{
         Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed},
     },
     thread::{self, JoinHandle},
+    time::Duration,
 };
 
 use anyhow::{Result, anyhow, bail};
 use crossbeam_channel::{Receiver, Sender, bounded};
 use tickwright_net::{Content, NetworkThread, WallClock};
-use tickwright_sim::Stopwatch;
-use tokio::sync::oneshot;
 
-use super::{Status, UnitReport};
-use crate::{Server, metronome::Metronome, profile::Profiler};
+use crate::{
+    Server,
+    metronome::Metronome,
+    profile::{Chore, RecordSender},
+};
 
-/// Tick times are summarised over this long.
-const PROFILE_WINDOW_S: usize = 60;
-/// One question is answered in each tick, and this many may wait, so a busy console cannot slow the game.
+/// This many may wait. After each tick they are answered for this long, so a busy console cannot slow the game.
 const QUESTIONS_MAX: usize = 32;
+const ANSWERING_TIME: Duration = Duration::from_micros(500);
 
-/// What the console asks the tick thread, and where to answer.
-pub(crate) enum Question {
-    Status(oneshot::Sender<Status>),
-    Units(oneshot::Sender<Vec<UnitReport>>),
+/// What the console wants of the server. It should only copy, and leave summing up to the console's thread.
+pub(crate) type Question = Box<dyn FnOnce(&mut Server) + Send>;
+
+/// What the tick thread shows without being asked, and so even while it is stuck.
+#[derive(Default)]
+pub(crate) struct Vitals {
+    pub tick: AtomicU64,
+    pub players: AtomicU64,
+    pub open_spaces: AtomicU64,
+    pub overruns: AtomicU64,
+    pub skipped_ticks: AtomicU64,
+    pub malformed_packets: AtomicU64,
+    pace_bits: AtomicU32,
+}
+
+impl Vitals {
+    pub fn pace(&self) -> f32 {
+        f32::from_bits(self.pace_bits.load(Relaxed))
+    }
+
+    fn update(&self, server: &Server, metronome: &Metronome) {
+        self.tick.store(server.last_tick(), Relaxed);
+        self.players.store(server.player_count() as u64, Relaxed);
+        self.open_spaces.store(server.zones.iter().len() as u64, Relaxed);
+        self.overruns.store(metronome.overruns, Relaxed);
+        self.skipped_ticks.store(metronome.skipped_ticks, Relaxed);
+        self.malformed_packets.store(server.malformed_packets(), Relaxed);
+        self.pace_bits.store(server.pace().to_bits(), Relaxed);
+    }
 }
 
 pub(crate) struct TickThread {
-    questions: Sender<Question>,
+    pub questions: Sender<Question>,
+    pub vitals: Arc<Vitals>,
     is_stopping: Arc<AtomicBool>,
     thread: JoinHandle<Result<()>>,
 }
 
+/// What the tick thread works with.
+pub(super) struct TickLoop {
+    pub server: Server,
+    pub network: NetworkThread,
+    pub clock: WallClock,
+    pub reloads: Receiver<Content>,
+    pub records: RecordSender,
+}
+
 impl TickThread {
-    pub fn spawn(
-        server: Server,
-        network: NetworkThread,
-        clock: WallClock,
-        reloads: Receiver<Content>,
-    ) -> io::Result<Self> {
-        let (questions, asked) = bounded(QUESTIONS_MAX);
-        let is_stopping = Arc::new(AtomicBool::new(false));
-        let should_stop = is_stopping.clone();
-        let run = move || run(server, network, clock, (&asked, &reloads), &should_stop);
-        Ok(Self { questions, is_stopping, thread: thread::Builder::new().name("tick".into()).spawn(run)? })
-    }
-
-    pub fn questions(&self) -> Sender<Question> {
-        self.questions.clone()
-    }
-
     pub fn is_running(&self) -> bool {
         !self.thread.is_finished()
     }
@@ -63,40 +82,62 @@ impl TickThread {
     }
 }
 
-fn run(
-    mut server: Server,
-    network: NetworkThread,
-    clock: WallClock,
-    (questions, reloads): (&Receiver<Question>, &Receiver<Content>),
-    should_stop: &AtomicBool,
-) -> Result<()> {
-    let tick_hz = server.content().game.settings.tick_hz;
-    let mut metronome = Metronome::new(clock.now(), tick_hz);
-    let mut profiler = Profiler::new(PROFILE_WINDOW_S * tick_hz as usize);
-    while let Some(mut batch) = network.next_batch() {
-        if should_stop.load(Relaxed) {
-            server.bid_farewell("the server is shutting down", &mut batch.outbox);
-            network.finish_batch(batch, metronome.due());
-            return Ok(network.stop()?);
-        }
-        profiler.measure(|profiler| {
+impl TickLoop {
+    pub fn spawn(self) -> io::Result<TickThread> {
+        let (questions, asked) = bounded(QUESTIONS_MAX);
+        let (is_stopping, vitals) = (Arc::<AtomicBool>::default(), Arc::<Vitals>::default());
+        let metronome = Metronome::new(self.clock.now(), self.server.content().game.settings.tick_hz);
+        vitals.update(&self.server, &metronome);
+        let (should_stop, shown) = (is_stopping.clone(), vitals.clone());
+        let run = move || self.run(metronome, &asked, &shown, &should_stop);
+        Ok(TickThread {
+            questions,
+            vitals,
+            is_stopping,
+            thread: thread::Builder::new().name("tick".into()).spawn(run)?,
+        })
+    }
+
+    fn run(
+        self,
+        mut metronome: Metronome,
+        questions: &Receiver<Question>,
+        vitals: &Vitals,
+        should_stop: &AtomicBool,
+    ) -> Result<()> {
+        let Self { mut server, network, clock, reloads, records } = self;
+        while let Some(mut batch) = network.next_batch() {
+            if should_stop.load(Relaxed) {
+                server.bid_farewell("the server is shutting down", &mut batch.outbox);
+                network.finish_batch(batch, metronome.due());
+                return Ok(network.stop()?);
+            }
+            let (lateness, network_time) = (clock.now().saturating_sub(metronome.due()), batch.network_time);
             // Each holds all that those before it did.
             if let Some(content) = reloads.try_iter().last() {
-                server.reload(content);
-                profiler.lap("reload");
+                server.between_ticks(Chore::Reload, |server| server.reload(content));
             }
-            server.tick(&mut batch.inbox, &mut batch.outbox, profiler);
-        });
-        metronome.advance(clock.now());
-        network.finish_batch(batch, metronome.due());
+            let has_ticked = server.tick(&mut batch.inbox, &mut batch.outbox);
+            let ended_at = clock.now();
+            let is_overrun = metronome.advance(ended_at);
+            network.finish_batch(batch, metronome.due());
 
-        // Whoever asked may have stopped waiting.
-        match questions.try_recv() {
-            Ok(Question::Status(answer)) => drop(answer.send(Status::new(&server, &metronome, &profiler))),
-            Ok(Question::Units(answer)) => drop(answer.send(UnitReport::all(&server))),
-            Err(_) => {}
+            if has_ticked {
+                let record = &mut server.last_record;
+                [record.late_ms, record.network_ms] = [lateness, network_time].map(|time| time.as_secs_f32() * 1e3);
+                (record.ended_at, record.is_overrun) = (ended_at, is_overrun);
+                record.console_requests = questions.len() as u32;
+                records.send(record);
+            }
+            for question in questions.try_iter() {
+                server.between_ticks(Chore::Console, question);
+                if clock.now() > ended_at + ANSWERING_TIME {
+                    break;
+                }
+            }
+            vitals.update(&server, &metronome);
         }
+        network.stop()?;
+        bail!("the network thread ended")
     }
-    network.stop()?;
-    bail!("the network thread ended")
 }

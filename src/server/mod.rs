@@ -1,104 +1,158 @@
 //! One tick of the whole server: packets in, every space ticked, snapshots out. It does no I/O.
 
 mod admission;
+mod loader;
+mod pace;
+mod play;
 mod session;
+mod zone;
+mod zones;
 
-use std::{collections::HashMap, sync::Arc, time::Duration};
+use std::{
+    collections::HashMap,
+    io,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use glam::IVec2;
 use tickwright_data::Game;
 use tickwright_net::{
-    Arrival, ClientId, Content, Inbox, Outbox, Replicator,
-    wire::{ClientControl, Control, Malformed, SpaceId},
+    Arrival, ClientId, Content, Inbox, Outbox,
+    wire::{ClientControl, Control, Malformed},
 };
-use tickwright_sim::{Input, Space, Stage, Stopwatch, Tick};
+use tickwright_sim::{Command, CommandError, Input, Roster, Space, Tick, UnitId};
 
-use crate::App;
-use session::{Phase, Session};
+pub(crate) use pace::PACE_MIN;
+pub(crate) use zone::{Address, Zone, ZoneId};
+
+use crate::{
+    App,
+    profile::{Chore, Counts, TickRecord, Tracer},
+};
+use {
+    loader::Loader,
+    pace::Pace,
+    session::{Phase, Sessions},
+    zone::{Beat, Errand},
+    zones::Zones,
+};
 
 /// The most clients that can be connected at once.
 pub(crate) const PLAYERS_MAX: usize = 65_536;
 
 /// A game's spaces, and the sessions of those who play in them.
 pub struct Server {
+    app: App,
     content: Content,
-    /// How many reloads there have been.
-    edition: u32,
-    /// In the order of the game's spaces.
-    zones: Vec<Zone>,
-    /// By client index.
-    sessions: Vec<Option<Session>>,
+    /// The last tick that ran, and when the present one's packets were handed over.
+    tick: Tick,
+    now: Duration,
+    pace: Pace,
+    pub(crate) zones: Zones,
+    loader: Loader,
+    next_seed: u64,
+    sessions: Sessions,
     /// The session that is playing each character.
     characters: HashMap<String, ClientId>,
     /// Where these characters appear, in place of the map's starts.
     pub(crate) entrances_cm: HashMap<String, IVec2>,
     joins_this_tick: usize,
     malformed_packets: u64,
+    /// The cost of the last tick, and of the one that is being put together.
+    pub(crate) last_record: TickRecord,
+    record: TickRecord,
+    pub(crate) tracer: Tracer,
+    /// Reused from tick to tick.
     inputs: Vec<Input>,
-}
-
-/// A space, and what its clients know of it.
-struct Zone {
-    space: Space,
-    replicator: Replicator,
+    clients: Vec<ClientId>,
 }
 
 impl Server {
-    /// A server with nobody on it, whose first tick will be `tick + 1`.
+    /// A server with nobody on it and the first space open, whose first tick will be `tick + 1`.
     pub fn new(app: &App, game: Arc<Game>, seed: u64, tick: Tick) -> Self {
-        let zone = |index: usize| {
-            let stage = Stage::new(game.clone(), index);
-            let mut space = Space::new(&app.rules, stage, seed.wrapping_add(index as u64), tick);
-            Zone { replicator: Replicator::new(&app.registry, SpaceId(index as u32), space.world_mut()), space }
+        Self::with_content(app, app.content(game).0, seed, tick)
+    }
+
+    pub(crate) fn with_content(app: &App, content: Content, seed: u64, tick: Tick) -> Self {
+        let mut server = Self {
+            app: app.clone(),
+            content,
+            tick,
+            now: Duration::ZERO,
+            pace: Pace::default(),
+            zones: Zones::default(),
+            loader: Loader::new(app.rules.clone()),
+            next_seed: seed,
+            sessions: Sessions::default(),
+            characters: HashMap::new(),
+            entrances_cm: HashMap::new(),
+            joins_this_tick: 0,
+            malformed_packets: 0,
+            last_record: TickRecord::default(),
+            record: TickRecord::default(),
+            tracer: Tracer::default(),
+            inputs: Vec::new(),
+            clients: Vec::new(),
         };
-        let zones = (0..game.spaces.len()).map(zone).collect();
-        let (content, _) = Content::encode(game, Arc::new(app.registry.schema().clone()));
-        let (edition, sessions, characters, joins_this_tick, malformed_packets, inputs) = Default::default();
-        let entrances_cm = HashMap::new();
-        Self { content, edition, zones, sessions, characters, entrances_cm, joins_this_tick, malformed_packets, inputs }
+        server.record.reset(&app.rules);
+        let plan = server.plan(server.first_address());
+        let space = server.loader.builder().build(&plan);
+        server.zones.open(plan.address, space);
+        server
+    }
+
+    /// From now on, spaces are loaded on a thread of their own.
+    pub(crate) fn load_in_background(&mut self) -> io::Result<()> {
+        self.loader.start_thread()
     }
 
     /// Swaps in the content of a game that `Game::reload` made from the present one, and has clients fetch it.
     pub fn reload(&mut self, content: Content) {
         self.zones.iter_mut().for_each(|zone| zone.space.reload(&content.game));
-        (self.content, self.edition) = (content, self.edition + 1);
+        self.content = content;
+        self.sessions.welcomed().into_iter().for_each(|client| self.welcome(client, false));
     }
 
     /// Empties the inbox, runs a tick, and adds what clients are to be sent to the outbox.
-    pub fn tick(&mut self, inbox: &mut Inbox, outbox: &mut Outbox, stopwatch: &mut impl Stopwatch) {
-        let now = inbox.closed_at;
-        self.joins_this_tick = 0;
-        inbox.drain(|client, arrival| match arrival {
-            Arrival::Connected(ticket) => self.connect(client, ticket, now),
-            Arrival::Packet(payload, arrived_at) => {
-                let outcome = self.receive(client, payload, now, now.saturating_sub(arrived_at));
-                self.malformed_packets += u64::from(outcome.is_err());
-            }
-            Arrival::Disconnected => self.disconnect(client),
+    ///
+    /// In slow motion or a pause, it may leave the tick out. It says whether there was one.
+    pub fn tick(&mut self, inbox: &mut Inbox, outbox: &mut Outbox) -> bool {
+        let (started, _span) = (Instant::now(), self.tracer.enter("tick"));
+        (self.now, self.joins_this_tick) = (inbox.closed_at, 0);
+        let (is_due, packet_count) = (self.pace.advance(self.now), inbox.arrival_count());
+        self.time(Chore::TendSpaces, Self::open_built_zones);
+        self.time(Chore::ReadPackets, |server| inbox.drain(|client, arrival| server.take(client, arrival)));
+        if is_due {
+            self.tick += 1;
+            let beat = Beat { now: self.pace.game_time, registry: &self.app.registry, tracer: &self.tracer };
+            self.zones.tick(beat, outbox);
+            self.time(Chore::Profiler, Self::add_up_zones);
+            self.time(Chore::TendSpaces, |server| {
+                server.run_errands();
+                server.close_empty_zones();
+            });
+        }
+        self.time(Chore::TendSessions, |server| {
+            let mut clients = std::mem::take(&mut server.clients);
+            server.sessions.take_listed(&mut clients);
+            clients.drain(..).for_each(|client| server.attend(client, outbox));
+            server.clients = clients;
         });
-        stopwatch.lap("read_packets");
-
-        for Zone { space, replicator } in &mut self.zones {
-            space.tick(stopwatch, |world, _| replicator.capture(world));
-            stopwatch.lap("capture_changes");
+        if is_due {
+            let (record, (datagrams, bytes)) = (&mut self.record, outbox.size());
+            let [packets, datagrams, bytes] = [packet_count, datagrams, bytes].map(|count| count as u32);
+            (record.tick, record.counts) = (self.tick, Counts { packets, datagrams, bytes, ..record.counts });
+            record.ms += started.elapsed().as_secs_f32() * 1e3;
+            std::mem::swap(record, &mut self.last_record);
         }
+        self.record.reset(&self.app.rules);
+        is_due
+    }
 
-        for index in 0..self.sessions.len() {
-            let Some(session) = &mut self.sessions[index] else { continue };
-            let client = session.client;
-            match &mut session.phase {
-                Phase::Playing(play) => {
-                    let (zone, has_heard_of_reload) = (play.zone, play.edition == self.edition as u8);
-                    if play.send_snapshot(client, &mut self.zones, outbox).is_none() {
-                        self.dismiss(client, "your unit was removed from the world".into(), now);
-                    } else if !has_heard_of_reload {
-                        self.welcome(client, zone, outbox);
-                    }
-                }
-                _ => self.attend(client, now, outbox),
-            }
-        }
-        stopwatch.lap("send_snapshots");
+    /// Does something between two ticks, and counts it as part of the next.
+    pub(crate) fn between_ticks(&mut self, chore: Chore, run: impl FnOnce(&mut Self)) {
+        self.record.ms += self.time(chore, run).as_secs_f32() * 1e3;
     }
 
     /// What clients fetch before they play.
@@ -106,19 +160,19 @@ impl Server {
         &self.content
     }
 
-    /// The spaces, in the order of the game's.
+    /// The open spaces, oldest first.
     pub fn spaces(&self) -> impl Iterator<Item = &Space> {
         self.zones.iter().map(|zone| &zone.space)
     }
 
-    /// One space, to change between ticks.
+    /// One of the [`spaces`](Self::spaces), to change between ticks.
     pub fn space_mut(&mut self, index: usize) -> &mut Space {
-        &mut self.zones[index].space
+        &mut self.zones.iter_mut().nth(index).expect("so many spaces are open").space
     }
 
     /// The last tick that ran.
     pub fn last_tick(&self) -> Tick {
-        self.zones[0].space.clock().tick
+        self.tick
     }
 
     /// How many sessions have a unit.
@@ -131,21 +185,73 @@ impl Server {
         self.malformed_packets
     }
 
+    /// The name of a client's character.
+    pub(crate) fn name_of(&self, client: ClientId) -> Option<&str> {
+        Some(&self.sessions.get(client)?.details.ticket.name)
+    }
+
+    /// Changes an open zone's world.
+    pub(crate) fn command(&mut self, zone: ZoneId, command: &Command) -> Result<UnitId, CommandError> {
+        self.zones[zone].space.apply(command)
+    }
+
+    fn time(&mut self, chore: Chore, run: impl FnOnce(&mut Self)) -> Duration {
+        let (started, _span) = (Instant::now(), self.tracer.enter(chore.name()));
+        run(self);
+        let time = started.elapsed();
+        self.record.add_chore(chore, time);
+        time
+    }
+
     #[inline]
-    fn receive(&mut self, client: ClientId, payload: &[u8], now: Duration, held: Duration) -> Result<(), Malformed> {
-        if let Some(ClientControl::Hello { protocol }) = ClientControl::read(payload)? {
-            self.greet(client, protocol, now);
-            return Ok(());
-        }
-        // A client's first packet of play says that it has the content.
-        if session::find(&mut self.sessions, client).is_some_and(|it| matches!(it.phase, Phase::Loading { .. })) {
-            self.admit(client, now);
-        }
-        match session::find(&mut self.sessions, client) {
-            Some(Session { phase: Phase::Playing(play), .. }) => {
-                play.receive(payload, held, &mut self.zones, &mut self.inputs)
+    fn take(&mut self, client: ClientId, arrival: Arrival<&[u8]>) {
+        match arrival {
+            Arrival::Connected(ticket) => self.connect(client, *ticket),
+            Arrival::Packet(payload, arrived_at) => {
+                self.malformed_packets += u64::from(self.receive(client, payload, arrived_at).is_err());
             }
-            _ => Ok(()),
+            Arrival::Disconnected => self.disconnect(client),
+        }
+    }
+
+    #[inline]
+    fn receive(&mut self, client: ClientId, payload: &[u8], arrived_at: Duration) -> Result<(), Malformed> {
+        match ClientControl::read(payload)? {
+            Some(ClientControl::Hello { protocol }) => self.greet(client, protocol),
+            Some(ClientControl::Post(post)) => {
+                self.sessions.rouse(client).map(|session| session.details.mailbox.receive(self.now, post));
+            }
+            None => {
+                // A client's first packet of play says that it has the content.
+                if self.sessions.get(client).is_some_and(|session| matches!(session.phase, Phase::Loading(_))) {
+                    self.admit(client);
+                }
+                if let Some(&Phase::Playing { zone, slot }) = self.sessions.get(client).map(|session| &session.phase) {
+                    self.zones[zone].receive(slot, payload, self.pace.timing(arrived_at), &mut self.inputs)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn run_errands(&mut self) {
+        let errands: Vec<_> = self.zones.iter_mut().flat_map(|zone| zone.errands.drain(..)).collect();
+        for (client, errand) in errands {
+            match errand {
+                Errand::UnitIsGone => self.dismiss(client, "your unit was removed from the world".into()),
+            }
+        }
+    }
+
+    fn add_up_zones(&mut self) {
+        let record = &mut self.record;
+        record.census.reset(&self.content.schema);
+        for Zone { address, space, plays, cost, .. } in self.zones.iter() {
+            record.add_space(&address.space, &cost.parts_ms);
+            record.census.add(&cost.census, plays.len() as f32);
+            record.counts.players += plays.len() as u32;
+            record.counts.units += space.world().resource::<Roster>().iter().len() as u32;
+            record.counts.casts += cost.casts as u32;
         }
     }
 }

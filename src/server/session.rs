@@ -1,116 +1,112 @@
-//! One client's stay. A session is not a unit: it plays one for a while, and another session may take that over.
+//! One client's connection. A session is not a unit: it plays one for a while, and another may take that over.
 
 use std::time::Duration;
 
-use bevy_ecs::entity::Entity;
+use tickwright_data::SpaceDef;
 use tickwright_net::{
-    ClientId, Outbox, Recipient, Ticket, Viewer,
-    wire::{Echo, InputHeader, Malformed},
+    ClientId, Mailbox, Ticket,
+    wire::{Letter, Notice, Visit},
 };
-use tickwright_sim::{Clock, Input, Pilot, QUARTERS_PER_TICK, Side, Space, Tick, UnitId};
 
-use super::Zone;
+use super::{Address, ZoneId};
 
-const VIEW_LAG_ALLOWANCE_MS: u64 = 200;
-
+/// Every packet reads the first two fields, so the rest is kept out of their way.
 pub(super) struct Session {
     pub client: ClientId,
-    pub ticket: Box<Ticket>,
     pub phase: Phase,
+    pub details: Box<Details>,
 }
 
-#[expect(clippy::large_enum_variant, reason = "nearly every session is playing, and is read in every tick")]
+pub(super) struct Details {
+    pub ticket: Ticket,
+    pub mailbox: Mailbox,
+    /// For the phase to end, unless it is play.
+    pub deadline: Duration,
+    /// The stay that it was last told of, and where that is.
+    pub visit: Visit,
+    pub space: Option<SpaceDef>,
+    is_listed: bool,
+}
+
 pub(super) enum Phase {
-    /// It has to say hello by the deadline.
-    Greeting {
-        deadline: Duration,
+    /// It has to say hello.
+    Greeting,
+    /// It is fetching the content, while its space is opened.
+    Loading(Box<Address>),
+    Playing {
+        zone: ZoneId,
+        slot: usize,
     },
-    /// It is fetching the content, and has to begin playing by the deadline.
-    Loading {
-        deadline: Duration,
-        zone: usize,
-        is_welcome_owed: bool,
-    },
-    Playing(Play),
-    /// It is being told why, until it leaves or the deadline passes.
-    Dismissed {
-        deadline: Duration,
-        reason: String,
-    },
+    /// It is being told why, until it leaves.
+    Dismissed(String),
 }
 
-pub(super) struct Play {
-    pub zone: usize,
-    pub unit: UnitId,
-    /// The low bits of the newest edition that the client has heard of.
-    pub edition: u8,
-    entity: Entity,
-    side: Side,
-    /// The space's time and the pilot's, kept here to spare each packet two look-ups.
-    clock: Clock,
-    last_received: Tick,
-    echo: Option<Echo>,
-    viewer: Viewer,
+/// Every session, and which of them need attention: those that are not playing, or have mail.
+#[derive(Default)]
+pub(super) struct Sessions {
+    /// By client index.
+    all: Vec<Option<Session>>,
+    listed: Vec<ClientId>,
 }
 
-/// A client's session, unless the id is from an earlier connection.
-#[inline]
-pub(super) fn find(sessions: &mut [Option<Session>], client: ClientId) -> Option<&mut Session> {
-    sessions.get_mut(client.index())?.as_mut().filter(|session| session.client == client)
-}
-
-impl Play {
-    pub fn new(zone: usize, space: &Space, unit: UnitId) -> Option<Self> {
-        let (entity, clock) = (space.entity(unit).ok()?, space.clock());
-        let (side, last_received) = (Side::of_entity(space.world().entity(entity))?, clock.tick);
-        Some(Self { zone, unit, edition: 0, entity, side, clock, last_received, echo: None, viewer: Viewer::default() })
+impl Sessions {
+    pub fn open(&mut self, client: ClientId, ticket: Ticket, deadline: Duration) {
+        if self.all.len() <= client.index() {
+            self.all.resize_with(client.index() + 1, || None);
+        }
+        let (mailbox, visit, space) = Default::default();
+        let details = Box::new(Details { ticket, mailbox, deadline, visit, space, is_listed: false });
+        self.all[client.index()] = Some(Session { client, phase: Phase::Greeting, details });
+        self.rouse(client);
     }
 
-    #[inline]
-    pub fn receive(
-        &mut self,
-        payload: &[u8],
-        held: Duration,
-        zones: &mut [Zone],
-        inputs: &mut Vec<Input>,
-    ) -> Result<(), Malformed> {
-        let header = InputHeader::read(payload, self.clock.tick, self.viewer.last_sent(), inputs)?;
-        if header.space.0 as usize != self.zone {
-            return Err(Malformed);
-        }
-        self.viewer.confirm(header.acks);
-        if self.echo.is_none_or(|echo| header.stamp.wrapping_sub(echo.stamp).cast_signed() > 0) {
-            (self.echo, self.edition) = (Some(Echo { stamp: header.stamp, held }), header.edition);
-        }
-        for (step, &input) in (header.first_step..).zip(inputs.iter()) {
-            if step == self.last_received + 1 {
-                let input = Input { view_lag_quarters: self.believable_lag(input.view_lag_quarters, held), ..input };
-                self.last_received += u64::from(zones[self.zone].space.queue_input(self.entity, step, input).is_ok());
-            }
-        }
-        Ok(())
+    pub fn close(&mut self, client: ClientId) {
+        self.all.get_mut(client.index()).and_then(|session| session.take_if(|it| it.client == client));
     }
 
-    /// A client may say that its view is behind by its measured round trip, and a little more for interpolation.
+    /// A client's session, unless the id is from an earlier connection.
     #[inline]
-    fn believable_lag(&self, claimed_quarters: u8, held: Duration) -> u8 {
-        if claimed_quarters == 0 {
-            return 0;
-        }
-        let ack_age_ms = self.clock.ms_in(self.viewer.ack_age_ticks(self.clock.tick + 1).unwrap_or(0));
-        let lag_ms_max = ack_age_ms.saturating_sub(held.as_millis() as u64) + VIEW_LAG_ALLOWANCE_MS;
-        self.clock.ticks_in(lag_ms_max * QUARTERS_PER_TICK).min(claimed_quarters.into()) as u8
+    pub fn get(&self, client: ClientId) -> Option<&Session> {
+        self.all.get(client.index())?.as_ref().filter(|session| session.client == client)
     }
 
-    /// Fails if the unit is no longer there.
-    #[inline]
-    pub fn send_snapshot(&mut self, client: ClientId, zones: &mut [Zone], outbox: &mut Outbox) -> Option<()> {
-        let Zone { space, replicator } = &mut zones[self.zone];
-        let pilot = space.world().get::<Pilot>(self.entity)?;
-        (self.clock.tick, self.last_received) = (self.clock.tick + 1, pilot.last_received());
-        let (viewer, unit, echo) = (&mut self.viewer, self.entity, self.echo.take());
-        let steps = (pilot.last_step(), self.last_received);
-        replicator.send(Recipient { client, viewer, unit, side: self.side, steps, echo }, outbox);
-        Some(())
+    pub fn get_mut(&mut self, client: ClientId) -> Option<&mut Session> {
+        self.all.get_mut(client.index())?.as_mut().filter(|session| session.client == client)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Session> {
+        self.all.iter().flatten()
+    }
+
+    /// A session, which will be attended to at the end of this tick.
+    pub fn rouse(&mut self, client: ClientId) -> Option<&mut Session> {
+        let session = self.all.get_mut(client.index())?.as_mut().filter(|session| session.client == client)?;
+        if !std::mem::replace(&mut session.details.is_listed, true) {
+            self.listed.push(client);
+        }
+        Some(session)
+    }
+
+    /// Swaps the list of those to attend to for an empty one. Any that need it again have to be roused again.
+    pub fn take_listed(&mut self, empty: &mut Vec<ClientId>) {
+        std::mem::swap(&mut self.listed, empty);
+        for &client in &*empty {
+            self.get_mut(client).into_iter().for_each(|session| session.details.is_listed = false);
+        }
+    }
+
+    /// Sends one client a notice of the server's own.
+    pub fn notify(&mut self, client: ClientId, notice: &Notice) {
+        self.post(client, Letter::new(notice).expect("the server's own notices are short"));
+    }
+
+    pub fn post(&mut self, client: ClientId, letter: Letter) {
+        self.rouse(client).into_iter().for_each(|session| session.details.mailbox.send(letter.clone()));
+    }
+
+    /// Those that have been welcomed, and not dismissed.
+    pub fn welcomed(&self) -> Vec<ClientId> {
+        let is_welcomed = |session: &&Session| matches!(session.phase, Phase::Loading(_) | Phase::Playing { .. });
+        self.iter().filter(is_welcomed).map(|session| session.client).collect()
     }
 }

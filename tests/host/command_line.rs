@@ -11,28 +11,6 @@ use serde_json::Value;
 
 use crate::rig::*;
 
-fn tickwright(arguments: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_tickwright"));
-    command.args(arguments.split(' '));
-    command
-}
-
-/// The exit code, stdout and stderr.
-fn run(command: &mut Command) -> (i32, String, String) {
-    let output = command.output().unwrap();
-    (
-        output.status.code().unwrap(),
-        String::from_utf8(output.stdout).unwrap(),
-        String::from_utf8(output.stderr).unwrap(),
-    )
-}
-
-fn json_of(arguments: &str) -> Value {
-    let (code, stdout, stderr) = run(&mut tickwright(arguments));
-    assert_eq!(code, 0, "{stderr}");
-    serde_json::from_str(&stdout).unwrap()
-}
-
 struct Serving(Child);
 
 impl Drop for Serving {

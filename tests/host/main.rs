@@ -1,7 +1,9 @@
 //! The server on real sockets, through its library, its HTTP and its command line.
 
+mod actions;
 mod command_line;
 mod http;
+mod profiler;
 mod reload;
 mod rig;
 mod sockets;

@@ -2,6 +2,7 @@
 
 use std::{
     net::SocketAddr,
+    process::Command,
     time::{Duration, Instant},
 };
 
@@ -46,4 +47,31 @@ pub fn eventually<T>(what: &str, mut outcome: impl FnMut() -> Option<T>) -> T {
         assert!(Instant::now() < deadline, "it never happened that {what}");
         std::thread::sleep(Duration::from_millis(5));
     }
+}
+
+pub fn tickwright(arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tickwright"));
+    command.args(arguments.split(' '));
+    command
+}
+
+/// The exit code, stdout and stderr.
+pub fn run(command: &mut Command) -> (i32, String, String) {
+    let output = command.output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+pub fn json_of(arguments: &str) -> Value {
+    let (code, stdout, stderr) = run(&mut tickwright(arguments));
+    assert_eq!(code, 0, "{stderr}");
+    serde_json::from_str(&stdout).unwrap()
+}
+
+pub fn get_text(address: SocketAddr, path: &str) -> String {
+    let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
+    agent.get(format!("http://{address}{path}")).call().unwrap().body_mut().read_to_string().unwrap()
 }

@@ -4,6 +4,7 @@ mod convergence;
 mod events;
 mod feel;
 mod inputs;
+mod pace;
 mod replication;
 mod rig;
 mod sessions;

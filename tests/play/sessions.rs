@@ -62,11 +62,8 @@ fn a_player_who_cannot_have_a_unit_is_told_why() {
     harness.unit(unit).despawn();
     harness.run(ms(1000));
     let reasons: Vec<_> = harness.players.iter().map(|player| player.ending.as_ref().unwrap().to_string()).collect();
-    let expected = [
-        "your unit was removed from the world",
-        "there is no room to stand at the start",
-        "the game has no space `moon`",
-    ];
+    let expected =
+        ["your unit was removed from the world", "there is no room to stand", "the game has no space `moon`"];
     assert_eq!(reasons, expected);
 }
 

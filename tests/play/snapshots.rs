@@ -21,7 +21,7 @@ impl Bench {
         let mut server = Server::new(&app(), Arc::new(game(Map::open(224, 224), &[[112.0, 112.0]])), 1, 0);
         let mut inbox = Inbox::default();
         inbox.push(ClientId::first_at(0), Arrival::Connected(Box::new(ticket(0))));
-        server.tick(&mut inbox, &mut Outbox::default(), &mut Untimed);
+        server.tick(&mut inbox, &mut Outbox::default());
         Self { server, now: Duration::ZERO }
     }
 
@@ -31,7 +31,7 @@ impl Bench {
         self.now += ms(60);
         inbox.closed_at = self.now;
         payloads.iter().for_each(|payload| inbox.push(ClientId::first_at(0), Arrival::Packet(payload, self.now)));
-        self.server.tick(&mut inbox, &mut outbox, &mut Untimed);
+        self.server.tick(&mut inbox, &mut outbox);
         outbox.iter().map(|(_, payload)| payload.to_vec()).collect()
     }
 

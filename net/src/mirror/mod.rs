@@ -22,6 +22,10 @@ pub enum Event {
     Entered(UnitId),
     /// A unit went out of view, or out of the world.
     Left(UnitId),
+    /// The player is in another space, or on a changed map. Every unit has left, and their ids mean nothing here.
+    ChangedSpace,
+    /// Something that the server had to say to this player.
+    Notice(Notice),
     /// One of the server's events.
     Happened(Happening),
     /// The client fell too far behind, and missed some of the server's events. The state of units is still right.
@@ -62,10 +66,10 @@ struct KnownChunk {
 
 impl Mirror {
     /// An empty view of a space, if the content has that space.
-    pub fn new(content: &Content, space: SpaceId) -> Option<Self> {
+    pub fn new(content: &Content, space_index: usize) -> Option<Self> {
         Some(Self {
             schema: content.schema.clone(),
-            places: Places::new(InterestGrid::new(content.game.spaces.get(space.0 as usize)?)),
+            places: Places::new(InterestGrid::new(content.game.spaces.get(space_index)?)),
             tick_hz: content.game.settings.tick_hz,
             tick: 0,
             centre: None,

@@ -50,6 +50,11 @@ impl Encoder {
         &self.bytes[span]
     }
 
+    /// The baseline that a chunk is really encoded from, for a client that has this one.
+    pub fn usable(&self, roll: &Roll, chunk: u32, baseline: Option<Tick>) -> Option<Tick> {
+        baseline_at(roll, &roll.chunks.all[chunk as usize], self.age_ticks(roll, baseline))
+    }
+
     #[inline]
     fn age_ticks(&self, roll: &Roll, baseline: Option<Tick>) -> u16 {
         let age_ticks = baseline.map(|baseline| roll.tick - baseline).filter(|&age| age <= self.age_ticks_max);
@@ -60,9 +65,7 @@ impl Encoder {
     fn chunk_span(&mut self, roll: &Roll, index: u32, age_ticks: u16) -> Range<usize> {
         self.chunks.get(index, age_ticks).unwrap_or_else(|| {
             let (chunk, start) = (&roll.chunks.all[index as usize], self.bytes.len());
-            let baseline =
-                Some(roll.tick - u64::from(age_ticks)).filter(|&it| age_ticks != WHOLE && it >= chunk.born_at);
-            write_chunk(roll, chunk, baseline, &mut BitWriter::new(&mut self.bytes));
+            write_chunk(roll, chunk, baseline_at(roll, chunk, age_ticks), &mut BitWriter::new(&mut self.bytes));
             self.chunks.insert(index, age_ticks, start..self.bytes.len())
         })
     }
@@ -112,6 +115,10 @@ impl Cache {
     fn clear(&mut self) {
         self.used.drain(..).for_each(|index| self.entries[index as usize].clear());
     }
+}
+
+fn baseline_at(roll: &Roll, chunk: &Chunk, age_ticks: u16) -> Option<Tick> {
+    Some(roll.tick - u64::from(age_ticks)).filter(|&baseline| age_ticks != WHOLE && baseline >= chunk.born_at)
 }
 
 fn write_chunk(roll: &Roll, chunk: &Chunk, baseline: Option<Tick>, writer: &mut BitWriter) {

@@ -4,6 +4,7 @@
 //! snapshot, nearly all of it from bytes that it shares with every client that has the same baselines.
 
 mod allies;
+mod census;
 mod chunks;
 mod encoder;
 mod events;
@@ -20,6 +21,7 @@ use tickwright_sim::{
     Cell, Clock, Drift, Gait, Hidden, InterestGrid, Position, Side, Speed, Summoner, Team, Tick, UnitId,
 };
 
+pub use census::Census;
 pub use events::EVENT_BYTES_MAX;
 pub use packer::BUDGET_BYTES_PER_TICK;
 pub use registry::{Audience, COMPONENTS_MAX, Registry};
@@ -29,7 +31,7 @@ pub use viewer::Viewer;
 
 use crate::{
     ClientId, Outbox,
-    wire::{BitWriter, Echo, EventRun, PAYLOAD_BYTES_MAX, Places, SnapshotHeader, SpaceId},
+    wire::{BitWriter, Echo, EventRun, PAYLOAD_BYTES_MAX, PLACE_BIT, Places, SnapshotHeader, Visit},
 };
 use {encoder::Encoder, events::Events, packer::Packer, registry::Watcher, roll::Roll};
 
@@ -37,9 +39,8 @@ type Placed = (Entity, &'static UnitId, &'static Cell, &'static Position, Option
 type Walking = (&'static Gait, &'static Speed, &'static Drift);
 type Sided = (Entity, &'static UnitId, Option<&'static Team>, Option<&'static Summoner>);
 
-/// Replicates one space. It has to see every tick of that space, from the first.
+/// Replicates one space. It may begin at any tick, and has to see every one from then on.
 pub struct Replicator {
-    space: SpaceId,
     registry: Registry,
     placed: QueryState<Placed>,
     hiding: QueryState<Sided, With<Hidden>>,
@@ -53,6 +54,8 @@ pub struct Replicator {
 pub struct Recipient<'a> {
     /// Where to send it.
     pub client: ClientId,
+    /// Which of its stays this is.
+    pub visit: Visit,
     /// What it has.
     pub viewer: &'a mut Viewer,
     /// The unit that it plays, and sees from.
@@ -67,11 +70,10 @@ pub struct Recipient<'a> {
 
 impl Replicator {
     /// Prepares to replicate a space's world.
-    pub fn new(registry: &Registry, space: SpaceId, world: &mut World) -> Self {
+    pub fn new(registry: &Registry, world: &mut World) -> Self {
         let clock = *world.resource::<Clock>();
         let places = Places::new(*world.resource::<InterestGrid>());
         Self {
-            space,
             registry: registry.clone(),
             placed: world.query(),
             hiding: world.query_filtered(),
@@ -109,8 +111,11 @@ impl Replicator {
     }
 
     /// Adds a client's snapshot of this tick to the outbox. Every client of the space needs one every tick.
+    ///
+    /// With a census, what the snapshot holds is also counted there, which takes about as long as making it.
     #[inline]
-    pub fn send(&mut self, Recipient { client, viewer, unit, side, steps, echo }: Recipient, outbox: &mut Outbox) {
+    pub fn send(&mut self, recipient: Recipient, outbox: &mut Outbox, census: Option<&mut Census>) {
+        let Recipient { client, visit, viewer, unit, side, steps: (last_step, last_received), echo } = recipient;
         let Some((index, record)) = self.roll.find(unit) else { return };
         let (centre, tick) = (record.cell, self.roll.tick);
         let Viewer { flight, own, allies, stream, view } = viewer;
@@ -119,9 +124,8 @@ impl Replicator {
         let news = view.centre_cell(roll).news(tick);
         stream.push(tick, [news.map_or(&[], |news| &news.events), self.events.owned_by(record.id)]);
 
-        let (space, (last_step, last_received)) = (self.space, steps);
         let header =
-            SnapshotHeader { space, sequence: 0, tick, centre, last_step, last_received, is_first: true, echo };
+            SnapshotHeader { visit, sequence: 0, tick, centre, last_step, last_received, is_first: true, echo };
         let (baseline, start_bytes) = (own.baseline(flight, tick), outbox.open().len());
         let mut packer = Packer::new(outbox, flight, client, header, |flight, writer: &mut BitWriter| {
             roll.write_own(index, baseline, writer);
@@ -135,5 +139,12 @@ impl Replicator {
         view.send(record.position.cm(), (own, baseline), roll, &mut self.encoder, &mut packer);
         own.note(first_sequence);
         packer.finish();
+        if let Some(census) = census {
+            census.count_unit(roll, index, roll.own_mask(index, baseline) | PLACE_BIT);
+            for (chunk, baseline) in view.just_sent(first_sequence, baseline, flight, tick) {
+                census.count_chunk(roll, chunk, self.encoder.usable(roll, chunk, baseline));
+            }
+            self.events.heard_by(record, &roll.places.grid).for_each(|(kind, bytes)| census.event_bytes[kind] += bytes);
+        }
     }
 }

@@ -56,6 +56,11 @@ impl Flight {
         from_newest_acked == 0 || from_newest_acked & from_newest_acked.wrapping_add(1) != 0
     }
 
+    pub fn loss(&self) -> f32 {
+        let settled_count = u128::BITS.saturating_sub(self.acked.leading_zeros() + self.acked.trailing_zeros());
+        (settled_count - self.acked.count_ones()) as f32 / settled_count.max(1) as f32
+    }
+
     /// Whether a datagram arrived, once a later ack or its age has settled that.
     pub fn fate(&self, sequence: u64) -> Option<bool> {
         let back = self.last_sent - sequence;

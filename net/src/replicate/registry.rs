@@ -98,11 +98,14 @@ fn watch<T: Component + Named>(world: &mut World, index: usize) -> Watcher {
     let (mut scratch, mut packed) = (Vec::new(), Bits::default());
     Box::new(move |world, roll| {
         world.removed::<T>().for_each(|entity| roll.withdraw(entity, index));
-        changed.iter(world).for_each(|(entity, component)| {
+        let newcomers = std::mem::take(&mut roll.newcomers);
+        let of_newcomers = newcomers.iter().filter_map(|&entity| Some((entity, world.get::<T>(entity)?)));
+        changed.iter(world).chain(of_newcomers).for_each(|(entity, component)| {
             packed.repack(&mut scratch, |writer| component.write(writer));
             if let Err(bytes) = roll.set(entity, index, &mut packed) {
                 tracing::error!("`{}` is not sent: it makes its unit {bytes} bytes, which is over the limit", T::NAME);
             }
         });
+        roll.newcomers = newcomers;
     })
 }

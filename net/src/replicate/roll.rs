@@ -20,6 +20,8 @@ pub(super) struct Roll {
     pub tick: Tick,
     pub places: Places,
     pub chunks: Chunks,
+    /// Those that it has first seen in this tick, all of whose components are news.
+    pub newcomers: Vec<Entity>,
     public_mask: u64,
     component_count: usize,
     records: Vec<Option<Record>>,
@@ -65,6 +67,7 @@ impl Roll {
             tick,
             places,
             chunks,
+            newcomers: Vec::new(),
             public_mask,
             component_count,
             records,
@@ -166,6 +169,7 @@ impl Roll {
             public_bits: framing.count() + self.places.course_bits(),
             all_bits: 0,
         });
+        self.newcomers.push(entity);
         self.unseated.push(index as u32);
         self.stale_wholes.push(index as u32);
     }
@@ -233,6 +237,7 @@ impl Roll {
 
     /// Ends a tick's changes: packs the units that they touched, and gives every unit a place in a chunk.
     pub fn finish_tick(&mut self) {
+        self.newcomers.clear();
         self.stale_wholes.sort_unstable();
         self.stale_wholes.dedup();
         for index in self.stale_wholes.drain(..).map(|index| index as usize) {
@@ -254,16 +259,12 @@ impl Roll {
     /// Writes what everyone may know of a unit: all of it, or what changed after `baseline`.
     #[inline]
     pub fn write_public(&self, index: u32, baseline: Option<Tick>, writer: &mut BitWriter) {
-        let record = self.record(index);
-        let has_strayed = baseline.is_none_or(|baseline| record.strayed_at > baseline);
+        let (record, mask) = (self.record(index), self.public_mask(index, baseline));
         match baseline {
-            Some(baseline) => {
-                let mask = self.changed_mask(index, baseline) & self.public_mask;
-                write_values(self.values_of(index), if has_strayed { mask | PLACE_BIT } else { mask }, writer);
-            }
+            Some(_) => write_values(self.values_of(index), mask, writer),
             None => writer.append(&self.wholes[index as usize]),
         }
-        if has_strayed {
+        if mask & PLACE_BIT != 0 {
             let striding = record.velocity_fine.cmpne(IVec2::ZERO);
             self.places.write_course(record.cell, record.shown.cm(), striding, writer);
         }
@@ -273,15 +274,29 @@ impl Roll {
     #[inline]
     pub fn write_own(&self, index: u32, baseline: Option<Tick>, writer: &mut BitWriter) {
         let record = self.record(index);
-        let baseline = baseline.filter(|&baseline| baseline >= record.reshaped_at);
-        baseline.is_none().then_some(record.id).write(writer);
-        let mask = baseline.map_or(record.present_mask, |baseline| self.changed_mask(index, baseline));
-        write_values(self.values_of(index), mask, writer);
+        baseline.is_none_or(|baseline| baseline < record.reshaped_at).then_some(record.id).write(writer);
+        write_values(self.values_of(index), self.own_mask(index, baseline), writer);
         self.places.write_exact(record.cell, record.position, writer);
     }
 
+    /// What everyone who has `baseline` is to be told of a unit.
     #[inline]
-    fn values_of(&self, index: u32) -> &[Bits] {
+    pub fn public_mask(&self, index: u32, baseline: Option<Tick>) -> u64 {
+        let record = self.record(index);
+        let Some(baseline) = baseline else { return record.present_mask & self.public_mask | PLACE_BIT };
+        self.changed_mask(index, baseline) & self.public_mask | if record.strayed_at > baseline { PLACE_BIT } else { 0 }
+    }
+
+    /// The components that an owner who has `baseline` is to be told of.
+    #[inline]
+    pub fn own_mask(&self, index: u32, baseline: Option<Tick>) -> u64 {
+        let record = self.record(index);
+        let baseline = baseline.filter(|&baseline| baseline >= record.reshaped_at);
+        baseline.map_or(record.present_mask, |baseline| self.changed_mask(index, baseline))
+    }
+
+    #[inline]
+    pub fn values_of(&self, index: u32) -> &[Bits] {
         &self.values[index as usize * self.component_count..]
     }
 

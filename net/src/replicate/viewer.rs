@@ -41,6 +41,11 @@ impl Viewer {
         self.flight.ack_age_ticks(tick)
     }
 
+    /// The share of recent datagrams that never came to be confirmed, from 0 to 1.
+    pub fn loss(&self) -> f32 {
+        self.flight.loss()
+    }
+
     /// Takes note of the datagrams that the client has applied.
     #[inline]
     pub fn confirm(&mut self, acks: Acks) {
@@ -113,6 +118,21 @@ impl View {
             self.fall_out_of_step(own);
         }
         self.send_one_by_one(at_cm, roll, encoder, packer);
+    }
+
+    /// The chunks of the snapshot that began with `first_sequence`, each with its baseline.
+    pub fn just_sent(
+        &self,
+        first_sequence: u64,
+        own_baseline: Option<Tick>,
+        flight: &Flight,
+        tick: Tick,
+    ) -> impl Iterator<Item = (u32, Option<Tick>)> {
+        self.watches.iter().filter_map(move |&Watch { chunk, mut receipt, .. }| match self.is_in_step {
+            true => Some((chunk, own_baseline)),
+            false => (receipt.datagrams_missed(flight) <= flight.last_sent() - first_sequence)
+                .then(|| (chunk, receipt.baseline(flight, tick))),
+        })
     }
 
     fn fall_out_of_step(&mut self, own: &Receipt) {

@@ -39,6 +39,11 @@ impl Inbox {
         self.arrivals.push((client, stored));
     }
 
+    /// How many arrivals it holds.
+    pub fn arrival_count(&self) -> usize {
+        self.arrivals.len()
+    }
+
     /// Hands each arrival to `each`, and leaves the inbox empty.
     ///
     /// They come client by client, each one's in order. That walks the sessions' memory forwards instead of at random.
@@ -95,6 +100,19 @@ impl Outbox {
     /// Every payload, in order.
     pub fn iter(&self) -> impl Iterator<Item = (ClientId, &[u8])> {
         (0..).map_while(|index| self.get(index))
+    }
+
+    /// How many payloads it holds, and how many bytes they take.
+    pub fn size(&self) -> (usize, usize) {
+        (self.ends.len(), self.closed_bytes)
+    }
+
+    /// Moves another's payloads to the end of this one's.
+    pub fn append(&mut self, other: &mut Self) {
+        self.payloads.extend_from_slice(&other.payloads);
+        self.ends.extend(other.ends.iter().map(|&(client, end)| (client, self.closed_bytes + end)));
+        self.closed_bytes = self.payloads.len();
+        other.clear();
     }
 
     /// Empties it.

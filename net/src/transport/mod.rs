@@ -10,6 +10,6 @@ pub use batch::{Arrival, Inbox, Outbox};
 pub use gateway::{Gateway, PACKETS_PER_TICK_MAX, Traffic};
 pub use sockets::{KernelDrops, SOCKET_BUFFER_BYTES, Sockets};
 pub use thread::{Batch, NetworkThread, WallClock};
-pub use ticket::{NAME_BYTES_MAX, Ticket, TicketError};
+pub use ticket::{NAME_BYTES_MAX, Ticket, TicketError, check_name};
 
 const _: () = assert!(crate::wire::PAYLOAD_BYTES_MAX == crate::netcode::PAYLOAD_BYTES_MAX);

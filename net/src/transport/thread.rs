@@ -55,6 +55,8 @@ pub struct Batch {
     pub inbox: Inbox,
     /// Full when the tick thread gives it back.
     pub outbox: Outbox,
+    /// How long the network thread has been at work since the batch before.
+    pub network_time: Duration,
 }
 
 /// The tick thread's end of the channels.
@@ -115,6 +117,7 @@ impl Pump {
         let mut sending = VecDeque::new();
         let mut sent_count = 0;
         let mut tick_due = Some(self.clock.now());
+        let (mut busy_time, mut busy_since) = (Duration::ZERO, self.clock.now());
         loop {
             match from_tick.try_recv() {
                 Ok((batch, next_due)) => {
@@ -129,6 +132,7 @@ impl Pump {
             let now = self.clock.now();
             if let Some(mut batch) = idle.pop_if(|_| tick_due.is_some_and(|due| due <= now)) {
                 self.gateway.hand_over(now, &mut batch.inbox, send_or_drop(&self.sockets));
+                batch.network_time = std::mem::take(&mut busy_time) + (now - std::mem::replace(&mut busy_since, now));
                 // If the tick thread has gone, the top of the loop tells.
                 let _ = to_tick.send(batch);
                 tick_due = None;
@@ -139,7 +143,9 @@ impl Pump {
                     idle.extend(sending.pop_front());
                 }
             } else if !has_more_to_read {
+                busy_time += self.clock.now() - busy_since;
                 self.wait(tick_due, wake).await;
+                busy_since = self.clock.now();
                 continue;
             }
             // Lets the runtime learn which sockets have become readable.

@@ -21,6 +21,8 @@ pub struct Ticket {
     pub team: Option<String>,
     /// By default, the game's first space.
     pub space: Option<String>,
+    /// Those with the same one share a private copy of the space.
+    pub instance: Option<String>,
     /// Skills and buffs of its own.
     pub loadout: Loadout,
 }
@@ -49,6 +51,7 @@ impl Ticket {
     pub fn mint(&self, issuer: &Issuer, now: Duration, address: SocketAddr) -> Result<ConnectToken, TicketError> {
         check_name("name", &self.name)?;
         self.team.iter().try_for_each(|team| check_name("team", team))?;
+        self.instance.iter().try_for_each(|instance| check_name("instance", instance))?;
         let mut user_data = [0; USER_DATA_BYTES];
         bincode::serde::encode_into_slice(self, &mut user_data, bincode::config::standard())
             .map_err(|_| TicketError::TooLarge)?;
@@ -61,7 +64,8 @@ impl Ticket {
     }
 }
 
-fn check_name(field: &'static str, name: &str) -> Result<(), TicketError> {
+/// Says whether text can name a character, a team or an instance.
+pub fn check_name(field: &'static str, name: &str) -> Result<(), TicketError> {
     if !(1..=NAME_BYTES_MAX).contains(&name.len()) {
         return Err(TicketError::Length(field));
     }

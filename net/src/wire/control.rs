@@ -1,13 +1,11 @@
-//! The messages that open and close a session. Each is repeated until it has its effect.
+//! The messages that open and close a session, and that carry its letters. Each is repeated until it has its effect.
 //!
 //! The first variant of each enum keeps its layout in every version, so that any two can tell each other why
 //! they cannot play together.
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use tickwright_sim::Tick;
 
-use super::{Malformed, PAYLOAD_BYTES_MAX, SpaceId};
-use crate::ContentHash;
+use super::{Malformed, Post};
 
 /// Rises with every change to the wire format, or to a rule that clients predict.
 pub const PROTOCOL_VERSION: u32 = 1;
@@ -22,6 +20,8 @@ pub enum ClientControl {
         /// The client's [`PROTOCOL_VERSION`].
         protocol: u32,
     },
+    /// Requests, and word of the notices that have come.
+    Post(Post),
 }
 
 /// From the server.
@@ -32,21 +32,8 @@ pub enum ServerControl {
         /// Why, in words for the player.
         reason: String,
     },
-    /// Answers a hello, and tells of each reload.
-    Welcome(Welcome),
-}
-
-/// What a client needs before it can read snapshots.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Welcome {
-    /// The space that it will play in, which is also its index among the game's spaces.
-    pub space: SpaceId,
-    /// The maps, tables and schema to fetch.
-    pub content: ContentHash,
-    /// How many reloads there have been. It is repeated until the client's packets carry this.
-    pub edition: u32,
-    /// The space's present tick.
-    pub tick: Tick,
+    /// [`Notice`](super::Notice)s.
+    Post(Post),
 }
 
 /// A control message: a zero byte, then bincode.
@@ -60,8 +47,7 @@ pub trait Control: Serialize + DeserializeOwned {
     /// Reads a payload, or gives `None` if it is a packet of play instead.
     fn read(payload: &[u8]) -> Result<Option<Self>, Malformed> {
         let Some(message) = payload.strip_prefix(&[CONTROL_BYTE]) else { return Ok(None) };
-        let config = bincode::config::standard().with_limit::<PAYLOAD_BYTES_MAX>();
-        bincode::serde::decode_from_slice(message, config).map(|(message, _)| Some(message)).map_err(|_| Malformed)
+        super::decode(message).map(Some)
     }
 }
 

@@ -4,7 +4,7 @@ use glam::IVec2;
 use tickwright_data::SkillId;
 use tickwright_sim::{Aim, Heading, Input, Order, Tick, UnitId, Walk};
 
-use super::{Acks, BitReader, BitWriter, Malformed, PAYLOAD_BYTES_MAX, Packed, SpaceId, sequence::read_counter};
+use super::{Acks, BitReader, BitWriter, Malformed, PAYLOAD_BYTES_MAX, Packed, Visit, sequence::read_counter};
 
 /// A repeated input takes three bits, so only a long outage ever gets here.
 pub const INPUTS_PER_PACKET_MAX: usize = 128;
@@ -13,12 +13,12 @@ const INPUT_BYTES_MAX: usize = 48;
 /// What comes before the inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct InputHeader {
-    /// The space that the client is playing in.
-    pub space: SpaceId,
+    /// The stay that the client is playing.
+    pub visit: Visit,
     /// Counts the client's packets. The server echoes it, for the clock.
     pub stamp: u16,
-    /// The low bits of the edition in the newest welcome that it has had.
-    pub edition: u8,
+    /// The round trip that the client measures, in [`ROUND_TRIP_UNIT`](Self::ROUND_TRIP_UNIT)s. It is only shown.
+    pub round_trip: u8,
     /// The snapshots that the client has applied.
     pub acks: Acks,
     /// The number of the first input.
@@ -26,13 +26,16 @@ pub struct InputHeader {
 }
 
 impl InputHeader {
+    /// Lets a byte hold a second.
+    pub const ROUND_TRIP_UNIT: std::time::Duration = std::time::Duration::from_millis(4);
+
     /// Appends the packet, with as many of `inputs` as it can hold.
     pub fn write(&self, inputs: impl Iterator<Item = Input>, payload: &mut Vec<u8>) {
         let end_max = payload.len() + PAYLOAD_BYTES_MAX - INPUT_BYTES_MAX;
         let writer = &mut BitWriter::new(payload);
-        self.space.write_opening(writer);
+        self.visit.write_opening(writer);
         writer.bits(self.stamp.into(), 16);
-        self.edition.write(writer);
+        self.round_trip.write(writer);
         self.acks.write(writer);
         writer.bits(self.first_step as u32, 16);
         let mut previous = Input::default();
@@ -52,9 +55,9 @@ impl InputHeader {
     pub fn read(payload: &[u8], tick: Tick, sequence: u64, inputs: &mut Vec<Input>) -> Result<Self, Malformed> {
         let reader = &mut BitReader::new(payload);
         let header = Self {
-            space: SpaceId::read_opening(reader)?,
+            visit: Visit::read_opening(reader)?,
             stamp: reader.bits(16)? as u16,
-            edition: u8::read(reader)?,
+            round_trip: u8::read(reader)?,
             acks: Acks::read(reader, sequence)?,
             first_step: read_counter(reader, tick)?,
         };
@@ -146,8 +149,8 @@ mod tests {
     use super::*;
 
     fn round_trip(sent: &[Input]) -> Vec<Input> {
-        let (space, acks) = (SpaceId(u32::MAX), Acks::default());
-        let header = InputHeader { space, stamp: 7, edition: 9, acks, first_step: 1 << 32 };
+        let (visit, acks) = (Visit(u32::MAX), Acks::default());
+        let header = InputHeader { visit, stamp: 7, round_trip: 9, acks, first_step: 1 << 32 };
         let (mut payload, mut received) = (Vec::new(), Vec::new());
         header.write(sent.iter().copied(), &mut payload);
         assert!(payload.len() <= PAYLOAD_BYTES_MAX);

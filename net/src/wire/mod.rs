@@ -3,14 +3,16 @@
 mod bits;
 mod control;
 mod input;
+mod letters;
 mod packed;
 mod sequence;
 mod shape;
 mod snapshot;
 
 pub use bits::{BitReader, BitWriter, Bits};
-pub use control::{ClientControl, Control, PROTOCOL_VERSION, ServerControl, Welcome};
+pub use control::{ClientControl, Control, PROTOCOL_VERSION, ServerControl};
 pub use input::{INPUTS_PER_PACKET_MAX, InputHeader};
+pub use letters::{LETTER_BYTES_MAX, Letter, Notice, Post, Welcome};
 pub use packed::{Named, Packed, read_serde, shape_of, write_serde};
 pub use sequence::{Acks, FIRST_SEQUENCE, widen};
 pub use shape::{Shape, Value};
@@ -27,11 +29,18 @@ pub const FRAMING_BYTES_MAX: usize = 25;
 #[error("malformed packet")]
 pub struct Malformed;
 
-/// Which of the server's spaces a packet is about.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct SpaceId(pub u32);
+/// Reads bincode that fits a payload.
+fn decode<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, Malformed> {
+    // The limit counts decoded sizes, and one byte can hold a sixteen-byte number.
+    let config = bincode::config::standard().with_limit::<{ 16 * PAYLOAD_BYTES_MAX }>();
+    bincode::serde::decode_from_slice(bytes, config).map(|(value, _)| value).map_err(|_| Malformed)
+}
 
-impl SpaceId {
+/// Which of a session's stays in a space a packet is about. It counts up, so nothing from an earlier one is used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Visit(pub u32);
+
+impl Visit {
     /// Begins a packet of play. The first bit tells it from a control message.
     fn write_opening(self, writer: &mut BitWriter) {
         writer.flag(true);

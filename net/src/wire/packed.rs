@@ -3,7 +3,7 @@
 use glam::IVec2;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{BitReader, BitWriter, Malformed, PAYLOAD_BYTES_MAX, Shape};
+use super::{BitReader, BitWriter, Malformed, Shape};
 
 /// A type with a wire form. For a struct, [`packed!`](crate::packed) writes this.
 pub trait Packed: Sized {
@@ -94,9 +94,7 @@ pub fn write_serde(value: &impl Serialize, writer: &mut BitWriter) {
 
 #[doc(hidden)]
 pub fn read_serde<T: DeserializeOwned>(reader: &mut BitReader) -> Result<T, Malformed> {
-    // The limit counts decoded sizes, and one byte can hold a sixteen-byte number.
-    let config = bincode::config::standard().with_limit::<{ 16 * PAYLOAD_BYTES_MAX }>();
-    bincode::serde::decode_from_slice(&reader.bytes()?, config).map(|(value, _)| value).map_err(|_| Malformed)
+    super::decode(&reader.bytes()?)
 }
 
 /// Implements [`Packed`] for types that are one primitive of the bit stream.

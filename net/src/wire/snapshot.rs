@@ -8,7 +8,7 @@ use std::time::Duration;
 use glam::{BVec2, I16Vec2, IVec2, UVec2};
 use tickwright_sim::{Cell, InterestGrid, Position, Tick};
 
-use super::{BitReader, BitWriter, Malformed, SpaceId, sequence::read_counter};
+use super::{BitReader, BitWriter, Malformed, Visit, sequence::read_counter};
 
 /// A chunk has at most this many places for units.
 pub(crate) const SLOTS_MAX: usize = 63;
@@ -23,8 +23,8 @@ const HELD_UNIT: Duration = Duration::from_micros(500);
 /// What begins every snapshot datagram, so that each is useful without its siblings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SnapshotHeader {
-    /// The space that it shows.
-    pub space: SpaceId,
+    /// The stay that it shows.
+    pub visit: Visit,
     /// Counts this client's datagrams.
     pub sequence: u64,
     /// The tick that it shows.
@@ -54,7 +54,7 @@ impl SnapshotHeader {
     /// Writes the header.
     #[inline]
     pub fn write(&self, writer: &mut BitWriter) {
-        self.space.write_opening(writer);
+        self.visit.write_opening(writer);
         writer.bits(self.sequence as u32, 16);
         writer.bits(self.tick as u32, 16);
         writer.varint(self.centre.0.x as u64, 5);
@@ -71,7 +71,7 @@ impl SnapshotHeader {
 
     /// Reads a header whose counters are near the given ones.
     pub fn read(reader: &mut BitReader, near_tick: Tick, near_sequence: u64) -> Result<Self, Malformed> {
-        let space = SpaceId::read_opening(reader)?;
+        let visit = Visit::read_opening(reader)?;
         let (sequence, tick) = (read_counter(reader, near_sequence)?, read_counter(reader, near_tick)?);
         let centre = Cell(IVec2::new(reader.varint_as::<u16>(5)?.into(), reader.varint_as::<u16>(5)?.into()));
         let last_step = tick.checked_sub(reader.varint_as::<u16>(2)?.into()).ok_or(Malformed)?;
@@ -81,7 +81,7 @@ impl SnapshotHeader {
             true => Some(Echo { stamp: reader.bits(16)? as u16, held: HELD_UNIT * reader.varint_as(6)? }),
             false => None,
         };
-        Ok(Self { space, sequence, tick, centre, last_step, last_received, is_first, echo })
+        Ok(Self { visit, sequence, tick, centre, last_step, last_received, is_first, echo })
     }
 }
 

@@ -42,6 +42,8 @@ pub(crate) enum Change {
     Launch(Launch),
     Die,
     Revive(IVec2),
+    /// Puts it on the nearest free place to this, whatever is between.
+    Place(IVec2),
     /// The unit's row has been edited.
     Refit(Speed, Body),
 }
@@ -106,8 +108,9 @@ impl Actor {
 
     /// Starts the oldest hold at once, or drops the oldest shove, which a newer one would soon replace.
     fn make_room(&mut self, step: Tick) {
-        let can_go =
-            |it: &Announcement| it.key().is_some() || matches!(it.change, Change::Launch(_) | Change::Interrupt);
+        let can_go = |it: &Announcement| {
+            it.key().is_some() || matches!(it.change, Change::Launch(_) | Change::Place(_) | Change::Interrupt)
+        };
         if let Some(oldest) = self.announced.iter().position(can_go) {
             let announcement = self.announced.remove(oldest);
             self.change_hold(announcement, step);
@@ -168,6 +171,12 @@ impl Actor {
                 (self.is_dead, turn.motion.position) = (false, Position::at(at_cm));
                 self.find_footing(turn);
                 turn.referee.note(Deed::Revived);
+            }
+            Change::Place(at_cm) => {
+                turn.motion.position = Position::at(at_cm);
+                if !self.is_dead {
+                    self.find_footing(turn);
+                }
             }
             Change::Refit(speed, body) => {
                 self.base_speed = speed;

@@ -23,6 +23,15 @@ pub struct Input {
     pub view_lag_quarters: u8,
 }
 
+impl Input {
+    /// What is left of it without the places and units that it names.
+    #[must_use]
+    pub fn in_another_space(self) -> Self {
+        let walk = if self.walk.goal_cm().is_some() { Walk::Stay } else { self.walk };
+        Self { walk, facing: self.facing, heard_lag: self.heard_lag, ..Self::default() }
+    }
+}
+
 /// Something to do once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Order {

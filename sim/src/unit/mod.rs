@@ -10,7 +10,7 @@ use tickwright_data::{BuffId, KindId, SkillId, UnitRow};
 
 pub use roster::Roster;
 pub(crate) use roster::enrol;
-pub(crate) use spawn::{new_id, spawn, start_place};
+pub(crate) use spawn::{new_id, spawn, start_place, teleport};
 
 use crate::Rules;
 

@@ -9,6 +9,7 @@ use super::{Arrived, Health, Kind, Mana, MaxHealth, MaxMana, Name, Team, UnitId,
 use crate::{
     Actor, Body, Buffs, Clock, CommandError, Drift, Editions, Facing, Gait, Goal, InterestGrid, NewUnit, Position,
     Random, Speed, Stage, Stance, Tick,
+    actor::{self, Change},
     combat::{Combat, Fighter},
     movement::{Barriers, Bodies, Trail},
 };
@@ -33,6 +34,15 @@ pub(crate) fn start_place(world: &mut World, near_cm: Option<IVec2>, team: Optio
         body,
         &(&bodies, &world.resource::<Barriers>().standing(world.resource::<Clock>().tick)),
     )
+}
+
+/// For use between ticks. A player's unit moves when they hear of it, so they are not corrected.
+pub(crate) fn teleport(world: &mut World, unit: (UnitId, Entity), near_cm: IVec2) -> Result<(), CommandError> {
+    let body = *world.get::<Body>(unit.1).ok_or(CommandError::NoSuchUnit(unit.0))?;
+    let at_cm = start_place(world, Some(near_cm), None, body).ok_or(CommandError::NoRoom)?;
+    let (tick, grace_ms) = (world.resource::<Clock>().tick + 1, world.resource::<Editions>().grace_ms());
+    actor::announce(world, unit, Change::Place(at_cm), tick, grace_ms);
+    Ok(())
 }
 
 /// `tick` is the one whose snapshots will first show it.

@@ -1,0 +1,70 @@
+//! What is said to one player or by one, whatever space they are in. A [`Mailbox`](crate::Mailbox) delivers it.
+
+use std::{sync::Arc, time::Duration};
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use tickwright_sim::Tick;
+
+use super::{Malformed, Visit};
+use crate::ContentHash;
+
+/// Any letter fits a datagram.
+pub const LETTER_BYTES_MAX: usize = 1100;
+
+/// From the server.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Notice {
+    /// Answers a hello, and tells of each reload and each change of space.
+    Welcome(Welcome),
+    /// The game now runs at this share of its usual pace.
+    Pace(f32),
+    /// The paused game has been moved on by this much.
+    Stepped(Duration),
+}
+
+/// What a client needs before it can read snapshots.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Welcome {
+    /// The stay that packets are about from now on.
+    pub visit: Visit,
+    /// Where the space is among those of the content.
+    pub space_index: u32,
+    /// The maps, tables and schema to fetch.
+    pub content: ContentHash,
+    /// The present tick.
+    pub tick: Tick,
+}
+
+/// A message, encoded once however many are sent it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Letter(Arc<[u8]>);
+
+impl Letter {
+    /// Encodes a message, unless that takes more than [`LETTER_BYTES_MAX`].
+    pub fn new(message: &impl Serialize) -> Option<Self> {
+        let mut bytes = [0; LETTER_BYTES_MAX];
+        let length = bincode::serde::encode_into_slice(message, &mut bytes, bincode::config::standard()).ok()?;
+        Some(Self(bytes[..length].into()))
+    }
+
+    /// Decodes the message.
+    pub fn open<T: DeserializeOwned>(&self) -> Result<T, Malformed> {
+        super::decode(&self.0)
+    }
+
+    /// What it takes in a post, with its length.
+    pub(crate) fn bytes(&self) -> usize {
+        self.0.len() + 3
+    }
+}
+
+/// One datagram of letters.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Post {
+    /// How many letters the sender has had.
+    pub received_count: u64,
+    /// How many it sent before these.
+    pub earlier_count: u64,
+    /// In order.
+    pub letters: Vec<Letter>,
+}

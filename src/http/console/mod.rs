@@ -1,0 +1,119 @@
+//! The console's API: how the server is doing, who is where, changes to the world, and tokens for a game's backend.
+
+mod actions;
+mod game;
+mod profiler;
+mod status;
+mod world;
+
+use std::{
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use axum::{
+    Extension, Json, Router,
+    body::Bytes,
+    extract::{Request, State},
+    http::StatusCode,
+    middleware::map_request,
+    routing::{get, post},
+};
+use crossbeam_channel::Sender;
+use tickwright_net::{KernelDrops, TokenGrant, Traffic, WallClock};
+use tokio::sync::oneshot;
+
+use super::{Mint, Refused, guard, listener::LocalIp, mint::grant, parse_json};
+use crate::{
+    Server,
+    profile::History,
+    serve::{Catalogue, HouseBots, Question, Vitals},
+};
+
+const HISTORY_INTERVAL: Duration = Duration::from_millis(250);
+
+#[derive(Clone)]
+pub(crate) struct Console {
+    pub mint: Arc<Mint>,
+    pub catalogue: Arc<Catalogue>,
+    pub questions: Sender<Question>,
+    pub vitals: Arc<Vitals>,
+    pub history: Arc<Mutex<History>>,
+    pub traffic: Arc<Traffic>,
+    pub kernel_drops: KernelDrops,
+    pub bots: Arc<HouseBots>,
+    pub clock: WallClock,
+}
+
+impl Console {
+    /// With a token, every request needs it. Without, every request has to be local.
+    pub fn routes(self, token: Option<String>) -> Router {
+        let admit = move |request: Request| {
+            let headers = request.headers();
+            let caller =
+                token.as_ref().map_or_else(|| guard::require_local(headers), |it| guard::require_bearer(headers, it));
+            std::future::ready(caller.and(guard::require_same_origin(headers)).map(|()| request))
+        };
+        Router::new()
+            .route("/", get("Tickwright"))
+            .route(
+                "/login",
+                post(async || Refused::new(StatusCode::NOT_FOUND, "this is the console; players use the other port")),
+            )
+            .route("/api/tokens", post(tokens))
+            .merge(status::routes())
+            .merge(profiler::routes())
+            .merge(game::routes())
+            .merge(world::routes())
+            .merge(actions::routes())
+            .layer(map_request(admit))
+            .with_state(self)
+    }
+
+    /// Takes in the tick thread's records even while nobody is looking.
+    pub async fn keep_history(self) {
+        loop {
+            tokio::time::sleep(HISTORY_INTERVAL).await;
+            drop(self.history());
+        }
+    }
+
+    fn history(&self) -> MutexGuard<'_, History> {
+        let mut history = self.history.lock().unwrap_or_else(PoisonError::into_inner);
+        history.catch_up();
+        history
+    }
+
+    fn tick_hz(&self) -> u32 {
+        self.catalogue.game().settings.tick_hz
+    }
+
+    /// Has the tick thread run `question` between two ticks.
+    async fn ask<T: Send + 'static>(
+        &self,
+        question: impl FnOnce(&mut Server) -> Result<T, Refused> + Send + 'static,
+    ) -> Result<T, Refused> {
+        let unavailable = |reason| Refused::new(StatusCode::SERVICE_UNAVAILABLE, reason);
+        let (answer, answered) = oneshot::channel();
+        // Whoever asked may have stopped waiting.
+        let question = Box::new(|server: &mut Server| drop(answer.send(question(server))));
+        self.questions.try_send(question).map_err(|_| unavailable("too many requests are waiting"))?;
+        answered.await.map_err(|_| unavailable("the server is shutting down"))?
+    }
+}
+
+async fn tokens(
+    State(Console { mint, .. }): State<Console>,
+    Extension(LocalIp(local_ip)): Extension<LocalIp>,
+    body: Bytes,
+) -> Result<Json<TokenGrant>, Refused> {
+    mint.for_backend(parse_json(&body)?, mint.address_for(local_ip)).map(grant)
+}
+
+fn not_found(what: impl ToString) -> Refused {
+    Refused::new(StatusCode::NOT_FOUND, what)
+}
+
+fn metres(cm: glam::IVec2) -> [f64; 2] {
+    (cm.as_dvec2() / 100.0).into()
+}

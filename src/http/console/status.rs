@@ -1,0 +1,69 @@
+//! How the server is doing, for a person and for Prometheus. Neither asks anything of the tick thread.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use axum::{Json, Router, extract::State, http::header, response::IntoResponse, routing::get};
+use serde_json::{Map, Value, json};
+
+use super::Console;
+use crate::profile::{Spread, Totals};
+
+pub(super) fn routes() -> Router<Console> {
+    Router::new().route("/api/status", get(status)).route("/metrics", get(metrics))
+}
+
+impl Console {
+    async fn kernel_drops(&self) -> Option<u64> {
+        let drops = self.kernel_drops;
+        tokio::task::spawn_blocking(move || drops.count()).await.ok().flatten()
+    }
+
+    fn rejected(&self) -> impl Iterator<Item = (&'static str, u64)> {
+        self.traffic.rejected().chain([("malformed_payload", self.vitals.malformed_packets.load(Relaxed))])
+    }
+}
+
+async fn status(State(console): State<Console>) -> Json<Value> {
+    let kernel_drops = console.kernel_drops().await;
+    let (Console { traffic, vitals, .. }, history, files) = (&console, console.history(), console.catalogue.report());
+    Json(json!({
+        "tick": vitals.tick.load(Relaxed),
+        "tick_hz": console.tick_hz(),
+        "pace": crate::profile::rounded(vitals.pace()),
+        "players": vitals.players.load(Relaxed),
+        "bots": console.bots.count(),
+        "overruns": vitals.overruns.load(Relaxed),
+        "skipped_ticks": vitals.skipped_ticks.load(Relaxed),
+        "tick_ms": Spread::of(history.latest(usize::MAX).map(|record| record.ms)),
+        "systems": history.systems(usize::MAX, None).map(|(name, ms)| (name.into(), json!(ms))).collect::<Map<_, _>>(),
+        "datagrams": {
+            "received": traffic.received.load(Relaxed),
+            "sent": traffic.sent.load(Relaxed),
+            "dropped_by_kernel": kernel_drops,
+            "rejected": console.rejected().map(|(cause, count)| (cause.into(), json!(count))).collect::<Map<_, _>>(),
+        },
+        "data_version": files.version.to_string(),
+        "data_errors": files.errors.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        "warnings": Vec::<String>::new(),
+    }))
+}
+
+async fn metrics(State(console): State<Console>) -> impl IntoResponse {
+    let kernel_drops = console.kernel_drops().await;
+    let (Console { traffic, vitals, .. }, files, totals) = (&console, console.catalogue.report(), Totals::default());
+    let history = console.history();
+    let units = history.latest(1).next().map_or(0, |record| record.counts.units);
+    totals.gauge("players", "Sessions that have a unit.", vitals.players.load(Relaxed) as f64);
+    totals.gauge("units", "Units in all open spaces.", units.into());
+    totals.gauge("open_spaces", "Open spaces, counting each instance.", vitals.open_spaces.load(Relaxed) as f64);
+    totals.gauge("pace_ratio", "1, unless the game is slowed or paused.", vitals.pace().into());
+    totals.gauge("data_errors", "Errors in the last save of the game's files.", files.errors.len() as f64);
+    totals.counter("reloads_total", "Saves of the game's files that went live.", files.edition.into());
+    totals.counter("overruns_total", "Ticks that ended after the next was due.", vitals.overruns.load(Relaxed));
+    totals.counter("skipped_ticks_total", "Ticks given up after a stall.", vitals.skipped_ticks.load(Relaxed));
+    totals.counter("received_datagrams_total", "Datagrams read, good or bad.", traffic.received.load(Relaxed));
+    totals.counter("sent_datagrams_total", "Payloads sent.", traffic.sent.load(Relaxed));
+    let dropped = console.rejected().chain(kernel_drops.map(|count| ("kernel_buffer_full", count)));
+    totals.counter_by("dropped_datagrams_total", "Datagrams that came but were not used.", "cause", dropped);
+    ([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], history.metrics.render(&totals))
+}

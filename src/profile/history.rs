@@ -1,0 +1,107 @@
+//! The last minute's ticks, and the slowest of the last ten.
+
+use std::{collections::VecDeque, time::Duration};
+
+use crossbeam_channel::{Receiver, Sender, bounded};
+
+use super::{Metrics, Spread, TickRecord};
+
+pub(crate) const PROFILE_WINDOW_S: u32 = 60;
+const SLOWEST_WINDOW: Duration = Duration::from_secs(600);
+const SLOWEST_MAX: usize = 20;
+/// Records that may wait for the history's thread: two seconds at the highest tick rate. More are lost.
+const UNDER_WAY_MAX: usize = 256;
+const OVERRUN_LOG_INTERVAL: Duration = Duration::from_secs(5);
+
+pub(crate) struct History {
+    pub names: Vec<String>,
+    pub metrics: Metrics,
+    recent: VecDeque<TickRecord>,
+    recent_max: usize,
+    /// The slowest first.
+    slowest: Vec<TickRecord>,
+    arriving: Receiver<TickRecord>,
+    spare: Sender<TickRecord>,
+    quiet_until: Duration,
+    unlogged_overruns: u32,
+}
+
+/// The tick thread's end. Records come back to it once they are old, so it need make no new ones.
+pub(crate) struct RecordSender {
+    arriving: Sender<TickRecord>,
+    spare: Receiver<TickRecord>,
+}
+
+impl RecordSender {
+    pub fn send(&self, record: &mut TickRecord) {
+        drop(self.arriving.try_send(std::mem::replace(record, self.spare.try_recv().unwrap_or_default())));
+    }
+}
+
+impl History {
+    pub fn new(names: Vec<String>, metrics: Metrics, tick_hz: u32) -> (Self, RecordSender) {
+        let ((sender, arriving), (spare, spares)) = (bounded(UNDER_WAY_MAX), bounded(UNDER_WAY_MAX));
+        let (recent, slowest, quiet_until, unlogged_overruns) = Default::default();
+        let recent_max = (PROFILE_WINDOW_S * tick_hz) as usize;
+        let history =
+            Self { names, metrics, recent, recent_max, slowest, arriving, spare, quiet_until, unlogged_overruns };
+        (history, RecordSender { arriving: sender, spare: spares })
+    }
+
+    /// Takes in the records that have come.
+    pub fn catch_up(&mut self) {
+        while let Ok(record) = self.arriving.try_recv() {
+            self.metrics.observe(&record, &self.names);
+            if record.is_overrun {
+                self.log_overrun(&record);
+            }
+            self.slowest.retain(|slow| slow.ended_at + SLOWEST_WINDOW > record.ended_at);
+            if let rank @ ..SLOWEST_MAX = self.slowest.partition_point(|slow| slow.ms >= record.ms) {
+                self.slowest.truncate(SLOWEST_MAX - 1);
+                self.slowest.insert(rank, record.clone());
+            }
+            if self.recent.len() == self.recent_max {
+                drop(self.spare.try_send(self.recent.pop_front().expect("it is full")));
+            }
+            self.recent.push_back(record);
+        }
+    }
+
+    /// The newest `count` ticks, oldest first.
+    pub fn latest(&self, count: usize) -> impl ExactSizeIterator<Item = &TickRecord> + Clone {
+        self.recent.range(self.recent.len().saturating_sub(count)..)
+    }
+
+    pub fn slowest(&self) -> &[TickRecord] {
+        &self.slowest
+    }
+
+    /// Each system's spread over the newest `count` ticks: in all, or in one space.
+    pub fn systems(&self, count: usize, space: Option<&str>) -> impl Iterator<Item = (&str, Spread)> {
+        let ticks_ms: Vec<_> = self.latest(count).map(|record| record.systems_ms(space)).collect();
+        let spread = move |index: usize| Spread::of(ticks_ms.iter().map(|systems_ms| systems_ms[index]));
+        self.names.iter().enumerate().map(move |(index, name)| (&**name, spread(index)))
+    }
+
+    fn log_overrun(&mut self, record: &TickRecord) {
+        if record.ended_at < self.quiet_until {
+            return self.unlogged_overruns += 1;
+        }
+        self.quiet_until = record.ended_at + OVERRUN_LOG_INTERVAL;
+        let describe = |(space, index, ms): (Option<&str>, usize, f32)| {
+            let place = space.map(|space| format!(" in {}", space.escape_debug())).unwrap_or_default();
+            format!("{}{place} {ms:.1} ms", self.names[index])
+        };
+        tracing::warn!(
+            tick = record.tick,
+            units = record.counts.units,
+            casts = record.counts.casts,
+            bytes = record.counts.bytes,
+            unlogged_before = std::mem::take(&mut self.unlogged_overruns),
+            "a tick overran: it began {:.1} ms late and took {:.1} ms, most of all {}",
+            record.late_ms,
+            record.ms,
+            record.top().into_iter().map(describe).collect::<Vec<_>>().join(", ")
+        );
+    }
+}

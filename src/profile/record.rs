@@ -1,0 +1,124 @@
+//! All that is known of one tick's cost.
+
+use std::{sync::Arc, time::Duration};
+
+use tickwright_net::Census;
+use tickwright_sim::{Rules, Tick};
+
+/// The parts of a tick that belong to no space.
+#[derive(Clone, Copy)]
+pub(crate) enum Chore {
+    ReadPackets,
+    TendSpaces,
+    TendSessions,
+    Reload,
+    Console,
+    Profiler,
+}
+
+const CHORE_NAMES: [&str; 6] = ["read_packets", "tend_spaces", "tend_sessions", "reload", "console", "profiler"];
+/// What follows the systems in every space.
+pub(crate) const ZONE_CHORES: [&str; 2] = ["capture_changes", "send_snapshots"];
+
+impl Chore {
+    pub fn name(self) -> &'static str {
+        CHORE_NAMES[self as usize]
+    }
+}
+
+/// The names that go with [`TickRecord::systems_ms`]. Systems of one name are told apart by a number.
+pub(crate) fn system_names(rules: &Rules) -> Vec<String> {
+    let (first, rest) = CHORE_NAMES.split_at(1);
+    let all: Vec<_> =
+        first.iter().copied().chain(rules.system_names()).chain(ZONE_CHORES).chain(rest.iter().copied()).collect();
+    let numbered = |(index, name): (usize, &&str)| match all[..index].iter().filter(|&it| it == name).count() {
+        0 => name.to_string(),
+        earlier => format!("{name}_{}", earlier + 1),
+    };
+    all.iter().enumerate().map(numbered).collect()
+}
+
+/// What explains a tick's time.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Counts {
+    pub players: u32,
+    pub units: u32,
+    pub casts: u32,
+    pub packets: u32,
+    pub datagrams: u32,
+    pub bytes: u32,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct TickRecord {
+    pub tick: Tick,
+    /// By the wall clock. When spaces tick in parallel, their systems add up to more.
+    pub ms: f32,
+    pub counts: Counts,
+    pub census: Census,
+    /// The rest is known only on a real clock.
+    pub ended_at: Duration,
+    pub late_ms: f32,
+    pub network_ms: f32,
+    pub console_requests: u32,
+    pub is_overrun: bool,
+    chores_ms: [f32; CHORE_NAMES.len()],
+    /// A map's instances count as one space, which keeps records small and labels few.
+    spaces: Vec<Arc<str>>,
+    /// A row of `part_count` for each space.
+    parts_ms: Vec<f32>,
+    part_count: usize,
+}
+
+impl TickRecord {
+    /// Empties it, keeping its memory.
+    pub fn reset(&mut self, rules: &Rules) {
+        (self.ms, self.counts, self.chores_ms) = Default::default();
+        self.part_count = rules.system_names().count() + ZONE_CHORES.len();
+        self.spaces.clear();
+        self.parts_ms.clear();
+    }
+
+    pub fn add_chore(&mut self, chore: Chore, time: Duration) {
+        self.chores_ms[chore as usize] += time.as_secs_f32() * 1e3;
+    }
+
+    pub fn add_space(&mut self, name: &Arc<str>, parts_ms: &[f32]) {
+        let row = self.spaces.iter().rposition(|known| known == name).unwrap_or_else(|| {
+            self.spaces.push(name.clone());
+            self.parts_ms.resize(self.spaces.len() * self.part_count, 0.0);
+            self.spaces.len() - 1
+        });
+        self.parts_ms[row * self.part_count..].iter_mut().zip(parts_ms).for_each(|(total_ms, ms)| *total_ms += ms);
+    }
+
+    /// Each space with the times of its parts.
+    pub fn spaces(&self) -> impl Iterator<Item = (&str, &[f32])> {
+        self.spaces.iter().map(|name| &**name).zip(self.parts_ms.chunks(self.part_count.max(1)))
+    }
+
+    /// Every time that was taken: in which space, if any, and for which of the [`system_names`].
+    pub fn laps(&self) -> impl Iterator<Item = (Option<&str>, usize, f32)> {
+        let chores = self.chores_ms.iter().enumerate();
+        let chores = chores.map(|(chore, &ms)| (None, if chore == 0 { 0 } else { self.part_count + chore }, ms));
+        let parts =
+            |(space, parts_ms)| (1..).zip(parts_ms).map(move |(index, ms): (_, &f32)| (Some(space), index, *ms));
+        chores.chain(self.spaces().flat_map(parts))
+    }
+
+    /// The time of each of the [`system_names`]: in all, or in one space.
+    pub fn systems_ms(&self, only: Option<&str>) -> Vec<f32> {
+        let mut all_ms = vec![0.0; self.part_count + CHORE_NAMES.len()];
+        let laps = self.laps().filter(|(space, ..)| only.is_none() || *space == only);
+        laps.for_each(|(_, index, ms)| all_ms[index] += ms);
+        all_ms
+    }
+
+    /// The three longest laps.
+    pub fn top(&self) -> Vec<(Option<&str>, usize, f32)> {
+        let mut laps: Vec<_> = self.laps().collect();
+        laps.sort_unstable_by(|a, b| b.2.total_cmp(&a.2));
+        laps.truncate(3);
+        laps
+    }
+}

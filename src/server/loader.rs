@@ -1,0 +1,115 @@
+//! Making spaces and freeing them, which takes too long for the tick thread.
+
+use std::{
+    io,
+    sync::{Arc, Mutex, PoisonError, Weak},
+    thread,
+};
+
+use crossbeam_channel::{Receiver, Sender, unbounded};
+use tickwright_data::{Game, Map};
+use tickwright_sim::{Rules, Space, Stage, Terrain, Tick};
+
+use super::{Address, Zone};
+
+/// The terrains that some space is using, so that all instances of a map share one.
+#[derive(Clone, Default)]
+pub(crate) struct Terrains(Arc<Mutex<Vec<Weak<Terrain>>>>);
+
+impl Terrains {
+    /// Prepares a space's map, unless that has been done.
+    pub fn stage(&self, game: &Arc<Game>, space_index: usize) -> Stage {
+        let known = self.find(&game.spaces[space_index].map);
+        known.map(|terrain| Stage { game: game.clone(), space_index, terrain }).unwrap_or_else(|| {
+            let stage = Stage::new(game.clone(), space_index);
+            self.0.lock().unwrap_or_else(PoisonError::into_inner).push(Arc::downgrade(&stage.terrain));
+            stage
+        })
+    }
+
+    fn find(&self, map: &Map) -> Option<Arc<Terrain>> {
+        let mut terrains = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        terrains.retain(|terrain| terrain.strong_count() > 0);
+        terrains.iter().filter_map(Weak::upgrade).find(|terrain| std::ptr::eq(terrain.map(), map))
+    }
+}
+
+/// All that a new space is a function of.
+pub(super) struct Plan {
+    pub address: Address,
+    pub game: Arc<Game>,
+    pub seed: u64,
+    pub tick: Tick,
+}
+
+enum Job {
+    Build(Plan),
+    Free(#[expect(dead_code, reason = "it is only dropped")] Box<Zone>),
+}
+
+/// Its queues are bounded by the limit on zones.
+pub(super) struct Loader {
+    builder: Builder,
+    /// Without a thread, jobs are done on the spot, which keeps simulated time repeatable.
+    jobs: Option<Sender<Job>>,
+    built: Receiver<(Plan, Space)>,
+}
+
+#[derive(Clone)]
+pub(super) struct Builder {
+    rules: Rules,
+    pub terrains: Terrains,
+    built: Sender<(Plan, Space)>,
+}
+
+impl Loader {
+    pub fn new(rules: Rules) -> Self {
+        let (sender, built) = unbounded();
+        Self { builder: Builder { rules, terrains: Terrains::default(), built: sender }, jobs: None, built }
+    }
+
+    pub fn start_thread(&mut self) -> io::Result<()> {
+        let ((sender, jobs), builder) = (unbounded(), self.builder.clone());
+        thread::Builder::new().name("loader".into()).spawn(move || jobs.iter().for_each(|job| builder.run(job)))?;
+        self.jobs = Some(sender);
+        Ok(())
+    }
+
+    pub fn builder(&self) -> &Builder {
+        &self.builder
+    }
+
+    pub fn request(&self, plan: Plan) {
+        self.run(Job::Build(plan));
+    }
+
+    pub fn free(&self, zone: Box<Zone>) {
+        self.run(Job::Free(zone));
+    }
+
+    pub fn take_built(&self) -> Option<(Plan, Space)> {
+        self.built.try_recv().ok()
+    }
+
+    fn run(&self, job: Job) {
+        match &self.jobs {
+            Some(jobs) => jobs.send(job).expect("the loader's thread has died"),
+            None => self.builder.run(job),
+        }
+    }
+}
+
+impl Builder {
+    pub fn build(&self, Plan { address, game, seed, tick }: &Plan) -> Space {
+        let space_index = game.space_index(&address.space).expect("a plan is of a space of its game");
+        Space::new(&self.rules, self.terrains.stage(game, space_index), *seed, *tick)
+    }
+
+    fn run(&self, job: Job) {
+        if let Job::Build(plan) = job {
+            let space = self.build(&plan);
+            // The server may have stopped meanwhile.
+            drop(self.built.send((plan, space)));
+        }
+    }
+}
