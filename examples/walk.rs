@@ -27,7 +27,9 @@ fn main() -> anyhow::Result<()> {
                 }
                 Event::Left(id) => println!("unit {} is out of view", id.0),
                 Event::Happened(happening) => println!("{}: {:?}", happening.name(), happening.value()),
-                Event::ChangedSpace | Event::Notice(_) | Event::Resynchronised => println!("some events were missed"),
+                Event::Notice(notice) => println!("{notice:?}"),
+                Event::ChangedSpace => println!("this is another space"),
+                Event::Resynchronised => println!("some events were missed"),
             }
         }
         // A game would draw every unit, in every frame.

@@ -71,5 +71,5 @@ fn a_teleport_is_no_correction() {
     harness.run(ms(1000));
     let at_m = harness.at_m(unit);
     assert!((153.0..156.0).contains(&at_m.x) && at_m.y == 20.0, "{at_m}");
-    assert_eq!(harness.players[0].corrections_m, []);
+    assert!(harness.players[0].corrections_m.is_empty());
 }

@@ -169,7 +169,7 @@ async fn trace(State(console): State<Console>, Query(window): Query<Window>) -> 
     let recording = tokio::spawn(async move {
         let begin = console.ask(|server| match server.tracer.is_on() {
             true => Err(Refused::new(StatusCode::CONFLICT, "another trace is being taken")),
-            false => Ok(drop(std::mem::replace(&mut server.tracer, tracer))),
+            false => Ok(std::mem::replace(&mut server.tracer, tracer)),
         });
         begin.await?;
         tokio::time::sleep(time).await;
