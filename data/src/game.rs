@@ -16,7 +16,7 @@ const OPEN_FIELD_SIDE_M: u32 = 200;
 pub struct Game {
     /// What holds for the whole game.
     pub settings: Settings,
-    /// Units, skills, effects and buffs.
+    /// Units, skills, effects, buffs, behaviours and levels.
     pub tables: Arc<Tables>,
     /// The places to play in, sorted by name. Never empty.
     pub spaces: Vec<SpaceDef>,
@@ -46,6 +46,15 @@ pub struct SpaceDef {
     pub map: Arc<Map>,
     /// How far players see here.
     pub view: View,
+    /// Whether each party gets a copy of its own.
+    pub is_instanced: bool,
+}
+
+impl SpaceDef {
+    /// A space that is instanced if its map says so.
+    pub(crate) fn new(name: &str, map: Arc<Map>, view: View) -> Self {
+        Self { name: name.to_owned(), is_instanced: map.is_instanced, map, view }
+    }
 }
 
 impl SpaceDef {
@@ -80,21 +89,36 @@ impl Game {
     pub(crate) fn with_defaults(tables: Tables, player_unit: String) -> Self {
         let settings = Settings {
             tick_hz: DEFAULT_TICK_HZ,
-            first_space: String::new(),
+            first_space: OPEN_FIELD_NAME.into(),
             player_unit,
             grace_ms: DEFAULT_GRACE_MS,
             view: View::default(),
         };
-        Self { settings, tables: Arc::new(tables), spaces: Vec::new() }
-            .with_map(OPEN_FIELD_NAME, Map::open(OPEN_FIELD_SIDE_M, OPEN_FIELD_SIDE_M))
+        let field = Arc::new(Map::open(OPEN_FIELD_SIDE_M, OPEN_FIELD_SIDE_M));
+        Self { spaces: vec![SpaceDef::new(OPEN_FIELD_NAME, field, settings.view)], settings, tables: Arc::new(tables) }
     }
 
-    /// The same game with `map` as its only space, under the game's default view.
+    /// The same game with `map` as its only space, under the game's default view. Reloads keep it.
+    ///
+    /// Portals that lead out of the map are dropped. What is left may name things that the game lacks, which
+    /// `check_links` finds.
     #[must_use]
-    pub fn with_map(mut self, name: &str, map: Map) -> Self {
+    pub fn with_map(mut self, name: &str, mut map: Map) -> Self {
+        map.portals.retain(|portal| portal.to == name);
+        map.origin.is_given = true;
         self.settings.first_space = name.to_owned();
-        self.spaces = vec![SpaceDef { name: name.to_owned(), map: Arc::new(map), view: self.settings.view }];
+        self.spaces = vec![SpaceDef::new(name, Arc::new(map), self.settings.view)];
         self
+    }
+
+    #[cfg(feature = "files")]
+    pub(crate) fn has_given_map(&self) -> bool {
+        self.spaces.iter().any(|space| space.map.origin.is_given)
+    }
+
+    /// The space of this name.
+    pub fn space(&self, name: &str) -> Option<&SpaceDef> {
+        self.space_index(name).map(|index| &self.spaces[index])
     }
 
     /// Where the space of this name is in [`spaces`](Self::spaces).

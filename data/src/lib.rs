@@ -19,5 +19,5 @@ pub use files::Watcher;
 pub use files::{Errors, Problem, Reloaded};
 pub use game::{Game, Settings, SpaceDef, View};
 pub use limits::*;
-pub use map::{Map, Shape, Start};
+pub use map::{Bounds, Camp, Destination, Gate, Map, Portal, Shape, Start};
 pub use tables::*;

@@ -48,6 +48,17 @@ pub const GROUP_ROWS_MAX: usize = 64;
 /// The groups in a chain of `then` and `else`, the first included.
 pub const GROUP_DEPTH_MAX: usize = 16;
 
+/// How far a monster may be drawn from where its fight began.
+pub const LEASH_CM_RANGE: RangeInclusive<u32> = 100..=MAP_SIDE_CM_MAX as u32;
+/// The tactics of one ai, all of which a monster may weigh each time that it thinks.
+pub const TACTICS_MAX: usize = 64;
+/// The level of a unit, of a skill, or of a row of `levels`.
+pub const LEVEL_RANGE: RangeInclusive<u32> = 1..=10_000;
+/// The points that one level gives.
+pub const LEVEL_POINTS_MAX: u32 = 10_000;
+/// The experience that reaches a level: the fifteen digits that a spreadsheet keeps.
+pub const EXPERIENCE_MAX: u64 = 999_999_999_999_999;
+
 /// The text of a formula.
 pub const FORMULA_BYTES_MAX: usize = 1_024;
 /// The numbers and names in a formula: as many as `exmex` evaluates without allocating.
@@ -65,6 +76,22 @@ pub const COORDINATE_CM_MAX: i32 = 2_000_000;
 pub const TILE_CM_RANGE: RangeInclusive<i32> = 10..=10_000;
 /// The corners of all the shapes of one map.
 pub const MAP_SHAPE_POINTS_MAX: usize = 1_000_000;
+/// The monsters of one camp, and of all the camps of one map.
+pub const MAP_MONSTERS_MAX: u32 = 500_000;
+/// The camps of one map.
+pub const MAP_CAMPS_MAX: usize = 100_000;
+/// The starts of one map.
+pub const MAP_STARTS_MAX: usize = 65_536;
+/// The portals of one map.
+pub const MAP_PORTALS_MAX: usize = 4_096;
+/// The gates of one map.
+pub const MAP_GATES_MAX: usize = 1_024;
+/// The named objects of one map that a portal could lead to.
+pub const MAP_MARKS_MAX: usize = 100_000;
+/// The corners of the polylines and polygons of one map that are not walls.
+pub const MAP_PATH_POINTS_MAX: usize = 1_000_000;
+/// The patrol corners, triggers and guards of one map, counted for each camp or gate that uses them.
+pub const MAP_REFERENCES_MAX: usize = 1_000_000;
 /// The tiles of all the layers of one map, empty ones included: eight layers of the largest size.
 pub const MAP_LAYER_TILES_MAX: usize = 8 * (MAP_SIDE_TILES_MAX as usize).pow(2);
 /// How deep group layers nest.
@@ -89,5 +116,6 @@ pub const HEADER_SEARCH_ROWS_MAX: usize = 50;
 /// The problems that one load lists. Further ones are only counted.
 pub const PROBLEMS_MAX: usize = 1_000;
 
+const _: () = assert!(LEVEL_POINTS_MAX.checked_mul(*LEVEL_RANGE.end()).is_some());
 // Physics runs on `f32`, which holds whole numbers exactly up to 2^24.
 const _: () = assert!(MAP_SIDE_CM_MAX <= COORDINATE_CM_MAX && 2 * COORDINATE_CM_MAX < 1 << 24);

@@ -1,7 +1,7 @@
 //! The compiled game, as a client without the file readers sees it.
 
 use glam::{IVec2, ivec2};
-use tickwright_data::{Game, Id, Map, Shape, Start, UnitRow};
+use tickwright_data::{Bounds, Game, Id, Map, Shape, Start, UnitRow};
 
 fn shape(points_cm: &[(i32, i32)], closed: bool) -> Shape {
     Shape { points_cm: points_cm.iter().map(|&point| point.into()).collect(), closed }
@@ -20,7 +20,7 @@ fn players_get_the_first_row_though_rows_are_sorted() {
 fn a_game_survives_bincode_and_json() {
     let mut map = Map::from_rows(&["#.", ".#", "#"]);
     map.add_shape(shape(&[(0, 0), (-5, 70)], false));
-    map.starts.push(Start { min_cm: IVec2::ONE, max_cm: IVec2::ONE, team: Some("red".into()) });
+    map.starts.push(Start { bounds: Bounds { min_cm: IVec2::ONE, max_cm: IVec2::ONE }, team: Some("red".into()) });
     let unit = UnitRow { attributes: vec![(Id::new(0), 0.1)], respawn_ms: Some(5), ..UnitRow::new("狼") };
     let game = Game::new(vec![unit]).with_map("den", map);
 

@@ -13,7 +13,7 @@ static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../assets/game");
 impl Game {
     /// The game that is embedded in the program.
     pub fn built_in() -> Self {
-        super::compile(Folder::Embedded(&BUILT_IN)).expect("a test compiles the built-in game")
+        super::compile(Folder::Embedded(&BUILT_IN), None).expect("a test compiles the built-in game")
     }
 
     /// Writes the built-in game's files for a designer to edit, creating the folder if need be.

@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::tables::keywords::{AIMS, CONTROLS, DEALT, FIGURES, Figure, PARTIES, STACKS, STATS, VERBS, WHO, word};
+use super::sheet::as_typed;
+use super::tables::keywords::{
+    AIMS, CONTROLS, DEALT, FIGURES, Figure, PARTIES, STACKS, STATS, TACTIC_TARGETS, VERBS, WHO, word,
+};
 use crate::tables::Form;
 use crate::tables::expression::Token;
 use crate::{
-    Action, Area, AttributeId, BuffRow, EffectKind, EffectRow, Formula, Id, Row, SkillRow, Stat, Table, Tables,
-    UnitRow, Variable,
+    Action, AiRow, Area, AttributeId, BuffRow, EffectKind, EffectRow, Formula, Id, LevelRow, Row, SkillRow, Stat,
+    Table, Tables, Tactic, UnitRow, Variable,
 };
 
 impl Tables {
@@ -18,11 +21,18 @@ impl Tables {
     /// Defaults are filled in, and a column without a value is left out. Equal tables give equal values, however
     /// their files were saved and whatever their ids.
     pub fn describe(&self) -> Value {
+        let tactics = |(_, ai): (_, &AiRow)| {
+            (ai.id.clone(), ai.tactics.iter().map(|tactic| tactic.columns(self)).collect::<Value>())
+        };
         json!({
+            "ai": by_name(&self.ais, |ai| ai.columns(self).into()),
             "attributes": self.attributes.iter().map(|(_, attribute)| &attribute.id).collect::<Vec<_>>(),
             "buffs": by_name(&self.buffs, |buff| buff.columns(self).into()),
             "effects": by_name(&self.groups, |group| group.rows.iter().map(|row| row.columns(self)).collect()),
+            "levels": Value::from_iter(levels(self)),
+            "points": Value::from(points(self)),
             "skills": by_name(&self.skills, |skill| skill.columns(self).into()),
+            "tactics": self.ais.iter().filter(|(_, ai)| !ai.tactics.is_empty()).map(tactics).collect::<Value>(),
             "units": by_name(&self.units, |unit| unit.columns(self).into()),
         })
     }
@@ -30,6 +40,26 @@ impl Tables {
 
 fn by_name<R: Row>(table: &Table<R>, describe: impl Fn(&R) -> Value) -> Value {
     table.iter().map(|(_, row)| (row.name(), describe(row))).collect()
+}
+
+/// Each level as it is written: with what it gains over the one below.
+pub fn levels(tables: &Tables) -> Vec<Columns> {
+    let nothing = LevelRow::default();
+    let total = |level: &LevelRow, id| level.attributes.iter().find(|it| it.0 == id).map_or(0.0, |it| as_typed(it.1));
+    let row = |((level, below), number): ((&LevelRow, &LevelRow), u32)| {
+        let gains = tables.attributes.iter().map(|(id, _)| (id, (total(level, id) - total(below, id)) as f32));
+        Columns::default()
+            .with("level", number)
+            .with("experience", level.experience)
+            .with("points", level.points.saturating_sub(below.points))
+            .with_attributes("attr.", &Vec::from_iter(gains.filter(|&(_, gain)| gain != 0.0)), tables)
+    };
+    tables.levels.iter().zip([&nothing].into_iter().chain(&tables.levels)).zip(1..).map(row).collect()
+}
+
+/// What a point adds, by the attribute's name.
+pub fn points(tables: &Tables) -> Columns {
+    Columns::default().with_attributes("", &tables.point_values, tables)
 }
 
 /// The cells of a row that have a value, by column name.
@@ -45,11 +75,9 @@ impl Columns {
         self
     }
 
-    fn with_attributes(self, family: &str, values: &[(AttributeId, f32)], tables: &Tables) -> Self {
+    fn with_attributes(self, prefix: &str, values: &[(AttributeId, f32)], tables: &Tables) -> Self {
         values.iter().fold(self, |columns, &(id, value)| {
-            // Widening would show 0.1 as 0.10000000149.
-            let shortest = value.to_string().parse().unwrap_or(value.into());
-            columns.with(&format!("{family}.{}", name(&tables.attributes, id)), number(shortest))
+            columns.with(&format!("{prefix}{}", name(&tables.attributes, id)), number(as_typed(value)))
         })
     }
 
@@ -79,9 +107,11 @@ impl Described for UnitRow {
             .with("radius_m", metres(self.radius_cm.into()))
             .with("skills", Value::from_iter(self.skills.iter().map(|&id| name(&tables.skills, id))))
             .with("buffs", Value::from_iter(self.buffs.iter().map(|&id| name(&tables.buffs, id))))
-            .with("ai", self.ai.as_deref())
+            .with("ai", self.ai.map(|id| name(&tables.ais, id)))
+            .with("level", self.level)
+            .with("experience", self.experience)
             .with("respawn_ms", self.respawn_ms)
-            .with_attributes("attr", &self.attributes, tables)
+            .with_attributes("attr.", &self.attributes, tables)
             .with_client(&self.client)
     }
 }
@@ -100,6 +130,7 @@ impl Described for SkillRow {
             .with("channel_ms", self.channel_ms)
             .with("every_ms", self.every_ms)
             .with("speed", multiplier(self.speed_permille))
+            .with("level", self.level)
             .with("animation", self.animation.as_str())
             .with_client(&self.client)
     }
@@ -124,9 +155,35 @@ impl Described for BuffRow {
             .with("on_cast", self.on_cast.map(group))
             .with("on_hit", self.on_hit.map(group))
             .with("on_hurt", self.on_hurt.map(group))
-            .with_attributes("attr", &self.adds, tables)
-            .with_attributes("times", &self.times, tables)
+            .with_attributes("attr.", &self.adds, tables)
+            .with_attributes("times.", &self.times, tables)
             .with_client(&self.client)
+    }
+}
+
+impl Described for AiRow {
+    fn columns(&self, _: &Tables) -> Columns {
+        Columns::default()
+            .with("aggro_m", metres(self.aggro_cm))
+            .with("assist_m", metres(self.assist_cm))
+            .with("leash_m", metres(self.leash_cm))
+            .with("wander_m", metres(self.wander_cm))
+            .with("rest_ms", self.rest_ms)
+            .with("flee_health", multiplier(self.flee_permille))
+            .with("flee_ms", self.flee_ms)
+            .with("keep_m", self.keep_cm.map(metres))
+            .with("follow_m", metres(self.follow_cm))
+    }
+}
+
+impl Described for Tactic {
+    fn columns(&self, tables: &Tables) -> Columns {
+        Columns::default()
+            .with("skill", name(&tables.skills, self.skill))
+            .with("on", word(TACTIC_TARGETS, self.on))
+            .with("min_range_m", metres(self.min_range_cm))
+            .with("max_range_m", self.max_range_cm.map(metres))
+            .with("when", self.when.as_ref().map(|when| formula(when, tables)))
     }
 }
 
@@ -175,6 +232,8 @@ impl Described for Action {
                 does(EffectKind::Wall).with("area", area(Area::Line { length_cm, width_cm }))
             }
             Self::Summon { unit } => does(EffectKind::Summon).with("unit", name(&tables.units, unit)),
+            Self::Possess => does(EffectKind::Possess),
+            Self::Mount => does(EffectKind::Mount),
         }
     }
 }
@@ -225,7 +284,7 @@ fn name<R: Row>(table: &Table<R>, id: Id<R>) -> &str {
     table[id].name()
 }
 
-fn metres(cm: u32) -> Value {
+pub fn metres(cm: u32) -> Value {
     number(f64::from(cm) / 100.0)
 }
 

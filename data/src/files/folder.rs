@@ -31,7 +31,7 @@ impl Folder<'_> {
                 root.get_dir(subfolder).unwrap_or(root).entries().iter().map(|entry| entry.path().into()).collect()
             }
             #[cfg(feature = "watch")]
-            Self::Snapshot(snapshot) => snapshot.list()?,
+            Self::Snapshot(snapshot) => snapshot.list(subfolder)?,
         };
         paths.retain(|path| !is_hidden(path));
         paths.sort();
@@ -45,9 +45,9 @@ impl Folder<'_> {
                 root.get_file(path).map(|file| file.contents().to_vec()).ok_or(io::ErrorKind::NotFound.into())
             }
             #[cfg(feature = "watch")]
-            Self::Snapshot(snapshot) => return snapshot.read(path),
+            Self::Snapshot(snapshot) => return snapshot.read(path, bytes_max),
         };
-        bytes.map_err(|error| Place::file(path).problem(format!("cannot be read: {error}")))
+        bytes.map_err(|error| unreadable(path, &error))
     }
 
     /// Reads a file of a format that is Unicode by definition.
@@ -64,9 +64,17 @@ fn read_from_disk(path: &Path, bytes_max: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)?.take(bytes_max as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > bytes_max {
-        return Err(io::Error::other(format!("it is over the limit of {bytes_max} bytes")));
+        return Err(over_the_limit(bytes_max));
     }
     Ok(bytes)
+}
+
+pub fn unreadable(path: &Path, error: &io::Error) -> Problem {
+    Place::file(path).problem(format!("cannot be read: {error}"))
+}
+
+pub fn over_the_limit(bytes_max: usize) -> io::Error {
+    io::Error::other(format!("it is over the limit of {bytes_max} bytes"))
 }
 
 pub fn is_hidden(path: &Path) -> bool {

@@ -8,6 +8,7 @@ mod folder;
 mod maps;
 mod names;
 mod problem;
+mod references;
 mod reload;
 mod settings;
 mod sheet;
@@ -15,10 +16,12 @@ mod tables;
 #[cfg(feature = "watch")]
 mod watch;
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::folder::Folder;
+pub(crate) use self::maps::MapSource;
 pub use self::problem::{Errors, Problem};
 pub use self::reload::Reloaded;
 use self::settings::Spaces;
@@ -29,12 +32,13 @@ use crate::{Game, Map, SpaceDef, Tables};
 impl Game {
     /// Compiles the game in a folder, or lists all that is wrong with it.
     pub fn load(folder: &Path) -> Result<Self, Errors> {
-        compile(Folder::Disk(folder))
+        compile(Folder::Disk(folder), None)
     }
 }
 
 impl Map {
-    /// Compiles one Tiled map or Moving AI grid, or lists all that is wrong with it.
+    /// Compiles one Tiled map or Moving AI grid, or lists all that is wrong with it. Whether its camps
+    /// name units and its portals lead anywhere is for [`Game::check_links`] to say.
     pub fn load(file: &Path) -> Result<Self, Errors> {
         let mut errors = Errors::new();
         let map = maps::read(Folder::Disk(Path::new("")), file, &mut errors);
@@ -47,24 +51,42 @@ impl Map {
     }
 }
 
-fn compile(folder: Folder<'_>) -> Result<Game, Errors> {
+/// The names of a `running` game keep their ids, and its maps are not parsed again unless their files have changed.
+fn compile(folder: Folder<'_>, running: Option<&Game>) -> Result<Game, Errors> {
     let mut errors = Errors::new();
     let Some(files) = errors.check(folder.list(Path::new(""))) else { return Err(errors) };
 
-    let mut game = tables::read(folder, &files, &Tables::default(), &mut errors);
-
-    let maps = maps::read_all(folder, &files, &mut errors);
-    if let Some(first) = maps.keys().next() {
-        game.settings.first_space = first.clone();
-        // A broken map still has a name for the settings to refer to. Its problems keep this stand-in from play.
-        let space = |(name, map): (String, Option<Map>)| SpaceDef {
-            name,
-            map: Arc::new(map.unwrap_or_else(|| Map::open(1, 1))),
-            view: game.settings.view,
-        };
-        game.spaces = maps.into_iter().map(space).collect();
-    }
-
-    settings::apply(folder, &files, &mut game, Spaces::All, &mut errors);
+    let previous = running.map_or_else(Arc::<Tables>::default, |running| running.tables.clone());
+    let mut game = tables::read(folder, &files, &previous, &mut errors);
+    let (known, unreadable) = match running.filter(|running| running.has_given_map()) {
+        Some(running) => {
+            game.settings.first_space.clone_from(&running.settings.first_space);
+            game.spaces.clone_from(&running.spaces);
+            (Spaces::Given, BTreeSet::new())
+        }
+        None => (Spaces::All, add_maps(folder, &files, running, &mut game, &mut errors)),
+    };
+    settings::apply(folder, &files, &mut game, known, &mut errors);
+    references::check(&game, &unreadable, &mut errors);
     errors.into_result(Some(game))
+}
+
+/// Makes a space of each map, if there are any, and gives the names of those that could not be read.
+fn add_maps(
+    folder: Folder<'_>,
+    files: &[PathBuf],
+    running: Option<&Game>,
+    game: &mut Game,
+    errors: &mut Errors,
+) -> BTreeSet<String> {
+    let maps = maps::read_all(folder, files, running, errors);
+    if let Some(first) = maps.keys().next() {
+        game.settings.first_space.clone_from(first);
+        // A broken map still has a name for others to refer to. Its problems keep this stand-in from play.
+        let space = |(name, map): (&String, &Option<Arc<Map>>)| {
+            SpaceDef::new(name, map.clone().unwrap_or_else(|| Arc::new(Map::open(1, 1))), game.settings.view)
+        };
+        game.spaces = maps.iter().map(space).collect();
+    }
+    maps.into_iter().filter(|(_, map)| map.is_none()).map(|(name, _)| name).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 use std::path::Path;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -16,7 +16,7 @@ pub struct Problem {
     pub file: String,
     /// The line of text or the row of a sheet, counted from 1.
     pub line: Option<u32>,
-    /// The column, key or attribute; in a JSON map, the path of layers to the object.
+    /// The column, key or attribute; in a map, the object and its property, or in JSON the path of layers to it.
     pub column: Option<String>,
     /// What is wrong.
     pub message: String,
@@ -86,7 +86,7 @@ impl std::error::Error for Errors {}
 /// Where something was read from, kept in case it proves wrong.
 #[derive(Clone)]
 pub struct Place {
-    file: Rc<str>,
+    file: Arc<str>,
     line: Option<u32>,
     column: Option<String>,
 }
@@ -108,6 +108,11 @@ impl Place {
     pub fn part(&self, name: &str) -> Self {
         let outer = self.column.as_ref().map(|outer| format!("{outer}/")).unwrap_or_default();
         Self { column: Some(outer + &shortened(name)), ..self.clone() }
+    }
+
+    /// The same line, with `name` in place of any column.
+    pub fn only(&self, name: &str) -> Self {
+        Self { column: Some(shortened(name)), ..self.clone() }
     }
 
     pub fn file_name(&self) -> &str {

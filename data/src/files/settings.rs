@@ -2,6 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -9,7 +10,11 @@ use toml::de::{DeTable, DeValue};
 use super::folder::{self, Folder};
 use super::names::{hint, quoted};
 use super::problem::{Errors, Lines, Place};
-use crate::{GRACE_MS_MAX, Game, SETTINGS_BYTES_MAX, TICK_HZ_RANGE, VIEW_CELL_CM_RANGE, VIEW_REACH_CELLS_RANGE, View};
+use super::sheet::normalised;
+use crate::{
+    AttributeId, GRACE_MS_MAX, Game, SETTINGS_BYTES_MAX, TICK_HZ_RANGE, Tables, VIEW_CELL_CM_RANGE,
+    VIEW_REACH_CELLS_RANGE, View,
+};
 
 pub const FILE_NAME: &str = "game.toml";
 
@@ -18,12 +23,13 @@ pub const FILE_NAME: &str = "game.toml";
 pub enum Spaces {
     /// All of them, so any other name is a mistake.
     All,
-    /// Those that are running. Another name may be that of a newer map, and is passed over.
-    Running,
+    /// One that was given in their place, so what is said of them is passed over.
+    Given,
 }
 
 /// Replaces the defaults of a game whose units and spaces are in place.
 pub fn apply(folder: Folder<'_>, files: &[PathBuf], game: &mut Game, known: Spaces, errors: &mut Errors) {
+    game.spaces.iter_mut().for_each(|space| space.view = game.settings.view);
     let Some(path) = folder::find(files, FILE_NAME) else { return };
     let Some(text) = errors.check(folder.read_text(path, SETTINGS_BYTES_MAX)) else { return };
     let mut reader = Reader { file: Place::file(path), lines: Lines::new(&text), errors };
@@ -49,10 +55,14 @@ impl Reader<'_> {
         let space_names: Vec<String> = spaces.iter().map(|space| space.name.clone()).collect();
         let space_names: Vec<&str> = space_names.iter().map(String::as_str).collect();
 
-        self.check_keys(root, "key", &["tick_hz", "grace_ms", "first_space", "player_unit", "view", "spaces"]);
+        self.check_keys(
+            root,
+            "key",
+            &["tick_hz", "grace_ms", "first_space", "player_unit", "view", "spaces", "points"],
+        );
         self.set(&mut settings.tick_hz, root, "tick_hz", |value| whole(value, TICK_HZ_RANGE));
         self.set(&mut settings.grace_ms, root, "grace_ms", |value| whole(value, 0..=GRACE_MS_MAX));
-        let running_first_space = (known == Spaces::Running).then(|| settings.first_space.clone());
+        let running_first_space = (known == Spaces::Given).then(|| settings.first_space.clone());
         self.set(&mut settings.first_space, root, "first_space", |value| {
             one_of(value, "space", &space_names)
                 .or_else(|message| running_first_space.filter(|_| value.is_str()).ok_or(message))
@@ -62,17 +72,40 @@ impl Reader<'_> {
             self.set(&mut settings.player_unit, root, "player_unit", |value| one_of(value, "unit", &unit_ids));
         }
         self.view(root, &mut settings.view);
+        if let Some(points) = self.read(root, "points", table).filter(|_| !unit_ids.is_empty()) {
+            Arc::make_mut(tables).point_values = self.point_values(points, tables);
+        }
 
-        let overrides = self.read(root, "spaces", table);
-        if let Some(overrides) = overrides.filter(|_| known == Spaces::All) {
+        let overrides = self.read(root, "spaces", table).filter(|_| known == Spaces::All);
+        if let Some(overrides) = overrides {
             self.check_keys(overrides, "space", &space_names);
         }
         for space in spaces {
             space.view = settings.view;
-            if let Some(own) = overrides.and_then(|overrides| self.section(overrides, &space.name, &["view"])) {
+            if let Some(own) = overrides.and_then(|all| self.section(all, &space.name, &["view", "instanced"])) {
                 self.view(own, &mut space.view);
+                self.set(&mut space.is_instanced, own, "instanced", truth);
             }
         }
+    }
+
+    fn point_values(&mut self, points: &DeTable<'_>, tables: &Tables) -> Vec<(AttributeId, f32)> {
+        let attributes = &tables.attributes;
+        let mut values: Vec<(AttributeId, f32)> = Vec::new();
+        for key in points.keys().map(Spanned::get_ref) {
+            let value = self.read(points, key, |value| match attributes.find(&normalised(key)) {
+                Some(id) if values.iter().any(|&(other, _)| other == id) => Err("is listed twice".into()),
+                Some(id) => Ok((id, real(value)?)),
+                None => Err(format!(
+                    "attributes are the `attr.NAME` columns of `units`, and there is no attribute {}{}",
+                    quoted(key),
+                    hint(key, attributes.iter().map(|(_, attribute)| attribute.id.as_str()))
+                )),
+            });
+            values.extend(value);
+        }
+        values.sort_by_key(|&(id, _)| &attributes[id].id);
+        values
     }
 
     fn view(&mut self, parent: &DeTable<'_>, view: &mut View) {
@@ -133,6 +166,15 @@ fn number(value: &DeValue<'_>) -> Option<f64> {
         DeValue::Float(float) => float.as_str().parse().ok(),
         _ => None,
     }
+}
+
+fn truth(value: &DeValue<'_>) -> Result<bool, String> {
+    value.as_bool().ok_or("must be true or false, without quotes".into())
+}
+
+fn real(value: &DeValue<'_>) -> Result<f32, String> {
+    let real = number(value).map(|number| number as f32).filter(|real| real.is_finite() && *real != 0.0);
+    real.ok_or("must be a number other than 0: what one point adds".into())
 }
 
 fn whole<T>(value: &DeValue<'_>, range: RangeInclusive<T>) -> Result<T, String>

@@ -1,11 +1,17 @@
 //! The ground of a space: a grid of tiles, some of them solid, and free-form shapes.
 
+mod origin;
+mod places;
 mod shape;
 mod tiles;
+
+use std::collections::BTreeMap;
 
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
+use origin::Origin;
+pub use places::{Bounds, Camp, Destination, Gate, Portal, Start};
 pub use shape::Shape;
 pub(crate) use tiles::SolidTiles;
 
@@ -13,7 +19,7 @@ use crate::MAP_SIDE_TILES_MAX;
 
 pub(crate) const DEFAULT_TILE_CM: i32 = 100;
 
-/// Walls and starting places, in whole centimetres. As in Tiled, x runs right and y down.
+/// Walls and places, in whole centimetres. As in Tiled, x runs right and y down.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Map {
     /// The top left corner, which an infinite Tiled map may put anywhere.
@@ -23,22 +29,36 @@ pub struct Map {
     shapes: Vec<Shape>,
     /// Where players appear.
     pub starts: Vec<Start>,
-}
-
-/// A point or rectangle where players appear.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Start {
-    /// The top left corner.
-    pub min_cm: IVec2,
-    /// The bottom right corner, equal to `min_cm` for a point.
-    pub max_cm: IVec2,
-    /// The team that starts here, if the place is not for everyone.
-    pub team: Option<String>,
+    /// Where monsters live.
+    pub camps: Vec<Camp>,
+    /// The ways to other places.
+    pub portals: Vec<Portal>,
+    /// The walls that open and close. They are in none of the lists of walls.
+    pub gates: Vec<Gate>,
+    /// Where portals can lead: the starts, portals, and objects of no class or the class `mark`, that have a name to
+    /// themselves.
+    pub marks: BTreeMap<String, Bounds>,
+    /// The property `instanced`, which `game.toml` may override for the space.
+    pub(crate) is_instanced: bool,
+    #[serde(skip)]
+    pub(crate) origin: Origin,
 }
 
 impl Map {
     pub(crate) fn new(origin_cm: IVec2, tile_cm: i32, tiles: SolidTiles) -> Self {
-        Self { origin_cm, tile_cm, tiles, shapes: Vec::new(), starts: Vec::new() }
+        Self {
+            origin_cm,
+            tile_cm,
+            tiles,
+            shapes: Vec::new(),
+            starts: Vec::new(),
+            camps: Vec::new(),
+            portals: Vec::new(),
+            gates: Vec::new(),
+            marks: BTreeMap::new(),
+            is_instanced: false,
+            origin: Origin::default(),
+        }
     }
 
     /// Open ground of 1 m tiles. Each side is kept between 1 and [`MAP_SIDE_TILES_MAX`].
@@ -96,6 +116,16 @@ impl Map {
 
     fn tile_corner_cm(&self, tile: IVec2) -> IVec2 {
         self.origin_cm + tile * self.tile_cm
+    }
+
+    /// Whether a point is in a solid tile or a closed shape. Gates do not count. It looks at every shape.
+    pub fn is_solid_at(&self, at_cm: IVec2) -> bool {
+        self.tiles.contains(self.tile_at(at_cm)) || self.shapes.iter().any(|shape| shape.covers(at_cm))
+    }
+
+    #[cfg(feature = "files")]
+    pub(crate) fn has_the_walls_of(&self, other: &Self) -> bool {
+        self.bounds_cm() == other.bounds_cm() && self.tiles == other.tiles && self.shapes == other.shapes
     }
 
     /// For each tile, row by row, whether it is solid or has its centre inside a closed shape.

@@ -25,6 +25,13 @@ impl Shape {
         self.points_cm.iter().zip(ends).filter(|(from, to)| from != to).map(|(&from, &to)| [from, to])
     }
 
+    /// Whether a point lies inside, by the same rule as a lattice's.
+    pub(super) fn covers(&self, at_cm: IVec2) -> bool {
+        let is_level = self.points_cm.iter().any(|point| point.y <= at_cm.y)
+            && self.points_cm.iter().any(|point| point.y > at_cm.y);
+        self.closed && is_level && self.covered_runs(at_cm, 1, IVec2::ONE).iter().any(|(_, run)| !run.is_empty())
+    }
+
     /// The points of a square lattice that lie inside this polygon, as a row and a run of columns each.
     pub(super) fn covered_runs(&self, first_cm: IVec2, step_cm: i32, size: IVec2) -> Vec<(usize, Range<usize>)> {
         // Wide integers keep every crossing exact, so that all machines agree about points on an edge.

@@ -52,7 +52,7 @@ impl SolidTiles {
         borders
     }
 
-    fn contains(&self, tile: IVec2) -> bool {
+    pub fn contains(&self, tile: IVec2) -> bool {
         self.index(tile).is_some_and(|index| self.bit(index))
     }
 

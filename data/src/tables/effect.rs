@@ -30,7 +30,7 @@ pub struct EffectRow {
     pub delay_ms: u32,
     /// Above 0, it repeats at this period for `duration_ms`, which is then at least as long.
     pub every_ms: u32,
-    /// How long it repeats; or the life of a wall, above 0; or that of a summon, where 0 is for ever.
+    /// How long it repeats; or the life of a wall, above 0; or that of a summon, possession or ride, where 0 is for ever.
     pub duration_ms: u32,
     /// Runs for each unit hit, and at a wall, the end of range or a landing.
     pub then: Option<GroupId>,
@@ -68,6 +68,10 @@ pub enum Action {
     Wall { length_cm: u32, width_cm: u32 },
     /// Adds a unit of the caster's team near the place.
     Summon { unit: KindId },
+    /// Gives the caster's player the reins of the target, a unit without a player. The caster stands where it is.
+    Possess,
+    /// The same, but the caster is carried along.
+    Mount,
 }
 
 /// The `do` column, without the columns that go with it.
@@ -87,6 +91,8 @@ pub enum EffectKind {
     Pull,
     Wall,
     Summon,
+    Possess,
+    Mount,
 }
 
 impl From<&Action> for EffectKind {
@@ -105,6 +111,8 @@ impl From<&Action> for EffectKind {
             Action::Pull { .. } => Self::Pull,
             Action::Wall { .. } => Self::Wall,
             Action::Summon { .. } => Self::Summon,
+            Action::Possess => Self::Possess,
+            Action::Mount => Self::Mount,
         }
     }
 }

@@ -1,20 +1,24 @@
 //! The compiled tables. Rows refer to each other by ids that stay the same through reloads.
 
+mod ai;
 mod buff;
 mod effect;
 pub(crate) mod expression;
 mod formula;
+mod level;
 mod skill;
 mod table;
 mod unit;
 
 use serde::{Deserialize, Serialize};
 
+pub use ai::{AiRow, Tactic, TacticTarget};
 pub use buff::{BuffRow, Controls};
 pub use effect::{Action, Area, Chance, EffectKind, EffectRow, Group, Who};
 #[cfg(feature = "files")]
 pub(crate) use formula::Form;
 pub use formula::{Formula, Party, Stat, Variable};
+pub use level::LevelRow;
 pub use skill::{AimKind, SkillRow};
 pub use table::{Id, Row, Table};
 pub use unit::{Attribute, UnitRow};
@@ -27,6 +31,8 @@ pub type SkillId = Id<SkillRow>;
 pub type BuffId = Id<BuffRow>;
 /// The rows of `effects` that share a `group`.
 pub type GroupId = Id<Group>;
+/// A row of `ai`.
+pub type AiId = Id<AiRow>;
 /// The NAME of a column `attr.NAME`.
 pub type AttributeId = Id<Attribute>;
 
@@ -43,9 +49,20 @@ pub struct Tables {
     pub groups: Table<Group>,
     /// The numbers that formulas read.
     pub attributes: Table<Attribute>,
+    /// How units behave without a player.
+    pub ais: Table<AiRow>,
+    /// The levels, of which the first is level 1. Empty without the table.
+    pub levels: Vec<LevelRow>,
+    /// The attributes that take points, in order of name, and what one point adds to each.
+    pub point_values: Vec<(AttributeId, f32)>,
 }
 
 impl Tables {
+    /// The highest level that a total of experience reaches, at least 1.
+    pub fn level_at(&self, experience: u64) -> u32 {
+        self.levels.partition_point(|level| level.experience <= experience).max(1) as u32
+    }
+
     /// The names of the groups that nothing runs. Each is either work in progress, or misspelt.
     pub fn unused_groups(&self) -> Vec<&str> {
         let of_skills = self.skills.iter().map(|(_, skill)| skill.group);

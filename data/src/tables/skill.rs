@@ -60,6 +60,8 @@ pub struct SkillRow {
     pub every_ms: u32,
     /// Walking speed while winding up and channelling, in thousandths.
     pub speed_permille: u16,
+    /// The level that unlocks it, at least 1.
+    pub level: u32,
     /// For clients.
     pub animation: String,
     /// The group of its name, if there is one.

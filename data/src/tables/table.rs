@@ -128,4 +128,4 @@ macro_rules! named_by_id {
     )*};
 }
 
-named_by_id!(super::UnitRow, super::SkillRow, super::BuffRow, super::Group, super::Attribute);
+named_by_id!(super::UnitRow, super::SkillRow, super::BuffRow, super::Group, super::Attribute, super::AiRow);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{AttributeId, BuffId, SkillId};
+use super::{AiId, AttributeId, BuffId, SkillId};
 
 /// A number that every unit has, named by a column `attr.NAME` of `units`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,7 +33,11 @@ pub struct UnitRow {
     /// The ids of the buffs that it holds from birth.
     pub buffs: Vec<BuffId>,
     /// The behaviour that drives it when no player does.
-    pub ai: Option<String>,
+    pub ai: Option<AiId>,
+    /// The level that it is born at, at least 1.
+    pub level: u32,
+    /// What killing it gives, which a party nearby shares.
+    pub experience: u32,
     /// How long it stays dead; for ever if absent.
     pub respawn_ms: Option<u32>,
     /// The `attr.NAME` columns. One that is not listed is 0.
@@ -55,6 +59,8 @@ impl UnitRow {
             skills: Vec::new(),
             buffs: Vec::new(),
             ai: None,
+            level: 1,
+            experience: 0,
             respawn_ms: None,
             attributes: Vec::new(),
             client: BTreeMap::new(),

@@ -20,7 +20,10 @@ fn the_arena_has_an_open_start_and_a_narrow_corridor() {
     let game = Game::built_in();
     let arena = &game.spaces[0].map;
     let rows = grid(arena);
-    assert_eq!((arena.starts[0].min_cm, arena.starts[0].max_cm), (ivec2(5_200, 5_200), ivec2(7_600, 7_600)));
+    assert_eq!(
+        (arena.starts[0].bounds.min_cm, arena.starts[0].bounds.max_cm),
+        (ivec2(5_200, 5_200), ivec2(7_600, 7_600))
+    );
     assert!(rows[52..76].iter().all(|row| !row[52..76].contains('#')));
     let corridor: Vec<&str> = rows[18..21].iter().map(|row| &row[56..72]).collect();
     assert_eq!(corridor, ["#".repeat(16), ".".repeat(16), "#".repeat(16)]);

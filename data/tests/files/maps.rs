@@ -7,7 +7,7 @@ use flate2::Compression;
 use flate2::read::{GzEncoder, ZlibEncoder};
 use glam::{IVec2, ivec2};
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
-use tickwright_data::{Map, Start};
+use tickwright_data::{Bounds, Map, Start};
 
 use crate::support::{grid, layer, map, tmj, tmx, town};
 
@@ -142,8 +142,8 @@ fn objects_become_shapes_and_starts() {
     assert_eq!(boxes_cm(&xml), [[150, 0, 200, 200], [100, 0, 300, 100], [150, 50, 250, 150], [0, 0, 100, 100]]);
     assert_eq!(xml.shapes().iter().map(|shape| shape.closed).collect::<Vec<_>>(), [true, true, false, true]);
     let starts = [
-        Start { min_cm: ivec2(300, 100), max_cm: ivec2(400, 150), team: None },
-        Start { min_cm: ivec2(10, 20), max_cm: ivec2(10, 20), team: Some("red".into()) },
+        Start { bounds: Bounds { min_cm: ivec2(300, 100), max_cm: ivec2(400, 150) }, team: None },
+        Start { bounds: Bounds { min_cm: ivec2(10, 20), max_cm: ivec2(10, 20) }, team: Some("red".into()) },
     ];
     assert_eq!(xml.starts, starts);
 

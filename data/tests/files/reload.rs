@@ -2,7 +2,7 @@
 
 use tickwright_data::{Errors, Game, Reloaded};
 
-use crate::support::{assert_problems, folder, game, tmx, units};
+use crate::support::{assert_problems, folder, game, units};
 
 fn reload(running: &Game, files: &[(&str, &str)]) -> Result<Reloaded, Errors> {
     running.reload(folder(files).path())
@@ -63,20 +63,4 @@ fn changes_are_in_the_designers_terms() {
     ];
     assert_eq!(reload(&running, &new).unwrap().changes, expected);
     assert_eq!(reload(&running, &old), Ok(Reloaded { game: running, changes: vec![], needs_restart: vec![] }));
-}
-
-#[test]
-fn maps_the_tick_rate_and_the_view_stay_as_they_are() {
-    let (units, map) = (("units.csv", "id\nwolf"), tmx(""));
-    let files = [units, ("game.toml", "first_space = 'b'"), ("maps/a.tmx", &map), ("maps/b.tmx", &map)];
-    let running = game(&files).unwrap();
-    let with = |toml| reload(&running, &[units, ("game.toml", toml), ("maps/new.tmx", "<broken")]).unwrap();
-
-    let reloaded = with("tick_hz = 60\nfirst_space = 'new'\n[spaces.new.view]\ncell_m = 8");
-    assert_eq!((&reloaded.game, reloaded.needs_restart), (&running, vec!["tick_hz".to_owned()]));
-    for toml in ["[view]\ncell_m = 8", "[spaces.a.view]\ncell_m = 8"] {
-        let reloaded = with(toml);
-        assert_eq!((&reloaded.game, reloaded.needs_restart), (&running, vec!["view".to_owned()]));
-    }
-    assert_eq!(with("first_space = 'a'").game.settings.first_space, "a");
 }

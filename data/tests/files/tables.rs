@@ -9,18 +9,23 @@ use crate::support::{assert_problems, game, units};
 const CLEAN: &str = "id,health,speed_mps,skills,attr.crit\nmage,1200,5.5,fire ice,0.4\nwolf,,,,\n";
 
 fn with_skills(units: &str) -> Result<Game, Errors> {
-    game(&[("units.csv", units), ("skills.csv", "id\nfire\nice\nrun"), ("buffs.csv", "id\nfur")])
+    game(&[
+        ("units.csv", units),
+        ("skills.csv", "id\nfire\nice\nrun"),
+        ("buffs.csv", "id\nfur"),
+        ("ai.csv", "id\nmelee"),
+    ])
 }
 
 #[test]
 fn every_column_is_read() {
     let csv = "id,health,mana,mana_per_s,speed_mps,radius_m,skills,buffs,ai,respawn_ms,attr.power,attr.luck,\
-               client.icon,client.hat\n\
-               wolf,80,5,2,7.25,0.29,\"run, ice|fire\",fur,melee,3000,-1.1,,#007,";
+               client.icon,client.hat,level,experience\n\
+               wolf,80,5,2,7.25,0.29,\"run, ice|fire\",fur,melee,3000,-1.1,,#007,,4,25";
     let expected = json!({
         "health": 80, "mana": 5, "mana_per_s": 2, "speed_mps": 7.25, "radius_m": 0.29,
         "skills": ["run", "ice", "fire"], "buffs": ["fur"], "ai": "melee", "respawn_ms": 3_000,
-        "attr.power": -1.1, "client.icon": "#007",
+        "attr.power": -1.1, "client.icon": "#007", "level": 4, "experience": 25,
     });
     let tables = with_skills(csv).unwrap().tables.describe();
     assert_eq!(tables["units"]["wolf"], expected);

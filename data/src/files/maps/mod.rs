@@ -1,15 +1,19 @@
 //! Finds a game's maps, and hands each to the reader of its format.
 
 mod moving_ai;
+mod source;
 mod tiled;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+pub use self::source::MapSource;
+use self::source::Texts;
 use super::folder::{self, Folder, lowercase};
 use super::names::{check_id, quoted};
 use super::problem::{Errors, Place};
-use crate::{MAP_BYTES_MAX, Map};
+use crate::{Game, MAP_BYTES_MAX, Map};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
@@ -27,14 +31,31 @@ impl Format {
     }
 }
 
+/// The folder `maps`, among the entries beside the tables.
+pub fn folder_among(files: &[PathBuf]) -> Option<&Path> {
+    folder::find(files, "maps")
+}
+
 /// The maps in `maps/`, by the name of their space. One that could not be read is there, but empty.
-pub fn read_all(folder: Folder<'_>, files: &[PathBuf], errors: &mut Errors) -> BTreeMap<String, Option<Map>> {
-    let paths = folder::find(files, "maps").and_then(|maps| errors.check(folder.list(maps))).unwrap_or_default();
+pub fn read_all(
+    folder: Folder<'_>,
+    files: &[PathBuf],
+    running: Option<&Game>,
+    errors: &mut Errors,
+) -> BTreeMap<String, Option<Arc<Map>>> {
+    let paths = folder_among(files).and_then(|maps| errors.check(folder.list(maps))).unwrap_or_default();
+    let mut texts = Texts::new(folder);
     let mut first_paths = BTreeMap::new();
     let mut maps = BTreeMap::new();
-    for path in paths.iter().filter(|path| Map::is_map_file(path) && !is_part_of_a_map(folder, path)) {
+    for path in paths.iter().filter(|path| Map::is_map_file(path)) {
         let file = Place::file(path);
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let unchanged = running
+            .and_then(|running| Some(running.space(&name)?.map.clone()))
+            .filter(|map| map.origin.source().is_some_and(|source| source.path == *path && texts.are_as_in(&source)));
+        if unchanged.is_none() && is_part_of_a_map(folder, path) {
+            continue;
+        }
         errors.check(check_id(&name).map_err(|message| file.problem(message)));
         if let Some(first) = first_paths.insert(name.clone(), file.clone()) {
             errors.push(file.problem(format!(
@@ -43,7 +64,7 @@ pub fn read_all(folder: Folder<'_>, files: &[PathBuf], errors: &mut Errors) -> B
                 quoted(&name)
             )));
         }
-        maps.insert(name, read(folder, path, errors));
+        maps.insert(name, unchanged.or_else(|| read(folder, path, errors).map(Arc::new)));
     }
     if maps.is_empty() {
         report_misplaced(folder, files, &paths, errors);
@@ -71,8 +92,11 @@ pub fn read(folder: Folder<'_>, path: &Path, errors: &mut Errors) -> Option<Map>
     let format =
         errors.check(Format::of(path).ok_or_else(|| file.problem("is not a .tmx, .tmj, .json or .map file")))?;
     let text = errors.check(folder.read_text(path, MAP_BYTES_MAX))?;
-    match format {
-        Format::Tiled => tiled::read(folder, path, &text, errors),
+    let mut source = MapSource::new(path, &text);
+    let map = match format {
+        Format::Tiled => tiled::read(folder, path, &text, &mut source, errors),
         Format::MovingAi => moving_ai::read(&text, &file, errors),
-    }
+    }?;
+    map.origin.set_source(Some(Arc::new(source)));
+    Some(map)
 }

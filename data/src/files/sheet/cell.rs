@@ -25,6 +25,11 @@ pub struct Cell<'a> {
 }
 
 impl Cell<'_> {
+    /// Reads text from outside any sheet, where nothing settles whether `1,200` has decimals.
+    pub fn of_text<T>(text: &str, parse: impl FnOnce(Cell<'_>) -> Result<T, String>) -> Result<T, String> {
+        parse(Cell { value: &Value::Text(text.trim().to_owned()), decimal_mark: None })
+    }
+
     pub fn text(self) -> Result<String, String> {
         match self.value {
             Value::Text(text) => Ok(text.clone()),
@@ -79,10 +84,13 @@ impl Cell<'_> {
 
     pub fn whole<T: Whole>(self, range: RangeInclusive<T>) -> Result<T, String> {
         let (whole, number) = self.scaled(1.0, range)?;
-        if (number - number.round()).abs() > WHOLE_TOLERANCE {
-            return Err(format!("must be a whole number, not {number}"));
-        }
-        Ok(whole)
+        check_whole(number).map(|()| whole)
+    }
+
+    /// A whole number that may need more than 32 bits.
+    pub fn large_whole(self, most: u64) -> Result<u64, String> {
+        let number = self.number_within(0.0..=most as f64)?;
+        check_whole(number).map(|()| number.round() as u64)
     }
 
     /// Metres as the nearest whole centimetres, in which `range` is given too.
@@ -118,4 +126,11 @@ impl Cell<'_> {
             Value::Unusable(reason) => Err(reason.clone()),
         }
     }
+}
+
+fn check_whole(number: f64) -> Result<(), String> {
+    if (number - number.round()).abs() > WHOLE_TOLERANCE {
+        return Err(format!("must be a whole number, not {number}"));
+    }
+    Ok(())
 }

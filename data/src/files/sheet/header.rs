@@ -93,7 +93,7 @@ impl Schema {
 }
 
 /// `Speed MPS` becomes `speed_mps`, and `Attr. Power` becomes `attr.power`.
-fn normalised(name: &str) -> String {
+pub fn normalised(name: &str) -> String {
     let parts = name.split('.').map(|part| part.split_whitespace().collect::<Vec<_>>().join("_"));
     parts.collect::<Vec<_>>().join(".").to_lowercase()
 }

@@ -16,6 +16,8 @@ use std::path::{Path, PathBuf};
 
 pub use self::cell::Cell;
 use self::grid::Grid;
+pub use self::header::normalised;
+pub use self::number::as_typed;
 pub use self::table::{OpenTable, Row};
 use self::workbook::Workbook;
 use super::folder::{Folder, lowercase};

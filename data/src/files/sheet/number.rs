@@ -70,6 +70,11 @@ pub fn parse(text: &str, mark: Option<DecimalMark>) -> Result<f64, String> {
     }
 }
 
+/// The number that was typed to get this one. Merely widening it would make 0.1 into 0.10000000149.
+pub fn as_typed(real: f32) -> f64 {
+    real.to_string().parse().unwrap_or(real.into())
+}
+
 #[cfg(test)]
 mod tests {
     use super::DecimalMark::{Comma, Point};

@@ -32,6 +32,7 @@ fn columns_of(verb: EffectKind) -> (&'static [&'static str], &'static [&'static 
         EffectKind::Pull => (&[], &["area", "distance_m", "speed_mps"]),
         EffectKind::Wall => (&["area"], &[]),
         EffectKind::Summon => (&["unit"], &[]),
+        EffectKind::Possess | EffectKind::Mount => (&[], &[]),
     }
 }
 
@@ -69,6 +70,8 @@ pub fn read(
         EffectKind::Knockback => Action::Knockback { speed_cm_per_s, distance_cm: distance_cm? },
         EffectKind::Pull => Action::Pull { speed_cm_per_s, distance_cm },
         EffectKind::Summon => Action::Summon { unit: unit? },
+        EffectKind::Possess => Action::Possess,
+        EffectKind::Mount => Action::Mount,
         EffectKind::Wall => {
             let Area::Line { length_cm, width_cm } = area? else { return None };
             Action::Wall { length_cm, width_cm }

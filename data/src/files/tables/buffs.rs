@@ -1,7 +1,7 @@
 //! Reads the `buffs` table.
 
 use super::Scope;
-use super::cells::{attribute_values, client_texts, period_ms, speed_permille};
+use super::cells::{attribute_values, check_attribute_columns, client_texts, period_ms, speed_permille};
 use super::formula::{AMOUNT_RANGE, Formulas};
 use super::ids::check_distinct;
 use super::keywords::CONTROLS;
@@ -34,7 +34,9 @@ pub const SCHEMA: Schema = Schema {
 };
 
 pub fn read(table: &OpenTable, scope: &Scope<'_>, errors: &mut Errors) -> Vec<BuffRow> {
-    check_attribute_columns(table, scope, errors);
+    for family in ["attr", "times"] {
+        check_attribute_columns(table, family, &scope.attributes, errors);
+    }
     let mut formulas = Formulas::new(scope);
     table.read(errors, |id, row| {
         let group = |cell: Cell<'_>| scope.groups.read(cell);
@@ -60,17 +62,6 @@ pub fn read(table: &OpenTable, scope: &Scope<'_>, errors: &mut Errors) -> Vec<Bu
         check_pulse(&buff, row);
         buff
     })
-}
-
-fn check_attribute_columns(table: &OpenTable, scope: &Scope<'_>, errors: &mut Errors) {
-    for family in ["attr", "times"] {
-        for name in table.members(family).unwrap_or_default() {
-            if let Err(message) = scope.attributes.resolve(&name) {
-                let message = format!("attributes are the `attr.NAME` columns of `units`, and {message}");
-                table.report(&format!("{family}.{name}"), message, errors);
-            }
-        }
-    }
 }
 
 fn check_pulse(buff: &BuffRow, row: &mut Row<'_>) {

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::ids::Ids;
-use crate::files::sheet::{Cell, Row};
-use crate::{Attribute, AttributeId, DURATION_MS_MAX, PERIOD_MS_MIN, SPEED_PERMILLE_MAX};
+use crate::files::problem::Errors;
+use crate::files::sheet::{Cell, OpenTable, Row};
+use crate::{Attribute, AttributeId, DURATION_MS_MAX, LEVEL_RANGE, PERIOD_MS_MIN, SPEED_PERMILLE_MAX};
 
 /// A time, which is 0 if the cell is empty.
 pub fn time_ms(row: &mut Row<'_>, column: &str) -> u32 {
@@ -29,6 +30,21 @@ pub fn check_pulses(row: &mut Row<'_>, every_ms: u32, time_column: &str, time_ms
 /// The `speed` column.
 pub fn speed_permille(row: &mut Row<'_>) -> u16 {
     row.get("speed", |cell| cell.thousandths(0..=SPEED_PERMILLE_MAX)).unwrap_or(1_000)
+}
+
+/// The `level` column of a unit or a skill.
+pub fn level(row: &mut Row<'_>) -> u32 {
+    row.get("level", |cell| cell.whole(LEVEL_RANGE)).unwrap_or(1)
+}
+
+/// Checks that the NAME of every column `family.NAME` is an attribute.
+pub fn check_attribute_columns(table: &OpenTable, family: &str, attributes: &Ids<'_, Attribute>, errors: &mut Errors) {
+    for name in table.members(family).unwrap_or_default() {
+        if let Err(message) = attributes.resolve(&name) {
+            let message = format!("attributes are the `attr.NAME` columns of `units`, and {message}");
+            table.report(&format!("{family}.{name}"), message, errors);
+        }
+    }
 }
 
 /// The filled columns `family.NAME`. A NAME that is no attribute is a problem of the header, not of each row.

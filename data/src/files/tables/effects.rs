@@ -6,7 +6,7 @@ use super::Scope;
 use super::action::{self, Plan};
 use super::cells::{check_pulses, client_texts, period_ms, time_ms};
 use super::formula::{CHANCE_RANGE, Formulas};
-use super::keywords::{VERBS, WHO};
+use super::keywords::{VERBS, WHO, word};
 use super::nesting::{self, Link};
 use crate::files::names::quoted;
 use crate::files::problem::Errors;
@@ -117,6 +117,12 @@ fn who(verb: Option<EffectKind>, row: &mut Row<'_>) -> Option<Who> {
     if row.is_in_doubt("area") && written.is_some() {
         return None;
     }
+    if takes_the_reins(verb) {
+        if written.is_some_and(|who| who != Who::Target) {
+            row.report("who", format!("must be `target` for `{}`", word(VERBS, verb)));
+        }
+        return Some(Who::Target);
+    }
     let is_for_many = verb == EffectKind::Projectile || has_area && verb != EffectKind::Wall;
     let message = match (written, is_for_many) {
         (None, true) => return Some(Who::Enemies),
@@ -132,7 +138,17 @@ fn who(verb: Option<EffectKind>, row: &mut Row<'_>) -> Option<Who> {
     None
 }
 
+fn takes_the_reins(verb: EffectKind) -> bool {
+    matches!(verb, EffectKind::Possess | EffectKind::Mount)
+}
+
 fn check_duration(verb: Option<EffectKind>, every_ms: u32, duration_ms: u32, row: &mut Row<'_>) {
+    if let Some(verb) = verb.filter(|&verb| takes_the_reins(verb)) {
+        if every_ms > 0 {
+            row.report("every_ms", format!("is not used by `{}`, which cannot repeat", word(VERBS, verb)));
+        }
+        return;
+    }
     check_pulses(row, every_ms, "duration_ms", duration_ms);
     match verb {
         Some(EffectKind::Wall) if duration_ms == 0 => row.report_missing("duration_ms", "a wall needs a life"),

@@ -1,6 +1,6 @@
 //! The fixed words of the tables, for reading them and for writing them.
 
-use crate::{AimKind, Controls, EffectKind, Party, Stat, Who};
+use crate::{AimKind, Controls, EffectKind, Party, Stat, TacticTarget, Who};
 
 pub const AIMS: &[(&str, AimKind)] = &[
     ("self", AimKind::Caster),
@@ -43,7 +43,12 @@ pub const VERBS: &[(&str, EffectKind)] = &[
     ("pull", EffectKind::Pull),
     ("wall", EffectKind::Wall),
     ("summon", EffectKind::Summon),
+    ("possess", EffectKind::Possess),
+    ("mount", EffectKind::Mount),
 ];
+
+pub const TACTIC_TARGETS: &[(&str, TacticTarget)] =
+    &[("enemy", TacticTarget::Enemy), ("self", TacticTarget::Caster), ("ally", TacticTarget::Ally)];
 
 /// The first word of an `area`.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,12 +1,14 @@
-//! Compiles the four tables. Every name gets its id first, so that rows can refer to each other in any order.
+//! Compiles the tables. Every name gets its id first, so that rows can refer to each other in any order.
 
 mod action;
+mod ai;
 mod buffs;
 mod cells;
 mod effects;
 mod formula;
 mod ids;
 pub mod keywords;
+mod levels;
 mod nesting;
 mod skills;
 mod units;
@@ -17,9 +19,17 @@ use self::ids::Ids;
 use super::folder::Folder;
 use super::problem::Errors;
 use super::sheet::{OpenTable, Schema, Sheets};
-use crate::{Attribute, BuffRow, Game, Group, SkillRow, Tables, UnitRow};
+use crate::{AiRow, Attribute, BuffRow, Game, Group, SkillRow, Tables, UnitRow};
 
-pub const SCHEMAS: [&Schema; 4] = [&units::SCHEMA, &skills::SCHEMA, &effects::SCHEMA, &buffs::SCHEMA];
+pub const SCHEMAS: [&Schema; 7] = [
+    &units::SCHEMA,
+    &skills::SCHEMA,
+    &effects::SCHEMA,
+    &buffs::SCHEMA,
+    &ai::SCHEMA,
+    &ai::TACTICS_SCHEMA,
+    &levels::SCHEMA,
+];
 
 /// All that a cell can refer to.
 struct Scope<'a> {
@@ -28,29 +38,37 @@ struct Scope<'a> {
     groups: Ids<'a, Group>,
     buffs: Ids<'a, BuffRow>,
     attributes: Ids<'a, Attribute>,
+    ais: Ids<'a, AiRow>,
 }
 
 /// A game of the folder's tables and default settings, in which the names of `previous` keep their ids.
 pub fn read(folder: Folder<'_>, files: &[PathBuf], previous: &Tables, errors: &mut Errors) -> Game {
     let mut sheets = Sheets::find(folder, files, errors);
-    let [units, skills, effects, buffs] = SCHEMAS.map(|schema| sheets.open(schema, errors));
+    let [units, skills, effects, buffs, ais, tactics, levels] = SCHEMAS.map(|schema| sheets.open(schema, errors));
     let scope = Scope {
         units: Ids::of_keys("unit", &units, &previous.units, errors),
         skills: Ids::of_keys("skill", &skills, &previous.skills, errors),
         groups: Ids::of_keys("group", &effects, &previous.groups, errors),
         buffs: Ids::of_keys("buff", &buffs, &previous.buffs, errors),
         attributes: units::attribute_ids(&units, &previous.attributes, errors),
+        ais: Ids::of_keys("ai", &ais, &previous.ais, errors),
     };
 
     let unit_rows = units::read(&units, &scope, errors);
     let player_unit = unit_rows.first().map(|unit| unit.id.clone()).unwrap_or_default();
     let groups = scope.groups.table(effects::read(&effects, &scope, errors));
     let skill_groups = matches!(effects, OpenTable::Found(_)).then_some(&groups);
+    let skills = scope.skills.table(skills::read(&skills, &scope, skill_groups, errors));
+    let tactics = ai::read_tactics(&tactics, &scope, &skills, errors);
     let tables = Tables {
         units: scope.units.table(unit_rows),
-        skills: scope.skills.table(skills::read(&skills, &scope, skill_groups, errors)),
         buffs: scope.buffs.table(buffs::read(&buffs, &scope, errors)),
         attributes: scope.attributes.table(scope.attributes.names().map(|id| Attribute { id: id.clone() })),
+        ais: scope.ais.table(ai::read(&ais, tactics, errors)),
+        levels: levels::read(&levels, &scope, errors),
+        // The settings have these.
+        point_values: Vec::new(),
+        skills,
         groups,
     };
     Game::with_defaults(tables, player_unit)

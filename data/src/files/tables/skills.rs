@@ -1,7 +1,7 @@
 //! Reads the `skills` table.
 
 use super::Scope;
-use super::cells::{check_pulses, client_texts, period_ms, speed_permille, time_ms};
+use super::cells::{check_pulses, client_texts, level, period_ms, speed_permille, time_ms};
 use super::keywords::{AIMS, word};
 use crate::files::problem::Errors;
 use crate::files::sheet::{OpenTable, Row, Schema};
@@ -24,6 +24,7 @@ pub const SCHEMA: Schema = Schema {
         "channel_ms",
         "every_ms",
         "speed",
+        "level",
         "animation",
     ],
     families: &["client"],
@@ -45,6 +46,7 @@ pub fn read(table: &OpenTable, scope: &Scope<'_>, groups: Option<&Table<Group>>,
             channel_ms: time_ms(row, "channel_ms"),
             every_ms: period_ms(row),
             speed_permille: speed_permille(row),
+            level: level(row),
             animation: row.get("animation", |cell| cell.text()).unwrap_or_default(),
             group: groups.and_then(|_| own_group(id, row, scope)),
             client: client_texts(row),

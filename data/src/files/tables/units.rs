@@ -1,6 +1,6 @@
 //! Reads the `units` table, whose header also defines the attributes.
 
-use super::cells::{attribute_values, client_texts};
+use super::cells::{attribute_values, client_texts, level};
 use super::ids::Ids;
 use super::{Scope, keywords};
 use crate::files::names::{meaning, quoted};
@@ -16,7 +16,19 @@ pub const SCHEMA: Schema = Schema {
     key: "id",
     unique_keys: true,
     required: true,
-    columns: &["health", "mana", "mana_per_s", "speed_mps", "radius_m", "skills", "buffs", "ai", "respawn_ms"],
+    columns: &[
+        "health",
+        "mana",
+        "mana_per_s",
+        "speed_mps",
+        "radius_m",
+        "skills",
+        "buffs",
+        "ai",
+        "level",
+        "experience",
+        "respawn_ms",
+    ],
     families: &["attr", "client"],
 };
 
@@ -49,7 +61,9 @@ pub fn read(table: &OpenTable, scope: &Scope<'_>, errors: &mut Errors) -> Vec<Un
             radius_cm: row.get("radius_m", |cell| cell.hundredths(RADIUS_CM_RANGE)).unwrap_or(default.radius_cm),
             skills: row.get("skills", |cell| scope.skills.read_list(cell, UNIT_SKILLS_MAX)).unwrap_or_default(),
             buffs: row.get("buffs", |cell| scope.buffs.read_list(cell, BIRTH_BUFFS_MAX)).unwrap_or_default(),
-            ai: row.get("ai", |cell| cell.id()),
+            ai: row.get("ai", |cell| scope.ais.read(cell)),
+            level: level(row),
+            experience: row.get("experience", |cell| cell.whole(0..=u32::MAX)).unwrap_or(default.experience),
             respawn_ms: row.get("respawn_ms", |cell| cell.whole(0..=DURATION_MS_MAX)),
             attributes: attribute_values(row, "attr", &scope.attributes),
             client: client_texts(row),

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use notify::event::{AccessKind, AccessMode, ModifyKind, RenameMode};
 use notify::{Event, EventKind};
 
-use super::snapshot::is_source;
+use super::sources::Located;
 
 /// The pause that ends a save where closes are reported. It lets a save of several files finish.
 const QUIET_AFTER_CLOSE: Duration = Duration::from_millis(30);
@@ -20,6 +20,8 @@ const BLIND_WAIT: Duration = Duration::from_millis(1_500);
 
 #[derive(Default)]
 pub struct Activity {
+    /// The files that matter.
+    pub sources: Located,
     closes_are_reported: bool,
     /// The first and the last change that no reload has read.
     unread: Option<(Instant, Instant)>,
@@ -39,14 +41,14 @@ pub struct Activity {
 }
 
 impl Activity {
-    pub fn native() -> Self {
-        Self { closes_are_reported: cfg!(target_os = "linux"), ..Self::default() }
+    pub fn native(sources: Located) -> Self {
+        Self { sources, closes_are_reported: cfg!(target_os = "linux"), ..Self::default() }
     }
 
     /// When to read the files, unless there is nothing new or a table is being written.
     pub fn due(&self) -> Option<Instant> {
         let (first, last) = self.unread?;
-        if self.open.iter().any(|path| is_source(path)) {
+        if self.open.iter().any(|path| self.sources.contains(path)) {
             return None;
         }
         let quiet = match self.closes_are_reported {
@@ -83,6 +85,21 @@ impl Activity {
     /// Notes that anything may have happened unseen.
     pub fn lose_track(&mut self, now: Instant) {
         self.open.clear();
+        self.wait_blindly(now);
+    }
+
+    /// The same, in one folder.
+    pub fn lose_track_of(&mut self, folder: &Path, now: Instant) {
+        self.open.retain(|path| path.parent() != Some(folder));
+        self.wait_blindly(now);
+    }
+
+    /// Notes that the last read left out some files. Their events were passed over, so each may have just had one.
+    pub fn read_again(&mut self, now: Instant) {
+        self.change(now, true);
+    }
+
+    fn wait_blindly(&mut self, now: Instant) {
         self.lost_track = Some(now);
         self.change(now, true);
     }
@@ -128,7 +145,7 @@ impl Activity {
         } else {
             self.open.remove(path);
         }
-        if is_source(path) {
+        if self.sources.contains(path) {
             self.seen_empty.remove(path);
             if is_gone {
                 self.vanished.insert(path.to_owned(), now);
@@ -161,8 +178,14 @@ mod tests {
     const CHMOD: EventKind = EventKind::Modify(ModifyKind::Metadata(MetadataKind::Any));
     const SAVE_IN_PLACE: &[(EventKind, &str)] = &[(WRITE, "skills.csv"), (CLOSE, "skills.csv")];
 
+    fn without_closes() -> (Activity, Instant) {
+        let sources = Located { root: Some(PathBuf::new()), maps: Some("maps".into()), ..Located::default() };
+        (Activity { sources, ..Activity::default() }, Instant::now())
+    }
+
     fn with_closes() -> (Activity, Instant) {
-        (Activity { closes_are_reported: true, ..Activity::default() }, Instant::now())
+        let (activity, now) = without_closes();
+        (Activity { closes_are_reported: true, ..activity }, now)
     }
 
     fn play(activity: &mut Activity, now: Instant, events: &[(EventKind, &str)]) -> Option<Instant> {
@@ -183,6 +206,8 @@ mod tests {
             (WRITE, lock),
             (WRITE, "~$skills.xlsx"),
             (WRITE, "notes.txt"),
+            (WRITE, "maps/skills.csv"),
+            (WRITE, "maps/town.tmx.hXbQzt"),
             (WRITE, temporary),
             (CLOSE, temporary),
         ];
@@ -201,8 +226,17 @@ mod tests {
     }
 
     #[test]
+    fn losing_one_folder_forgets_only_the_files_that_were_open_there() {
+        let (mut activity, now) = with_closes();
+        play(&mut activity, now, &[(WRITE, "units.csv"), (WRITE, "maps/town.tmx")]);
+        activity.lose_track_of(Path::new("maps"), now);
+        assert_eq!(activity.due(), None);
+        assert_eq!(play(&mut activity, now, &[(CLOSE, "units.csv")]), Some(now + BLIND_WAIT));
+    }
+
+    #[test]
     fn without_closes_each_write_starts_the_wait_again() {
-        let (mut activity, start) = (Activity::default(), Instant::now());
+        let (mut activity, start) = without_closes();
         for now in [start, start + 2 * PATIENCE] {
             assert_eq!(play(&mut activity, now, &[(WRITE, "game.toml")]), Some(now + QUIET_AFTER_WRITE));
         }

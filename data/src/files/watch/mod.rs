@@ -1,27 +1,31 @@
-//! Reloads a game whenever its tables or settings are saved.
+//! Reloads a game whenever its tables, maps or settings are saved.
 
 mod activity;
+mod folders;
 mod snapshot;
+mod sources;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, JoinHandle};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 use std::{fs, io};
 
-use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
+use notify::Event;
 
 use self::activity::Activity;
+use self::folders::Folders;
 pub use self::snapshot::Snapshot;
+use self::sources::Sources;
 use super::folder::Folder;
 use super::reload::reload;
 use crate::{Errors, Game, Reloaded};
 
-/// How often to see whether the path still leads to the watched folder. No event says so if a link is redirected.
+/// How often to see whether the paths still lead to the watched folders. No event says so if a link is redirected.
 const FOLDER_CHECK_PERIOD: Duration = Duration::from_millis(200);
 
-/// A thread that reloads a game whenever its tables or settings are saved. Dropping it stops the thread.
+/// A thread that reloads a game whenever its tables, maps or settings are saved. Dropping it stops the thread.
 pub struct Watcher {
     messages: Sender<Message>,
     thread: Option<JoinHandle<()>>,
@@ -31,7 +35,7 @@ impl Watcher {
     /// Calls `report`, on the watcher's thread, with the outcome of each save from now on, even one that changes
     /// nothing. Each good reload is the base of the next.
     ///
-    /// Saves in quick succession share a report. On Linux, nothing is read while a written table is still open;
+    /// Saves in quick succession share a report. On Linux, nothing is read while a written file is still open;
     /// elsewhere, until writing has paused.
     pub fn start(
         folder: &Path,
@@ -39,9 +43,12 @@ impl Watcher {
         report: impl FnMut(Result<Reloaded, Errors>) + Send + 'static,
     ) -> io::Result<Self> {
         let (messages, inbox) = mpsc::channel();
-        let folder = std::path::absolute(folder)?;
-        let watch = Some(Watch::start(&folder, messages.clone())?);
-        let worker = Worker { folder, watch, activity: Activity::native(), messages: messages.clone(), inbox };
+        fs::read_dir(folder)?;
+        let sources = Sources::of(&running, std::path::absolute(folder)?);
+        let located = sources.locate();
+        let events = messages.clone();
+        let folders = Folders::watch(&located.folders(), move |event| _ = events.send(Message::Files(event)))?;
+        let worker = Worker { sources, folders, activity: Activity::native(located), inbox };
         let thread = thread::Builder::new().name("watcher".into()).spawn(move || _ = worker.run(running, report))?;
         Ok(Self { messages, thread: Some(thread) })
     }
@@ -63,11 +70,9 @@ enum Message {
 struct Stopped;
 
 struct Worker {
-    folder: PathBuf,
-    /// Absent while there is no folder to watch.
-    watch: Option<Watch>,
+    sources: Sources,
+    folders: Folders,
     activity: Activity,
-    messages: Sender<Message>,
     inbox: Receiver<Message>,
 }
 
@@ -76,14 +81,20 @@ impl Worker {
         loop {
             let until_due = self.activity.due().map(|due| due.saturating_duration_since(Instant::now()));
             self.receive(until_due.unwrap_or(Duration::MAX).min(FOLDER_CHECK_PERIOD))?;
-            self.follow_folder();
-            if let Some(snapshot) = self.snapshot_if_due()? {
-                let outcome = reload(&running, Folder::Snapshot(&snapshot));
-                if let Ok(reloaded) = &outcome {
-                    running = Arc::new(reloaded.game.clone());
-                }
-                report(outcome);
+            self.follow_folders();
+            let Some(snapshot) = self.snapshot_if_due()? else { continue };
+            let outcome = reload(&running, Folder::Snapshot(&snapshot));
+            let mut new_links = snapshot.into_missed();
+            if !new_links.is_empty() {
+                self.sources.links.append(&mut new_links);
+                self.follow_folders();
+                self.activity.read_again(Instant::now());
+                continue;
             }
+            if let Ok(reloaded) = &outcome {
+                running = Arc::new(reloaded.game.clone());
+            }
+            report(outcome);
         }
     }
 
@@ -93,14 +104,11 @@ impl Worker {
             return Ok(None);
         }
         self.activity.begin_reading();
-        let snapshot = Snapshot::take(&self.folder);
-        if let Some(watch) = &mut self.watch {
-            watch.flush();
-        }
+        let snapshot = Snapshot::take(&self.sources);
+        self.folders.flush();
         self.receive(Duration::ZERO)?;
-        self.follow_folder();
-        let empty_files = snapshot.empty_files().map(|path| self.folder.join(path));
-        Ok(self.activity.end_reading(empty_files, Instant::now()).then_some(snapshot))
+        self.follow_folders();
+        Ok(self.activity.end_reading(snapshot.empty_files(), Instant::now()).then_some(snapshot))
     }
 
     /// Waits for one message, and takes any others that have arrived.
@@ -108,75 +116,23 @@ impl Worker {
         for message in self.inbox.recv_timeout(timeout).into_iter().chain(self.inbox.try_iter()) {
             match message {
                 Message::Stop => return Err(Stopped),
-                Message::Files(Ok(event)) if self.is_folder_removal(&event) => {
-                    self.watch = None;
-                    self.activity.lose_track(Instant::now());
+                Message::Files(Ok(event)) => {
+                    self.activity.note(&event, Instant::now());
+                    for folder in self.folders.drop_removed(&event) {
+                        self.activity.lose_track_of(&folder, Instant::now());
+                    }
                 }
-                Message::Files(Ok(event)) => self.activity.note(&event, Instant::now()),
                 Message::Files(Err(_)) => self.activity.lose_track(Instant::now()),
             }
         }
         Ok(())
     }
 
-    /// A folder made in place of a removed one may get the same identity.
-    fn is_folder_removal(&self, event: &Event) -> bool {
-        matches!(event.kind, EventKind::Remove(_)) && event.paths.contains(&self.folder)
-    }
-
-    fn follow_folder(&mut self) {
-        let watched = |worker: &Self| worker.watch.as_ref().map(|watch| watch.identity);
-        let before = watched(self);
-        if Identity::of(&self.folder).ok() != before {
-            self.watch = Watch::start(&self.folder, self.messages.clone()).ok();
+    fn follow_folders(&mut self) {
+        let located = self.sources.locate();
+        for folder in self.folders.follow(&located.folders()) {
+            self.activity.lose_track_of(&folder, Instant::now());
         }
-        if watched(self) != before {
-            self.activity.lose_track(Instant::now());
-        }
-    }
-}
-
-/// The operating system's watch on one folder.
-struct Watch {
-    identity: Identity,
-    source: RecommendedWatcher,
-}
-
-impl Watch {
-    fn start(folder: &Path, messages: Sender<Message>) -> io::Result<Self> {
-        let identity = Identity::of(folder)?;
-        let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
-        let forward = move |event| _ = messages.send(Message::Files(event));
-        let mut source = RecommendedWatcher::new(forward, config).map_err(io::Error::other)?;
-        source.watch(folder, RecursiveMode::NonRecursive).map_err(io::Error::other)?;
-        Ok(Self { identity, source })
-    }
-
-    /// Waits until the events of every write so far have been forwarded, which only inotify can promise.
-    fn flush(&mut self) {
-        if cfg!(target_os = "linux") {
-            // An update empties the kernel's queue, and the next request is answered once all of it is forwarded.
-            self.source.update_paths(Vec::new()).ok();
-            self.source.watched_paths().ok();
-        }
-    }
-}
-
-/// Tells a folder from another that takes its path.
-#[derive(Clone, Copy, PartialEq)]
-struct Identity {
-    created: Option<SystemTime>,
-    #[cfg(unix)]
-    inode: u64,
-}
-
-impl Identity {
-    fn of(folder: &Path) -> io::Result<Self> {
-        let metadata = fs::metadata(folder)?;
-        Ok(Self {
-            created: metadata.created().ok(),
-            #[cfg(unix)]
-            inode: std::os::unix::fs::MetadataExt::ino(&metadata),
-        })
+        self.activity.sources = located;
     }
 }

@@ -1,53 +1,72 @@
-//! Copies a game's tables and settings into memory.
+//! Copies a game's files into memory.
 //!
 //! Only the copying, which is brief, has to fall between two saves. The compile can take as long as it needs.
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::files::folder::{Folder, is_hidden, lowercase};
-use crate::files::problem::{Place, Problem};
-use crate::files::sheet::Format;
-use crate::files::{settings, tables};
-use crate::{SETTINGS_BYTES_MAX, TABLE_BYTES_MAX};
+use super::sources::{Sources, root_file_bytes_max};
+use crate::files::folder::{Folder, over_the_limit, unreadable};
+use crate::files::maps;
+use crate::files::problem::Problem;
+use crate::{MAP_BYTES_MAX, Map};
 
 pub struct Snapshot {
-    listing: Result<Vec<PathBuf>, Problem>,
+    root: PathBuf,
+    listings: BTreeMap<PathBuf, Result<Vec<PathBuf>, Problem>>,
     contents: BTreeMap<PathBuf, Result<Vec<u8>, Problem>>,
+    /// The files that were asked for but not copied, since only parsing a map tells what it links.
+    missed: RefCell<BTreeSet<PathBuf>>,
 }
 
 impl Snapshot {
-    pub fn take(root: &Path) -> Self {
-        let disk = Folder::Disk(root);
+    pub fn take(sources: &Sources) -> Self {
+        let disk = Folder::Disk(&sources.root);
         let listing = disk.list(Path::new(""));
-        let copy = |path: &PathBuf| Some((path.clone(), disk.read(path, source_bytes_max(path)?)));
-        Self { contents: listing.iter().flatten().filter_map(copy).collect(), listing }
+        let files = listing.as_deref().unwrap_or_default();
+        let maps =
+            maps::folder_among(files).filter(|_| sources.has_maps).map(|maps| (maps.to_owned(), disk.list(maps)));
+
+        let tables = files.iter().filter_map(|path| Some((path, root_file_bytes_max(path)?)));
+        let map_files = maps.iter().flat_map(|(_, paths)| paths).flatten().filter(|path| Map::is_map_file(path));
+        let wanted = tables.chain(map_files.chain(&sources.links).map(|path| (path, MAP_BYTES_MAX)));
+        Self {
+            root: sources.root.clone(),
+            contents: wanted.map(|(path, bytes_max)| (path.clone(), disk.read(path, bytes_max))).collect(),
+            listings: maps.into_iter().chain([(PathBuf::new(), listing)]).collect(),
+            missed: RefCell::default(),
+        }
     }
 
-    pub fn empty_files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.contents.iter().filter(|(_, bytes)| bytes.as_ref().is_ok_and(Vec::is_empty)).map(|(path, _)| path)
+    /// By the paths that events have.
+    pub fn empty_files(&self) -> impl Iterator<Item = PathBuf> {
+        let empty = self.contents.iter().filter(|(_, bytes)| bytes.as_ref().is_ok_and(Vec::is_empty));
+        empty.filter_map(|(path, _)| {
+            Some(fs::canonicalize(self.root.join(path.parent()?)).ok()?.join(path.file_name()?))
+        })
     }
 
-    pub fn list(&self) -> Result<Vec<PathBuf>, Problem> {
-        self.listing.clone()
+    /// Any other folder is only searched for misplaced maps, which cannot go live.
+    pub fn list(&self, subfolder: &Path) -> Result<Vec<PathBuf>, Problem> {
+        self.listings.get(subfolder).cloned().unwrap_or_else(|| Folder::Disk(&self.root).list(subfolder))
     }
 
-    pub fn read(&self, path: &Path) -> Result<Vec<u8>, Problem> {
-        self.contents.get(path).cloned().unwrap_or_else(|| Err(Place::file(path).problem("is not read by a reload")))
+    pub fn read(&self, path: &Path, bytes_max: usize) -> Result<Vec<u8>, Problem> {
+        match self.contents.get(path) {
+            Some(Ok(bytes)) if bytes.len() > bytes_max => Err(unreadable(path, &over_the_limit(bytes_max))),
+            Some(copy) => copy.clone(),
+            None => {
+                // It is read all the same, so that one compile also finds what it links in turn.
+                self.missed.borrow_mut().insert(path.to_owned());
+                Folder::Disk(&self.root).read(path, bytes_max)
+            }
+        }
     }
-}
 
-/// Whether a reload reads a file of this name.
-pub fn is_source(path: &Path) -> bool {
-    source_bytes_max(path).is_some()
-}
-
-fn source_bytes_max(path: &Path) -> Option<usize> {
-    let names_a_table = || tables::SCHEMAS.iter().any(|schema| schema.name == lowercase(path.file_stem()));
-    match Format::of(path) {
-        _ if is_hidden(path) => None,
-        Some(Format::Workbook) => Some(TABLE_BYTES_MAX),
-        Some(Format::Text) => names_a_table().then_some(TABLE_BYTES_MAX),
-        None => (lowercase(path.file_name()) == settings::FILE_NAME).then_some(SETTINGS_BYTES_MAX),
+    /// Unless there are none, what was compiled from this may hold half a file.
+    pub fn into_missed(self) -> BTreeSet<PathBuf> {
+        self.missed.into_inner()
     }
 }

@@ -8,8 +8,8 @@ use crate::files::names::quoted;
 use crate::files::problem::Problem;
 use crate::map::{DEFAULT_TILE_CM, SolidTiles};
 use crate::{
-    COORDINATE_CM_MAX, MAP_LAYER_TILES_MAX, MAP_SHAPE_POINTS_MAX, MAP_SIDE_CM_MAX, MAP_SIDE_TILES_MAX, Map, Shape,
-    Start, TILE_CM_RANGE,
+    Bounds, COORDINATE_CM_MAX, MAP_LAYER_TILES_MAX, MAP_PATH_POINTS_MAX, MAP_SHAPE_POINTS_MAX, MAP_SIDE_CM_MAX,
+    MAP_SIDE_TILES_MAX, Map, Shape, TILE_CM_RANGE,
 };
 
 /// Covers the error of floating point, which must not decide on which side of a half a coordinate falls.
@@ -22,8 +22,8 @@ pub struct Canvas {
     first_tile: IVec2,
     tiles: SolidTiles,
     shapes: Vec<Shape>,
-    starts: Vec<Start>,
     shape_points: usize,
+    path_points: usize,
     layer_tiles: usize,
 }
 
@@ -54,8 +54,8 @@ impl Canvas {
             first_tile: first.as_ivec2(),
             tiles: SolidTiles::new(size.as_ivec2()),
             shapes: Vec::new(),
-            starts: Vec::new(),
             shape_points: 0,
+            path_points: 0,
             layer_tiles: 0,
         })
     }
@@ -63,7 +63,6 @@ impl Canvas {
     pub fn finish(self) -> Map {
         let mut map = Map::new(self.first_tile * self.tile_cm, self.tile_cm, self.tiles);
         self.shapes.into_iter().for_each(|shape| map.add_shape(shape));
-        map.starts = self.starts;
         map
     }
 
@@ -88,9 +87,9 @@ impl Canvas {
         Ok(count)
     }
 
-    /// Whether the limit on shapes has been passed, and reported.
+    /// Whether a limit on points has been passed, and reported.
     pub fn is_full(&self) -> bool {
-        self.shape_points > MAP_SHAPE_POINTS_MAX
+        self.shape_points > MAP_SHAPE_POINTS_MAX || self.path_points > MAP_PATH_POINTS_MAX
     }
 
     /// Makes the square at a place in Tiled's count solid: as a tile, unless an offset has moved it off the grid.
@@ -107,32 +106,24 @@ impl Canvas {
         if self.is_full() {
             return Err(format!("the collision shapes are over the limit of {MAP_SHAPE_POINTS_MAX} points in all"));
         }
-        let mut points_cm: Vec<IVec2> =
-            outline.points_cm.iter().map(|&point| whole_cm(point + shift_cm)).collect::<Result<_, _>>()?;
-        points_cm.dedup();
-        if outline.closed && points_cm.first() == points_cm.last() {
-            points_cm.pop();
-        }
+        let points_cm = outline.corners_cm(shift_cm)?;
         if points_cm.len() > 1 {
             self.shapes.push(Shape { closed: outline.closed && points_cm.len() > 2, points_cm });
         }
         Ok(())
     }
 
-    /// Adds the part of the box around `points_cm` that lies on the map.
-    pub fn add_start(&mut self, points_cm: &[DVec2], team: Option<String>) -> Result<(), String> {
-        let (mut min_cm, mut max_cm) = (IVec2::MAX, IVec2::MIN);
-        for &point in points_cm {
-            let point = whole_cm(point)?;
-            (min_cm, max_cm) = (min_cm.min(point), max_cm.max(point));
+    /// Counts the corners of a polyline or polygon that is no wall. A template can repeat them without end.
+    pub fn admit_path(&mut self, points: usize) -> Result<(), String> {
+        self.path_points += points;
+        if self.is_full() {
+            return Err(format!("the paths are over the limit of {MAP_PATH_POINTS_MAX} points in all"));
         }
-        let min_cm = min_cm.max(self.first_tile * self.tile_cm);
-        let max_cm = max_cm.min((self.first_tile + self.tiles.size()) * self.tile_cm);
-        if min_cm.cmpgt(max_cm).any() {
-            return Err("this start lies outside the map".into());
-        }
-        self.starts.push(Start { min_cm, max_cm, team });
         Ok(())
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds { min_cm: self.first_tile * self.tile_cm, max_cm: (self.first_tile + self.tiles.size()) * self.tile_cm }
     }
 }
 
@@ -165,7 +156,7 @@ fn extent_tiles(document: &MapDocument) -> (I64Vec2, I64Vec2) {
     extents.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or(declared)
 }
 
-fn whole_cm(point_cm: DVec2) -> Result<IVec2, String> {
+pub fn whole_cm(point_cm: DVec2) -> Result<IVec2, String> {
     let whole = (point_cm + EPSILON).round();
     if whole.abs().cmple(DVec2::splat(COORDINATE_CM_MAX.into())).all() {
         Ok(whole.as_ivec2())

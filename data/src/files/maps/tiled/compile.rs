@@ -1,22 +1,30 @@
-//! The rules for what is solid, and where players start.
+//! The rules for what is solid, and what only marks a place.
 
 use std::collections::HashMap;
 
 use glam::{DAffine2, DVec2, IVec2};
 
 use super::canvas::Canvas;
-use super::document::{Chunk, Content, LayerTraits, MapDocument, Object};
+use super::document::{Chunk, Content, Figure, LayerTraits, MapDocument, Object};
 use super::links::Links;
 use super::outline::{Outline, placement};
+use super::places::{self, Class, Marker};
 use super::tileset::{self, TileRef, Tilesets};
 use crate::Map;
-use crate::files::names::check_id;
+use crate::files::maps::MapSource;
 use crate::files::problem::Errors;
 
-pub fn compile(document: MapDocument, mut links: Links<'_>, errors: &mut Errors) -> Option<Map> {
+pub fn compile(
+    document: MapDocument,
+    mut links: Links<'_>,
+    source: &mut MapSource,
+    errors: &mut Errors,
+) -> Option<Map> {
+    let is_instanced = errors.check(document.properties.is_set("instanced")).unwrap_or_default();
     let canvas = errors.check(Canvas::new(&document));
     let tilesets = links.map_tilesets(document.tilesets, errors);
-    let mut compiler = Compiler { canvas: canvas?, tilesets: &tilesets, stamps: HashMap::new(), links, errors };
+    let mut compiler =
+        Compiler { canvas: canvas?, tilesets: &tilesets, stamps: HashMap::new(), markers: Vec::new(), links, errors };
     for layer in document.layers {
         match layer.content {
             Content::Tiles(chunks) => chunks.into_iter().for_each(|chunk| compiler.add_chunk(chunk, layer.traits)),
@@ -25,7 +33,11 @@ pub fn compile(document: MapDocument, mut links: Links<'_>, errors: &mut Errors)
             }
         }
     }
-    Some(compiler.canvas.finish())
+    source.links = compiler.links.fetched;
+    let mut map = compiler.canvas.finish();
+    map.is_instanced = is_instanced;
+    places::add(&compiler.markers, &mut map, source, errors);
+    Some(map)
 }
 
 struct Compiler<'a, 'f> {
@@ -33,6 +45,7 @@ struct Compiler<'a, 'f> {
     tilesets: &'a Tilesets,
     /// By global id, flips included.
     stamps: HashMap<u32, Stamp>,
+    markers: Vec<Marker>,
     links: Links<'f>,
     errors: &'a mut Errors,
 }
@@ -77,45 +90,48 @@ impl Compiler<'_, '_> {
             object.inherit(&template.object);
         }
         let tile = object.gid.and_then(|gid| tilesets.get(gid));
+        let place = object.place.clone();
         if !self.canvas.is_full()
-            && let Err(message) = paint_object(&mut self.canvas, &object, tile, layer)
+            && let Err(message) = self.paint_object(object, tile, layer)
         {
-            self.errors.push(object.place.problem(message));
+            self.errors.push(place.problem(message));
         }
     }
-}
 
-fn paint_object(
-    canvas: &mut Canvas,
-    object: &Object,
-    tile: Option<TileRef<'_>>,
-    layer: LayerTraits,
-) -> Result<(), String> {
-    let layer_to_cm = canvas.px_to_cm() * DAffine2::from_translation(layer.offset_px);
-    let tile_to_cm = |tile: TileRef<'_>| layer_to_cm * placement(object) * tile.as_object(object.size_px());
-    let outline = || match tile {
-        Some(tile) => Some(Outline::rectangle(tile.size_px(), tile_to_cm(tile))),
-        None => Outline::of(object, layer_to_cm),
-    };
+    fn paint_object(
+        &mut self,
+        mut object: Object,
+        tile: Option<TileRef<'_>>,
+        layer: LayerTraits,
+    ) -> Result<(), String> {
+        let canvas = &mut self.canvas;
+        let layer_to_cm = canvas.px_to_cm() * DAffine2::from_translation(layer.offset_px);
+        let tile_to_cm = |tile: TileRef<'_>| layer_to_cm * placement(&object) * tile.as_object(object.size_px());
+        let outline = match tile {
+            Some(tile) => Some(Outline::rectangle(tile.size_px(), tile_to_cm(tile))),
+            None => Outline::of(&object, layer_to_cm),
+        };
 
-    let class = object.class.as_deref().or_else(|| tile?.class()).unwrap_or_default().trim().to_lowercase();
-    match class.as_str() {
-        "start" => {
-            let point_cm = layer_to_cm.transform_point2(object.at_px);
-            let team = object.properties.get("team").map(|team| team.value.trim()).filter(|team| !team.is_empty());
-            let team = team.map(check_id).transpose()?.map(str::to_owned);
-            canvas.add_start(&outline().map_or(vec![point_cm], |outline| outline.points_cm), team)
+        let class_name = object.class.as_deref().or_else(|| tile?.class()).unwrap_or_default().trim();
+        let class = Class::of(class_name);
+        if !class.has_meaning() {
+            if let Some(wall) = outline.as_ref().filter(|_| layer.solid || class_name.eq_ignore_ascii_case("collision"))
+            {
+                return canvas.add_shape(wall, DVec2::ZERO);
+            }
+            // `collides` fills a cell of the grid, and an object has none: it is a crate or a door of another program.
+            tile.into_iter()
+                .flat_map(|tile| drawn_shapes(tile, tile_to_cm(tile)))
+                .try_for_each(|outline| canvas.add_shape(&outline, DVec2::ZERO))?;
+        } else if let Some(properties) = tile.and_then(TileRef::properties) {
+            object.properties.inherit(properties);
         }
-        // These mark places, and are no walls in whichever layer they lie.
-        "camp" | "portal" | "gate" => Ok(()),
-        _ if layer.solid || class == "collision" => {
-            outline().map_or(Ok(()), |outline| canvas.add_shape(&outline, DVec2::ZERO))
+        if let Some(Figure::Path { points_px, .. }) = &object.figure {
+            canvas.admit_path(points_px.len())?;
         }
-        // `collides` fills a cell of the grid, and an object has none: it is a crate or a door of another program.
-        _ => tile
-            .into_iter()
-            .flat_map(|tile| drawn_shapes(tile, tile_to_cm(tile)))
-            .try_for_each(|outline| canvas.add_shape(&outline, DVec2::ZERO)),
+        let at_cm = layer_to_cm.transform_point2(object.at_px);
+        self.markers.push(Marker::new(object, class, outline, at_cm, canvas.bounds()));
+        Ok(())
     }
 }
 

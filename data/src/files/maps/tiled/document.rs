@@ -1,4 +1,4 @@
-//! What a Tiled file says, as far as it bears on walls and starts. Lengths are in Tiled's pixels.
+//! What a Tiled file says, as far as it bears on walls and places. Lengths are in Tiled's pixels.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -27,23 +27,70 @@ pub struct MapDocument {
     pub layers: Vec<Layer>,
 }
 
+/// A list is here as one property for each of its items.
 #[derive(Clone, Default)]
-pub struct Properties(pub Vec<Property>);
+pub struct Properties {
+    own: Rc<[Property]>,
+    /// Those of a template and of a tile, in that order. Any number of objects share them.
+    inherited: Vec<Rc<[Property]>>,
+}
 
 #[derive(Clone)]
 pub struct Property {
     pub place: Place,
     pub name: String,
     pub value: String,
+    /// Whether it has the type `object`, and so an object's id as its value.
+    pub is_link: bool,
+}
+
+impl Property {
+    /// `Open MS` and `openMs` are both `open_ms`.
+    fn is_named(&self, name: &str) -> bool {
+        fn letters(name: &str) -> impl Iterator<Item = char> {
+            name.chars().filter(|&c| !c.is_whitespace() && c != '_' && c != '-').map(|c| c.to_ascii_lowercase())
+        }
+        letters(&self.name).eq(letters(name))
+    }
+}
+
+impl FromIterator<Property> for Properties {
+    fn from_iter<I: IntoIterator<Item = Property>>(properties: I) -> Self {
+        Self { own: properties.into_iter().collect(), inherited: Vec::new() }
+    }
 }
 
 impl Properties {
+    pub fn inherit(&mut self, defaults: &Self) {
+        self.inherited.push(defaults.own.clone());
+    }
+
+    /// Overridden ones too, after those that override them.
+    pub fn iter(&self) -> impl Iterator<Item = &Property> {
+        self.lists().flatten()
+    }
+
     pub fn get(&self, name: &str) -> Option<&Property> {
-        self.0.iter().find(|property| property.name.trim().eq_ignore_ascii_case(name))
+        self.iter().find(|property| property.is_named(name))
+    }
+
+    /// The values under a name that are neither empty, nor a link to nothing, nor overridden.
+    pub fn filled<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Property> {
+        let list = self.lists().find(|list| list.iter().any(|property| property.is_named(name)));
+        let is_filled = |it: &&Property| !(it.value.trim().is_empty() || it.is_link && it.value == "0");
+        list.into_iter().flatten().filter(move |property| property.is_named(name)).filter(is_filled)
+    }
+
+    fn lists(&self) -> impl Iterator<Item = &[Property]> {
+        std::iter::once(&self.own).chain(&self.inherited).map(|list| &**list)
     }
 
     pub fn collides(&self) -> Result<bool, Problem> {
-        let Some(Property { place, value, .. }) = self.get("collides") else { return Ok(false) };
+        self.is_set("collides")
+    }
+
+    pub fn is_set(&self, name: &str) -> Result<bool, Problem> {
+        let Some(Property { place, value, .. }) = self.get(name) else { return Ok(false) };
         match value.trim().to_lowercase().as_str() {
             "true" | "yes" | "1" => Ok(true),
             "false" | "no" | "0" | "" => Ok(false),
@@ -76,6 +123,7 @@ pub struct Tileset {
 pub struct Tile {
     pub class: Option<String>,
     pub collides: bool,
+    pub properties: Properties,
     /// The size of a tile that has an image of its own.
     pub size_px: Option<DVec2>,
     pub shapes: Vec<Object>,
@@ -132,6 +180,9 @@ pub enum TileData {
 #[derive(Clone)]
 pub struct Object {
     pub place: Place,
+    /// 0 if the file gives none.
+    pub id: u32,
+    pub name: Option<String>,
     pub template: Option<String>,
     pub class: Option<String>,
     pub at_px: DVec2,
@@ -151,13 +202,14 @@ impl Object {
 
     /// Fills in what this object does not override.
     pub fn inherit(&mut self, template: &Self) {
+        self.name = self.name.take().or_else(|| template.name.clone());
         self.class = self.class.take().or_else(|| template.class.clone());
         self.width_px = self.width_px.or(template.width_px);
         self.height_px = self.height_px.or(template.height_px);
         self.rotation_degrees = self.rotation_degrees.or(template.rotation_degrees);
         self.gid = self.gid.or(template.gid);
         self.figure = self.figure.take().or_else(|| template.figure.clone());
-        self.properties.0.extend(template.properties.get("team").cloned());
+        self.properties.inherit(&template.properties);
     }
 }
 

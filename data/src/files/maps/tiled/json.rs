@@ -9,6 +9,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::document::*;
+use crate::files::names::shortened;
 use crate::files::problem::{Errors, Place, Problem};
 
 pub fn parse(text: &str, file: &Place, errors: &mut Errors) -> Option<Document> {
@@ -148,9 +149,11 @@ struct JsonShapes {
 impl JsonTile {
     fn convert(self, tileset: &Place, errors: &mut Errors) -> Tile {
         let place = tileset.part(&format!("tile {}", self.id));
+        let properties = properties(self.properties, &place);
         Tile {
             class: class(self.class, self.r#type),
-            collides: errors.check(properties(self.properties, &place).collides()).unwrap_or_default(),
+            collides: errors.check(properties.collides()).unwrap_or_default(),
+            properties,
             size_px: self.width.zip(self.height).or(self.imagewidth.zip(self.imageheight)).map(DVec2::from),
             shapes: self.objectgroup.objects.into_iter().map(|object| object.convert(&place)).collect(),
         }
@@ -217,6 +220,7 @@ impl JsonLayer<'_> {
 #[serde(default)]
 struct JsonObject {
     id: u32,
+    name: String,
     template: Option<String>,
     class: String,
     r#type: String,
@@ -251,6 +255,8 @@ impl JsonObject {
             self.polyline.map(|points| path(points, false)),
         ];
         Object {
+            id: self.id,
+            name: Some(self.name).filter(|name| !name.is_empty()),
             template: self.template,
             class: class(self.class, self.r#type),
             at_px: DVec2::new(self.x, self.y),
@@ -281,15 +287,30 @@ impl From<JsonPoint> for DVec2 {
 struct JsonProperty {
     name: String,
     #[serde(default)]
+    r#type: String,
+    #[serde(default)]
     value: Value,
 }
 
 fn properties(list: Vec<JsonProperty>, owner: &Place) -> Properties {
-    let property = |JsonProperty { name, value }| {
-        let value = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        Property { place: owner.part(&name), name, value }
+    let property = |name: &str, is_link, value: &Value| Property {
+        place: owner.part(name),
+        name: shortened(name),
+        value: match value {
+            Value::Null => String::new(),
+            Value::String(text) => text.clone(),
+            other => other.to_string(),
+        },
+        is_link,
     };
-    Properties(list.into_iter().map(property).collect())
+    let items = |JsonProperty { name, r#type, value }| match value {
+        Value::Array(items) if r#type == "list" && !items.is_empty() => {
+            items.iter().map(|item| property(&name, item["type"] == "object", &item["value"])).collect()
+        }
+        _ if r#type == "list" => vec![property(&name, false, &Value::Null)],
+        _ => vec![property(&name, r#type == "object", &value)],
+    };
+    list.into_iter().flat_map(items).collect()
 }
 
 /// Tiled 1.9 wrote `class` where every other version writes `type`.

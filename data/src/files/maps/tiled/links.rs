@@ -8,6 +8,7 @@ use super::document::{Document, Object, Tileset, TilesetEntry, TilesetSource};
 use super::tileset::Tilesets;
 use crate::MAP_BYTES_MAX;
 use crate::files::folder::Folder;
+use crate::files::maps::source::Fingerprint;
 use crate::files::problem::{Errors, Place};
 
 /// An object that others take their defaults from. Its tile counts in tilesets of its own.
@@ -20,6 +21,8 @@ pub struct Links<'a> {
     folder: Folder<'a>,
     map_path: &'a Path,
     bytes_left: usize,
+    /// Every file that has been read.
+    pub fetched: Vec<(PathBuf, Fingerprint)>,
     // Failures are kept too, so that each is reported once.
     tilesets: HashMap<PathBuf, Option<Rc<Tileset>>>,
     templates: HashMap<PathBuf, Option<Rc<Template>>>,
@@ -27,7 +30,14 @@ pub struct Links<'a> {
 
 impl<'a> Links<'a> {
     pub fn new(folder: Folder<'a>, map_path: &'a Path) -> Self {
-        Self { folder, map_path, bytes_left: MAP_BYTES_MAX, tilesets: HashMap::new(), templates: HashMap::new() }
+        Self {
+            folder,
+            map_path,
+            bytes_left: MAP_BYTES_MAX,
+            fetched: Vec::new(),
+            tilesets: HashMap::new(),
+            templates: HashMap::new(),
+        }
     }
 
     pub fn map_tilesets(&mut self, entries: Vec<TilesetEntry>, errors: &mut Errors) -> Tilesets {
@@ -72,6 +82,7 @@ impl<'a> Links<'a> {
         let text = self.folder.read_text(path, self.bytes_left);
         let text = errors.check(text.map_err(|problem| from.problem(format!("`{link}` {}", problem.message))))?;
         self.bytes_left = self.bytes_left.saturating_sub(text.len());
+        self.fetched.push((path.to_owned(), Fingerprint::of(text.as_str())));
         super::parse(&text, &Place::file(path), errors)
     }
 }

@@ -2,8 +2,9 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use glam::{DAffine2, DVec2};
+use glam::{DAffine2, DVec2, IVec2};
 
+use super::canvas::whole_cm;
 use super::document::{Figure, Object};
 
 /// How far the sides of a polygon may fall short of the curve that it stands for.
@@ -54,6 +55,17 @@ impl Outline {
 
     fn new(points: impl IntoIterator<Item = DVec2>, closed: bool, to_cm: DAffine2) -> Self {
         Self { points_cm: points.into_iter().map(|point| to_cm.transform_point2(point)).collect(), closed }
+    }
+
+    /// The points, shifted and rounded, without any that then repeats its neighbour.
+    pub fn corners_cm(&self, shift_cm: DVec2) -> Result<Vec<IVec2>, String> {
+        let mut corners_cm: Vec<IVec2> =
+            self.points_cm.iter().map(|&point| whole_cm(point + shift_cm)).collect::<Result<_, _>>()?;
+        corners_cm.dedup();
+        if self.closed && corners_cm.first() == corners_cm.last() {
+            corners_cm.pop();
+        }
+        Ok(corners_cm)
     }
 
     /// The corners of an upright rectangle, to the centimetre, if this is one.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use glam::{DAffine2, DVec2, Vec2Swizzles};
 
-use super::document::{Object, Tile, Tileset};
+use super::document::{Object, Properties, Tile, Tileset};
 
 const FLIPPED_HORIZONTALLY: u32 = 1 << 31;
 const FLIPPED_VERTICALLY: u32 = 1 << 30;
@@ -38,6 +38,10 @@ pub struct TileRef<'a> {
 impl<'a> TileRef<'a> {
     pub fn class(self) -> Option<&'a str> {
         self.tile?.class.as_deref()
+    }
+
+    pub fn properties(self) -> Option<&'a Properties> {
+        Some(&self.tile?.properties)
     }
 
     pub fn collides(self) -> bool {

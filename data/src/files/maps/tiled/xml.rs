@@ -7,7 +7,7 @@ use roxmltree::{Node, ParsingOptions};
 
 use super::document::*;
 use crate::MAP_XML_NODES_MAX;
-use crate::files::names::quoted;
+use crate::files::names::{quoted, shortened};
 use crate::files::problem::{Errors, Lines, Place};
 
 pub fn parse(text: &str, file: &Place, errors: &mut Errors) -> Option<Document> {
@@ -85,10 +85,11 @@ impl Parser<'_> {
 
     fn tile(&mut self, node: Node<'_, '_>) -> Tile {
         let sized = [Some(node), child(node, "image")].into_iter().flatten().find(|node| node.has_attribute("width"));
-        let collides = self.properties(node).collides();
+        let properties = self.properties(node);
         Tile {
             class: class(node),
-            collides: self.errors.check(collides).unwrap_or_default(),
+            collides: self.errors.check(properties.collides()).unwrap_or_default(),
+            properties,
             size_px: sized.map(|sized| self.pair(sized, ["width", "height"])),
             shapes: child(node, "objectgroup").map(|group| self.objects(group)).unwrap_or_default(),
         }
@@ -149,6 +150,8 @@ impl Parser<'_> {
     fn object(&mut self, node: Node<'_, '_>) -> Object {
         Object {
             place: self.place(node),
+            id: self.number(node, "id").unwrap_or(0),
+            name: owned(node, "name"),
             template: owned(node, "template"),
             class: class(node),
             at_px: self.pair(node, ["x", "y"]),
@@ -182,12 +185,18 @@ impl Parser<'_> {
     }
 
     fn properties(&self, owner: Node<'_, '_>) -> Properties {
-        let property = |node: Node<'_, '_>| {
+        let mut properties = Vec::new();
+        for node in children(owner, "properties").flat_map(|list| children(list, "property")) {
             let name = owned(node, "name").unwrap_or_default();
-            let value = node.attribute("value").or(node.text()).unwrap_or_default().to_owned();
-            Property { place: self.place(node).part(&name), name, value }
-        };
-        Properties(children(owner, "properties").flat_map(|list| children(list, "property")).map(property).collect())
+            let is_list = child(node, "item").is_some();
+            properties.extend(children(node, "item").chain((!is_list).then_some(node)).map(|item| Property {
+                place: self.place(item).part(&name),
+                name: shortened(&name),
+                value: item.attribute("value").or(item.text()).unwrap_or_default().to_owned(),
+                is_link: item.attribute("type") == Some("object"),
+            }));
+        }
+        properties.into_iter().collect()
     }
 
     fn pair(&mut self, node: Node<'_, '_>, names: [&str; 2]) -> DVec2 {

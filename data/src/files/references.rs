@@ -1,0 +1,97 @@
+//! Checks what no map can on its own: that its camps name units, and that its portals lead somewhere.
+
+use std::cell::LazyCell;
+use std::collections::{BTreeSet, HashMap};
+use std::hash::Hash;
+use std::path::Path;
+
+use glam::IVec2;
+
+use super::names::{Suggester, quoted};
+use super::problem::{Errors, Place};
+use crate::{Destination, Game, SpaceDef};
+
+impl Game {
+    /// Lists every camp of an unknown unit, and every portal that leads nowhere.
+    ///
+    /// [`load`](Self::load) and [`reload`](Self::reload) do this themselves. Call it after
+    /// [`with_map`](Self::with_map).
+    pub fn check_links(&self) -> Result<(), Errors> {
+        let mut errors = Errors::new();
+        check(self, &BTreeSet::new(), &mut errors);
+        errors.into_result(Some(()))
+    }
+}
+
+/// Nothing is known of what lies in the `unreadable` spaces.
+pub fn check(game: &Game, unreadable: &BTreeSet<String>, errors: &mut Errors) {
+    // Without units, the table's own problem says all there is to say.
+    if game.tables.units.iter().len() > 0 {
+        check_camps(game, errors);
+    }
+    check_portals(game, unreadable, errors);
+}
+
+fn check_camps(game: &Game, errors: &mut Errors) {
+    let units = &game.tables.units;
+    let suggester = LazyCell::new(|| Suggester::new(units.iter().map(|(_, unit)| &unit.id)));
+    for space in &game.spaces {
+        for camp in space.map.camps.iter().filter(|camp| units.find(&camp.unit).is_none()) {
+            let message = format!("there is no unit {}{}", quoted(&camp.unit), suggester.hint(&camp.unit));
+            errors.push(place_of(space, "camp", camp).part("unit").problem(message));
+        }
+    }
+}
+
+fn check_portals(game: &Game, unreadable: &BTreeSet<String>, errors: &mut Errors) {
+    let spaces = LazyCell::new(|| Suggester::new(game.spaces.iter().map(|space| &space.name)));
+    let mut marks = HashMap::new();
+    for space in &game.spaces {
+        for portal in space.map.portals.iter().filter(|portal| !unreadable.contains(&portal.to)) {
+            let place = |property| place_of(space, "portal", portal).part(property);
+            let Some(index) = game.space_index(&portal.to) else {
+                let message = format!("there is no space {}{}", quoted(&portal.to), spaces.hint(&portal.to));
+                errors.push(place("to").problem(message));
+                continue;
+            };
+            let led_to = &game.spaces[index];
+            let fault = match (portal.destination(&led_to.map), &portal.at) {
+                (Some(arrival), _) if arrival.size_cm() == IVec2::ZERO => fault_of_point(led_to, arrival.min_cm),
+                (None, Some(Destination::Mark(name))) => {
+                    let suggester = marks.entry(index).or_insert_with(|| Suggester::new(led_to.map.marks.keys()));
+                    Some(unknown_mark(led_to, name, suggester))
+                }
+                _ => None,
+            };
+            if let Some(message) = fault {
+                errors.push(place("at").problem(message));
+            }
+        }
+    }
+}
+
+fn fault_of_point(space: &SpaceDef, at_cm: IVec2) -> Option<String> {
+    let metres = |point_cm: IVec2| format!("{}, {}", f64::from(point_cm.x) / 100.0, f64::from(point_cm.y) / 100.0);
+    let (point, name) = (metres(at_cm), quoted(&space.name));
+    let (min_cm, max_cm) = space.map.bounds_cm();
+    if at_cm.cmplt(min_cm).any() || at_cm.cmpgt(max_cm).any() {
+        Some(format!("{point} lies outside {name}, which runs from {} to {} m", metres(min_cm), metres(max_cm)))
+    } else {
+        space.map.is_solid_at(at_cm).then(|| format!("{point} lies inside a wall of {name}"))
+    }
+}
+
+fn unknown_mark(space: &SpaceDef, name: &str, marks: &Suggester) -> String {
+    let (space_name, mark) = (quoted(&space.name), quoted(name));
+    if space.map.origin.source().is_some_and(|source| source.shared_names.contains(name)) {
+        format!("several objects in {space_name} are named {mark}, and a portal needs just one")
+    } else {
+        format!("there is no mark {mark} in {space_name}{}", marks.hint(name))
+    }
+}
+
+/// An object that was made by code has only its space and class to go by.
+fn place_of(space: &SpaceDef, class: &str, object: &impl Hash) -> Place {
+    let in_file = space.map.origin.source().and_then(|source| source.place_of(object));
+    in_file.unwrap_or_else(|| Place::file(Path::new(&space.name)).part(class))
+}
