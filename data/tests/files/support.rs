@@ -62,3 +62,25 @@ pub fn assert_problems(result: Result<impl Debug, Errors>, patterns: &[&str]) {
         assert!(line.strip_prefix(start).is_some_and(|rest| rest.contains(later)), "no `{pattern}` in:\n{report}");
     }
 }
+
+/// An object on one line. Its properties are written like `unit=wolf&count:int=3`.
+pub fn object(attributes: &str, properties: &str, figure: &str) -> String {
+    let property = |(key, value): (&str, &str)| {
+        let (name, kind) = key.split_once(':').unwrap_or((key, "string"));
+        format!("<property name='{name}' type='{kind}' value='{value}'/>")
+    };
+    let properties: String = properties.split('&').filter_map(|pair| pair.split_once('=')).map(property).collect();
+    format!("<object {attributes}><properties>{properties}</properties>{figure}</object>")
+}
+
+/// A layer with each object on a line of its own, from the next line on.
+pub fn objects(list: &[String]) -> String {
+    format!("<objectgroup>\n{}</objectgroup>", list.join("\n"))
+}
+
+/// A tileset of one tile.
+pub fn tileset(collides: bool) -> String {
+    format!(
+        "<tileset><tile id='0'><properties><property name='collides' value='{collides}'/></properties></tile></tileset>"
+    )
+}
