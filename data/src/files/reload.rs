@@ -51,3 +51,27 @@ fn keep_equal_maps(running: &Game, game: &mut Game) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn a_map_is_parsed_once_for_each_text_that_it_has() {
+        let folder = tempfile::tempdir().unwrap();
+        Game::write_built_in(folder.path()).unwrap();
+        let game = Game::load(folder.path()).unwrap();
+        // Each parse makes a new source.
+        let is_parsed_by_a_reload = || {
+            let before = game.spaces[0].map.origin.source().unwrap();
+            let after = game.reload(folder.path()).unwrap().game.spaces[0].map.origin.source().unwrap();
+            !Arc::ptr_eq(&before, &after)
+        };
+        assert!(!is_parsed_by_a_reload());
+        let arena = folder.path().join("maps/arena.tmx");
+        fs::write(&arena, fs::read_to_string(&arena).unwrap() + "\n").unwrap();
+        assert_eq!([is_parsed_by_a_reload(), is_parsed_by_a_reload()], [true, false]);
+    }
+}

@@ -30,7 +30,8 @@ pub struct EffectRow {
     pub delay_ms: u32,
     /// Above 0, it repeats at this period for `duration_ms`, which is then at least as long.
     pub every_ms: u32,
-    /// How long it repeats; or the life of a wall, above 0; or that of a summon, possession or ride, where 0 is for ever.
+    /// How long it repeats; or the life of a wall, above 0; or that of a summon, possession or ride, where 0
+    /// is for ever.
     pub duration_ms: u32,
     /// Runs for each unit hit, and at a wall, the end of range or a landing.
     pub then: Option<GroupId>,

@@ -31,6 +31,7 @@ fn every_column_is_read() {
     let files = [UNITS, ("skills.csv", skills), ("effects.csv", effects), ("buffs.csv", buffs)];
     let tables = game(&files).unwrap().tables.describe();
     let skill = json!({
+        "level": 1,
         "aim": "enemy", "range_m": 7.5, "cast_ms": 1, "recovery_ms": 2, "cooldown_ms": 3, "gcd_ms": 4, "charges": 5,
         "cost": 6, "channel_ms": 700, "every_ms": 70, "speed": 0.5, "animation": "wave",
     });

@@ -151,7 +151,8 @@ fn objects_become_shapes_and_starts() {
         tmj("'layers':[{'type':'group','name':'collision','offsetx':10,'layers':[{'type':'objectgroup','objects':[\
         {'x':10,'width':20,'height':5,'rotation':90},{'width':20,'height':10,'ellipse':true},\
         {'x':5,'y':5,'polyline':[{'x':0,'y':0},{'x':10,'y':0},{'x':10,'y':10}]},\
-        {'width':5,'height':5,'text':{}},{'type':'start','x':20,'y':10,'width':50,'height':5}]}]},\
+        {'width':5,'height':5,'text':{}},{'type':'gate','width':5,'height':5},\
+        {'type':'start','x':20,'y':10,'width':50,'height':5}]}]},\
         {'type':'objectgroup','objects':[{'class':'collision','polygon':[{'x':0,'y':0},{'x':10,'y':0},{'x':0,'y':10}]},\
         {'type':'start','x':1,'y':2,'point':true,'properties':[{'name':'team','value':'red'}]}]}]");
     assert_eq!(map(&[("a.tmj", json)]).unwrap(), xml);

@@ -9,7 +9,7 @@ use std::time::Duration;
 use tempfile::TempDir;
 use tickwright_data::{Errors, Game, Reloaded, Watcher};
 
-use crate::support::{assert_problems, folder};
+use crate::support::{assert_problems, folder, layer, tileset, tmx};
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -27,7 +27,11 @@ fn wolf(health: u32) -> String {
 
 impl Watched {
     fn start() -> Self {
-        let parent = folder(&[("game/units.csv", wolf(1))]);
+        Self::with(&[])
+    }
+
+    fn with(files: &[(&str, String)]) -> Self {
+        let parent = folder(&[&[("game/units.csv", wolf(1))], files].concat());
         let game = parent.path().join("game");
         let (sender, reports) = mpsc::channel();
         let running = Arc::new(Game::load(&game).unwrap());
@@ -36,7 +40,13 @@ impl Watched {
     }
 
     fn save(&self, units: &str) {
-        fs::write(self.game.join("units.csv"), units).unwrap();
+        self.write("units.csv", units);
+    }
+
+    fn write(&self, path: &str, contents: &str) {
+        let path = self.game.join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
     }
 
     fn next(&self) -> Result<Reloaded, Errors> {
@@ -105,4 +115,51 @@ fn dropping_it_ends_its_thread() {
     let Watched { watcher, reports, parent: _kept, .. } = Watched::start();
     drop(watcher);
     assert_eq!(reports.try_recv(), Err(TryRecvError::Disconnected));
+}
+
+fn rocky_map(tileset: &str) -> String {
+    tmx(&format!("<tileset firstgid='1' source='{tileset}'/>{}", layer("", "1,0,0,0,0,0,0,0")))
+}
+
+#[test]
+fn maps_are_followed_from_the_making_of_their_folder_to_their_deletion() {
+    let watched = Watched::start();
+    watched.write("maps/field.tmx", &tmx(""));
+    assert_eq!(watched.next_changes(), ["maps: changed field (walls)"]);
+    watched.write("maps/town.tmx", &tmx(""));
+    assert_eq!(watched.next_changes(), ["maps: added town"]);
+    fs::remove_file(watched.game.join("maps/town.tmx")).unwrap();
+    assert_eq!(watched.next_changes(), ["maps: removed town"]);
+}
+
+#[test]
+fn a_tileset_outside_the_game_is_followed_even_before_it_exists() {
+    let watched = Watched::start();
+    watched.write("maps/field.tmx", &rocky_map("../../art/rocks.tsx"));
+    assert_problems(watched.next(), &["field.tmx:2: *cannot be read"]);
+    for collides in [false, true] {
+        watched.write("../art/rocks.tsx", &tileset(collides));
+        assert_eq!(watched.next_changes(), ["maps: changed field (walls)"]);
+    }
+}
+
+#[test]
+fn the_tilesets_of_the_running_maps_are_followed_from_the_start() {
+    let watched = Watched::with(&[("game/maps/a.tmx", rocky_map("../rocks.tsx")), ("game/rocks.tsx", tileset(false))]);
+    watched.write("rocks.tsx", &tileset(true));
+    assert_eq!(watched.next_changes(), ["maps: changed a (walls)"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_newly_linked_tileset_that_is_still_open_holds_back_the_reload() {
+    use std::io::Write;
+
+    let watched = Watched::with(&[("game/maps/a.tmx", tmx(""))]);
+    let mut file = fs::File::create(watched.game.join("maps/rocks.tsx")).unwrap();
+    file.write_all(tileset(true).as_bytes()).unwrap();
+    watched.write("maps/a.tmx", &rocky_map("rocks.tsx"));
+    assert!(watched.reports.recv_timeout(Duration::from_secs(1)).is_err());
+    drop(file);
+    assert_eq!(watched.next().unwrap().changes, ["maps: changed a (walls)"]);
 }

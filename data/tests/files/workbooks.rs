@@ -1,4 +1,4 @@
-//! The `units` table in XLSX workbooks.
+//! Tables in XLSX workbooks.
 
 use std::io::{self, Cursor, Read, Write};
 
@@ -91,4 +91,15 @@ fn a_workbook_that_unpacks_too_large_is_refused() {
     zip.start_file("xl/sharedStrings.xml", SimpleFileOptions::default().compression_level(Some(1))).unwrap();
     io::copy(&mut io::repeat(b' ').take(WORKBOOK_UNPACKED_BYTES_MAX + 1), &mut zip).unwrap();
     assert_problems(game(&[("units.xlsx", zip.finish().unwrap().into_inner())]), &["units.xlsx: *unpacks to over"]);
+}
+
+#[test]
+fn behaviours_and_levels_are_sheets_too() {
+    let column = |name, value| text("A1", name) + &text("A2", value);
+    let levels = text("A1", "level") + "<c r='A2'><v>1</v></c>";
+    let tactics = [text("A1", "ai"), text("B1", "skill"), text("A2", "pack"), text("B2", "bite")].concat();
+    let (units, skills, ai) = (column("id", "wolf"), column("id", "bite"), column("id", "pack"));
+    let sheets = [("units", &*units), ("skills", &skills), ("AI", &ai), ("Tactics", &tactics), ("Levels", &levels)];
+    let tables = game(&[("game.xlsx", workbook(&sheets))]).unwrap().tables;
+    assert_eq!((&tables.describe()["tactics"]["pack"][0]["skill"], tables.levels.len()), (&"bite".into(), 1));
 }
