@@ -42,6 +42,27 @@ impl Grid {
         }
     }
 
+    /// Whether `test` holds for any bucket within `margin_cm` of a line. Rows are tried from the line's start.
+    #[inline]
+    pub fn any_along(&self, from_cm: IVec2, to_cm: IVec2, margin_cm: i32, mut test: impl FnMut(usize) -> bool) -> bool {
+        let (min_cm, max_cm, line_cm) = (from_cm.min(to_cm), from_cm.max(to_cm), (to_cm - from_cm).as_dvec2());
+        let (first, last) = (self.square(min_cm - margin_cm).y, self.square(max_cm + margin_cm).y);
+        let slope = line_cm.x / line_cm.y;
+        let x_at = |y_cm: i32| from_cm.x + (f64::from(y_cm.clamp(min_cm.y, max_cm.y) - from_cm.y) * slope) as i32;
+        (first..last + 1).any(|nth| {
+            let row = if line_cm.y < 0.0 { first + last - nth } else { nth };
+            let top_cm = self.origin_cm.y + (row << self.side_log2);
+            let [a, b] = if line_cm.y == 0.0 {
+                [from_cm.x, to_cm.x]
+            } else {
+                [top_cm - margin_cm, top_cm + (1 << self.side_log2) + margin_cm].map(x_at)
+            };
+            let [left, right] =
+                [a.min(b) - margin_cm - 1, a.max(b) + margin_cm + 1].map(|x| self.square(IVec2::splat(x)).x);
+            (left..right + 1).any(|column| test((row * self.size.x + column) as usize))
+        })
+    }
+
     #[inline]
     fn square(&self, at_cm: IVec2) -> IVec2 {
         ((at_cm - self.origin_cm) >> self.side_log2).max(IVec2::ZERO).min(self.size - 1)

@@ -42,6 +42,6 @@ pub use movement::{
 pub use rules::{Phase, Rules, Stopwatch, Untimed};
 pub use save::LoadError;
 pub use space::{Random, Space, Stage};
-pub use terrain::{Terrain, Walls};
+pub use terrain::{ROUTE_BODY_SIZES_MAX, ROUTE_WORK_MAX, Search, Terrain, Walls};
 pub use tickwright_data::EffectKind;
 pub use unit::{Arrived, Health, Kind, Loadout, Mana, MaxHealth, MaxMana, Name, Roster, Side, Summoner, Team, UnitId};

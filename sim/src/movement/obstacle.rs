@@ -106,7 +106,7 @@ impl Obstacle {
     }
 
     /// The vector to `point_cm` from the nearest point of the segment.
-    pub(super) fn offset_of(&self, point_cm: DVec2) -> DVec2 {
+    pub(crate) fn offset_of(&self, point_cm: DVec2) -> DVec2 {
         let offset = point_cm - self.from_cm.as_dvec2();
         if self.from_cm == self.to_cm {
             return offset;

@@ -1,6 +1,7 @@
 //! A map, prepared for the questions that a world asks of it.
 
 mod regions;
+mod routes;
 mod walls;
 
 use std::sync::Arc;
@@ -11,6 +12,8 @@ use tickwright_data::{Map, Start};
 
 use crate::{Body, Solids};
 use regions::Regions;
+use routes::Routes;
+pub use routes::{ROUTE_BODY_SIZES_MAX, ROUTE_WORK_MAX, Search};
 pub use walls::Walls;
 
 /// The search for a free place looks this many bodies away in each direction, which is room for a million.
@@ -23,13 +26,14 @@ pub struct Terrain {
     map: Arc<Map>,
     walls: Walls,
     regions: Regions,
+    routes: Routes,
 }
 
 impl Terrain {
     /// Indexes a map.
     pub fn new(map: Arc<Map>) -> Self {
         let walls = Walls::new(&map);
-        Self { regions: Regions::new(&map, &walls), map, walls }
+        Self { regions: Regions::new(&map, &walls), routes: Routes::default(), map, walls }
     }
 
     /// The map itself.

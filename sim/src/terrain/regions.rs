@@ -42,6 +42,11 @@ impl Regions {
         open.find(|&(tile, _)| walls.is_line_clear(at_cm, map.tile_centre_cm(tile))).map(|(_, label)| label)
     }
 
+    /// Whether a tile's centre is inside a wall.
+    pub fn is_solid(&self, tile: IVec2) -> bool {
+        self.index(tile).is_some_and(|index| self.labels[index] == SOLID)
+    }
+
     pub fn pick_in_largest(&self, random: &mut impl Rng) -> Option<IVec2> {
         let count = self.largest.len() as u32;
         (count > 0).then(|| self.tile(self.largest[random.random_range(0..count) as usize]))

@@ -63,9 +63,27 @@ impl Walls {
             || !self.polyline.intersects_local_ray(&Ray::new(from_cm.as_vec2(), line_cm.as_vec2()), 1.0)
     }
 
+    /// Whether `test` holds for any face within `reach_cm` of a line. It may be given others too, and some twice.
+    #[inline]
+    pub(super) fn any_along(
+        &self,
+        from_cm: IVec2,
+        to_cm: IVec2,
+        reach_cm: i32,
+        mut test: impl FnMut(Obstacle) -> bool,
+    ) -> bool {
+        self.grid.any_along(from_cm, to_cm, (reach_cm - LISTED_REACH_CM).max(0), |bucket| {
+            self.listed_in(bucket).iter().any(|&index| test(Obstacle::wall(self.faces[index as usize])))
+        })
+    }
+
     #[inline]
     fn listed_at(&self, at_cm: IVec2) -> &[u32] {
-        let bucket = self.grid.bucket(at_cm);
+        self.listed_in(self.grid.bucket(at_cm))
+    }
+
+    #[inline]
+    fn listed_in(&self, bucket: usize) -> &[u32] {
         &self.listed[self.list_starts[bucket] as usize..self.list_starts[bucket + 1] as usize]
     }
 }

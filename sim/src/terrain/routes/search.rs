@@ -1,0 +1,125 @@
+//! One search, from fitting its ends to straightening its result.
+//!
+//! Barriers are ignored until a route runs into one. That one is then heeded and the search is run again, so those
+//! that are out of the way cost next to nothing.
+
+use glam::IVec2;
+
+use super::{
+    clearance::{Clearance, Leg},
+    corner::{Bend, Corner},
+    graph::Graph,
+    overlay::{Outcome, Overlay},
+    sight::Sight,
+    work::{ROUTE_WORK_MAX, Task},
+};
+use crate::{Body, Obstacle, Terrain};
+
+/// The work of the first turn when the two ends take turns to search. Each turn has twice that of the last.
+const FIRST_TURN_WORK: u32 = 200;
+/// A barrier brings in up to this many that it forms a chain with, which saves a search for each.
+const CHAIN_BARRIERS_MAX: usize = 16;
+
+pub(super) fn route(terrain: &Terrain, clearance: Clearance, from_cm: IVec2, to_cm: IVec2) -> Option<Vec<IVec2>> {
+    let goal_cm = clearance.room_beside(to_cm)?;
+    if clearance.is_clear(from_cm, goal_cm) {
+        return Some(vec![goal_cm]);
+    }
+    let start_cm = clearance.way_out(from_cm)?;
+    let graph = terrain.graph(clearance.body);
+    let graph = graph.get_or_init(|| Graph::new(terrain, clearance.body));
+    let sight = terrain.sight();
+    let mut overlay = Overlay::new(graph, sight);
+    let ends = [start_cm, goal_cm].map(|end_cm| overlay.add(end_cm, None, clearance));
+    if !overlay.are_joined(ends[0], ends[1]) {
+        return None;
+    }
+
+    let mut heeded = Vec::new();
+    loop {
+        let places_cm = shortest(&overlay, ends, Clearance { barriers: &heeded, ..clearance })?;
+        let mut met = places_cm.windows(2).flat_map(|leg| clearance.barriers_met(leg[0], leg[1]));
+        let Some(first_met) = met.next() else { return Some(straighten(from_cm, &places_cm, clearance)) };
+        let known = heeded.len();
+        heed_chain(clearance.barriers[first_met], &mut heeded, clearance);
+        for corner in heeded[known..].iter().flat_map(|barrier| corners_round(barrier, graph, sight, clearance)) {
+            if clearance.work.is_exhausted() {
+                return None;
+            }
+            if terrain.may_be_ground(corner.at_cm) {
+                overlay.add(corner.at_cm, Some(corner), clearance);
+            }
+        }
+    }
+}
+
+/// Barriers may have shut either end in. So the ends take turns, and the cost is set by the smaller side of a gate.
+fn shortest(overlay: &Overlay, [start, goal]: [u32; 2], clearance: Clearance) -> Option<Vec<IVec2>> {
+    let mut turn_work = if clearance.barriers.is_empty() { ROUTE_WORK_MAX } else { FIRST_TURN_WORK };
+    let (mut from, mut to) = (start, goal);
+    while !clearance.work.is_exhausted() {
+        match overlay.search(from, to, clearance, ROUTE_WORK_MAX.min(clearance.work.spent() + turn_work)) {
+            Outcome::Found(places_cm) if from == start => return Some(places_cm),
+            Outcome::Found(places_cm) => return Some(places_cm.into_iter().rev().collect()),
+            Outcome::NoWay => break,
+            Outcome::OutOfWork => (from, to, turn_work) = (to, from, 2 * turn_work),
+        }
+    }
+    None
+}
+
+/// Adds a barrier to `heeded`, and those that leave the body no way between it and them.
+fn heed_chain(first: Obstacle, heeded: &mut Vec<Obstacle>, clearance: Clearance) {
+    let (mut next, end) = (heeded.len(), heeded.len() + CHAIN_BARRIERS_MAX);
+    heeded.push(first);
+    while let Some(&barrier) = heeded.get(next) {
+        let reach = Body { radius_cm: (barrier.radius_cm + 2 * clearance.radius_cm()).try_into().unwrap_or(u16::MAX) };
+        let axis = Leg::new(barrier.from_cm, barrier.to_cm, reach);
+        clearance.work.add(Task::TestObstacle, clearance.barriers.len());
+        for other in clearance.barriers.iter().filter(|it| axis.meets(it) || it.overlaps(barrier.from_cm, reach)) {
+            if heeded.len() < end && !heeded.contains(other) {
+                heeded.push(*other);
+            }
+        }
+        next += 1;
+    }
+}
+
+/// The corners at a barrier's ends, and closer ones for those of the map that it crowds but leaves a gap beside.
+fn corners_round(barrier: &Obstacle, graph: &Graph, sight: &Sight, clearance: Clearance) -> Vec<Corner> {
+    let radius_cm = clearance.radius_cm();
+    let axis = if barrier.from_cm == barrier.to_cm { IVec2::X } else { barrier.to_cm - barrier.from_cm };
+    let ends = [(barrier.from_cm, axis), (barrier.to_cm, -axis)].into_iter();
+    let mut bends: Vec<_> =
+        ends.filter_map(|(end_cm, spoke)| Bend::round_tip(end_cm, barrier.radius_cm + radius_cm, &[spoke])).collect();
+
+    let (mut tips, crowding_cm) = (Vec::new(), barrier.radius_cm + 3 * radius_cm);
+    let gaps_cm = f64::from(barrier.radius_cm + 2 * radius_cm)..f64::from(crowding_cm);
+    clearance.walls.any_along(barrier.from_cm, barrier.to_cm, crowding_cm, |wall| {
+        clearance.work.add(Task::FollowLink, 2);
+        let is_crowded = |end_cm: &IVec2| gaps_cm.contains(&barrier.offset_of(end_cm.as_dvec2()).length());
+        tips.extend([wall.from_cm, wall.to_cm].into_iter().filter(is_crowded).map(|end_cm| sight.vertex_at(end_cm)));
+        false
+    });
+    tips.sort_unstable();
+    tips.dedup();
+    bends.extend(tips.into_iter().flat_map(|tip| graph.corners_of(tip)).map(|(_, corner)| corner.bend));
+
+    let mut corners = Vec::new();
+    bends.into_iter().for_each(|bend| bend.add_corners(clearance, &mut corners));
+    corners
+}
+
+/// Leaves out each corner that the body can walk straight past, as where a long leg was made of shorter ones.
+fn straighten(from_cm: IVec2, places_cm: &[IVec2], clearance: Clearance) -> Vec<IVec2> {
+    let mut corners_cm = vec![from_cm];
+    for &place_cm in places_cm {
+        while let [.., before_cm, _] = corners_cm[..]
+            && clearance.is_clear(before_cm, place_cm)
+        {
+            corners_cm.pop();
+        }
+        corners_cm.push(place_cm);
+    }
+    corners_cm.split_off(1)
+}
