@@ -6,6 +6,7 @@ mod check;
 mod lab;
 mod link;
 mod profile;
+mod path;
 mod serve;
 
 use std::{
@@ -65,6 +66,8 @@ enum Command {
     Bench(bench::Arguments),
     /// Play a scripted scene on simulated links, and report the corrections
     Lab(lab::Arguments),
+    /// Find routes on a map, and time the search
+    Path(path::Arguments),
 }
 
 pub(crate) fn run(app: App) -> ExitCode {
@@ -86,6 +89,7 @@ pub(crate) fn run(app: App) -> ExitCode {
         Command::Profile(arguments) => profile::run(arguments, output),
         Command::Bench(arguments) => bench::run(app, arguments, output),
         Command::Lab(arguments) => lab::run(&app, arguments, output),
+        Command::Path(arguments) => path::run(arguments, output),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
