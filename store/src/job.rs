@@ -1,0 +1,132 @@
+//! The units of work that wait in the backlog and go to the database in batches.
+
+use std::cell::LazyCell;
+
+use crate::{Operation, Owner, RecordError, Urgency};
+
+/// Identifies someone who needs an answer soon: a login, or a question about a name. They count up.
+pub type CallerId = u64;
+
+/// The newest tick that the journal has synced, if any.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Synced(pub Option<u64>);
+
+impl Synced {
+    pub const ALL: Self = Self(Some(u64::MAX));
+
+    pub fn covers(self, tick: u64) -> bool {
+        self.0 >= Some(tick)
+    }
+}
+
+/// A batch has at most one job for each character.
+pub enum Job {
+    Character { name: String, step: Step },
+    Name(Question),
+    Transact(Transaction),
+    Forget(Forget),
+}
+
+pub enum Step {
+    Claim(CallerId),
+    Reclaim { tenure: u64, tick: u64 },
+    Save(Save),
+    Release { tenure: u64 },
+}
+
+pub struct Save {
+    pub tenure: u64,
+    pub tick: u64,
+    pub document: LazyCell<String, Box<dyn FnOnce() -> String + Send>>,
+    pub urgency: Urgency,
+    /// Left by the last run, so it waits for no journal and nobody waits for its answer.
+    pub is_leftover: bool,
+}
+
+/// Asks who owns a name, after trying to give it to `claimant`.
+pub struct Question {
+    pub caller: CallerId,
+    pub name: String,
+    pub claimant: Option<Owner>,
+}
+
+pub struct Transaction {
+    pub id: u128,
+    pub tick: u64,
+    /// An error once the database has rejected them. It is stored like any outcome, so a repeat gets it too.
+    pub operations: Result<Vec<Operation>, RecordError>,
+    /// As for a save.
+    pub is_leftover: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Forget {
+    pub id: u128,
+    pub tick: u64,
+}
+
+impl Job {
+    /// Roughly what it adds to a batch, counting what it may read.
+    pub fn bytes(&self) -> usize {
+        const ROW_BYTES: usize = 256;
+        match self {
+            Self::Character { step: Step::Save(save), .. } => ROW_BYTES + save.document.len(),
+            Self::Transact(transaction) => transaction.bytes(),
+            _ => ROW_BYTES,
+        }
+    }
+
+    /// Whether other servers must stand back meanwhile. They need not for a server's own characters.
+    pub fn is_contended(&self) -> bool {
+        !matches!(self, Self::Character { step: Step::Save(_) | Step::Release { .. }, .. } | Self::Forget(_))
+    }
+
+    /// Whether it counts towards [`crate::WAITING_WRITES_MAX`].
+    pub fn is_write(&self) -> bool {
+        matches!(self, Self::Character { step: Step::Save(_), .. } | Self::Transact(_))
+    }
+
+    /// False for a transaction that has only its rejection left to store. If that fails, the database is broken.
+    pub fn can_be_blamed(&self) -> bool {
+        !matches!(self, Self::Transact(Transaction { operations: Err(_), .. }))
+    }
+
+    pub fn caller(&self) -> Option<CallerId> {
+        match self {
+            Self::Character { step: Step::Claim(caller), .. } | Self::Name(Question { caller, .. }) => Some(*caller),
+            _ => None,
+        }
+    }
+
+    pub fn is_leftover(&self) -> bool {
+        matches!(
+            self,
+            Self::Character { step: Step::Save(Save { is_leftover: true, .. }), .. }
+                | Self::Transact(Transaction { is_leftover: true, .. })
+        )
+    }
+}
+
+impl Step {
+    pub fn is_ready(&self, synced: Synced) -> bool {
+        match self {
+            Self::Save(save) => save.is_leftover || synced.covers(save.tick),
+            _ => true,
+        }
+    }
+}
+
+impl Transaction {
+    pub fn is_ready(&self, synced: Synced) -> bool {
+        self.is_leftover || synced.covers(self.tick)
+    }
+
+    pub fn bytes(&self) -> usize {
+        const RECORD_BYTES: usize = 2048;
+        let operations = self.operations.iter().flatten().map(|operation| match operation {
+            Operation::Put { value, .. } => RECORD_BYTES + value.len(),
+            _ => RECORD_BYTES,
+        });
+        operations.sum::<usize>().max(RECORD_BYTES)
+    }
+}

@@ -1,0 +1,34 @@
+//! Tickwright's saved characters and records, in SQLite or PostgreSQL.
+//!
+//! ```text
+//! tick thread -> Request -> backlog -> batch -> one transaction -> Answer -> tick thread
+//!                           merges; waits for the journal,
+//!                           and for a database that is away
+//! ```
+//!
+//! The feature `database` adds the `Store`. Without it the crate is only the plain types of records, which a
+//! simulation can use without any I/O.
+
+mod record;
+
+pub use record::*;
+
+#[cfg(feature = "database")]
+mod error;
+#[cfg(feature = "database")]
+mod job;
+#[cfg(feature = "database")]
+mod message;
+#[cfg(feature = "database")]
+mod options;
+#[cfg(feature = "database")]
+mod sql;
+#[cfg(feature = "database")]
+mod state;
+#[cfg(feature = "database")]
+mod store;
+#[cfg(feature = "database")]
+mod worker;
+
+#[cfg(feature = "database")]
+pub use {error::*, message::*, options::*, store::*};

@@ -1,0 +1,166 @@
+//! What a store is asked, and what it answers.
+
+use crate::{Operation, Outcome, Unavailable};
+
+/// With this many saves and transactions waiting, claims are refused. It is above one for each of the most clients
+/// that a server can have, so only an outage gets there.
+pub const WAITING_WRITES_MAX: usize = 100_000;
+/// The longest document of a character. A longer one is treated as if the database had rejected it.
+pub const DOCUMENT_BYTES_MAX: usize = 16 * 1024 * 1024;
+
+/// Work for the store. Requests about one name take effect in the order sent, and so do transactions.
+pub enum Request {
+    /// A login: takes the character's lease, raises its tenure and reads it. Answered with [`Answer::Claimed`] or
+    /// [`Answer::Refused`] within [`Timing::answer`](crate::Timing::answer).
+    Claim {
+        /// Which character.
+        name: String,
+    },
+    /// After a crash: retakes the lease and keeps the tenure. Answered with [`Answer::Reclaimed`] or [`Answer::Lost`],
+    /// however long an outage lasts.
+    Reclaim {
+        /// Which character.
+        name: String,
+        /// The tenure that it must still have.
+        tenure: u64,
+        /// How far the world was recovered. It is lost if it has a save from after this.
+        tick: u64,
+    },
+    /// Writes a character, or is answered with [`Answer::Lost`]. Waiting saves of one tenure merge into the newest,
+    /// with the highest urgency. A save never replaces one of its tenure from a later tick.
+    Save {
+        /// Which character.
+        name: String,
+        /// The tenure that it must still have.
+        tenure: u64,
+        /// Nothing is written until the journal has synced this tick.
+        tick: u64,
+        /// Called on the store's thread, unless a newer save replaces this one first.
+        document: Box<dyn FnOnce() -> String + Send>,
+        /// How soon.
+        urgency: Urgency,
+    },
+    /// Frees the lease without a write. It has no answer.
+    Release {
+        /// Which character.
+        name: String,
+        /// The tenure that it must still have.
+        tenure: u64,
+    },
+    /// Changes records, all or nothing. Answered with [`Answer::Transacted`].
+    Transact {
+        /// Unique among all servers of the database. An id applies once, and a repeat gets the first outcome again.
+        id: u128,
+        /// Nothing is written until the journal has synced this tick.
+        tick: u64,
+        /// What to do, in order.
+        operations: Vec<Operation>,
+    },
+    /// Drops a transaction's outcome. It has no answer.
+    Forget {
+        /// Which transaction.
+        id: u128,
+        /// Once the journal has synced this tick, the id will never be sent again.
+        tick: u64,
+    },
+}
+
+/// How soon a save is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Urgency {
+    /// With the next batch, and without [`Answer::Saved`].
+    Routine,
+    /// At once.
+    Progress,
+    /// At once, freeing the lease.
+    Leaving,
+}
+
+/// What came of a [`Request`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// The character is this server's.
+    Claimed {
+        /// Which character.
+        name: String,
+        /// What its saves must quote. Each claim raises it, so an earlier holder can write no more.
+        tenure: u64,
+        /// Its last save, if it ever had one.
+        document: Option<String>,
+    },
+    /// A claim failed.
+    Refused {
+        /// Which character.
+        name: String,
+        /// What to tell the player.
+        why: Refusal,
+    },
+    /// The character is this server's again.
+    Reclaimed {
+        /// Which character.
+        name: String,
+        /// The tenure that it kept.
+        tenure: u64,
+    },
+    /// A save that was not routine is on disk.
+    Saved {
+        /// Which character.
+        name: String,
+        /// The save's tenure.
+        tenure: u64,
+        /// The tick of the newest save that was merged into it.
+        tick: u64,
+    },
+    /// The character has moved on without this server, which must let it go. Each later save gets this answer too.
+    Lost {
+        /// Which character.
+        name: String,
+        /// The tenure that is over.
+        tenure: u64,
+    },
+    /// A transaction's outcome is on disk.
+    Transacted {
+        /// Which transaction.
+        id: u128,
+        /// What came of it.
+        outcome: Outcome,
+    },
+}
+
+/// Why a claim failed. It displays as words for a player.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    /// Another server has the lease.
+    #[error("this character is playing on another server")]
+    HeldElsewhere,
+    /// The database is away or slow, or cannot read the character.
+    #[error("{Unavailable}")]
+    Unavailable,
+    /// Too much is waiting.
+    #[error("the server is behind with saving characters; try again shortly")]
+    Full,
+}
+
+/// Who may log in under a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    /// The guest whose secret has this digest.
+    Guest([u8; 32]),
+    /// Whoever the game's backend gives a token.
+    Backend,
+}
+
+/// How a store is doing.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub struct Health {
+    /// What is wrong, in words for an operator.
+    pub trouble: Option<String>,
+    /// Saves and transactions that have been sent and are not on disk.
+    pub waiting_writes: usize,
+    /// Whether those have reached [`WAITING_WRITES_MAX`]. Claims are refused then, and nothing is dropped.
+    pub is_full: bool,
+    /// Saves written since opening. Those that merged count once.
+    pub characters_saved: u64,
+    /// Attempts to write that failed since opening.
+    pub failed_batches: u64,
+}

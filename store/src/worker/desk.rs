@@ -1,0 +1,230 @@
+//! The half of the thread that faces the server. It takes requests and turns away callers who have waited too long,
+//! also while the other half is stuck on the database.
+
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crossbeam_channel::Sender;
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio::time::{Instant, sleep_until};
+
+use super::backlog::Backlog;
+use crate::job::{CallerId, Forget, Job, Question, Save, Step, Synced, Transaction};
+use crate::store::Shared;
+use crate::{Answer, Health, Owner, Refusal, Request, WAITING_WRITES_MAX};
+
+/// The most claims and questions that wait at once: one of each for the most clients that a server can have.
+const CALLERS_MAX: usize = 2 * 65_536;
+/// How many messages are taken before the database gets a turn.
+const MESSAGES_PER_TURN_MAX: usize = 4096;
+
+/// Dropping it says that the database is unavailable.
+type Reply = oneshot::Sender<Option<Owner>>;
+
+pub enum Message {
+    Request(Request),
+    Question { name: String, claimant: Option<Owner>, reply: Reply },
+    Close,
+}
+
+pub struct Channels {
+    pub messages: mpsc::UnboundedReceiver<Message>,
+    pub answers: Sender<Answer>,
+    pub synced: watch::Receiver<Synced>,
+    pub shared: Arc<Shared>,
+}
+
+/// The store's health, as of so many writes taken from the channel.
+#[derive(Clone, Default)]
+pub struct Published {
+    pub health: Health,
+    pub writes_received: u64,
+}
+
+pub enum Caller {
+    Login(String),
+    Question(Reply),
+}
+
+pub struct Desk {
+    pub backlog: Backlog,
+    /// Why the database counts as away.
+    pub outage: Option<String>,
+    pub is_closing: bool,
+    pub characters_saved: u64,
+    pub failed_batches: u64,
+    channels: Channels,
+    /// With their deadlines, which are in the same order as their ids.
+    callers: BTreeMap<CallerId, (Instant, Caller)>,
+    next_caller: CallerId,
+    patience: Duration,
+    writes_received: u64,
+    /// Held until the next [`Self::publish`], so that whoever has an answer finds it counted in the health.
+    answers: Vec<Answer>,
+}
+
+impl Desk {
+    pub fn new(channels: Channels, patience: Duration) -> Self {
+        Self {
+            backlog: Backlog::default(),
+            outage: None,
+            is_closing: false,
+            characters_saved: 0,
+            failed_batches: 0,
+            channels,
+            callers: BTreeMap::new(),
+            next_caller: 0,
+            patience,
+            writes_received: 0,
+            answers: Vec::new(),
+        }
+    }
+
+    /// Runs `work`, and attends to the server meanwhile.
+    pub async fn during<T>(&mut self, work: impl Future<Output = T>) -> T {
+        let mut work = std::pin::pin!(work);
+        loop {
+            tokio::select! {
+                biased;
+                result = &mut work => return result,
+                () = self.attend() => {}
+            }
+        }
+    }
+
+    /// Waits for something to happen, and deals with it. Cancelling it loses nothing.
+    pub async fn attend(&mut self) {
+        self.publish();
+        let deadline = self.callers.first_key_value().map(|(_, (deadline, _))| *deadline);
+        let mut messages = Vec::new();
+        tokio::select! {
+            _ = self.channels.messages.recv_many(&mut messages, MESSAGES_PER_TURN_MAX) => {}
+            _ = self.channels.synced.changed(), if self.backlog.awaits_journal() => {}
+            () = sleep_until(deadline.unwrap_or_else(Instant::now)), if deadline.is_some() => {}
+        }
+        self.read_journal();
+        for message in messages {
+            self.accept(message);
+        }
+        self.turn_away(Some(Instant::now()));
+    }
+
+    pub fn read_journal(&mut self) {
+        self.backlog.synced = self.backlog.synced.max(*self.channels.synced.borrow_and_update());
+    }
+
+    fn accept(&mut self, message: Message) {
+        let job = match message {
+            Message::Request(request) => self.job_for(request),
+            Message::Question { name, claimant, reply } => self
+                .refusal()
+                .is_none()
+                .then(|| Job::Name(Question { caller: self.seat(Caller::Question(reply)), name, claimant })),
+            Message::Close => {
+                self.is_closing = true;
+                self.backlog.synced = Synced::ALL;
+                self.turn_away(None);
+                None
+            }
+        };
+        if let Some(job) = job {
+            self.writes_received += u64::from(job.is_write());
+            self.backlog.push(job);
+        }
+    }
+
+    fn job_for(&mut self, request: Request) -> Option<Job> {
+        Some(match request {
+            Request::Claim { name } => {
+                let is_full = self.backlog.writes() >= WAITING_WRITES_MAX;
+                if let Some(why) = is_full.then_some(Refusal::Full).or(self.refusal()) {
+                    self.answer(Answer::Refused { name, why });
+                    return None;
+                }
+                Job::Character { step: Step::Claim(self.seat(Caller::Login(name.clone()))), name }
+            }
+            Request::Reclaim { name, tenure, tick } => Job::Character { name, step: Step::Reclaim { tenure, tick } },
+            Request::Save { name, tenure, tick, document, urgency } => {
+                let save = Save { tenure, tick, document: LazyCell::new(document), urgency, is_leftover: false };
+                Job::Character { name, step: Step::Save(save) }
+            }
+            Request::Release { name, tenure } => Job::Character { name, step: Step::Release { tenure } },
+            Request::Transact { id, tick, operations } => {
+                Job::Transact(Transaction { id, tick, operations: Ok(operations), is_leftover: false })
+            }
+            Request::Forget { id, tick } => Job::Forget(Forget { id, tick }),
+        })
+    }
+
+    fn refusal(&self) -> Option<Refusal> {
+        if self.outage.is_some() || self.is_closing {
+            Some(Refusal::Unavailable)
+        } else {
+            (self.callers.len() >= CALLERS_MAX).then_some(Refusal::Full)
+        }
+    }
+
+    fn seat(&mut self, caller: Caller) -> CallerId {
+        self.next_caller += 1;
+        self.callers.insert(self.next_caller, (Instant::now() + self.patience, caller));
+        self.next_caller
+    }
+
+    /// Takes a caller in order to answer them, unless they have been turned away.
+    pub fn call(&mut self, id: CallerId) -> Option<Caller> {
+        self.callers.remove(&id).map(|(_, caller)| caller)
+    }
+
+    /// Refuses the callers whose deadline is no later than `now`, or all of them.
+    pub fn turn_away(&mut self, now: Option<Instant>) {
+        while let Some((&id, &(deadline, _))) = self.callers.first_key_value()
+            && now.is_none_or(|now| deadline <= now)
+        {
+            self.refuse(id);
+        }
+    }
+
+    pub fn refuse(&mut self, id: CallerId) {
+        match self.call(id) {
+            Some(Caller::Login(name)) => {
+                self.backlog.cancel_claim(&name, id);
+                self.answer(Answer::Refused { name, why: Refusal::Unavailable });
+            }
+            Some(Caller::Question(_)) => self.backlog.cancel_question(id),
+            None => {}
+        }
+    }
+
+    /// Puts jobs back in the order that they had, except those whose caller has been turned away.
+    pub fn give_back(&mut self, jobs: impl DoubleEndedIterator<Item = Job>) {
+        for job in jobs.rev() {
+            if job.caller().is_none_or(|id| self.callers.contains_key(&id)) {
+                self.backlog.give_back(job);
+            }
+        }
+    }
+
+    pub fn answer(&mut self, answer: Answer) {
+        self.answers.push(answer);
+    }
+
+    pub fn publish(&mut self) {
+        let outage = self.outage.as_ref().map(|why| format!("cannot write to the database: {why}"));
+        let health = Health {
+            trouble: outage.or_else(|| self.backlog.trouble()),
+            waiting_writes: self.backlog.writes(),
+            characters_saved: self.characters_saved,
+            failed_batches: self.failed_batches,
+            ..Health::default()
+        };
+        // Holding the lock also means that whoever sees no writes waiting finds all their answers.
+        let mut published = self.channels.shared.published();
+        *published = Published { health, writes_received: self.writes_received };
+        for answer in self.answers.drain(..) {
+            // The receiver outlives this thread.
+            let _ = self.channels.answers.send(answer);
+        }
+    }
+}

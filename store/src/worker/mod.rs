@@ -1,0 +1,248 @@
+//! The store's thread. Each round takes what is ready from the backlog and commits it, batch by batch.
+
+mod backlog;
+mod desk;
+mod line;
+mod settle;
+
+use std::collections::VecDeque;
+
+use crossbeam_channel::Sender;
+use tokio::time::{Instant, timeout_at};
+use tracing::{info, warn};
+
+use self::desk::Desk;
+pub use self::desk::{Channels, Message, Published};
+use crate::job::Job;
+use crate::sql::{Audit, Database, Fault, Held};
+use crate::state::State;
+use crate::{Error, Options, Timing};
+
+/// A batch closes at about this size, which any database writes well within the timeout.
+const BATCH_BYTES_MAX: usize = 2 * 1024 * 1024;
+const RENEWALS_PER_LEASE: u32 = 4;
+
+struct Worker {
+    desk: Desk,
+    database: Database,
+    state: State,
+    timing: Timing,
+    held: Held,
+    /// Whether `held` may differ from the database, as after a commit that got no answer.
+    needs_audit: bool,
+    /// Whether the file of leftovers has writes that are done.
+    has_stale_leftovers: bool,
+    /// Until when the last run's leases are kept for reclaiming.
+    reclaim_until: Option<Instant>,
+    renew_at: Instant,
+    flush_at: Option<Instant>,
+    failures_in_a_row: u32,
+}
+
+/// Opens the store, says so, and serves it until it is closed.
+pub async fn run(options: Options, channels: Channels, opened: Sender<()>) -> Result<(), Error> {
+    let timing = options.timing;
+    let state = State::lock(&options.state)?;
+    let mut desk = Desk::new(channels, timing.answer);
+    desk.backlog.restore(state.leftovers()?);
+    let database = Database::open(&options, state.server_id()?).await?;
+    desk.publish();
+    // `Store::open` is waiting for this.
+    let _ = opened.send(());
+
+    let now = Instant::now();
+    let mut worker = Worker {
+        desk,
+        database,
+        state,
+        timing,
+        held: Held::new(),
+        needs_audit: false,
+        has_stale_leftovers: false,
+        reclaim_until: Some(now + timing.reclaim),
+        renew_at: now,
+        flush_at: None,
+        failures_in_a_row: 0,
+    };
+    worker.serve().await;
+    worker.close().await
+}
+
+impl Worker {
+    async fn serve(&mut self) {
+        while !self.desk.is_closing {
+            let now = Instant::now();
+            if self.reclaim_until.take_if(|until| *until <= now).is_some() {
+                self.needs_audit = true;
+            }
+            let flush = self.flush_at.take_if(|at| *at <= now).map(|_| now);
+            if self.flush_at.is_none() && (self.desk.backlog.awaits_flush() || self.has_stale_leftovers) {
+                self.flush_at = Some(now + self.timing.batch);
+            }
+            if self.round(flush).await == Round::Idle {
+                let wake_at = [self.flush_at, self.reclaim_until].into_iter().flatten().fold(self.renew_at, Ord::min);
+                let _ = timeout_at(wake_at, self.desk.attend()).await;
+            }
+        }
+    }
+
+    async fn close(mut self) -> Result<(), Error> {
+        // Each rejected save gets one more try.
+        let flush = Instant::now() + self.timing.retry_rejected;
+        let mut give_up_at = Instant::now() + self.timing.close;
+        loop {
+            match self.round(Some(flush)).await {
+                Round::Wrote => give_up_at = Instant::now() + self.timing.close,
+                Round::Renewed => {}
+                Round::Failed if Instant::now() < give_up_at => {}
+                Round::Failed => break,
+                Round::Idle => {
+                    if let Err(why) = self.database.resign().await {
+                        warn!("cannot give up this server's leases, which will expire instead: {why}");
+                    }
+                    break;
+                }
+            }
+        }
+        self.desk.publish();
+        let leftovers = self.desk.backlog.leftovers(true);
+        self.state.keep(&leftovers)?;
+        if leftovers.len() > 0 {
+            warn!("{} writes did not reach the database, and are kept for the next start", leftovers.len());
+        }
+        Ok(())
+    }
+
+    /// Writes what is ready, and with `flush` also what would be due by then. After a failure it pauses.
+    async fn round(&mut self, flush: Option<Instant>) -> Round {
+        let started = Instant::now();
+        match self.try_round(flush).await {
+            Ok(round) => {
+                self.failures_in_a_row = 0;
+                if self.desk.outage.take().is_some() {
+                    info!("the database is back");
+                }
+                round
+            }
+            Err(why) => {
+                self.back_off(why, started).await;
+                Round::Failed
+            }
+        }
+    }
+
+    async fn try_round(&mut self, flush: Option<Instant>) -> Result<Round, String> {
+        // Every batch renews the leases. An audit has one to itself, so they are kept even if no other can be written.
+        let renews = self.needs_audit || (self.renew_at <= Instant::now() && !self.desk.is_closing);
+        if renews {
+            self.write([Vec::new()].into()).await?;
+        }
+        let batches = self.take_batches(flush);
+        if batches.is_empty() {
+            return Ok(if renews { Round::Renewed } else { Round::Idle });
+        }
+        self.write(batches).await.map(|()| Round::Wrote)
+    }
+
+    fn take_batches(&mut self, flush: Option<Instant>) -> VecDeque<Vec<Job>> {
+        self.desk.read_journal();
+        let mut forgets = Vec::new();
+        if let Some(now) = flush {
+            self.desk.backlog.flush(now);
+            // While the file has a transaction, only its outcome stops the next start from applying it again.
+            if self.prune_leftovers() {
+                forgets = self.desk.backlog.take_forgets();
+            }
+        }
+        let (mut jobs, suspects) = self.desk.backlog.take();
+        jobs.append(&mut forgets);
+        into_batches(jobs).into_iter().chain(into_batches(suspects)).collect()
+    }
+
+    /// Commits batches in order. One that is rejected is halved until the job to blame stands alone.
+    async fn write(&mut self, mut batches: VecDeque<Vec<Job>>) -> Result<(), String> {
+        while let Some(mut batch) = batches.pop_front() {
+            let audit = (self.needs_audit && batch.is_empty())
+                .then(|| Audit { spare: self.reclaim_until.is_none().then(|| self.desk.backlog.names_in_use()) });
+            let started = Instant::now();
+            let result = self.desk.during(self.database.commit(&batch, &self.held, audit.as_ref())).await;
+            self.desk.failed_batches += u64::from(result.is_err());
+            match result {
+                Ok(report) => {
+                    self.renew_at = started + self.timing.lease / RENEWALS_PER_LEASE;
+                    self.needs_audit &= audit.is_none();
+                    self.settle(batch, report);
+                }
+                Err(Fault::Rejected(_)) if batch.len() > 1 => {
+                    batches.push_front(batch.split_off(batch.len() / 2));
+                    batches.push_front(batch);
+                }
+                Err(Fault::Rejected(why)) if batch.first().is_some_and(Job::can_be_blamed) => {
+                    if let Some(instead) = self.reject(batch.remove(0), why) {
+                        batches.push_front(vec![instead]);
+                    }
+                }
+                Err(fault) => {
+                    self.desk.give_back(batch.into_iter().chain(batches.into_iter().flatten()));
+                    return Err(fault.to_string());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    async fn back_off(&mut self, why: String, started: Instant) {
+        self.needs_audit = true;
+        self.failures_in_a_row = self.failures_in_a_row.saturating_add(1);
+        // A connection that has merely gone stale is replaced before anyone is refused.
+        if self.failures_in_a_row == 1 && started.elapsed() < self.timing.timeout {
+            return;
+        }
+        if self.desk.outage.is_none() {
+            warn!("cannot write to the database, so writes will wait and logins are refused: {why}");
+        }
+        self.desk.outage = Some(why);
+        self.desk.turn_away(None);
+
+        let doubling = 2u32.saturating_pow(self.failures_in_a_row.saturating_sub(2));
+        let pause = self.timing.retry_min.saturating_mul(doubling).min(self.timing.retry_max);
+        let pause = if self.desk.is_closing { self.timing.retry_min } else { pause };
+        self.desk.during(tokio::time::sleep(pause)).await;
+    }
+
+    /// Takes the writes that are done out of the file of leftovers, and says whether none is left there.
+    fn prune_leftovers(&mut self) -> bool {
+        if self.has_stale_leftovers {
+            match self.state.keep(&self.desk.backlog.leftovers(false)) {
+                Ok(()) => self.has_stale_leftovers = false,
+                Err(error) => warn!("cannot update {error}"),
+            }
+        }
+        !self.has_stale_leftovers
+    }
+}
+
+#[derive(PartialEq)]
+enum Round {
+    /// There was nothing to do, and nothing has come in since.
+    Idle,
+    Renewed,
+    Wrote,
+    Failed,
+}
+
+fn into_batches(jobs: Vec<Job>) -> VecDeque<Vec<Job>> {
+    let mut batches = VecDeque::<Vec<Job>>::new();
+    let mut bytes = 0;
+    for job in jobs {
+        bytes += job.bytes();
+        match batches.back_mut() {
+            Some(batch) if bytes <= BATCH_BYTES_MAX => batch.push(job),
+            _ => {
+                bytes = job.bytes();
+                batches.push_back(vec![job]);
+            }
+        }
+    }
+    batches
+}

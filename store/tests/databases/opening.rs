@@ -1,0 +1,80 @@
+//! The state folder, URLs and migrations.
+
+use tickwright_store::*;
+
+use crate::harness::*;
+
+fn error_of(options: Options) -> Error {
+    Store::open(options).err().expect("it opened")
+}
+
+#[test]
+fn the_state_folder_is_private_and_has_one_server() {
+    let database = Database::new();
+    let options = Options { url: None, ..database.options("new/100% état #1") };
+    let server = Server::open(options.clone());
+    assert!(options.state.join("tickwright.db").exists());
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&options.state.metadata().unwrap()) & 0o777, 0o700);
+    assert!(matches!(error_of(options.clone()), Error::Locked(_)));
+    server.close();
+    Server::open(options);
+}
+
+#[test]
+fn servers_may_migrate_at_once() {
+    let database = &Database::new();
+    std::thread::scope(|scope| {
+        for name in ["a", "b", "c", "d"] {
+            scope.spawn(move || database.open(name).claim(name));
+        }
+    });
+    assert_eq!(database.leases(), 4);
+}
+
+#[test]
+fn a_database_from_a_newer_release_is_refused() {
+    let database = Database::new();
+    database.open("a").close();
+    database.execute("INSERT INTO migrations VALUES (1000)");
+    assert!(matches!(error_of(database.options("a")), Error::Newer { found: 1000, .. }));
+}
+
+#[test]
+fn kept_writes_that_cannot_be_read_are_refused_and_left_alone() {
+    let database = Database::new();
+    database.open("a").close();
+    let file = database.state("a").join("unwritten.json");
+    for (text, complaint) in [(r#"{"format":2,"writes":7}"#, "newer release"), (r#"{"format":1,"#, "line 1")] {
+        std::fs::write(&file, text).unwrap();
+        let error = error_of(database.options("a")).to_string();
+        assert!(error.contains("unwritten.json") && error.contains(complaint), "{error}");
+        assert_eq!(std::fs::read_to_string(&file).unwrap(), text);
+    }
+}
+
+#[test]
+fn a_bad_url_is_refused_without_showing_its_password() {
+    let database = Database::new();
+    let urls = ["mysql://me:hunter2@host/db", "postgres://me:hunter2@host:port/db", "postgres://me:1/hunter2@host/db"];
+    for url in urls {
+        let options = Options { url: Some(url.into()), ..database.options("a") };
+        let error = error_of(options.clone());
+        assert!(matches!(error, Error::Url(_)), "{error}");
+        assert!(!format!("{error} {error:?} {options:?}").contains("hunter2"));
+    }
+}
+
+#[test]
+fn a_database_of_format_1_opens() {
+    let database = Database::new();
+    database.execute(include_str!("format-1.sql"));
+    let server = database.open("a");
+    assert_eq!(server.try_claim("ann"), Ok((4, Some(r#"{"level":7}"#.into()))));
+    assert_eq!(server.try_claim("勇者"), Ok((2, None)));
+    assert_eq!(block_on(server.handle().owner_of("ann")), Ok(Some(Owner::Guest([0xab; 32]))));
+    assert_eq!(block_on(server.handle().owner_of("勇者")), Ok(Some(Owner::Backend)));
+    assert_eq!(server.transact(42, [add("gold", 50)]), Ok(vec![record("150", 2)]));
+    assert_eq!(server.transact(43, []), Err(RecordError::Conflict { key: "gold".into(), version: 2 }));
+    assert_eq!(server.transact(44, [get("gold"), add("new", 1)]), Ok(vec![record("150", 2), record("1", 6)]));
+}

@@ -1,0 +1,70 @@
+//! One write that the database will not take.
+
+use tickwright_store::Urgency::*;
+use tickwright_store::*;
+
+use crate::harness::*;
+
+#[test]
+fn a_rejected_save_holds_up_only_its_own_character_and_is_kept() {
+    let database = Database::new();
+    let server = database.open("a");
+    let names = server.claim_crowd(20);
+    let veto = database.reject("UPDATE ON characters", "NEW.document = 'player-7'");
+    names.iter().for_each(|name| server.save(name, 1, 1, name, Routine));
+    server.sync(1);
+    until(|| server.health().waiting_writes == 1);
+    let trouble = server.until_troubled();
+    assert!(trouble.contains("\"player-7\"") && trouble.contains("vetoed"), "{trouble}");
+    assert_eq!(database.number("SELECT count(document) FROM characters"), 19);
+    server.claim("newcomer");
+    server.close();
+
+    let server = database.open("a");
+    server.until_troubled();
+    server.send(Request::Claim { name: "player-7".into() });
+    server.barrier();
+    drop(veto);
+    let document = Some("player-7".into());
+    assert_eq!(server.answer(), Answer::Claimed { name: "player-7".into(), tenure: 2, document });
+    server.until_healthy();
+}
+
+#[test]
+fn a_newer_save_replaces_one_that_is_too_long() {
+    let database = Database::new();
+    let server = database.open("a");
+    server.claim("ann");
+    server.save("ann", 1, 0, &"x".repeat(DOCUMENT_BYTES_MAX + 1), Progress);
+    assert!(server.until_troubled().contains("bytes"));
+    server.save("ann", 1, 0, "short", Routine);
+    assert_eq!(server.answer(), saved("ann", 1, 0));
+    assert_eq!(server.health().trouble, None);
+}
+
+#[test]
+fn a_rejected_transaction_fails_for_good_and_the_rest_go_on_in_order() {
+    let database = Database::new();
+    let server = database.open("a");
+    let veto = database.reject("INSERT ON records", "NEW.key = 'key-2'");
+    let operations = |id| vec![add("count", 1), add(&format!("key-{id}"), 1)];
+    (0..5).for_each(|id| server.send(Request::Transact { id, tick: 1, operations: operations(id) }));
+    server.sync(1);
+    for id in 0..5 {
+        let Answer::Transacted { id: answered, outcome } = server.answer() else { panic!() };
+        assert_eq!((answered, matches!(outcome, Err(RecordError::Invalid(_)))), (id, id == 2));
+    }
+    drop(veto);
+    assert!(server.transact(2, operations(2)).is_err());
+    assert_eq!(server.transact(9, [get("count")]), Ok(vec![record("4", 4)]));
+}
+
+#[test]
+fn a_character_that_cannot_be_read_is_refused_and_left_alone() {
+    let database = Database::new();
+    let server = database.open("a");
+    database.execute("INSERT INTO characters VALUES ('ann', NULL, -5, 0, 'precious')");
+    assert_eq!(server.try_claim("ann"), Err(Refusal::Unavailable));
+    assert_eq!((database.document("ann").unwrap().as_str(), database.leases()), ("precious", 0));
+    server.claim("bob");
+}
