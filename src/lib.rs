@@ -14,6 +14,7 @@ mod cli;
 mod harness;
 mod http;
 pub mod lab;
+mod line;
 mod metronome;
 mod profile;
 mod serve;

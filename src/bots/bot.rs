@@ -1,20 +1,16 @@
 //! One bot: a real client on a real socket, perhaps behind a simulated bad link.
 
-use std::{io, net::UdpSocket, time::Duration};
+use std::{io, time::Duration};
 
 use rand::Rng;
-use tickwright_client::{Client, Content, Encrypted, Endpoint, Error, Surprise, open_socket};
-use tickwright_net::{
-    Conditions, Pipe,
-    netcode::{ConnectToken, DATAGRAM_BYTES_MAX},
-};
+use tickwright_client::{Client, Content, Encrypted, Endpoint, Error, Surprise};
+use tickwright_net::{Conditions, netcode::ConnectToken};
 
 use super::Brain;
+use crate::line::Line;
 
 /// A full client runs as a game would. A blind one wakes once a tick.
 const FULL_FRAME_INTERVAL: Duration = Duration::from_nanos(1_000_000_000 / 60);
-/// A full client's simulated link looks at the socket this often, so as to add little but its own delay.
-const LINK_POLL_INTERVAL: Duration = Duration::from_millis(2);
 const JOINING_FRAME_INTERVAL: Duration = Duration::from_millis(30);
 
 /// What the full clients measure.
@@ -28,9 +24,7 @@ pub(super) struct Bot {
     pub client: Encrypted<Brain>,
     pub received_bytes: u64,
     pub sent_count: u64,
-    socket: UdpSocket,
-    /// Up and down. Without it, datagrams go straight to and from the socket.
-    link: Option<Box<[Pipe; 2]>>,
+    line: Line,
     frame_interval: Duration,
     next_frame_at: Duration,
 }
@@ -44,13 +38,11 @@ impl Bot {
         now: Duration,
     ) -> io::Result<Self> {
         let client = Encrypted::new(brain, token, now);
-        let pipes = || Box::new([2 * seed, 2 * seed + 1].map(|seed| Pipe::new(conditions, seed)));
         Ok(Self {
-            socket: open_socket(client.server_address())?,
+            line: Line::open(client.server_address(), conditions, seed)?,
             client,
             received_bytes: 0,
             sent_count: 0,
-            link: (conditions != Conditions::default()).then(pipes),
             frame_interval: JOINING_FRAME_INTERVAL,
             next_frame_at: now,
         })
@@ -73,25 +65,21 @@ impl Bot {
         random: &mut impl Rng,
         samples: Option<&mut Samples>,
     ) -> Result<Duration, Error> {
-        if let Some([_, down]) = self.link.as_deref_mut() {
-            read_all(&self.socket, |datagram| down.send(now, datagram));
-        }
+        self.line.listen(now);
         if now >= self.next_frame_at {
             // Frames that were missed are skipped, keeping the phase.
             let frames_due = (now - self.next_frame_at).div_duration_f64(self.frame_interval) as u32 + 1;
             self.next_frame_at += self.frame_interval * frames_due;
             self.run_frame(now, random, samples)?;
         }
-        let Some([up, _]) = self.link.as_deref_mut() else { return Ok(self.next_frame_at) };
-        while let Some(datagram) = up.receive(now) {
-            drop(self.socket.send(&datagram));
-        }
-        let next_poll = self.client.full().map(|_| now + LINK_POLL_INTERVAL);
-        Ok([up.next_arrival(), next_poll].into_iter().flatten().fold(self.next_frame_at, Duration::min))
+        let next_send = self.line.flush(now);
+        // Only a full client's timing is measured.
+        let next_listen = self.client.full().and(self.line.next_listen(now));
+        Ok([next_send, next_listen].into_iter().flatten().fold(self.next_frame_at, Duration::min))
     }
 
     pub fn leave(&mut self) {
-        self.client.disconnect(|datagram| drop(self.socket.send(datagram)));
+        self.client.disconnect(|datagram| self.line.send_at_once(datagram));
     }
 
     fn run_frame(
@@ -100,8 +88,8 @@ impl Bot {
         random: &mut impl Rng,
         mut samples: Option<&mut Samples>,
     ) -> Result<(), Error> {
-        let Self { client, socket, link, received_bytes, .. } = self;
-        let mut deliver = |datagram: &mut [u8]| {
+        let Self { client, line, received_bytes, .. } = self;
+        line.receive(now, |datagram| {
             *received_bytes += datagram.len() as u64;
             let before = client.full().map(Client::corrections);
             if client.receive(now, datagram)
@@ -114,25 +102,11 @@ impl Bot {
                         .map(|it| (it.latest_cause, it.latest_m)),
                 );
             }
-        };
-        match link.as_deref_mut() {
-            Some([_, down]) => std::iter::from_fn(|| down.receive(now)).for_each(|mut datagram| deliver(&mut datagram)),
-            None => read_all(socket, deliver),
-        }
+        });
         client.think(now, random);
         client.update(now, |datagram| {
             self.sent_count += 1;
-            match link.as_deref_mut() {
-                Some([up, _]) => up.send(now, datagram),
-                None => drop(socket.send(datagram)),
-            }
+            line.send(now, datagram);
         })
-    }
-}
-
-fn read_all(socket: &UdpSocket, mut each: impl FnMut(&mut [u8])) {
-    let mut buffer = [0; DATAGRAM_BYTES_MAX];
-    while let Ok(length) = socket.recv(&mut buffer) {
-        each(&mut buffer[..length]);
     }
 }
