@@ -10,15 +10,19 @@ export default [
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["web/**"], languageOptions: { globals: globals.node } },
   {
-    files: ["src/lab/page/*.js"],
-    languageOptions: { sourceType: "script" },
+    files: ["src/**/*.js"],
+    languageOptions: { globals: globals.browser },
     rules: {
-      // The scripts share one scope, which tsc sees whole and ESLint a file at a time.
-      "no-undef": "off",
       "no-restricted-properties": [
         "error",
         ...markupSinks.map((property) => ({ property, message: "Users' text must stay text." })),
       ],
     },
+  },
+  {
+    files: ["src/lab/page/*.js"],
+    languageOptions: { sourceType: "script" },
+    // The scripts share one scope, which tsc sees whole and ESLint a file at a time.
+    rules: { "no-undef": "off" },
   },
 ];

@@ -156,6 +156,11 @@ impl Client {
         Some(self.scene.as_ref()?.predictor.predicted_cm()?.as_vec2() / 100.0)
     }
 
+    /// Where the newest snapshot has the player's unit, which is about a round trip behind the prediction.
+    pub fn confirmed_m(&self) -> Option<Vec2> {
+        Some(self.scene.as_ref()?.mirror.own()?.position.metres())
+    }
+
     /// How often the prediction has been wrong.
     pub fn corrections(&self) -> Corrections {
         self.scene.as_ref().map_or(self.corrections, |scene| scene.predictor.corrections)

@@ -1,6 +1,7 @@
 //! `tickwright serve`
 
 use std::{
+    io::{self, IsTerminal},
     net::{SocketAddr, ToSocketAddrs},
     path::PathBuf,
     time::Duration,
@@ -100,7 +101,8 @@ fn advice(summary: String, host: &Host, are_guests_welcome: bool) -> Vec<String>
     let (listen, console) = (seen_from_here(host.listen), seen_from_here(host.console));
     let is_in_checkout = std::env::var_os("CARGO_PKG_NAME").is_some_and(|package| package == env!("CARGO_PKG_NAME"));
     let command = if is_in_checkout { "cargo run --release --" } else { "tickwright" };
-    let mut lines = vec![summary, format!("  players  {}", host.listen), format!("  console  http://{console}/")];
+    let link = if io::stdout().is_terminal() { host.console_link() } else { format!("http://{console}/") };
+    let mut lines = vec![summary, format!("  players  {}", host.listen), format!("  console  {link}")];
     lines.push("\nTry, in another terminal:".into());
     if are_guests_welcome || host.mint.is_local() {
         lines.extend(is_in_checkout.then(|| format!("  cargo run --release --example walk -- {listen}")));

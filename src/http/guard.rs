@@ -1,13 +1,40 @@
-//! Telling a request that is really local from one that a proxy or a web page has made look so.
+//! Who may use the console: whoever has its token or, without one, a request that is really local and not one that a
+//! proxy or a web page has made look so.
 
-use std::net::IpAddr;
+use std::{net::IpAddr, sync::Arc};
 
-use axum::http::{HeaderMap, StatusCode, Uri, header};
+use axum::{
+    extract::{Request, State},
+    http::{HeaderMap, StatusCode, Uri, header},
+    middleware::Next,
+    response::{IntoResponse, Redirect, Response},
+};
+use base64::prelude::*;
 
 use super::Refused;
 
 const FORWARDING_HEADERS: [&str; 6] =
     ["forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip"];
+
+/// The console's middleware. With a token, every request needs it. Without, every request has to be local.
+pub(super) async fn admit(
+    State(token): State<Option<Arc<str>>>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Refused> {
+    let headers = request.headers();
+    require_same_origin(headers)?;
+    match token {
+        // The redirect takes the token out of the address bar.
+        Some(token) if token_in_link(request.uri()).is_some_and(|offered| digest(&offered) == digest(&token)) => {
+            let cookie = format!("{}; Path=/; HttpOnly; SameSite=Strict", cookie_for(headers, &token));
+            return Ok(([(header::SET_COOKIE, cookie)], Redirect::to("/")).into_response());
+        }
+        Some(token) => require_token(headers, &token)?,
+        None => require_local(headers)?,
+    }
+    Ok(next.run(request).await)
+}
 
 /// Refuses what came through a proxy, by a name that is not this machine's, or from a page that is not on it.
 pub(super) fn require_local(headers: &HeaderMap) -> Result<(), Refused> {
@@ -24,18 +51,33 @@ pub(super) fn require_local(headers: &HeaderMap) -> Result<(), Refused> {
 }
 
 /// Refuses what a page from any other site or port has asked a browser to send.
-pub(super) fn require_same_origin(headers: &HeaderMap) -> Result<(), Refused> {
+fn require_same_origin(headers: &HeaderMap) -> Result<(), Refused> {
     let authority = |name| uri_in(headers, name)?.authority().cloned();
     let is_same = authority(header::ORIGIN).is_some_and(|origin| Some(origin) == authority(header::HOST));
     if is_same || !headers.contains_key(header::ORIGIN) { Ok(()) } else { forbid("the request's Origin is foreign") }
 }
 
-pub(super) fn require_bearer(headers: &HeaderMap, token: &str) -> Result<(), Refused> {
-    let offered = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-    match offered {
-        Some((scheme, offered)) if scheme.eq_ignore_ascii_case("bearer") && digest(offered) == digest(token) => Ok(()),
-        _ => Err(Refused::new(StatusCode::UNAUTHORIZED, "send the console's token as `Authorization: Bearer TOKEN`")),
-    }
+fn require_token(headers: &HeaderMap, token: &str) -> Result<(), Refused> {
+    const ADVICE: &str = "send the console's token as `Authorization: Bearer TOKEN`, or open /?token=TOKEN";
+    let texts = |name| headers.get_all(name).into_iter().filter_map(|value| value.to_str().ok());
+    let has_bearer = texts(header::AUTHORIZATION)
+        .filter_map(|value| value.split_once(' '))
+        .any(|(scheme, offered)| scheme.eq_ignore_ascii_case("bearer") && digest(offered) == digest(token));
+    let cookie = digest(&cookie_for(headers, token));
+    let has_cookie = texts(header::COOKIE).flat_map(|list| list.split(';')).any(|it| digest(it.trim()) == cookie);
+    if has_bearer || has_cookie { Ok(()) } else { Err(Refused::new(StatusCode::UNAUTHORIZED, ADVICE)) }
+}
+
+fn token_in_link(uri: &Uri) -> Option<String> {
+    let query = uri.query().filter(|_| uri.path() == "/")?;
+    form_urlencoded::parse(query.as_bytes()).find(|(key, _)| key == "token").map(|(_, token)| token.into())
+}
+
+/// A browser keeps one jar for all of a host's ports, so the name says which console it is for. The value is a digest
+/// because an operator's own token may hold characters that a cookie cannot.
+fn cookie_for(headers: &HeaderMap, token: &str) -> String {
+    let port = uri_in(headers, header::HOST).and_then(|host| host.port_u16()).unwrap_or_default();
+    format!("tickwright_{port}={}", BASE64_URL_SAFE_NO_PAD.encode(digest(token)))
 }
 
 /// Secrets are kept and compared as digests, so neither memory nor timing gives one away.

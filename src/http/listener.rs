@@ -109,5 +109,7 @@ async fn converse(stream: TcpStream, routes: Router) -> Option<()> {
     });
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(IDLE_TIME_MAX).max_buf_size(HEAD_BYTES_MAX);
-    tokio::time::timeout(CONNECTION_TIME_MAX, http.serve_connection(TokioIo::new(stream), service)).await.ok()?.ok()
+    // A connection that becomes a WebSocket leaves these limits for the playtest's own.
+    let connection = http.serve_connection(TokioIo::new(stream), service).with_upgrades();
+    tokio::time::timeout(CONNECTION_TIME_MAX, connection).await.ok()?.ok()
 }

@@ -62,6 +62,10 @@ impl Catalogue {
         self.state().contents[0].0.game.clone()
     }
 
+    pub fn content(&self, hash: tickwright_net::ContentHash) -> Option<Content> {
+        self.state().contents.iter().find(|(content, _)| content.hash == hash).map(|it| it.0.clone())
+    }
+
     pub fn bytes(&self, hash: &str) -> Option<Bytes> {
         self.state().contents.iter().find(|(content, _)| content.hash.to_string() == hash).map(|it| it.1.clone())
     }

@@ -24,6 +24,7 @@ pub(crate) use tick_loop::{Question, Vitals};
 
 use crate::{
     App, Server, http,
+    playtest::Playtests,
     profile::{History, Metrics, system_names},
     server::PLAYERS_MAX,
 };
@@ -75,6 +76,7 @@ pub struct Host {
     /// The console's address.
     pub console: SocketAddr,
     pub(crate) mint: Arc<http::Mint>,
+    console_token: Option<String>,
     bots: Arc<HouseBots>,
     watcher: Option<Watcher>,
     tick_thread: TickThread,
@@ -108,6 +110,7 @@ impl Host {
         let bots = Arc::new(HouseBots::new(mint.clone(), seen_from_here(listen)));
 
         let players = http::player_routes(mint.clone(), catalogue.clone(), options.guests);
+        let playtests = Playtests::new(mint.clone(), catalogue.clone(), seen_from_here(listen));
         let console_state = http::Console {
             mint: mint.clone(),
             catalogue,
@@ -119,7 +122,8 @@ impl Host {
             bots: bots.clone(),
             clock,
         };
-        let sites = [(player_listener, players), (console_listener, console_state.clone().routes(console_token))];
+        let console_routes = console_state.clone().routes(console_token.as_deref(), playtests);
+        let sites = [(player_listener, players), (console_listener, console_routes)];
         let (stop_http, stopped) = oneshot::channel::<()>();
         let serving = http::prepare(sites, async {
             tokio::spawn(console_state.keep_history());
@@ -127,7 +131,13 @@ impl Host {
         })?;
         let http_thread = thread::Builder::new().name("http".into()).spawn(serving)?;
         bots.set_count(options.bots);
-        Ok(Self { listen, console, mint, bots, watcher, tick_thread, stop_http, http_thread })
+        Ok(Self { listen, console, mint, console_token, bots, watcher, tick_thread, stop_http, http_thread })
+    }
+
+    /// The link that opens the console on this machine. Off loopback it holds the token, so keep it out of logs.
+    pub fn console_link(&self) -> String {
+        let query = |token| form_urlencoded::Serializer::for_suffix("?".to_owned(), 1).append_pair("token", token).finish();
+        format!("http://{}/{}", seen_from_here(self.console), self.console_token.as_deref().map(query).unwrap_or_default())
     }
 
     /// Whether all of its threads are alive. If one is not, [`stop`](Self::stop) tells why.

@@ -14,10 +14,10 @@ use std::{
 use axum::{
     Extension, Json, Router,
     body::Bytes,
-    extract::{Request, State},
+    extract::State,
     http::StatusCode,
-    middleware::map_request,
-    routing::{get, post},
+    middleware::from_fn_with_state,
+    routing::post,
 };
 use crossbeam_channel::Sender;
 use tickwright_net::{KernelDrops, TokenGrant, Traffic, WallClock};
@@ -26,6 +26,7 @@ use tokio::sync::oneshot;
 use super::{Mint, Refused, guard, listener::LocalIp, mint::grant, parse_json};
 use crate::{
     Server,
+    playtest::Playtests,
     profile::History,
     serve::{Catalogue, HouseBots, Question, Vitals},
 };
@@ -47,15 +48,10 @@ pub(crate) struct Console {
 
 impl Console {
     /// With a token, every request needs it. Without, every request has to be local.
-    pub fn routes(self, token: Option<String>) -> Router {
-        let admit = move |request: Request| {
-            let headers = request.headers();
-            let caller =
-                token.as_ref().map_or_else(|| guard::require_local(headers), |it| guard::require_bearer(headers, it));
-            std::future::ready(caller.and(guard::require_same_origin(headers)).map(|()| request))
-        };
+    pub fn routes(self, token: Option<&str>, playtests: Playtests) -> Router {
         Router::new()
-            .route("/", get("Tickwright"))
+            .merge(crate::console::routes())
+            .route("/api/playtest", playtests.route())
             .route(
                 "/login",
                 post(async || Refused::new(StatusCode::NOT_FOUND, "this is the console; players use the other port")),
@@ -66,7 +62,7 @@ impl Console {
             .merge(game::routes())
             .merge(world::routes())
             .merge(actions::routes())
-            .layer(map_request(admit))
+            .layer(from_fn_with_state(token.map(Arc::from), guard::admit))
             .with_state(self)
     }
 

@@ -5,13 +5,14 @@ use serde_json::Value;
 const TEMPLATE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("page.css");
 
-/// The scripts share one scope, and `main.js` starts them.
+/// The scripts share one scope, and `main.js` starts them. The first three are the console's modules.
 const SCRIPT: &str = concat!(
+    include_str!("../../console/page/dom.js"),
+    include_str!("../../console/page/surface.js"),
+    include_str!("../../console/page/camera.js"),
     include_str!("recording.js"),
     include_str!("format.js"),
-    include_str!("dom.js"),
-    include_str!("surface.js"),
-    include_str!("camera.js"),
+    include_str!("framing.js"),
     include_str!("stage.js"),
     include_str!("playback.js"),
     include_str!("panel.js"),

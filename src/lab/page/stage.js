@@ -1,5 +1,5 @@
 // The picture of one view at one moment.
-/* exported Stage */
+/* exported Stage, teamColour */
 
 const TRAIL_MS = 700;
 const PULSE_MS = 500;
@@ -9,6 +9,12 @@ const HEALTH_BAR_PX = 28;
 const CORRECTION_LABEL_PX = { width: 56, height: 14 };
 /** The run gives a size only for actors. */
 const BYSTANDER_RADIUS_M = 0.4;
+const TEAM_COLOURS = 7;
+
+/** @param {Recording} recording @param {Actor | undefined} actor @returns {Colour} */
+function teamColour(recording, actor) {
+  return actor ? `team-${recording.teams.indexOf(actor.team) % TEAM_COLOURS}` : "muted";
+}
 
 class Stage {
   /** @param {HTMLCanvasElement} canvas @param {Recording} recording @param {View} view @param {Bounds} bounds */

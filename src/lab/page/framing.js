@@ -1,7 +1,5 @@
 // Which part of the world the panels show.
-/* exported frameAction, Camera */
-
-/** @typedef {{ left: number, top: number, right: number, bottom: number }} Bounds In metres. */
+/* exported frameAction */
 
 const CAMERA_MARGIN_M = 2.5;
 
@@ -25,19 +23,4 @@ function frameAction({ views, actors, server }) {
 function extent(metres) {
   const sorted = Float64Array.from(metres).sort();
   return [(sorted.at(0) ?? 0) - CAMERA_MARGIN_M, (sorted.at(-1) ?? 0) + CAMERA_MARGIN_M];
-}
-
-/** Fits some bounds into the middle of a surface. */
-class Camera {
-  /** @param {Bounds} bounds @param {Surface} surface */
-  constructor({ left, top, right, bottom }, { widthPx, heightPx }) {
-    this.pxPerM = Math.min(widthPx / (right - left), heightPx / (bottom - top));
-    /** @type {Point} */
-    this.originPx = [(widthPx - (left + right) * this.pxPerM) / 2, (heightPx - (top + bottom) * this.pxPerM) / 2];
-  }
-
-  /** @param {Point} place In metres. @returns {Point} In pixels. */
-  project([x, y]) {
-    return [this.originPx[0] + x * this.pxPerM, this.originPx[1] + y * this.pxPerM];
-  }
 }

@@ -1,0 +1,48 @@
+//! The console's page: HTML, CSS and ES modules, embedded as they are written.
+
+use axum::{
+    Router,
+    http::{HeaderName, header},
+    routing::get,
+};
+
+/// Only the page's own files may run, and no string may become markup.
+const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+    connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
+    require-trusted-types-for 'script'; trusted-types 'none'";
+
+/// The path, media type and text of each file.
+macro_rules! files {
+    ($($media_type:literal: $($name:literal),+;)+) => {
+        [$($((concat!("/page/", $name), $media_type, include_str!(concat!("page/", $name)))),+),+]
+    };
+}
+
+pub(crate) fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
+    let index = ("/", "text/html", include_str!("page/index.html"));
+    let files = files! {
+        "image/svg+xml": "icon.svg";
+        "text/css": "console.css", "views.css";
+        "text/javascript":
+            "api.js", "camera.js", "dom.js", "format.js", "ground.js", "header.js", "main.js", "network.js",
+            "poller.js", "surface.js", "table.js", "tables.js", "toast.js",
+            "play/controls.js", "play/hud.js", "play/session.js", "play/stage.js", "play/view.js",
+            "profiler/chart.js", "profiler/palette.js", "profiler/view.js",
+            "world/crowd.js", "world/inspector.js", "world/map.js", "world/view.js";
+    };
+    files
+        .into_iter()
+        .chain([index])
+        .fold(Router::new(), |router, (path, media_type, text)| router.route(path, get((headers(media_type), text))))
+}
+
+fn headers(media_type: &str) -> [(HeaderName, String); 5] {
+    [
+        (header::CONTENT_TYPE, format!("{media_type}; charset=utf-8")),
+        (header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY.into()),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff".into()),
+        (header::REFERRER_POLICY, "same-origin".into()),
+        // Another build may be serving on this port tomorrow.
+        (header::CACHE_CONTROL, "no-cache".into()),
+    ]
+}

@@ -1,0 +1,93 @@
+// Keys and the pointer, passed on as they are. What they come to is decided by the client in the host.
+
+import { isSpokenFor } from "../dom.js";
+
+/** @import { Camera } from "../camera.js" */
+/** @import { Point } from "../surface.js" */
+/** @import { Intent } from "./session.js" */
+
+/** By their place on the keyboard, whatever its layout. @type {Record<string, Point>} */
+const WALK_KEYS = {
+  KeyW: [0, -1], KeyA: [-1, 0], KeyS: [0, 1], KeyD: [1, 0],
+  ArrowUp: [0, -1], ArrowLeft: [-1, 0], ArrowDown: [0, 1], ArrowRight: [1, 0],
+};
+export const SKILL_KEYS = [..."1234567890"];
+/** A fast screen has many more frames than the client has. */
+const CURSOR_EVERY_MS = 12;
+
+export class Controls {
+  /** Where the player last clicked, until they take to the keys. @type {Point | undefined} */
+  goal;
+  /** @type {Set<string>} */
+  #held = new Set();
+  /** @type {Point | undefined} */
+  #pointerPx;
+  #isDragging = false;
+  #cursorSentMs = 0;
+  #camera;
+  #play;
+
+  /** @param {HTMLCanvasElement} canvas @param {Camera} camera @param {(intent: Intent) => void} play */
+  constructor(canvas, camera, play) {
+    this.#camera = camera;
+    this.#play = play;
+    addEventListener("keydown", (event) => canvas.checkVisibility() && !isSpokenFor(event) && this.#press(event));
+    addEventListener("keyup", ({ code }) => this.#held.delete(code) && this.#walk());
+    addEventListener("blur", () => this.release());
+    canvas.addEventListener("pointermove", ({ offsetX, offsetY }) => (this.#pointerPx = [offsetX, offsetY]));
+    canvas.addEventListener("pointerdown", ({ offsetX, offsetY, pointerId }) => {
+      [this.#pointerPx, this.#isDragging] = [[offsetX, offsetY], true];
+      canvas.setPointerCapture(pointerId);
+      this.#point();
+    });
+    canvas.addEventListener("lostpointercapture", () => (this.#isDragging = false));
+    canvas.addEventListener("contextmenu", (event) => event.preventDefault());
+    canvas.addEventListener("wheel", (event) => {
+      event.preventDefault();
+      camera.zoom(event.deltaY, [0, 0]);
+    });
+  }
+
+  /** The ground moves under a still pointer, so this is for every frame. @param {number} nowMs */
+  update(nowMs) {
+    if (nowMs - this.#cursorSentMs < CURSOR_EVERY_MS) return;
+    this.#cursorSentMs = nowMs;
+    this.#point();
+  }
+
+  /** Lets go of the keys, whose release the page will not hear of. */
+  release() {
+    if (this.#held.size === 0) return;
+    this.#held.clear();
+    this.#walk();
+  }
+
+  /** @param {KeyboardEvent} event */
+  #press(event) {
+    const slot = SKILL_KEYS.findIndex((key) => event.code === `Digit${key}`);
+    if (event.code in WALK_KEYS) {
+      // The arrows also move a slider that has the focus.
+      if (event.target instanceof HTMLInputElement && event.code.startsWith("Arrow")) return;
+      this.#held.add(event.code);
+      this.#walk();
+    } else if (slot >= 0 && !event.repeat) {
+      this.#point();
+      this.#play({ cast: slot });
+    } else if (event.code === "Escape") {
+      this.#play("cancel");
+    }
+  }
+
+  #walk() {
+    const sum = (/** @type {0 | 1} */ axis) => [...this.#held].reduce((total, code) => total + WALK_KEYS[code][axis], 0);
+    this.goal = undefined;
+    this.#play({ walk: [sum(0), sum(1)] });
+  }
+
+  #point() {
+    if (!this.#pointerPx) return;
+    const cursor = this.#camera.unproject(this.#pointerPx);
+    this.#play({ cursor });
+    if (this.#isDragging) this.#play({ walk_to: (this.goal = cursor) });
+  }
+}

@@ -1,0 +1,78 @@
+// The WebSocket to this tab's client, which runs in the host. src/playtest/ defines what goes each way.
+
+/** @import { Barrier } from "../api.js" */
+/** @import { Point } from "../surface.js" */
+
+/**
+ * @typedef {{ name: string, stacks: number, left_ms: number | null }} Buff
+ *
+ * @typedef {{ id: number, name: string, colour: string | null, at: Point, radians: number, radius_m: number,
+ *   is_ally: boolean, health: number, max_health: number, buffs: Buff[], cast: { name: string, fill: number } | null
+ * }} Figure
+ *
+ * @typedef {{ name: string, aim: string, range_m: number, cost: number, is_affordable: boolean,
+ *   charges: number | null, wait_ms: number, share_left: number }} Slot
+ *
+ * @typedef {{ at: Point, radians: number, tone: "help" | "attack" | "danger", is_pending: boolean, strength: number }
+ *   & ({ shape: "sector", radius_m: number, degrees: number } | { shape: "line", length_m: number, width_m: number })
+ * } Area
+ *
+ * @typedef {{ space: string, version: string, units: Figure[], ghost: Point, target: number | null, mana: number,
+ *   max_mana: number, skills: Slot[], projectiles: Point[], areas: Area[], barriers: Barrier[],
+ *   rtt_ms: number | null, corrections: number, latest_correction_m: number }} Frame
+ *
+ * @typedef {{ name: string | null, at: Point | null, is_own: boolean }} Party
+ * @typedef {{ type: "hit", from: Party, to: Party, skill: string | null, is_heal: boolean, amount: number,
+ *   absorbed: number }} Hit
+ * @typedef {Hit | { type: "died", unit: Party, killer: Party } | { type: "refused", skill: string, why: string }} Notice
+ *
+ * @typedef {{ rtt_ms: number, jitter_ms: number, loss_percent: number }} Link
+ * @typedef {{ walk: Point } | { walk_to: Point } | { cursor: Point } | { cast: number } | "cancel" | { link: Link }
+ * } Intent
+ */
+
+export class Session {
+  /** The newest, once the player is in the world. @type {Frame | undefined} */
+  frame;
+  #socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/api/playtest`);
+  #listening = new AbortController();
+
+  /**
+   * @param {{ name: string, unit: string, team?: string, space: string }} join
+   * @param {{ onOpen: () => void, onNotice: (notice: Notice) => void, onEnd: (why: string) => void }} listeners
+   */
+  constructor(join, { onOpen, onNotice, onEnd }) {
+    const options = { signal: this.#listening.signal };
+    const open = () => {
+      this.#send({ join });
+      onOpen();
+    };
+    /** @param {MessageEvent<string>} event */
+    const receive = ({ data }) => {
+      /** @type {{ ended: string } | { frame: Frame | null, notices: Notice[] }} */
+      const message = JSON.parse(data);
+      if ("ended" in message) return onEnd(message.ended);
+      this.#send("seen");
+      this.frame = message.frame ?? this.frame;
+      message.notices.forEach(onNotice);
+    };
+    this.#socket.addEventListener("open", open, options);
+    this.#socket.addEventListener("message", receive, options);
+    this.#socket.addEventListener("close", () => onEnd("the connection to the server was lost"), options);
+  }
+
+  /** @param {Intent} intent */
+  play(intent) {
+    this.#send({ play: intent });
+  }
+
+  close() {
+    this.#listening.abort();
+    this.#socket.close();
+  }
+
+  /** @param {unknown} message */
+  #send(message) {
+    if (this.#socket.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(message));
+  }
+}

@@ -1,0 +1,135 @@
+// The picture of one frame of play.
+
+import { Camera } from "../camera.js";
+import { formatCount } from "../format.js";
+import { Surface } from "../surface.js";
+
+/** @import { Ground } from "../ground.js" */
+/** @import { Colour, Point } from "../surface.js" */
+/** @import { Area, Figure, Frame, Hit } from "./session.js" */
+
+const FIRST_PX_PER_M = 26;
+const BAR_PX = { width: 44, height: 4 };
+const FLOATER = { lifeMs: 1100, risePx: 44, spreadPx: 26, countMax: 200 };
+/** Only the nearest have their names and buffs written, so that a crowd stays legible. */
+const NAMEPLATES_MAX = 40;
+const AREA_COLOURS = { help: "good", attack: "accent", danger: "bad" };
+
+export class Stage {
+  camera = new Camera({ left: 0, top: 0, right: 1, bottom: 1 }, { widthPx: FIRST_PX_PER_M, heightPx: FIRST_PX_PER_M });
+  /** @type {{ text: string, at: Point, colour: Colour, isOwn: boolean, bornMs: number, driftPx: number }[]} */
+  #floaters = [];
+  #canvas;
+
+  /** @param {HTMLCanvasElement} canvas */
+  constructor(canvas) {
+    this.#canvas = canvas;
+  }
+
+  /** Sends a hit's number floating up. @param {Hit} hit */
+  float({ from, to, is_heal, amount, absorbed }) {
+    if (!to.at || amount + absorbed === 0) return;
+    this.#floaters.push({
+      text: amount ? `${is_heal ? "+" : ""}${formatCount(amount)}` : `(${formatCount(absorbed)})`,
+      at: to.at,
+      colour: is_heal ? "good" : to.is_own ? "bad" : from.is_own ? "warn" : "muted",
+      isOwn: from.is_own || to.is_own,
+      bornMs: performance.now(),
+      driftPx: (2 * Math.random() - 1) * FLOATER.spreadPx,
+    });
+    if (this.#floaters.length > FLOATER.countMax) this.#floaters.shift();
+  }
+
+  /**
+   * @param {Frame | undefined} frame @param {number} nowMs
+   * @param {{ ground?: Ground, goal?: Point, rangeM?: number, showsGhost: boolean }} extras
+   */
+  draw(frame, nowMs, { ground, goal, rangeM, showsGhost }) {
+    const { camera } = this;
+    const surface = new Surface(this.#canvas);
+    if (!frame) return;
+    const [own] = frame.units;
+    camera.centre(own.at, surface);
+    ground?.draw(surface, camera, frame.barriers);
+    for (const area of frame.areas) this.#area(surface, area);
+    if (rangeM) surface.ring(camera.project(own.at), rangeM * camera.pxPerM, "accent", { dashed: true });
+    if (goal && Math.hypot(goal[0] - own.at[0], goal[1] - own.at[1]) > own.radius_m) {
+      surface.ring(camera.project(goal), 5, "good", { widthPx: 1.5 });
+    }
+    if (showsGhost) {
+      surface.disc(camera.project(frame.ghost), own.radius_m * camera.pxPerM, "ink", { opacity: 0.1 });
+      surface.ring(camera.project(frame.ghost), own.radius_m * camera.pxPerM, "ink", { dashed: true, opacity: 0.8 });
+    }
+    for (const unit of frame.units) this.#body(surface, unit, unit === own ? "ink" : unit.id === frame.target ? "bad" : "");
+    for (const at of frame.projectiles) {
+      surface.disc(camera.project(at), 9, "warn", { opacity: 0.25 });
+      surface.disc(camera.project(at), 4, "warn");
+    }
+    frame.units.forEach((unit, index) => this.#plate(surface, unit, index < NAMEPLATES_MAX));
+    this.#numbers(surface, nowMs);
+  }
+
+  /** @param {Surface} surface @param {Area} area */
+  #area(surface, area) {
+    const { pxPerM } = this.camera;
+    const context = surface.begin(AREA_COLOURS[area.tone], area.is_pending ? 0.05 : area.strength * (area.tone === "help" ? 0.04 : 0.16));
+    context.save();
+    context.translate(...this.camera.project(area.at));
+    context.rotate(area.radians);
+    if (area.shape === "line") {
+      context.rect(0, (-area.width_m / 2) * pxPerM, area.length_m * pxPerM, area.width_m * pxPerM);
+    } else {
+      const halfRadians = (area.degrees * Math.PI) / 360;
+      if (area.degrees < 360) context.moveTo(0, 0);
+      context.arc(0, 0, area.radius_m * pxPerM, -halfRadians, halfRadians);
+      context.closePath();
+    }
+    context.fill();
+    context.globalAlpha = Math.min(1, context.globalAlpha * (area.is_pending ? 12 : 4));
+    context.lineWidth = 1.5;
+    context.setLineDash(area.is_pending ? [5, 5] : []);
+    context.stroke();
+    context.restore();
+  }
+
+  /** @param {Surface} surface @param {Figure} unit @param {Colour} ringColour */
+  #body(surface, { at, radians, radius_m, colour, health }, ringColour) {
+    const [x, y] = this.camera.project(at);
+    const radiusPx = Math.max(3, radius_m * this.camera.pxPerM);
+    const ahead = (/** @type {number} */ px) => /** @type {Point} */ ([x + px * Math.cos(radians), y + px * Math.sin(radians)]);
+    surface.disc([x, y], radiusPx, colour ?? "accent", { opacity: health > 0 ? 1 : 0.25 });
+    if (health > 0) surface.line([ahead(radiusPx * 0.35), ahead(radiusPx * 0.85)], "page", { widthPx: 2.5 });
+    if (ringColour) surface.ring([x, y], radiusPx + 3, ringColour, { widthPx: 1.5 });
+  }
+
+  /** @param {Surface} surface @param {Figure} unit @param {boolean} hasWords */
+  #plate(surface, { name, at, radius_m, is_ally, health, max_health, buffs, cast }, hasWords) {
+    const [x, y] = this.camera.project(at);
+    if (x < -BAR_PX.width || y < 0 || x > surface.widthPx + BAR_PX.width || y > surface.heightPx + BAR_PX.width) return;
+    const reachPx = radius_m * this.camera.pxPerM + 8;
+    /** @param {number} top @param {number} share @param {Colour} colour */
+    const bar = (top, share, colour) => {
+      surface.box([x - BAR_PX.width / 2, top], [BAR_PX.width, BAR_PX.height], "border");
+      surface.box([x - BAR_PX.width / 2, top], [BAR_PX.width * Math.min(1, share), BAR_PX.height], colour);
+    };
+    if (health > 0) bar(y - reachPx - BAR_PX.height, health / max_health, is_ally ? "good" : "bad");
+    if (cast) bar(y + reachPx, cast.fill, "warn");
+    if (!hasWords) return;
+    surface.label(name, [x, y - reachPx - 13], health > 0 ? "ink" : "muted");
+    const timedBuffs = buffs.filter((buff) => buff.left_ms !== null).map((buff) => buff.name);
+    surface.label([...new Set(timedBuffs)].join(" · "), [x, y - reachPx - 26], "portal", { sizePx: 10 });
+    if (cast) surface.label(cast.name, [x, y + reachPx + 13], "warn", { sizePx: 10 });
+  }
+
+  /** @param {Surface} surface @param {number} nowMs */
+  #numbers(surface, nowMs) {
+    this.#floaters = this.#floaters.filter(({ bornMs }) => nowMs - bornMs < FLOATER.lifeMs);
+    for (const { text, at, colour, isOwn, bornMs, driftPx } of this.#floaters) {
+      const age = Math.max(0, nowMs - bornMs) / FLOATER.lifeMs;
+      const [x, y] = this.camera.project(at);
+      const gone = Math.sqrt(age);
+      const style = { bold: true, sizePx: isOwn ? 18 : 12, opacity: 1 - age ** 3 };
+      surface.label(text, [x + driftPx * gone, y - 24 - FLOATER.risePx * gone], colour, style);
+    }
+  }
+}

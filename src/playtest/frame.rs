@@ -1,0 +1,194 @@
+//! All that a tab draws in one frame, with every rule already applied. Places are in metres.
+
+use std::collections::BTreeMap;
+
+use glam::Vec2;
+use serde::Serialize;
+use tickwright_client::{
+    Body, Buffs, CastPhase, Casting, Client, Cooldown, Endpoint, Health, MaxHealth, MaxMana, Name, Side, Unit,
+};
+use tickwright_data::{AimKind, SkillId, Tables};
+
+use super::{
+    aim,
+    spectacle::{Patch, Spectacle},
+};
+
+/// In a larger crowd, the nearest are drawn.
+const FIGURES_MAX: usize = 400;
+
+#[derive(Serialize)]
+pub(super) struct Frame<'a> {
+    /// The tab fetches the map again when either of these changes.
+    space: &'a str,
+    version: String,
+    /// The player's own first.
+    units: Vec<Figure<'a>>,
+    /// Where the server last had the player.
+    ghost: Vec2,
+    /// The unit that a skill for enemies would take.
+    target: Option<u64>,
+    mana: u32,
+    max_mana: u32,
+    skills: Vec<Slot<'a>>,
+    projectiles: Vec<Vec2>,
+    areas: Vec<Patch>,
+    barriers: Vec<Fence>,
+    rtt_ms: Option<f32>,
+    corrections: u64,
+    latest_correction_m: f32,
+}
+
+#[derive(Serialize)]
+struct Figure<'a> {
+    id: u64,
+    name: String,
+    colour: Option<&'a str>,
+    at: Vec2,
+    radians: f32,
+    radius_m: f32,
+    is_ally: bool,
+    health: u32,
+    max_health: u32,
+    buffs: Vec<Badge<'a>>,
+    cast: Option<CastBar<'a>>,
+}
+
+#[derive(Serialize)]
+struct Badge<'a> {
+    name: &'a str,
+    stacks: u8,
+    left_ms: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct CastBar<'a> {
+    name: &'a str,
+    /// It rises through a wind-up, and falls through a channel.
+    fill: f32,
+}
+
+#[derive(Serialize)]
+struct Slot<'a> {
+    name: &'a str,
+    aim: AimKind,
+    range_m: f32,
+    cost: u32,
+    is_affordable: bool,
+    /// Absent unless it can store several.
+    charges: Option<u32>,
+    wait_ms: u32,
+    /// Of the cooldown that it is waiting for.
+    share_left: f32,
+}
+
+#[derive(Serialize)]
+struct Fence {
+    from: Vec2,
+    to: Vec2,
+    radius_m: f32,
+}
+
+impl<'a> Frame<'a> {
+    /// There is none until the player's unit is in the world.
+    pub fn of(client: &'a Client, spectacle: &Spectacle, cursor_m: Option<Vec2>) -> Option<Self> {
+        let (own, tables, corrections) = (client.own()?, client.tables()?, client.corrections());
+        let mut units: Vec<Unit> = client.units().collect();
+        let away = |unit: &Unit| unit.at_m.distance_squared(own.at_m);
+        units[1..].sort_unstable_by(|a, b| away(a).total_cmp(&away(b)));
+        units.truncate(FIGURES_MAX);
+        let own_side = own.side();
+        let figure = |unit: Unit<'a>| {
+            let casting = if unit.is_own { client.casting() } else { spectacle.casting(unit.id()) };
+            Figure::of(unit, own_side, casting.and_then(|casting| CastBar::of(casting, tables)), client)
+        };
+        let fences = client.barriers().map(|(_, barrier)| Fence {
+            from: barrier.obstacle.from_cm.as_vec2() / 100.0,
+            to: barrier.obstacle.to_cm.as_vec2() / 100.0,
+            radius_m: barrier.obstacle.radius_cm as f32 / 100.0,
+        });
+        Some(Self {
+            space: &client.space()?.name,
+            version: client.content()?.hash.to_string(),
+            units: units.into_iter().map(figure).collect(),
+            ghost: client.confirmed_m()?,
+            target: aim::nearest(client, AimKind::Enemy, cursor_m).map(|unit| unit.0),
+            mana: client.mana(),
+            max_mana: own.get().map_or(0, |MaxMana(points)| points),
+            // All or none, since a key goes by its place.
+            skills: (client.skills().into_iter().map(|it| Slot::of(it, client)).collect::<Option<_>>())
+                .unwrap_or_default(),
+            projectiles: client.projectiles().map(|projectile| projectile.at_m).collect(),
+            areas: spectacle.patches(client),
+            barriers: fences.collect(),
+            rtt_ms: client.session().round_trip().map(|time| time.as_secs_f32() * 1e3),
+            corrections: corrections.count,
+            latest_correction_m: corrections.latest_m,
+        })
+    }
+}
+
+impl<'a> Figure<'a> {
+    fn of(unit: Unit<'a>, own_side: Side, cast: Option<CastBar<'a>>, client: &'a Client) -> Self {
+        let Buffs(buffs) = unit.get().unwrap_or_default();
+        let badges = buffs.iter().filter_map(|held| {
+            let game = &client.content()?.game;
+            let (row, ticks_left) = (game.tables.buffs.get(held.buff)?, held.ticks_left(client.session().tick()?));
+            let left_ms = ticks_left.map(|ticks| ticks * 1000 / u64::from(game.settings.tick_hz));
+            Some(Badge { name: title(&row.id, &row.client), stacks: held.stacks, left_ms })
+        });
+        Self {
+            id: unit.id().0,
+            name: name_of(unit),
+            colour: unit.row().and_then(|row| row.client.get("colour")).map(String::as_str),
+            at: unit.at_m,
+            radians: unit.facing_radians,
+            radius_m: unit.get().map_or(0.0, |Body { radius_cm }| f32::from(radius_cm) / 100.0),
+            is_ally: unit.side() == own_side,
+            health: unit.get().map_or(0, |Health(points)| points),
+            max_health: unit.get().map_or(1, |MaxHealth(points)| points),
+            buffs: badges.collect(),
+            cast,
+        }
+    }
+}
+
+impl<'a> CastBar<'a> {
+    fn of(Casting { skill, phase, progress }: Casting, tables: &'a Tables) -> Option<Self> {
+        let fill = match phase {
+            CastPhase::WindUp => progress,
+            CastPhase::Channel => 1.0 - progress,
+            CastPhase::Release | CastPhase::Recovery | CastPhase::Stopped => return None,
+        };
+        tables.skills.get(skill).map(|row| Self { name: title(&row.id, &row.client), fill })
+    }
+}
+
+impl<'a> Slot<'a> {
+    fn of(pressed: SkillId, client: &'a Client) -> Option<Self> {
+        let Cooldown { skill, charges, wait } = client.cooldown(pressed)?;
+        let (row, wait_ms) = (client.tables()?.skills.get(skill)?, wait.as_millis() as u32);
+        let whole_ms = if charges == 0 { row.cooldown_ms } else { row.gcd_ms };
+        Some(Self {
+            name: title(&row.id, &row.client),
+            aim: row.aim,
+            range_m: row.range_cm as f32 / 100.0,
+            cost: row.cost,
+            is_affordable: row.cost <= client.mana(),
+            charges: (row.charges > 1).then_some(charges),
+            wait_ms,
+            share_left: wait_ms as f32 / whole_ms.max(wait_ms).max(1) as f32,
+        })
+    }
+}
+
+/// A unit without a name of its own goes by its row's.
+pub(super) fn name_of(unit: Unit) -> String {
+    let of_row = || unit.row().map(|row| title(&row.id, &row.client).into());
+    unit.get().map(|Name(name)| name).or_else(of_row).unwrap_or_default()
+}
+
+/// A row's `client.name`, or else its id.
+pub(super) fn title<'a>(id: &'a str, client_columns: &'a BTreeMap<String, String>) -> &'a str {
+    client_columns.get("name").map_or(id, String::as_str)
+}

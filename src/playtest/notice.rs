@@ -1,0 +1,44 @@
+//! Events that a tab shows once, as a number that floats up or a line in its log.
+
+use glam::Vec2;
+use serde::Serialize;
+use tickwright_client::{CastRefused, Client, Died, Event, Hit, UnitId};
+use tickwright_data::SkillId;
+
+use super::frame::{name_of, title};
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub(super) enum Notice {
+    Hit { from: Party, to: Party, skill: Option<String>, is_heal: bool, amount: u32, absorbed: u32 },
+    Died { unit: Party, killer: Party },
+    Refused { skill: String, why: String },
+}
+
+/// A unit that is out of view has neither name nor place.
+#[derive(Serialize)]
+pub(super) struct Party {
+    name: Option<String>,
+    at: Option<Vec2>,
+    is_own: bool,
+}
+
+impl Notice {
+    pub fn of(event: &Event, client: &Client) -> Option<Self> {
+        let Event::Happened(happening) = event else { return None };
+        let skill_name = |skill: SkillId| client.tables()?.skills.get(skill).map(|it| title(&it.id, &it.client).into());
+        let party = |id: UnitId| {
+            let unit = client.unit(id);
+            Party { name: unit.map(name_of), at: unit.map(|it| it.at_m), is_own: unit.is_some_and(|it| it.is_own) }
+        };
+        if let Some(Hit { from, to, skill, is_heal, amount, absorbed, .. }) = happening.get() {
+            let (skill, absorbed) = (skill.and_then(skill_name), absorbed.unwrap_or_default());
+            Some(Self::Hit { from: party(from), to: party(to), skill, is_heal, amount, absorbed })
+        } else if let Some(Died { unit, killer, .. }) = happening.get() {
+            Some(Self::Died { unit: party(unit), killer: party(killer) })
+        } else {
+            let CastRefused { skill, why } = happening.get()?;
+            Some(Self::Refused { skill: skill_name(skill).unwrap_or_default(), why: why.to_string() })
+        }
+    }
+}
