@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { buildPrograms, launchBrowser } from "./rig.js";
 
 const MARKUP_NAME = "</script><b>x";
 const SCENE = `
@@ -30,13 +30,10 @@ const pageFile = join(directory, "lab.html");
 let browser;
 
 before(async () => {
-  assert.ok(process.env.CHROMIUM, "CHROMIUM must be the browser's path; web/check sets it");
   const sceneFile = join(directory, "scene.toml");
   writeFileSync(sceneFile, SCENE);
-  execFileSync("cargo", ["run", "--quiet", "--", "lab", sceneFile, "--rtt", "150", "--html", pageFile], {
-    cwd: join(import.meta.dirname, ".."),
-  });
-  browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
+  execFileSync(buildPrograms().tickwright, ["lab", sceneFile, "--rtt", "150", "--html", pageFile]);
+  browser = await launchBrowser();
 });
 
 after(async () => {

@@ -4,6 +4,7 @@ mod actions;
 mod command_line;
 mod http;
 mod profiler;
+mod playtest;
 mod reload;
 mod rig;
 mod sockets;

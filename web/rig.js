@@ -1,0 +1,37 @@
+// What the browser tests share: the programs that `cargo test` builds, a browser, and servers on free ports.
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { chromium } from "playwright-core";
+
+/** The paths of the binary and the examples, by name. After `cargo test`, this builds nothing. */
+export function buildPrograms() {
+  const options = { cwd: join(import.meta.dirname, ".."), encoding: "utf8", maxBuffer: Infinity };
+  const lines = execFileSync("cargo", ["test", "--no-run", "--quiet", "--message-format=json"], options);
+  const artifacts = lines.trim().split("\n").map((line) => JSON.parse(line));
+  const programs = artifacts.filter(({ executable, profile }) => executable && !profile.test);
+  return Object.fromEntries(programs.map(({ target, executable }) => [target.name, executable]));
+}
+
+export function launchBrowser() {
+  assert.ok(process.env.CHROMIUM, "CHROMIUM must be the browser's path; web/check sets it");
+  return chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/** Runs `serve` until `stop` is called. */
+export async function serve(program, options, { cwd, console = "127.0.0.1:0" }) {
+  const addresses = ["--listen", "127.0.0.1:0", "--console", console];
+  const server = spawn(program, ["serve", "--json", ...addresses, ...options], { cwd });
+  let log = "";
+  server.stderr.on("data", (text) => (log += text));
+  const exited = once(server, "exit");
+  const [ready] = await Promise.race([once(createInterface(server.stdout), "line"), exited]);
+  assert.equal(typeof ready, "string", log);
+  const stop = () => {
+    server.kill();
+    return exited;
+  };
+  return { address: JSON.parse(ready).console, stop };
+}
