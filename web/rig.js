@@ -6,12 +6,15 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
 
-/** The paths of the binary and the examples, by name. After `cargo test`, this builds nothing. */
+/**
+ * The paths of the binary and the examples, by name.
+ * Examples bring in the tests' features, so after `cargo test` this builds nothing.
+ */
 export function buildPrograms() {
   const options = { cwd: join(import.meta.dirname, ".."), encoding: "utf8", maxBuffer: Infinity };
-  const lines = execFileSync("cargo", ["test", "--no-run", "--quiet", "--message-format=json"], options);
+  const lines = execFileSync("cargo", ["build", "--bins", "--examples", "--quiet", "--message-format=json"], options);
   const artifacts = lines.trim().split("\n").map((line) => JSON.parse(line));
-  const programs = artifacts.filter(({ executable, profile }) => executable && !profile.test);
+  const programs = artifacts.filter(({ executable }) => executable);
   return Object.fromEntries(programs.map(({ target, executable }) => [target.name, executable]));
 }
 

@@ -63,6 +63,9 @@ enum Tone {
 impl Spectacle {
     /// Takes in the client's last update.
     pub fn follow(&mut self, client: &Client) {
+        if client.events().iter().any(|event| matches!(event, Event::ChangedSpace)) {
+            *self = Self::default();
+        }
         let Some((tick, content)) = client.session().tick().zip(client.content()) else { return };
         let time = Time { tick, tick_hz: content.game.settings.tick_hz };
         self.time = time;
