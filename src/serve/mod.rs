@@ -136,8 +136,13 @@ impl Host {
 
     /// The link that opens the console on this machine. Off loopback it holds the token, so keep it out of logs.
     pub fn console_link(&self) -> String {
-        let query = |token| form_urlencoded::Serializer::for_suffix("?".to_owned(), 1).append_pair("token", token).finish();
-        format!("http://{}/{}", seen_from_here(self.console), self.console_token.as_deref().map(query).unwrap_or_default())
+        let query =
+            |token| form_urlencoded::Serializer::for_suffix("?".to_owned(), 1).append_pair("token", token).finish();
+        format!(
+            "http://{}/{}",
+            seen_from_here(self.console),
+            self.console_token.as_deref().map(query).unwrap_or_default()
+        )
     }
 
     /// Whether all of its threads are alive. If one is not, [`stop`](Self::stop) tells why.

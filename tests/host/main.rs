@@ -3,8 +3,8 @@
 mod actions;
 mod command_line;
 mod http;
-mod profiler;
 mod playtest;
+mod profiler;
 mod reload;
 mod rig;
 mod sockets;

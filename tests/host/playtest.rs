@@ -105,7 +105,9 @@ fn a_bad_message_ends_only_its_own_tab_and_says_why() {
 
     let mut tab = Tab::join(&host, "ada");
     let link = json!({ "rtt_ms": -1, "jitter_ms": 1e300, "loss_percent": -5 });
-    for intent in [json!({ "cast": 99 }), json!({ "cursor": [1e30, -1e30] }), json!({ "cast": 2 }), json!({ "link": link })] {
+    for intent in
+        [json!({ "cast": 99 }), json!({ "cursor": [1e30, -1e30] }), json!({ "cast": 2 }), json!({ "link": link })]
+    {
         tab.send(json!({ "play": intent }));
         (0..20).for_each(|_| drop(tab.frame()));
     }

@@ -43,7 +43,10 @@ export class Camera {
     this.originPx = [pixelX - x * this.pxPerM, pixelY - y * this.pxPerM];
   }
 
-  /** Zooms out as far as a wheel has turned, keeping what is at a pixel there. @param {number} wheelPx @param {Point} pixel */
+  /**
+   * Zooms out as far as a wheel has turned, keeping what is at a pixel there.
+   * @param {number} wheelPx @param {Point} pixel
+   */
   zoom(wheelPx, pixel) {
     const place = this.unproject(pixel);
     this.pxPerM = Math.min(PX_PER_M_MAX, Math.max(PX_PER_M_MIN, this.pxPerM * Math.exp(-wheelPx * ZOOM_PER_WHEEL_PX)));

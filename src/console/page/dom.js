@@ -26,7 +26,10 @@ export function listItem(text) {
   return make("li", "", text);
 }
 
-/** Leaves text that has not changed alone, and with it the reader's selection. @param {Element} element @param {string} text */
+/**
+ * Leaves text that has not changed alone, and with it the reader's selection.
+ * @param {Element} element @param {string} text
+ */
 export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
@@ -73,7 +76,10 @@ export function setOptions(menu, options, preferred) {
   if (wanted !== undefined && menu.value !== wanted) menu.value = wanted;
 }
 
-/** Whether a key press is not for a shortcut: it is typed into a field, or is the browser's. @param {KeyboardEvent} event */
+/**
+ * Whether a key press is not for a shortcut: it is typed into a field, or is the browser's.
+ * @param {KeyboardEvent} event
+ */
 export function isSpokenFor({ target, ctrlKey, metaKey, altKey }) {
   const fields = "select, input:not([type=range], [type=checkbox], [type=radio])";
   return ctrlKey || metaKey || altKey || (target instanceof Element && target.matches(fields));

@@ -39,5 +39,6 @@ export function plural(count, noun) {
 
 /** @param {{ name: string, stacks: number, left_ms: number | null }} buff */
 export function describeBuff({ name, stacks, left_ms }) {
-  return [name, stacks > 1 && `×${stacks}`, left_ms !== null && `${(left_ms / 1000).toFixed(1)} s`].filter(Boolean).join(" ");
+  const left = left_ms !== null && `${(left_ms / 1000).toFixed(1)} s`;
+  return [name, stacks > 1 && `×${stacks}`, left].filter(Boolean).join(" ");
 }

@@ -63,7 +63,12 @@ function trafficTable(selector, title) {
     select(selector, HTMLTableElement),
     [
       { title, value: (row) => row.name },
-      { title: "A tick", value: (row) => row.bytes_per_tick, format: formatBytes, bar: (row) => row.bytes_per_tick / largest },
+      {
+        title: "A tick",
+        value: (row) => row.bytes_per_tick,
+        format: formatBytes,
+        bar: (row) => row.bytes_per_tick / largest,
+      },
     ],
     { sortBy: "A tick" },
   );

@@ -8,7 +8,8 @@ const LINES_MAX = 4;
 
 /** @param {"good" | "bad"} tone @param {string} title @param {string[]} lines */
 export function toast(tone, title, lines = []) {
-  const shown = lines.length > LINES_MAX ? [...lines.slice(0, LINES_MAX), `and ${lines.length - LINES_MAX} more`] : lines;
+  const shown = lines.slice(0, LINES_MAX);
+  if (lines.length > LINES_MAX) shown.push(`and ${lines.length - LINES_MAX} more`);
   const element = make("div", `toast ${tone}`, make("strong", "", title), ...shown.map((line) => make("p", "", line)));
   const toasts = select("#toasts", HTMLElement);
   toasts.append(element);

@@ -12,11 +12,7 @@ use std::{
 };
 
 use axum::{
-    Extension, Json, Router,
-    body::Bytes,
-    extract::State,
-    http::StatusCode,
-    middleware::from_fn_with_state,
+    Extension, Json, Router, body::Bytes, extract::State, http::StatusCode, middleware::from_fn_with_state,
     routing::post,
 };
 use crossbeam_channel::Sender;

@@ -79,9 +79,9 @@ export class Controls {
   }
 
   #walk() {
-    const sum = (/** @type {0 | 1} */ axis) => [...this.#held].reduce((total, code) => total + WALK_KEYS[code][axis], 0);
+    const ways = [...this.#held].map((code) => WALK_KEYS[code]);
     this.goal = undefined;
-    this.#play({ walk: [sum(0), sum(1)] });
+    this.#play({ walk: ways.reduce(([x, y], [dx, dy]) => [x + dx, y + dy], [0, 0]) });
   }
 
   #point() {

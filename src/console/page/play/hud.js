@@ -66,11 +66,12 @@ export class Hud {
   /** @param {HTMLButtonElement} button @param {Slot} slot @param {number} index */
   #fillSlot(button, { name, aim, range_m, cost, is_affordable, charges, wait_ms, share_left }, index) {
     const wait = wait_ms ? (wait_ms / 1000).toFixed(wait_ms < 10_000 ? 1 : 0) : "";
-    const texts = [SKILL_KEYS[index] ?? "", wait, name, cost ? String(cost) : "", charges === null ? "" : `×${charges}`];
+    const texts = [SKILL_KEYS[index] ?? "", wait, name, String(cost || ""), charges === null ? "" : `×${charges}`];
     texts.forEach((text, part) => setText(button.children[part], text));
     setShare(button, share_left);
     button.classList.toggle("unaffordable", !is_affordable);
-    button.title = [name, `aim: ${aim}`, range_m && `${range_m} m`, cost && `${cost} mana`].filter(Boolean).join(" · ");
+    const facts = [name, `aim: ${aim}`, range_m && `${range_m} m`, cost && `${cost} mana`];
+    button.title = facts.filter(Boolean).join(" · ");
     button.onclick = () => this.#onCast(index);
     button.onpointerenter = () => (this.hoveredSlot = index);
     button.onpointerleave = () => (this.hoveredSlot = -1);

@@ -24,7 +24,8 @@
  * @typedef {{ name: string | null, at: Point | null, is_own: boolean }} Party
  * @typedef {{ type: "hit", from: Party, to: Party, skill: string | null, is_heal: boolean, amount: number,
  *   absorbed: number }} Hit
- * @typedef {Hit | { type: "died", unit: Party, killer: Party } | { type: "refused", skill: string, why: string }} Notice
+ * @typedef {Hit | { type: "died", unit: Party, killer: Party } | { type: "refused", skill: string, why: string }
+ * } Notice
  *
  * @typedef {{ rtt_ms: number, jitter_ms: number, loss_percent: number }} Link
  * @typedef {{ walk: Point } | { walk_to: Point } | { cursor: Point } | { cast: number } | "cancel" | { link: Link }

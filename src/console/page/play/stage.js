@@ -13,7 +13,13 @@ const BAR_PX = { width: 44, height: 4 };
 const FLOATER = { lifeMs: 1100, risePx: 44, spreadPx: 26, countMax: 200 };
 /** Only the nearest have their names and buffs written, so that a crowd stays legible. */
 const NAMEPLATES_MAX = 40;
-const AREA_COLOURS = { help: "good", attack: "accent", danger: "bad" };
+/** Auras pulse all the time, so help is the faintest. */
+const AREA_STYLES = {
+  help: { colour: "good", opacity: 0.03 },
+  attack: { colour: "accent", opacity: 0.16 },
+  danger: { colour: "bad", opacity: 0.13 },
+};
+const AREA_EDGE_BOOST = 4;
 
 export class Stage {
   camera = new Camera({ left: 0, top: 0, right: 1, bottom: 1 }, { widthPx: FIRST_PX_PER_M, heightPx: FIRST_PX_PER_M });
@@ -60,7 +66,9 @@ export class Stage {
       surface.disc(camera.project(frame.ghost), own.radius_m * camera.pxPerM, "ink", { opacity: 0.1 });
       surface.ring(camera.project(frame.ghost), own.radius_m * camera.pxPerM, "ink", { dashed: true, opacity: 0.8 });
     }
-    for (const unit of frame.units) this.#body(surface, unit, unit === own ? "ink" : unit.id === frame.target ? "bad" : "");
+    for (const unit of frame.units) {
+      this.#body(surface, unit, unit === own ? "ink" : unit.id === frame.target ? "bad" : "");
+    }
     for (const at of frame.projectiles) {
       surface.disc(camera.project(at), 9, "warn", { opacity: 0.25 });
       surface.disc(camera.project(at), 4, "warn");
@@ -72,7 +80,8 @@ export class Stage {
   /** @param {Surface} surface @param {Area} area */
   #area(surface, area) {
     const { pxPerM } = this.camera;
-    const context = surface.begin(AREA_COLOURS[area.tone], area.is_pending ? 0.05 : area.strength * (area.tone === "help" ? 0.04 : 0.16));
+    const { colour, opacity } = AREA_STYLES[area.tone];
+    const context = surface.begin(colour, area.is_pending ? 0 : opacity * area.strength);
     context.save();
     context.translate(...this.camera.project(area.at));
     context.rotate(area.radians);
@@ -85,7 +94,7 @@ export class Stage {
       context.closePath();
     }
     context.fill();
-    context.globalAlpha = Math.min(1, context.globalAlpha * (area.is_pending ? 12 : 4));
+    context.globalAlpha = AREA_EDGE_BOOST * opacity * area.strength;
     context.lineWidth = 1.5;
     context.setLineDash(area.is_pending ? [5, 5] : []);
     context.stroke();
@@ -96,7 +105,8 @@ export class Stage {
   #body(surface, { at, radians, radius_m, colour, health }, ringColour) {
     const [x, y] = this.camera.project(at);
     const radiusPx = Math.max(3, radius_m * this.camera.pxPerM);
-    const ahead = (/** @type {number} */ px) => /** @type {Point} */ ([x + px * Math.cos(radians), y + px * Math.sin(radians)]);
+    /** @param {number} px @returns {Point} */
+    const ahead = (px) => [x + px * Math.cos(radians), y + px * Math.sin(radians)];
     surface.disc([x, y], radiusPx, colour ?? "accent", { opacity: health > 0 ? 1 : 0.25 });
     if (health > 0) surface.line([ahead(radiusPx * 0.35), ahead(radiusPx * 0.85)], "page", { widthPx: 2.5 });
     if (ringColour) surface.ring([x, y], radiusPx + 3, ringColour, { widthPx: 1.5 });

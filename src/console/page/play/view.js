@@ -110,7 +110,11 @@ export class PlayView {
 
   #setLink() {
     const [rtt_ms, jitter_ms, loss_percent] = this.#sliders.map((slider) => slider.valueAsNumber);
-    setFields(this.#root, { "link-rtt": `${rtt_ms} ms`, "link-jitter": `±${jitter_ms} ms`, "link-loss": `${loss_percent}%` });
+    setFields(this.#root, {
+      "link-rtt": `${rtt_ms} ms`,
+      "link-jitter": `±${jitter_ms} ms`,
+      "link-loss": `${loss_percent}%`,
+    });
     this.#session?.play({ link: { rtt_ms, jitter_ms, loss_percent } });
   }
 }

@@ -6,7 +6,7 @@ import { colourOf } from "./palette.js";
 /** @import { Tick } from "../api.js" */
 /** @typedef {{ systems: string[], ticks: Tick[], tickCount: number, budgetMs: number }} Timeline */
 
-const MARGIN_PX = { left: 58, right: 12, top: 12, bottom: 22 };
+const MARGIN_PX = { left: 58, right: 18, top: 12, bottom: 22 };
 const BAR_PX_MIN = 3;
 const GRID_LINES = 4;
 const TIME_MARKS = 6;
@@ -54,7 +54,9 @@ export class Chart {
     const { surface, timeline } = this;
     this.#axes();
     this.#stacks();
-    surface.line(this.#bars.map(({ x, tick }) => [x + this.barPx / 2, this.#y(tick.network_ms)]), "ink", { opacity: 0.7 });
+    /** @type {[number, number][]} */
+    const network = this.#bars.map(({ x, tick }) => [x + this.barPx / 2, this.#y(tick.network_ms)]);
+    surface.line(network, "ink", { opacity: 0.7 });
     for (const { x, tick } of this.#bars) {
       const isOverrun = tick.ms + tick.late_ms > timeline.budgetMs;
       if (isOverrun || stackMs(tick) > this.topMs) {
@@ -76,13 +78,14 @@ export class Chart {
     for (let line = 0; line <= GRID_LINES; line++) {
       const y = Math.round(this.#y(line * this.stepMs)) + 0.5;
       surface.line([[MARGIN_PX.left, y], [this.right, y]], "grid");
-      surface.label(`${Number((line * this.stepMs).toPrecision(3))} ms`, [MARGIN_PX.left - 8, y], "muted", { align: "right" });
+      const ms = Number((line * this.stepMs).toPrecision(3));
+      surface.label(`${ms} ms`, [MARGIN_PX.left - 8, y], "muted", { align: "right" });
     }
     const seconds = (timeline.tickCount * timeline.budgetMs) / 1000;
     const stepS = roundUp(Math.round(seconds) / TIME_MARKS);
     for (let agoS = 0; agoS < seconds + 0.5; agoS += stepS) {
       const x = this.right - (agoS / seconds) * (this.right - MARGIN_PX.left);
-      surface.label(agoS ? `−${agoS} s` : "now", [x, this.bottom + 12], "muted", { align: agoS ? "center" : "right" });
+      surface.label(agoS ? `−${agoS} s` : "now", [x, this.bottom + 12], "muted");
     }
   }
 

@@ -104,9 +104,10 @@ export class Crowd {
     for (let index = 0; index < this.count; index++) {
       const column = Math.floor((this.#to[2 * index] - left) / cellM);
       const row = Math.floor((this.#to[2 * index + 1] - top) / cellM);
-      const cell = cells.get(row * columns + column) ?? { corner: [left + column * cellM, top + row * cellM], count: 0 };
+      const key = row * columns + column;
+      const cell = cells.get(key) ?? { corner: [left + column * cellM, top + row * cellM], count: 0 };
       cell.count++;
-      cells.set(row * columns + column, cell);
+      cells.set(key, cell);
     }
     return [...cells.values()];
   }

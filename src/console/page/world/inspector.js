@@ -13,13 +13,17 @@ export function inspect(unit) {
   select("#kick", HTMLElement).hidden = !unit.is_player;
   setItems(select("#inspected-buffs", HTMLElement), unit.buffs.map((buff) => describeBuff({ name: buff.id, ...buff })));
   const create = () => make("div", "", make("dt"), make("dd"));
-  setChildren(select("#inspected-components", HTMLElement), Object.entries(unit.components), create, (pair, [name, value]) => {
+  const list = select("#inspected-components", HTMLElement);
+  setChildren(list, Object.entries(unit.components), create, (pair, [name, value]) => {
     setText(pair.children[0], name);
     setText(pair.children[1], describe(value));
   });
 }
 
-/** JSON without its noise: an object is a line a field, and what is inside that stays on its line. @param {unknown} value @returns {string} */
+/**
+ * JSON without its noise: an object is a line a field, and what is inside that stays on its line.
+ * @param {unknown} value @returns {string}
+ */
 function describe(value, isNested = false) {
   if (Array.isArray(value)) return `[${value.map((item) => describe(item, true)).join(", ")}]`;
   if (typeof value !== "object" || value === null) return String(value ?? "none");

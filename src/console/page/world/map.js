@@ -39,7 +39,10 @@ export class LiveMap {
   marked;
   /** @type {Point | undefined} */
   pointerPx;
-  /** Units that are drawn alike, so that the paint changes seldom. @type {{ colour: Colour, isFaint: boolean, indexes: number[] }[]} */
+  /**
+   * Units that are drawn alike, so that the paint changes seldom.
+   * @type {{ colour: Colour, isFaint: boolean, indexes: number[] }[]}
+   */
   #batches = [];
   /** @type {{ corner: Point, count: number }[]} */
   #loads = [];
@@ -99,7 +102,8 @@ export class LiveMap {
     if (!ground) return;
     const { left, top, right, bottom } = ground.bounds;
     const margin = FIT_MARGIN * (bottom - top);
-    this.camera ??= new Camera({ left: left - margin, top: top - margin, right: right + margin, bottom: bottom + margin }, surface);
+    const framed = { left: left - margin, top: top - margin, right: right + margin, bottom: bottom + margin };
+    this.camera ??= new Camera(framed, surface);
     crowd.advance(nowMs);
     const markedAt = marked && crowd.placeOf(marked.id);
     if (markedAt && follows) this.camera.centre(markedAt, surface);

@@ -55,7 +55,8 @@ export class WorldView {
     select("#fit", HTMLElement).addEventListener("click", () => this.#map.fit());
     select("#kick", HTMLElement).addEventListener("click", () => shell.act("kick", { name: this.#inspected?.name }));
     for (const tool of /** @type {const} */ (["spawn", "teleport"])) {
-      select(`#${tool}`, HTMLElement).addEventListener("click", () => this.#take(this.#tool === tool ? "inspect" : tool));
+      const toggle = () => this.#take(this.#tool === tool ? "inspect" : tool);
+      select(`#${tool}`, HTMLElement).addEventListener("click", toggle);
     }
     addEventListener("keydown", (event) => {
       if (this.#root.hidden || isSpokenFor(event) || event.key !== "Escape") return;
@@ -73,7 +74,7 @@ export class WorldView {
   /** @param {Tables} tables */
   showTables({ units, player_unit }) {
     setOptions(this.#spawnUnit, units.map(({ id }) => [id, id]), player_unit);
-    this.#rowColours = new Map(units.map(({ row, colour }) => [row, colour ?? TEAM_COLOURS[row % TEAM_COLOURS.length]]));
+    this.#rowColours = new Map(units.map(({ row, colour }) => [row, colour ?? anyColour(row)]));
     this.#isMapStale = true;
   }
 
@@ -81,7 +82,8 @@ export class WorldView {
   draw(nowMs) {
     const map = this.#map;
     map.draw(nowMs, { showsCells: this.#showsCells.checked, follows: this.#follows.checked });
-    setFields(this.#root, { pointer: map.camera && map.pointerPx ? formatPlace(map.camera.unproject(map.pointerPx)) : "" });
+    const place = map.pointerPx && map.camera?.unproject(map.pointerPx);
+    setFields(this.#root, { pointer: place ? formatPlace(place) : "" });
   }
 
   async #readSpaces() {
@@ -105,7 +107,7 @@ export class WorldView {
     /** @type {(crowd: Crowd, index: number) => string} */
     const colourOf =
       this.#colourBy.value === "side"
-        ? (crowd, index) => TEAM_COLOURS[crowd.side(index) % TEAM_COLOURS.length]
+        ? (crowd, index) => anyColour(crowd.side(index))
         : (crowd, index) => this.#rowColours.get(crowd.row(index)) ?? "muted";
     this.#map.showUnits(await api.units(this.#space.id), colourOf);
     setFields(this.#root, { count: plural(this.#map.crowd.count, "unit") });
@@ -157,6 +159,11 @@ export class WorldView {
       this.#shell.hurry();
     }
   }
+}
+
+/** @param {number} number */
+function anyColour(number) {
+  return TEAM_COLOURS[number % TEAM_COLOURS.length];
 }
 
 /** @param {Space} space */
