@@ -4,17 +4,16 @@ use glam::Vec2;
 use tickwright_client::{Client, Health, Target, Unit, UnitId};
 use tickwright_data::{AimKind, SkillId};
 
-/// The cast of the skill at a place on the bar. Until there is a cursor, it is taken to be on the player.
+/// The cast of the skill at a place on the bar. Without a cursor, it goes the way that the player faces.
 pub(super) fn cast(client: &Client, slot: usize, cursor_m: Option<Vec2>) -> Option<(SkillId, Target)> {
     let pressed = *client.skills().get(slot)?;
     let kind = client.tables()?.skills.get(client.cooldown(pressed)?.skill)?.aim;
-    let at_cursor = cursor_m.map_or(Target::Own, Target::Point);
     let target = match kind {
         AimKind::Caster => Target::Own,
-        AimKind::Point | AimKind::Direction => at_cursor,
-        // With nobody to cast it at, the server says so.
+        AimKind::Point | AimKind::Direction => cursor_m.map_or(Target::Own, Target::Point),
+        // With nobody to take, it is cast at nothing, and the server says so.
         AimKind::Enemy | AimKind::Ally | AimKind::Unit => {
-            nearest(client, kind, cursor_m).map_or(at_cursor, Target::Unit)
+            nearest(client, kind, cursor_m).map_or(Target::Direction(Vec2::ZERO), Target::Unit)
         }
     };
     Some((pressed, target))

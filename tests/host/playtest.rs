@@ -111,7 +111,7 @@ fn a_bad_message_ends_only_its_own_tab_and_says_why() {
         tab.send(json!({ "play": intent }));
         (0..20).for_each(|_| drop(tab.frame()));
     }
-    let flood = Message::text(json!({ "play": "cancel" }).to_string());
+    let flood = Message::text(json!("seen").to_string());
     (0..2500).for_each(|_| tab.0.write(flood.clone()).unwrap());
     tab.0.flush().unwrap();
     assert_eq!(tab.ending().0, "the tab sent over 1000 messages in a second");

@@ -18,7 +18,7 @@ export function formatBytes(bytes) {
 
 /** @param {number} share */
 export function formatShare(share) {
-  return `${(100 * (share || 0)).toFixed(1)}%`;
+  return `${(100 * (share || 0)).toFixed(share < 0.1 ? 2 : 1)}%`;
 }
 
 /** @param {number} seconds */

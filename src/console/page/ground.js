@@ -95,7 +95,7 @@ export class Ground {
       const colour = MARK_COLOURS[kind] ?? "muted";
       const [[left, top], [right, bottom]] = [camera.project([x0, y0]), camera.project([x1, y1])];
       // A mark may be a point.
-      const context = surface.begin(colour, 0.05);
+      const context = surface.begin(colour, 0.03);
       context.roundRect(left - 2, top - 2, right - left + 4, bottom - top + 4, 3);
       context.fill();
       context.globalAlpha = 0.4;

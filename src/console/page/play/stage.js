@@ -73,7 +73,10 @@ export class Stage {
       surface.disc(camera.project(at), 9, "warn", { opacity: 0.25 });
       surface.disc(camera.project(at), 4, "warn");
     }
-    frame.units.forEach((unit, index) => this.#plate(surface, unit, index < NAMEPLATES_MAX));
+    // The nearest go on top, and the player needs no telling who they are.
+    for (const [index, unit] of [...frame.units.entries()].reverse()) {
+      this.#plate(surface, unit === own ? { ...own, name: "" } : unit, index < NAMEPLATES_MAX);
+    }
     this.#numbers(surface, nowMs);
   }
 

@@ -11,7 +11,7 @@ const BAR_PX_MIN = 3;
 const GRID_LINES = 4;
 const TIME_MARKS = 6;
 /** The scale fits this share of the bars. The rest are cut off and marked, so that one spike does not flatten all. */
-const FITTED_SHARE = 0.98;
+const FITTED_SHARE = 0.95;
 const HEADROOM = 1.25;
 
 /** One drawing of it. */
@@ -39,8 +39,9 @@ export class Chart {
     this.#bars = [...slowest]
       .map(([bar, tick]) => ({ x: this.right - (newest - bar + 1) * this.barPx, tick }))
       .filter(({ x }) => x >= MARGIN_PX.left - 1);
-    const heights = Float64Array.from(this.#bars, ({ tick }) => Math.max(stackMs(tick), tick.network_ms)).sort();
-    this.stepMs = roundUp(((heights[Math.floor(heights.length * FITTED_SHARE)] || 1) * HEADROOM) / GRID_LINES);
+    const stacksMs = quantile(this.#bars.map(({ tick }) => stackMs(tick)), FITTED_SHARE);
+    const networkMs = quantile(this.#bars.map(({ tick }) => tick.network_ms), 0.5);
+    this.stepMs = roundUp(((Math.max(stacksMs, networkMs) || 1) * HEADROOM) / GRID_LINES);
     this.topMs = this.stepMs * GRID_LINES;
   }
 
@@ -56,7 +57,7 @@ export class Chart {
     this.#stacks();
     /** @type {[number, number][]} */
     const network = this.#bars.map(({ x, tick }) => [x + this.barPx / 2, this.#y(tick.network_ms)]);
-    surface.line(network, "ink", { opacity: 0.7 });
+    surface.line(network, "ink", { opacity: 0.5 });
     for (const { x, tick } of this.#bars) {
       const isOverrun = tick.ms + tick.late_ms > timeline.budgetMs;
       if (isOverrun || stackMs(tick) > this.topMs) {
@@ -111,6 +112,11 @@ export class Chart {
 /** @param {Tick} tick */
 function stackMs({ systems }) {
   return systems.reduce((sum, ms) => sum + ms, 0);
+}
+
+/** @param {number[]} values @param {number} share */
+function quantile(values, share) {
+  return Float64Array.from(values).sort()[Math.floor(values.length * share)] ?? 0;
 }
 
 /** To a number that suits an axis. @param {number} value */

@@ -22,7 +22,8 @@ const HEALTH_BAR_PX_PER_M_MIN = 12;
 const CELL_LABEL_PX_MIN = 48;
 const CELL_GRID_PX_MIN = 8;
 /** A cell is not shaded as full with fewer, however empty the rest are. */
-const FULL_CELL_UNITS_MIN = 50;
+const FULL_CELL_UNITS_MIN = 25;
+const FULL_CELL_OPACITY = 0.22;
 const UNSEEN = FLAGS.dead | FLAGS.hidden | FLAGS.asleep;
 /** @type {Record<string, Point>} */
 const PAN_KEYS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -137,9 +138,9 @@ export class LiveMap {
     for (const { corner, count } of this.#loads) {
       const [x, y] = camera.project(corner);
       if (x < -sidePx || y < -sidePx || x > surface.widthPx || y > surface.heightPx) continue;
-      const opacity = 0.02 + 0.2 * (count / fullCount) ** 2;
-      surface.box([x, y], [Math.min(sidePx, right - x), Math.min(sidePx, bottom - y)], "warn", { opacity });
-      if (sidePx >= CELL_LABEL_PX_MIN) surface.label(String(count), [x + 6, y + 12], "warn", { align: "left" });
+      const opacity = (FULL_CELL_OPACITY * count) / fullCount;
+      surface.box([x, y], [Math.min(sidePx, right - x), Math.min(sidePx, bottom - y)], "portal", { opacity });
+      if (sidePx >= CELL_LABEL_PX_MIN) surface.label(String(count), [x + 6, y + 12], "portal", { align: "left" });
     }
   }
 
