@@ -200,6 +200,28 @@ consoleTest("the world can be spawned into, inspected, paused and stepped", asyn
   assert.equal(await tick(page), pausedAt + 1);
 });
 
+consoleTest("the page asks only for the view that is shown, and for nothing while hidden", async ({ open }) => {
+  const page = await open("#tables");
+  await shows(page, "#unit-rows td", "duellist");
+  const paths = [];
+  page.on("request", (request) => request.url().includes("/api/") && paths.push(new URL(request.url()).pathname));
+  await eventually("it has polled", () => paths.includes("/api/tables") && paths.includes("/api/status"));
+  assert.equal(new Set(paths).size, 2);
+
+  // A headless browser's tabs are never hidden.
+  const setHidden = (isHidden) =>
+    page.locator("html").evaluate(({ ownerDocument }, value) => {
+      Object.defineProperty(ownerDocument, "hidden", { value, configurable: true });
+      ownerDocument.dispatchEvent(new Event("visibilitychange"));
+    }, isHidden);
+  await setHidden(true);
+  const countWhenHidden = paths.length;
+  await sleep(1600);
+  assert.ok(paths.length <= countWhenHidden + 1, "only a request under way may follow");
+  await setHidden(false);
+  await eventually("it polls again", () => paths.length > countWhenHidden + 1);
+});
+
 consoleTest("the page says when the server is gone, and carries on when it is back", async ({ open, server, start }) => {
   const page = await joinAs(open, "ada");
   await server.stop();
