@@ -8,7 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { buildPrograms, launchBrowser, serve } from "./rig.js";
 
 const MARKUP = "<script>alert(1)</script><xmp>";
-/** A game in which anyone in view can be zapped, so that no test depends on where players appear. */
+/** A game on the open field, in which anyone in view can be zapped. */
 const TABLES = {
   "units.csv": `id,health,mana,skills,client.name\nduellist,1000,100,zap focus,${MARKUP}\n`,
   "skills.csv": `id,aim,range_m,cast_ms,cooldown_ms,cost,client.name
@@ -88,6 +88,13 @@ async function joinAs(open, name) {
   await page.getByLabel("Name").fill(name);
   await page.getByRole("button", { name: "Join" }).click();
   await shows(page, "#health", "1,000 / 1,000");
+
+  // Players appear anywhere, perhaps at an edge or out of each other's view.
+  const api = (path) => new URL(`/api/${path}`, page.url()).href;
+  const clients = await (await page.request.get(api("clients"))).json();
+  const { space_id, unit } = clients.find((client) => client.name === name);
+  await page.request.post(api("teleport"), { data: { space_id, unit, at: [100, 100] }, failOnStatusCode: true });
+  await eventually("they are in the middle", async () => (await place(page)).every((m) => Math.abs(m - 100) < 2));
   return page;
 }
 
@@ -180,17 +187,18 @@ consoleTest("the world can be spawned into, inspected, paused and stepped", asyn
     await sleep(300);
     return page.locator("#inspector").isVisible();
   };
-  await page.getByRole("button", { name: "+5" }).click();
-  await shows(page, '[data-field="count"]', "5 units");
+  await shows(page, '[data-field="count"]', "0 units");
   await page.getByRole("button", { name: "Place on the map" }).click();
   await clickMap(200, 100);
-  await shows(page, '[data-field="count"]', "6 units");
+  await shows(page, '[data-field="count"]', "1 unit");
   await page.keyboard.press("Escape");
   await eventually("it is where it was put", inspects(200, 100));
   await page.getByRole("button", { name: "Teleport" }).click();
   await clickMap(550, 500);
   await page.keyboard.press("Escape");
   await eventually("it is where it was sent", inspects(550, 500));
+  await page.getByRole("button", { name: "+5" }).click();
+  await shows(page, '[data-field="count"]', "6 units");
 
   await page.keyboard.press("p");
   await shows(page, "#pause", "Resume");
