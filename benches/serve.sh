@@ -11,9 +11,10 @@ status() { curl -sS --noproxy '*' "http://$console/api/status"; }
 
 # Starts a server with these options, and sets `server` to its process.
 serve() {
-    coproc SERVE { exec "$tickwright" serve --json --listen 127.0.0.1:0 --console 127.0.0.1:0 "$@"; }
+    state=$(mktemp -d)
+    coproc SERVE { exec "$tickwright" serve --json --listen 127.0.0.1:0 --console 127.0.0.1:0 --state "$state" "$@"; }
     server=$!
-    trap 'kill "$server"' EXIT
+    trap 'kill "$server" && wait "$server"; rm -r "$state"' EXIT
     read -r ready <&"${SERVE[0]}"
     listen=$(field listen <<<"$ready") console=$(field console <<<"$ready")
 }

@@ -28,6 +28,7 @@ fn main() -> anyhow::Result<()> {
                 Event::Left(id) => println!("unit {} is out of view", id.0),
                 Event::Happened(happening) => println!("{}: {:?}", happening.name(), happening.value()),
                 Event::Notice(notice) => println!("{notice:?}"),
+                Event::TookOver(id) => println!("the player now steers unit {}", id.0),
                 Event::ChangedSpace => println!("this is another space"),
                 Event::Resynchronised => println!("some events were missed"),
             }

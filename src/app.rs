@@ -47,6 +47,18 @@ impl App {
         self
     }
 
+    /// Keeps a component of characters through portals and between logins, as JSON under a name that must not change.
+    pub fn saved<T: Component + Serialize + DeserializeOwned>(mut self, name: &'static str) -> Self {
+        self.rules.lasting::<T>(name);
+        self
+    }
+
+    /// Gives every space a resource, which is recovered and replayed with its world.
+    pub fn resource<T: Resource + Default + Serialize + DeserializeOwned>(mut self) -> Self {
+        self.rules.saved_resource::<T>(std::any::type_name::<T>());
+        self
+    }
+
     /// Lets systems tell clients of events of this type, through a [`Herald`](tickwright_sim::Herald).
     pub fn event<E: Named + Send + Sync + 'static>(mut self) -> Self {
         self.registry.event::<E>();

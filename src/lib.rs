@@ -7,6 +7,7 @@
 //! - [`Host`] runs a server on real sockets, and [`Harness`] runs one with its clients in memory, on simulated time.
 //! - [`lab`] plays scripted scenes on a harness.
 
+mod allowance;
 mod app;
 mod bench;
 mod bots;
@@ -14,9 +15,11 @@ mod cli;
 mod console;
 mod harness;
 mod http;
+mod journal;
 pub mod lab;
 mod line;
 mod metronome;
+mod passes;
 mod playtest;
 mod profile;
 mod serve;
@@ -25,7 +28,8 @@ mod server;
 pub use app::App;
 pub use harness::{Hackable, Harness, Player};
 pub use serve::{Host, HostOptions};
-pub use server::Server;
+pub use server::{GroupChange, Server};
 pub use {
-    bevy_ecs as ecs, tickwright_client as client, tickwright_data as data, tickwright_net as net, tickwright_sim as sim,
+    bevy_ecs as ecs, tickwright_client as client, tickwright_data as data, tickwright_net as net,
+    tickwright_sim as sim, tickwright_store as store,
 };

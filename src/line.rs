@@ -26,6 +26,10 @@ impl Line {
         Ok(line)
     }
 
+    pub fn replace_socket(&mut self, socket: UdpSocket) {
+        self.socket = socket;
+    }
+
     /// What is under way is not affected.
     pub fn set_conditions(&mut self, conditions: Conditions) {
         match &mut self.pipes {

@@ -1,6 +1,8 @@
 // What the browser tests share: the programs that `cargo test` builds, a browser, and servers on free ports.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
+import { mkdtempSync } from "node:fs";
+import { join } from "node:path";
 import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -26,7 +28,8 @@ export function launchBrowser() {
 /** Runs `serve` until `stop` is called. */
 export async function serve(program, options, { cwd, console = "127.0.0.1:0" }) {
   const addresses = ["--listen", "127.0.0.1:0", "--console", console];
-  const server = spawn(program, ["serve", "--json", ...addresses, ...options], { cwd });
+  const state = options.includes("--state") ? [] : ["--state", mkdtempSync(join(cwd, "state-"))];
+  const server = spawn(program, ["serve", "--json", ...addresses, ...state, ...options], { cwd });
   let log = "";
   server.stderr.on("data", (text) => (log += text));
   const exited = once(server, "exit");

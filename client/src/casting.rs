@@ -5,7 +5,9 @@ use std::time::Duration;
 use glam::Vec2;
 use tickwright_data::{SkillId, Tables};
 use tickwright_net::Replica;
-use tickwright_sim::{Aim, Buffs, CastPhase, Clock, Heading, Kind, Loadout, Order, Refusal, UnitId, choose_skill};
+use tickwright_sim::{
+    Aim, Buffs, CastPhase, Clock, Heading, Kind, Level, Loadout, Order, Refusal, UnitId, choose_skill,
+};
 
 use crate::Client;
 
@@ -80,7 +82,7 @@ impl Client {
         Some(Casting { skill: cast.skill, phase: cast.phase, progress })
     }
 
-    /// How soon a skill can be cast, if the player has it.
+    /// How soon a skill can be cast, if the player has it and has unlocked it.
     pub fn cooldown(&self, pressed: SkillId) -> Option<Cooldown> {
         let (scene, tables) = (self.scene.as_ref()?, self.tables()?);
         let skill = real_skill(&*self.own()?, tables, pressed).ok()?;
@@ -125,5 +127,5 @@ pub(crate) fn real_skill(own: &Replica, tables: &Tables, pressed: SkillId) -> Re
     let row = own.get().and_then(|Kind(kind)| tables.units.get(kind)).ok_or(Refusal::NotKnown)?;
     let Buffs(buffs) = own.get().unwrap_or_default();
     let held = buffs.iter().filter_map(|held| tables.buffs.get(held.buff));
-    choose_skill(Loadout::skills_of(own.get().as_ref(), row), held, pressed)
+    choose_skill((Loadout::skills_of(own.get().as_ref(), row), Level::of(own.get())), tables, held, pressed)
 }

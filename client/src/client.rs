@@ -12,7 +12,7 @@ use tickwright_sim::{Barrier, Facing, Input, Kind, Side, UnitId, Walk};
 
 use crate::{
     Corrections, Endpoint, Error, Projectile, Session, Target, interpolation::Interpolator, prediction::Predictor,
-    projectiles::Projectiles,
+    projectiles::Projectiles, route::Route,
 };
 
 /// A player's view of the game, and their hand on it.
@@ -21,6 +21,7 @@ pub struct Client {
     pub(crate) session: Session,
     pub(crate) scene: Option<Scene>,
     pub(crate) target: Target,
+    pub(crate) route: Route,
     content: Option<Content>,
     corrections: Corrections,
     /// Those since the last update, and those that it published.
@@ -83,7 +84,7 @@ impl Client {
         self.session.input.walk = Walk::along(direction);
     }
 
-    /// Walks straight to a point, and stops there.
+    /// Walks straight to a point, and stops there or at what is in the way. [`go_to`](Self::go_to) goes round.
     pub fn walk_to(&mut self, point_m: Vec2) {
         self.session.input.walk = Walk::to(point_m);
     }
@@ -171,6 +172,10 @@ impl Client {
         self.scene.as_ref().map(|scene| scene.interpolator.delay()).unwrap_or_default()
     }
 
+    fn take_notices(&mut self) {
+        self.arriving_events.extend(self.session.notices.drain(..).map(Event::Notice));
+    }
+
     /// Keeps the scene to the stay that the session is in.
     fn follow_stay(&mut self) {
         let stay = self.session.stay;
@@ -187,7 +192,7 @@ impl Client {
         let Some(mirror) = Mirror::new(content, space_index) else {
             return self.session.end(Error::Unreadable("the game's content lacks the space to play in".into()));
         };
-        let mut predictor = Predictor::new(content.walls(space_index), tick_hz);
+        let mut predictor = Predictor::new(content.terrain(space_index), tick_hz);
         predictor.corrections = self.corrections;
         self.scene = Some(Scene {
             content: content.clone(),
@@ -225,6 +230,11 @@ impl Scene {
                 self.projectiles.note(happening);
                 true
             }
+            Event::TookOver(id) => {
+                self.interpolator.forget(*id);
+                self.predictor.change_unit();
+                true
+            }
             Event::ChangedSpace | Event::Notice(_) | Event::Resynchronised => true,
         }
     }
@@ -237,11 +247,15 @@ impl Endpoint for Client {
             self.scene.as_mut().ok_or(Malformed)?.mirror.apply(header, reader, &mut self.arriving_events)
         });
         self.follow_stay();
-        self.arriving_events.extend(self.session.notices.drain(..).map(Event::Notice));
+        self.take_notices();
         let now = self.session.clock.time(now);
         let (Some(header), Some(scene), Some(steps)) = (header, &mut self.scene, &self.session.steps) else { return };
         self.arriving_events.extract_if(first_new_event.., |event| !scene.note(event)).for_each(drop);
         scene.projectiles.measure(now, header.tick);
+        for (id, barrier) in &mut scene.barriers {
+            let changed = scene.mirror.other(*id).filter(|replica| replica.changed_at() == header.tick);
+            *barrier = changed.and_then(Replica::get).unwrap_or(*barrier);
+        }
         if scene.mirror.own().is_some_and(|own| own.replica.tick() == header.tick) {
             scene.predictor.reconcile(&scene.mirror, steps, (&scene.content.game.tables, &scene.barriers));
         }
@@ -249,9 +263,11 @@ impl Endpoint for Client {
     }
 
     fn update(&mut self, now: Duration, send: impl FnMut(&[u8])) {
+        self.follow_route();
         self.take_aim();
         self.session.update(now, send);
         let now = self.session.clock.time(now);
+        self.take_notices();
         self.events.clear();
         self.events.append(&mut self.arriving_events);
         if let (Some(scene), Some(steps)) = (&mut self.scene, &self.session.steps) {
@@ -265,6 +281,11 @@ impl Endpoint for Client {
         self.session.begin(content);
         self.content = Some(content.clone());
         self.scene.iter_mut().for_each(|scene| scene.content = content.clone());
+        self.follow_stay();
+    }
+
+    fn restart(&mut self) {
+        self.session.restart();
         self.follow_stay();
     }
 

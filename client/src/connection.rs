@@ -10,7 +10,7 @@ use std::{
 
 use tickwright_net::{
     Content, ContentHash,
-    netcode::{ConnectToken, DATAGRAM_BYTES_MAX, TIMEOUT},
+    netcode::{ConnectToken, DATAGRAM_BYTES_MAX},
 };
 
 use crate::{Client, Encrypted, Endpoint, Error, Lobby, decode_token};
@@ -22,15 +22,16 @@ const JOIN_POLL_INTERVAL: Duration = Duration::from_millis(1);
 
 /// A player's connection to a server. It dereferences to the [`Client`], for input, units and events.
 ///
-/// Dropping it leaves the game.
+/// After a second of silence it reconnects by itself. Dropping it leaves the game.
 pub struct Connection {
     client: Encrypted<Client>,
     socket: UdpSocket,
     started: Instant,
-    updated_at: Duration,
     lobby: Lobby,
     /// Content is fetched on a thread of its own, while the connection is kept alive and play goes on.
     download: Option<(ContentHash, JoinHandle<Result<Content, Error>>)>,
+    /// So is the token with which to resume.
+    asking: Option<JoinHandle<Result<ConnectToken, Error>>>,
 }
 
 impl Connection {
@@ -50,11 +51,6 @@ impl Connection {
     /// Call it once a frame, after setting the input. It fails once the session is over, and says why.
     pub fn update(&mut self) -> Result<(), Error> {
         let now = self.started.elapsed();
-        // What is waiting in the socket would otherwise pass for signs of life.
-        if now - self.updated_at > TIMEOUT {
-            return Err(Error::Unreachable("the game stood still for so long that the server gave up on it".into()));
-        }
-        self.updated_at = now;
         self.fetch_content()?;
         let mut buffer = [0; DATAGRAM_BYTES_MAX];
         for _ in 0..READS_PER_UPDATE_MAX {
@@ -65,7 +61,33 @@ impl Connection {
                 Err(_) => {}
             }
         }
+        self.reconnect(now);
         self.client.update(now, |datagram| drop(self.socket.send(datagram)))
+    }
+
+    /// Whether it has lost touch with the server, and is trying to get back in.
+    pub fn is_reconnecting(&self) -> bool {
+        self.client.is_reconnecting()
+    }
+
+    /// Sets how long it goes on trying that before [`update`](Self::update) fails: 30 s, unless changed.
+    pub fn set_patience(&mut self, patience: Duration) {
+        self.client.patience = patience;
+    }
+
+    fn reconnect(&mut self, now: Duration) {
+        if let Some(asking) = self.asking.take_if(|asking| asking.is_finished()) {
+            // A new socket, since the machine's address may be what changed.
+            if let Ok(token) = asking.join().expect("asking does not panic")
+                && let Ok(socket) = open_socket(token.server_address())
+                && self.client.resume(token, now)
+            {
+                self.socket = socket;
+            }
+        } else if let Some(pass) = self.asking.is_none().then(|| self.client.take_pass(now)).flatten() {
+            let lobby = self.lobby.clone();
+            self.asking = Some(thread::spawn(move || lobby.resume_token(&pass)));
+        }
     }
 
     fn join(token: ConnectToken, lobby: Option<Lobby>) -> Result<Self, Error> {
@@ -74,8 +96,7 @@ impl Connection {
         let socket =
             open_socket(server).map_err(|error| Error::Unreachable(format!("cannot reach {server}: {error}")))?;
         let lobby = lobby.unwrap_or_else(|| Lobby::new(&server.to_string()));
-        let (started, updated_at) = (Instant::now(), Duration::ZERO);
-        let mut connection = Self { client, socket, started, updated_at, lobby, download: None };
+        let mut connection = Self { client, socket, started: Instant::now(), lobby, download: None, asking: None };
         while !connection.client.session().is_playing() {
             thread::sleep(JOIN_POLL_INTERVAL);
             connection.update()?;
@@ -89,7 +110,7 @@ impl Connection {
         if let Some((hash, download)) = self.download.take_if(|(_, download)| download.is_finished()) {
             match download.join().expect("downloading does not panic") {
                 Ok(content) => self.client.begin(&content),
-                Err(error) if wanted == Some(hash) && !self.client.session().is_playing() => return Err(error),
+                Err(error) if wanted == Some(hash) && self.client.session().pass().is_none() => return Err(error),
                 // It has been outdated meanwhile, or the old tables will do until the next try.
                 Err(_) => {}
             }

@@ -1,4 +1,4 @@
-//! An endpoint inside a netcode connection. It is still handed bytes and the time.
+//! An endpoint inside a netcode connection, which it replaces when that is lost. It is still handed bytes and the time.
 
 use std::{
     net::SocketAddr,
@@ -6,20 +6,37 @@ use std::{
     time::Duration,
 };
 
-use tickwright_net::netcode::{self, ClientState, ConnectToken};
+use tickwright_net::{
+    Pass,
+    netcode::{self, ClientState, ConnectToken},
+};
 
 use crate::{Endpoint, Error};
 
+/// A server speaks at least ten times a second, even while its game is paused.
+const SILENCE_MAX: Duration = Duration::from_secs(1);
+const ASKING_INTERVAL: Duration = Duration::from_millis(250);
+const DEFAULT_PATIENCE: Duration = Duration::from_secs(30);
+
 /// Speaks datagrams on behalf of an [`Endpoint`], which it dereferences to.
 pub struct Encrypted<E> {
+    /// How long it goes on trying to get back into a game that it has lost touch with: 30 s, unless changed.
+    pub patience: Duration,
     netcode: netcode::Client,
     endpoint: E,
+    /// When it lost touch, until it is playing again.
+    lost_at: Option<Duration>,
+    ask_at: Duration,
+    resume_count: u32,
+    has_left: bool,
 }
 
 impl<E: Endpoint> Encrypted<E> {
     /// Spends a token on a connection.
     pub fn new(endpoint: E, token: ConnectToken, now: Duration) -> Self {
-        Self { netcode: netcode::Client::new(token, now), endpoint }
+        let (netcode, (lost_at, ask_at, resume_count, has_left)) =
+            (netcode::Client::new(token, now), Default::default());
+        Self { patience: DEFAULT_PATIENCE, netcode, endpoint, lost_at, ask_at, resume_count, has_left }
     }
 
     /// Where datagrams are to be sent.
@@ -38,21 +55,75 @@ impl<E: Endpoint> Encrypted<E> {
             self.netcode.disconnect(send);
             return Err(why.clone());
         }
-        if self.netcode.state() == ClientState::Connected {
+        if self.endpoint.session().interruption().is_some() {
+            self.netcode.disconnect(&mut send);
+        }
+        // Without a connection it sends nothing, but the game's frame still has to move on.
+        if self.netcode.state() == ClientState::Connected || self.lost_at.is_some() {
             self.endpoint.update(now, |payload| self.netcode.send(now, payload, &mut send));
         }
         self.netcode.update(now, send);
-        let state = self.netcode.state();
-        let hint = match state {
-            ClientState::RequestTimedOut => ": its UDP port is out of reach, or the token is used or too old",
-            _ => "",
-        };
-        if state.is_closed() { Err(Error::Unreachable(format!("{state}{hint}"))) } else { Ok(()) }
+
+        let (state, session) = (self.netcode.state(), self.endpoint.session());
+        if self.is_out_of_touch(now) {
+            self.lost_at.get_or_insert(now);
+        } else if session.is_playing() {
+            self.lost_at = None;
+        }
+        let may_resume = session.pass().is_some() && !self.has_left;
+        let is_out_of_patience = self.is_out_of_touch(now) && self.lost_at.is_some_and(|at| now - at >= self.patience);
+        if !(if may_resume { is_out_of_patience } else { state.is_closed() }) {
+            return Ok(());
+        }
+        Err(match (session.interruption(), state) {
+            (Some(reason), _) => Error::Refused(reason.into()),
+            (None, _) if may_resume => Error::Unreachable("the server stopped answering".into()),
+            (None, ClientState::RequestTimedOut) => {
+                Error::Unreachable(format!("{state}: its UDP port is out of reach, or the token is used or too old"))
+            }
+            (None, _) => Error::Unreachable(state.to_string()),
+        })
+    }
+
+    /// Whether it has lost touch with the server, and is not yet playing again.
+    pub fn is_reconnecting(&self) -> bool {
+        self.lost_at.is_some() && self.endpoint.session().pass().is_some()
+    }
+
+    /// How often it has taken a new connection.
+    pub fn resume_count(&self) -> u32 {
+        self.resume_count
+    }
+
+    /// While it is out of touch, gives a few times a second the pass with which to get a token to [`resume`](Self::resume).
+    pub fn take_pass(&mut self, now: Duration) -> Option<Pass> {
+        let is_due = self.is_out_of_touch(now) && now >= self.ask_at && !self.has_left;
+        let session = self.endpoint.session();
+        let pass = session.pass().filter(|_| is_due && session.ending().is_none())?.clone();
+        self.ask_at = now + ASKING_INTERVAL;
+        Some(pass)
+    }
+
+    /// Begins the session again on a new connection, unless the old one has come back meanwhile. Says whether it did.
+    pub fn resume(&mut self, token: ConnectToken, now: Duration) -> bool {
+        let is_needed = self.is_out_of_touch(now);
+        if is_needed {
+            (self.netcode, self.resume_count) = (netcode::Client::new(token, now), self.resume_count + 1);
+            // Over a slow link, the handshake needs longer than silence is given.
+            self.ask_at = now + 2 * SILENCE_MAX;
+            self.endpoint.restart();
+        }
+        is_needed
     }
 
     /// Tells the server that the player has left, so that it need not wait for the timeout.
     pub fn disconnect(&mut self, send: impl FnMut(&[u8])) {
+        self.has_left = true;
         self.netcode.disconnect(send);
+    }
+
+    fn is_out_of_touch(&self, now: Duration) -> bool {
+        self.netcode.state().is_closed() || self.netcode.silence(now) >= SILENCE_MAX
     }
 }
 

@@ -44,6 +44,8 @@ mod interpolation;
 mod login;
 mod prediction;
 mod projectiles;
+mod requests;
+mod route;
 mod session;
 mod steps;
 
@@ -59,12 +61,12 @@ pub use session::{Endpoint, Session};
 pub use tickwright_data as data;
 pub use tickwright_net::{
     Content, Event, Happening, Replica, packed,
-    wire::{Notice, Value},
+    wire::{Channel, Notice, Request, Value},
 };
 pub use tickwright_sim::{
     Arrived, Barrier, Body, Buff, Buffs, CastEvent, CastPhase, CastRefused, Died, Effect, EffectKind, Facing, Gait,
-    Goal, Heading, Health, Hit, Impact, Input, Kind, Mana, MaxHealth, MaxMana, Name, Refusal, Side, Speed, Stance,
-    Summoner, Team, UnitId, Walk,
+    Goal, Heading, Health, Hit, Impact, Input, Kind, Level, LevelledUp, Mana, MaxHealth, MaxMana, Name, Progress,
+    Refusal, Side, Speed, Stance, Steering, Summoner, Team, UnitId, Walk,
 };
 #[cfg(feature = "connection")]
 pub use {

@@ -3,12 +3,16 @@
 use std::time::Duration;
 
 use base64::prelude::*;
-use tickwright_net::{CONTENT_BYTES_MAX, Content, ContentHash, GuestLogin, Refusal, TokenGrant, netcode::ConnectToken};
+use tickwright_net::{
+    CONTENT_BYTES_MAX, Content, ContentHash, GuestLogin, Pass, Refusal, TokenGrant, netcode::ConnectToken,
+};
 use ureq::{Agent, Body, http::Response};
 
 use crate::Error;
 
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
+/// Short, since the network may have changed under it, and the next try may find the way.
+const RESUME_TIMEOUT: Duration = Duration::from_secs(2);
 const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// A server's HTTP side. Its calls block, and may be made from several threads.
@@ -37,6 +41,14 @@ impl Lobby {
         let login = GuestLogin { name: name.into(), secret: secret.into() };
         let mut body = self.accept(self.agent.post(format!("{}/login", self.url)).send_json(login))?;
         decode_token(&body.read_json::<TokenGrant>().map_err(|error| self.foreign(error))?.token)
+    }
+
+    /// Gets a token with which to resume a session.
+    pub fn resume_token(&self, pass: &Pass) -> Result<ConnectToken, Error> {
+        let request =
+            self.agent.post(format!("{}/resume", self.url)).config().timeout_global(Some(RESUME_TIMEOUT)).build();
+        let answer = self.accept(request.send(&pass.claim))?.read_to_vec().map_err(|error| self.unreachable(error))?;
+        pass.open(&answer).ok_or_else(|| self.foreign("the token is sealed with another key"))
     }
 
     /// Downloads and checks a game's content.

@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, time::Duration};
 
-use tickwright_net::{Content, ContentHash, Mailbox, wire::*};
+use tickwright_net::{Content, ContentHash, Mailbox, Pass, wire::*};
 use tickwright_sim::{Input, Tick};
 
 use crate::{Error, clock::GameClock, steps::Steps};
@@ -23,6 +23,8 @@ pub trait Endpoint {
     /// Supplies the content that [`Session::wanted_content`] names.
     fn begin(&mut self, content: &Content);
 
+    /// Forgets the session, to begin it again on a new connection.
+    fn restart(&mut self);
     /// The state of the session.
     fn session(&self) -> &Session;
 }
@@ -35,7 +37,8 @@ pub struct Session {
     pub input: Input,
     protocol: u32,
     welcome: Option<Welcome>,
-    content: Option<ContentHash>,
+    /// With its tick rate.
+    content: Option<(ContentHash, u32)>,
     /// The newest welcome that began a stay, once its content has come.
     pub(crate) stay: Option<Welcome>,
     pub(crate) mailbox: Mailbox,
@@ -45,6 +48,10 @@ pub struct Session {
     /// Present once the content has come.
     pub(crate) steps: Option<Steps>,
     ending: Option<Error>,
+    interruption: Option<String>,
+    pass: Option<Pass>,
+    waiting: Option<String>,
+    pub(crate) party: Vec<String>,
     acks: Acks,
     newest_tick: Option<Tick>,
     snapshot_count: u64,
@@ -76,6 +83,10 @@ impl Session {
             clock: GameClock::default(),
             steps: None,
             ending: None,
+            interruption: None,
+            pass: None,
+            waiting: None,
+            party: Vec::new(),
             acks: Acks::default(),
             newest_tick: None,
             snapshot_count: 0,
@@ -89,7 +100,9 @@ impl Session {
 
     /// The content to fetch and [`begin`](Endpoint::begin) with: on joining, and after each reload.
     pub fn wanted_content(&self) -> Option<ContentHash> {
-        self.welcome.map(|welcome| welcome.content).filter(|&wanted| Some(wanted) != self.content)
+        self.welcome
+            .map(|welcome| welcome.content)
+            .filter(|&wanted| self.content.is_none_or(|(hash, _)| hash != wanted))
     }
 
     /// Whether the player has a unit, and inputs are moving it.
@@ -100,6 +113,21 @@ impl Session {
     /// Why the session is over, if it is.
     pub fn ending(&self) -> Option<&Error> {
         self.ending.as_ref()
+    }
+
+    /// Why the server has ended the session for now, if it has said that the cause may pass.
+    pub fn interruption(&self) -> Option<&str> {
+        self.interruption.as_deref()
+    }
+
+    /// Why the player has not been let in yet, if the server has said.
+    pub fn waiting(&self) -> Option<&str> {
+        self.waiting.as_deref().filter(|_| !self.is_playing())
+    }
+
+    /// The means to resume the session, once the server has given them.
+    pub fn pass(&self) -> Option<&Pass> {
+        self.pass.as_ref()
     }
 
     /// The tick of the newest snapshot.
@@ -146,6 +174,7 @@ impl Session {
         self.steps.iter_mut().for_each(|steps| steps.feedback.clear());
         match ServerControl::read(payload).ok()? {
             Some(ServerControl::Farewell { reason }) => self.end(Error::Refused(reason)),
+            Some(ServerControl::Interrupted { reason }) => self.interruption = Some(reason),
             Some(ServerControl::Post(post)) => {
                 self.mailbox.receive(now, post).filter_map(|it| it.open().ok()).for_each(|it| self.heed(now, it));
             }
@@ -176,11 +205,26 @@ impl Session {
             }
             Notice::Pace(pace) => self.clock.set_pace(now, pace),
             Notice::Stepped(time) => self.clock.skip(time),
+            Notice::Pass(pass) => self.pass = Some(pass),
+            notice => {
+                match &notice {
+                    Notice::Waiting(reason) => self.waiting = Some(reason.clone()),
+                    Notice::Party(names) => self.party.clone_from(names),
+                    _ => {}
+                }
+                self.notices.push(notice);
+            }
         }
     }
 
     fn settle_in(&mut self) {
-        self.stay = self.stay.or(self.welcome.filter(|_| self.wanted_content().is_none()));
+        if let (None, Some(welcome), Some((hash, tick_hz))) = (self.stay, self.welcome, self.content)
+            && welcome.content == hash
+        {
+            self.stay = Some(welcome);
+            self.steps.get_or_insert_with(|| Steps::new(tick_hz));
+            self.repeat_at = Duration::ZERO;
+        }
     }
 
     fn confirm(&mut self, now: Duration, header: &SnapshotHeader) {
@@ -248,10 +292,14 @@ impl Endpoint for Session {
     }
 
     fn begin(&mut self, content: &Content) {
-        self.content = Some(content.hash);
-        self.steps.get_or_insert_with(|| Steps::new(content.game.settings.tick_hz));
-        self.repeat_at = Duration::ZERO;
+        self.content = Some((content.hash, content.game.settings.tick_hz));
         self.settle_in();
+    }
+
+    fn restart(&mut self) {
+        let (input, pass) = (self.input.in_another_space(), self.pass.take());
+        let Self { content, snapshot_count, protocol, .. } = *self;
+        *self = Self { input, pass, content, snapshot_count, ..Self::speaking(protocol) };
     }
 
     fn session(&self) -> &Session {

@@ -97,7 +97,7 @@ impl Steps {
             self.heard = header.tick;
         }
         self.last_run = self.last_run.max(header.last_step);
-        self.last_received = self.last_received.max(header.last_received);
+        self.last_received = header.last_received.max(self.last_run);
     }
 
     /// Takes the steps that are due, all with this input. The first takes its order away.

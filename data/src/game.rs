@@ -58,9 +58,11 @@ impl SpaceDef {
 }
 
 impl SpaceDef {
-    /// Whether a world made from one would do for the other. A reload keeps the `Arc` of an unchanged map.
+    /// Whether a world made from one would do for the other. It is quick where a reload has kept the map's `Arc`.
     pub fn is_same(&self, other: &Self) -> bool {
-        self.name == other.name && self.view == other.view && Arc::ptr_eq(&self.map, &other.map)
+        self.name == other.name
+            && self.view == other.view
+            && (Arc::ptr_eq(&self.map, &other.map) || self.map == other.map)
     }
 }
 

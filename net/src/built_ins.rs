@@ -27,6 +27,10 @@ packed!(Buffs(held));
 packed!(Obstacle { from_cm, to_cm, radius_cm });
 packed!(Barrier { obstacle, raised_at, grace_ticks, ends_at });
 packed!(serde Actor);
+packed!(Level(number));
+packed!(Spent { attribute, points });
+packed!(Progress { experience, spent });
+packed!(Steering { unit, is_carried });
 
 packed!(Arrived(unit));
 packed!(CastEvent { unit, skill, phase, duration_ms, target });
@@ -34,6 +38,7 @@ packed!(CastRefused { skill, why });
 packed!(Effect { kind, group, row, caster, target, place_cm, heading, area, end_cm, delay_ms, duration_ms, shot });
 packed!(Hit { from, to, group, skill, is_heal, amount, absorbed });
 packed!(Impact { shot, at_cm });
+packed!(LevelledUp { unit, level });
 packed!(Died { unit, killer, skill });
 
 /// Packs a type by way of another that has a wire form.
@@ -85,21 +90,27 @@ impl<const BITS: u8> Packed for Narrow<BITS> {
 
 numbered!(CastPhase: 3 bits, WindUp, Release, Channel, Recovery, Stopped);
 numbered!(Refusal: 4 bits,
-    NotKnown, Dead, Disabled, Rooted, Busy, Cooldown, Mana, NoTarget, WrongTeam, OutOfRange, NoLineOfSight);
+    NotKnown, Dead, Disabled, Rooted, Busy, Cooldown, Mana, NoTarget, WrongTeam, OutOfRange, NoLineOfSight, Locked);
 numbered!(EffectKind: 4 bits,
-    Damage, Heal, Buff, Dispel, Interrupt, Projectile, Charge, Dash, Blink, Knockback, Pull, Wall, Summon);
+    Damage, Heal, Buff, Dispel, Interrupt, Projectile, Charge, Dash, Blink, Knockback, Pull, Wall, Summon, Possess, Mount);
 
 struct WireStance {
     is_dead: bool,
+    is_carried: bool,
     flying_to_cm: Option<IVec2>,
 }
-packed!(WireStance { is_dead, flying_to_cm });
+packed!(WireStance { is_dead, is_carried, flying_to_cm });
 packed_as!(Stance: WireStance,
-    |stance| WireStance {
-        is_dead: stance == Self::Dead,
-        flying_to_cm: if let Self::Flying(to_cm) = stance { Some(to_cm) } else { None },
-    },
-    |wire| Ok(if wire.is_dead { Self::Dead } else { wire.flying_to_cm.map_or(Self::Standing, Self::Flying) }));
+|stance| WireStance {
+    is_dead: stance == Self::Dead,
+    is_carried: stance == Self::Carried,
+    flying_to_cm: if let Self::Flying(to_cm) = stance { Some(to_cm) } else { None },
+},
+|wire| Ok(match wire {
+    WireStance { is_dead: true, .. } => Self::Dead,
+    WireStance { is_carried: true, .. } => Self::Carried,
+    WireStance { flying_to_cm, .. } => flying_to_cm.map_or(Self::Standing, Self::Flying),
+}));
 
 impl Named for Stance {
     const NAME: &'static str = "Stance";

@@ -8,7 +8,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use tickwright_data::Game;
-use tickwright_sim::Walls;
+use tickwright_sim::Terrain;
 
 use crate::wire::Shape;
 
@@ -25,7 +25,7 @@ pub struct Content {
     /// What it is fetched by.
     pub hash: ContentHash,
     /// By space. Clones share them, so that many clients in one process index a map once.
-    walls: Arc<[OnceLock<Arc<Walls>>]>,
+    terrains: Arc<[OnceLock<Arc<Terrain>>]>,
 }
 
 /// The replicated types. Packets refer to them by index.
@@ -70,12 +70,13 @@ impl Content {
     }
 
     fn new(game: Arc<Game>, schema: Arc<Schema>, hash: ContentHash) -> Self {
-        Self { walls: game.spaces.iter().map(|_| OnceLock::new()).collect(), game, schema, hash }
+        Self { terrains: game.spaces.iter().map(|_| OnceLock::new()).collect(), game, schema, hash }
     }
 
-    /// The walls of one of the game's spaces.
-    pub fn walls(&self, space_index: usize) -> Arc<Walls> {
-        self.walls[space_index].get_or_init(|| Arc::new(Walls::new(&self.game.spaces[space_index].map))).clone()
+    /// The map of one of the game's spaces, prepared for steps and routes.
+    pub fn terrain(&self, space_index: usize) -> Arc<Terrain> {
+        let prepare = || Arc::new(Terrain::new(self.game.spaces[space_index].map.clone()));
+        self.terrains[space_index].get_or_init(prepare).clone()
     }
 
     /// Checks and reads fetched bytes.

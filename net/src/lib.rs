@@ -17,6 +17,7 @@ mod mailbox;
 mod mirror;
 #[cfg(feature = "netcode")]
 pub mod netcode;
+mod pass;
 #[cfg(feature = "server")]
 mod replicate;
 #[cfg(feature = "server")]
@@ -28,5 +29,6 @@ pub use link::{Conditions, Pipe};
 pub use login::{GuestLogin, Refusal, TokenGrant};
 pub use mailbox::{MAIL_BYTES_MAX, Mailbox};
 pub use mirror::{Event, Happening, Mirror, Own, Replica};
+pub use pass::Pass;
 #[cfg(feature = "server")]
 pub use {netcode::ClientId, replicate::*, transport::*};

@@ -10,10 +10,15 @@ use tickwright_data::{Game, Tables};
 #[derive(Resource, Serialize, Deserialize)]
 pub struct Editions {
     number: u32,
+    #[serde(skip)]
     tables: Arc<Tables>,
     grace_ms: u32,
-    earlier: BTreeMap<u32, Arc<Tables>>,
+    earlier: BTreeMap<u32, Earlier>,
 }
+
+/// Tables are saved apart from a world's bytes.
+#[derive(Serialize, Deserialize)]
+struct Earlier(#[serde(skip)] Arc<Tables>);
 
 impl Editions {
     pub(crate) fn new(game: &Game) -> Self {
@@ -41,12 +46,23 @@ impl Editions {
 
     #[inline]
     pub(crate) fn get(&self, number: u32) -> &Arc<Tables> {
-        if number == self.number { &self.tables } else { &self.earlier[&number] }
+        if number == self.number { &self.tables } else { &self.earlier[&number].0 }
     }
 
     pub(crate) fn publish(&mut self, game: &Game) {
-        self.earlier.insert(self.number, std::mem::replace(&mut self.tables, game.tables.clone()));
+        self.earlier.insert(self.number, Earlier(std::mem::replace(&mut self.tables, game.tables.clone())));
         (self.number, self.grace_ms) = (self.number + 1, game.settings.grace_ms);
+    }
+
+    pub(crate) fn all_tables(&self) -> Vec<Arc<Tables>> {
+        self.earlier.values().map(|earlier| &earlier.0).chain([&self.tables]).cloned().collect()
+    }
+
+    /// Takes back what [`all_tables`](Self::all_tables) gave, if it is all there.
+    pub(crate) fn fill_in(&mut self, all: &[Arc<Tables>]) -> Option<()> {
+        let is_whole = all.len() == self.earlier.len() + 1;
+        let slots = self.earlier.values_mut().map(|earlier| &mut earlier.0).chain([&mut self.tables]);
+        is_whole.then(|| slots.zip(all).for_each(|(slot, tables)| *slot = tables.clone()))
     }
 
     pub(crate) fn keep_only(&mut self, is_in_use: impl Fn(u32) -> bool) {

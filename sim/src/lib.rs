@@ -8,16 +8,24 @@
 //! will do.
 
 mod actor;
+mod character;
 mod clock;
 mod combat;
 mod command;
 mod editions;
 mod events;
+mod gates;
 mod grid;
+mod growth;
 mod interest;
+mod mind;
 mod movement;
+mod records;
+mod reins;
+mod restage;
 mod rules;
 mod save;
+mod sleep;
 mod space;
 mod terrain;
 mod unit;
@@ -26,6 +34,7 @@ pub use actor::{
     Actor, Aim, BANK_MS, Cast, CastPhase, Deed, Drift, INPUT_LEAD_MS_MAX, Input, Moment, Order, Pilot, Readiness,
     Referee, Refusal, Stance, Surroundings,
 };
+pub use character::{Character, Json, KeptBuff};
 pub use clock::{Clock, Tick};
 pub use combat::{
     BUFFS_PER_UNIT_MAX, Buff, Buffs, CastEvent, CastRefused, Died, Effect, Ending, Hidden, Hit, Impact, choose_skill,
@@ -34,13 +43,18 @@ pub use combat::{
 pub use command::{Command, CommandError, NewUnit};
 pub use editions::Editions;
 pub use events::{Happenings, Herald, Reach};
+pub use gates::set_gate;
+pub use growth::{Level, LevelledUp, Progress, Progressed, Spent, give_experience};
 pub use interest::{Cell, HYSTERESIS_CM, InterestGrid};
 pub use movement::{
     Barrier, Body, FINE_PER_CM, Facing, Gait, Goal, Heading, Motion, Obstacle, Position, QUARTERS_PER_TICK,
     REWIND_MS_MAX, Solids, Speed, Walk, Walker, nearness, step,
 };
+pub use records::{Receipt, Records};
+pub use reins::{Steering, let_go, take_reins};
 pub use rules::{Phase, Rules, Stopwatch, Untimed};
-pub use save::LoadError;
+pub use save::{LoadError, SavedSpace};
+pub use sleep::{Asleep, Sightings, Watched};
 pub use space::{Random, Space, Stage};
 pub use terrain::{ROUTE_BODY_SIZES_MAX, ROUTE_WORK_MAX, Search, Terrain, Walls};
 pub use tickwright_data::EffectKind;

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use bevy_ecs::{prelude::*, system::BoxedSystem};
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{Happenings, actor, combat, interest, movement, save::Saved, unit};
+use crate::{
+    Happenings, actor, character, combat, gates, growth, interest, mind, movement, reins, save::Saved, sleep, unit,
+};
 
 /// The parts of a tick, in order. Within a phase, systems run in the order in which they were added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,11 +64,18 @@ impl Default for Rules {
         rules.saved.add_resource::<crate::Clock>("clock");
         rules.saved.add_resource::<crate::Random>("random");
         rules.saved.add_resource::<crate::Editions>("editions");
+        rules.saved_resource::<crate::Records>("records");
         unit::register(&mut rules);
         movement::register(&mut rules);
         actor::register(&mut rules);
         combat::register(&mut rules);
+        mind::register(&mut rules);
+        reins::register(&mut rules);
+        gates::register(&mut rules);
+        growth::register(&mut rules);
+        character::register(&mut rules);
         rules.saved::<crate::Cell>("cell").system(Phase::Interest, interest::assign_cells);
+        sleep::register(&mut rules);
         rules
     }
 }
@@ -97,6 +106,12 @@ impl Rules {
     pub fn saved<T: Component + Serialize + DeserializeOwned>(&mut self, name: &'static str) -> &mut Self {
         self.saved.add_component::<T>(name);
         self
+    }
+
+    /// Keeps a component of characters through portals and between logins, as JSON under a name that must not change.
+    pub fn lasting<T: Component + Serialize + DeserializeOwned>(&mut self, name: &'static str) -> &mut Self {
+        self.saved.add_lasting::<T>(name);
+        self.saved::<T>(name)
     }
 
     /// Gives every space a resource, and saves it with the world.

@@ -1,14 +1,18 @@
 //! One world on one map.
 
-use std::sync::Arc;
+use std::{hash::BuildHasher, sync::Arc};
 
 use bevy_ecs::{prelude::*, system::BoxedSystem};
-use rand::SeedableRng;
+use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
-use tickwright_data::Game;
+use tickwright_data::{Game, UnitRow};
 
-use crate::{Clock, Editions, InterestGrid, LoadError, Rules, Stopwatch, Terrain, Tick};
+use crate::{
+    Body, Clock, Editions, Health, InterestGrid, LoadError, Name, Position, Progress, Records, Rules, SavedSpace,
+    Stopwatch, Terrain, Tick, UnitId, gates, mind, movement::Bodies,
+};
 
 /// The only source of chance in a world.
 #[derive(Resource, Serialize, Deserialize)]
@@ -29,6 +33,9 @@ impl Stage {
     /// Prepares one of a game's spaces. This is the slow part of making a [`Space`].
     pub fn new(game: Arc<Game>, space_index: usize) -> Self {
         let terrain = Arc::new(Terrain::new(game.spaces[space_index].map.clone()));
+        let monsters = game.tables.units.iter().filter(|(_, row)| row.ai.is_some());
+        let is_here = |(_, row): &(_, &UnitRow)| terrain.map().camps.iter().any(|camp| camp.unit == row.id);
+        monsters.filter(is_here).for_each(|(_, row)| terrain.prepare_routes(Body { radius_cm: row.radius_cm }));
         Self { game, space_index, terrain }
     }
 }
@@ -36,13 +43,23 @@ impl Stage {
 /// A world, and the systems that tick it.
 pub struct Space {
     pub(crate) world: World,
-    rules: Rules,
+    pub(crate) rules: Rules,
     systems: Vec<(&'static str, BoxedSystem)>,
+    digested: QueryState<(&'static UnitId, &'static Position, &'static Health)>,
 }
 
 impl Space {
-    /// An empty world whose first tick will be `tick + 1`.
+    /// A world with the map's monsters and gates, whose first tick will be `tick + 1`.
     pub fn new(rules: &Rules, stage: Stage, seed: u64, tick: Tick) -> Self {
+        let mut space = Self::empty(rules, stage, seed, tick);
+        mind::pitch_camps(&mut space.world, &[]);
+        gates::hang_gates(&mut space.world, &[]);
+        // Nobody was there to see them arrive.
+        space.forget_events();
+        space
+    }
+
+    fn empty(rules: &Rules, stage: Stage, seed: u64, tick: Tick) -> Self {
         let mut world = World::new();
         world.insert_resource(Clock { tick, hz: stage.game.settings.tick_hz });
         world.insert_resource(Random(Pcg64Mcg::seed_from_u64(seed)));
@@ -52,23 +69,55 @@ impl Space {
         for set_up in &rules.set_ups {
             set_up(&mut world);
         }
+        world.resource_mut::<Records>().salt = seed;
         let mut systems: Vec<_> = rules.systems.iter().map(|recipe| (recipe.name, (recipe.build)())).collect();
         for (_, system) in &mut systems {
             system.initialize(&mut world);
         }
-        Self { world, rules: rules.clone(), systems }
+        Self { digested: world.query(), world, rules: rules.clone(), systems }
     }
 
     /// The world that [`save`](Self::save) wrote, under the same rules and on the same stage.
-    pub fn load(rules: &Rules, stage: Stage, saved: &[u8]) -> Result<Self, LoadError> {
-        let mut space = Self::new(rules, stage, 0, 0);
+    pub fn load(rules: &Rules, stage: Stage, saved: &SavedSpace) -> Result<Self, LoadError> {
+        let mut space = Self::empty(rules, stage, 0, 0);
         rules.saved.load(&mut space.world, saved)?;
         Ok(space)
     }
 
     /// All of the world's state. Equal worlds give equal bytes.
-    pub fn save(&self) -> Vec<u8> {
+    pub fn save(&self) -> SavedSpace {
         self.rules.saved.save(&self.world)
+    }
+
+    /// A hash of chance, and of the place and health of all who are awake. It is cheap enough for every tick, and
+    /// two runs that part soon differ in it.
+    pub fn digest(&mut self) -> u64 {
+        let hash = |(unit, position, health): (&UnitId, &Position, &Health)| {
+            FxBuildHasher.hash_one((unit, position.fine(), health.0))
+        };
+        self.digested
+            .iter(&self.world)
+            .map(hash)
+            .fold(self.world.resource::<Random>().0.clone().next_u64(), u64::wrapping_add)
+    }
+
+    /// The names of the characters within reach of a unit, in no order.
+    pub fn characters_near(&self, unit: UnitId, reach_cm: i32) -> Vec<&str> {
+        let (world, mut names) = (&self.world, Vec::new());
+        let place_cm = |entity| world.get::<Position>(entity).map(|position| position.cm().as_dvec2());
+        let Some(centre_cm) = self.entity(unit).ok().and_then(place_cm) else { return names };
+        world.resource::<Bodies>().units_near(centre_cm.as_ivec2(), reach_cm, |_, entity| {
+            let is_near = place_cm(entity).is_some_and(|at_cm| at_cm.distance(centre_cm) <= reach_cm.into());
+            names.extend(
+                world.get::<Progress>(entity).and(world.get::<Name>(entity)).filter(|_| is_near).map(|it| &*it.0),
+            );
+        });
+        names
+    }
+
+    /// Whether a unit is alive, and has lately hurt an enemy or been hurt by one.
+    pub fn is_fighting(&self, unit: UnitId) -> bool {
+        self.entity(unit).is_ok_and(|entity| crate::combat::is_fighting(self.world.entity(entity), self.clock()))
     }
 
     /// Each saved component of a unit by name, for a person to read.
@@ -79,6 +128,7 @@ impl Space {
     /// Runs every system once, and then lets `observe` read what changed and what happened before that is forgotten.
     pub fn tick<S: Stopwatch>(&mut self, stopwatch: &mut S, observe: impl FnOnce(&mut World, &mut S)) {
         self.world.resource_mut::<Clock>().tick += 1;
+        self.world.resource_mut::<Records>().begin_tick();
         for (name, system) in &mut self.systems {
             stopwatch.time(name, || match system.run((), &mut self.world) {
                 Ok(()) | Err(bevy_ecs::system::RunSystemError::Skipped(_)) => {}
@@ -86,11 +136,13 @@ impl Space {
             });
         }
         observe(&mut self.world, stopwatch);
-        for sweep in &self.rules.event_sweepers {
-            sweep(&mut self.world);
-        }
+        self.forget_events();
         self.world.clear_trackers();
         self.world.check_change_ticks();
+    }
+
+    fn forget_events(&mut self) {
+        self.rules.event_sweepers.iter().for_each(|sweep| sweep(&mut self.world));
     }
 
     /// The time in this space.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DVec2, IVec2, ivec2};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
-use tickwright_data::{Game, Map, Shape, Start, UnitRow};
+use tickwright_data::{Bounds, Game, Map, Shape, Start, UnitRow};
 use tickwright_sim::*;
 
 const KINDS: [(&str, u16, u16); 4] = [("man", 40, 600), ("rat", 5, 300), ("ogre", 130, 200), ("bolt", 30, 10_000)];
@@ -24,7 +24,7 @@ fn rough_stage(random: &mut Pcg64Mcg) -> Stage {
         let corner = |_| centre_cm + ivec2(random.random_range(-400..400), random.random_range(-400..400));
         map.add_shape(Shape { points_cm: (0..corners).map(corner).collect(), closed: corners > 2 });
     }
-    map.starts.push(Start { min_cm: ivec2(2000, 1200), max_cm: ivec2(2000, 1200), team: None });
+    map.starts.push(Start { bounds: Bounds { min_cm: ivec2(2000, 1200), max_cm: ivec2(2000, 1200) }, team: None });
     stage_on(map)
 }
 
@@ -129,15 +129,16 @@ fn a_damaged_or_foreign_save_is_refused() {
     let mut space = Space::new(&rules, stage.clone(), 0, 0);
     space.apply(&spawn("man", None)).unwrap();
     let saved = space.save();
-    assert!(matches!(Space::load(&rules, stage.clone(), &saved[..saved.len() - 3]), Err(LoadError::Damaged(_))));
-    rules.saved::<Health>("more");
+    let cut = SavedSpace { bytes: saved.bytes[..saved.bytes.len() - 3].into(), ..saved.clone() };
+    assert!(matches!(Space::load(&rules, stage.clone(), &cut), Err(LoadError::Damaged(_))));
+    rules.saved_resource::<Sightings>("more");
     assert!(matches!(Space::load(&rules, stage, &saved), Err(LoadError::OtherRules { .. })));
 }
 
 #[test]
 fn a_crowd_fills_its_start_room_and_no_other() {
     let mut map = Map::from_rows(&["....#........"; 4]);
-    map.starts.push(Start { min_cm: ivec2(350, 200), max_cm: ivec2(350, 200), team: None });
+    map.starts.push(Start { bounds: Bounds { min_cm: ivec2(350, 200), max_cm: ivec2(350, 200) }, team: None });
     let faces = map.wall_segments();
     let mut space = Space::new(&Rules::default(), stage_on(map), 0, 0);
     let refusal = std::iter::repeat_with(|| space.apply(&spawn("man", None))).find_map(Result::err);
@@ -161,7 +162,10 @@ fn without_a_start_players_spread_over_the_largest_region() {
 fn a_team_appears_at_its_own_start() {
     let mut map = Map::open(50, 10);
     for (x_cm, team) in [(500, Some("red")), (2500, None), (4500, Some("blue"))] {
-        map.starts.push(Start { min_cm: ivec2(x_cm, 100), max_cm: ivec2(x_cm, 900), team: team.map(Into::into) });
+        map.starts.push(Start {
+            bounds: Bounds { min_cm: ivec2(x_cm, 100), max_cm: ivec2(x_cm, 900) },
+            team: team.map(Into::into),
+        });
     }
     let mut space = Space::new(&Rules::default(), stage_on(map), 0, 0);
     for team in [Some("blue"), Some("red"), Some("green")] {

@@ -6,10 +6,10 @@ use anyhow::{Result, bail};
 use rand::{Rng, RngExt};
 use tickwright_data::SkillId;
 use tickwright_net::{Arrival, ClientId, Inbox, Mailbox, Ticket, wire::*};
-use tickwright_sim::{Aim, Input, Order, QUARTERS_PER_TICK, Space, Tick, UnitId};
+use tickwright_sim::{Aim, Input, Order, QUARTERS_PER_TICK, Tick};
 
 use super::tactics::choose_cast;
-use crate::bots::Wanderer;
+use crate::{Server, bots::Wanderer};
 
 /// How old the snapshot that a packet confirms is, by the tick that reads the packet.
 const ACK_AGES_TICKS: std::ops::RangeInclusive<u64> = 2..=5;
@@ -18,7 +18,8 @@ const ACK_AGES_TICKS: std::ops::RangeInclusive<u64> = 2..=5;
 const CAST_TRY_INTERVAL_TICKS: u32 = 44;
 
 pub(super) struct Player {
-    client: ClientId,
+    pub client: ClientId,
+    pub name: String,
     ack_age_ticks: u64,
     wanderer: Wanderer,
     mailbox: Mailbox,
@@ -28,25 +29,26 @@ pub(super) struct Player {
     /// The inputs of the latest steps, which are repeated until a snapshot confirms them.
     inputs: VecDeque<Input>,
     last_received: Option<Tick>,
-    unit: Option<UnitId>,
     cast: Option<(SkillId, Aim)>,
 }
 
 impl Player {
     pub fn connect(index: usize, ticket: Ticket, random: &mut impl Rng, inbox: &mut Inbox) -> Self {
-        let client = ClientId::first_at(index as u32);
+        let (client, name) = (ClientId::first_at(index as u32), ticket.name.clone());
         let mut hello = Vec::new();
         ClientControl::Hello { protocol: PROTOCOL_VERSION }.write(&mut hello);
         inbox.push(client, Arrival::Connected(Box::new(ticket)));
         inbox.push(client, Arrival::Packet(&hello, Duration::ZERO));
-        let (wanderer, mailbox, under_way, acks, inputs, last_received, unit, cast) = Default::default();
+        let (wanderer, mailbox, under_way, acks, inputs, last_received, cast) = Default::default();
         let ack_age_ticks = random.random_range(ACK_AGES_TICKS);
-        Self { client, ack_age_ticks, wanderer, mailbox, under_way, acks, inputs, last_received, unit, cast }
+        Self { client, name, ack_age_ticks, wanderer, mailbox, under_way, acks, inputs, last_received, cast }
     }
 
     /// Picks a cast for the next input, about once in two seconds.
-    pub fn consider_casting(&mut self, space: &mut Space, random: &mut impl Rng) {
-        if let Some(unit) = self.unit.filter(|_| random.random_ratio(1, CAST_TRY_INTERVAL_TICKS)) {
+    pub fn consider_casting(&mut self, server: &mut Server, random: &mut impl Rng) {
+        if let Some((space, unit)) =
+            random.random_ratio(1, CAST_TRY_INTERVAL_TICKS).then(|| server.locate(&self.name)).flatten()
+        {
             self.cast = choose_cast(space, unit, random);
         }
     }
@@ -82,7 +84,9 @@ impl Player {
     /// If the payload is a snapshot, gives its header and the rest.
     pub fn receive<'a>(&mut self, tick: Tick, payload: &'a [u8]) -> Result<Option<(SnapshotHeader, BitReader<'a>)>> {
         match ServerControl::read(payload)? {
-            Some(ServerControl::Farewell { reason }) => bail!("player {} was sent away: {reason}", self.client.index()),
+            Some(ServerControl::Farewell { reason } | ServerControl::Interrupted { reason }) => {
+                bail!("player {} was sent away: {reason}", self.client.index())
+            }
             Some(ServerControl::Post(post)) => {
                 drop(self.mailbox.receive(Duration::ZERO, post));
                 Ok(None)
@@ -91,10 +95,6 @@ impl Player {
                 let mut reader = BitReader::new(payload);
                 let header = SnapshotHeader::read(&mut reader, tick, self.acks.newest)?;
                 self.under_way.push_back(header);
-                if self.unit.is_none() {
-                    // The first owner's part starts with the unit's id.
-                    self.unit = Option::read(&mut reader.clone())?;
-                }
                 Ok(Some((header, reader)))
             }
         }

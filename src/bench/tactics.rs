@@ -27,7 +27,7 @@ pub(super) fn choose_cast(space: &mut Space, unit: UnitId, random: &mut impl Rng
             _ => enemy.filter(|&(_, at_cm)| away_cm(at_cm) < row.range_cm)?,
         };
         let is_ready = own.get::<Actor>()?.readiness(skill, row, space.clock()).wait_steps == 0;
-        (is_ready && row.cost <= own.get::<Mana>()?.0).then_some((skill, Aim::Unit(target, at_cm)))
+        (is_ready && row.level == 1 && row.cost <= own.get::<Mana>()?.0).then_some((skill, Aim::Unit(target, at_cm)))
     };
     tables.units[own.get::<Kind>()?.0].skills.iter().filter_map(usable).collect::<Vec<_>>().choose(random).copied()
 }

@@ -9,7 +9,7 @@ use tickwright_net::{
 };
 use tickwright_sim::{Buffs, Cell, Facing, Gait, Health, Hidden, InterestGrid, Pilot, Position, Side, Space, Tick};
 
-use crate::Server;
+use crate::{Server, server::Zone};
 
 pub(super) struct Witness {
     pub player: usize,
@@ -60,7 +60,14 @@ impl Witness {
 
 /// Checks the witnesses against the server, and returns the sum over all players of how many each has in view.
 pub(super) fn check_all(witnesses: &[Witness], server: &mut Server) -> Result<usize> {
-    let space = server.space_mut(0);
+    let check = |Zone { space, plays, .. }: &mut Zone| {
+        let is_here = |witness: &&Witness| plays.iter().any(|(_, play)| play.client.index() == witness.player);
+        check_space(witnesses.iter().filter(is_here), space)
+    };
+    server.zones.iter_mut().map(check).sum()
+}
+
+fn check_space<'a>(witnesses: impl Iterator<Item = &'a Witness>, space: &mut Space) -> Result<usize> {
     let mut counts = FxHashMap::<Cell, usize>::default();
     let mut hidden = Vec::new();
     for (unit, &cell) in space.world_mut().query::<(EntityRef, &Cell)>().iter(space.world()) {
@@ -77,7 +84,11 @@ pub(super) fn check_all(witnesses: &[Witness], server: &mut Server) -> Result<us
         let failure = || format!("player {} disagrees with the server at tick {}", witness.player, space.clock().tick);
         witness.check(space, in_view).with_context(failure)?;
     }
-    let mut players = space.world().try_query_filtered::<&Cell, With<Pilot>>().context("there are no players")?;
     let by_cell: FxHashMap<Cell, usize> = counts.keys().map(|&cell| (cell, seen_by_all(cell))).collect();
-    Ok(players.iter(space.world()).filter_map(|cell| by_cell.get(cell)).sum())
+    Ok(space
+        .world_mut()
+        .query_filtered::<&Cell, With<Pilot>>()
+        .iter(space.world())
+        .filter_map(|cell| by_cell.get(cell))
+        .sum())
 }

@@ -3,7 +3,7 @@
 use std::{io, time::Duration};
 
 use rand::Rng;
-use tickwright_client::{Client, Content, Encrypted, Endpoint, Error, Surprise};
+use tickwright_client::{Client, Content, Encrypted, Endpoint, Error, Surprise, open_socket};
 use tickwright_net::{Conditions, netcode::ConnectToken};
 
 use super::Brain;
@@ -76,6 +76,14 @@ impl Bot {
         // Only a full client's timing is measured.
         let next_listen = self.client.full().and(self.line.next_listen(now));
         Ok([next_send, next_listen].into_iter().flatten().fold(self.next_frame_at, Duration::min))
+    }
+
+    pub fn resume(&mut self, token: ConnectToken, now: Duration) {
+        if let Ok(socket) = open_socket(token.server_address())
+            && self.client.resume(token, now)
+        {
+            self.line.replace_socket(socket);
+        }
     }
 
     pub fn leave(&mut self) {

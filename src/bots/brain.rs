@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use rand::{Rng, RngExt, seq::IndexedRandom};
 use tickwright_client::{Client, Content, Endpoint, Health, Session, Target, Unit};
-use tickwright_data::{AimKind, Game, SkillId};
+use tickwright_data::{AimKind, Game, SkillId, SkillRow};
 use tickwright_sim::Order;
 
 use super::Wanderer;
@@ -87,7 +87,9 @@ fn choose_cast(client: &Client, random: &mut impl Rng) -> Option<(SkillId, Targe
 fn choose_blindly(game: &Game, random: &mut impl Rng) -> Option<SkillId> {
     let tables = &game.tables;
     let skills = tables.units[tables.units.find(&game.settings.player_unit)?].skills.iter().copied();
-    let usable = skills.filter(|&skill| matches!(tables.skills[skill].aim, AimKind::Caster | AimKind::Direction));
+    let usable = skills.filter(|&skill| {
+        matches!(tables.skills[skill], SkillRow { aim: AimKind::Caster | AimKind::Direction, level: 1, .. })
+    });
     usable.collect::<Vec<_>>().choose(random).copied()
 }
 
@@ -113,6 +115,13 @@ impl Endpoint for Brain {
                 *game = Some(content.game.clone());
                 session.begin(content);
             }
+        }
+    }
+
+    fn restart(&mut self) {
+        match &mut self.eyes {
+            Eyes::Full(client) => client.restart(),
+            Eyes::Blind(session, _) => session.restart(),
         }
     }
 

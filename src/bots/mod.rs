@@ -12,12 +12,12 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use crossbeam_channel::{Receiver, bounded};
+use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use serde::Serialize;
 use tickwright_client::{Content, Endpoint, Error, Lobby, Surprise};
-use tickwright_net::{Conditions, ContentHash, netcode::ConnectToken};
+use tickwright_net::{Conditions, ContentHash, Pass, netcode::ConnectToken};
 
 pub(crate) use wanderer::Wanderer;
 
@@ -44,6 +44,9 @@ pub(crate) struct Swarm {
     behaviour: Behaviour,
     count: usize,
     logins: Receiver<(usize, Result<ConnectToken, Error>)>,
+    /// By member: passes on their way to the threads that log in, and the tokens that come back.
+    passes: Sender<(usize, Pass)>,
+    resumptions: Receiver<(usize, Option<ConnectToken>)>,
     content: Option<Content>,
     missing: Option<ContentHash>,
     members: Vec<Member>,
@@ -63,6 +66,8 @@ pub(crate) struct Swarm {
 struct Member {
     bot: Bot,
     has_joined: bool,
+    has_ended: bool,
+    is_asking: bool,
     snapshots_before: u64,
 }
 
@@ -70,7 +75,10 @@ struct Member {
 #[derive(Serialize)]
 pub(crate) struct Report {
     pub connected: usize,
+    /// Those that were sent away or gave up, and those that are out of touch at the end.
     pub dropped: usize,
+    /// How often one took a new connection.
+    pub reconnects: u32,
     pub full_clients: usize,
     pub snapshots_per_s: f64,
     /// That of the worst-served bot.
@@ -109,10 +117,16 @@ impl Swarm {
         log_in: impl Fn(usize) -> Result<ConnectToken, Error> + Clone + Send + 'static,
     ) -> Self {
         let (sender, logins) = bounded(LOGIN_THREADS * 16);
+        // Each member has one place in these at most.
+        let ((passes, shown), (answer, resumptions)) = (unbounded::<(usize, Pass)>(), unbounded());
         for first in 0..LOGIN_THREADS {
-            let (sender, log_in) = (sender.clone(), log_in.clone());
+            let (sender, log_in, lobby, shown, answer) =
+                (sender.clone(), log_in.clone(), lobby.clone(), shown.clone(), answer.clone());
             let mut numbers = (first..count).step_by(LOGIN_THREADS);
-            thread::spawn(move || numbers.all(|number| sender.send((number, log_in(number))).is_ok()));
+            thread::spawn(move || {
+                numbers.all(|number| sender.send((number, log_in(number))).is_ok())
+                    && shown.iter().all(|(member, pass)| answer.send((member, lobby.resume_token(&pass).ok())).is_ok())
+            });
         }
         Self {
             lobby,
@@ -120,6 +134,8 @@ impl Swarm {
             behaviour,
             count,
             logins,
+            passes,
+            resumptions,
             content: None,
             missing: None,
             members: Vec::new(),
@@ -149,6 +165,10 @@ impl Swarm {
     pub fn turn(&mut self) -> Result<()> {
         let turn_began = self.started.elapsed();
         self.take_logins(turn_began)?;
+        for (index, token) in self.resumptions.try_iter() {
+            self.members[index].is_asking = false;
+            token.into_iter().for_each(|token| self.members[index].bot.resume(token, turn_began));
+        }
         while let Some(&Reverse((due, index))) = self.wake_ups.peek()
             && due <= turn_began
         {
@@ -181,10 +201,13 @@ impl Swarm {
             CauseReport { per_s, correction_m: Spread::of(sizes_m) }
         };
         let CauseReport { per_s: corrections_per_s, correction_m } = corrections(None);
+        let lost_count = joined().filter(|member| !member.has_ended && member.bot.client.is_reconnecting()).count();
+        let lost = (lost_count > 0).then(|| ("still trying to reconnect".to_owned(), lost_count));
         let mean = |total: u64| total as f64 / self.connected.max(1) as f64;
         Report {
             connected: self.connected,
-            dropped: self.dropped,
+            dropped: self.dropped + lost_count,
+            reconnects: joined().map(|member| member.bot.client.resume_count()).sum(),
             full_clients,
             snapshots_per_s: mean(snapshots().sum()) / seconds,
             snapshots_per_s_min: snapshots().min().unwrap_or(0) as f64 / seconds,
@@ -194,7 +217,7 @@ impl Swarm {
             corrections_per_s,
             correction_m,
             correction_causes: CAUSES.map(|(cause, name)| (name, corrections(Some(cause)))).into(),
-            failures: self.failures.clone(),
+            failures: self.failures.clone().into_iter().chain(lost).collect(),
         }
     }
 
@@ -219,20 +242,31 @@ impl Swarm {
             let bot = Bot::new(brain, token, self.conditions, number as u64, now)
                 .with_context(|| format!("cannot open a socket for bot {number}; each needs a file and a port"))?;
             self.wake_ups.push(Reverse((now, self.members.len())));
-            self.members.push(Member { bot, has_joined: false, snapshots_before: 0 });
+            self.members.push(Member {
+                bot,
+                has_joined: false,
+                has_ended: false,
+                is_asking: false,
+                snapshots_before: 0,
+            });
             self.joining += 1;
         }
         Ok(())
     }
 
     fn wake(&mut self, index: usize) -> Result<()> {
-        let Member { bot, has_joined, .. } = &mut self.members[index];
+        let Member { bot, has_joined, has_ended, is_asking, .. } = &mut self.members[index];
+        if let Some(pass) = (!*is_asking).then(|| bot.client.take_pass(self.started.elapsed())).flatten() {
+            *is_asking = self.passes.send((index, pass)).is_ok();
+        }
         if let Some(hash) = bot.client.session().wanted_content() {
             // They share one download. One that fails has been outdated, and the bot is about to hear so.
             if self.content.as_ref().is_none_or(|content| content.hash != hash) && self.missing != Some(hash) {
                 match self.lobby.content(hash) {
                     Ok(content) => self.content = Some(content),
                     Err(Error::Refused(_)) => self.missing = Some(hash),
+                    // The server may be on its way back up.
+                    Err(Error::Unreachable(_)) if *has_joined => {}
                     Err(error) => return Err(error.into()),
                 }
             }
@@ -247,6 +281,7 @@ impl Swarm {
             }
             Err(error) => {
                 *self.failures.entry(error.to_string()).or_default() += 1;
+                *has_ended = true;
                 if *has_joined {
                     self.dropped += 1;
                 } else {

@@ -12,7 +12,7 @@ use tickwright_data::Map;
 use super::{Output, link::between};
 use crate::{
     App,
-    bench::{Bench, MEASURED_TICKS, Report, Scenario},
+    bench::{Bench, MEASURED_TICKS, Plan, Report, Scenario},
 };
 
 /// A system whose growth is under this share of the tick fails nothing, since so little is mostly noise.
@@ -20,20 +20,11 @@ const GROWTH_SHARE_MIN: f64 = 0.02;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// What the players do
-    scenario: Scenario,
-    /// How many players
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = super::player_count())]
-    players: usize,
-    /// Play on this map instead of an open square
-    #[arg(long, value_name = "FILE")]
-    map: Option<PathBuf>,
-    /// Spread this many buffs that are not due over the players, up to 20 each
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    buffs: usize,
-    /// Decides where players start and how they walk
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    seed: u64,
+    #[command(flatten)]
+    plan: Plan,
+    /// Play on this map instead of the scenario's own
+    #[arg(long = "map", value_name = "FILE")]
+    map_file: Option<PathBuf>,
     /// Show the change from an earlier run, saved from --json
     #[arg(long, value_name = "OLD.json")]
     compare: Option<PathBuf>,
@@ -52,15 +43,15 @@ struct Baseline {
 }
 
 pub(super) fn run(app: App, arguments: Arguments, output: Output) -> Result<()> {
-    let Arguments { scenario, players, map, buffs, seed, compare, threshold } = arguments;
+    let Arguments { mut plan, map_file, compare, threshold } = arguments;
     if cfg!(debug_assertions) {
         tracing::warn!("this is a debug build; time a release build instead");
     }
-    let baseline = compare.map(|file| Baseline::read(&file, scenario, players)).transpose()?;
-    let map = map.map(|file| Map::load(&file)).transpose()?;
+    let baseline = compare.map(|file| Baseline::read(&file, plan.scenario, plan.players)).transpose()?;
+    plan.map = map_file.map(|file| Map::load(&file)).transpose()?;
     let progress = output.progress("ticks", MEASURED_TICKS);
     progress.tick();
-    let report = Bench::new(app, scenario, (players, buffs), map, seed)?.run(|| progress.inc(1))?;
+    let report = Bench::new(app, plan)?.run(|| progress.inc(1))?;
     drop(progress);
 
     let changes = baseline.iter().flat_map(|baseline| baseline.changes(&report));
@@ -102,15 +93,20 @@ fn growth_percent(old_ms: f64, ms: f64) -> Option<f64> {
 }
 
 fn describe(report: &Report, baseline: Option<&Baseline>) -> Vec<String> {
+    let closed = report.rss_closed_mb.map(|mb| format!(", and {mb:.0} MB once all have closed")).unwrap_or_default();
     let mut lines = vec![
         format!("players   {}, each with {:.0} in view", report.players, report.visible_mean),
         format!("CPU       {:.3} ms a tick, {:.3} ms p99", report.cpu_ms_per_tick, report.cpu_ms_p99),
+        format!(
+            "tick      {:.3} ms, {:.3} ms p99, {:.3} ms at most",
+            report.tick_ms.p50, report.tick_ms.p99, report.tick_ms.max
+        ),
         format!("sent      {:.0} bytes a client a tick", report.bytes_per_client_tick),
         format!(
             "casts     {:.2} a player a second, and {:.3} deaths",
             report.casts_per_player_s, report.deaths_per_player_s
         ),
-        format!("memory    {:.0} MB\n", report.rss_mb),
+        format!("memory    {:.0} MB{closed}\n", report.rss_mb),
     ];
     let head = format!("{:28} {:>9}", "system", "median ms");
     match baseline {

@@ -69,7 +69,7 @@ fn describe(report: &Report, count: usize) -> Vec<String> {
     let Report { connected, dropped, full_clients, snapshots_per_s, snapshots_per_s_min, feedback_ms, .. } = report;
     let mut lines = vec![
         format!("connected  {connected} of {count}, {full_clients} of them full clients"),
-        format!("dropped    {dropped}"),
+        format!("dropped    {dropped}, and {} reconnections", report.reconnects),
         format!("snapshots  {snapshots_per_s:.1} a second, and {snapshots_per_s_min:.1} for the worst served"),
         format!("received   {:.0} bytes a tick, encrypted", report.bytes_per_tick),
         format!("sent       {:.1} packets a second", report.packets_sent_per_s),

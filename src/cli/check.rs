@@ -73,6 +73,9 @@ fn summarise(map: &Map) -> Value {
         "bounds_cm": map.bounds_cm(),
         "solid_tile_centres": solid_count(map),
         "starts": map.starts,
+        "camps": map.camps,
+        "portals": map.portals,
+        "gates": map.gates,
     })
 }
 

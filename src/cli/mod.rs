@@ -5,9 +5,11 @@ mod bots;
 mod check;
 mod lab;
 mod link;
-mod profile;
 mod path;
+mod profile;
+mod replay;
 mod serve;
+mod signals;
 
 use std::{
     io::{self, IsTerminal, Write},
@@ -50,7 +52,7 @@ enum LogFormat {
 #[derive(Subcommand)]
 enum Command {
     /// Run the server until SIGINT or SIGTERM
-    Serve(serve::Arguments),
+    Serve(Box<serve::Arguments>),
     /// Write the built-in game out, to edit
     New {
         /// A folder that is new or empty
@@ -62,6 +64,8 @@ enum Command {
     Bots(bots::Arguments),
     /// Show what each system of a running server costs
     Profile(profile::Arguments),
+    /// Run a recording again, compare it tick by tick, and show what its ticks cost
+    Replay(replay::Arguments),
     /// Time whole ticks, without sockets
     Bench(bench::Arguments),
     /// Play a scripted scene on simulated links, and report the corrections
@@ -81,12 +85,13 @@ pub(crate) fn run(app: App) -> ExitCode {
     };
 
     let output = Output { json };
-    let outcome = match command.unwrap_or_else(|| Command::Serve(serve::Arguments::parse_from(["serve"]))) {
-        Command::Serve(arguments) => serve::run(&app, arguments, output),
+    let outcome = match command.unwrap_or_else(|| Command::Serve(Parser::parse_from(["serve"]))) {
+        Command::Serve(arguments) => serve::run(&app, *arguments, output),
         Command::New { dir } => write_new_game(&dir, output),
         Command::Check(arguments) => check::run(arguments, output),
         Command::Bots(arguments) => bots::run(arguments, output),
         Command::Profile(arguments) => profile::run(arguments, output),
+        Command::Replay(arguments) => replay::run(&app, arguments, output),
         Command::Bench(arguments) => bench::run(app, arguments, output),
         Command::Lab(arguments) => lab::run(&app, arguments, output),
         Command::Path(arguments) => path::run(arguments, output),
@@ -155,6 +160,6 @@ fn raise_file_limit(wanted: usize) {
 }
 
 /// Parses a number of players.
-fn player_count() -> clap::builder::RangedU64ValueParser<usize> {
+pub(crate) fn player_count() -> clap::builder::RangedU64ValueParser<usize> {
     (1..=crate::server::PLAYERS_MAX as u64).into()
 }

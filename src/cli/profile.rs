@@ -94,23 +94,30 @@ pub(super) fn run(Arguments { console, seconds, space, trace, token }: Arguments
     ensure!(!all.ticks.is_empty(), "the server ran no tick in that time; it may be paused");
 
     let spread = |figure: &dyn Fn(&Tick) -> f32| Spread::of(all.ticks.iter().map(figure));
-    let mut systems: Vec<_> =
+    let systems: Vec<_> =
         (0..).zip(&all.systems).map(|(index, name)| (&**name, spread(&|it| it.systems[index]))).collect();
-    systems.sort_by(|a, b| b.1.mean.total_cmp(&a.1.mean));
     let (tick_ms, network_ms, late_ms) = (spread(&|it| it.ms), spread(&|it| it.network_ms), spread(&|it| it.late_ms));
     let by_name: Map<_, _> = systems.iter().map(|(name, ms)| (name.to_string(), json!(ms))).collect();
     let report: Value = json!({
         "ticks": all.ticks.len(), "tick_ms": tick_ms, "systems": by_name, "network_ms": network_ms, "late_ms": late_ms,
     });
-    output.print(&report, || {
-        let row = |(name, Spread { p50, p99, max, mean }): (&str, Spread)| {
-            format!("{name:28} {p50:9.3} {p99:9.3} {max:9.3} {:8.1}%", mean * tick_hz / 10.0)
-        };
-        let title = format!("{} ticks", all.ticks.len());
-        let head = format!("{title:28} {:>9} {:>9} {:>9} {:>9}", "p50 ms", "p99 ms", "max ms", "of budget");
-        let totals = [("whole tick", tick_ms), ("network thread", network_ms), ("late start", late_ms)];
-        [head].into_iter().chain(systems.into_iter().map(row)).chain([String::new()]).chain(totals.map(row)).collect()
-    })
+    let totals = [("whole tick", tick_ms), ("network thread", network_ms), ("late start", late_ms)];
+    output.print(&report, || cost_table(&format!("{} ticks", all.ticks.len()), systems, &totals, tick_hz))
+}
+
+/// The costliest system first, and then the totals.
+pub(super) fn cost_table(
+    title: &str,
+    mut systems: Vec<(&str, Spread)>,
+    totals: &[(&str, Spread)],
+    tick_hz: f64,
+) -> Vec<String> {
+    systems.sort_by(|a, b| b.1.mean.total_cmp(&a.1.mean));
+    let row = |&(name, Spread { p50, p99, max, mean }): &(&str, Spread)| {
+        format!("{name:28} {p50:9.3} {p99:9.3} {max:9.3} {:8.1}%", mean * tick_hz / 10.0)
+    };
+    let head = format!("{title:28} {:>9} {:>9} {:>9} {:>9}", "p50 ms", "p99 ms", "max ms", "of budget");
+    [head].into_iter().chain(systems.iter().map(row)).chain([String::new()]).chain(totals.iter().map(row)).collect()
 }
 
 impl Console {

@@ -7,16 +7,21 @@ use std::{
     time::Duration,
 };
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::json;
 use tickwright_data::Map;
 
-use super::Output;
+use super::{
+    Output,
+    link::between,
+    signals::{Signal, Signals},
+};
 use crate::{App, Host, HostOptions, serve::seen_from_here};
 
 /// For HTTP connections on both ports, with room to spare.
 const OPEN_FILES: usize = 10_000;
 const HEALTH_CHECK_INTERVAL: Duration = Duration::from_millis(250);
+const STUCK_TIME: Duration = Duration::from_secs(10);
 
 #[derive(clap::Parser)]
 pub(super) struct Arguments {
@@ -40,6 +45,16 @@ pub(super) struct Arguments {
     /// Where the server keeps its own files
     #[arg(long, value_name = "DIR", default_value_os_t = HostOptions::default().state)]
     state: PathBuf,
+    /// Keep characters here: postgres://... or sqlite:PATH [default: SQLite in --state]
+    #[arg(long, value_name = "URL", env = "TICKWRIGHT_DB", hide_env_values = true)]
+    db: Option<String>,
+    /// Record the game, for `replay`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// How long a character stays after its connection has timed out, or its player has left in a fight
+    #[arg(long, value_name = "S", value_parser = between(0.0, 3600.0))]
+    #[arg(default_value_t = HostOptions::default().linger.as_secs_f64())]
+    linger: f64,
     /// Add this many bots, who walk and fight
     #[arg(long, value_name = "N", default_value_t = 0)]
     bots: u16,
@@ -61,10 +76,24 @@ fn resolve_public(address: &str) -> Result<SocketAddr, String> {
 }
 
 pub(super) fn run(app: &App, arguments: Arguments, output: Output) -> Result<()> {
-    let Arguments { game: watch, map, listen, public, guests, console, state, bots, socket_buffer_kb } = arguments;
+    let Arguments {
+        game: watch,
+        map,
+        listen,
+        public,
+        guests,
+        console,
+        state,
+        db,
+        record,
+        linger,
+        bots,
+        socket_buffer_kb,
+    } = arguments;
     let mut game = super::load_game(watch.as_deref())?;
     if let Some(file) = map {
         game = game.with_map(&file.file_stem().unwrap_or_default().to_string_lossy(), Map::load(&file)?);
+        game.check_links()?;
     }
     let summary = format!("Serving {} at {} ticks a second.", game.settings.first_space, game.settings.tick_hz);
     super::raise_file_limit(OPEN_FILES + usize::from(bots));
@@ -74,27 +103,46 @@ pub(super) fn run(app: &App, arguments: Arguments, output: Output) -> Result<()>
 
     // Signals are caught before the server says that it is ready.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let signal = runtime.block_on(async { stop_signal() })?;
-    let socket_buffer_bytes = (socket_buffer_kb as usize) << 10;
-    let host = Host::start(
-        app,
-        game,
-        &HostOptions { listen, public, guests, console, watch, state, bots, socket_buffer_bytes },
-    )?;
+    let mut signals = runtime.block_on(async { Signals::catch() })?;
+    let (socket_buffer_bytes, database, linger) =
+        ((socket_buffer_kb as usize) << 10, db, Duration::from_secs_f64(linger));
+    let options = HostOptions {
+        listen,
+        public,
+        guests,
+        console,
+        watch,
+        state,
+        database,
+        record,
+        linger,
+        bots,
+        socket_buffer_bytes,
+    };
+    let mut host = Host::start(app, game, &options)?;
     output.print(&json!({ "listen": host.listen, "console": host.console }), || advice(summary, &host, guests))?;
 
-    runtime.block_on(async {
-        let failure = async {
-            while host.is_running() {
-                tokio::time::sleep(HEALTH_CHECK_INTERVAL).await;
-            }
-        };
-        tokio::select! {
-            () = signal => tracing::info!("shutting down"),
-            () = failure => {}
-        }
-    });
+    runtime.block_on(supervise(&mut host, &mut signals))?;
+    tracing::info!("shutting down");
     host.stop()
+}
+
+/// Waits for a signal to stop, or for a thread to die. A stuck tick could never be stopped, and so is an error.
+async fn supervise(host: &mut Host, signals: &mut Signals) -> Result<()> {
+    // Checks are counted, not timed, so that a machine that was suspended is not taken for stuck.
+    let (mut heartbeat, mut still_checks) = (host.heartbeat(), 0);
+    while host.is_running() {
+        match tokio::time::timeout(HEALTH_CHECK_INTERVAL, signals.next()).await {
+            Ok(Signal::Stop) => break,
+            Ok(Signal::Reload) => host.reload().unwrap_or_else(|error| tracing::error!("{error:#}")),
+            Err(_) => {
+                still_checks =
+                    if std::mem::replace(&mut heartbeat, host.heartbeat()) == heartbeat { still_checks + 1 } else { 0 };
+                ensure!(HEALTH_CHECK_INTERVAL * still_checks < STUCK_TIME, "a tick has been stuck for {STUCK_TIME:?}");
+            }
+        }
+    }
+    Ok(())
 }
 
 fn advice(summary: String, host: &Host, are_guests_welcome: bool) -> Vec<String> {
@@ -111,22 +159,4 @@ fn advice(summary: String, host: &Host, are_guests_welcome: bool) -> Vec<String>
     let token = if host.console.ip().is_loopback() { "" } else { " -H 'Authorization: Bearer TOKEN'" };
     lines.push(format!("  curl{token} http://{console}/api/status\n\nCtrl-C stops the server."));
     lines
-}
-
-#[cfg(unix)]
-fn stop_signal() -> Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(windows)]
-fn stop_signal() -> Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { interrupt.recv().await.unwrap_or_default() })
 }

@@ -2,7 +2,7 @@
 
 use std::{
     net::{IpAddr, SocketAddr},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
 };
 
 use axum::{Json, http::StatusCode};
@@ -16,7 +16,7 @@ use tickwright_net::{
 use tickwright_sim::Loadout;
 
 use super::{Refused, guests::Names};
-use crate::serve::Catalogue;
+use crate::{passes::Passes, serve::Catalogue};
 
 /// The body of `POST /api/tokens`.
 #[derive(Deserialize)]
@@ -33,25 +33,16 @@ pub(super) struct TokenRequest {
 }
 
 pub(crate) struct Mint {
-    issuer: Issuer,
-    clock: WallClock,
-    catalogue: Arc<Catalogue>,
-    listen: SocketAddr,
-    public: Option<SocketAddr>,
-    names: Mutex<Names>,
+    pub issuer: Issuer,
+    pub clock: WallClock,
+    pub catalogue: Arc<Catalogue>,
+    pub listen: SocketAddr,
+    pub public: Option<SocketAddr>,
+    pub names: Names,
+    pub passes: Passes,
 }
 
 impl Mint {
-    pub fn new(
-        issuer: Issuer,
-        clock: WallClock,
-        catalogue: Arc<Catalogue>,
-        listen: SocketAddr,
-        public: Option<SocketAddr>,
-    ) -> Self {
-        Self { issuer, clock, catalogue, listen, public, names: Mutex::default() }
-    }
-
     /// Whether the server is meant for this machine alone.
     pub fn is_local(&self) -> bool {
         self.listen.ip().is_loopback() && self.public.is_none_or(|public| public.ip().is_loopback())
@@ -63,13 +54,17 @@ impl Mint {
         self.public.unwrap_or(SocketAddr::new(ip, self.listen.port()))
     }
 
-    pub(super) fn for_guest(&self, login: &GuestLogin, address: SocketAddr) -> Result<ConnectToken, Refused> {
+    pub(super) async fn for_guest(&self, login: &GuestLogin, address: SocketAddr) -> Result<ConnectToken, Refused> {
         let token = self.mint(&Ticket::named(&login.name), address)?;
-        self.names().claim_for_guest(&login.name, &login.secret, self.clock.now())?;
+        self.names.claim_for_guest(&login.name, &login.secret, self.clock.now()).await?;
         Ok(token)
     }
 
-    pub(super) fn for_backend(&self, request: TokenRequest, address: SocketAddr) -> Result<ConnectToken, Refused> {
+    pub(super) async fn for_backend(
+        &self,
+        request: TokenRequest,
+        address: SocketAddr,
+    ) -> Result<ConnectToken, Refused> {
         let (TokenRequest { name, unit, team, space, instance, skills, buffs }, game) =
             (request, self.catalogue.game());
         find_all("unit", unit.as_slice(), &game.tables.units, 1)?;
@@ -78,10 +73,17 @@ impl Mint {
         }
         let skills = skills.map(|skills| find_all("skills", &skills, &game.tables.skills, UNIT_SKILLS_MAX));
         let buffs = find_all("buffs", &buffs, &game.tables.buffs, BIRTH_BUFFS_MAX)?;
-        let ticket =
-            Ticket { name, unit, team, space, instance, loadout: Loadout { skills: skills.transpose()?, buffs } };
+        let ticket = Ticket {
+            name,
+            unit,
+            team,
+            space,
+            instance,
+            loadout: Loadout { skills: skills.transpose()?, buffs },
+            resumes: None,
+        };
         let token = self.mint(&ticket, address)?;
-        self.names().claim_for_backend(&ticket.name);
+        self.names.claim_for_backend(&ticket.name).await?;
         Ok(token)
     }
 
@@ -92,8 +94,12 @@ impl Mint {
             .map_err(|error| Refused::new(StatusCode::BAD_REQUEST, error))
     }
 
-    fn names(&self) -> MutexGuard<'_, Names> {
-        self.names.lock().unwrap_or_else(PoisonError::into_inner)
+    /// A token for whoever holds the pass of this claim, sealed so that nobody else can use it.
+    pub(super) fn for_pass(&self, claim: &[u8], address: SocketAddr) -> Result<Vec<u8>, Refused> {
+        let read = self.passes.read(claim, &self.catalogue.game().tables);
+        let (ticket, pass) =
+            read.ok_or_else(|| Refused::new(StatusCode::BAD_REQUEST, "the body is not a pass's claim"))?;
+        Ok(pass.seal(&self.mint(&ticket, address)?))
     }
 }
 

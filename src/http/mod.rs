@@ -3,6 +3,7 @@
 mod console;
 mod guard;
 mod guests;
+mod health;
 mod listener;
 mod mint;
 mod players;
@@ -16,6 +17,8 @@ use serde::de::DeserializeOwned;
 use tickwright_net::Refusal;
 
 pub(crate) use console::Console;
+pub(crate) use guests::Names;
+pub(crate) use health::routes as health_routes;
 pub(crate) use listener::{bind, prepare};
 pub(crate) use mint::Mint;
 pub(crate) use players::player_routes;

@@ -1,4 +1,4 @@
-//! What players ask for over HTTP: a guest's token, and the game's content.
+//! What players ask for over HTTP: a guest's token, one to resume with, and the game's content.
 
 use std::sync::Arc;
 
@@ -14,11 +14,15 @@ use super::{Mint, Refused, guard, listener::LocalIp, mint::grant, parse_json};
 use crate::serve::Catalogue;
 
 pub(crate) fn player_routes(mint: Arc<Mint>, catalogue: Arc<Catalogue>, are_guests_welcome: bool) -> Router {
+    let resuming = mint.clone();
+    let resume = async move |Extension(LocalIp(local_ip)), claim: Bytes| {
+        resuming.for_pass(&claim, resuming.address_for(local_ip))
+    };
     let login = async move |Extension(LocalIp(local_ip)), headers: HeaderMap, body: Bytes| {
         if !are_guests_welcome {
             require_local_guest(&mint, &headers)?;
         }
-        mint.for_guest(&parse_json(&body)?, mint.address_for(local_ip)).map(grant)
+        mint.for_guest(&parse_json(&body)?, mint.address_for(local_ip)).await.map(grant)
     };
     let content = async move |Path(hash): Path<String>| {
         let bytes = catalogue
@@ -26,7 +30,7 @@ pub(crate) fn player_routes(mint: Arc<Mint>, catalogue: Arc<Catalogue>, are_gues
             .map(|bytes| ([(header::CACHE_CONTROL, "public, max-age=31536000, immutable")], bytes));
         bytes.ok_or_else(|| Refused::new(StatusCode::NOT_FOUND, "the game has no such content, or no longer"))
     };
-    Router::new().route("/login", post(login)).route("/content/{hash}", get(content))
+    Router::new().route("/login", post(login)).route("/resume", post(resume)).route("/content/{hash}", get(content))
 }
 
 fn require_local_guest(mint: &Mint, headers: &HeaderMap) -> Result<(), Refused> {

@@ -59,6 +59,8 @@ pub enum EventKind {
     Pull,
     Wall,
     Summon,
+    Possess,
+    Mount,
 }
 
 /// An event as the world has it.
@@ -162,6 +164,8 @@ impl From<EffectKind> for EventKind {
             EffectKind::Pull => Self::Pull,
             EffectKind::Wall => Self::Wall,
             EffectKind::Summon => Self::Summon,
+            EffectKind::Possess => Self::Possess,
+            EffectKind::Mount => Self::Mount,
         }
     }
 }

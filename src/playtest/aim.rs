@@ -7,7 +7,7 @@ use tickwright_data::{AimKind, SkillId};
 /// The cast of the skill at a place on the bar. Without a cursor, it goes the way that the player faces.
 pub(super) fn cast(client: &Client, slot: usize, cursor_m: Option<Vec2>) -> Option<(SkillId, Target)> {
     let pressed = *client.skills().get(slot)?;
-    let kind = client.tables()?.skills.get(client.cooldown(pressed)?.skill)?.aim;
+    let kind = client.tables()?.skills.get(client.cooldown(pressed).map_or(pressed, |cooldown| cooldown.skill))?.aim;
     let target = match kind {
         AimKind::Caster => Target::Own,
         AimKind::Point | AimKind::Direction => cursor_m.map_or(Target::Own, Target::Point),
@@ -26,7 +26,7 @@ pub(super) fn nearest(client: &Client, kind: AimKind, cursor_m: Option<Vec2>) ->
     let suits = |unit: &Unit| match kind {
         AimKind::Enemy => unit.side() != own_side,
         AimKind::Ally => unit.side() == own_side,
-        _ => true,
+        _ => !unit.is_own,
     };
     let away = |unit: &Unit| unit.at_m.distance_squared(cursor_m);
     let candidates = client.units().filter(|unit| unit.get() != Some(Health(0))).filter(suits);

@@ -1,11 +1,12 @@
 //! All that a tab draws in one frame, with every rule already applied. Places are in metres.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 
 use glam::Vec2;
 use serde::Serialize;
 use tickwright_client::{
-    Body, Buffs, CastPhase, Casting, Client, Cooldown, Endpoint, Health, MaxHealth, MaxMana, Name, Side, Unit,
+    Body, Buffs, CastPhase, Casting, Client, Cooldown, Endpoint, Health, Level, MaxHealth, MaxMana, Name, Progress,
+    Side, Unit,
 };
 use tickwright_data::{AimKind, SkillId, Tables};
 
@@ -31,6 +32,10 @@ pub(super) struct Frame<'a> {
     mana: u32,
     max_mana: u32,
     skills: Vec<Slot<'a>>,
+    /// Absent while the player steers another unit.
+    growth: Option<Growth<'a>>,
+    /// The corners of the way that a click found.
+    route: Vec<Vec2>,
     projectiles: Vec<Vec2>,
     areas: Vec<Patch>,
     barriers: Vec<Fence>,
@@ -80,6 +85,19 @@ struct Slot<'a> {
     wait_ms: u32,
     /// Of the cooldown that it is waiting for.
     share_left: f32,
+    /// The level that unlocks it, until it is reached.
+    unlocks_at: Option<u32>,
+}
+
+#[derive(Serialize)]
+struct Growth<'a> {
+    level: u32,
+    experience: u64,
+    /// How far it is from this level to the next.
+    share: f32,
+    free_points: u32,
+    /// Those that take points.
+    attributes: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -118,6 +136,8 @@ impl<'a> Frame<'a> {
             // All or none, since a key goes by its place.
             skills: (client.skills().into_iter().map(|it| Slot::of(it, client)).collect::<Option<_>>())
                 .unwrap_or_default(),
+            growth: Growth::of(own, tables),
+            route: client.route_m().collect(),
             projectiles: client.projectiles().map(|projectile| projectile.at_m).collect(),
             areas: spectacle.patches(client),
             barriers: fences.collect(),
@@ -153,6 +173,20 @@ impl<'a> Figure<'a> {
     }
 }
 
+impl<'a> Growth<'a> {
+    fn of(own: Unit, tables: &'a Tables) -> Option<Self> {
+        let progress: Progress = own.get().filter(|_| !tables.levels.is_empty())?;
+        let (level, experience) = (Level::of(own.get()), progress.experience);
+        let [reached, next] =
+            [level - 1, level].map(|index| tables.levels.get(index as usize).map(|row| row.experience));
+        let share = reached
+            .zip(next)
+            .map_or(1.0, |(reached, next)| experience.saturating_sub(reached) as f32 / (next - reached) as f32);
+        let attributes = tables.point_values.iter().map(|&(attribute, _)| &*tables.attributes[attribute].id).collect();
+        Some(Self { level, experience, share, free_points: progress.free_points(tables), attributes })
+    }
+}
+
 impl<'a> CastBar<'a> {
     fn of(Casting { skill, phase, progress }: Casting, tables: &'a Tables) -> Option<Self> {
         let fill = match phase {
@@ -166,7 +200,9 @@ impl<'a> CastBar<'a> {
 
 impl<'a> Slot<'a> {
     fn of(pressed: SkillId, client: &'a Client) -> Option<Self> {
-        let Cooldown { skill, charges, wait } = client.cooldown(pressed)?;
+        let (unlocked, locked) =
+            (client.cooldown(pressed), Cooldown { skill: pressed, charges: 0, wait: Duration::ZERO });
+        let Cooldown { skill, charges, wait } = unlocked.unwrap_or(locked);
         let (row, wait_ms) = (client.tables()?.skills.get(skill)?, wait.as_millis() as u32);
         let whole_ms = if charges == 0 { row.cooldown_ms } else { row.gcd_ms };
         Some(Self {
@@ -174,7 +210,8 @@ impl<'a> Slot<'a> {
             aim: row.aim,
             range_m: row.range_cm as f32 / 100.0,
             cost: row.cost,
-            is_affordable: row.cost <= client.mana(),
+            is_affordable: unlocked.is_some() && row.cost <= client.mana(),
+            unlocks_at: unlocked.is_none().then_some(row.level),
             charges: (row.charges > 1).then_some(charges),
             wait_ms,
             share_left: wait_ms as f32 / whole_ms.max(wait_ms).max(1) as f32,

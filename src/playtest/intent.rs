@@ -36,7 +36,12 @@ pub(super) enum Intent {
     Cursor(Vec2),
     /// A place on the skill bar, from 0.
     Cast(usize),
+    /// Ends a cast or, without one, gives back the reins of another unit.
     Cancel,
+    /// A line from the chat box.
+    Say(String),
+    /// The name of an attribute.
+    Spend(String),
     Link(Link),
 }
 

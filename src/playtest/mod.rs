@@ -6,6 +6,7 @@
 //! ```
 
 mod aim;
+mod chat;
 mod frame;
 mod intent;
 mod mailbox;

@@ -2,10 +2,13 @@
 
 use glam::Vec2;
 use serde::Serialize;
-use tickwright_client::{CastRefused, Client, Died, Event, Hit, UnitId};
+use tickwright_client::{CastRefused, Client, Died, Event, Hit, LevelledUp, UnitId};
 use tickwright_data::SkillId;
 
-use super::frame::{name_of, title};
+use super::{
+    chat,
+    frame::{name_of, title},
+};
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -13,6 +16,7 @@ pub(super) enum Notice {
     Hit { from: Party, to: Party, skill: Option<String>, is_heal: bool, amount: u32, absorbed: u32 },
     Died { unit: Party, killer: Party },
     Refused { skill: String, why: String },
+    Line { tone: &'static str, text: String },
 }
 
 /// A unit that is out of view has neither name nor place.
@@ -25,7 +29,11 @@ pub(super) struct Party {
 
 impl Notice {
     pub fn of(event: &Event, client: &Client) -> Option<Self> {
-        let Event::Happened(happening) = event else { return None };
+        let happening = match event {
+            Event::Happened(happening) => happening,
+            Event::Notice(notice) => return chat::describe(notice).map(|(tone, text)| Self::Line { tone, text }),
+            _ => return None,
+        };
         let skill_name = |skill: SkillId| client.tables()?.skills.get(skill).map(|it| title(&it.id, &it.client).into());
         let party = |id: UnitId| {
             let unit = client.unit(id);
@@ -36,6 +44,8 @@ impl Notice {
             Some(Self::Hit { from: party(from), to: party(to), skill, is_heal, amount, absorbed })
         } else if let Some(Died { unit, killer, .. }) = happening.get() {
             Some(Self::Died { unit: party(unit), killer: party(killer) })
+        } else if let Some(LevelledUp { unit, level }) = happening.get() {
+            Some(Self::Line { tone: "good", text: format!("{} reached level {level}", party(unit).name?) })
         } else {
             let CastRefused { skill, why } = happening.get()?;
             Some(Self::Refused { skill: skill_name(skill).unwrap_or_default(), why: why.to_string() })

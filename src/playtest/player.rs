@@ -10,10 +10,10 @@ use anyhow::{Context, Result, bail};
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use glam::Vec2;
 use serde_json::value::to_raw_value;
-use tickwright_client::{Client, Encrypted, Endpoint, Target};
+use tickwright_client::{Client, Encrypted, Endpoint, Request, Target};
 use tickwright_net::{Conditions, netcode::ConnectToken};
 
-use super::{aim, frame::Frame, intent::Intent, mailbox::Mailbox, notice::Notice, spectacle::Spectacle};
+use super::{aim, chat, frame::Frame, intent::Intent, mailbox::Mailbox, notice::Notice, spectacle::Spectacle};
 use crate::{line::Line, serve::Catalogue};
 
 const FRAMES_PER_S: u32 = 60;
@@ -27,14 +27,18 @@ pub(super) struct Player {
     cursor_m: Option<Vec2>,
     /// Whether the last cast was at a place, and so follows the cursor until its release.
     is_aiming_by_cursor: bool,
+    /// For the next frame, after a line that made no sense.
+    help: Option<String>,
 }
 
 impl Player {
     pub fn new(token: ConnectToken, catalogue: Arc<Catalogue>, mailbox: Arc<Mailbox>) -> Result<Self> {
-        let client = Encrypted::new(Client::default(), token, Duration::ZERO);
+        let mut client = Encrypted::new(Client::default(), token, Duration::ZERO);
+        // It lives and dies with the server, so it has nothing to reconnect to.
+        client.patience = tickwright_net::netcode::TIMEOUT;
         let line = Line::open(client.server_address(), Conditions::default(), 0).context("cannot open a socket")?;
         let spectacle = Spectacle::default();
-        Ok(Self { client, line, catalogue, mailbox, spectacle, cursor_m: None, is_aiming_by_cursor: false })
+        Ok(Self { client, line, catalogue, mailbox, spectacle, cursor_m: None, is_aiming_by_cursor: false, help: None })
     }
 
     /// Fails with the reason that it is over.
@@ -60,7 +64,7 @@ impl Player {
     fn obey(&mut self, intent: Intent) {
         match intent {
             Intent::Walk(direction) => self.client.walk(direction),
-            Intent::WalkTo(point_m) => self.client.walk_to(point_m),
+            Intent::WalkTo(point_m) => _ = self.client.go_to(point_m),
             Intent::Cursor(at_m) => self.cursor_m = Some(at_m).filter(|at_m| at_m.is_finite()),
             Intent::Cast(slot) => {
                 if let Some((skill, target)) = aim::cast(&self.client, slot, self.cursor_m) {
@@ -68,7 +72,13 @@ impl Player {
                     self.client.cast(skill, target);
                 }
             }
-            Intent::Cancel => self.client.cancel(),
+            Intent::Cancel if self.client.casting().is_some() => self.client.cancel(),
+            Intent::Cancel => self.client.request(&Request::LetGo),
+            Intent::Say(line) => match chat::parse(&line, &self.client) {
+                Ok(request) => self.client.request(&request),
+                Err(help) => self.help = Some(help),
+            },
+            Intent::Spend(attribute) => self.client.spend_point(&attribute),
             Intent::Link(link) => self.line.set_conditions(link.into()),
         }
     }
@@ -90,7 +100,8 @@ impl Player {
         spectacle.follow(client);
         let frame = Frame::of(client, spectacle, self.cursor_m);
         let notices = client.events().iter().filter_map(|event| Notice::of(event, client));
-        self.mailbox.post(to_raw_value(&frame)?, notices)
+        let help = self.help.take().map(|text| Notice::Line { tone: "warn", text });
+        self.mailbox.post(to_raw_value(&frame)?, notices.chain(help))
     }
 }
 

@@ -56,10 +56,7 @@ impl History {
                 self.log_overrun(&record);
             }
             self.slowest.retain(|slow| slow.ended_at + SLOWEST_WINDOW > record.ended_at);
-            if let rank @ ..SLOWEST_MAX = self.slowest.partition_point(|slow| slow.ms >= record.ms) {
-                self.slowest.truncate(SLOWEST_MAX - 1);
-                self.slowest.insert(rank, record.clone());
-            }
+            record.rank_among(&mut self.slowest, SLOWEST_MAX);
             if self.recent.len() == self.recent_max {
                 drop(self.spare.try_send(self.recent.pop_front().expect("it is full")));
             }
@@ -88,10 +85,6 @@ impl History {
             return self.unlogged_overruns += 1;
         }
         self.quiet_until = record.ended_at + OVERRUN_LOG_INTERVAL;
-        let describe = |(space, index, ms): (Option<&str>, usize, f32)| {
-            let place = space.map(|space| format!(" in {}", space.escape_debug())).unwrap_or_default();
-            format!("{}{place} {ms:.1} ms", self.names[index])
-        };
         tracing::warn!(
             tick = record.tick,
             units = record.counts.units,
@@ -101,7 +94,7 @@ impl History {
             "a tick overran: it began {:.1} ms late and took {:.1} ms, most of all {}",
             record.late_ms,
             record.ms,
-            record.top().into_iter().map(describe).collect::<Vec<_>>().join(", ")
+            record.blame(&self.names)
         );
     }
 }

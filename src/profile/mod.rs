@@ -12,6 +12,6 @@ mod trace;
 pub(crate) use history::{History, PROFILE_WINDOW_S, RecordSender};
 pub(crate) use laps::Laps;
 pub(crate) use metrics::{Metrics, Totals};
-pub(crate) use record::{Chore, Counts, TickRecord, ZONE_CHORES, system_names};
+pub(crate) use record::{Chore, TickRecord, ZONE_CHORES, system_names};
 pub(crate) use spread::{Spread, rounded};
 pub(crate) use trace::{Trace, Tracer};

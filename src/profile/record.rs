@@ -11,14 +11,17 @@ pub(crate) enum Chore {
     ReadPackets,
     TendSpaces,
     TendSessions,
+    SaveCharacters,
+    Journal,
     Reload,
     Console,
     Profiler,
 }
 
-const CHORE_NAMES: [&str; 6] = ["read_packets", "tend_spaces", "tend_sessions", "reload", "console", "profiler"];
+const CHORE_NAMES: [&str; 8] =
+    ["read_packets", "tend_spaces", "tend_sessions", "save_characters", "journal", "reload", "console", "profiler"];
 /// What follows the systems in every space.
-pub(crate) const ZONE_CHORES: [&str; 2] = ["capture_changes", "send_snapshots"];
+pub(crate) const ZONE_CHORES: [&str; 3] = ["capture_changes", "send_snapshots", "digest"];
 
 impl Chore {
     pub fn name(self) -> &'static str {
@@ -112,6 +115,23 @@ impl TickRecord {
         let laps = self.laps().filter(|(space, ..)| only.is_none() || *space == only);
         laps.for_each(|(_, index, ms)| all_ms[index] += ms);
         all_ms
+    }
+
+    /// The three longest laps, in words.
+    pub fn blame(&self, names: &[String]) -> String {
+        let describe = |(space, index, ms): (Option<&str>, usize, f32)| {
+            let place = space.map(|space| format!(" in {}", space.escape_debug())).unwrap_or_default();
+            format!("{}{place} {ms:.1} ms", names[index])
+        };
+        self.top().into_iter().map(describe).collect::<Vec<_>>().join(", ")
+    }
+
+    /// Enters it in a list of the slowest ticks, the slowest first, if it is one of them.
+    pub fn rank_among(&self, slowest: &mut Vec<Self>, count_max: usize) {
+        if let Some(rank) = Some(slowest.partition_point(|slow| slow.ms >= self.ms)).filter(|&rank| rank < count_max) {
+            slowest.truncate(count_max - 1);
+            slowest.insert(rank, self.clone());
+        }
     }
 
     /// The three longest laps.

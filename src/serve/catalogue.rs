@@ -14,6 +14,9 @@ use axum::body::Bytes;
 use crossbeam_channel::{Receiver, Sender, bounded};
 use tickwright_data::{Errors, Game, Problem, Reloaded, Watcher};
 use tickwright_net::{Content, ContentHash, Schema};
+use tickwright_sim::Stage;
+
+use crate::server::Terrains;
 
 /// Older content stays on offer for clients that have only just heard of it.
 const CONTENTS_MAX: usize = 4;
@@ -21,7 +24,14 @@ const CHANGES_LOGGED_MAX: usize = 50;
 
 pub(crate) struct Catalogue {
     state: Mutex<State>,
-    to_tick: Sender<Content>,
+    to_tick: Sender<Reload>,
+    terrains: Terrains,
+}
+
+/// New content, and its edited maps ready for the spaces that are open.
+pub(crate) struct Reload {
+    pub content: Content,
+    pub stages: Vec<Stage>,
 }
 
 struct State {
@@ -44,18 +54,23 @@ pub(crate) struct Report {
 
 impl Catalogue {
     /// Also gives the tick thread's end, where new content comes out.
-    pub fn new(first: Content, bytes: Vec<u8>) -> (Arc<Self>, Receiver<Content>) {
+    pub fn new(first: Content, bytes: Vec<u8>, terrains: Terrains) -> (Arc<Self>, Receiver<Reload>) {
         let (to_tick, reloads) = bounded(CONTENTS_MAX);
         let (edition, changed_at, changes, errors) = Default::default();
         let report = Report { version: first.hash, edition, changed_at, changes, errors };
         let state = State { contents: [(first, bytes.into())].into(), report };
-        (Arc::new(Self { state: Mutex::new(state), to_tick }), reloads)
+        (Arc::new(Self { state: Mutex::new(state), to_tick, terrains }), reloads)
     }
 
     pub fn watch(self: &Arc<Self>, folder: &Path) -> Result<Watcher> {
         let catalogue = self.clone();
         Watcher::start(folder, self.game(), move |outcome| catalogue.take_save(outcome))
             .with_context(|| format!("{}: cannot watch it for saves", folder.display()))
+    }
+
+    /// Reads the folder again, as a save would have it do.
+    pub fn reload(&self, folder: &Path) {
+        self.take_save(self.game().reload(folder));
     }
 
     pub fn game(&self) -> Arc<Game> {
@@ -95,6 +110,7 @@ impl Catalogue {
             return;
         }
         let (content, bytes) = Content::encode(Arc::new(game), self.schema());
+        let stages = self.terrains.prepare_edits(&self.game(), &content.game);
         let mut state = self.state();
         state.contents.push_front((content.clone(), bytes.into()));
         // Freed after the lock is let go, and here, so that the tick thread seldom drops the last of any.
@@ -103,7 +119,7 @@ impl Catalogue {
         drop(state);
         let (game, version) = (content.game.clone(), content.hash);
         // If the tick thread has ended, so has the game.
-        drop(self.to_tick.send(content));
+        drop(self.to_tick.send(Reload { content, stages }));
         let more = changes.len().saturating_sub(CHANGES_LOGGED_MAX);
         changes.truncate(CHANGES_LOGGED_MAX);
         changes.extend((more > 0).then(|| format!("and {more} more changes")));

@@ -1,16 +1,19 @@
 //! A server on real sockets and the real clock: a tick thread, a network thread and an HTTP thread.
 
 mod catalogue;
-mod console_token;
 mod house_bots;
+mod keeper;
+mod secrets;
+mod strain;
 mod tick_loop;
 
 use std::{
     io,
     net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener},
     path::PathBuf,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, atomic::Ordering::Relaxed},
     thread::{self, JoinHandle},
+    time::Duration,
 };
 
 use anyhow::{Context, Result, anyhow};
@@ -20,21 +23,26 @@ use tokio::sync::oneshot;
 
 pub(crate) use catalogue::{Catalogue, warn_of_unused_groups};
 pub(crate) use house_bots::HouseBots;
+pub(crate) use keeper::KeeperHealth;
 pub(crate) use tick_loop::{Question, Vitals};
 
 use crate::{
-    App, Server, http,
+    App, http,
+    passes::Passes,
     playtest::Playtests,
     profile::{History, Metrics, system_names},
-    server::PLAYERS_MAX,
+    server::{DEFAULT_LINGER, PLAYERS_MAX},
 };
-use tick_loop::{TickLoop, TickThread};
+use {
+    keeper::Keeper,
+    tick_loop::{TickLoop, TickThread},
+};
 
 /// Port 0 picks a free TCP port, whose UDP twin may be taken.
 const FREE_PORT_TRIES: usize = 16;
 
 /// Where a [`Host`] listens, and whom it lets in. The defaults admit this machine only.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct HostOptions {
     /// For players: UDP for the game, and TCP for logging in. Port 0 picks a free one.
     pub listen: SocketAddr,
@@ -46,8 +54,14 @@ pub struct HostOptions {
     pub console: SocketAddr,
     /// The folder that the game was loaded from. Tables that are saved there go live at once.
     pub watch: Option<PathBuf>,
-    /// Where the server keeps its own files.
+    /// Where the server keeps its own files. No two servers can share it.
     pub state: PathBuf,
+    /// `postgres://...` or `sqlite:PATH`. By default, SQLite in `state`.
+    pub database: Option<String>,
+    /// Where to write a recording of the game, for `replay`.
+    pub record: Option<PathBuf>,
+    /// How long a character stays after its connection has timed out, or its player has left in a fight.
+    pub linger: Duration,
     /// How many bots walk and fight from the start.
     pub bots: u16,
     /// The buffer to ask for on each UDP socket.
@@ -63,6 +77,9 @@ impl Default for HostOptions {
             console: ([127, 0, 0, 1], 7778).into(),
             watch: None,
             state: ".tickwright".into(),
+            database: None,
+            record: None,
+            linger: DEFAULT_LINGER,
             bots: 0,
             socket_buffer_bytes: SOCKET_BUFFER_BYTES,
         }
@@ -78,7 +95,7 @@ pub struct Host {
     pub(crate) mint: Arc<http::Mint>,
     console_token: Option<String>,
     bots: Arc<HouseBots>,
-    watcher: Option<Watcher>,
+    watcher: Option<(Watcher, PathBuf)>,
     tick_thread: TickThread,
     stop_http: oneshot::Sender<()>,
     http_thread: JoinHandle<()>,
@@ -91,25 +108,33 @@ impl Host {
         let console_listener =
             http::bind(options.console).with_context(|| format!("--console: cannot listen on {}", options.console))?;
         let (listen, console) = (player_listener.local_addr()?, console_listener.local_addr()?);
-        let console_token =
-            (!console.ip().is_loopback()).then(|| console_token::read_or_create(&options.state)).transpose()?;
+        let (keeper, mut server, bytes) = Keeper::open(app, game, options)?;
+        let read_token = || {
+            let path = options.state.join("console.token");
+            tracing::info!("the console is off loopback, so it asks for the token in {}", path.display());
+            secrets::read_or_create(&path)
+        };
+        let console_token = (!console.ip().is_loopback()).then(read_token).transpose()?;
+        let passes = Passes::new(secrets::read_or_create(&options.state.join("resume.key"))?.as_bytes());
+        (server.passes, server.linger_ms) = (passes.clone(), options.linger.as_millis().try_into().unwrap_or(u32::MAX));
 
-        let (content, bytes) = app.content(Arc::new(game));
+        let (content, kept, terrains) = (server.content().clone(), keeper.health(), server.load_in_background()?);
         let metrics = Metrics::new(content.schema.clone());
         let (history, records) = History::new(system_names(&app.rules), metrics, content.game.settings.tick_hz);
-        let mut server = Server::with_content(app, content.clone(), getrandom::u64()?, 0);
-        server.load_in_background()?;
         let (issuer, clock) = (Issuer::new(), WallClock::default());
         let gateway = Gateway::new(&issuer, PLAYERS_MAX);
         let (traffic, kernel_drops) = (gateway.traffic().clone(), sockets.kernel_drops()?);
-        let (catalogue, reloads) = Catalogue::new(content, bytes);
-        let mint = Arc::new(http::Mint::new(issuer, clock, catalogue.clone(), listen, options.public));
-        let watcher = options.watch.as_ref().map(|folder| catalogue.watch(folder)).transpose()?;
+        let (catalogue, reloads) = Catalogue::new(content, bytes, terrains);
+        let (names, public) = (http::Names::new(kept.store.clone()), options.public);
+        let mint = Arc::new(http::Mint { issuer, clock, catalogue: catalogue.clone(), listen, public, names, passes });
+        let watcher =
+            options.watch.as_ref().map(|folder| catalogue.watch(folder).map(|it| (it, folder.clone()))).transpose()?;
         let network = NetworkThread::spawn(sockets, gateway, clock)?;
-        let tick_thread = TickLoop { server, network, clock, reloads, records }.spawn()?;
+        let tick_thread = TickLoop { server, network, clock, reloads, keeper, records }.spawn()?;
         let bots = Arc::new(HouseBots::new(mint.clone(), seen_from_here(listen)));
 
-        let players = http::player_routes(mint.clone(), catalogue.clone(), options.guests);
+        let health = http::health_routes(tick_thread.vitals.clone(), kept.clone(), clock);
+        let players = http::player_routes(mint.clone(), catalogue.clone(), options.guests).merge(health.clone());
         let playtests = Playtests::new(mint.clone(), catalogue.clone(), seen_from_here(listen));
         let console_state = http::Console {
             mint: mint.clone(),
@@ -121,8 +146,9 @@ impl Host {
             kernel_drops,
             bots: bots.clone(),
             clock,
+            kept,
         };
-        let console_routes = console_state.clone().routes(console_token.as_deref(), playtests);
+        let console_routes = console_state.clone().routes(console_token.as_deref(), playtests, health);
         let sites = [(player_listener, players), (console_listener, console_routes)];
         let (stop_http, stopped) = oneshot::channel::<()>();
         let serving = http::prepare(sites, async {
@@ -145,12 +171,27 @@ impl Host {
         )
     }
 
+    /// Reads the game's folder again. Saves are noticed by themselves, except on some network file systems.
+    pub fn reload(&mut self) -> Result<()> {
+        let Some((watcher, folder)) = self.watcher.take() else { return Ok(()) };
+        // The watcher builds on what it last read, so it has to start from the new.
+        drop(watcher);
+        self.mint.catalogue.reload(&folder);
+        self.watcher = Some((self.mint.catalogue.watch(&folder)?, folder));
+        Ok(())
+    }
+
+    /// Changes whenever the tick thread comes round. If it stays the same for long, a tick is stuck.
+    pub fn heartbeat(&self) -> u64 {
+        self.tick_thread.vitals.beat_at_ms.load(Relaxed)
+    }
+
     /// Whether all of its threads are alive. If one is not, [`stop`](Self::stop) tells why.
     pub fn is_running(&self) -> bool {
         self.tick_thread.is_running() && !self.http_thread.is_finished()
     }
 
-    /// Stops taking logins, tells every client why the game is ending, and waits for the threads.
+    /// Stops taking logins, saves every character, tells every client why the game is ending, and waits for the threads.
     pub fn stop(self) -> Result<()> {
         self.bots.set_count(0);
         drop((self.watcher, self.stop_http));

@@ -12,8 +12,9 @@ use std::{
 
 use anyhow::{Result, anyhow, bail};
 use crossbeam_channel::{Receiver, Sender, bounded};
-use tickwright_net::{Content, NetworkThread, WallClock};
+use tickwright_net::{NetworkThread, WallClock};
 
+use super::{catalogue::Reload, keeper::Keeper, strain::Strain};
 use crate::{
     Server,
     metronome::Metronome,
@@ -36,6 +37,10 @@ pub(crate) struct Vitals {
     pub overruns: AtomicU64,
     pub skipped_ticks: AtomicU64,
     pub malformed_packets: AtomicU64,
+    pub is_overloaded: AtomicBool,
+    /// When it last came round, which it does even while the game is paused.
+    pub beat_at_ms: AtomicU64,
+    pub shut_spaces: AtomicU64,
     pace_bits: AtomicU32,
 }
 
@@ -44,7 +49,10 @@ impl Vitals {
         f32::from_bits(self.pace_bits.load(Relaxed))
     }
 
-    fn update(&self, server: &Server, metronome: &Metronome) {
+    fn update(&self, server: &Server, metronome: &Metronome, now: Duration) {
+        self.beat_at_ms.store(now.as_millis() as u64, Relaxed);
+        self.is_overloaded.store(server.is_overloaded, Relaxed);
+        self.shut_spaces.store(server.shut_spaces().count() as u64, Relaxed);
         self.tick.store(server.last_tick(), Relaxed);
         self.players.store(server.player_count() as u64, Relaxed);
         self.open_spaces.store(server.zones.iter().len() as u64, Relaxed);
@@ -67,7 +75,8 @@ pub(super) struct TickLoop {
     pub server: Server,
     pub network: NetworkThread,
     pub clock: WallClock,
-    pub reloads: Receiver<Content>,
+    pub reloads: Receiver<Reload>,
+    pub keeper: Keeper,
     pub records: RecordSender,
 }
 
@@ -87,7 +96,7 @@ impl TickLoop {
         let (questions, asked) = bounded(QUESTIONS_MAX);
         let (is_stopping, vitals) = (Arc::<AtomicBool>::default(), Arc::<Vitals>::default());
         let metronome = Metronome::new(self.clock.now(), self.server.content().game.settings.tick_hz);
-        vitals.update(&self.server, &metronome);
+        vitals.update(&self.server, &metronome, self.clock.now());
         let (should_stop, shown) = (is_stopping.clone(), vitals.clone());
         let run = move || self.run(metronome, &asked, &shown, &should_stop);
         Ok(TickThread {
@@ -105,16 +114,18 @@ impl TickLoop {
         vitals: &Vitals,
         should_stop: &AtomicBool,
     ) -> Result<()> {
-        let Self { mut server, network, clock, reloads, records } = self;
+        let Self { mut server, network, clock, reloads, keeper, records } = self;
+        let mut strain = Strain::new(server.content().game.settings.tick_hz);
         while let Some(mut batch) = network.next_batch() {
             if should_stop.load(Relaxed) {
-                server.bid_farewell("the server is shutting down", &mut batch.outbox);
+                server.shut_down("the server is shutting down", &mut batch.outbox);
                 network.finish_batch(batch, metronome.due());
-                return Ok(network.stop()?);
+                let network_outcome = network.stop();
+                return keeper.close(&mut server).and(network_outcome.map_err(Into::into));
             }
             let (lateness, network_time) = (clock.now().saturating_sub(metronome.due()), batch.network_time);
             // Each holds all that those before it did.
-            if let Some(content) = reloads.try_iter().last() {
+            if let Some(Reload { content, stages: _stages }) = reloads.try_iter().last() {
                 server.between_ticks(Chore::Reload, |server| server.reload(content));
             }
             let has_ticked = server.tick(&mut batch.inbox, &mut batch.outbox);
@@ -122,20 +133,24 @@ impl TickLoop {
             let is_overrun = metronome.advance(ended_at);
             network.finish_batch(batch, metronome.due());
 
+            keeper.after_tick(&mut server)?;
             if has_ticked {
+                server.is_overloaded =
+                    strain.note(Duration::from_secs_f32(server.last_record.ms / 1e3).max(network_time));
                 let record = &mut server.last_record;
                 [record.late_ms, record.network_ms] = [lateness, network_time].map(|time| time.as_secs_f32() * 1e3);
                 (record.ended_at, record.is_overrun) = (ended_at, is_overrun);
                 record.console_requests = questions.len() as u32;
                 records.send(record);
             }
+            let answering_ends = clock.now() + ANSWERING_TIME;
             for question in questions.try_iter() {
                 server.between_ticks(Chore::Console, question);
-                if clock.now() > ended_at + ANSWERING_TIME {
+                if clock.now() > answering_ends {
                     break;
                 }
             }
-            vitals.update(&server, &metronome);
+            vitals.update(&server, &metronome, ended_at);
         }
         network.stop()?;
         bail!("the network thread ended")

@@ -1,4 +1,4 @@
-//! Joining and leaving: from a connection to a unit in the world, and back.
+//! A session's way in and out: from a connection to a unit in the world, and back.
 
 use std::time::Duration;
 
@@ -6,9 +6,17 @@ use tickwright_net::{
     ClientId, MAIL_BYTES_MAX, Outbox, Ticket,
     wire::{Control, Notice, PROTOCOL_VERSION, ServerControl, Welcome},
 };
-use tickwright_sim::{Command, CommandError, NewUnit, UnitId};
+use tickwright_sim::{Command, CommandError};
+use tickwright_store::Urgency;
 
-use super::{Address, Server, ZoneId, play::Play, session::Phase};
+use super::{
+    Address, Change, Server, ZoneId,
+    custody::Claim,
+    ledger::{Custody, Presence, Resident},
+    play::Play,
+    session::Phase,
+    stored::Stored,
+};
 
 const GREETING_TIME_MAX: Duration = Duration::from_secs(10);
 const LOADING_TIME_MAX: Duration = Duration::from_secs(150);
@@ -16,21 +24,29 @@ const LOADING_TIME_MAX: Duration = Duration::from_secs(150);
 const FAREWELL_TIME: Duration = Duration::from_secs(1);
 /// At shutdown there are no more ticks, so it goes this many times at once.
 const LAST_FAREWELL_COPIES: usize = 3;
-/// Spreads a rush of logins, so that those already playing see no slow tick. The others ask again.
-const JOINS_PER_TICK_MAX: usize = 64;
+/// Spreads a rush of logins or crossings, so that those already playing see no slow tick. The others ask again.
+pub(super) const JOINS_PER_TICK_MAX: usize = 64;
+
+/// Where a session's character is, or is to come from.
+enum Whence {
+    InWorld(Box<Resident>),
+    Stored { tenure: u64, stored: Box<Stored> },
+}
 
 impl Server {
-    /// Adds, for every client, the reason why the server is about to hang up.
-    pub fn bid_farewell(&self, reason: &str, outbox: &mut Outbox) {
-        let farewell = ServerControl::Farewell { reason: reason.into() };
+    /// Saves every character, and tells every client why the server is about to hang up. They will try to come back.
+    pub fn shut_down(&mut self, reason: &str, outbox: &mut Outbox) {
+        let farewell = ServerControl::Interrupted { reason: reason.into() };
         for _ in 0..LAST_FAREWELL_COPIES {
             self.sessions.iter().for_each(|session| outbox.push(session.client, |payload| farewell.write(payload)));
         }
-    }
-
-    /// Ends a character's session with a reason, and says whether there was one.
-    pub fn kick(&mut self, name: &str, reason: &str) -> bool {
-        self.characters.get(name).copied().inspect(|&client| self.dismiss(client, reason.into())).is_some()
+        self.ledger
+            .residents
+            .keys()
+            .cloned()
+            .collect::<Vec<_>>()
+            .iter()
+            .for_each(|name| self.save(name, Urgency::Leaving));
     }
 
     pub(super) fn connect(&mut self, client: ClientId, ticket: Ticket) {
@@ -38,21 +54,75 @@ impl Server {
     }
 
     pub(super) fn greet(&mut self, client: ClientId, protocol: u32) {
-        let Some(session) = self.sessions.get(client).filter(|it| matches!(it.phase, Phase::Greeting)) else { return };
+        if !self.sessions.get(client).is_some_and(|session| matches!(session.phase, Phase::Greeting)) {
+            return;
+        }
         if protocol != PROTOCOL_VERSION {
             let outdated = if protocol < PROTOCOL_VERSION { "client" } else { "server" };
             let versions = format!("this client speaks protocol {protocol} and the server speaks {PROTOCOL_VERSION}");
             return self.dismiss(client, format!("{versions}: update the {outdated}"));
         }
-        let Ticket { space, instance, .. } = &session.details.ticket;
-        let space = space.as_ref().unwrap_or(&self.content.game.settings.first_space);
-        let address = Address { space: space.as_str().into(), instance: instance.clone() };
-        self.need_zone(&address);
-        self.set_phase(client, Phase::Loading(Box::new(address)), LOADING_TIME_MAX);
-        self.welcome(client, false);
+        self.set_phase(client, Phase::Claiming);
         if self.pace() != 1.0 {
             self.sessions.notify(client, &Notice::Pace(self.pace()));
         }
+    }
+
+    /// Finds a joining session's character, and sees that the client knows where that is to play.
+    fn find_character(&mut self, client: ClientId) -> Option<(Whence, Address)> {
+        let ticket = self.sessions.get(client)?.details.ticket.clone();
+        let (whence, address) = match self.trace_character(&ticket) {
+            Ok(found) => found?,
+            Err((reason, may_pass)) => {
+                self.end_session(client, reason, may_pass);
+                return None;
+            }
+        };
+        self.need_zone(&address);
+        let session = self.sessions.get_mut(client)?;
+        if matches!(&session.phase, Phase::Loading(known) if **known == address) {
+            return Some((whence, address));
+        }
+        let was_playing = session.details.has_played;
+        session.phase = Phase::Loading(Box::new(address));
+        self.welcome(client, was_playing);
+        None
+    }
+
+    /// Gives nothing while the store has yet to answer. A refusal says whether its cause may pass.
+    fn trace_character(&mut self, ticket: &Ticket) -> Result<Option<(Whence, Address)>, (String, bool)> {
+        let superseded = || ("this character has logged in since, or has been away too long".to_owned(), false);
+        let (tenure, stored) = match self.ledger.residents.get(&ticket.name) {
+            Some(resident) if resident.presence == Presence::InDoubt => return Ok(None),
+            Some(resident) if ticket.resumes.is_some_and(|login| login != resident.custody.login) => {
+                return Err(superseded());
+            }
+            Some(resident) => {
+                let (zone, is_as_before) =
+                    (&self.zones[resident.zone], ticket.resumes.is_some() || *ticket == resident.ticket);
+                let address = match self.stored(&ticket.name).filter(|_| !is_as_before) {
+                    Some(stored) => self.destination(ticket, &stored).map_err(|reason| (reason, false))?,
+                    None => zone.address.clone(),
+                };
+                return Ok(Some((Whence::InWorld(Box::new(resident.clone())), address)));
+            }
+            None => match self.claim(&ticket.name) {
+                Claim::Asked => return Ok(None),
+                Claim::Held { tenure, stored } => (*tenure, stored.clone()),
+                Claim::Refused { reason, may_pass } => {
+                    let refusal = (reason.clone(), *may_pass);
+                    self.end_claim(&ticket.name);
+                    return Err(refusal);
+                }
+            },
+        };
+        let is_resumable =
+            stored.space.is_none() || stored.login == ticket.resumes && self.now.as_secs() < stored.resumable_until_s;
+        if ticket.resumes.is_some() && !is_resumable {
+            return Err(superseded());
+        }
+        let address = self.destination(ticket, &stored).map_err(|reason| (reason, false))?;
+        Ok(Some((Whence::Stored { tenure, stored }, address)))
     }
 
     /// Tells a client what to fetch and where it is. If that is on another map than before, a new stay begins.
@@ -61,11 +131,10 @@ impl Server {
         let Address { space, .. } = match &session.phase {
             Phase::Loading(address) => address,
             &Phase::Playing { zone, .. } => &self.zones[zone].address,
-            Phase::Greeting | Phase::Dismissed(_) => return,
+            Phase::Greeting | Phase::Claiming | Phase::Dismissed(_) => return,
         };
         let Some(space_index) = self.content.game.space_index(space) else {
-            let reason = format!("the game has no space `{space}`");
-            return self.dismiss(client, reason);
+            return self.set_phase(client, Phase::Claiming);
         };
         let (details, space) = (&mut session.details, &self.content.game.spaces[space_index]);
         let earlier = details.space.replace(space.clone());
@@ -77,65 +146,121 @@ impl Server {
 
     /// Gives a session that has loaded its unit.
     pub(super) fn admit(&mut self, client: ClientId) {
-        let Some(session) = self.sessions.get(client).filter(|_| self.joins_this_tick < JOINS_PER_TICK_MAX) else {
+        if self.joins_this_tick >= JOINS_PER_TICK_MAX {
             return;
-        };
-        let (Phase::Loading(address), visit) = (&session.phase, session.details.visit) else { return };
-        let (address, ticket) = (address.clone(), session.details.ticket.clone());
+        }
+        let Some((whence, address)) = self.find_character(client) else { return };
         let Some(zone) = self.need_zone(&address) else { return };
+        let Some(details) = self.sessions.get_mut(client).map(|session| &mut session.details) else { return };
+        let ticket = details.ticket.clone();
+        if self.is_overloaded && ticket.resumes.is_none() {
+            if !std::mem::replace(&mut details.was_held_back, true) {
+                self.sessions
+                    .notify(client, &Notice::Waiting("the server is busy, and will let you in shortly".into()));
+            }
+            return;
+        }
         self.joins_this_tick += 1;
-        match self.take_over(&ticket, zone).map_or_else(|| self.spawn(&ticket, zone), Ok) {
-            Ok(unit) => {
-                let play = self.command(zone, &Command::Possess(unit)).ok();
-                let play = play.and_then(|unit| Play::new(client, visit, &self.zones[zone].space, unit));
-                let slot = self.zones[zone].plays.insert(play.expect("the unit was just found or made"));
-                self.set_phase(client, Phase::Playing { zone, slot }, Duration::ZERO);
-                tracing::debug!(name = ?ticket.name, "joined");
-                self.characters.insert(ticket.name, client);
-            }
-            Err(error) => {
-                tracing::warn!(name = ?ticket.name, "a player cannot join: {error}");
-                self.dismiss(client, error.to_string());
-            }
+        if let Err(error) = self.settle_in(client, ticket.clone(), whence, zone) {
+            tracing::warn!(name = ?ticket.name, "a player cannot join: {error}");
+            self.dismiss(client, error.to_string());
         }
     }
 
-    /// Ends any other session of the character. Its unit passes to the new one, if the tickets ask for the same.
-    fn take_over(&mut self, ticket: &Ticket, zone: ZoneId) -> Option<UnitId> {
-        const REASON: &str = "this character has logged in somewhere else";
-        let rival = *self.characters.get(&ticket.name)?;
-        let is_same = self.sessions.get(rival)?.details.ticket == *ticket;
-        let (rival_zone, unit) = self.set_phase(rival, Phase::Dismissed(REASON.into()), FAREWELL_TIME)?;
-        if is_same && rival_zone == zone && self.zones[zone].space.entity(unit).is_ok() {
-            return Some(unit);
-        }
-        drop(self.command(rival_zone, &Command::Remove(unit)));
-        None
+    fn settle_in(
+        &mut self,
+        client: ClientId,
+        mut ticket: Ticket,
+        whence: Whence,
+        zone: ZoneId,
+    ) -> Result<(), CommandError> {
+        let (name, resumes) = (ticket.name.clone(), ticket.resumes.take());
+        let (tenure, unit) = match whence {
+            Whence::InWorld(resident) => {
+                const REASON: &str = "this character has logged in somewhere else";
+                resident.client().inspect(|&rival| self.end_session(rival, REASON.into(), false));
+                self.ledger.residents.get_mut(&name).expect("it was just found").presence =
+                    Presence::Dropped { leaves_at: 0 };
+                let is_as_before = resumes.is_some() || ticket == resident.ticket;
+                if !is_as_before || self.zones[resident.zone].space.entity(resident.unit).is_err() {
+                    self.lift(&name, self.stored(&name));
+                    self.admit(client);
+                    return Ok(());
+                }
+                (resident.custody.tenure, resident.unit)
+            }
+            Whence::Stored { tenure, stored } => {
+                let Address { space, instance } = &self.zones[zone].address;
+                let is_back = stored.space.as_deref() == Some(space) && stored.instance == *instance;
+                let near_cm = stored.character.at_cm.filter(|_| is_back).or(self.entrances_cm.get(&name).copied());
+                // Its old place may have no room near it any more.
+                let mut spawn = |near_cm| self.spawn_character(zone, &ticket, stored.character.clone(), near_cm);
+                let unit = spawn(near_cm).or_else(|error| near_cm.map_or(Err(error), |_| spawn(None)))?;
+                self.end_claim(&name);
+                (tenure, unit)
+            }
+        };
+        let custody = Custody { tenure, login: resumes.unwrap_or_else(|| self.new_seed()) };
+        let pass = self.passes.issue(&ticket, custody.login, &self.content.game.tables);
+        self.change(Change::Reside(Box::new(Resident {
+            ticket,
+            custody,
+            zone,
+            unit,
+            presence: Presence::Played(client),
+        })));
+        self.command(zone, &Command::Possess(unit))?;
+        self.begin_play(client, &name);
+        pass.inspect(|pass| self.sessions.post(client, pass.clone()));
+        self.show_party(client, &name);
+        self.save(&name, Urgency::Routine);
+        tracing::debug!(?name, "joined");
+        Ok(())
     }
 
-    fn spawn(&mut self, ticket: &Ticket, zone: ZoneId) -> Result<UnitId, CommandError> {
-        let kind = ticket.unit.as_ref().unwrap_or(&self.content.game.settings.player_unit).clone();
-        let (name, team, loadout) = (Some(ticket.name.clone()), ticket.team.clone(), ticket.loadout.clone());
-        let near_cm = self.entrances_cm.get(&ticket.name).copied();
-        let spawn = NewUnit { kind, name, team, loadout, near_cm, ..NewUnit::default() };
-        self.command(zone, &Command::Spawn(Box::new(spawn)))
+    /// Has a client play its character from a fresh view, in the stay that it was last welcomed to.
+    pub(super) fn begin_play(&mut self, client: ClientId, name: &str) {
+        let Resident { zone, unit, .. } = self.ledger.residents[name];
+        self.set_phase(client, Phase::Claiming);
+        let Some(session) = self.sessions.get_mut(client) else { return };
+        let play = Play::new(client, session.details.visit, &self.zones[zone].space, unit);
+        let slot = self.zones[zone].plays.insert(play.expect("the unit has a pilot"));
+        (session.phase, session.details.has_played) = (Phase::Playing { zone, slot }, true);
     }
 
+    /// Ends a session. Its character leaves as if the player had.
     pub(super) fn dismiss(&mut self, client: ClientId, reason: String) {
-        tracing::debug!(?client, reason, "dismissed");
-        if let Some((zone, unit)) = self.set_phase(client, Phase::Dismissed(reason), FAREWELL_TIME) {
-            // A game's own system may have removed it first.
-            drop(self.command(zone, &Command::Remove(unit)));
-        }
+        self.part_with(client, reason, 0);
     }
 
-    pub(super) fn disconnect(&mut self, client: ClientId) {
-        self.dismiss(client, "it hung up, or timed out".into());
+    pub(super) fn disconnect(&mut self, client: ClientId, linger_ms: u32) {
+        self.part_with(client, "it hung up, or timed out".into(), linger_ms);
         self.sessions.close(client);
     }
 
-    /// Sees to a session's deadline and its mail.
+    fn part_with(&mut self, client: ClientId, reason: String, linger_ms: u32) {
+        let played = self.name_of(client).filter(|name| self.client_of(name) == Some(client)).map(String::from);
+        self.end_session(client, reason, false);
+        played.inspect(|name| self.drop_player(name, linger_ms));
+    }
+
+    /// Ends a session, and leaves its character to the caller. If the cause may pass, the client tries again.
+    pub(super) fn end_session(&mut self, client: ClientId, reason: String, may_pass: bool) {
+        tracing::debug!(?client, reason, "dismissed");
+        let farewell =
+            if may_pass { ServerControl::Interrupted { reason } } else { ServerControl::Farewell { reason } };
+        self.set_phase(client, Phase::Dismissed(Box::new(farewell)));
+    }
+
+    /// Sees to a session's joining, its deadline and its mail.
     pub(super) fn attend(&mut self, client: ClientId, outbox: &mut Outbox) {
+        match self.sessions.get(client).map(|session| (&session.phase, &session.details.ticket.name)) {
+            Some((Phase::Claiming, _)) => _ = self.find_character(client),
+            Some((Phase::Loading(_), name)) if !self.ledger.residents.contains_key(name) => {
+                _ = self.claim(&name.clone())
+            }
+            _ => {}
+        }
         let Some(session) = self.sessions.get_mut(client) else { return };
         let (is_overdue, mailbox) = (self.now >= session.details.deadline, &mut session.details.mailbox);
         match &session.phase {
@@ -143,10 +268,12 @@ impl Server {
                 outbox.hang_ups.push(client);
                 self.sessions.close(client);
             }
-            Phase::Dismissed(reason) => {
-                outbox.push(client, |payload| ServerControl::Farewell { reason: reason.clone() }.write(payload));
+            Phase::Dismissed(farewell) => outbox.push(client, |payload| farewell.write(payload)),
+            Phase::Greeting | Phase::Claiming | Phase::Loading(_) if is_overdue => {
+                let reason =
+                    if session.details.was_held_back { "the server is too busy" } else { "joining took too long" };
+                self.dismiss(client, reason.into());
             }
-            Phase::Greeting | Phase::Loading(_) if is_overdue => self.dismiss(client, "joining took too long".into()),
             _ if mailbox.backlog_bytes() > MAIL_BYTES_MAX => self.dismiss(client, "you fell too far behind".into()),
             phase => {
                 if let Some(post) = mailbox.take_post(self.now) {
@@ -160,12 +287,13 @@ impl Server {
         self.sessions.rouse(client);
     }
 
-    /// Moves a session on. If it was playing, frees the character and returns what it played.
-    fn set_phase(&mut self, client: ClientId, phase: Phase, time_max: Duration) -> Option<(ZoneId, UnitId)> {
-        let session = self.sessions.rouse(client)?;
-        session.details.deadline = self.now + time_max;
-        let Phase::Playing { zone, slot } = std::mem::replace(&mut session.phase, phase) else { return None };
-        self.characters.remove(&session.details.ticket.name);
-        Some((zone, self.zones[zone].plays.remove(slot).unit))
+    /// Moves a session on from any play, and gives it the time that the new phase may take.
+    pub(super) fn set_phase(&mut self, client: ClientId, phase: Phase) {
+        let Some(session) = self.sessions.rouse(client) else { return };
+        session.details.deadline =
+            self.now + if matches!(phase, Phase::Dismissed(_)) { FAREWELL_TIME } else { LOADING_TIME_MAX };
+        if let Phase::Playing { zone, slot } = std::mem::replace(&mut session.phase, phase) {
+            self.zones[zone].plays.remove(slot);
+        }
     }
 }

@@ -27,6 +27,15 @@ impl Terrains {
         })
     }
 
+    /// Prepares the edited maps of the spaces that are open. They last as long as what this returns.
+    pub fn prepare_edits(&self, earlier: &Game, game: &Arc<Game>) -> Vec<Stage> {
+        let is_open = |name| earlier.space(name).is_some_and(|space| self.find(&space.map).is_some());
+        (0..game.spaces.len())
+            .filter(|&index| is_open(&game.spaces[index].name))
+            .map(|index| self.stage(game, index))
+            .collect()
+    }
+
     fn find(&self, map: &Map) -> Option<Arc<Terrain>> {
         let mut terrains = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         terrains.retain(|terrain| terrain.strong_count() > 0);

@@ -1,10 +1,21 @@
 //! One tick of the whole server: packets in, every space ticked, snapshots out. It does no I/O.
 
 mod admission;
+mod chronicle;
+mod custody;
+mod groups;
+mod ledger;
 mod loader;
 mod pace;
+mod parties;
 mod play;
+mod redo;
+mod requests;
+mod residents;
 mod session;
+mod stored;
+mod travel;
+mod upkeep;
 mod zone;
 mod zones;
 
@@ -22,24 +33,44 @@ use tickwright_net::{
     wire::{ClientControl, Control, Malformed},
 };
 use tickwright_sim::{Command, CommandError, Input, Roster, Space, Tick, UnitId};
+use tickwright_store::Urgency;
 
-pub(crate) use pace::PACE_MIN;
-pub(crate) use zone::{Address, Zone, ZoneId};
+pub use groups::GroupChange;
+pub(crate) use {
+    ledger::Change,
+    loader::Terrains,
+    pace::PACE_MIN,
+    redo::Redo,
+    requests::check_chat,
+    residents::DEFAULT_LINGER,
+    zone::{Address, Zone, ZoneId},
+};
 
 use crate::{
     App,
-    profile::{Chore, Counts, TickRecord, Tracer},
+    allowance::Allowance,
+    journal::Entry,
+    passes::Passes,
+    profile::{Chore, TickRecord, Tracer},
 };
 use {
+    chronicle::Chronicle,
+    custody::Custodian,
+    ledger::Ledger,
     loader::Loader,
     pace::Pace,
     session::{Phase, Sessions},
-    zone::{Beat, Errand},
+    upkeep::Failures,
+    zone::{Beat, Errand, Task},
     zones::Zones,
 };
 
 /// The most clients that can be connected at once.
 pub(crate) const PLAYERS_MAX: usize = 65_536;
+/// Under overload, what is far from a player is sent in one tick of this many.
+const THIN_INTERVAL_TICKS: u64 = 3;
+/// What has to look through all characters or zones does so this seldom.
+const SWEEP_INTERVAL_TICKS: u64 = 15;
 
 /// A game's spaces, and the sessions of those who play in them.
 pub struct Server {
@@ -53,8 +84,16 @@ pub struct Server {
     loader: Loader,
     next_seed: u64,
     sessions: Sessions,
-    /// The session that is playing each character.
-    characters: HashMap<String, ClientId>,
+    ledger: Ledger,
+    custodian: Custodian,
+    chronicle: Chronicle,
+    failures: Failures,
+    world_chat: Allowance,
+    pub(crate) passes: Passes,
+    /// How long a character stays after its connection has timed out, or its player has left in a fight.
+    pub(crate) linger_ms: u32,
+    /// While it is, distant updates are thinned and new logins wait.
+    pub is_overloaded: bool,
     /// Where these characters appear, in place of the map's starts.
     pub(crate) entrances_cm: HashMap<String, IVec2>,
     joins_this_tick: usize,
@@ -75,6 +114,13 @@ impl Server {
     }
 
     pub(crate) fn with_content(app: &App, content: Content, seed: u64, tick: Tick) -> Self {
+        let mut server = Self::without_zones(app, content, seed, tick);
+        server.open_first_zone();
+        server.open_built_zones();
+        server
+    }
+
+    fn without_zones(app: &App, content: Content, seed: u64, tick: Tick) -> Self {
         let mut server = Self {
             app: app.clone(),
             content,
@@ -85,7 +131,14 @@ impl Server {
             loader: Loader::new(app.rules.clone()),
             next_seed: seed,
             sessions: Sessions::default(),
-            characters: HashMap::new(),
+            ledger: Ledger::default(),
+            custodian: Custodian::default(),
+            chronicle: Chronicle::default(),
+            failures: Failures::default(),
+            world_chat: Allowance::default(),
+            passes: Passes::default(),
+            linger_ms: DEFAULT_LINGER.as_millis() as u32,
+            is_overloaded: false,
             entrances_cm: HashMap::new(),
             joins_this_tick: 0,
             malformed_packets: 0,
@@ -96,22 +149,12 @@ impl Server {
             clients: Vec::new(),
         };
         server.record.reset(&app.rules);
-        let plan = server.plan(server.first_address());
-        let space = server.loader.builder().build(&plan);
-        server.zones.open(plan.address, space);
         server
     }
 
     /// From now on, spaces are loaded on a thread of their own.
-    pub(crate) fn load_in_background(&mut self) -> io::Result<()> {
-        self.loader.start_thread()
-    }
-
-    /// Swaps in the content of a game that `Game::reload` made from the present one, and has clients fetch it.
-    pub fn reload(&mut self, content: Content) {
-        self.zones.iter_mut().for_each(|zone| zone.space.reload(&content.game));
-        self.content = content;
-        self.sessions.welcomed().into_iter().for_each(|client| self.welcome(client, false));
+    pub(crate) fn load_in_background(&mut self) -> io::Result<Terrains> {
+        self.loader.start_thread().map(|()| self.loader.builder().terrains.clone())
     }
 
     /// Empties the inbox, runs a tick, and adds what clients are to be sent to the outbox.
@@ -124,14 +167,11 @@ impl Server {
         self.time(Chore::TendSpaces, Self::open_built_zones);
         self.time(Chore::ReadPackets, |server| inbox.drain(|client, arrival| server.take(client, arrival)));
         if is_due {
-            self.tick += 1;
-            let beat = Beat { now: self.pace.game_time, registry: &self.app.registry, tracer: &self.tracer };
-            self.zones.tick(beat, outbox);
-            self.time(Chore::Profiler, Self::add_up_zones);
-            self.time(Chore::TendSpaces, |server| {
-                server.run_errands();
-                server.close_empty_zones();
-            });
+            self.time(Chore::Journal, Self::flush_inputs);
+            let digest = self.tick_zones(outbox, self.custodian.is_keeping);
+            self.log(|| Entry::Tick { digest });
+            self.time(Chore::TendSpaces, Self::tend_zones);
+            self.time(Chore::SaveCharacters, Self::save_some);
         }
         self.time(Chore::TendSessions, |server| {
             let mut clients = std::mem::take(&mut server.clients);
@@ -140,13 +180,13 @@ impl Server {
             server.clients = clients;
         });
         if is_due {
-            let (record, (datagrams, bytes)) = (&mut self.record, outbox.size());
-            let [packets, datagrams, bytes] = [packet_count, datagrams, bytes].map(|count| count as u32);
-            (record.tick, record.counts) = (self.tick, Counts { packets, datagrams, bytes, ..record.counts });
-            record.ms += started.elapsed().as_secs_f32() * 1e3;
-            std::mem::swap(record, &mut self.last_record);
+            let (counts, (datagrams, bytes)) = (&mut self.record.counts, outbox.size());
+            [counts.packets, counts.datagrams, counts.bytes] =
+                [packet_count, datagrams, bytes].map(|count| count as u32);
+            self.close_record(started);
+        } else {
+            self.record.reset(&self.app.rules);
         }
-        self.record.reset(&self.app.rules);
         is_due
     }
 
@@ -177,7 +217,7 @@ impl Server {
 
     /// How many sessions have a unit.
     pub fn player_count(&self) -> usize {
-        self.characters.len()
+        self.zones.iter().map(|zone| zone.plays.len()).sum()
     }
 
     /// How many packets were authentic, but not of this protocol.
@@ -192,6 +232,8 @@ impl Server {
 
     /// Changes an open zone's world.
     pub(crate) fn command(&mut self, zone: ZoneId, command: &Command) -> Result<UnitId, CommandError> {
+        self.chronicle.page.entries.extend(self.zones[zone].take_inputs());
+        self.log(|| Entry::Command(zone, command.clone()));
         self.zones[zone].space.apply(command)
     }
 
@@ -210,7 +252,8 @@ impl Server {
             Arrival::Packet(payload, arrived_at) => {
                 self.malformed_packets += u64::from(self.receive(client, payload, arrived_at).is_err());
             }
-            Arrival::Disconnected => self.disconnect(client),
+            Arrival::Disconnected => self.disconnect(client, 0),
+            Arrival::TimedOut => self.disconnect(client, self.linger_ms),
         }
     }
 
@@ -218,29 +261,61 @@ impl Server {
     fn receive(&mut self, client: ClientId, payload: &[u8], arrived_at: Duration) -> Result<(), Malformed> {
         match ClientControl::read(payload)? {
             Some(ClientControl::Hello { protocol }) => self.greet(client, protocol),
-            Some(ClientControl::Post(post)) => {
-                self.sessions.rouse(client).map(|session| session.details.mailbox.receive(self.now, post));
-            }
+            Some(ClientControl::Post(post)) => self.receive_post(client, post)?,
             None => {
                 // A client's first packet of play says that it has the content.
                 if self.sessions.get(client).is_some_and(|session| matches!(session.phase, Phase::Loading(_))) {
                     self.admit(client);
                 }
                 if let Some(&Phase::Playing { zone, slot }) = self.sessions.get(client).map(|session| &session.phase) {
-                    self.zones[zone].receive(slot, payload, self.pace.timing(arrived_at), &mut self.inputs)?;
+                    let packet = (payload, self.pace.timing(arrived_at));
+                    self.zones[zone].receive(slot, packet, &mut self.inputs, self.custodian.is_keeping)?;
                 }
             }
         }
         Ok(())
     }
 
-    fn run_errands(&mut self) {
-        let errands: Vec<_> = self.zones.iter_mut().flat_map(|zone| zone.errands.drain(..)).collect();
-        for (client, errand) in errands {
-            match errand {
-                Errand::UnitIsGone => self.dismiss(client, "your unit was removed from the world".into()),
+    /// Gives the digest of all of the worlds.
+    fn tick_zones(&mut self, outbox: &mut Outbox, needs_digest: bool) -> u64 {
+        self.tick += 1;
+        let (now, is_thin) =
+            (self.pace.game_time, self.is_overloaded && !self.tick.is_multiple_of(THIN_INTERVAL_TICKS));
+        self.zones
+            .tick(Beat { now, registry: &self.app.registry, tracer: &self.tracer, is_thin, needs_digest }, outbox);
+        self.time(Chore::Profiler, Self::add_up_zones);
+        self.zones.iter().map(|zone| zone.digest).fold(0, u64::wrapping_add)
+    }
+
+    fn tend_zones(&mut self) {
+        let mut tasks = Vec::new();
+        self.zones.iter_mut().for_each(|zone| tasks.extend(zone.errands.drain(..).map(|task| (zone.id, task))));
+        // First, so that nobody crosses into a world that has failed.
+        tasks.sort_by_key(|(_, task)| !matches!(task, Task::Restart));
+        for (zone, task) in tasks {
+            match task {
+                Task::For(client, Errand::UnitIsGone) => {
+                    self.dismiss(client, "your unit was removed from the world".into())
+                }
+                Task::For(client, Errand::NearPortal(portal)) => self.approach_portal(client, portal, false),
+                Task::For(client, Errand::InPortal(portal)) => self.approach_portal(client, portal, true),
+                Task::Save(name) => self.save(&name, Urgency::Progress),
+                Task::SendTransactions => self.send_transactions(zone),
+                Task::Restart => self.restart(zone),
             }
         }
+        match self.tick % SWEEP_INTERVAL_TICKS {
+            0 => self.see_off_the_dropped(),
+            1 => self.release_unwanted_claims(),
+            2 => self.close_empty_zones(),
+            _ => {}
+        }
+    }
+
+    fn close_record(&mut self, started: Instant) {
+        (self.record.tick, self.record.ms) = (self.tick, self.record.ms + started.elapsed().as_secs_f32() * 1e3);
+        std::mem::swap(&mut self.record, &mut self.last_record);
+        self.record.reset(&self.app.rules);
     }
 
     fn add_up_zones(&mut self) {

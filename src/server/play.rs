@@ -7,13 +7,17 @@ use tickwright_net::{
     Census, ClientId, Outbox, Recipient, Replicator, Viewer,
     wire::{Echo, InputHeader, Malformed, Visit},
 };
-use tickwright_sim::{Clock, Input, Pilot, QUARTERS_PER_TICK, Side, Space, Tick, UnitId};
+use tickwright_sim::{Clock, Input, Pilot, QUARTERS_PER_TICK, Side, Space, Steering, Tick, UnitId};
+
+use super::travel::Wayfarer;
 
 const VIEW_LAG_ALLOWANCE_MS: u64 = 200;
 
 pub(crate) struct Play {
     pub client: ClientId,
-    /// The unit that it is steering.
+    pub character: UnitId,
+    pub(super) wayfarer: Wayfarer,
+    /// The unit that it is steering, which is nearly always the character.
     pub unit: UnitId,
     pub entity: Entity,
     pub viewer: Viewer,
@@ -38,12 +42,13 @@ pub(super) struct Timing {
 }
 
 impl Play {
-    pub(super) fn new(client: ClientId, visit: Visit, space: &Space, unit: UnitId) -> Option<Self> {
-        let (entity, clock) = (space.entity(unit).ok()?, space.clock());
-        let (side, last_received) = (Side::of_entity(space.world().entity(entity))?, clock.tick);
-        let (viewer, round_trip, sent_bytes, newest_packet) = Default::default();
+    pub(super) fn new(client: ClientId, visit: Visit, space: &Space, character: UnitId) -> Option<Self> {
+        let ((unit, entity, side, last_received), clock) = (find_pilot(space, character)?, space.clock());
+        let (wayfarer, viewer, round_trip, sent_bytes, newest_packet) = Default::default();
         Some(Self {
             client,
+            character,
+            wayfarer,
             unit,
             entity,
             viewer,
@@ -55,6 +60,17 @@ impl Play {
             last_received,
             newest_packet,
         })
+    }
+
+    /// Catches up with a change of side, or of the unit that the player steers.
+    #[cold]
+    pub(super) fn follow_pilot(&mut self, space: &Space) -> Option<()> {
+        let earlier = self.unit;
+        (self.unit, self.entity, self.side, self.last_received) = find_pilot(space, self.character)?;
+        if self.unit != earlier {
+            self.viewer.change_unit();
+        }
+        Some(())
     }
 
     /// Reads a packet, and offers each new input to `queue`, which says whether it was taken.
@@ -101,17 +117,26 @@ impl Play {
     pub(super) fn send_snapshot(
         &mut self,
         (space, replicator): (&Space, &mut Replicator),
-        now: Duration,
+        (now, is_thin): (Duration, bool),
         outbox: &mut Outbox,
         census: Option<&mut Census>,
     ) -> Option<()> {
-        let pilot = space.world().get::<Pilot>(self.entity)?;
+        let pilot = space.world().get::<Pilot>(self.entity);
+        let pilot = pilot.or_else(|| self.follow_pilot(space).and_then(|()| space.world().get(self.entity)))?;
         (self.clock.tick, self.last_received) = (self.clock.tick + 1, pilot.last_received());
         let echo = self.newest_packet.take().map(|(stamp, at)| Echo { stamp, held: now.saturating_sub(at) });
         let (steps, (_, bytes_before)) = ((pilot.last_step(), self.last_received), outbox.size());
         let &mut Self { client, visit, entity: unit, side, ref mut viewer, .. } = self;
-        replicator.send(Recipient { client, visit, viewer, unit, side, steps, echo }, outbox, census);
+        replicator.send(Recipient { client, visit, viewer, unit, side, steps, echo, is_thin }, outbox, census);
         self.sent_bytes = (outbox.size().1 - bytes_before) as u16;
         Some(())
     }
+}
+
+/// The unit that a character's player steers, with its side and the number up to which it needs no input.
+fn find_pilot(space: &Space, character: UnitId) -> Option<(UnitId, Entity, Side, Tick)> {
+    let steering = space.world().get::<Steering>(space.entity(character).ok()?);
+    let unit = steering.map_or(character, |steering| steering.unit);
+    let entity = space.world().entity(space.entity(unit).ok()?);
+    Some((unit, entity.id(), Side::of_entity(entity)?, entity.get::<Pilot>()?.last_received()))
 }

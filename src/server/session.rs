@@ -5,10 +5,11 @@ use std::time::Duration;
 use tickwright_data::SpaceDef;
 use tickwright_net::{
     ClientId, Mailbox, Ticket,
-    wire::{Letter, Notice, Visit},
+    wire::{Letter, Notice, ServerControl, Visit},
 };
 
 use super::{Address, ZoneId};
+use crate::allowance::Allowance;
 
 /// Every packet reads the first two fields, so the rest is kept out of their way.
 pub(super) struct Session {
@@ -17,6 +18,7 @@ pub(super) struct Session {
     pub details: Box<Details>,
 }
 
+#[derive(Default)]
 pub(super) struct Details {
     pub ticket: Ticket,
     pub mailbox: Mailbox,
@@ -25,12 +27,21 @@ pub(super) struct Details {
     /// The stay that it was last told of, and where that is.
     pub visit: Visit,
     pub space: Option<SpaceDef>,
+    pub has_played: bool,
+    /// Whether it has been told that the server is too busy to let it in.
+    pub was_held_back: bool,
+    /// Who has asked it into a party, and until when that holds.
+    pub invitations: Vec<(String, Duration)>,
+    pub requests: Allowance,
+    pub chat: Allowance,
     is_listed: bool,
 }
 
 pub(super) enum Phase {
     /// It has to say hello.
     Greeting,
+    /// Its character is being fetched from the store.
+    Claiming,
     /// It is fetching the content, while its space is opened.
     Loading(Box<Address>),
     Playing {
@@ -38,7 +49,7 @@ pub(super) enum Phase {
         slot: usize,
     },
     /// It is being told why, until it leaves.
-    Dismissed(String),
+    Dismissed(Box<ServerControl>),
 }
 
 /// Every session, and which of them need attention: those that are not playing, or have mail.
@@ -54,8 +65,7 @@ impl Sessions {
         if self.all.len() <= client.index() {
             self.all.resize_with(client.index() + 1, || None);
         }
-        let (mailbox, visit, space) = Default::default();
-        let details = Box::new(Details { ticket, mailbox, deadline, visit, space, is_listed: false });
+        let details = Box::new(Details { ticket, deadline, ..Details::default() });
         self.all[client.index()] = Some(Session { client, phase: Phase::Greeting, details });
         self.rouse(client);
     }
@@ -104,9 +114,9 @@ impl Sessions {
         self.rouse(client).into_iter().for_each(|session| session.details.mailbox.send(letter.clone()));
     }
 
-    /// Those that have been welcomed, and not dismissed.
+    /// Those that have said hello, and have not been dismissed.
     pub fn welcomed(&self) -> Vec<ClientId> {
-        let is_welcomed = |session: &&Session| matches!(session.phase, Phase::Loading(_) | Phase::Playing { .. });
+        let is_welcomed = |session: &&Session| !matches!(session.phase, Phase::Greeting | Phase::Dismissed(_));
         self.iter().filter(is_welcomed).map(|session| session.client).collect()
     }
 }

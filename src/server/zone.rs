@@ -1,14 +1,28 @@
 //! A space with those who play in it. It shares nothing that changes, so any thread can tick it.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    panic::{self, AssertUnwindSafe},
+    sync::Arc,
+    time::Duration,
+};
 
 use serde::{Deserialize, Serialize};
 use slab::Slab;
-use tickwright_net::{Census, ClientId, Outbox, Registry, Replicator, wire::Malformed};
-use tickwright_sim::{CastEvent, CastPhase, Happenings, Input, Space, Stopwatch, Tick};
+use tickwright_net::{
+    Census, ClientId, Outbox, Registry, Replicator,
+    wire::{InputLog, Malformed},
+};
+use tickwright_sim::{
+    CastEvent, CastPhase, Happenings, Input, Name, Pilot, Progressed, Receipt, Records, Roster, Space, Stage,
+    Stopwatch, Tick,
+};
+use tickwright_store::Operation;
 
 use super::play::{Play, Timing};
-use crate::profile::{Laps, Tracer, ZONE_CHORES};
+use crate::{
+    journal::Entry,
+    profile::{Laps, Tracer, ZONE_CHORES},
+};
 
 /// Names a zone for as long as it is open. None is used twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -30,16 +44,32 @@ pub(crate) struct Zone {
     /// Only while there is someone to send to.
     replicator: Option<Replicator>,
     /// What the last tick left for the server to see to.
-    pub(super) errands: Vec<(ClientId, Errand)>,
+    pub(super) errands: Vec<Task>,
     /// For when it ticks on another thread.
     pub(super) outbox: Outbox,
     pub(super) cost: Cost,
+    pub(super) digest: u64,
     /// The last tick in which it held a character, or one was bound for it.
     pub(super) needed_at: Tick,
+    /// A system has panicked, and left the world in no state to go on.
+    pub(super) has_failed: bool,
+    inputs: InputLog,
+    /// The newest transaction that the store has been sent.
+    last_sent: Receipt,
+}
+
+pub(super) enum Task {
+    For(ClientId, Errand),
+    Save(String),
+    SendTransactions,
+    Restart,
 }
 
 pub(super) enum Errand {
     UnitIsGone,
+    /// Of the map's portals.
+    NearPortal(usize),
+    InPortal(usize),
 }
 
 /// What the last tick took.
@@ -58,50 +88,124 @@ pub(super) struct Beat<'a> {
     pub now: Duration,
     pub registry: &'a Registry,
     pub tracer: &'a Tracer,
+    /// Whether to leave out what is far from each player.
+    pub is_thin: bool,
+    pub needs_digest: bool,
 }
 
 impl Zone {
     pub(super) fn new(id: ZoneId, address: Address, space: Space) -> Self {
-        let (plays, replicator, errands, outbox, cost) = Default::default();
-        Self { id, address, needed_at: space.clock().tick, space, plays, replicator, errands, outbox, cost }
+        let (plays, replicator, errands, outbox, cost, digest, has_failed, inputs) = Default::default();
+        let (needed_at, last_sent) = (space.clock().tick, Receipt(0));
+        Self {
+            id,
+            address,
+            space,
+            plays,
+            replicator,
+            errands,
+            outbox,
+            cost,
+            digest,
+            needed_at,
+            has_failed,
+            inputs,
+            last_sent,
+        }
+    }
+
+    /// Every play has to be begun afresh.
+    pub(super) fn restage(&mut self, stage: Stage) {
+        self.space.restage(stage);
+        self.replicator = None;
     }
 
     #[inline]
     pub(super) fn receive(
         &mut self,
         slot: usize,
-        payload: &[u8],
-        timing: Timing,
-        inputs: &mut Vec<Input>,
+        (payload, timing): (&[u8], Timing),
+        scratch: &mut Vec<Input>,
+        is_logged: bool,
     ) -> Result<(), Malformed> {
-        let queue = |(_, entity), step, input| self.space.queue_input(entity, step, input).is_ok();
-        self.plays[slot].receive(payload, timing, inputs, queue)
+        self.plays[slot].receive(payload, timing, scratch, |(unit, entity), step, input| {
+            let is_taken = self.space.queue_input(entity, step, input).is_ok();
+            if is_taken && is_logged {
+                self.inputs.push(unit, &input);
+            }
+            is_taken
+        })
     }
 
-    pub(super) fn tick(&mut self, Beat { now, registry, tracer }: Beat, outbox: &mut Outbox) {
-        let _span = tracer.enter(&self.address.space);
-        let Self { space, plays, replicator, errands, cost: Cost { parts_ms, casts, census }, .. } = self;
-        let ([capturing, sending], laps) = (ZONE_CHORES, &mut Laps::start(parts_ms, tracer));
+    /// The journal's entry for the inputs since the last one.
+    pub(super) fn take_inputs(&mut self) -> Option<Entry> {
+        self.inputs.take().map(|bytes| Entry::Inputs(self.id, bytes))
+    }
+
+    pub(super) fn redo_inputs(&mut self, bytes: &[u8]) -> Result<(), Malformed> {
+        InputLog::read(bytes, |unit, input| {
+            let entity = self.space.entity(unit).ok()?;
+            let step = self.space.world().get::<Pilot>(entity)?.last_received() + 1;
+            self.space.queue_input(entity, step, input).ok()
+        })
+    }
+
+    pub(super) fn take_transactions(&mut self) -> Vec<(Receipt, u128, Vec<Operation>)> {
+        let unsent = self.space.world().resource::<Records>().unanswered_after(self.last_sent);
+        let unsent: Vec<_> = unsent.map(|(receipt, id, operations)| (receipt, id, operations.to_vec())).collect();
+        self.last_sent = unsent.last().map_or(self.last_sent, |last| last.0);
+        unsent
+    }
+
+    pub(super) fn awaits_store(&self) -> bool {
+        self.space.world().resource::<Records>().unanswered_after(Receipt(0)).next().is_some()
+    }
+
+    pub(super) fn tick(&mut self, beat: Beat, outbox: &mut Outbox) {
+        let _span = beat.tracer.enter(&self.address.space);
+        let mut parts_ms = std::mem::take(&mut self.cost.parts_ms);
+        let laps = &mut Laps::start(&mut parts_ms, beat.tracer);
+        self.cost.census.reset(beat.registry.schema());
+        if panic::catch_unwind(AssertUnwindSafe(|| self.simulate(beat, laps))).is_ok() {
+            laps.time(ZONE_CHORES[1], || self.send_snapshots(beat, outbox));
+            laps.time(ZONE_CHORES[2], || self.digest = if beat.needs_digest { self.space.digest() } else { 0 });
+        } else {
+            (self.has_failed, self.digest, self.errands) = (true, 0, vec![Task::Restart]);
+        }
+        self.cost.parts_ms = parts_ms;
+    }
+
+    fn simulate(&mut self, Beat { registry, .. }: Beat, laps: &mut Laps) {
+        let Self { space, plays, replicator, errands, cost, last_sent, .. } = self;
         space.tick(laps, |world, laps| {
-            laps.time(capturing, || {
-                let events = world.resource::<Happenings<CastEvent>>().iter();
-                *casts = events.filter(|(.., cast)| cast.phase == CastPhase::Release).count();
+            laps.time(ZONE_CHORES[0], || {
+                let casts = world.resource::<Happenings<CastEvent>>().iter();
+                cost.casts = casts.filter(|(.., cast)| cast.phase == CastPhase::Release).count();
+                let name_of = |unit| world.get::<Name>(world.resource::<Roster>().entity(unit)?);
+                let progressed = world.resource::<Happenings<Progressed>>().iter().filter_map(|(.., it)| name_of(it.0));
+                errands.extend(progressed.map(|name| Task::Save(name.0.clone())));
+                errands.extend(
+                    world.resource::<Records>().unanswered_after(*last_sent).next().map(|_| Task::SendTransactions),
+                );
                 match plays.is_empty() {
                     true => *replicator = None,
                     false => replicator.get_or_insert_with(|| Replicator::new(registry, world)).capture(world),
                 }
             });
         });
-        laps.time(sending, || {
-            census.reset(registry.schema());
-            let Some(replicator) = replicator else { return };
-            let sampled = space.clock().tick as usize % plays.len();
-            for (index, (_, play)) in plays.iter_mut().enumerate() {
-                let census = (index == sampled).then_some(&mut *census);
-                if play.send_snapshot((space, replicator), now, outbox, census).is_none() {
-                    errands.push((play.client, Errand::UnitIsGone));
-                }
-            }
-        });
+    }
+
+    fn send_snapshots(&mut self, Beat { now, is_thin, .. }: Beat, outbox: &mut Outbox) {
+        let Self { space, plays, replicator: Some(replicator), errands, cost, .. } = self else { return };
+        let tick = space.clock().tick;
+        let sampled = tick as usize % plays.len();
+        for (index, (_, play)) in plays.iter_mut().enumerate() {
+            let census = (index == sampled).then_some(&mut cost.census);
+            let errand = match play.send_snapshot((space, replicator), (now, is_thin), outbox, census) {
+                Some(()) => play.wayfarer.look(space, play.character, tick),
+                None => Some(Errand::UnitIsGone),
+            };
+            errands.extend(errand.map(|errand| Task::For(play.client, errand)));
+        }
     }
 }

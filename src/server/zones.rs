@@ -3,6 +3,7 @@
 use std::{
     collections::{HashMap, HashSet},
     ops::{Index, IndexMut},
+    panic::{self, AssertUnwindSafe},
     sync::Arc,
 };
 
@@ -11,12 +12,14 @@ use tickwright_net::Outbox;
 use tickwright_sim::{Space, Untimed};
 
 use super::{Address, Server, Zone, ZoneId, loader::Plan, zone::Beat};
+use crate::journal::Entry;
 
 /// Open and opening. Past this, those who need another wait.
 const ZONES_MAX: usize = 16_384;
 const EMPTY_MS_MAX: u32 = 60_000;
 /// Spreads a rush of them over several ticks.
 const OPENINGS_PER_TICK_MAX: usize = 32;
+const CLOSINGS_MAX: usize = 64;
 /// Waking other threads is worth it once it would take this much off the tick.
 const PARALLEL_GAIN_MS_MIN: f32 = 1.0;
 
@@ -27,7 +30,7 @@ pub(crate) struct Zones {
     open: Vec<Box<Zone>>,
     by_address: HashMap<Address, ZoneId>,
     opening: HashSet<Address>,
-    opened_count: u64,
+    pub(super) opened_count: u64,
 }
 
 impl Zones {
@@ -48,17 +51,13 @@ impl Zones {
         self.open.binary_search_by_key(&id, |zone| zone.id).ok()
     }
 
-    pub(super) fn open(&mut self, address: Address, space: Space) {
-        self.opened_count += 1;
-        let id = ZoneId(self.opened_count);
-        self.by_address.insert(address.clone(), id);
-        self.open.push(Box::new(Zone::new(id, address, space)));
+    pub(super) fn is_open_or_opening(&self, address: &Address) -> bool {
+        self.by_address.contains_key(address) || self.opening.contains(address)
     }
 
-    fn close(&mut self, id: ZoneId) -> Box<Zone> {
-        let zone = self.open.remove(self.position(id).expect("the zone is open"));
-        self.by_address.remove(&zone.address);
-        zone
+    pub(super) fn insert(&mut self, id: ZoneId, address: Address, space: Space) {
+        self.by_address.insert(address.clone(), id);
+        self.open.insert(self.open.partition_point(|zone| zone.id < id), Box::new(Zone::new(id, address, space)));
     }
 
     /// The results are the same on one thread as on several.
@@ -109,39 +108,71 @@ impl Server {
         None
     }
 
-    pub(super) fn plan(&mut self, address: Address) -> Plan {
+    /// A number that this server, and very likely any other, has not had before.
+    pub(super) fn new_seed(&mut self) -> u64 {
         self.next_seed = self.next_seed.wrapping_add(1);
-        Plan { address, game: self.content.game.clone(), seed: self.next_seed.wrapping_sub(1), tick: self.tick }
+        self.next_seed.wrapping_sub(1)
     }
 
-    pub(super) fn first_address(&self) -> Address {
-        Address { space: self.content.game.settings.first_space.as_str().into(), instance: None }
+    fn plan(&mut self, address: Address) -> Plan {
+        Plan { address, game: self.content.game.clone(), seed: self.new_seed(), tick: self.tick }
+    }
+
+    /// The first space stays open, so that no login has to wait for it.
+    fn first_address(&self) -> Option<Address> {
+        let space = self.content.game.space(&self.content.game.settings.first_space).filter(|it| !it.is_instanced)?;
+        Some(Address { space: space.name.as_str().into(), instance: None }).filter(|address| !self.is_shut(address))
+    }
+
+    pub(super) fn open_first_zone(&mut self) {
+        self.first_address().inspect(|address| _ = self.need_zone(address));
     }
 
     pub(super) fn open_built_zones(&mut self) {
         for _ in 0..OPENINGS_PER_TICK_MAX {
-            let Some((plan, mut space)) = self.loader.take_built() else { break };
+            let Some((plan, space)) = self.loader.take_built() else { break };
             self.zones.opening.remove(&plan.address);
-            // After a reload it is out of date, and whoever needs it will ask again.
             if Arc::ptr_eq(&plan.game, &self.content.game) {
-                // All spaces keep one time, so that a client's clock holds across them.
-                (plan.tick..self.tick).for_each(|_| space.tick(&mut Untimed, |_, _| {}));
-                self.zones.open(plan.address, space);
+                self.open_zone(plan, space);
+            } else {
+                // A reload has outdated it.
+                self.need_zone(&plan.address);
             }
         }
     }
 
-    /// The first space stays open, so that no login has to wait for it.
+    pub(super) fn open_zone(&mut self, Plan { address, seed, tick, .. }: Plan, mut space: Space) -> ZoneId {
+        self.zones.opened_count += 1;
+        let zone = ZoneId(self.zones.opened_count);
+        self.log(|| Entry::Open { zone, address: address.clone(), seed, tick });
+        // All spaces keep one time, so that a client's clock holds across them.
+        let catch_up = || (tick..self.tick).for_each(|_| space.tick(&mut Untimed, |_, _| {}));
+        // A system that panics here will do so again in the next tick, where that is seen to.
+        drop(panic::catch_unwind(AssertUnwindSafe(catch_up)));
+        self.zones.insert(zone, address, space);
+        zone
+    }
+
+    pub(super) fn close_zone(&mut self, id: ZoneId) {
+        self.log(|| Entry::Close(id));
+        let zone = self.zones.open.remove(self.zones.position(id).expect("the zone is open"));
+        self.zones.by_address.remove(&zone.address);
+        self.loader.free(zone);
+    }
+
     pub(super) fn close_empty_zones(&mut self) {
-        let (tick, first_space) = (self.tick, &self.content.game.settings.first_space);
-        let mut empty = None;
-        for zone in self.zones.iter_mut() {
-            if !zone.plays.is_empty() || zone.address.instance.is_none() && *zone.address.space == **first_space {
+        let (tick, first) = (self.tick, self.first_address());
+        let is_stale = |zone: &&mut Zone| zone.needed_at + zone.space.clock().ticks_in(EMPTY_MS_MAX) <= tick;
+        self.zones.iter_mut().filter(|zone| !zone.plays.is_empty()).for_each(|zone| zone.needed_at = tick);
+        let mut empty = Vec::new();
+        for zone in self.zones.iter_mut().filter(is_stale).take(CLOSINGS_MAX) {
+            let has_residents = || self.ledger.residents.values().any(|resident| resident.zone == zone.id);
+            if first.as_ref() == Some(&zone.address) || zone.awaits_store() || has_residents() {
                 zone.needed_at = tick;
-            } else if zone.needed_at + zone.space.clock().ticks_in(EMPTY_MS_MAX) <= tick {
-                empty = Some(zone.id);
+            } else {
+                empty.push(zone.id);
             }
         }
-        empty.inspect(|&id| self.loader.free(self.zones.close(id)));
+        empty.into_iter().for_each(|zone| self.close_zone(zone));
     }
 }

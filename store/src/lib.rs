@@ -14,6 +14,8 @@ mod record;
 pub use record::*;
 
 #[cfg(feature = "database")]
+mod book;
+#[cfg(feature = "database")]
 mod error;
 #[cfg(feature = "database")]
 mod job;
@@ -31,4 +33,4 @@ mod store;
 mod worker;
 
 #[cfg(feature = "database")]
-pub use {error::*, message::*, options::*, store::*};
+pub use {book::*, error::*, message::*, options::*, store::*};

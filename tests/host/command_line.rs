@@ -1,31 +1,14 @@
 //! The binary, as scripts call it.
 
-use std::{
-    fs,
-    io::{BufRead, BufReader},
-    path::Path,
-    process::{Child, Command, Stdio},
-};
+use std::{fs, path::Path, process::Command};
 
 use serde_json::Value;
 
 use crate::rig::*;
 
-struct Serving(Child);
-
-impl Drop for Serving {
-    fn drop(&mut self) {
-        drop(self.0.kill().and_then(|()| self.0.wait()));
-    }
-}
-
 #[test]
 fn serve_takes_bots_and_ends_cleanly_on_a_signal() {
-    let mut command = tickwright("serve --listen 127.0.0.1:0 --console 127.0.0.1:0 --json");
-    let mut server = Serving(command.stdout(Stdio::piped()).spawn().unwrap());
-    let ready = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-    let ready: Value = serde_json::from_str(&ready).unwrap();
-    let (listen, console) = (ready["listen"].as_str().unwrap(), ready["console"].as_str().unwrap().parse().unwrap());
+    let Serving { mut process, listen, console } = Serving::start("");
 
     // The second run logs in as the same characters.
     for (count, full_clients) in [(130, 65), (3, 3)] {
@@ -38,8 +21,8 @@ fn serve_takes_bots_and_ends_cleanly_on_a_signal() {
 
     #[cfg(unix)]
     {
-        assert!(Command::new("sh").arg("-c").arg(format!("kill {}", server.0.id())).status().unwrap().success());
-        assert_eq!(server.0.wait().unwrap().code(), Some(0));
+        assert!(Command::new("sh").arg("-c").arg(format!("kill {}", process.0.id())).status().unwrap().success());
+        assert_eq!(process.0.wait().unwrap().code(), Some(0));
         let (code, _, stderr) = run(&mut tickwright(&format!("bots {listen} --count 1")));
         assert!(code == 1 && stderr.contains("cannot reach"), "{stderr}");
     }

@@ -3,6 +3,7 @@
 mod actions;
 mod command_line;
 mod http;
+mod keeping;
 mod playtest;
 mod profiler;
 mod reload;

@@ -1,8 +1,9 @@
 //! Servers on free loopback ports, and requests to them.
 
 use std::{
+    io::{BufRead, BufReader},
     net::SocketAddr,
-    process::Command,
+    process::{Child, Command, Stdio},
     time::{Duration, Instant},
 };
 
@@ -13,7 +14,12 @@ pub const SECRET: &str = "a long enough secret";
 
 pub fn on_free_ports() -> HostOptions {
     let any_port = "127.0.0.1:0".parse().unwrap();
-    HostOptions { listen: any_port, console: any_port, ..HostOptions::default() }
+    HostOptions { listen: any_port, console: any_port, state: new_state(), ..HostOptions::default() }
+}
+
+/// It outlives its server, whose threads may still be writing to it as a test fails, and goes with `cargo clean`.
+pub fn new_state() -> std::path::PathBuf {
+    tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap().keep()
 }
 
 pub fn start(options: &HostOptions) -> Host {
@@ -49,9 +55,13 @@ pub fn eventually<T>(what: &str, mut outcome: impl FnMut() -> Option<T>) -> T {
     }
 }
 
+/// `TICKWRIGHT` may name another build, such as an optimised one.
 pub fn tickwright(arguments: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_tickwright"));
+    let mut command = Command::new(std::env::var("TICKWRIGHT").unwrap_or(env!("CARGO_BIN_EXE_tickwright").into()));
     command.args(arguments.split(' '));
+    if arguments.starts_with("serve") && !arguments.contains("--state") {
+        command.arg("--state").arg(new_state());
+    }
     command
 }
 
@@ -74,4 +84,31 @@ pub fn json_of(arguments: &str) -> Value {
 pub fn get_text(address: SocketAddr, path: &str) -> String {
     let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
     agent.get(format!("http://{address}{path}")).call().unwrap().body_mut().read_to_string().unwrap()
+}
+
+/// A process that gets SIGKILL when this is dropped.
+pub struct Killed(pub Child);
+
+impl Drop for Killed {
+    fn drop(&mut self) {
+        drop(self.0.kill().and_then(|()| self.0.wait()));
+    }
+}
+
+/// `tickwright serve` on free ports.
+pub struct Serving {
+    pub process: Killed,
+    pub listen: SocketAddr,
+    pub console: SocketAddr,
+}
+
+impl Serving {
+    pub fn start(options: &str) -> Self {
+        let arguments = format!("serve --listen 127.0.0.1:0 --console 127.0.0.1:0 --json {options}");
+        let mut process = Killed(tickwright(arguments.trim()).stdout(Stdio::piped()).spawn().unwrap());
+        let ready = BufReader::new(process.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let ready: Value = serde_json::from_str(&ready).unwrap();
+        let [listen, console] = ["listen", "console"].map(|key| ready[key].as_str().unwrap().parse().unwrap());
+        Self { process, listen, console }
+    }
 }

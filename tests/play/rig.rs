@@ -9,7 +9,7 @@ pub use rand_pcg::Pcg64Mcg;
 pub use tickwright::{
     App, Harness, Player,
     client::{Endpoint, Error, Event},
-    data::{Game, Map, Start, UnitRow},
+    data::{Bounds, Game, Map, Start, UnitRow},
     ecs::{prelude::*, world::EntityWorldMut},
     net::{Audience, Conditions, Ticket, packed},
     sim::{Command, Name, *},
@@ -49,7 +49,7 @@ pub fn app() -> App {
 pub fn game(mut map: Map, starts_m: &[[f32; 2]]) -> Game {
     for (index, &at_m) in starts_m.iter().enumerate() {
         let at_cm = (Vec2::from(at_m) * 100.0).as_ivec2();
-        map.starts.push(Start { min_cm: at_cm, max_cm: at_cm, team: Some(index.to_string()) });
+        map.starts.push(Start { bounds: Bounds { min_cm: at_cm, max_cm: at_cm }, team: Some(index.to_string()) });
     }
     let man = UnitRow { mana: 70, ..UnitRow::new("man") };
     let wolf = UnitRow { health: 40, mana: 5, speed_cm_per_s: 9000, ..UnitRow::new("wolf") };

@@ -46,9 +46,11 @@ fn a_silent_link_times_out_at_both_ends_and_a_goodbye_is_heard_at_once() {
     harness.run(ms(100));
     assert_eq!(unit_count(&mut harness), 1);
     harness.run(ms(9700));
-    assert_eq!((unit_count(&mut harness), &harness.players[1].ending), (1, &None));
+    assert_eq!((unit_count(&mut harness), harness.server.player_count()), (1, 1));
     harness.run(ms(600));
-    assert_eq!((unit_count(&mut harness), harness.server.player_count()), (0, 0));
+    assert_eq!((unit_count(&mut harness), harness.server.player_count(), &harness.players[1].ending), (1, 0, &None));
+    harness.run(ms(21_000));
+    assert_eq!(unit_count(&mut harness), 0);
     assert!(matches!(harness.players[1].ending, Some(Error::Unreachable(_))));
 }
 

@@ -44,10 +44,19 @@ impl Bench {
 
     /// A client that has been welcomed and has the content, but no snapshot yet.
     fn welcome(&mut self) -> Client {
-        let mut client = Client::default();
-        self.hear(&mut client).iter().for_each(|payload| client.receive(self.now, payload));
-        client.begin(self.server.content());
+        let [client] = self.welcome_all();
         client
+    }
+
+    /// Several, that all take themselves for the one.
+    fn welcome_all<const N: usize>(&mut self) -> [Client; N] {
+        let payloads = self.hear(&mut Client::default());
+        [(); N].map(|()| {
+            let mut client = Client::default();
+            payloads.iter().for_each(|payload| client.receive(self.now, payload));
+            client.begin(self.server.content());
+            client
+        })
     }
 
     fn spawn_boar(&mut self, x_cm: i32) -> UnitId {
@@ -108,9 +117,8 @@ fn a_first_snapshot_that_is_lost_or_late_is_not_needed() {
 fn a_delta_without_its_baseline_is_neither_applied_nor_confirmed() {
     let mut bench = Bench::new();
     bench.spawn_boar(11_500);
-    let mut client = bench.welcome();
     // Someone else confirms the first snapshot in the client's name.
-    let mut impostor = bench.welcome();
+    let [mut client, mut impostor] = bench.welcome_all();
     let first = bench.hear(&mut impostor).remove(0);
     impostor.receive(bench.now, &first);
     let delta = bench.hear(&mut impostor).remove(0);

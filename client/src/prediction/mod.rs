@@ -9,7 +9,7 @@ use glam::{IVec2, Vec2};
 use tickwright_data::{Controls, Tables};
 use tickwright_net::{Mirror, Own};
 use tickwright_sim::{
-    Actor, Barrier, Gait, Mana, Moment, Motion, Obstacle, Stance, Surroundings, Tick, UnitId, Walker, Walls, nearness,
+    Actor, Barrier, Gait, Mana, Moment, Motion, Obstacle, Stance, Surroundings, Terrain, Tick, UnitId, Walker, nearness,
 };
 
 use crate::{interpolation::Ahead, steps::Steps};
@@ -51,7 +51,7 @@ pub enum Surprise {
 pub(crate) type Setting<'a> = (&'a Tables, &'a [(UnitId, Barrier)]);
 
 pub(crate) struct Predictor {
-    walls: Arc<Walls>,
+    pub terrain: Arc<Terrain>,
     tick_hz: u32,
     /// The result of `step`.
     motion: Option<Motion>,
@@ -74,11 +74,11 @@ pub(crate) struct Predictor {
 }
 
 impl Predictor {
-    pub fn new(walls: Arc<Walls>, tick_hz: u32) -> Self {
+    pub fn new(terrain: Arc<Terrain>, tick_hz: u32) -> Self {
         let (motion, actor, mana, step, told, neighbours, solid_barriers) = Default::default();
         let (corrections, glide_m, glide_time, glide_ends, error_m) = Default::default();
         Self {
-            walls,
+            terrain,
             tick_hz,
             motion,
             actor,
@@ -94,6 +94,11 @@ impl Predictor {
             glide_ends,
             error_m,
         }
+    }
+
+    /// Forgets the unit, since the player has another.
+    pub fn change_unit(&mut self) {
+        *self = Self { corrections: self.corrections, ..Self::new(self.terrain.clone(), self.tick_hz) };
     }
 
     pub fn drawn_m(&self) -> Vec2 {
@@ -172,7 +177,7 @@ impl Predictor {
 
     fn replay(&mut self, mirror: &Mirror, steps: &Steps, (tables, barriers): Setting) {
         let (Some(motion), Some(own)) = (&mut self.motion, mirror.own()) else { return };
-        let (own_id, tick_hz, walls) = (own.replica.id(), self.tick_hz, &*self.walls);
+        let (own_id, tick_hz, walls) = (own.replica.id(), self.tick_hz, self.terrain.walls());
         for input in steps.after(self.step) {
             self.step += 1;
             let moment = Moment::of(self.step, &input, self.step);

@@ -24,6 +24,8 @@ pub enum Event {
     Left(UnitId),
     /// The player is in another space, or on a changed map. Every unit has left, and their ids mean nothing here.
     ChangedSpace,
+    /// The player's own unit is now this one: they have taken its reins, or have their own back.
+    TookOver(UnitId),
     /// Something that the server had to say to this player.
     Notice(Notice),
     /// One of the server's events.
@@ -162,13 +164,18 @@ impl Mirror {
     ) -> Result<(), Malformed> {
         let is_whole = reader.flag()?;
         if let Some(id) = is_whole.then(|| UnitId::read(reader)).transpose()?
-            && self.own.is_none()
+            && self.own_id() != Some(id)
         {
             let replica = Replica::new(id, self.schema.clone());
-            self.own = Some(Own { replica, position: Position::default(), last_step: 0 });
+            let earlier = self.own.replace(Own { replica, position: Position::default(), last_step: 0 });
             // The player's unit never leaves, even while it is between chunks.
-            self.units.seat(id, &self.schema);
-            events.push(Event::Entered(id));
+            if self.units.seat(id, &self.schema) {
+                events.push(Event::Entered(id));
+            }
+            if let Some(earlier) = earlier {
+                self.units.unseat(earlier.replica.id(), self.tick);
+                events.push(Event::TookOver(id));
+            }
         }
         let own = self.own.as_mut().ok_or(Malformed)?;
         own.replica.tick = self.tick;

@@ -80,6 +80,11 @@ impl Client {
         self.state
     }
 
+    /// How long it has heard nothing authentic from the server.
+    pub fn silence(&self, now: Duration) -> Duration {
+        self.link.silence(now)
+    }
+
     /// The address to which the caller connects its socket.
     pub fn server_address(&self) -> SocketAddr {
         self.token.terms.server_address

@@ -53,6 +53,11 @@ impl ConnectToken {
         concat(&[&PROTOCOL, &created, &expires, nonce, private, &self.terms.to_bytes()])
     }
 
+    /// Where it is to be spent.
+    pub fn server_address(&self) -> std::net::SocketAddr {
+        self.terms.server_address
+    }
+
     /// Reads a token, keeping only the first of its addresses.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, TokenError> {
         if bytes.len() != CONNECT_TOKEN_BYTES {

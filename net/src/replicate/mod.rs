@@ -18,7 +18,7 @@ mod viewer;
 use bevy_ecs::prelude::*;
 use glam::IVec2;
 use tickwright_sim::{
-    Cell, Clock, Drift, Gait, Hidden, InterestGrid, Position, Side, Speed, Summoner, Team, Tick, UnitId,
+    Cell, Clock, Drift, Gait, Hidden, InterestGrid, Position, Side, Sightings, Speed, Summoner, Team, Tick, UnitId,
 };
 
 pub use census::Census;
@@ -66,6 +66,8 @@ pub struct Recipient<'a> {
     pub steps: (Tick, Tick),
     /// Its newest packet since the last tick.
     pub echo: Option<Echo>,
+    /// Whether to leave out all but the cells that are close to it. That must not be so in every tick.
+    pub is_thin: bool,
 }
 
 impl Replicator {
@@ -90,6 +92,7 @@ impl Replicator {
         let roll = &mut self.roll;
         roll.tick = tick;
         world.removed::<UnitId>().for_each(|entity| roll.remove(entity));
+        world.resource::<Sightings>().dozed().iter().for_each(|&entity| roll.remove(entity));
         self.placed.iter(world).for_each(|(entity, &id, &cell, &position, walking)| {
             let stride_fine = || walking.and_then(|(gait, &speed, _)| Some(gait.0?.stride_fine(speed, hz)));
             let drift = walking.map_or(Drift(IVec2::ZERO), |(.., &drift)| drift);
@@ -115,7 +118,8 @@ impl Replicator {
     /// With a census, what the snapshot holds is also counted there, which takes about as long as making it.
     #[inline]
     pub fn send(&mut self, recipient: Recipient, outbox: &mut Outbox, census: Option<&mut Census>) {
-        let Recipient { client, visit, viewer, unit, side, steps: (last_step, last_received), echo } = recipient;
+        let Recipient { client, visit, viewer, unit, side, steps: (last_step, last_received), echo, is_thin } =
+            recipient;
         let Some((index, record)) = self.roll.find(unit) else { return };
         let (centre, tick) = (record.cell, self.roll.tick);
         let Viewer { flight, own, allies, stream, view } = viewer;
@@ -136,6 +140,10 @@ impl Replicator {
             stream.write_run(flight, PAYLOAD_BYTES_MAX.saturating_sub(used_bytes), writer)
         });
         let first_sequence = packer.sequence();
+        if is_thin && baseline.is_some() {
+            view.send_close(record.position.cm(), baseline, roll, &mut self.encoder, &mut packer);
+            return packer.finish();
+        }
         view.send(record.position.cm(), (own, baseline), roll, &mut self.encoder, &mut packer);
         own.note(first_sequence);
         packer.finish();

@@ -45,10 +45,11 @@ impl Default for Registry {
         all.component::<Buffs>(Everyone).component::<Stance>(Everyone).component::<Speed>(Everyone);
         all.component::<Goal>(Everyone).component::<Body>(Everyone).component::<Kind>(Everyone);
         all.component::<Name>(Everyone).component::<MaxHealth>(Everyone).component::<Team>(Everyone);
-        all.component::<Summoner>(Everyone).component::<Barrier>(Everyone);
+        all.component::<Summoner>(Everyone).component::<Barrier>(Everyone).component::<Level>(Everyone);
+        all.component::<Steering>(Everyone).component::<Progress>(Owner);
         all.component::<Actor>(Owner).component::<Mana>(Owner).component::<MaxMana>(Owner).component::<Loadout>(Owner);
         all.event::<Arrived>().event::<CastEvent>().event::<CastRefused>().event::<Effect>();
-        all.event::<Hit>().event::<Impact>().event::<Died>();
+        all.event::<Hit>().event::<Impact>().event::<Died>().event::<LevelledUp>();
         all
     }
 }

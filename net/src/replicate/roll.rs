@@ -14,8 +14,9 @@ use crate::wire::{
 
 /// The most that a unit's replicated components may take together, so that any unit fits a datagram.
 pub const UNIT_BYTES_MAX: u32 = 900;
+const NO_RECORD: u32 = u32::MAX;
 
-/// The replicated state of a space, indexed by entity.
+/// The replicated state of the units of a space that are awake.
 pub(super) struct Roll {
     pub tick: Tick,
     pub places: Places,
@@ -24,6 +25,9 @@ pub(super) struct Roll {
     pub newcomers: Vec<Entity>,
     public_mask: u64,
     component_count: usize,
+    /// By entity: the index of its record. So sleepers, who may be nearly all, take no room in the rest.
+    indexes: Vec<u32>,
+    spare_indexes: Vec<u32>,
     records: Vec<Option<Record>>,
     /// Both have `component_count` entries for each record.
     values: Vec<Bits>,
@@ -70,6 +74,8 @@ impl Roll {
             newcomers: Vec::new(),
             public_mask,
             component_count,
+            indexes: Vec::new(),
+            spare_indexes: Vec::new(),
             records,
             values,
             changed_at,
@@ -87,16 +93,16 @@ impl Roll {
 
     /// The index and record of a unit.
     pub fn find(&self, entity: Entity) -> Option<(u32, &Record)> {
-        let record = self.records.get(entity.index_u32() as usize)?.as_ref()?;
-        (record.entity == entity).then_some((entity.index_u32(), record))
+        let index = *self.indexes.get(entity.index_u32() as usize)?;
+        let record = self.records.get(index as usize)?.as_ref()?;
+        (record.entity == entity).then_some((index, record))
     }
 
     pub fn remove(&mut self, entity: Entity) {
-        if let Some((index, _)) = self.find(entity)
-            && let Some(Record { seat: Some(seat), .. }) = self.records[index as usize].take()
-        {
-            self.chunks.vacate(seat, self.tick);
-        }
+        let Some((index, &Record { seat, .. })) = self.find(entity) else { return };
+        seat.inspect(|&seat| self.chunks.vacate(seat, self.tick));
+        (self.records[index as usize], self.indexes[entity.index_u32() as usize]) = (None, NO_RECORD);
+        self.spare_indexes.push(index);
     }
 
     /// Notes where a unit is. While it keeps to its stride, or stands, clients know that without being told.
@@ -109,7 +115,8 @@ impl Roll {
         (position, drift): (Position, Drift),
         stride_fine: impl Fn() -> IVec2,
     ) {
-        let Some(Some(record)) = self.records.get_mut(entity.index_u32() as usize) else {
+        let index = self.indexes.get(entity.index_u32() as usize).copied().unwrap_or(NO_RECORD);
+        let Some(Some(record)) = self.records.get_mut(index as usize) else {
             return self.add(entity, id, cell, position);
         };
         record.position = position;
@@ -134,13 +141,15 @@ impl Roll {
         if cell != record.cell {
             record.cell = cell;
             record.seat.take().inspect(|&seat| self.chunks.vacate(seat, self.tick));
-            self.unseated.push(entity.index_u32());
+            self.unseated.push(index);
         }
     }
 
     #[cold]
     fn add(&mut self, entity: Entity, id: UnitId, cell: Cell, position: Position) {
-        let index = entity.index_u32() as usize;
+        let index = self.spare_indexes.pop().map_or(self.records.len(), |index| index as usize);
+        self.indexes.resize(self.indexes.len().max(entity.index_u32() as usize + 1), NO_RECORD);
+        self.indexes[entity.index_u32() as usize] = index as u32;
         if self.records.len() <= index {
             self.records.resize_with(index + 1, || None);
             self.wholes.resize(index + 1, Bits::default());

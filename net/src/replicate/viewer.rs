@@ -41,6 +41,12 @@ impl Viewer {
         self.flight.ack_age_ticks(tick)
     }
 
+    /// Has the owner's part sent whole until the client confirms it, since it is of another unit from now on.
+    pub fn change_unit(&mut self) {
+        self.view.fall_out_of_step(&self.own);
+        self.own = Receipt::default();
+    }
+
     /// The share of recent datagrams that never came to be confirmed, from 0 to 1.
     pub fn loss(&self) -> f32 {
         self.flight.loss()
@@ -77,6 +83,14 @@ struct Watch {
     part_index: u16,
     claim: u32,
     receipt: Receipt,
+}
+
+impl Watch {
+    fn is_close(&self, at_cm: IVec2, roll: &Roll) -> bool {
+        let grid = &roll.places.grid;
+        let corner_cm = grid.corner_cm(roll.chunks.cells[self.cell_index as usize].cell);
+        (at_cm - at_cm.max(corner_cm).min(corner_cm + grid.span_cm())).abs().max_element() <= NEAR_CM
+    }
 }
 
 impl View {
@@ -118,6 +132,25 @@ impl View {
             self.fall_out_of_step(own);
         }
         self.send_one_by_one(at_cm, roll, encoder, packer);
+    }
+
+    /// Sends only the chunks within [`NEAR_CM`]. No receipt is kept of them, so baselines stay together, and a later
+    /// delta tells it all again.
+    pub fn send_close(
+        &mut self,
+        at_cm: IVec2,
+        own_baseline: Option<Tick>,
+        roll: &Roll,
+        encoder: &mut Encoder,
+        packer: &mut Packer,
+    ) {
+        for watch in self.watches.iter_mut().filter(|watch| watch.is_close(at_cm, roll)) {
+            let baseline =
+                if self.is_in_step { own_baseline } else { watch.receipt.baseline(packer.flight, roll.tick) };
+            let section = encoder.chunk(roll, watch.chunk, baseline);
+            let Some(payload) = packer.reserve(section.len()) else { break };
+            payload.extend_from_slice(section);
+        }
     }
 
     /// The chunks of the snapshot that began with `first_sequence`, each with its baseline.
@@ -175,11 +208,9 @@ impl View {
 
     /// A skipped chunk's claim only grows, so none starves.
     fn put_most_overdue_first(&mut self, at_cm: IVec2, roll: &Roll, flight: &Flight) {
-        let grid = &roll.places.grid;
         for watch in &mut self.watches {
-            let corner_cm = grid.corner_cm(roll.chunks.cells[watch.cell_index as usize].cell);
-            let away_cm = (at_cm - at_cm.max(corner_cm).min(corner_cm + grid.span_cm())).abs().max_element();
-            let claim = watch.receipt.datagrams_missed(flight) * if away_cm <= NEAR_CM { NEAR_WEIGHT } else { 1 };
+            let claim =
+                watch.receipt.datagrams_missed(flight) * if watch.is_close(at_cm, roll) { NEAR_WEIGHT } else { 1 };
             watch.claim = claim.try_into().unwrap_or(u32::MAX);
         }
         self.watches.sort_unstable_by_key(|watch| Reverse(watch.claim));

@@ -22,8 +22,10 @@ pub enum Arrival<Payload> {
     Connected(Box<Ticket>),
     /// A packet, opened and authentic, and when it came.
     Packet(Payload, Duration),
-    /// It hung up, or timed out.
+    /// It hung up.
     Disconnected,
+    /// It has been silent for too long.
+    TimedOut,
 }
 
 impl Inbox {
@@ -67,6 +69,7 @@ impl<Payload> Arrival<Payload> {
             Self::Connected(ticket) => Arrival::Connected(ticket),
             Self::Packet(payload, at) => Arrival::Packet(convert(payload), at),
             Self::Disconnected => Arrival::Disconnected,
+            Self::TimedOut => Arrival::TimedOut,
         }
     }
 }

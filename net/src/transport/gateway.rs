@@ -97,7 +97,7 @@ impl Gateway {
     pub fn hand_over(&mut self, now: Duration, inbox: &mut Inbox, send: impl FnMut(SocketAddr, &[u8])) {
         if now >= self.upkeep_at {
             self.upkeep_at = now + UPKEEP_INTERVAL;
-            self.server.update(now, send, |client| self.inbox.push(client, Arrival::Disconnected));
+            self.server.update(now, send, |client| self.inbox.push(client, Arrival::TimedOut));
         }
         self.inbox.closed_at = now;
         self.packet_counts.fill(0);

@@ -25,6 +25,8 @@ pub struct Ticket {
     pub instance: Option<String>,
     /// Skills and buffs of its own.
     pub loadout: Loadout,
+    /// The login that this carries on, if it came from a [`Pass`](crate::Pass).
+    pub resumes: Option<u64>,
 }
 
 /// Why a ticket cannot go in a token.
@@ -53,7 +55,9 @@ impl Ticket {
         self.team.iter().try_for_each(|team| check_name("team", team))?;
         self.instance.iter().try_for_each(|instance| check_name("instance", instance))?;
         let mut user_data = [0; USER_DATA_BYTES];
-        bincode::serde::encode_into_slice(self, &mut user_data, bincode::config::standard())
+        // There has to be room to resume it.
+        let room_bytes = USER_DATA_BYTES - if self.resumes.is_none() { 1 + size_of::<u64>() } else { 0 };
+        bincode::serde::encode_into_slice(self, &mut user_data[..room_bytes], bincode::config::standard())
             .map_err(|_| TicketError::TooLarge)?;
         Ok(issuer.mint(now, address, &user_data))
     }

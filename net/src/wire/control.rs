@@ -34,6 +34,11 @@ pub enum ServerControl {
     },
     /// [`Notice`](super::Notice)s.
     Post(Post),
+    /// Ends the session for a cause that may pass, so a client that has a pass tries to resume.
+    Interrupted {
+        /// Why, in words for the player.
+        reason: String,
+    },
 }
 
 /// A control message: a zero byte, then bincode.

@@ -74,6 +74,44 @@ impl InputHeader {
     }
 }
 
+/// The inputs of many units, as the journal keeps them. Each is for its unit's next step, and starts on a byte.
+#[derive(Default)]
+pub struct InputLog {
+    bytes: Vec<u8>,
+    last: (u64, Input),
+}
+
+impl InputLog {
+    /// Adds an input.
+    #[inline]
+    pub fn push(&mut self, unit: UnitId, input: &Input) {
+        let writer = &mut BitWriter::new(&mut self.bytes);
+        writer.signed_varint(unit.0.wrapping_sub(self.last.0).cast_signed(), 3);
+        write_input(input, &self.last.1, writer);
+        self.last = (unit.0, *input);
+    }
+
+    /// Empties it, and gives its bytes if it had any.
+    pub fn take(&mut self) -> Option<Vec<u8>> {
+        let bytes = (!self.bytes.is_empty()).then(|| self.bytes.clone());
+        self.bytes.clear();
+        self.last = Default::default();
+        bytes
+    }
+
+    /// Hands each input of such bytes to `each`, which fails if it cannot be right.
+    pub fn read(bytes: &[u8], mut each: impl FnMut(UnitId, Input) -> Option<()>) -> Result<(), Malformed> {
+        let (reader, (mut unit, mut input)) = (&mut BitReader::new(bytes), Self::default().last);
+        while reader.bits_left() > 0 {
+            unit = unit.wrapping_add_signed(reader.signed_varint(3)?);
+            read_input(&mut input, reader)?;
+            reader.align();
+            each(UnitId(unit), input).ok_or(Malformed)?;
+        }
+        Ok(())
+    }
+}
+
 /// What nearly always changes, if anything does, comes first; then, behind one bit, all the rest.
 fn write_input(input: &Input, previous: &Input, writer: &mut BitWriter) {
     let if_changed = |is_changed: bool, writer: &mut BitWriter, write: &dyn Fn(&mut BitWriter)| {

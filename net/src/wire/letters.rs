@@ -3,10 +3,11 @@
 use std::{sync::Arc, time::Duration};
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use tickwright_data::AttributeId;
 use tickwright_sim::Tick;
 
 use super::{Malformed, Visit};
-use crate::ContentHash;
+use crate::{ContentHash, Pass};
 
 /// Any letter fits a datagram.
 pub const LETTER_BYTES_MAX: usize = 1100;
@@ -20,6 +21,65 @@ pub enum Notice {
     Pace(f32),
     /// The paused game has been moved on by this much.
     Stepped(Duration),
+    /// The means to resume this session.
+    Pass(Pass),
+    /// Why the player has not been let in yet.
+    Waiting(String),
+    /// Why a request was not granted, or a portal not taken.
+    Refused(String),
+    /// Something was said.
+    Chat {
+        /// Where.
+        channel: Channel,
+        /// The character who said it. What the game's backend says is from nobody, which is empty.
+        from: String,
+        /// One line.
+        text: String,
+    },
+    /// This character asks the player into their party.
+    Invited(String),
+    /// The names in the player's party, the leader first; or none.
+    Party(Vec<String>),
+}
+
+/// From a client.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Request {
+    /// Says a line of up to 200 characters.
+    Say {
+        /// To whom.
+        channel: Channel,
+        /// What.
+        text: String,
+    },
+    /// Asks a character into the player's party, or to make one.
+    Invite(String),
+    /// Takes up this character's invitation.
+    Accept(String),
+    /// Leaves the party.
+    LeaveParty,
+    /// For the leader: removes a member.
+    Expel(String),
+    /// Puts a free point into an attribute.
+    Spend(AttributeId),
+    /// Gives back the reins of a mount or a possessed unit.
+    LetGo,
+}
+
+/// Who hears what is said.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Channel {
+    /// Those within 25 m.
+    Nearby,
+    /// The speaker's party.
+    Party,
+    /// Everyone.
+    World,
+    /// This character.
+    Whisper(String),
+    /// A group that the game has put the speaker in.
+    Group(String),
 }
 
 /// What a client needs before it can read snapshots.

@@ -11,8 +11,8 @@ mod snapshot;
 
 pub use bits::{BitReader, BitWriter, Bits};
 pub use control::{ClientControl, Control, PROTOCOL_VERSION, ServerControl};
-pub use input::{INPUTS_PER_PACKET_MAX, InputHeader};
-pub use letters::{LETTER_BYTES_MAX, Letter, Notice, Post, Welcome};
+pub use input::{INPUTS_PER_PACKET_MAX, InputHeader, InputLog};
+pub use letters::{Channel, LETTER_BYTES_MAX, Letter, Notice, Post, Request, Welcome};
 pub use packed::{Named, Packed, read_serde, shape_of, write_serde};
 pub use sequence::{Acks, FIRST_SEQUENCE, widen};
 pub use shape::{Shape, Value};

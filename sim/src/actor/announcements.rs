@@ -44,6 +44,8 @@ pub(crate) enum Change {
     Revive(IVec2),
     /// Puts it on the nearest free place to this, whatever is between.
     Place(IVec2),
+    /// It rides another unit, until it is placed.
+    Carry,
     /// The unit's row has been edited.
     Refit(Speed, Body),
 }
@@ -89,6 +91,8 @@ impl Actor {
     pub(crate) fn announce(&mut self, change: Change, tick: Tick, last_step: Tick, grace: u64) -> Option<super::Cast> {
         let last_step_lag = tick.saturating_sub(last_step).try_into().unwrap_or(u8::MAX);
         let new = Announcement { change, tick, grace: grace.try_into().unwrap_or(u8::MAX), last_step_lag };
+        let is_place = |it: &Announcement| matches!(it.change, Change::Place(_));
+        self.announced.retain(|old| !(is_place(old) && is_place(&new)));
         // Nobody has heard of this tick yet, so only its last word on a hold matters.
         self.announced.retain(|old| old.tick != tick || new.key().is_none() || old.key() != new.key());
         if self.announced.len() >= ANNOUNCED_MAX {
@@ -108,9 +112,8 @@ impl Actor {
 
     /// Starts the oldest hold at once, or drops the oldest shove, which a newer one would soon replace.
     fn make_room(&mut self, step: Tick) {
-        let can_go = |it: &Announcement| {
-            it.key().is_some() || matches!(it.change, Change::Launch(_) | Change::Place(_) | Change::Interrupt)
-        };
+        let can_go =
+            |it: &Announcement| it.key().is_some() || matches!(it.change, Change::Launch(_) | Change::Interrupt);
         if let Some(oldest) = self.announced.iter().position(can_go) {
             let announcement = self.announced.remove(oldest);
             self.change_hold(announcement, step);
@@ -126,7 +129,7 @@ impl Actor {
         self.wakes_at == EVERY_STEP && self.announced.iter().any(|it| tick > it.last_tick_of_grace())
     }
 
-    pub(super) fn can_cast_at(&self, step: Tick) -> bool {
+    pub(crate) fn can_cast_at(&self, step: Tick) -> bool {
         let forbids = |hold: &Hold| step + u64::from(hold.waited) < hold.moves_again_at;
         !self.holds.iter().any(|hold| hold.hindrance.controls.has_any(STOPS_CASTS) && forbids(hold))
     }
@@ -173,10 +176,14 @@ impl Actor {
                 turn.referee.note(Deed::Revived);
             }
             Change::Place(at_cm) => {
-                turn.motion.position = Position::at(at_cm);
+                (self.is_carried, turn.motion.position) = (false, Position::at(at_cm));
                 if !self.is_dead {
                     self.find_footing(turn);
                 }
+            }
+            Change::Carry => {
+                self.abandon_flight(turn.referee);
+                self.is_carried = true;
             }
             Change::Refit(speed, body) => {
                 self.base_speed = speed;

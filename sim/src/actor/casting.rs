@@ -113,6 +113,16 @@ impl Actor {
         Readiness { charges, wait_steps: charge_wait.max(gcd_wait) }
     }
 
+    /// Each skill that is cooling down, and the steps after `step` until all of its charges are back.
+    pub(crate) fn cooldowns_left(&self, step: Tick) -> impl Iterator<Item = (SkillId, u64)> {
+        self.cooldowns.iter().filter(move |it| it.full_at > step).map(move |it| (it.skill, it.full_at - step))
+    }
+
+    pub(crate) fn set_cooldown(&mut self, skill: SkillId, full_at: Tick) {
+        self.cooldowns.retain(|cooldown| cooldown.skill != skill);
+        self.cooldowns.push(Cooldown { skill, full_at });
+    }
+
     /// Cuts running cooldowns down to what edited tables allow, and says whether that changed any.
     pub(crate) fn shorten_cooldowns(&mut self, tables: &Tables, clock: Clock) -> bool {
         let mut has_changed = false;

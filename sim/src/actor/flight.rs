@@ -112,7 +112,7 @@ impl Actor {
         Launch { course, speed_cm_per_s, is_forced, ticket }: Launch,
         turn: &mut Turn<Barriers, Bodies, impl Referee>,
     ) {
-        if self.is_dead || !is_forced && self.is_held_by(STOPS_LEAPS) {
+        if self.is_dead || self.is_carried || !is_forced && self.is_held_by(STOPS_LEAPS) {
             return turn.referee.note(Deed::Landed { ticket, is_void: true });
         }
         self.abandon_flight(turn.referee);

@@ -26,7 +26,7 @@ pub(crate) use {
     casting::RANGE_SLACK_CM,
     flight::{Course, Launch, OWN_LEAP, leap_of},
     pilot::{Movers, possess},
-    system::{Deeds, announce, rouse},
+    system::{Deeds, announce, halt, rouse},
 };
 
 use crate::{Clock, Motion, Phase, Rules, Solids, Speed, Tick, Walk, Walls, step};
@@ -52,6 +52,7 @@ pub struct Actor {
     speed: Speed,
     base_speed: Speed,
     is_dead: bool,
+    is_carried: bool,
     announced: Vec<Announcement>,
     holds: Vec<Hold>,
     flight: Option<Flight>,
@@ -68,6 +69,8 @@ pub enum Stance {
     Standing,
     /// Charging, dashing, knocked back or pulled, to about this place in centimetres.
     Flying(IVec2),
+    /// Riding another unit, whose place it has.
+    Carried,
     /// Fallen.
     Dead,
 }
@@ -151,9 +154,8 @@ impl Actor {
         let cm_per_s = permilles.fold(f64::from(self.base_speed.cm_per_s), |speed, it| speed * f64::from(it) / 1000.0);
         self.speed = Speed { cm_per_s: (cm_per_s + 0.5).min(tickwright_data::SPEED_CM_PER_S_MAX.into()) as u16 };
 
-        let is_pinned = self.is_dead || self.is_held_by(Controls::ROOT | Controls::STUN);
         let flight = self.holds.iter().rev().find_map(|hold| hold.hindrance.flees);
-        self.forced_walk = if is_pinned { Some(Walk::Stay) } else { flight.map(Walk::Along) };
+        self.forced_walk = if self.is_pinned() { Some(Walk::Stay) } else { flight.map(Walk::Along) };
 
         let is_busy = self.is_under_way() || self.cast.is_some() || self.queued.is_some();
         let next_thaw = self.holds.iter().map(|hold| hold.moves_again_at).min().unwrap_or(NEVER);
@@ -164,6 +166,7 @@ impl Actor {
     pub fn stance(&self) -> Stance {
         match self.flight {
             _ if self.is_dead => Stance::Dead,
+            _ if self.is_carried => Stance::Carried,
             Some(flight) => Stance::Flying(flight.to_cm),
             None => Stance::Standing,
         }
@@ -178,6 +181,10 @@ impl Actor {
         self.controls().has_any(controls)
     }
 
+    pub(crate) fn is_pinned(&self) -> bool {
+        self.is_dead || self.is_carried || self.is_held_by(Controls::ROOT | Controls::STUN)
+    }
+
     pub(crate) fn is_solid(&self) -> bool {
         self.stance() == Stance::Standing
     }
@@ -187,8 +194,8 @@ impl Actor {
         self.wakes_at != NEVER || matches!(self.forced_walk, Some(Walk::Along(_)))
     }
 
-    /// Whether something is announced or is carrying it.
-    fn is_under_way(&self) -> bool {
+    /// Whether something is announced, or it is in flight.
+    pub fn is_under_way(&self) -> bool {
         !self.announced.is_empty() || self.flight.is_some()
     }
 }

@@ -112,7 +112,9 @@ pub(crate) fn possess(world: &mut World, unit: UnitId, entity: Entity) -> Option
     world.get::<Actor>(entity)?;
     let last_step = world.resource::<Clock>().tick;
     let pilot = Pilot { last_step, waiting: SmallVec::new(), is_silent: false };
-    world.entity_mut(entity).insert(pilot);
+    crate::sleep::wake(world, entity);
+    crate::mind::forget(world, entity);
+    world.entity_mut(entity).insert((pilot, crate::Watched(true)));
     world.resource_mut::<Movers>().insert(unit, entity);
     Some(unit)
 }

@@ -32,6 +32,8 @@ pub enum Refusal {
     OutOfRange,
     #[error("a wall is in the way")]
     NoLineOfSight,
+    #[error("your level is too low for that")]
+    Locked,
 }
 
 /// Something that a step did, which the world may have to answer.

@@ -8,7 +8,9 @@ use super::{
 use crate::{
     BANK_MS, Body, Clock, Facing, Gait, Goal, Input, Moment, Motion, Position, Speed, Stage, Tick, UnitId, Walk,
     combat::Court,
+    mind::Intent,
     movement::{Barriers, Bodies},
+    sleep,
 };
 
 /// What this tick's steps did, each with its unit and how far its player's view was behind. Combat takes them all.
@@ -17,7 +19,7 @@ pub(crate) struct Deeds(pub Vec<(UnitId, Deed, u16)>);
 
 type Stepper = (
     (Option<&'static mut Pilot>, &'static mut Actor, &'static mut Position, &'static mut Drift),
-    (&'static mut Gait, &'static mut Goal, &'static mut Facing),
+    (&'static mut Gait, &'static mut Goal, &'static mut Facing, Option<&'static mut Intent>),
 );
 
 /// Units move one at a time, each against where the others now stand, so no two can take the same place.
@@ -32,14 +34,17 @@ pub(super) fn take_steps(
     let Clock { tick, hz: tick_hz } = *clock;
     let (walls, bank_ticks) = (stage.terrain.walls(), clock.ticks_in(BANK_MS));
     movers.0.retain(|&(unit, entity)| {
-        let Ok((own, (mut gait, mut goal, mut facing))) = steppers.get_mut(entity) else { return false };
+        let Ok((own, (mut gait, mut goal, mut facing, mut intent))) = steppers.get_mut(entity) else { return false };
         let (mut pilot, mut actor, mut position, mut drift) = own;
         let mut motion = Motion { position: *position, heading: gait.0, speed: actor.speed, body: bodies.of(entity).1 };
         let mut has_changed = false;
         for count in 0..STEPS_PER_TICK_MAX {
             let due = match &mut pilot {
                 Some(pilot) => pilot.take_due(tick, bank_ticks, &actor, *facing),
-                None => (count == 0).then(|| (tick, Input { facing: *facing, ..Input::default() })),
+                None if count > 0 => None,
+                None => {
+                    Some((tick, intent.as_mut().map_or(Input { facing: *facing, ..Input::default() }, |it| it.take())))
+                }
             };
             let Some((step, input)) = due else { break };
             let moment = Moment::of(step, &input, tick);
@@ -73,7 +78,7 @@ pub(super) fn take_steps(
         if goal.0.is_some() || goal.is_changed() {
             bodies.set_goal(entity, *goal, motion.position, *drift);
         }
-        pilot.is_some() || actor.is_restless()
+        pilot.is_some() || actor.is_restless() || gait.0.is_some() || intent.is_some_and(|it| it.0.walk != Walk::Stay)
     });
 }
 
@@ -83,8 +88,15 @@ pub(crate) fn rouse(world: &mut World, unit: UnitId, entity: Entity) {
         && let Some(mut actor) = world.get_mut::<Actor>(entity)
     {
         actor.wakes_at = EVERY_STEP;
+        sleep::wake(world, entity);
         world.resource_mut::<Movers>().insert(unit, entity);
     }
+}
+
+/// Takes a unit that has no player, and has come to rest, off the list of those that step.
+pub(crate) fn halt(world: &mut World, unit: UnitId, entity: Entity) {
+    world.resource_mut::<Movers>().remove(unit);
+    world.resource_mut::<Bodies>().set_goal(entity, Goal(None), Position::default(), Drift::default());
 }
 
 /// Announces a change in `tick`, and gives the cast that it interrupts, if any.

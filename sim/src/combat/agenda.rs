@@ -127,18 +127,18 @@ impl Combat<'_> {
     }
 
     pub(super) fn run_due(&mut self) {
-        let (tick, mut leaving) = (self.clock.tick, SmallVec::<[Entity; 16]>::new());
+        let (tick, mut leaving) = (self.clock.tick, SmallVec::<[UnitId; 16]>::new());
         while let Some((_, (unit, timer))) = self.world.resource_mut::<Agenda>().timers.pop_due(tick) {
             let Some(unit) = self.present(unit) else { continue };
             match timer {
                 Timer::Buff(key) => self.wake_buff(unit, key),
                 Timer::RegainMana => self.regain_mana(unit),
                 Timer::Respawn => self.respawn(unit),
-                Timer::Remove => leaving.push(unit.entity),
+                Timer::Remove => leaving.push(unit.id),
             }
         }
         // Last, so that a summon gives the pulse that is due as its life ends. One may be listed twice.
-        leaving.into_iter().for_each(|entity| _ = self.world.try_despawn(entity));
+        leaving.into_iter().for_each(|unit| _ = crate::unit::remove(self.world, unit));
         while self.tick_fuel > 0
             && let Some((due, (cause, task))) = self.world.resource_mut::<Agenda>().tasks.pop_due(tick)
         {

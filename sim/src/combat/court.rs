@@ -6,7 +6,7 @@ use tickwright_data::{AimKind, Controls, SkillId, Tables};
 
 use super::{Fighter, choose_skill, reload::is_live};
 use crate::{
-    Aim, Body, Cast, Clock, Deed, Editions, Health, Input, Kind, Loadout, Mana, Moment, QUARTERS_PER_TICK,
+    Aim, Body, Cast, Clock, Deed, Editions, Health, Input, Kind, Level, Loadout, Mana, Moment, QUARTERS_PER_TICK,
     REWIND_MS_MAX, Referee, Refusal, Roster, Side, Solids, Summoner, Team, UnitId, Walls,
     actor::{Deeds, RANGE_SLACK_CM, leap_of},
     movement::{Barriers, Bodies, Trail},
@@ -24,7 +24,7 @@ pub(crate) struct Court<'w, 's> {
     editions: Res<'w, Editions>,
     roster: Res<'w, Roster>,
     deeds: ResMut<'w, Deeds>,
-    kinds: Query<'w, 's, (&'static Kind, Option<&'static Loadout>)>,
+    kinds: Query<'w, 's, (&'static Kind, Option<&'static Loadout>, Option<&'static Level>)>,
     standings: Query<'w, 's, Standing>,
     manas: Query<'w, 's, &'static mut Mana>,
 }
@@ -80,14 +80,14 @@ impl Referee for Judge<'_, '_, '_> {
 
     fn choose(&self, pressed: SkillId) -> Result<(SkillId, u32), Refusal> {
         let editions = &self.court.editions;
-        let (Ok((kind, loadout)), Ok((_, fighter, ..))) =
+        let (Ok((kind, loadout, level)), Ok((_, fighter, ..))) =
             (self.court.kinds.get(self.entity), self.court.standings.get(self.entity))
         else {
             return Err(Refusal::NotKnown);
         };
         let held = fighter.held.iter().map(|held| &editions.get(held.source.edition).buffs[held.buff]);
         let known = Loadout::skills_of(loadout, &editions.tables().units[kind.0]);
-        let skill = choose_skill(known, held, pressed)?;
+        let skill = choose_skill((known, Level::of(level.copied())), editions.tables(), held, pressed)?;
         is_live(&editions.tables().skills, skill).then_some((skill, editions.number())).ok_or(Refusal::NotKnown)
     }
 

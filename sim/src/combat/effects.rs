@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{Action, Area, Chance, Controls, EffectRow, GroupId, Who};
 
 use super::{Cause, Combat, EFFECTS_PER_CAUSE_MAX, Effect, Subject, agenda::Task};
-use crate::{Obstacle, Random, Tick, actor::Change, movement};
+use crate::{Obstacle, Random, Steering, Tick, actor::Change, movement, take_reins};
 
 /// The tables nest less deeply than this. Only buffs that end and apply each other can get here.
 const GROUP_DEPTH_MAX: u32 = 32;
@@ -167,6 +167,9 @@ impl Combat<'_> {
 
     fn affect(&mut self, cause: &mut Cause, row: &EffectRow, effect: Effect, unit: Subject) {
         let mut effect = Effect { target: Some(unit.id), ..effect };
+        if !matches!(row.action, Action::Damage { .. } | Action::Heal { .. } | Action::Possess | Action::Mount) {
+            self.provoke(cause, unit, 1);
+        }
         match &row.action {
             Action::Damage { amount } => {
                 cause.dealt = self.damage(cause, effect.group, unit, self.points(amount, cause))
@@ -175,6 +178,14 @@ impl Combat<'_> {
             &Action::Buff { buff } => effect.duration_ms = self.apply_buff(cause, unit, buff, false),
             &Action::Dispel { buff } => self.dispel(cause, unit, buff),
             Action::Interrupt => self.interrupt(unit),
+            Action::Possess | Action::Mount => {
+                let steering = Steering { unit: unit.id, is_carried: matches!(row.action, Action::Mount) };
+                effect.duration_ms = Some(row.duration_ms).filter(|&ms| ms > 0);
+                let until = effect.duration_ms.map(|ms| self.clock.tick + self.clock.ticks_in(ms));
+                if !take_reins(self.world, cause.source.caster, steering, until) {
+                    return;
+                }
+            }
             _ => return self.shove(cause, row, effect, unit),
         }
         if row.area.is_none() && !matches!(row.action, Action::Damage { .. } | Action::Heal { .. }) {

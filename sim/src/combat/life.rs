@@ -6,8 +6,11 @@ use tickwright_data::{Controls, EffectRow, GroupId, KindId, UnitRow};
 
 use super::{Cause, Combat, Died, Effect, Hit, Subject, agenda::Timer, cause::Source};
 use crate::{
-    Arrived, Body, Clock, Editions, Health, Kind, Mana, MaxHealth, MaxMana, NewUnit, Summoner, Team, UnitId,
-    actor::Change, unit,
+    Arrived, Body, Clock, Editions, Health, Kind, Mana, MaxHealth, MaxMana, NewUnit, Pilot, Summoner, Team, UnitId,
+    actor::Change,
+    growth, let_go,
+    mind::{self, Mind},
+    unit,
 };
 
 /// One more sends the oldest away. A summon's summons count as its summoner's.
@@ -54,6 +57,12 @@ impl Combat<'_> {
             unit.at_cm,
             Hit { from: caster, to: unit.id, group, skill, is_heal: false, amount, absorbed },
         );
+        if self.side(unit) != cause.source.side {
+            for party in [Some(unit), self.present(cause.source.credit)].into_iter().flatten() {
+                self.fighter(party).fought_at = Some(self.clock.tick);
+            }
+        }
+        self.provoke(cause, unit, points);
         if !cause.is_reaction && points > 0 {
             self.react(caster, unit.id, amount, |row| row.on_hit);
             self.react(unit.id, caster, amount, |row| row.on_hurt);
@@ -65,6 +74,13 @@ impl Combat<'_> {
         amount
     }
 
+    /// Has monsters and pets take note of what an enemy has done to a unit.
+    pub(super) fn provoke(&mut self, cause: &Cause, unit: Subject, threat: u32) {
+        if mind::are_any(self.world) && self.side(unit) != cause.source.side {
+            mind::provoke(self.world, unit.id, cause.source.caster, threat);
+        }
+    }
+
     pub(super) fn heal(&mut self, cause: &Cause, group: GroupId, unit: Subject, points: u32) {
         let full = self.world.get::<MaxHealth>(unit.entity).map_or(0, |full| full.0);
         let mut health = self.world.get_mut::<Health>(unit.entity).expect("it is living");
@@ -73,6 +89,7 @@ impl Combat<'_> {
             let Source { caster, skill, .. } = cause.source;
             let hit = Hit { from: caster, to: unit.id, group, skill, is_heal: true, amount, absorbed: None };
             self.tell(unit.id, unit.at_cm, hit);
+            mind::note_healing(self.world, (unit.id, unit.at_cm), caster, amount);
         }
     }
 
@@ -96,6 +113,11 @@ impl Combat<'_> {
     }
 
     fn die(&mut self, unit: Subject, blow: Source) {
+        let_go(self.world, unit.id);
+        mind::forget(self.world, unit.entity);
+        if let experience @ 1.. = self.row_of(unit, |row| row.experience) {
+            growth::share_experience(self.world, blow.credit, unit.entity, experience);
+        }
         // Death ends every hold by itself.
         self.fighter(unit).held.clear();
         self.show_buffs(unit);
@@ -112,7 +134,8 @@ impl Combat<'_> {
     pub(super) fn respawn(&mut self, unit: Subject) {
         let entity = self.world.entity(unit.entity);
         let (team, Some(&body)) = (entity.get::<Team>().cloned(), entity.get::<Body>()) else { return };
-        match unit::start_place(self.world, None, team.as_ref().map(|team| &*team.0), body) {
+        let home_cm = entity.get::<Mind>().filter(|_| !entity.contains::<Pilot>()).map(|mind| mind.home_cm);
+        match unit::start_place(self.world, home_cm, team.as_ref().map(|team| &*team.0), body) {
             Some(at_cm) => self.announce(unit, Change::Revive(at_cm), None),
             None => self.set_timer(self.clock.tick + u64::from(self.clock.hz), unit.id, Timer::Respawn),
         }
@@ -130,7 +153,7 @@ impl Combat<'_> {
         let team = self.world.get::<Team>(summoner.entity).map(|team| team.0.clone());
         let new = NewUnit { team, summoner: Some(summoner.id), near_cm: Some(cause.place_cm), ..NewUnit::default() };
         let spawned = unit::spawn(self.world, kind, &new, self.clock.tick);
-        let Some(summon) = spawned.ok().and_then(|id| self.present(id)) else { return };
+        let Some(summon) = spawned.ok().and_then(|(id, _)| self.present(id)) else { return };
 
         let duration_ms = Some(row.duration_ms).filter(|&ms| ms > 0);
         duration_ms.inspect(|&ms| self.set_timer(self.clock.tick + self.clock.ticks_in(ms), summon.id, Timer::Remove));

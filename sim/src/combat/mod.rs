@@ -27,7 +27,7 @@ use tickwright_data::{Controls, GroupId, Tables};
 pub use buffs::{BUFFS_PER_UNIT_MAX, Buff, Buffs, Ending, choose_skill, give_buff};
 pub use events::{CastEvent, CastRefused, Died, Effect, Hit, Impact};
 pub use stealth::Hidden;
-pub(crate) use {agenda::remove_at, court::Court, reload::reload};
+pub(crate) use {agenda::remove_at, buffs::kept_buffs, court::Court, reload::reload, stats::evaluate};
 
 use crate::{
     Cast, CastPhase, Clock, Deed, Editions, Happenings, Health, Phase, Position, Reach, Roster, Rules, Side, Tick,
@@ -45,6 +45,9 @@ const EFFECTS_FOR_DEEDS_MIN: u32 = 4096;
 /// Looking at this many units counts as one effect.
 const LOOKS_PER_EFFECT: u32 = 4;
 
+/// How long after a blow a unit still counts as fighting.
+const FIGHT_MS: u32 = 5000;
+
 /// What the server alone knows of a unit in combat.
 #[derive(Component, Default, Serialize, Deserialize)]
 #[component(on_remove = stats::remember_departed)]
@@ -60,13 +63,25 @@ pub(crate) struct Fighter {
     /// The oldest first, with whether each has a time to go by itself.
     summons: Vec<(UnitId, bool)>,
     is_regaining_mana: bool,
+    /// When it last hurt an enemy, or was hurt by one.
+    fought_at: Option<Tick>,
 }
 
 impl Fighter {
+    /// Some may have gone.
+    pub fn summons(&self) -> impl Iterator<Item = UnitId> {
+        self.summons.iter().map(|(summon, _)| *summon)
+    }
+
     fn new_key(&mut self) -> u32 {
         self.last_key = self.last_key % (u32::MAX - 1) + 1;
         self.last_key
     }
+}
+
+pub(crate) fn is_fighting(unit: EntityRef, clock: Clock) -> bool {
+    let fought_at = unit.get::<Fighter>().and_then(|fighter| fighter.fought_at);
+    unit.get() != Some(&Health(0)) && fought_at.is_some_and(|at| at + clock.ticks_in(FIGHT_MS) > clock.tick)
 }
 
 /// The world, for the time that effects are being run on it.

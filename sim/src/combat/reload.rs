@@ -1,13 +1,14 @@
 //! Taking edited tables, and letting go of old ones when nothing goes by them any more.
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{prelude::*, query::Allow};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use tickwright_data::{BuffId, Game, Id, Row, Table, Tables};
 
 use super::{Combat, Fighter, Subject, agenda::Agenda, stats::Departed};
 use crate::{
-    Actor, Body, Clock, Editions, Health, Kind, Loadout, Mana, MaxHealth, MaxMana, Roster, Speed, UnitId, actor::Change,
+    Actor, Asleep, Body, Clock, Editions, Health, Kind, Loadout, Mana, MaxHealth, MaxMana, Roster, Speed, UnitId,
+    actor::Change, growth, mind::Mind,
 };
 
 const FORGET_INTERVAL_S: u64 = 10;
@@ -45,6 +46,9 @@ impl Combat<'_> {
         if actor.bypass_change_detection().shorten_cooldowns(new, clock) {
             actor.set_changed();
         }
+        if row.ai.is_some() {
+            entity.insert_if_new(Mind::new(unit.at_cm));
+        }
         if (before.health, before.mana, before.mana_per_s) != (row.health, row.mana, row.mana_per_s) {
             // Each keeps its share, rounded up so that an edit kills nobody.
             let scaled = |points: u32, from: u32, to: u32| match from {
@@ -61,6 +65,7 @@ impl Combat<'_> {
             self.announce(unit, refit, None);
         }
 
+        growth::settle_level(self.world, unit.entity);
         let [had, has] = [old, new].map(|tables| birth_buffs(self.world.entity(unit.entity), tables));
         let is_kept = |buff| had.contains(&buff) && has.contains(&buff) && old.buffs[buff] == new.buffs[buff];
         if !had.iter().chain(&has).all(|&buff| is_kept(buff)) {
@@ -87,7 +92,7 @@ fn forget_unused(world: &mut World) {
         return;
     }
     let (mut editions, mut casters) = (FxHashSet::default(), FxHashSet::default());
-    let mut fighters = world.query::<(&Fighter, &Actor)>();
+    let mut fighters = world.query_filtered::<(&Fighter, &Actor), Allow<Asleep>>();
     let (present, departed) = (world.resource::<Editions>().number(), &world.resource::<Departed>().0);
     let held = fighters.iter(world).flat_map(|(fighter, _)| {
         fighter.held.iter().map(|held| &held.source).chain(fighter.sequels.iter().map(|sequel| &sequel.1.source))

@@ -3,6 +3,8 @@
 //! One becomes solid to each player at the step where they have heard of it, so whoever was through on their own
 //! screen is through.
 
+use std::collections::BTreeMap;
+
 use bevy_ecs::prelude::*;
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
@@ -47,13 +49,13 @@ impl Barrier {
 pub(crate) struct Barriers {
     grid: Grid,
     buckets: Vec<Vec<(UnitId, Barrier)>>,
-    count: usize,
+    all: BTreeMap<UnitId, Barrier>,
 }
 
 impl FromWorld for Barriers {
     fn from_world(world: &mut World) -> Self {
         let grid = Grid::new(world.resource::<Stage>().terrain.map().bounds_cm(), BUCKET_CM);
-        Self { grid, buckets: Vec::new(), count: 0 }
+        Self { grid, buckets: Vec::new(), all: BTreeMap::new() }
     }
 }
 
@@ -62,18 +64,23 @@ impl Barriers {
         let (min_cm, max_cm) = barrier.box_cm();
         self.buckets.resize_with(self.grid.len(), Vec::new);
         self.grid.cover(min_cm, max_cm, |bucket| self.buckets[bucket].push((id, barrier)));
-        self.count += 1;
+        self.all.insert(id, barrier);
     }
 
     pub fn remove(&mut self, id: UnitId, barrier: Barrier) {
         let (min_cm, max_cm) = barrier.box_cm();
         self.grid.cover(min_cm, max_cm, |bucket| self.buckets[bucket].retain(|(other, _)| *other != id));
-        self.count -= 1;
+        self.all.remove(&id);
     }
 
     /// Those that block one unit's step.
     pub fn solid_at(&self, moment: Moment) -> impl Solids {
         SolidAt(self, moment)
+    }
+
+    /// All that are up, in order of id.
+    pub fn all_standing(&self, tick: Tick) -> Vec<Obstacle> {
+        self.all.values().filter(|it| it.ends_at.is_none_or(|ends_at| tick < ends_at)).map(|it| it.obstacle).collect()
     }
 
     /// Those that are up, for what has no client to wait for.
@@ -88,8 +95,8 @@ impl Solids for SolidAt<'_> {
     /// One that spans buckets may be given twice, which changes no answer.
     #[inline]
     fn near(&self, at_cm: IVec2, reach_cm: i32, mut each: impl FnMut(Obstacle)) {
-        let &Self(Barriers { grid, buckets, count }, moment) = self;
-        if *count > 0 {
+        let &Self(Barriers { grid, buckets, all }, moment) = self;
+        if !all.is_empty() {
             grid.cover(at_cm - reach_cm, at_cm + reach_cm, |bucket| {
                 let near = buckets[bucket].iter().filter(|(_, it)| it.obstacle.may_be_within(at_cm, reach_cm));
                 near.filter(|(_, it)| it.is_solid(moment)).for_each(|(_, it)| each(it.obstacle));
@@ -105,7 +112,7 @@ pub(crate) fn raise(
     tick: Tick,
     life_ms: Option<u32>,
 ) -> Result<UnitId, CommandError> {
-    if world.resource::<Barriers>().count >= BARRIERS_MAX {
+    if world.resource::<Barriers>().all.len() >= BARRIERS_MAX {
         return Err(CommandError::TooManyBarriers);
     }
     let clock = *world.resource::<Clock>();
@@ -127,4 +134,16 @@ pub(crate) fn raise(
     world.resource::<Bodies>().units_near(centre_cm, reach_cm, |unit, entity| caught.push((unit, entity)));
     caught.into_iter().for_each(|(unit, entity)| actor::rouse(world, unit, entity));
     Ok(id)
+}
+
+/// Ends a barrier that was up for good. It stands for the grace yet, so that every player has heard before it goes.
+pub(crate) fn lower(world: &mut World, id: UnitId, tick: Tick) {
+    let Some(&standing) = world.resource::<Barriers>().all.get(&id) else { return };
+    let ends_at = tick + 1 + u64::from(standing.grace_ticks);
+    let (lowered, mut barriers) = (Barrier { ends_at: Some(ends_at), ..standing }, world.resource_mut::<Barriers>());
+    barriers.remove(id, standing);
+    barriers.insert(id, lowered);
+    let entity = world.resource::<crate::Roster>().entity(id).expect("a barrier is on the roster");
+    world.entity_mut(entity).insert(lowered);
+    combat::remove_at(world, id, ends_at + world.resource::<Clock>().ticks_in(BANK_MS));
 }

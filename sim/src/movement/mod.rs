@@ -23,7 +23,7 @@ pub use trail::{QUARTERS_PER_TICK, REWIND_MS_MAX, nearness};
 pub use walk::{Facing, Heading, Walk};
 pub use walker::Walker;
 pub(crate) use {
-    barrier::{Barriers, raise},
+    barrier::{Barriers, lower, raise},
     bodies::Bodies,
     step::{glide, travel},
     trail::Trail,

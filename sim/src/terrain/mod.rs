@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use glam::IVec2;
 use rand::{Rng, RngExt};
-use tickwright_data::{Map, Start};
+use tickwright_data::{Bounds, Map, Start};
 
 use crate::{Body, Solids};
 use regions::Regions;
@@ -53,7 +53,7 @@ impl Terrain {
         let Some(starts) = choices.iter().find(|starts| !starts.is_empty()) else {
             return self.regions.pick_in_largest(random).map(|tile| self.map.tile_centre_cm(tile));
         };
-        let Start { min_cm, max_cm, .. } = starts[random.random_range(0..starts.len() as u32) as usize];
+        let Bounds { min_cm, max_cm } = starts[random.random_range(0..starts.len() as u32) as usize].bounds;
         Some(IVec2::new(random.random_range(min_cm.x..=max_cm.x), random.random_range(min_cm.y..=max_cm.y)))
     }
 

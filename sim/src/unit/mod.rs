@@ -10,14 +10,19 @@ use tickwright_data::{BuffId, KindId, SkillId, UnitRow};
 
 pub use roster::Roster;
 pub(crate) use roster::enrol;
-pub(crate) use spawn::{new_id, spawn, start_place, teleport};
+pub(crate) use spawn::{new_id, remove, spawn, start_place, teleport};
 
-use crate::Rules;
+use crate::{Rules, Steering, combat::Fighter};
 
 /// A unit's identity within its space. Ids rise and are never reused, so a stale one finds nothing.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[component(immutable, on_remove = roster::strike_off)]
 pub struct UnitId(pub u64);
+
+impl UnitId {
+    /// The id that no unit has.
+    pub const NONE: Self = Self(0);
+}
 
 /// The unit's row in the `units` table.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,7 +32,7 @@ pub struct Kind(pub KindId);
 #[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Name(pub String);
 
-/// The unit's team, for all of its life. Without one it is a team of one.
+/// The unit's team. Without one it is a team of one.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Team(pub String);
 
@@ -74,6 +79,24 @@ impl Side {
     /// The side of an entity that is a unit.
     pub fn of_entity(entity: EntityRef) -> Option<Self> {
         Some(Self::of(*entity.get()?, entity.get(), entity.get()))
+    }
+}
+
+pub(crate) fn set_side(unit: &mut EntityWorldMut, team: Option<Team>, summoner: Option<Summoner>) {
+    unit.remove::<(Team, Summoner)>();
+    team.map(|team| unit.insert(team));
+    summoner.map(|summoner| unit.insert(summoner));
+}
+
+/// Moves a unit to a team, with its summons and whatever its player is steering.
+pub(crate) fn enlist(world: &mut World, entity: Entity, team: Option<&str>) {
+    let (unit, roster) = (world.entity(entity), world.resource::<Roster>());
+    let followers = unit.get::<Fighter>().into_iter().flat_map(Fighter::summons);
+    let followers = followers.chain(unit.get::<Steering>().map(|steering| steering.unit));
+    let all: SmallVec<[Entity; 8]> = followers.filter_map(|follower| roster.entity(follower)).chain([entity]).collect();
+    for entity in all {
+        let summoner = world.get(entity).copied();
+        set_side(&mut world.entity_mut(entity), team.map(|team| Team(team.into())), summoner);
     }
 }
 

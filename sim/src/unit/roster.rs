@@ -6,9 +6,11 @@ use bevy_ecs::{lifecycle::HookContext, prelude::*, world::DeferredWorld};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Actor, Barrier, Body, Pilot, Position, UnitId,
+    Actor, Asleep, Barrier, Body, Gait, Pilot, Position, UnitId, Walk,
     actor::Movers,
+    mind::Intent,
     movement::{Barriers, Bodies},
+    sleep::Dormitory,
 };
 
 /// Finds units by id, and lists them in an order that is the same on every machine.
@@ -40,7 +42,12 @@ pub(crate) fn enrol(world: &mut World, entity: Entity) -> Option<()> {
         let (body, actor) = (*unit.get::<Body>()?, unit.get::<Actor>()?);
         let is_solid = actor.is_solid();
         let (goal, position, drift) = (*unit.get()?, *unit.get()?, *unit.get()?);
-        if unit.contains::<Pilot>() || actor.is_restless() {
+        let is_walking = unit.get::<Intent>().is_some_and(|intent| intent.0.walk != Walk::Stay);
+        let is_shown_walking = unit.get::<Gait>().is_some_and(|gait| gait.0.is_some());
+        if unit.contains::<Asleep>() {
+            let cell = *unit.get()?;
+            world.resource_mut::<Dormitory>().insert(cell, entity);
+        } else if unit.contains::<Pilot>() || actor.is_restless() || is_walking || is_shown_walking {
             world.resource_mut::<Movers>().insert(id, entity);
         }
         world.resource_mut::<Bodies>().insert(id, entity, at_cm, body, is_solid);
@@ -64,5 +71,8 @@ pub(super) fn strike_off(mut world: DeferredWorld, HookContext { entity, .. }: H
     } else {
         world.resource_mut::<Movers>().remove(id);
         world.resource_mut::<Bodies>().remove(entity);
+        if let (Some(Asleep), Some(&cell)) = (world.get(entity), world.get(entity)) {
+            world.resource_mut::<Dormitory>().remove(cell, entity);
+        }
     }
 }

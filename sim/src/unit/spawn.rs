@@ -7,10 +7,12 @@ use tickwright_data::KindId;
 
 use super::{Arrived, Health, Kind, Mana, MaxHealth, MaxMana, Name, Team, UnitId, enrol};
 use crate::{
-    Actor, Body, Buffs, Clock, CommandError, Drift, Editions, Facing, Gait, Goal, InterestGrid, NewUnit, Position,
-    Random, Speed, Stage, Stance, Tick,
+    Actor, Body, Buffs, Clock, CommandError, Drift, Editions, Facing, Gait, Goal, InterestGrid, Level, NewUnit,
+    Position, Random, Roster, Speed, Stage, Stance, Tick, Watched,
     actor::{self, Change},
     combat::{Combat, Fighter},
+    let_go,
+    mind::Mind,
     movement::{Barriers, Bodies, Trail},
 };
 
@@ -36,7 +38,7 @@ pub(crate) fn start_place(world: &mut World, near_cm: Option<IVec2>, team: Optio
     )
 }
 
-/// For use between ticks. A player's unit moves when they hear of it, so they are not corrected.
+/// A player's unit moves when they hear of it, so they are not corrected.
 pub(crate) fn teleport(world: &mut World, unit: (UnitId, Entity), near_cm: IVec2) -> Result<(), CommandError> {
     let body = *world.get::<Body>(unit.1).ok_or(CommandError::NoSuchUnit(unit.0))?;
     let at_cm = start_place(world, Some(near_cm), None, body).ok_or(CommandError::NoRoom)?;
@@ -46,7 +48,12 @@ pub(crate) fn teleport(world: &mut World, unit: (UnitId, Entity), near_cm: IVec2
 }
 
 /// `tick` is the one whose snapshots will first show it.
-pub(crate) fn spawn(world: &mut World, kind: KindId, new: &NewUnit, tick: Tick) -> Result<UnitId, CommandError> {
+pub(crate) fn spawn(
+    world: &mut World,
+    kind: KindId,
+    new: &NewUnit,
+    tick: Tick,
+) -> Result<(UnitId, Entity), CommandError> {
     let tables = world.resource::<Editions>().tables().clone();
     let row = &tables.units[kind];
     let (body, speed) = (Body { radius_cm: row.radius_cm }, Speed { cm_per_s: row.speed_cm_per_s });
@@ -55,7 +62,7 @@ pub(crate) fn spawn(world: &mut World, kind: KindId, new: &NewUnit, tick: Tick) 
     let (id, cell) = (new_id(world), world.resource::<InterestGrid>().cell_at(at_cm));
     let trail = Trail::new(at_cm, *world.resource());
     let mut unit = world.spawn((
-        (id, Kind(kind), cell, trail),
+        (id, Kind(kind), cell, trail, Watched(false)),
         (Position::at(at_cm), body, speed, Facing(0), Gait(None), Goal(None), Stance::Standing, Drift::default()),
         (Health(row.health), MaxHealth(row.health), Mana(row.mana), MaxMana(row.mana)),
         (Actor::new(speed), Fighter::default(), Buffs::default()),
@@ -69,6 +76,12 @@ pub(crate) fn spawn(world: &mut World, kind: KindId, new: &NewUnit, tick: Tick) 
     if let Some(summoner) = new.summoner {
         unit.insert(super::Summoner(summoner));
     }
+    if row.level > 1 {
+        unit.insert(Level(row.level));
+    }
+    if row.ai.is_some() {
+        unit.insert(Mind::new(at_cm));
+    }
     if new.loadout != super::Loadout::default() {
         unit.insert(new.loadout.clone());
     }
@@ -77,5 +90,12 @@ pub(crate) fn spawn(world: &mut World, kind: KindId, new: &NewUnit, tick: Tick) 
     let mut combat = Combat::new(world, tick);
     combat.give_birth_buffs(id);
     combat.tell(id, at_cm, Arrived(id));
-    Ok(id)
+    Ok((id, entity))
+}
+
+pub(crate) fn remove(world: &mut World, unit: UnitId) -> Result<(), CommandError> {
+    let entity = world.resource::<Roster>().entity(unit).ok_or(CommandError::NoSuchUnit(unit))?;
+    let_go(world, unit);
+    world.despawn(entity);
+    Ok(())
 }

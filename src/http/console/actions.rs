@@ -4,13 +4,16 @@ use axum::{Json, Router, body::Bytes, extract::State, http::StatusCode, routing:
 use glam::{IVec2, Vec2};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tickwright_net::check_name;
+use tickwright_net::{
+    check_name,
+    wire::{Channel, Notice},
+};
 use tickwright_sim::{Command, NewUnit, UnitId};
 
 use super::{Console, Refused, not_found, parse_json, world::open_zone};
 use crate::{
-    Server,
-    server::{PACE_MIN, ZoneId},
+    GroupChange, Server,
+    server::{PACE_MIN, ZoneId, check_chat},
 };
 
 /// They all appear between two ticks.
@@ -26,6 +29,8 @@ pub(super) fn routes() -> Router<Console> {
         .route("/api/spawn", post(spawn))
         .route("/api/teleport", post(teleport))
         .route("/api/kick", post(kick))
+        .route("/api/gate", post(gate))
+        .route("/api/groups", post(groups))
         .route("/api/bots", post(bots))
 }
 
@@ -78,6 +83,51 @@ async fn teleport(State(console): State<Console>, body: Bytes) -> Outcome {
     }
     let Body { space_id, unit, at } = parse_json(&body)?;
     command(&console, space_id, Command::Teleport(unit, centimetres(at))).await
+}
+
+async fn gate(State(console): State<Console>, body: Bytes) -> Outcome {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Body {
+        space_id: ZoneId,
+        name: String,
+        open: bool,
+    }
+    let Body { space_id, name, open } = parse_json(&body)?;
+    command(&console, space_id, Command::Gate { name, is_open: open }).await
+}
+
+async fn groups(State(console): State<Console>, body: Bytes) -> Outcome {
+    #[derive(Deserialize)]
+    #[serde(tag = "do", rename_all = "lowercase", deny_unknown_fields)]
+    enum Body {
+        Create { group: String },
+        Delete { group: String },
+        Join { group: String, name: String },
+        Leave { group: String, name: String },
+        Say { group: String, text: String },
+    }
+    let body = parse_json(&body)?;
+    let run = move |server: &mut Server| {
+        let (Body::Create { group }
+        | Body::Delete { group }
+        | Body::Join { group, .. }
+        | Body::Leave { group, .. }
+        | Body::Say { group, .. }) = &body;
+        let named = group.clone();
+        match body {
+            Body::Create { group } => server.change_group(GroupChange::Create { group }),
+            Body::Delete { group } => server.change_group(GroupChange::Delete { group }),
+            Body::Join { group, name } => server.change_group(GroupChange::Join { group, name }),
+            Body::Leave { group, name } => server.change_group(GroupChange::Leave { group, name }),
+            Body::Say { group, text } => {
+                let (channel, text) = (Channel::Group(group), check_chat(&text)?.into());
+                server.broadcast(&named, &Notice::Chat { channel, from: String::new(), text })
+            }
+        }?;
+        Ok::<_, String>(Json(json!({ "members": server.group(&named).collect::<Vec<_>>() })))
+    };
+    console.ask(|server| run(server).map_err(bad_request)).await
 }
 
 async fn kick(State(console): State<Console>, body: Bytes) -> Outcome {

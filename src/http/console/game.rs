@@ -7,7 +7,7 @@ use axum::{
 };
 use glam::IVec2;
 use serde_json::{Value, json};
-use tickwright_data::{KindId, Problem, UnitRow};
+use tickwright_data::{Bounds, KindId, Problem, UnitRow};
 
 use super::{Console, Refused, metres, not_found};
 
@@ -47,16 +47,18 @@ async fn map(State(console): State<Console>, Path(name): Path<String>) -> Result
     let describe = move || {
         let (space, map) = (&game.spaces[index], &game.spaces[index].map);
         let corners = |ends: [IVec2; 2]| ends.map(metres).concat();
-        let mark =
-            |class: &str, label: Option<&str>, ends| json!({ "class": class, "label": label, "box": corners(ends) });
-        let starts = map.starts.iter().map(|start| mark("start", start.team.as_deref(), [start.min_cm, start.max_cm]));
+        let mark = |class: &str, label: Option<&str>, Bounds { min_cm, max_cm }| json!({ "class": class, "label": label, "box": corners([min_cm, max_cm]) });
+        let starts = map.starts.iter().map(|start| mark("start", start.team.as_deref(), start.bounds));
+        let camps = map.camps.iter().map(|camp| mark("camp", Some(&camp.unit), camp.bounds));
+        let portals = map.portals.iter().map(|portal| mark("portal", Some(&portal.to), portal.bounds));
+        let gates = map.gates.iter().map(|gate| mark("gate", gate.name.as_deref(), gate.bounds));
         json!({
             "bounds": corners(map.bounds_cm().into()),
             "size_tiles": map.size_tiles(),
             "solid": crate::cli::draw_grid(map),
             "walls": map.wall_segments().into_iter().map(corners).collect::<Vec<_>>(),
             "cell_m": f64::from(space.view.cell_cm) / 100.0,
-            "marks": starts.collect::<Value>(),
+            "marks": starts.chain(camps).chain(portals).chain(gates).collect::<Value>(),
         })
     };
     Ok(Json(tokio::task::spawn_blocking(describe).await.expect("describing a map does not panic")))

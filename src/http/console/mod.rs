@@ -24,7 +24,7 @@ use crate::{
     Server,
     playtest::Playtests,
     profile::History,
-    serve::{Catalogue, HouseBots, Question, Vitals},
+    serve::{Catalogue, HouseBots, KeeperHealth, Question, Vitals},
 };
 
 const HISTORY_INTERVAL: Duration = Duration::from_millis(250);
@@ -40,11 +40,12 @@ pub(crate) struct Console {
     pub kernel_drops: KernelDrops,
     pub bots: Arc<HouseBots>,
     pub clock: WallClock,
+    pub kept: KeeperHealth,
 }
 
 impl Console {
     /// With a token, every request needs it. Without, every request has to be local.
-    pub fn routes(self, token: Option<&str>, playtests: Playtests) -> Router {
+    pub fn routes(self, token: Option<&str>, playtests: Playtests, health: Router) -> Router {
         Router::new()
             .merge(crate::console::routes())
             .route("/api/playtest", playtests.route())
@@ -58,8 +59,9 @@ impl Console {
             .merge(game::routes())
             .merge(world::routes())
             .merge(actions::routes())
-            .layer(from_fn_with_state(token.map(Arc::from), guard::admit))
             .with_state(self)
+            .merge(health)
+            .layer(from_fn_with_state(token.map(Arc::from), guard::admit))
     }
 
     /// Takes in the tick thread's records even while nobody is looking.
@@ -99,7 +101,7 @@ async fn tokens(
     Extension(LocalIp(local_ip)): Extension<LocalIp>,
     body: Bytes,
 ) -> Result<Json<TokenGrant>, Refused> {
-    mint.for_backend(parse_json(&body)?, mint.address_for(local_ip)).map(grant)
+    mint.for_backend(parse_json(&body)?, mint.address_for(local_ip)).await.map(grant)
 }
 
 fn not_found(what: impl ToString) -> Refused {

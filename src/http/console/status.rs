@@ -18,6 +18,14 @@ impl Console {
         tokio::task::spawn_blocking(move || drops.count()).await.ok().flatten()
     }
 
+    fn warnings(&self) -> Vec<String> {
+        let overload = "The server is overloaded: distant updates are thinned, and new logins wait.";
+        let overload = self.vitals.is_overloaded.load(Relaxed).then(|| overload.into());
+        let shut = Some(self.vitals.shut_spaces.load(Relaxed)).filter(|&count| count > 0);
+        let shut = shut.map(|count| format!("Spaces closed after repeated panics: {count}. The log has the cause."));
+        self.kept.troubles().chain(overload).chain(shut).collect()
+    }
+
     fn rejected(&self) -> impl Iterator<Item = (&'static str, u64)> {
         self.traffic.rejected().chain([("malformed_payload", self.vitals.malformed_packets.load(Relaxed))])
     }
@@ -44,7 +52,10 @@ async fn status(State(console): State<Console>) -> Json<Value> {
         },
         "data_version": files.version.to_string(),
         "data_errors": files.errors.iter().map(ToString::to_string).collect::<Vec<_>>(),
-        "warnings": Vec::<String>::new(),
+        "store": console.kept.store.health(),
+        "journal_bytes": console.kept.journal.written_bytes.load(Relaxed),
+        "is_overloaded": vitals.is_overloaded.load(Relaxed),
+        "warnings": console.warnings(),
     }))
 }
 
@@ -58,6 +69,17 @@ async fn metrics(State(console): State<Console>) -> impl IntoResponse {
     totals.gauge("open_spaces", "Open spaces, counting each instance.", vitals.open_spaces.load(Relaxed) as f64);
     totals.gauge("pace_ratio", "1, unless the game is slowed or paused.", vitals.pace().into());
     totals.gauge("data_errors", "Errors in the last save of the game's files.", files.errors.len() as f64);
+    let (store, journal) = (console.kept.store.health(), &console.kept.journal);
+    totals.gauge(
+        "overloaded",
+        "1 while updates are thinned and logins wait.",
+        vitals.is_overloaded.load(Relaxed).into(),
+    );
+    totals.gauge("store_up", "0 while the database is in trouble.", store.trouble.is_none().into());
+    totals.gauge("journal_up", "0 while the journal cannot be written.", journal.trouble().is_none().into());
+    totals.gauge("waiting_writes", "Saves and transactions that are not yet on disk.", store.waiting_writes as f64);
+    totals.counter("saved_characters_total", "Saves written to the database.", store.characters_saved);
+    totals.counter("journal_bytes_total", "Bytes written to the journal.", journal.written_bytes.load(Relaxed));
     totals.counter("reloads_total", "Saves of the game's files that went live.", files.edition.into());
     totals.counter("overruns_total", "Ticks that ended after the next was due.", vitals.overruns.load(Relaxed));
     totals.counter("skipped_ticks_total", "Ticks given up after a stall.", vitals.skipped_ticks.load(Relaxed));

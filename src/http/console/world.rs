@@ -9,8 +9,8 @@ use bevy_ecs::prelude::{EntityRef, Has};
 use serde::Serialize;
 use serde_json::{Value, json};
 use tickwright_sim::{
-    Barrier, Body, Buffs, Editions, Health, Hidden, Kind, MaxHealth, Name, Pilot, Position, Roster, Side, Space,
-    Summoner, Team, UnitId,
+    Asleep, Barrier, Body, Buffs, Editions, Health, Hidden, Kind, MaxHealth, Name, Pilot, Position, Roster, Side,
+    Space, Summoner, Team, UnitId,
 };
 
 use super::{Console, Refused, metres, not_found};
@@ -41,6 +41,7 @@ struct UnitReport {
     unit: String,
     team: Option<String>,
     space: String,
+    instance: Option<String>,
     space_id: ZoneId,
     /// In metres.
     at: [f64; 2],
@@ -57,6 +58,7 @@ impl UnitReport {
             unit: row.id.clone(),
             team: unit.get::<Team>().map(|team| team.0.clone()),
             space: zone.address.space.to_string(),
+            instance: zone.address.instance.clone(),
             space_id: zone.id,
             at: metres(unit.get::<Position>()?.cm()),
             health: unit.get::<Health>()?.0,
@@ -91,13 +93,14 @@ async fn packed_units(State(console): State<Console>, Path(id): Path<ZoneId>) ->
 /// Twenty bytes a unit, since a page asks for all of them five times a second. docs/console.md has the layout.
 fn pack_units(space: &mut Space) -> Vec<u8> {
     type Looks<'a> = (&'a UnitId, &'a Position, &'a Kind, &'a Body, &'a Health, &'a MaxHealth);
-    type Standing<'a> = (Option<&'a Team>, Option<&'a Summoner>, Has<Pilot>, Has<Hidden>);
+    type Standing<'a> = (Option<&'a Team>, Option<&'a Summoner>, Has<Pilot>, Has<Hidden>, Has<Asleep>);
     let mut units = space.world_mut().query::<(Looks, Standing)>();
     let mut bytes = Vec::with_capacity(20 * space.world().resource::<Roster>().iter().len());
-    units.iter(space.world()).for_each(|(looks, (team, summoner, is_player, is_hidden))| {
+    units.iter(space.world()).for_each(|(looks, (team, summoner, is_player, is_hidden, is_asleep))| {
         let (&id, position, Kind(kind), body, &Health(health), &MaxHealth(full)) = looks;
         let health_share = (255 * u64::from(health)).div_ceil(full.max(1).into()).min(255) as u32;
-        let flags = u32::from(is_player) | u32::from(health == 0) << 1 | u32::from(is_hidden) << 2;
+        let flags =
+            u32::from(is_player) | u32::from(health == 0) << 1 | u32::from(is_hidden) << 2 | u32::from(is_asleep) << 3;
         let side = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, Side::of(id, team, summoner)) as u32;
         let [x, y] = position.cm().to_array().map(i32::cast_unsigned);
         let words = [

@@ -4,11 +4,9 @@
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 
-use serde::de::IgnoredAny;
-
 use super::link::{Fault, Link, Text, bigint, to_json, unreadable};
 use crate::job::Job;
-use crate::{KEY_BYTES_MAX, OPERATIONS_MAX, Operation, Outcome, Record, RecordError, VALUE_BYTES_MAX};
+use crate::{Operation, Outcome, Record, RecordBook};
 
 const READ_OUTCOMES: &str = "SELECT id, outcome FROM {batch} JOIN outcomes ON id = item ->> 0";
 const WRITE_OUTCOMES: &str = "INSERT INTO outcomes (id, outcome) SELECT item ->> 0, item ->> 1 FROM {batch}";
@@ -44,16 +42,16 @@ pub async fn apply(link: &mut Link, jobs: &[Job]) -> Result<HashMap<u128, Outcom
     }
 
     let operations = transactions.iter().flat_map(|transaction| transaction.operations.iter().flatten());
-    let mut ledger = Ledger::read(link, operations.map(Operation::key).collect()).await?;
+    let mut book = RecordBook::read(link, operations.map(Operation::key).collect()).await?;
     let mut fresh = Vec::new();
     for transaction in transactions {
         if let Entry::Vacant(entry) = outcomes.entry(transaction.id) {
             let operations = transaction.operations.as_deref().map_err(Clone::clone);
-            let outcome = entry.insert(operations.and_then(|operations| ledger.transact(operations)));
+            let outcome = entry.insert(operations.and_then(|operations| book.transact(operations)));
             fresh.push((id_text(transaction.id), to_json(outcome)));
         }
     }
-    ledger.write(link).await?;
+    book.write(link).await?;
     link.batch(WRITE_OUTCOMES, fresh).await?;
     Ok(outcomes)
 }
@@ -62,15 +60,7 @@ fn id_text(id: u128) -> String {
     format!("{id:032x}")
 }
 
-/// The records that a batch is about.
-struct Ledger<'a> {
-    records: HashMap<String, Record>,
-    changed: BTreeSet<&'a str>,
-    /// The highest version that any removed record had. Starting new ones above it spares keeping removed keys.
-    removed_version: u64,
-}
-
-impl<'a> Ledger<'a> {
+impl RecordBook {
     async fn read(link: &mut Link, keys: BTreeSet<&str>) -> Result<Self, Fault> {
         let mut records = HashMap::new();
         for row in link.batch(READ, keys.into_iter().map(|key| [Text(key)]).collect()).await? {
@@ -83,7 +73,7 @@ impl<'a> Ledger<'a> {
 
     async fn write(self, link: &mut Link) -> Result<(), Fault> {
         let (mut present, mut absent) = (Vec::new(), Vec::new());
-        for key in self.changed {
+        for key in &self.changed {
             match self.records.get(key) {
                 Some(record) => present.push((Text(key), bigint(record.version), Text(&record.value))),
                 None => absent.push([Text(key)]),
@@ -95,78 +85,4 @@ impl<'a> Ledger<'a> {
         link.batch(REMOVE, absent).await?;
         link.batch(WRITE, present).await.map(drop)
     }
-
-    fn transact(&mut self, operations: &'a [Operation]) -> Outcome {
-        validate(operations).map_err(RecordError::Invalid)?;
-        let mut draft = HashMap::<&str, Option<Record>>::new();
-        let mut removed_version = self.removed_version;
-        let mut results = Vec::with_capacity(operations.len());
-        for operation in operations {
-            let key = operation.key();
-            let before = draft.get(key).map_or_else(|| self.records.get(key), Option::as_ref);
-            let after = operate(operation, before, &mut removed_version)?;
-            if after.as_ref() != before {
-                draft.insert(key, after.clone());
-            }
-            results.push(after);
-        }
-
-        self.removed_version = removed_version;
-        for (key, record) in draft {
-            self.changed.insert(key);
-            match record {
-                Some(record) => self.records.insert(key.to_owned(), record),
-                None => self.records.remove(key),
-            };
-        }
-        Ok(results)
-    }
-}
-
-fn operate(
-    operation: &Operation,
-    before: Option<&Record>,
-    removed_version: &mut u64,
-) -> Result<Option<Record>, RecordError> {
-    let key = || operation.key().to_owned();
-    let version = before.map_or(0, |record| record.version);
-    let value = match operation {
-        Operation::Put { if_version: Some(expected), .. } | Operation::Remove { if_version: Some(expected), .. }
-            if *expected != version =>
-        {
-            return Err(RecordError::Conflict { key: key(), version });
-        }
-        Operation::Get { .. } => return Ok(before.cloned()),
-        Operation::Remove { .. } => {
-            *removed_version = version.max(*removed_version);
-            return Ok(None);
-        }
-        Operation::Put { value, .. } => value.clone(),
-        Operation::Add { amount, .. } => {
-            let number = before.map_or(Ok(0), |record| serde_json::from_str::<i64>(&record.value));
-            let number = number.map_err(|_| RecordError::NotANumber { key: key() })?;
-            number.checked_add(*amount).ok_or_else(|| RecordError::Overflow { key: key() })?.to_string()
-        }
-    };
-    Ok(Some(Record { value, version: before.map_or(*removed_version, |record| record.version) + 1 }))
-}
-
-fn validate(operations: &[Operation]) -> Result<(), String> {
-    if operations.len() > OPERATIONS_MAX {
-        return Err(format!("a transaction may have {OPERATIONS_MAX} operations, not {}", operations.len()));
-    }
-    for operation in operations {
-        let key = operation.key();
-        if !(1..=KEY_BYTES_MAX).contains(&key.len()) {
-            return Err(format!("a key must be 1 to {KEY_BYTES_MAX} bytes long, not {}", key.len()));
-        }
-        if let Operation::Put { value, .. } = operation {
-            if value.len() > VALUE_BYTES_MAX {
-                return Err(format!("record {key:?} may have {VALUE_BYTES_MAX} bytes, not {}", value.len()));
-            }
-            serde_json::from_str::<IgnoredAny>(value)
-                .map_err(|error| format!("record {key:?} is not JSON: {error}"))?;
-        }
-    }
-    Ok(())
 }

@@ -1,6 +1,7 @@
 //! Buffs: applying, stacking and ending them.
 
 mod hindrance;
+mod kept;
 mod shown;
 mod timing;
 mod triggers;
@@ -8,8 +9,9 @@ mod triggers;
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
-use tickwright_data::{BuffId, BuffRow, Controls, SkillId};
+use tickwright_data::{BuffId, BuffRow, Controls, SkillId, Tables};
 
+pub(crate) use kept::kept_buffs;
 pub use shown::{Buff, Buffs, Ending};
 
 use super::{Cause, Combat, Fighter, Subject, cause::Source, reload::birth_buffs};
@@ -41,14 +43,19 @@ pub(super) struct Held {
     wakes_at: Option<Tick>,
 }
 
-/// The skill that pressing one casts, for a unit that holds these buffs. The newest swap wins.
+/// The skill that pressing one casts, for a unit of a level that holds these buffs. The newest swap wins.
 pub fn choose_skill<'a>(
-    known: &[SkillId],
+    (known, level): (&[SkillId], u32),
+    tables: &Tables,
     held: impl Iterator<Item = &'a BuffRow>,
     pressed: SkillId,
 ) -> Result<SkillId, Refusal> {
     let swapped = held.flat_map(|row| &row.swaps).filter(|(from, _)| *from == pressed).last();
-    known.contains(&pressed).then(|| swapped.map_or(pressed, |swap| swap.1)).ok_or(Refusal::NotKnown)
+    match tables.skills.get(pressed).filter(|_| known.contains(&pressed)) {
+        None => Err(Refusal::NotKnown),
+        Some(row) if row.level > level => Err(Refusal::Locked),
+        Some(_) => Ok(swapped.map_or(pressed, |swap| swap.1)),
+    }
 }
 
 /// Gives a unit a buff, as if from itself. For use between ticks.

@@ -16,8 +16,6 @@ export const SKILL_KEYS = [..."1234567890"];
 const CURSOR_EVERY_MS = 12;
 
 export class Controls {
-  /** Where the player last clicked, until they take to the keys. @type {Point | undefined} */
-  goal;
   /** @type {Set<string>} */
   #held = new Set();
   /** @type {Point | undefined} */
@@ -80,7 +78,6 @@ export class Controls {
 
   #walk() {
     const ways = [...this.#held].map((code) => WALK_KEYS[code]);
-    this.goal = undefined;
     this.#play({ walk: ways.reduce(([x, y], [dx, dy]) => [x + dx, y + dy], [0, 0]) });
   }
 
@@ -88,6 +85,6 @@ export class Controls {
     if (!this.#pointerPx) return;
     const cursor = this.#camera.unproject(this.#pointerPx);
     this.#play({ cursor });
-    if (this.#isDragging) this.#play({ walk_to: (this.goal = cursor) });
+    if (this.#isDragging) this.#play({ walk_to: cursor });
   }
 }

@@ -11,25 +11,27 @@
  * }} Figure
  *
  * @typedef {{ name: string, aim: string, range_m: number, cost: number, is_affordable: boolean,
- *   charges: number | null, wait_ms: number, share_left: number }} Slot
+ *   charges: number | null, wait_ms: number, share_left: number, unlocks_at: number | null }} Slot
+ *
+ * @typedef {{ level: number, experience: number, share: number, free_points: number, attributes: string[] }} Growth
  *
  * @typedef {{ at: Point, radians: number, tone: "help" | "attack" | "danger", is_pending: boolean, strength: number }
  *   & ({ shape: "sector", radius_m: number, degrees: number } | { shape: "line", length_m: number, width_m: number })
  * } Area
  *
  * @typedef {{ space: string, version: string, units: Figure[], ghost: Point, target: number | null, mana: number,
- *   max_mana: number, skills: Slot[], projectiles: Point[], areas: Area[], barriers: Barrier[],
- *   rtt_ms: number | null, corrections: number, latest_correction_m: number }} Frame
+ *   max_mana: number, skills: Slot[], growth: Growth | null, route: Point[], projectiles: Point[], areas: Area[],
+ *   barriers: Barrier[], rtt_ms: number | null, corrections: number, latest_correction_m: number }} Frame
  *
  * @typedef {{ name: string | null, at: Point | null, is_own: boolean }} Party
  * @typedef {{ type: "hit", from: Party, to: Party, skill: string | null, is_heal: boolean, amount: number,
  *   absorbed: number }} Hit
  * @typedef {Hit | { type: "died", unit: Party, killer: Party } | { type: "refused", skill: string, why: string }
- * } Notice
+ *   | { type: "line", tone: string, text: string }} Notice
  *
  * @typedef {{ rtt_ms: number, jitter_ms: number, loss_percent: number }} Link
  * @typedef {{ walk: Point } | { walk_to: Point } | { cursor: Point } | { cast: number } | "cancel" | { link: Link }
- * } Intent
+ *   | { say: string } | { spend: string }} Intent
  */
 
 export class Session {

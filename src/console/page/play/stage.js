@@ -48,9 +48,9 @@ export class Stage {
 
   /**
    * @param {Frame | undefined} frame @param {number} nowMs
-   * @param {{ ground?: Ground, goal?: Point, rangeM?: number, showsGhost: boolean }} extras
+   * @param {{ ground?: Ground, rangeM?: number, showsGhost: boolean }} extras
    */
-  draw(frame, nowMs, { ground, goal, rangeM, showsGhost }) {
+  draw(frame, nowMs, { ground, rangeM, showsGhost }) {
     const { camera } = this;
     const surface = new Surface(this.#canvas);
     if (!frame) return;
@@ -59,9 +59,9 @@ export class Stage {
     ground?.draw(surface, camera, frame.barriers);
     for (const area of frame.areas) this.#area(surface, area);
     if (rangeM) surface.ring(camera.project(own.at), rangeM * camera.pxPerM, "accent", { dashed: true });
-    if (goal && Math.hypot(goal[0] - own.at[0], goal[1] - own.at[1]) > own.radius_m) {
-      surface.ring(camera.project(goal), 5, "good", { widthPx: 1.5 });
-    }
+    frame.route.forEach((corner, index) => {
+      surface.ring(camera.project(corner), index + 1 < frame.route.length ? 2 : 5, "good", { widthPx: 1.5 });
+    });
     if (showsGhost) {
       surface.disc(camera.project(frame.ghost), own.radius_m * camera.pxPerM, "ink", { opacity: 0.1 });
       surface.ring(camera.project(frame.ghost), own.radius_m * camera.pxPerM, "ink", { dashed: true, opacity: 0.8 });

@@ -19,7 +19,7 @@ export class PlayView {
   #showsGhost = select("#show-ghost", HTMLInputElement);
   #sliders = ["rtt", "jitter", "loss"].map((name) => select(`#link-${name}`, HTMLInputElement));
   #stage = new Stage(this.#canvas);
-  #hud = new Hud((slot) => this.#session?.play({ cast: slot }));
+  #hud = new Hud((intent) => this.#session?.play(intent));
   #controls = new Controls(this.#canvas, this.#stage.camera, (intent) => this.#session?.play(intent));
   /** @type {Session | undefined} */
   #session;
@@ -66,7 +66,6 @@ export class PlayView {
     }
     this.#stage.draw(frame, nowMs, {
       ground: this.#map?.space === frame?.space ? this.#map?.ground : undefined,
-      goal: this.#controls.goal,
       rangeM: frame?.skills[this.#hud.hoveredSlot]?.range_m,
       showsGhost: this.#showsGhost.checked,
     });
@@ -103,7 +102,7 @@ export class PlayView {
   /** @param {string} why */
   #end(why) {
     this.#session?.close();
-    this.#session = this.#controls.goal = undefined;
+    this.#session = undefined;
     this.#root.dataset.state = "out";
     setFields(this.#root, { ended: why });
   }

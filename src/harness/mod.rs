@@ -1,5 +1,7 @@
 //! A real server and real clients in one thread, joined by seeded links and run on simulated time.
 
+mod vault;
+
 use std::{
     net::{Ipv4Addr, SocketAddr},
     ops::{Deref, DerefMut},
@@ -10,11 +12,13 @@ use std::{
 use tickwright_client::{Client, Encrypted, Endpoint, Error, Event, Session};
 use tickwright_data::Game;
 use tickwright_net::{
-    Conditions, Content, Gateway, Inbox, Outbox, Pipe, Ticket, TicketError, Traffic, netcode::Issuer,
+    Conditions, Content, Gateway, Inbox, Outbox, Pass, Pipe, Ticket, TicketError, Traffic, netcode::Issuer,
 };
 
-use crate::{App, Server, metronome::Metronome, server::PLAYERS_MAX};
+use crate::{App, Server, metronome::Metronome, passes::Passes, server::PLAYERS_MAX};
+use vault::Vault;
 
+const PASS_KEY: &[u8] = b"nothing leaves this process";
 const TIME_STEP: Duration = Duration::from_millis(1);
 pub(crate) const JOIN_TIME_MAX: Duration = Duration::from_secs(20);
 const SERVER_ADDRESS: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
@@ -38,6 +42,8 @@ pub struct Harness {
     pub server: Server,
     /// Everyone who has connected, in order.
     pub players: Vec<Player>,
+    app: App,
+    vault: Option<Vault>,
     gateway: Gateway,
     issuer: Issuer,
     metronome: Metronome,
@@ -73,6 +79,8 @@ pub struct Player {
     pub frame_count: u64,
     clock: Duration,
     next_frame_at: Duration,
+    /// The pass that it has shown, and when the answer comes.
+    asking: Option<(Pass, Duration)>,
 }
 
 /// A [`Client`], which it dereferences to, whose payloads can be rewritten before they are sealed.
@@ -85,13 +93,17 @@ pub struct Hackable {
 type Hack = Box<dyn Fn(&Session, &[u8]) -> Vec<u8> + Send>;
 
 impl Harness {
-    /// A server with nobody on it.
+    /// A server with nobody on it, which saves nothing.
     pub fn new(app: &App, game: Game, seed: u64) -> Self {
         let (issuer, now) = (Issuer::new(), Duration::from_secs(1));
+        let mut server = Server::new(app, Arc::new(game), seed, FIRST_TICK);
+        server.passes = Passes::new(PASS_KEY);
         Self {
-            metronome: Metronome::new(now, game.settings.tick_hz),
-            server: Server::new(app, Arc::new(game), seed, FIRST_TICK),
+            metronome: Metronome::new(now, server.content().game.settings.tick_hz),
+            server,
             players: Vec::new(),
+            app: app.clone(),
+            vault: None,
             gateway: Gateway::new(&issuer, PLAYERS_MAX),
             issuer,
             inbox: Inbox::default(),
@@ -99,6 +111,35 @@ impl Harness {
             now,
             seed,
         }
+    }
+
+    /// A server with a store and a journal, both in memory.
+    pub fn with_store(app: &App, game: Game, seed: u64) -> Self {
+        let mut harness = Self { vault: Some(Vault::default()), ..Self::new(app, game, seed) };
+        harness.server.begin_keeping();
+        harness
+    }
+
+    /// Kills the server and starts it again from its journal, of whose unsynced bytes a share from 0 to 1 is lost.
+    ///
+    /// # Panics
+    /// Without a store, or if the journal does not replay to the same worlds: then a system is not deterministic.
+    pub fn crash(&mut self, lost_share: f64) {
+        let mut server = self.vault.as_mut().expect("the harness has a store").recover(&self.app, lost_share);
+        server.carry_on(self.seed ^ self.now.as_nanos() as u64);
+        (server.passes, server.linger_ms) = (self.server.passes.clone(), self.server.linger_ms);
+        (self.server, self.issuer) = (server, Issuer::new());
+        self.gateway = Gateway::new(&self.issuer, PLAYERS_MAX);
+    }
+
+    /// A character as the store has it, in JSON.
+    pub fn saved_character(&self, name: &str) -> Option<&str> {
+        self.vault.as_ref()?.characters.get(name)?.document.as_deref()
+    }
+
+    /// One of the game's own records, as the store has it.
+    pub fn record(&self, key: &str) -> Option<&tickwright_store::Record> {
+        self.vault.as_ref()?.records.get(key)
     }
 
     /// The simulated time, by which the links run.
@@ -137,6 +178,7 @@ impl Harness {
             frame_count: 0,
             clock: Duration::ZERO,
             next_frame_at: self.now,
+            asking: None,
         });
         self.players.len() - 1
     }
@@ -167,7 +209,7 @@ impl Harness {
         let deadline = self.now + time_max;
         while self.now < deadline {
             self.now += TIME_STEP;
-            self.players.iter_mut().for_each(|player| player.advance(self.now, &self.server));
+            self.players.iter_mut().for_each(|player| player.advance(self.now, &self.server, &self.issuer));
             self.advance_server();
             if is_done(self) {
                 return true;
@@ -183,7 +225,7 @@ impl Harness {
     }
 
     fn advance_server(&mut self) {
-        let Self { server, players, gateway, inbox, outbox, metronome, now, .. } = self;
+        let Self { server, players, gateway, inbox, outbox, metronome, now, vault, .. } = self;
         let now = *now;
         for index in 0..players.len() {
             // A player's address is their index.
@@ -198,6 +240,7 @@ impl Harness {
             outbox.iter().for_each(|(client, payload)| gateway.send(now, client, payload, route(players, now)));
             outbox.hang_ups.iter().for_each(|&client| gateway.hang_up(client, route(players, now)));
             outbox.clear();
+            vault.iter_mut().for_each(|vault| vault.after_tick(server));
             metronome.advance(now);
         }
     }
@@ -217,7 +260,7 @@ impl Player {
         (self.up.conditions, self.down.conditions) = (conditions, conditions);
     }
 
-    fn advance(&mut self, now: Duration, server: &Server) {
+    fn advance(&mut self, now: Duration, server: &Server, issuer: &Issuer) {
         self.clock += TIME_STEP.mul_f64(self.clock_rate);
         if now < self.next_frame_at || self.ending.is_some() {
             return;
@@ -236,9 +279,24 @@ impl Player {
         if self.client.session().wanted_content() == Some(server.content().hash) {
             self.client.begin(server.content());
         }
+        self.reconnect(now, server, issuer);
         match self.client.update(self.clock, |datagram| self.up.send(now, datagram)) {
             Ok(()) => self.events.extend_from_slice(self.client.events()),
             Err(why) => self.ending = Some(why),
+        }
+    }
+
+    /// Asking for a token takes two round trips, and fails on a link that is dead either way.
+    fn reconnect(&mut self, now: Duration, server: &Server, issuer: &Issuer) {
+        if let Some((pass, _)) = self.asking.take_if(|(_, answered_at)| *answered_at <= now) {
+            let (ticket, _) =
+                server.passes.read(&pass.claim, &server.content().game.tables).expect("the server made it");
+            self.client.resume(ticket.mint(issuer, now, SERVER_ADDRESS).expect("it has been in a token"), self.clock);
+        } else if self.asking.is_none()
+            && [&self.up, &self.down].iter().all(|pipe| pipe.conditions.loss_percent < 100.0)
+        {
+            let answered_at = now + Duration::from_secs_f64(2.0 * self.up.conditions.rtt_ms / 1000.0 + 0.05);
+            self.asking = self.client.take_pass(self.clock).map(|pass| (pass, answered_at));
         }
     }
 }
@@ -257,6 +315,10 @@ impl Endpoint for Hackable {
 
     fn begin(&mut self, content: &Content) {
         self.client.begin(content);
+    }
+
+    fn restart(&mut self) {
+        self.client.restart();
     }
 
     fn session(&self) -> &Session {

@@ -1,0 +1,77 @@
+//! Buffs that leave a world with a character, and come into another.
+
+use bevy_ecs::prelude::*;
+use tickwright_data::BuffId;
+
+use super::Held;
+use crate::{
+    Character, Clock, Editions, KeptBuff, Side, UnitId,
+    actor::Change,
+    combat::{Combat, Fighter, Subject, cause::Source, stats},
+    unit,
+};
+
+pub(crate) fn kept_buffs<'a>(world: &'a World, unit: EntityRef<'a>, clock: Clock) -> impl Iterator<Item = KeptBuff> {
+    let held = unit.get::<Fighter>().into_iter().flat_map(|fighter| &fighter.held);
+    held.filter(|held| !held.is_innate || held.ends_at.is_some()).map(move |held| {
+        let Held { source: Source { edition, caster, side, .. }, stacks, shield, began_at, ends_at, .. } = *held;
+        let row = &world.resource::<Editions>().get(edition).buffs[held.buff];
+        let age_ms = clock.ms_in(clock.tick.saturating_sub(began_at));
+        KeptBuff {
+            id: row.id.clone(),
+            stacks,
+            left_ms: ends_at.map(|ends_at| clock.ms_in(ends_at.saturating_sub(clock.tick))),
+            since_pulse_ms: age_ms.checked_rem(row.every_ms.into()).unwrap_or(0),
+            shield,
+            is_hostile: Some(side) != Side::of_entity(unit),
+            caster: (Some(&caster) != unit.get()).then(|| stats::named_numbers(world, caster)),
+        }
+    })
+}
+
+impl Combat<'_> {
+    /// Gives a new unit a character's buffs, and returns those that the tables lack.
+    pub fn restore(&mut self, unit: UnitId, past: &Character) -> Vec<KeptBuff> {
+        let (unit, tables) = (self.living(unit).expect("it has just been made"), self.tables(self.edition()));
+        if past.health.is_some() {
+            // It is not being born, so what it holds from birth for a time is only what it had left.
+            self.strip_buffs(unit, |held| held.ends_at.is_some());
+        }
+        self.regain_mana_later(unit);
+        let is_unknown = |kept: &&KeptBuff| {
+            tables.buffs.find(&kept.id).inspect(|&buff| _ = self.restore_buff(unit, buff, kept)).is_none()
+        };
+        past.buffs.iter().filter(is_unknown).cloned().collect()
+    }
+
+    fn restore_buff(&mut self, unit: Subject, buff: BuffId, kept: &KeptBuff) -> Option<()> {
+        let (clock, tables, mut source) =
+            (self.clock, self.tables(self.edition()), self.source(unit, self.edition(), None));
+        if let Some(numbers) = &kept.caster {
+            // Its caster is as one who has left this world.
+            let caster = unit::new_id(self.world);
+            stats::adopt_departed(self.world, caster, numbers);
+            let side = if kept.is_hostile { Side::of(caster, None, None) } else { source.side };
+            source = Source { caster, credit: caster, side, ..source };
+        }
+        self.apply_buff(&self.cause_on(source, unit), unit, buff, false);
+
+        let (row, held) = (&tables.buffs[buff], &mut self.fighter(unit).into_inner().held);
+        let index = held.iter().position(|held| held.buff == buff && held.source.caster == source.caster)?;
+        let left_ms = row.duration_ms.map(|ms| kept.left_ms.unwrap_or(u64::MAX).min(ms.into()));
+        let age_ticks = clock.ticks_in(kept.since_pulse_ms.min(row.every_ms.into())).min(clock.tick - 1);
+        let (now, restored) = (clock.tick - 1, &mut held[index]);
+        (restored.stacks, restored.began_at) = (kept.stacks.clamp(1, row.stacks), now - age_ticks);
+        restored.shield = restored.shield.map(|full| kept.shield.unwrap_or(full));
+        restored.ends_at = left_ms.map(|ms| now + clock.ticks_in(ms));
+        restored.ends_ms = restored.ends_at.map(|ends_at| clock.ms_in(ends_at - restored.began_at));
+        let Held { key, hindrance, .. } = *restored;
+        self.set_buff_timer(unit, index, row);
+        if hindrance.needs_announcing() {
+            let steps = left_ms.map(|ms| clock.ticks_in(ms) as u32);
+            self.announce(unit, Change::Hold { key, hindrance, steps }, row.grace_ms);
+        }
+        self.show_buffs(unit);
+        Some(())
+    }
+}

@@ -1,0 +1,117 @@
+//! A map's gates. A closed one is a barrier, so it comes and goes on each player's own timeline.
+
+use bevy_ecs::prelude::*;
+use glam::IVec2;
+use serde::{Deserialize, Serialize};
+use tickwright_data::{Bounds, Gate};
+
+use crate::{
+    Clock, CommandError, Health, Obstacle, Phase, Pilot, Position, Roster, Rules, Stage, Team, Tick, UnitId,
+    mind::Camps,
+    movement::{self, Bodies},
+};
+
+/// A gate with triggers stays open this long after they are left, unless it says.
+const LINGER_MS: u32 = 1000;
+const LOOK_INTERVAL_MS: u32 = 100;
+
+/// In the order of the map's.
+#[derive(Resource, Default, Serialize, Deserialize)]
+struct Gates(Vec<State>);
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct State {
+    /// While it is closed.
+    barrier: Option<UnitId>,
+    changes_at: Option<Tick>,
+}
+
+/// Keeps the state of the gates that were among the `earlier` too, and sets up the rest.
+pub(crate) fn hang_gates(world: &mut World, earlier: &[Gate]) {
+    let (terrain, tick) = (world.resource::<Stage>().terrain.clone(), world.resource::<Clock>().tick + 1);
+    let mut kept: Vec<_> = earlier.iter().zip(std::mem::take(&mut world.resource_mut::<Gates>().0)).collect();
+    for gate in &terrain.map().gates {
+        let found = kept.iter().position(|(earlier, _)| *earlier == gate).map(|index| kept.remove(index).1);
+        let state = found.unwrap_or_else(|| State::default().set(world, gate, gate.starts_open, tick));
+        world.resource_mut::<Gates>().0.push(state);
+    }
+    kept.into_iter().filter_map(|(_, state)| state.barrier).for_each(|barrier| movement::lower(world, barrier, tick));
+}
+
+/// Opens or closes every gate of a name. For a game's systems; from outside, it is a [`Command`](crate::Command).
+pub fn set_gate(world: &mut World, name: &str, is_open: bool) -> Result<(), CommandError> {
+    let (terrain, tick) = (world.resource::<Stage>().terrain.clone(), world.resource::<Clock>().tick + 1);
+    let mut outcome = Err(CommandError::NoSuchGate(name.into()));
+    for (index, gate) in terrain.map().gates.iter().enumerate().filter(|(_, it)| it.name.as_deref() == Some(name)) {
+        world.resource_mut::<Gates>().0[index] = world.resource::<Gates>().0[index].set(world, gate, is_open, tick);
+        outcome = Ok(());
+    }
+    outcome
+}
+
+impl State {
+    fn set(self, world: &mut World, gate: &Gate, is_open: bool, tick: Tick) -> Self {
+        let barrier = if is_open {
+            self.barrier.inspect(|&barrier| movement::lower(world, barrier, tick));
+            None
+        } else {
+            self.barrier.or_else(|| movement::raise(world, capsule_in(gate.bounds), tick, None).ok())
+        };
+        // With no barrier to spare, it tries again.
+        let stay_ms = if is_open { gate.open_ms } else { barrier.map_or(Some(LINGER_MS), |_| gate.closed_ms) };
+        Self { barrier, changes_at: stay_ms.map(|ms| tick + world.resource::<Clock>().ticks_in(ms)) }
+    }
+}
+
+fn capsule_in(bounds: Bounds) -> Obstacle {
+    let inset_cm = IVec2::splat(bounds.size_cm().min_element() / 2);
+    let (from_cm, to_cm) = (bounds.min_cm + inset_cm, bounds.max_cm - inset_cm);
+    Obstacle { from_cm, to_cm, radius_cm: inset_cm.x }
+}
+
+fn work_gates(world: &mut World) {
+    let clock = *world.resource::<Clock>();
+    if world.resource::<Gates>().0.is_empty() {
+        return;
+    }
+    let (terrain, interval) = (world.resource::<Stage>().terrain.clone(), clock.ticks_in(LOOK_INTERVAL_MS));
+    for (index, gate) in terrain.map().gates.iter().enumerate() {
+        let state = world.resource::<Gates>().0[index];
+        let is_due = state.changes_at.is_some_and(|at| at <= clock.tick);
+        world.resource_mut::<Gates>().0[index] =
+            if (is_due || (clock.tick + index as u64).is_multiple_of(interval)) && is_held_open(world, gate) {
+                let closes_at = clock.tick + clock.ticks_in(gate.open_ms.unwrap_or(LINGER_MS));
+                State { changes_at: Some(closes_at), ..state.set(world, gate, true, clock.tick) }
+            } else if is_due {
+                state.set(world, gate, state.barrier.is_some(), clock.tick)
+            } else {
+                continue;
+            };
+    }
+}
+
+fn is_held_open(world: &World, Gate { triggers, team, guards, .. }: &Gate) -> bool {
+    let is_alive = |entity| world.get::<Health>(entity).is_some_and(|health| health.0 > 0);
+    let is_trodden = |trigger: &Bounds| {
+        let mut is_trodden = false;
+        world.resource::<Bodies>().units_near(
+            trigger.centre_cm(),
+            trigger.size_cm().max_element() / 2 + 1,
+            |_, entity| {
+                let unit = world.entity(entity);
+                is_trodden |= unit.contains::<Pilot>()
+                    && unit.get::<Position>().is_some_and(|position| trigger.contains(position.cm()))
+                    && team.as_ref().is_none_or(|team| unit.get::<Team>().is_some_and(|own| own.0 == *team))
+                    && is_alive(entity);
+            },
+        );
+        is_trodden
+    };
+    let (camps, roster) = (&world.resource::<Camps>().0, world.resource::<Roster>());
+    let mut monsters = guards.iter().flat_map(|&camp| &camps[camp]).filter_map(|&monster| roster.entity(monster));
+    triggers.iter().any(is_trodden) || !guards.is_empty() && !monsters.any(is_alive)
+}
+
+pub(crate) fn register(rules: &mut Rules) {
+    rules.saved_resource::<Gates>("gates").system(Phase::Resolve, work_gates);
+}

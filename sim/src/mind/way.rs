@@ -1,0 +1,136 @@
+//! Getting somewhere: straight if it can, by a route round walls if not, and sideways round other bodies.
+
+use glam::IVec2;
+use serde::{Deserialize, Serialize};
+
+use super::Thinker;
+use crate::{Heading, Search, Speed, Tick, Walk};
+
+/// A route serves while its goal has moved by less than this, or a fifth of the way there.
+const GOAL_SLACK_CM: f64 = 100.0;
+/// Having found no route, it does not look again for this long.
+const NO_ROUTE_MS: u32 = 1000;
+const SIDESTEP_MS: u32 = 200;
+/// A little over a right angle.
+const SIDESTEP_PARTS: i32 = 1100;
+/// After this many sidesteps to one hand without getting on, it tries the other.
+const SIDESTEPS_A_HAND: u8 = 6;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Way {
+    goal_cm: IVec2,
+    /// What is left of the route, the next corner last.
+    corners_cm: Vec<IVec2>,
+    no_route_until: Tick,
+    is_awaiting_route: bool,
+    /// Where and when it last set off, and how far that leg was.
+    leg: Option<(IVec2, Tick, u32)>,
+    sidestep_count: u8,
+}
+
+impl Way {
+    pub fn is_awaiting_route(&self) -> bool {
+        self.is_awaiting_route
+    }
+
+    pub fn begin_thought(&mut self) {
+        self.is_awaiting_route = false;
+    }
+}
+
+impl Thinker<'_> {
+    /// Walks on towards a goal, and says whether there may be a way there.
+    pub(super) fn go_to(&mut self, goal_cm: IVec2) -> bool {
+        let Some(to_cm) = self.next_corner(goal_cm) else {
+            self.stand();
+            return false;
+        };
+        if self.is_blocked() {
+            self.sidestep(to_cm);
+        } else {
+            self.press_towards(to_cm);
+        }
+        true
+    }
+
+    /// Walks straight at a place, and thinks again as it gets there.
+    pub(super) fn press_towards(&mut self, to_cm: IVec2) {
+        let distance_cm = self.distance_cm(to_cm);
+        if self.mind.way.leg.is_some() {
+            self.mind.way.sidestep_count = 0;
+        }
+        self.mind.way.leg = Some((self.own.at_cm, self.clock.tick, distance_cm as u32));
+        self.decision.input.walk = Walk::To(to_cm);
+        self.face(to_cm);
+        self.think_again_in(self.clock.ticks_to_cover(distance_cm, self.speed_cm_per_s()));
+    }
+
+    pub(super) fn stand(&mut self) {
+        self.mind.way.leg = None;
+        self.decision.input.walk = Walk::Stay;
+    }
+
+    pub(super) fn is_way_clear(&self, to_cm: IVec2) -> bool {
+        self.terrain.is_way_clear(self.own.at_cm, to_cm, self.own.body, self.barriers)
+    }
+
+    /// Whether it has got under a third as far as it should have, with nothing holding it.
+    pub(super) fn is_blocked(&self) -> bool {
+        self.mind.way.leg.filter(|_| !self.actor.is_pinned()).is_some_and(|(from_cm, since, length_cm)| {
+            let expected_cm = self.clock.ms_in(self.clock.tick - since) * u64::from(self.speed_cm_per_s()) / 1000;
+            3.0 * self.distance_cm(from_cm) < expected_cm.min(length_cm.into()) as f64
+        })
+    }
+
+    /// 1 or -1: the way that it turns when it has the choice. Half of them go each way, so a pack spreads out.
+    pub(super) fn handedness(&self) -> i32 {
+        if (self.own.id.0 + u64::from(self.mind.way.sidestep_count / SIDESTEPS_A_HAND)).is_multiple_of(2) {
+            1
+        } else {
+            -1
+        }
+    }
+
+    fn sidestep(&mut self, to_cm: IVec2) {
+        let ahead = Heading::between(self.own.at_cm, to_cm).unwrap_or_default();
+        let aside = Heading::new(ahead.parts().wrapping_add((SIDESTEP_PARTS * self.handedness()) as u16));
+        self.mind.way.sidestep_count = self.mind.way.sidestep_count.wrapping_add(1);
+        (self.mind.way.leg, self.decision.input.walk) = (None, Walk::Along(aside));
+        self.think_again_in(self.clock.ticks_in(SIDESTEP_MS));
+    }
+
+    fn speed_cm_per_s(&self) -> u32 {
+        self.own.entity.get().map_or(0, |speed: &Speed| speed.cm_per_s.into())
+    }
+
+    fn next_corner(&mut self, goal_cm: IVec2) -> Option<IVec2> {
+        if self.is_way_clear(goal_cm) {
+            self.mind.way.corners_cm.clear();
+            return Some(goal_cm);
+        }
+        let slack_cm = GOAL_SLACK_CM.max(self.distance_cm(goal_cm) / 5.0);
+        let is_same_goal = self.mind.way.goal_cm.as_dvec2().distance(goal_cm.as_dvec2()) <= slack_cm;
+        // A crowd cannot all touch one corner, so each moves on as soon as it has sight of the next.
+        while let [.., after_cm, next_cm] = self.mind.way.corners_cm[..]
+            && (next_cm == self.own.at_cm || self.is_way_clear(after_cm))
+        {
+            self.mind.way.corners_cm.pop();
+        }
+        let known_cm =
+            self.mind.way.corners_cm.last().copied().filter(|&it| it != self.own.at_cm && self.is_way_clear(it));
+        if is_same_goal && (known_cm.is_some() || self.clock.tick < self.mind.way.no_route_until) {
+            return known_cm;
+        }
+        if *self.route_work <= 0 {
+            self.mind.way.is_awaiting_route = true;
+            return Some(known_cm.unwrap_or(goal_cm));
+        }
+        let Search { corners_cm, work } = self.terrain.route(self.own.at_cm, goal_cm, self.own.body, self.barriers);
+        *self.route_work -= i64::from(work);
+        let way = &mut self.mind.way;
+        way.no_route_until = if corners_cm.is_some() { 0 } else { self.clock.tick + self.clock.ticks_in(NO_ROUTE_MS) };
+        (way.goal_cm, way.corners_cm) = (goal_cm, corners_cm.unwrap_or_default());
+        way.corners_cm.reverse();
+        way.corners_cm.last().copied()
+    }
+}

@@ -1,0 +1,140 @@
+//! A player steering another unit than their own: a mount, or a possessed monster.
+//!
+//! The [`Pilot`] moves from one unit to the other, so the player's inputs go on without a gap.
+
+use bevy_ecs::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Clock, Drift, Editions, Facing, Gait, Health, Phase, Pilot, Position, Roster, Rules, Speed, Summoner, Team, Tick,
+    UnitId, Watched,
+    actor::{self, Change, Movers},
+    mind,
+    movement::Bodies,
+    sleep, unit,
+};
+
+/// On a character whose player is steering another unit.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Steering {
+    /// That unit.
+    pub unit: UnitId,
+    /// Whether the character rides it.
+    pub is_carried: bool,
+}
+
+/// On the unit that is steered. Meanwhile it is on its holder's side, and they get the credit for its kills.
+#[derive(Component, Serialize, Deserialize)]
+pub(crate) struct Steered {
+    holder: UnitId,
+    own_side: (Option<Team>, Option<Summoner>),
+    until: Option<Tick>,
+}
+
+/// Hands a player the reins of a living unit that has none, until a tick or until they let go. Says whether it did.
+pub fn take_reins(world: &mut World, holder: UnitId, steering: Steering, until: Option<Tick>) -> bool {
+    let find = |unit| world.resource::<Roster>().entity(unit).filter(|&entity| is_alive(world, entity));
+    let (Some(rider), Some(steed)) = (find(holder), find(steering.unit)) else { return false };
+    let (own, other) = (world.entity(rider), world.entity(steed));
+    if !own.contains::<Pilot>()
+        || own.contains::<Steered>()
+        || other.contains::<Pilot>()
+        || other.contains::<Steering>()
+    {
+        return false;
+    }
+    let (team, own_side) = (own.get::<Team>().cloned(), (other.get().cloned(), other.get().copied()));
+    sleep::wake(world, steed);
+    mind::forget(world, steed);
+    world.entity_mut(steed).insert(Steered { holder, own_side, until });
+    unit::set_side(&mut world.entity_mut(steed), team, Some(Summoner(holder)));
+    pass_pilot(world, rider, (steering.unit, steed));
+    world.entity_mut(rider).insert(steering);
+    if steering.is_carried {
+        let tick = world.resource::<Clock>().tick;
+        actor::announce(world, (holder, rider), Change::Carry, tick, 0);
+    }
+    true
+}
+
+/// Gives a player their own unit back. `unit` is either of the two; if it is neither, nothing happens.
+pub fn let_go(world: &mut World, unit: UnitId) {
+    let entity_of = |world: &World, unit| world.resource::<Roster>().entity(unit);
+    let Some(entity) = entity_of(world, unit) else { return };
+    let (holder, steered) = match (world.get::<Steering>(entity), world.get::<Steered>(entity)) {
+        (Some(steering), _) => (unit, steering.unit),
+        (_, Some(steered)) => (steered.holder, unit),
+        _ => return,
+    };
+    let (rider, steed) = (entity_of(world, holder), entity_of(world, steered));
+    match (rider, steed) {
+        (Some(rider), Some(steed)) => pass_pilot(world, steed, (holder, rider)),
+        (Some(rider), None) => _ = actor::possess(world, holder, rider),
+        (None, steed) => steed.into_iter().for_each(|steed| _ = world.entity_mut(steed).remove::<Pilot>()),
+    }
+    if let Some(mut steed) = steed.map(|steed| world.entity_mut(steed))
+        && let Some(Steered { own_side: (team, summoner), .. }) = steed.take()
+    {
+        unit::set_side(&mut steed, team, summoner);
+    }
+    if let Some(rider) = rider
+        && world.entity_mut(rider).take::<Steering>().is_some_and(|steering| steering.is_carried)
+        && let Some(&position) = world.get::<Position>(rider)
+    {
+        let (tick, grace_ms) = (world.resource::<Clock>().tick + 1, world.resource::<Editions>().grace_ms());
+        actor::announce(world, (holder, rider), Change::Place(position.cm()), tick, grace_ms);
+    }
+}
+
+fn pass_pilot(world: &mut World, from: Entity, (unit, to): (UnitId, Entity)) {
+    let pilot = world.entity_mut(from).insert((Drift::default(), Watched(true))).take::<Pilot>();
+    world.entity_mut(to).insert(pilot.expect("one of the two has the pilot"));
+    world.resource_mut::<Movers>().insert(unit, to);
+}
+
+fn is_alive(world: &World, entity: Entity) -> bool {
+    world.get::<Health>(entity).is_some_and(|health| health.0 > 0)
+}
+
+type Motion = (&'static mut Position, &'static mut Drift, &'static mut Gait, &'static mut Speed, &'static mut Facing);
+
+/// A rider is given its mount's gait too, so that going straight on is no more news for the one than for the other.
+fn carry_riders(
+    riders: Query<(Entity, &Steering)>,
+    roster: Res<Roster>,
+    mut bodies: ResMut<Bodies>,
+    mut motions: Query<Motion>,
+) {
+    for (rider, steering) in riders.iter().filter(|(_, steering)| steering.is_carried) {
+        if let Some(Ok([mut own, mount])) =
+            roster.entity(steering.unit).map(|mount| motions.get_many_mut([rider, mount]))
+        {
+            let (position, drift, gait, speed, facing) = &mut own;
+            position.set_if_neq(*mount.0);
+            drift.set_if_neq(*mount.1);
+            gait.set_if_neq(*mount.2);
+            speed.set_if_neq(*mount.3);
+            facing.set_if_neq(*mount.4);
+            bodies.move_to(rider, position.cm());
+        }
+    }
+}
+
+/// Ends what has run its time, or has lost one of its two units to a game's own system.
+fn check_reins(world: &mut World, held: &mut QueryState<(&UnitId, AnyOf<(&Steering, &Steered)>)>) {
+    let (tick, roster) = (world.resource::<Clock>().tick, world.resource::<Roster>());
+    let has_ended = |(steering, steered): (Option<&Steering>, Option<&Steered>)| {
+        steering.is_some_and(|it| roster.entity(it.unit).is_none())
+            || steered
+                .is_some_and(|it| roster.entity(it.holder).is_none() || it.until.is_some_and(|until| until <= tick))
+    };
+    let mut ended: Vec<UnitId> =
+        held.iter(world).filter(|(_, reins)| has_ended(*reins)).map(|(unit, _)| *unit).collect();
+    ended.sort_unstable();
+    ended.into_iter().for_each(|unit| let_go(world, unit));
+}
+
+pub(crate) fn register(rules: &mut Rules) {
+    rules.saved::<Steering>("steering").saved::<Steered>("steered");
+    rules.system(Phase::Move, carry_riders).system(Phase::Resolve, check_reins);
+}

@@ -1,0 +1,123 @@
+//! The journal's segments on disk, and bringing a server back from them.
+
+use std::{
+    fs::{self, File},
+    io::{self, BufReader, Write},
+    panic::{self, AssertUnwindSafe},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use super::{Header, PageReader};
+use crate::{App, Server, server::Redo};
+
+/// A file that gains a byte with each start of a recovery, and goes when one ends.
+const ATTEMPTS_FILE: &str = "attempts";
+/// One that did not end may only have been killed. Two point to the journal.
+const ATTEMPTS_MAX: u64 = 2;
+
+pub(crate) struct Folder(PathBuf);
+
+impl Folder {
+    pub fn in_state(state: &Path) -> Self {
+        Self(state.join("journal"))
+    }
+
+    /// The server as it was when it last stopped without a word. A journal that is of no use is set aside.
+    pub fn recover(
+        &self,
+        app: &App,
+        header: &Header,
+        is_usable: impl Fn(&Server) -> Result<()>,
+    ) -> Result<Option<Server>> {
+        let segments = self.segments().with_context(|| format!("{}: cannot be read", self.0.display()))?;
+        if segments.is_empty() {
+            return Ok(None);
+        }
+        let attempt = || {
+            let mut attempts = File::options().create(true).append(true).open(self.0.join(ATTEMPTS_FILE))?;
+            ensure!(attempts.metadata()?.len() < ATTEMPTS_MAX, "replaying it has crashed the server");
+            attempts.write_all(b".")?;
+            let server = replay(app, header, &segments)?;
+            server.iter().try_for_each(&is_usable)?;
+            fs::remove_file(self.0.join(ATTEMPTS_FILE))?;
+            Ok(server)
+        };
+        panic::catch_unwind(AssertUnwindSafe(attempt))
+            .unwrap_or_else(|_| Err(anyhow!("replaying it panicked")))
+            .or_else(|why| {
+                let aside = self.set_aside().with_context(|| format!("{}: cannot be set aside", self.0.display()))?;
+                tracing::warn!(
+                    "the journal is set aside as {}, since {why:#}; starting from the saved characters",
+                    aside.display()
+                );
+                Ok(None)
+            })
+    }
+
+    /// Makes a segment that comes after all of the others.
+    pub(super) fn create_segment(&self) -> io::Result<(File, PathBuf)> {
+        fs::create_dir_all(&self.0)?;
+        let last = self.segments()?.pop().and_then(|path| path.file_stem()?.to_str()?.parse::<u64>().ok());
+        let path = self.0.join(format!("{:020}.log", last.unwrap_or(0) + 1));
+        let file = File::create_new(&path)?;
+        // Its name has to last as well as its bytes.
+        #[cfg(unix)]
+        File::open(&self.0)?.sync_all()?;
+        Ok((file, path))
+    }
+
+    /// Deletes all but the newest `kept_count`, and gives the size of those. The oldest go first, so that what is left
+    /// never has a gap.
+    pub fn trim(&self, kept_count: usize) -> io::Result<u64> {
+        let segments = self.segments()?;
+        let (old, kept) = segments.split_at(segments.len().saturating_sub(kept_count));
+        old.iter().try_for_each(fs::remove_file)?;
+        kept.iter().map(|path| Ok(path.metadata()?.len())).sum()
+    }
+
+    fn segments(&self) -> io::Result<Vec<PathBuf>> {
+        if !self.0.exists() {
+            return Ok(Vec::new());
+        }
+        let mut paths = fs::read_dir(&self.0)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+        paths.retain(|path| path.extension().is_some_and(|extension| extension == "log"));
+        paths.sort_unstable();
+        Ok(paths)
+    }
+
+    /// Only the last one is kept.
+    fn set_aside(&self) -> io::Result<PathBuf> {
+        let aside = self.0.with_extension("aside");
+        if aside.exists() {
+            fs::remove_dir_all(&aside)?;
+        }
+        fs::rename(&self.0, &aside).map(|()| aside)
+    }
+}
+
+fn replay(app: &App, header: &Header, segments: &[PathBuf]) -> Result<Option<Server>> {
+    let mut redo = Redo::new(app);
+    for (index, path) in segments.iter().enumerate() {
+        let (mut pages, written_by) = PageReader::open(BufReader::new(File::open(path)?))?;
+        if let Some(written_by) = &written_by {
+            ensure!(written_by.build == header.build, "another build wrote it");
+            ensure!(written_by.game == header.game, "it is of another game, {}", written_by.game);
+            while let Some(page) = pages.next_page()? {
+                redo.turn(page)?;
+                ensure!(redo.first_difference.is_none(), "replaying it gave another world");
+            }
+        }
+        if pages.is_torn || written_by.is_none() {
+            tracing::info!("{}: its torn tail is cut off", path.display());
+            segments[index + 1..].iter().rev().try_for_each(fs::remove_file)?;
+            match written_by {
+                Some(_) => File::options().write(true).open(path)?.set_len(pages.whole_bytes)?,
+                None => fs::remove_file(path)?,
+            }
+            break;
+        }
+    }
+    Ok(redo.finish())
+}

@@ -1,0 +1,93 @@
+//! What the server knows, outside any one space, that has to survive a crash. It changes only by [`Change`]s.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use tickwright_net::{ClientId, Ticket};
+use tickwright_sim::{Tick, UnitId};
+
+use super::{
+    Server, ZoneId,
+    groups::{GroupChange, Groups},
+    stored::Stored,
+};
+use crate::journal::Entry;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Ledger {
+    pub residents: BTreeMap<String, Resident>,
+    /// Those who have left the world, until the store has them.
+    pub departures: BTreeMap<String, Departure>,
+    pub groups: Groups,
+}
+
+/// A character that is in the world, with or without its player.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Resident {
+    pub ticket: Ticket,
+    pub custody: Custody,
+    pub zone: ZoneId,
+    pub unit: UnitId,
+    #[serde(skip)]
+    pub presence: Presence,
+}
+
+/// By what right this server holds a character.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Custody {
+    /// The store's, which every save quotes.
+    pub tenure: u64,
+    /// Names its latest login, which alone may be resumed.
+    pub login: u64,
+}
+
+/// No session survives a crash, so this is not saved.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Presence {
+    /// It has been recovered, and the store has yet to say that nothing newer is saved.
+    #[default]
+    InDoubt,
+    Played(ClientId),
+    /// It stays until then, so that pulling the cable escapes no fight.
+    Dropped {
+        leaves_at: Tick,
+    },
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Departure {
+    pub tenure: u64,
+    pub mark: u64,
+    pub stored: Stored,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Change {
+    Reside(Box<Resident>),
+    /// With what is to be saved, unless the character is no longer this server's.
+    Depart(String, Option<Box<Departure>>),
+    Saved(String),
+    Group(GroupChange),
+}
+
+impl Resident {
+    pub fn client(&self) -> Option<ClientId> {
+        if let Presence::Played(client) = self.presence { Some(client) } else { None }
+    }
+}
+
+impl Server {
+    pub(super) fn change(&mut self, change: Change) {
+        self.log(|| Entry::Ledger(change.clone()));
+        let Ledger { residents, departures, groups } = &mut self.ledger;
+        match change {
+            Change::Reside(resident) => _ = residents.insert(resident.ticket.name.clone(), *resident),
+            Change::Depart(name, departure) => {
+                residents.remove(&name);
+                departures.extend(departure.map(|departure| (name, *departure)));
+            }
+            Change::Saved(name) => _ = departures.remove(&name),
+            Change::Group(change) => groups.apply(change),
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The server dying, and a space's systems panicking.
+
+use tickwright::store::Operation;
+
+use crate::rig::*;
+
+/// Every kill adds one to the record `bounties`.
+pub fn pay_bounties(deaths: Res<Happenings<Died>>, mut records: ResMut<Records>) {
+    deaths.iter().for_each(|_| _ = records.transact(vec![Operation::Add { key: "bounties".into(), amount: 1 }]));
+}
+
+pub fn bounties(harness: &Harness) -> u32 {
+    harness.record("bounties").map_or(0, |record| record.value.parse().unwrap())
+}
+
+fn is_playing(harness: &mut Harness) -> bool {
+    harness.players.iter().all(|player| !player.client.is_reconnecting() && player.client.own().is_some())
+}
+
+fn crash_and_resume(harness: &mut Harness, lost_share: f64) {
+    harness.crash(lost_share);
+    harness.run(ms(1100));
+    assert!(harness.run_until(ms(1900), is_playing));
+}
+
+#[test]
+fn a_crash_brings_back_monsters_projectiles_instances_and_parties() {
+    let mut dungeon = ground(60);
+    dungeon.camps.push(camp("boar", 1, [28.0, 10.0]));
+    let mut harness = Harness::with_store(&app(), world([("a", ground(60)), ("dungeon", dungeon)]), 1);
+    let ticket = Ticket { space: Some("dungeon".into()), ..of_class("ada", "mage") };
+    let [ada, bea] = [ticket, Ticket::named("bea")].map(|ticket| harness.join(ticket, rtt(40.0)));
+    for (player, request) in [(ada, Request::Invite("bea".into())), (bea, Request::Accept("ada".into()))] {
+        harness.client(player).request(&request);
+        harness.run(ms(500));
+    }
+    let (own, boar) = (harness.own_id(ada), harness.client(ada).units().find(|unit| !unit.is_own).unwrap().id());
+    harness.cast(ada, "frostbolt", Target::Unit(boar));
+    assert!(harness.run_until(ms(1000), |harness| harness.client(ada).projectiles().count() == 1));
+    harness.run(ms(150));
+    assert_eq!(harness.client(ada).unit(boar).unwrap().get(), Some(Health(260)));
+
+    crash_and_resume(&mut harness, 1.0);
+    harness.run(ms(200));
+    assert_eq!((harness.own_id(ada), harness.space_of(ada)), (own, Some("dungeon")));
+    assert!(harness.client(ada).unit(boar).unwrap().get::<Health>().unwrap().0 < 260);
+    assert_eq!(harness.client(bea).party(), ["ada", "bea"]);
+}
+
+#[test]
+fn a_boss_pays_once_whenever_the_crash_falls() {
+    for (delay_ms, lost_share) in (0..300).step_by(20).flat_map(|delay_ms| [(delay_ms, 0.0), (delay_ms, 1.0)]) {
+        let mut harness =
+            Harness::with_store(&app().system(Phase::Resolve, pay_bounties), world([("a", ground(60))]), 1);
+        harness.join(of_class("ada", "mage"), PERFECT);
+        // It is placed by a reload, which the journal has, as it does not have a change made by hand.
+        let mut map = ground(60);
+        map.camps.push(camp("wolf", 1, [25.0, 10.0]));
+        harness.reload(Game { spaces: world([("a", map)]).spaces, ..Game::clone(&harness.server.content().game) });
+        harness.run(ms(500));
+        let wolf = harness.all("wolf")[0];
+        let hunt = |harness: &mut Harness| {
+            harness.cast(0, "frostbolt", Target::Unit(wolf));
+            harness.health(wolf) == 0
+        };
+        assert!((0..2000).any(|_| hunt(&mut harness)));
+        harness.run(ms(delay_ms));
+        crash_and_resume(&mut harness, lost_share);
+        assert!((0..2000).any(|_| hunt(&mut harness)));
+        harness.run(ms(1000));
+        let experience = harness.client(0).own().unwrap().get::<Progress>().unwrap().experience;
+        assert_eq!((bounties(&harness), experience), (1, 20), "{delay_ms} ms later, losing {lost_share}");
+    }
+}
+
+/// Panics in the space `b`, whenever anyone is east of x = 20.
+fn trip(stage: Res<Stage>, units: Query<&Position>) {
+    assert!(stage.space_index != 1 || units.iter().all(|position| position.cm().x < 2000), "tripped");
+}
+
+#[test]
+fn a_panic_restarts_its_own_space_only_and_closes_it_if_it_repeats() {
+    let mut harness =
+        Harness::with_store(&app().system(Phase::Act, trip), world([("a", ground(60)), ("b", ground(60))]), 1);
+    let [ada, bea] = [("ada", "a"), ("bea", "b")]
+        .map(|(name, space)| harness.join(Ticket { space: Some(space.into()), ..Ticket::named(name) }, BAD));
+    let (space, unit) = harness.server.locate("bea").unwrap();
+    let tripwire = NewUnit { kind: "totem".into(), near_cm: Some(ivec2(3000, 3000)), ..NewUnit::default() };
+    give_experience(space.world_mut(), unit, 77);
+    space.apply(&Command::Spawn(Box::new(tripwire))).unwrap();
+    harness.run(ms(2000));
+    assert_eq!((harness.client(bea).units().count(), harness.space_of(bea)), (1, Some("b")));
+    assert_eq!(harness.client(bea).own().unwrap().get::<Progress>().unwrap().experience, 77);
+
+    harness.client(bea).walk(Vec2::X);
+    harness.run(ms(6000));
+    assert!(harness.players[bea].ending.as_ref().unwrap().to_string().contains("`b` is closed"));
+    assert!(
+        harness.players[ada].corrections_m.is_empty()
+            && harness.players[ada].events.iter().all(|it| !matches!(it, Event::ChangedSpace))
+    );
+    let back = harness.join(Ticket::named("bea"), PERFECT);
+    assert_eq!(harness.space_of(back), Some("a"));
+}
