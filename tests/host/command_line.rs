@@ -2,8 +2,6 @@
 
 use std::{fs, path::Path, process::Command};
 
-use serde_json::Value;
-
 use crate::rig::*;
 
 #[test]

@@ -40,7 +40,7 @@ fn a_public_server_takes_guests_only_when_told_to() {
     let behind_a_router = HostOptions { public: Some(public), ..on_free_ports() };
     for options in [everywhere, behind_a_router] {
         assert_eq!(log_in(&start(&options), "ada", SECRET, &[]).0, 403);
-        let host = start(&HostOptions { guests: true, ..options.clone() });
+        let host = start(&HostOptions { guests: true, state: new_state(), ..options.clone() });
         let token = decode_token(&log_in(&host, "ada", SECRET, &FOREIGN[1..]).1).unwrap();
         let expected = options.public.unwrap_or(([127, 0, 0, 1], host.listen.port()).into());
         assert_eq!(netcode::Client::new(token, Default::default()).server_address(), expected);
@@ -60,7 +60,7 @@ fn a_character_belongs_to_its_first_secret_or_to_the_backend() {
 fn a_bad_request_names_its_cause() {
     let host = start(&on_free_ports());
     for (body, cause) in [
-        (r#"{"name":"ada","unit":"mgae"}"#, "unit: the game has no `mgae`; it has healer, mage, totem, warrior"),
+        (r#"{"name":"ada","unit":"mgae"}"#, "unit: the game has no `mgae`; it has archer, bandit, "),
         (r#"{"name":"ada","space":"moon"}"#, "space: the game has no `moon`"),
         (r#"{"name":"ada","taem":"red"}"#, "unknown field `taem`"),
         (r#"{"name":""}"#, "name: must be 1 to 64 bytes"),

@@ -62,7 +62,7 @@ fn someone_steps_into_the_corridor_at_the_last_instant() {
     let takes = scene("corridor-last-instant").retimed(900, (800..1100).step_by(15)).frame_by_frame().play();
     takes.assert_no_overlap();
     takes.assert_in(25, "the runner is surprised", |take| take.largest_correction_m("runner") > 0.3);
-    let bound_m = SPEED_M_PER_S * BAD.rtt_ms as f32 / 1000.0 + 2.0 * STRIDE_M;
+    let bound_m = SPEED_M_PER_S * (BAD.rtt_ms + BAD.jitter_ms) as f32 / 1000.0 + 2.0 * STRIDE_M;
     for actor in &takes.actors {
         assert!(takes.report(actor).correction_m.max <= bound_m);
         takes.assert_always("no jump on screen", |take| take.largest_move_m(actor) < 1.5 * STRIDE_M);

@@ -175,6 +175,19 @@ fn after_an_outage_of_any_length_a_client_resumes_by_itself() {
 }
 
 #[test]
+fn a_new_connection_from_the_same_address_resumes_the_same_unit() {
+    let mut harness = kept();
+    harness.run(ms(1000));
+    let ada = harness.own_id(0);
+    // Not quite dead, so that a new token can be had.
+    harness.players[0].down.conditions.loss_percent = 99.99;
+    assert!(harness.run_until(ms(3000), |harness| harness.players[0].client.resume_count() == 1));
+    harness.players[0].set_conditions(BAD);
+    assert!(harness.run_until(ms(5000), |harness| !harness.players[0].client.is_reconnecting()));
+    assert_eq!(harness.own_id(0), ada);
+}
+
+#[test]
 fn a_session_that_was_kicked_or_replaced_while_out_of_touch_cannot_come_back() {
     for is_kicked in [true, false] {
         let mut harness = kept();

@@ -20,10 +20,12 @@ fn churn(harness: &mut Harness, units: &mut Vec<UnitId>, count: usize, side_m: f
         harness.push(unit, Walk::Along(heading), Facing::from(heading).0);
         true
     });
-    for player in 0..harness.players.len() {
+    for (player, name) in ["man", "wolf"].into_iter().enumerate() {
         if random.random_ratio(1, 20) {
             harness.players[player].client.walk_to(place(random));
-            let (unit, poison) = (harness.own_id(player), Poison { stacks: random.random(), note: "own".into() });
+            // Its client may be reconnecting, and have no unit.
+            let (unit, poison) =
+                (harness.server.locate(name).unwrap().1, Poison { stacks: random.random(), note: "own".into() });
             match random.random() {
                 true => harness.unit(unit).insert((Mana(random.random()), poison)),
                 false => harness.unit(unit).remove::<Poison>(),

@@ -22,11 +22,15 @@ fn every_screen_follows_a_change_of_pace_and_nobody_is_corrected() {
         let mut harness = runners(seed);
         for pace in [0.25, 0.0, 1.0, 0.05, 0.7, 0.0, 0.5, 1.0] {
             harness.server.set_pace(pace);
-            harness.run(ms(3000));
+            // Clients set their clocks by the last two seconds of the game's own time.
+            harness.run(ms(2500).div_f32(if pace > 0.0 { pace } else { 1.0 }));
             let before_m = views_m(&mut harness);
             harness.run(ms(3000));
             for (after_m, before_m) in views_m(&mut harness).into_iter().zip(before_m) {
-                assert!((after_m - before_m - 18.0 * pace).abs() <= 0.9 * pace + 0.2 * pace.ceil(), "{seed}: {pace}");
+                assert!(
+                    (after_m - before_m - 18.0 * pace).abs() <= 0.9 * pace + 0.2 * pace.ceil(),
+                    "{seed}: at {pace}, from {before_m} to {after_m}"
+                );
             }
             assert_eq!(harness.players[0].client.session().pace(), 1.0 - (1.0 - pace));
         }

@@ -49,7 +49,7 @@ fn a_map_that_shrinks_keeps_everyone_on_it() {
 fn those_in_a_deleted_space_go_to_the_first_as_they_are() {
     let mut harness = Harness::new(&app(), ring(["a", "b", "c"]), 1);
     let [ada, bea] = ["ada", "bea"].map(|name| harness.join(Ticket::named(name), BAD));
-    [(ada, "b"), (bea, "b"), (bea, "c")]
+    [(bea, "b"), (bea, "c"), (ada, "b")]
         .into_iter()
         .for_each(|(player, to)| crate::portals::cross(&mut harness, player, to));
     harness.toughen("ada");

@@ -143,7 +143,12 @@ fn every_space_of_the_built_in_game_can_be_played_for_a_while() {
     let mut harness = Harness::new(&app(), game.clone(), 1);
     for space in &game.spaces {
         let player = harness.join(Ticket { space: Some(space.name.clone()), ..Ticket::named(&space.name) }, BAD);
-        let goal_cm = space.map.camps.first().map_or(ivec2(6400, 6400), |camp| camp.bounds.centre_cm());
+        let goal_cm = space
+            .map
+            .camps
+            .iter()
+            .find(|camp| camp.unit != "boar")
+            .map_or(ivec2(6400, 6400), |camp| camp.bounds.centre_cm());
         harness.client(player).go_to(goal_cm.as_vec2() / 100.0);
     }
     harness.run(ms(30_000));

@@ -89,6 +89,7 @@ impl Gateway {
                 self.inbox.push(client, Arrival::Packet(payload, now));
             }
             Received::Disconnected(client) => self.inbox.push(client, Arrival::Disconnected),
+            Received::Displaced(client) => self.inbox.push(client, Arrival::TimedOut),
         }
         Ok(())
     }

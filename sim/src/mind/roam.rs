@@ -12,6 +12,8 @@ const RETURN_MS_MAX: u32 = 15_000;
 const STROLL_MS_MAX: u32 = 10_000;
 /// A pet that is left further behind than this, and so would soon be out of sight, is put beside its summoner.
 const PET_GAP_CM_MAX: f64 = 2500.0;
+/// A pet that is this near to its summoner steps aside, so as not to block them.
+const UNDERFOOT_CM: f64 = 60.0;
 /// With others bound for the same place, it is there within this many of its own radii.
 const ARRIVAL_RADII: f64 = 4.0;
 
@@ -56,7 +58,9 @@ impl<'a> Thinker<'a> {
         self.mind.mode = Mode::Born;
         self.think_again_in(self.clock.ticks_in(FIGHT_THOUGHT_MS));
         let gap_cm = self.gap_cm(master);
-        if gap_cm <= self.ai.follow_cm.into() {
+        if gap_cm < UNDERFOOT_CM.min(f64::from(self.ai.follow_cm) / 2.0) {
+            self.sidestep(master.at_cm);
+        } else if gap_cm <= self.ai.follow_cm.into() {
             self.stand();
         } else if gap_cm > PET_GAP_CM_MAX || !self.go_to(master.at_cm) {
             self.decision.teleport_cm = Some(master.at_cm);

@@ -91,7 +91,7 @@ impl Thinker<'_> {
         }
     }
 
-    fn sidestep(&mut self, to_cm: IVec2) {
+    pub(super) fn sidestep(&mut self, to_cm: IVec2) {
         let ahead = Heading::between(self.own.at_cm, to_cm).unwrap_or_default();
         let aside = Heading::new(ahead.parts().wrapping_add((SIDESTEP_PARTS * self.handedness()) as u16));
         self.mind.way.sidestep_count = self.mind.way.sidestep_count.wrapping_add(1);

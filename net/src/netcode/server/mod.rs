@@ -50,8 +50,10 @@ pub enum Received<'a> {
         /// The payload, decrypted within the datagram's own buffer.
         payload: &'a [u8],
     },
-    /// A client left, or fell silent and is being replaced by a new one at its address.
+    /// A client left.
     Disconnected(ClientId),
+    /// A client fell silent, and is being replaced by a new one at its address.
+    Displaced(ClientId),
 }
 
 /// Every connection on one UDP port. Its `now` is the time since the Unix epoch, and must never go back.
@@ -186,7 +188,7 @@ impl Server {
             }
             // One datagram reports one event, so it is the newcomer's next response that seats it.
             self.slots.remove(occupant);
-            return Ok(Received::Disconnected(occupant));
+            return Ok(Received::Displaced(occupant));
         }
         if self.slots.is_full() {
             self.challenger.deny(&handshake.terms, |datagram| send(from, datagram));

@@ -146,7 +146,7 @@ fn a_restarted_game_replaces_its_old_connection_even_on_a_full_server() {
     let mut restarted = rig.player(1);
     assert_eq!(rig.exchange(&mut restarted), Ok(Event::Nothing));
     rig.advance(TAKEOVER_SILENCE);
-    assert_eq!(rig.exchange(&mut restarted), Ok(Event::Disconnected(old)));
+    assert_eq!(rig.exchange(&mut restarted), Ok(Event::Displaced(old)));
     rig.advance(STEP);
     let Ok(Event::Connected(new)) = rig.exchange(&mut restarted) else { panic!("not connected") };
     assert_ne!(new, old);

@@ -46,6 +46,7 @@ enum Event {
     Connected(ClientId),
     Payload(ClientId, Vec<u8>),
     Disconnected(ClientId),
+    Displaced(ClientId),
 }
 
 struct Rig {
@@ -90,6 +91,7 @@ impl Rig {
             }
             Received::Payload { client, payload } => Event::Payload(client, payload.to_vec()),
             Received::Disconnected(client) => Event::Disconnected(client),
+            Received::Displaced(client) => Event::Displaced(client),
         })
     }
 
