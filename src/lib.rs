@@ -18,6 +18,7 @@ mod http;
 mod journal;
 pub mod lab;
 mod line;
+mod memory;
 mod metronome;
 mod passes;
 mod playtest;

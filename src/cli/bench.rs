@@ -76,7 +76,7 @@ impl Baseline {
             .with_context(|| format!("{}: is not what `bench --json` prints, in UTF-8", file.display()))?;
         let is_alike =
             baseline.scenario.is_none_or(|it| it == scenario) && baseline.players.is_none_or(|it| it == players);
-        ensure!(is_alike, "{}: is of another scenario or number of players", file.display());
+        ensure!(is_alike, "{}: is not of {scenario:?} with {players} players, as this run is", file.display());
         Ok(baseline)
     }
 

@@ -2,7 +2,7 @@
 
 use std::{fs::File, io::BufReader, path::PathBuf, time::Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Map, json};
 
 use super::{Output, profile::cost_table};
@@ -62,9 +62,10 @@ pub(super) fn run(app: &App, Arguments { file, from, to, trace }: Arguments, out
         }
     }
     drop(progress);
-    if pages.is_torn {
-        tracing::warn!("{shown}: is torn or damaged after tick {last_tick}, and the rest is left out");
-    }
+    ensure!(
+        !ticks_ms.is_empty() || pages.is_torn || redo.first_difference.is_some(),
+        "{shown}: has no tick to time: --from is {from}, and the last tick that ran is {last_tick}"
+    );
     if let Some(path) = trace {
         std::fs::write(&path, spans.into_json()).with_context(|| format!("{}: cannot be written", path.display()))?;
     }
@@ -76,7 +77,7 @@ pub(super) fn run(app: &App, Arguments { file, from, to, trace }: Arguments, out
     let tick_hz = redo.finish().with_context(|| format!("{shown}: holds no game"))?.content().game.settings.tick_hz;
     let report = json!({
         "ticks": tick_count,
-        "matches": first_difference.is_none(),
+        "matches": first_difference.is_none() && !pages.is_torn,
         "first_difference": first_difference,
         "tick_ms": tick_ms,
         "systems": systems.iter().map(|(name, ms)| (name.to_string(), json!(ms))).collect::<Map<_, _>>(),
@@ -95,5 +96,6 @@ pub(super) fn run(app: &App, Arguments { file, from, to, trace }: Arguments, out
         );
         lines
     })?;
+    ensure!(!pages.is_torn, "{shown}: is torn or damaged after tick {last_tick}, and the rest could not be run");
     first_difference.map_or(Ok(()), |tick| bail!("tick {tick} is the first that differs from the recording"))
 }

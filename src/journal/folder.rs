@@ -39,7 +39,7 @@ impl Folder {
             let mut attempts = File::options().create(true).append(true).open(self.0.join(ATTEMPTS_FILE))?;
             ensure!(attempts.metadata()?.len() < ATTEMPTS_MAX, "replaying it has crashed the server");
             attempts.write_all(b".")?;
-            let server = replay(app, header, &segments)?;
+            let server = self.replay(app, header, &segments)?;
             server.iter().try_for_each(&is_usable)?;
             fs::remove_file(self.0.join(ATTEMPTS_FILE))?;
             Ok(server)
@@ -87,37 +87,56 @@ impl Folder {
         Ok(paths)
     }
 
-    /// Only the last one is kept.
     fn set_aside(&self) -> io::Result<PathBuf> {
+        let aside = self.clear_aside()?;
+        fs::rename(&self.0, &aside).map(|()| aside)
+    }
+
+    /// Only the last journal that was set aside is kept.
+    fn clear_aside(&self) -> io::Result<PathBuf> {
         let aside = self.0.with_extension("aside");
         if aside.exists() {
             fs::remove_dir_all(&aside)?;
         }
-        fs::rename(&self.0, &aside).map(|()| aside)
+        Ok(aside)
     }
-}
 
-fn replay(app: &App, header: &Header, segments: &[PathBuf]) -> Result<Option<Server>> {
-    let mut redo = Redo::new(app);
-    for (index, path) in segments.iter().enumerate() {
-        let (mut pages, written_by) = PageReader::open(BufReader::new(File::open(path)?))?;
-        if let Some(written_by) = &written_by {
-            ensure!(written_by.build == header.build, "another build wrote it");
-            ensure!(written_by.game == header.game, "it is of another game, {}", written_by.game);
-            while let Some(page) = pages.next_page()? {
-                redo.turn(page)?;
-                ensure!(redo.first_difference.is_none(), "replaying it gave another world");
+    fn replay(&self, app: &App, header: &Header, segments: &[PathBuf]) -> Result<Option<Server>> {
+        let mut redo = Redo::new(app);
+        for (index, path) in segments.iter().enumerate() {
+            let (mut pages, written_by) = PageReader::open(BufReader::new(File::open(path)?))?;
+            if let Some(written_by) = &written_by {
+                ensure!(written_by.build == header.build, "another build wrote it");
+                ensure!(written_by.game == header.game, "it is of another game, {}", written_by.game);
+                while let Some(page) = pages.next_page()? {
+                    redo.turn(page)?;
+                    ensure!(redo.first_difference.is_none(), "replaying it gave another world");
+                }
+            }
+            if pages.is_torn || written_by.is_none() {
+                let server = redo.finish().context("it is torn or damaged within its first checkpoint")?;
+                self.cut_off(&segments[index..], written_by.map(|_| pages.whole_bytes))?;
+                return Ok(Some(server));
             }
         }
-        if pages.is_torn || written_by.is_none() {
-            tracing::info!("{}: its torn tail is cut off", path.display());
-            segments[index + 1..].iter().rev().try_for_each(fs::remove_file)?;
-            match written_by {
-                Some(_) => File::options().write(true).open(path)?.set_len(pages.whole_bytes)?,
-                None => fs::remove_file(path)?,
-            }
-            break;
+        Ok(redo.finish())
+    }
+
+    /// Drops these segments, but for so many bytes of the first. Damage looks like a torn tail, so copies are kept.
+    fn cut_off(&self, segments: &[PathBuf], kept_bytes: Option<u64>) -> io::Result<()> {
+        let aside = self.clear_aside()?;
+        fs::create_dir(&aside)?;
+        let copy = |path: &PathBuf| fs::copy(path, aside.join(path.file_name().unwrap_or_default()));
+        let cut_bytes = segments.iter().map(copy).sum::<io::Result<u64>>()? - kept_bytes.unwrap_or(0);
+        tracing::warn!(
+            "{}: is torn or damaged, so the journal's last {cut_bytes} bytes are cut off; {} has a copy",
+            segments[0].display(),
+            aside.display()
+        );
+        segments[1..].iter().rev().try_for_each(fs::remove_file)?;
+        match kept_bytes {
+            Some(bytes) => File::options().write(true).open(&segments[0])?.set_len(bytes),
+            None => fs::remove_file(&segments[0]),
         }
     }
-    Ok(redo.finish())
 }

@@ -111,12 +111,14 @@ impl JournalThread {
 /// An earlier recording of that name is kept, under the first free number.
 fn begin_recording(path: &Path, header: &[u8]) -> io::Result<File> {
     if path.is_file() && path.metadata()?.len() > 0 {
+        File::open(path)?.try_lock_shared().map_err(|_| io::Error::other("another server is recording to it"))?;
         let mut numbered = (1..).map(|number| path.with_added_extension(number.to_string()));
         let free = numbered.find(|path| !path.exists()).expect("the numbers do not end");
         tracing::info!("the recording that was in {} is now {}", path.display(), free.display());
         std::fs::rename(path, free)?;
     }
     let mut file = File::create(path)?;
+    file.try_lock()?;
     file.write_all(header).map(|()| file)
 }
 

@@ -13,6 +13,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use tracing::{
     Dispatch,
+    dispatcher::with_default,
     field::Field,
     span::{Attributes, EnteredSpan, Id},
 };
@@ -27,13 +28,27 @@ pub(crate) struct Tracer(Option<Dispatch>);
 
 impl Tracer {
     #[inline]
-    pub fn enter(&self, name: &str) -> Option<EnteredSpan> {
-        let dispatch = self.0.as_ref()?;
-        Some(tracing::dispatcher::with_default(dispatch, || tracing::error_span!("lap", name)).entered())
+    pub fn enter(&self, name: &str) -> Option<Lap> {
+        let dispatch = self.0.as_ref()?.clone();
+        let span = with_default(&dispatch, || tracing::error_span!("lap", name).entered());
+        Some(Lap { span: Some(span), dispatch })
     }
 
     pub fn is_on(&self) -> bool {
         self.0.is_some()
+    }
+}
+
+/// A span that is under way.
+pub(crate) struct Lap {
+    span: Option<EnteredSpan>,
+    dispatch: Dispatch,
+}
+
+impl Drop for Lap {
+    fn drop(&mut self) {
+        // A registry closes spans through the default subscriber, which is otherwise that of the logs.
+        with_default(&self.dispatch, || self.span = None);
     }
 }
 

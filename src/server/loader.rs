@@ -53,7 +53,7 @@ pub(super) struct Plan {
 
 enum Job {
     Build(Plan),
-    Free(#[expect(dead_code, reason = "it is only dropped")] Box<Zone>),
+    Free(Box<Zone>),
 }
 
 /// Its queues are bounded by the limit on zones.
@@ -115,10 +115,16 @@ impl Builder {
     }
 
     fn run(&self, job: Job) {
-        if let Job::Build(plan) = job {
-            let space = self.build(&plan);
-            // The server may have stopped meanwhile.
-            drop(self.built.send((plan, space)));
+        match job {
+            Job::Build(plan) => {
+                let space = self.build(&plan);
+                // The server may have stopped meanwhile.
+                drop(self.built.send((plan, space)));
+            }
+            Job::Free(zone) => {
+                drop(zone);
+                crate::memory::give_back();
+            }
         }
     }
 }

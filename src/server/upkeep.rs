@@ -26,6 +26,8 @@ impl Server {
         let restaged = self.swap_content(content);
         self.failures.0.clear();
         let deleted = self.zones.iter().filter(|zone| self.content.game.space(&zone.address.space).is_none());
+        let deleted =
+            deleted.inspect(|zone| tracing::info!(space = ?zone.address.space, "closing, as its map is gone"));
         deleted.map(|zone| zone.id).collect::<Vec<_>>().into_iter().for_each(|zone| self.evacuate(zone));
         for client in self.sessions.welcomed() {
             let resident = self.name_of(client).and_then(|name| self.ledger.residents.get(name));

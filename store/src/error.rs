@@ -21,8 +21,13 @@ pub enum Error {
     #[error("the database's URL {0}")]
     Url(String),
     /// The database cannot be reached or prepared.
-    #[error("cannot open the database: {0}")]
-    Database(String),
+    #[error("cannot open the database {name}: {cause}")]
+    Database {
+        /// Which, without its user or password.
+        name: String,
+        /// What is wrong with it.
+        cause: String,
+    },
     /// A newer release has migrated the database.
     #[error("the database has format {found}, from a newer release; this one knows formats up to {known}")]
     Newer {

@@ -11,6 +11,7 @@ use crate::{Error, Operation, RecordError};
 
 const LOCK_FILE: &str = "lock";
 const ID_FILE: &str = "server-id";
+const DATABASE_FILE: &str = "database";
 const LEFTOVERS_FILE: &str = "unwritten.json";
 const LEFTOVERS_FORMAT: u32 = 1;
 
@@ -84,6 +85,30 @@ impl State {
         read_or_make().map(|id| format!("{id:016x}")).map_err(at(&path))
     }
 
+    /// Refuses any database but the one that unfinished work in this folder is meant for.
+    pub fn check_database(&self, name: &str) -> Result<(), Error> {
+        let path = self.folder.join(DATABASE_FILE);
+        let check = || match read(&path)? {
+            Some(last) if last != name => Err(io::Error::other(format!(
+                "the last run left work unfinished for the database {last}, and this one would use {name}. \
+                 Start and stop once with that one or, if it has only moved, delete this file"
+            ))),
+            _ => Ok(()),
+        };
+        check().map_err(at(&path))
+    }
+
+    /// Until [`untie`](Self::untie), a crash or a leftover write leaves work for this database.
+    pub fn tie_to_database(&self, name: &str) -> Result<(), Error> {
+        let path = self.folder.join(DATABASE_FILE);
+        self.replace(&path, name.as_bytes()).map_err(at(&path))
+    }
+
+    pub fn untie(&self) -> Result<(), Error> {
+        let path = self.folder.join(DATABASE_FILE);
+        self.remove(&path).map_err(at(&path))
+    }
+
     pub fn leftovers(&self) -> Result<Leftovers, Error> {
         let path = self.folder.join(LEFTOVERS_FILE);
         let parse = || {
@@ -94,7 +119,8 @@ impl State {
             }
             Ok(serde_json::from_str::<Versioned<Leftovers>>(&text)?.writes)
         };
-        parse().map_err(at(&path))
+        let advise = |error| io::Error::other(format!("{error}. Mend it, or move it away to start without its writes"));
+        parse().map_err(advise).map_err(at(&path))
     }
 
     /// Replaces the file of leftovers, or removes it if there are none.
@@ -104,12 +130,16 @@ impl State {
             if writes.len() > 0 {
                 return self.replace(&path, &serde_json::to_vec(&Versioned { format: LEFTOVERS_FORMAT, writes })?);
             }
-            match fs::remove_file(&path) {
-                Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-                removed => removed.and_then(|()| self.sync()),
-            }
+            self.remove(&path)
         };
         write().map_err(at(&path))
+    }
+
+    fn remove(&self, path: &Path) -> io::Result<()> {
+        match fs::remove_file(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            removed => removed.and_then(|()| self.sync()),
+        }
     }
 
     /// A crash leaves either the old file or the new one.

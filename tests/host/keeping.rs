@@ -118,10 +118,15 @@ fn edit_segments(state: &Path, edit: impl Fn(&mut Vec<u8>)) {
 }
 
 #[test]
-fn a_torn_tail_is_cut_off() {
+fn a_torn_tail_is_cut_off_and_a_copy_kept() {
     let (names, is_set_aside) =
         names_after_a_kill(|state| edit_segments(state, |bytes| bytes.extend([7, 0, 0, 0, 1, 2, 3])));
-    assert_eq!((names, is_set_aside), (vec!["ada".into(), "totem".into()], false));
+    assert_eq!((names, is_set_aside), (vec!["ada".into(), "totem".into()], true));
+}
+
+#[test]
+fn a_journal_that_is_damaged_from_the_start_is_set_aside() {
+    assert_eq!(names_after_a_kill(|state| edit_segments(state, |bytes| bytes[300] ^= 1)), (vec![], true));
 }
 
 #[test]

@@ -94,3 +94,19 @@ fn bench_compares_with_an_earlier_run_and_fails_past_the_threshold() {
         assert_eq!(stdout.contains("change"), players == 50);
     }
 }
+
+#[test]
+fn a_server_that_logs_can_be_traced_and_so_can_its_recording() {
+    let folder = tempfile::tempdir().unwrap();
+    let [recording, file] = ["game.rec", "trace.json"].map(|name| folder.path().join(name).display().to_string());
+    let server = Serving::start(&format!("--record {recording}"));
+    let take_trace = |command: String| {
+        json_of(&format!("{command} --json --trace {file}"));
+        let trace: Value = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
+        assert_eq!(named(&trace["traceEvents"], "take_steps")["ph"], "X");
+        std::fs::remove_file(&file).unwrap();
+    };
+    take_trace(format!("profile {} --seconds 1", server.console));
+    drop(server);
+    take_trace(format!("replay {recording} --to 5"));
+}

@@ -96,9 +96,9 @@ fn declare<T: Named>(layouts: &mut Vec<Layout>) {
 
 fn watch<T: Component + Named>(world: &mut World, index: usize) -> Watcher {
     let mut changed = world.query_filtered::<(Entity, &T), Changed<T>>();
-    let (mut scratch, mut packed) = (Vec::new(), Bits::default());
+    let (id, mut scratch, mut packed) = (world.register_component::<T>(), Vec::new(), Bits::default());
     Box::new(move |world, roll| {
-        world.removed::<T>().for_each(|entity| roll.withdraw(entity, index));
+        world.removed_with_id(id).for_each(|entity| roll.withdraw(entity, index));
         let newcomers = std::mem::take(&mut roll.newcomers);
         let of_newcomers = newcomers.iter().filter_map(|&entity| Some((entity, world.get::<T>(entity)?)));
         changed.iter(world).chain(of_newcomers).for_each(|(entity, component)| {

@@ -75,9 +75,12 @@ impl<'a> Thinker<'a> {
     /// Calls `each`, in no order, with every other unit whose edge is within reach of its own.
     pub(super) fn look_around(&self, reach_cm: u32, mut each: impl FnMut(Seen<'a>)) {
         let search_cm = reach_cm as i32 + i32::from(self.own.body.radius_cm);
-        self.world.resource::<Bodies>().units_near(self.own.at_cm, search_cm, |unit, entity| {
-            let other = (unit != self.own.id).then(|| Seen::new(self.world.entity(entity))).flatten();
-            other.filter(|other| self.gap_cm(other) <= reach_cm.into()).into_iter().for_each(&mut each);
+        let bodies = self.world.resource::<Bodies>();
+        bodies.units_near(self.own.at_cm, search_cm, |unit, entity| {
+            let (at_cm, body) = bodies.of(entity);
+            if unit != self.own.id && self.distance_cm(at_cm) <= f64::from(search_cm + i32::from(body.radius_cm)) {
+                Seen::new(self.world.entity(entity)).into_iter().for_each(&mut each);
+            }
         });
     }
 

@@ -4,12 +4,15 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
 use super::Thinker;
-use crate::{Heading, Search, Speed, Tick, Walk};
+use crate::{Gait, Heading, Search, Speed, Tick, Walk};
 
 /// A route serves while its goal has moved by less than this, or a fifth of the way there.
 const GOAL_SLACK_CM: f64 = 100.0;
 /// Having found no route, it does not look again for this long.
 const NO_ROUTE_MS: u32 = 1000;
+/// How far off its heading may be before it turns: 15 degrees in the open, and 1 on the way to a corner.
+const OPEN_SLACK_PARTS: u16 = 170;
+const CORNER_SLACK_PARTS: u16 = 11;
 const SIDESTEP_MS: u32 = 200;
 /// A little over a right angle.
 const SIDESTEP_PARTS: i32 = 1100;
@@ -60,9 +63,24 @@ impl Thinker<'_> {
             self.mind.way.sidestep_count = 0;
         }
         self.mind.way.leg = Some((self.own.at_cm, self.clock.tick, distance_cm as u32));
-        self.decision.input.walk = Walk::To(to_cm);
-        self.face(to_cm);
-        self.think_again_in(self.clock.ticks_to_cover(distance_cm, self.speed_cm_per_s()));
+        let ticks = self.clock.ticks_to_cover(distance_cm, self.speed_cm_per_s());
+        let heading = self.heading_for(to_cm);
+        // A goal that moves would be news to every watcher at each thought, and a steady heading is none.
+        let is_last_leg = self.clock.tick + ticks <= self.decision.next_thought + 1;
+        self.decision.input.walk = if is_last_leg { Walk::To(to_cm) } else { Walk::Along(heading) };
+        self.decision.input.facing = heading.into();
+        self.think_again_in(ticks);
+    }
+
+    /// The heading that it has, if that is near enough.
+    fn heading_for(&self, to_cm: IVec2) -> Heading {
+        let exact = Heading::between(self.own.at_cm, to_cm).unwrap_or_default();
+        let slack_parts = if self.mind.way.corners_cm.is_empty() { OPEN_SLACK_PARTS } else { CORNER_SLACK_PARTS };
+        let is_near = |present: &Heading| {
+            Heading::new(present.parts().wrapping_sub(exact.parts()).wrapping_add(slack_parts)).parts()
+                <= 2 * slack_parts
+        };
+        self.own.entity.get().and_then(|&Gait(present)| present).filter(is_near).unwrap_or(exact)
     }
 
     pub(super) fn stand(&mut self) {

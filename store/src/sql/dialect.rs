@@ -50,8 +50,16 @@ const POSTGRES: Dialect = Dialect {
     is_rejection: |code| matches!(code.get(..2), Some("22" | "23" | "54" | "P0" | "XX")),
 };
 
+const POSTGRES_PORT: u16 = 5432;
+/// The parameters of a URL that say which database it is, and the others.
+const POSTGRES_PLACES: [&str; 4] = ["host", "hostaddr", "port", "dbname"];
+const POSTGRES_PARAMETERS: [&str; 8] =
+    ["user", "password", "sslmode", "sslrootcert", "sslcert", "sslkey", "application_name", "options"];
+
 /// A database, and how to talk to it.
 pub struct Target {
+    /// Tells it from other databases, and holds no secret.
+    pub name: String,
     pub dialect: &'static Dialect,
     pub address: AnyConnectOptions,
     /// Run on each new connection.
@@ -61,7 +69,11 @@ pub struct Target {
 impl Target {
     pub fn new(options: &Options) -> Result<Self, Error> {
         let timeout = options.timing.timeout;
-        let Some(url) = &options.url else { return Self::sqlite(&options.state.join(DEFAULT_FILE), None, timeout) };
+        let Some(url) = &options.url else {
+            // It moves with its folder.
+            let target = Self::sqlite(&options.state.join(DEFAULT_FILE), None, timeout)?;
+            return Ok(Self { name: format!("{DEFAULT_FILE} in the state folder"), ..target });
+        };
         match url.split_once(':') {
             Some(("postgres" | "postgresql", _)) => Self::postgres(url, timeout),
             Some(("sqlite", rest)) => {
@@ -94,7 +106,8 @@ impl Target {
             SQLITE_LOG_BYTES / SQLITE_PAGE_BYTES,
             pages_max.unwrap_or(u32::MAX),
         );
-        Ok(Self { dialect: &SQLITE, address: parse(&format!("sqlite:{escaped}?mode=rwc"))?, settings })
+        let name = format!("sqlite:{}", path.display());
+        Ok(Self { name, dialect: &SQLITE, address: parse(&format!("sqlite:{escaped}?mode=rwc"))?, settings })
     }
 
     /// The timeouts are set on the server too, so that a connection that was cut off does not keep its locks.
@@ -106,7 +119,23 @@ impl Target {
              SET client_min_messages = warning;
              SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';"
         );
-        Ok(Self { dialect: &POSTGRES, address: parse(url)?, settings })
+        let address = parse(url)?;
+        let parts = &address.database_url;
+        // The driver would log any other with its value, which may be a password.
+        let is_known = |key: &str| POSTGRES_PARAMETERS.contains(&key) || POSTGRES_PLACES.contains(&key);
+        if let Some((key, _)) = parts.query_pairs().find(|(key, _)| !is_known(key)) {
+            let known = [&POSTGRES_PLACES[..], &POSTGRES_PARAMETERS].concat().join(", ");
+            return Err(Error::Url(format!("has the parameter `{key}`, which is none of {known}")));
+        }
+        let places = parts.query_pairs().filter(|(key, _)| POSTGRES_PLACES.contains(&&**key));
+        let places: String = places.map(|(key, value)| format!(" {key}={value}")).collect();
+        let (host, port) = (parts.host_str().unwrap_or_default(), parts.port().unwrap_or(POSTGRES_PORT));
+        Ok(Self {
+            name: format!("postgres://{host}:{port}{}{places}", parts.path()),
+            dialect: &POSTGRES,
+            address,
+            settings,
+        })
     }
 }
 

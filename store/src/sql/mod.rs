@@ -14,12 +14,12 @@ mod records;
 
 use std::collections::{HashMap, HashSet};
 
-use self::dialect::Target;
+pub use self::dialect::Target;
 pub use self::leases::{Audit, Held};
 pub use self::link::Fault;
 use self::link::Link;
 use crate::job::{CallerId, Job};
-use crate::{Error, Options, Outcome, Owner, Timing};
+use crate::{Error, Outcome, Owner, Timing};
 
 /// What a committed batch came to.
 #[derive(Default)]
@@ -43,20 +43,20 @@ pub struct Database {
 }
 
 impl Database {
-    pub async fn open(options: &Options, server_id: String) -> Result<Self, Error> {
+    pub async fn open(target: Target, timing: Timing, server_id: String) -> Result<Self, Error> {
         /// SQLite turns away, without waiting, one of two servers that make its file at once.
         const ATTEMPTS_MAX: u32 = 5;
 
-        let mut database = Self { target: Target::new(options)?, server_id, timing: options.timing, link: None };
-        let give_up_at = tokio::time::Instant::now() + options.timing.timeout;
+        let mut database = Self { target, server_id, timing, link: None };
+        let give_up_at = tokio::time::Instant::now() + timing.timeout;
         let mut attempts = 1;
         let found = loop {
             match database.migrate().await {
                 Ok(found) => break found,
                 Err(_) if attempts < ATTEMPTS_MAX && tokio::time::Instant::now() < give_up_at => attempts += 1,
-                Err(fault) => return Err(Error::Database(fault.to_string())),
+                Err(fault) => return Err(Error::Database { name: database.target.name, cause: fault.to_string() }),
             }
-            tokio::time::sleep(options.timing.retry_min * attempts).await;
+            tokio::time::sleep(timing.retry_min * attempts).await;
         };
         if found > migrate::FORMAT { Err(Error::Newer { found, known: migrate::FORMAT }) } else { Ok(database) }
     }

@@ -14,7 +14,7 @@ use tracing::{info, warn};
 use self::desk::Desk;
 pub use self::desk::{Channels, Message, Published};
 use crate::job::Job;
-use crate::sql::{Audit, Database, Fault, Held};
+use crate::sql::{Audit, Database, Fault, Held, Target};
 use crate::state::State;
 use crate::{Error, Options, Timing};
 
@@ -45,7 +45,11 @@ pub async fn run(options: Options, channels: Channels, opened: Sender<()>) -> Re
     let state = State::lock(&options.state)?;
     let mut desk = Desk::new(channels, timing.answer);
     desk.backlog.restore(state.leftovers()?);
-    let database = Database::open(&options, state.server_id()?).await?;
+    let target = Target::new(&options)?;
+    let name = target.name.clone();
+    state.check_database(&name)?;
+    let database = Database::open(target, timing, state.server_id()?).await?;
+    state.tie_to_database(&name)?;
     desk.publish();
     // `Store::open` is waiting for this.
     let _ = opened.send(());
@@ -109,8 +113,9 @@ impl Worker {
         self.state.keep(&leftovers)?;
         if leftovers.len() > 0 {
             warn!("{} writes did not reach the database, and are kept for the next start", leftovers.len());
+            return Ok(());
         }
-        Ok(())
+        self.state.untie()
     }
 
     /// Writes what is ready, and with `flush` also what would be due by then. After a failure it pauses.

@@ -57,7 +57,7 @@ fn kept_writes_that_cannot_be_read_are_refused_and_left_alone() {
 fn a_bad_url_is_refused_without_showing_its_password() {
     let database = Database::new();
     let urls = ["mysql://me:hunter2@host/db", "postgres://me:hunter2@host:port/db", "postgres://me:1/hunter2@host/db"];
-    for url in urls {
+    for url in urls.into_iter().chain(["postgres://me@localhost/db?sslpassword=hunter2"]) {
         let options = Options { url: Some(url.into()), ..database.options("a") };
         let error = error_of(options.clone());
         assert!(matches!(error, Error::Url(_)), "{error}");
@@ -77,4 +77,15 @@ fn a_database_of_format_1_opens() {
     assert_eq!(server.transact(42, [add("gold", 50)]), Ok(vec![record("150", 2)]));
     assert_eq!(server.transact(43, []), Err(RecordError::Conflict { key: "gold".into(), version: 2 }));
     assert_eq!(server.transact(44, [get("gold"), add("new", 1)]), Ok(vec![record("150", 2), record("1", 6)]));
+}
+
+#[test]
+fn another_database_is_refused_after_a_crash_but_not_after_a_clean_stop() {
+    let database = Database::new();
+    let url = Some(format!("sqlite:{}", database.state("a").join("other.db").display()));
+    let other = Options { url, ..database.options("a") };
+    drop(database.open("a"));
+    assert!(error_of(other.clone()).to_string().contains("left work unfinished"));
+    database.open("a").close();
+    tickwright_store::Store::open(other).unwrap().close().unwrap();
 }
