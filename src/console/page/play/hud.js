@@ -109,8 +109,8 @@ export class Hud {
 
   /** @param {string} tone @param {string} text */
   #write(tone, text) {
-    this.#log.prepend(make("li", tone, text));
-    if (this.#log.children.length > LOG_LINES_MAX) this.#log.lastElementChild?.remove();
+    this.#log.append(make("li", tone, text));
+    if (this.#log.children.length > LOG_LINES_MAX) this.#log.firstElementChild?.remove();
   }
 }
 
