@@ -46,7 +46,6 @@ export class Header {
     this.#root.classList.toggle("over-budget", tick_ms.p99 > 1000 / tick_hz);
     this.#root.classList.toggle("slowed", pace !== 1);
     setText(this.#pause, this.#isPaused ? "Resume" : "Pause");
-    this.#step.disabled = !this.#isPaused;
     if (pace > 0 && document.activeElement !== this.#pace) {
       this.#offerPaces([...new Set([...PACES, pace])]);
       this.#pace.value = String(pace);

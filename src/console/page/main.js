@@ -24,7 +24,8 @@ import { WorldView } from "./world/view.js";
  *
  * @typedef {object} Shell What a view can ask of the page.
  * @property {() => void} hurry Polls now.
- * @property {(...request: Parameters<typeof api.post>) => Promise<void>} act Posts, and shows any refusal.
+ * @property {(...request: Parameters<typeof api.post>) => Promise<boolean>} act Posts, and shows any refusal.
+ *   It answers whether the action was done.
  */
 
 const STATUS_EVERY_MS = 500;
@@ -36,8 +37,9 @@ const poller = new Poller(noteFailure);
 const shell = {
   hurry: () => poller.hurry(),
   async act(action, body) {
-    await api.post(action, body).catch((error) => toast("bad", "That was not done", [error.message]));
+    const answer = await api.post(action, body).catch((error) => toast("bad", "That was not done", [error.message]));
     poller.hurry();
+    return answer !== undefined;
   },
 };
 
@@ -61,7 +63,7 @@ async function readStatus() {
   const before = lastStatus && lastStatus.tick <= status.tick ? lastStatus : undefined;
   if (!before || saveOf(before) !== saveOf(status)) {
     const tables = await api.tables();
-    if (before) announceSave(tables, before.data_version !== status.data_version);
+    if (before && shown !== "tables") announceSave(tables, before.data_version !== status.data_version);
     for (const view of Object.values(views)) view.showTables?.(tables);
   }
   lastStatus = status;

@@ -4,7 +4,7 @@ import { api } from "./api.js";
 import { select, setFields, setItems } from "./dom.js";
 import { formatAgo } from "./format.js";
 import { Table } from "./table.js";
-import { toast } from "./toast.js";
+import { clearToasts, toast } from "./toast.js";
 
 /** @import { TableError, Tables, UnitRow } from "./api.js" */
 
@@ -40,6 +40,11 @@ export class TablesView {
     { title: "Playable", value: (row) => (row.is_playable ? "yes" : "no") },
     { title: "Radius", value: (row) => row.radius_m, format: (metres) => `${metres.toFixed(2)} m` },
   ]);
+
+  /** News of a save would cover the same news here. */
+  enter() {
+    clearToasts();
+  }
 
   /** @param {Tables} tables */
   showTables({ version, edition, changed_ago_s, changes, errors, units, spaces }) {

@@ -6,6 +6,10 @@ const SHOWN_MS = { good: 5000, bad: 10_000 };
 const TOASTS_MAX = 4;
 const LINES_MAX = 4;
 
+export function clearToasts() {
+  select("#toasts", HTMLElement).replaceChildren();
+}
+
 /** @param {"good" | "bad"} tone @param {string} title @param {string[]} lines */
 export function toast(tone, title, lines = []) {
   const shown = lines.slice(0, LINES_MAX);

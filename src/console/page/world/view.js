@@ -4,10 +4,11 @@ import { Refusal, api } from "../api.js";
 import { isSpokenFor, select, setFields, setOptions } from "../dom.js";
 import { formatPlace, plural } from "../format.js";
 import { Ground } from "../ground.js";
+import { toast } from "../toast.js";
 import { inspect } from "./inspector.js";
 import { LiveMap } from "./map.js";
 
-/** @import { Space, Tables, UnitDetail } from "../api.js" */
+/** @import { Space, Status, Tables, UnitDetail } from "../api.js" */
 /** @import { Point } from "../surface.js" */
 /** @import { Crowd } from "./crowd.js" */
 /** @typedef {"inspect" | "spawn" | "teleport"} Tool What a click on the map does. */
@@ -40,6 +41,7 @@ export class WorldView {
   /** The id of the space that was asked for. */
   #wantedSpace = "";
   #isMapStale = true;
+  #isPaused = false;
   /** @type {UnitDetail | undefined} */
   #inspected;
   /** @type {Tool} */
@@ -69,6 +71,11 @@ export class WorldView {
   enter(parameters) {
     this.#wantedSpace = parameters.get("space") ?? this.#wantedSpace;
     if (parameters.has("space")) this.#mark(parameters.has("unit") ? Number(parameters.get("unit")) : undefined);
+  }
+
+  /** @param {Status} status */
+  showStatus({ pace }) {
+    this.#isPaused = pace === 0;
   }
 
   /** @param {Tables} tables */
@@ -152,11 +159,19 @@ export class WorldView {
       const count = select("#spawn-count", HTMLInputElement).valueAsNumber || 1;
       void this.#shell.act("spawn", { space_id, unit: this.#spawnUnit.value, at, team, count });
     } else if (this.#tool === "teleport") {
-      void this.#shell.act("teleport", { space_id, unit: marked?.id, at });
+      void this.#teleport({ space_id, unit: marked?.id, at });
       this.#take("inspect");
     } else {
       this.#mark(crowd.nearest(at, PICK_REACH_PX / (camera?.pxPerM ?? 1)));
       this.#shell.hurry();
+    }
+  }
+
+  /** A player is moved on their own timeline, which stands still in a pause. @param {object} order */
+  async #teleport(order) {
+    const isPlayer = this.#inspected?.is_player;
+    if ((await this.#shell.act("teleport", order)) && isPlayer && this.#isPaused) {
+      toast("good", "The game is paused", ["The player will move when you step or resume it."]);
     }
   }
 }
