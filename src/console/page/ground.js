@@ -32,7 +32,7 @@ export class Ground {
   }
 
   /** @param {Surface} surface @param {Camera} camera @param {Barrier[]} barriers */
-  draw(surface, camera, barriers) {
+  draw(surface, camera, barriers, { showsCamps = true } = {}) {
     const { left, top, right, bottom } = this.bounds;
     const corner = camera.project([left, top]);
     /** @type {[number, number]} */
@@ -43,7 +43,7 @@ export class Ground {
     surface.context.imageSmoothingEnabled = size[0] < this.#tiles.width;
     surface.context.drawImage(this.#tiles, ...corner, ...size);
     this.#drawWalls(surface, camera);
-    this.#drawMarks(surface, camera);
+    this.#drawMarks(surface, camera, showsCamps);
     for (const { from, to, radius_m } of barriers) {
       const widthPx = Math.max(2, 2 * radius_m * camera.pxPerM);
       surface.line([camera.project(from), camera.project(to)], "barrier", { widthPx, opacity: 0.8 });
@@ -89,9 +89,10 @@ export class Ground {
     context.stroke();
   }
 
-  /** @param {Surface} surface @param {Camera} camera */
-  #drawMarks(surface, camera) {
+  /** @param {Surface} surface @param {Camera} camera @param {boolean} showsCamps */
+  #drawMarks(surface, camera, showsCamps) {
     for (const { class: kind, label, box: [x0, y0, x1, y1] } of this.map.marks) {
+      if (kind === "camp" && !showsCamps) continue;
       const colour = MARK_COLOURS[kind] ?? "muted";
       const [[left, top], [right, bottom]] = [camera.project([x0, y0]), camera.project([x1, y1])];
       // A mark may be a point.

@@ -46,6 +46,11 @@ export class Controls {
     });
   }
 
+  /** The place under the pointer. */
+  get cursor() {
+    return this.#pointerPx && this.#camera.unproject(this.#pointerPx);
+  }
+
   /** The ground moves under a still pointer, so this is for every frame. @param {number} nowMs */
   update(nowMs) {
     if (nowMs - this.#cursorSentMs < CURSOR_EVERY_MS) return;
@@ -82,8 +87,8 @@ export class Controls {
   }
 
   #point() {
-    if (!this.#pointerPx) return;
-    const cursor = this.#camera.unproject(this.#pointerPx);
+    const { cursor } = this;
+    if (!cursor) return;
     this.#play({ cursor });
     if (this.#isDragging) this.#play({ walk_to: cursor });
   }

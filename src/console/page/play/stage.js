@@ -10,8 +10,12 @@ import { Surface } from "../surface.js";
 
 const FIRST_PX_PER_M = 26;
 const BAR_PX = { width: 44, height: 4 };
-const FLOATER = { lifeMs: 1100, risePx: 44, spreadPx: 26, countMax: 200 };
-/** Only the nearest have their names and buffs written, so that a crowd stays legible. */
+const PLAIN_BAR_PX = { width: 20, height: 3 };
+const HOVER_REACH_PX = 6;
+const FLOATER = { lifeMs: 1100, risePx: 44, countMax: 200 };
+/** Numbers take these ways in turn, so that those which come together part. */
+const FLOATER_DRIFTS_PX = [-24, 24, -60, 60];
+/** Only the nearest players have their names and buffs written, so that a crowd stays legible. */
 const NAMEPLATES_MAX = 40;
 /** Auras pulse all the time, so help is the faintest. */
 const AREA_STYLES = {
@@ -23,8 +27,11 @@ const AREA_EDGE_BOOST = 4;
 
 export class Stage {
   camera = new Camera({ left: 0, top: 0, right: 1, bottom: 1 }, { widthPx: FIRST_PX_PER_M, heightPx: FIRST_PX_PER_M });
+  /** A unit that is no player goes by the name of its row. @type {Set<string>} */
+  monsterNames = new Set();
   /** @type {{ text: string, at: Point, colour: Colour, isOwn: boolean, bornMs: number, driftPx: number }[]} */
   #floaters = [];
+  #floatedCount = 0;
   #canvas;
 
   /** @param {HTMLCanvasElement} canvas */
@@ -41,22 +48,22 @@ export class Stage {
       colour: is_heal ? "good" : to.is_own ? "bad" : from.is_own ? "warn" : "muted",
       isOwn: from.is_own || to.is_own,
       bornMs: performance.now(),
-      driftPx: (2 * Math.random() - 1) * FLOATER.spreadPx,
+      driftPx: FLOATER_DRIFTS_PX[this.#floatedCount++ % FLOATER_DRIFTS_PX.length],
     });
     if (this.#floaters.length > FLOATER.countMax) this.#floaters.shift();
   }
 
   /**
    * @param {Frame | undefined} frame @param {number} nowMs
-   * @param {{ ground?: Ground, rangeM?: number, showsGhost: boolean }} extras
+   * @param {{ ground?: Ground, rangeM?: number, cursor?: Point, showsGhost: boolean }} extras
    */
-  draw(frame, nowMs, { ground, rangeM, showsGhost }) {
+  draw(frame, nowMs, { ground, rangeM, cursor, showsGhost }) {
     const { camera } = this;
     const surface = new Surface(this.#canvas);
     if (!frame) return;
     const [own] = frame.units;
     camera.centre(own.at, surface);
-    ground?.draw(surface, camera, frame.barriers);
+    ground?.draw(surface, camera, frame.barriers, { showsCamps: false });
     for (const area of frame.areas) this.#area(surface, area);
     if (rangeM) surface.ring(camera.project(own.at), rangeM * camera.pxPerM, "accent", { dashed: true });
     frame.route.forEach((corner, index) => {
@@ -73,11 +80,27 @@ export class Stage {
       surface.disc(camera.project(at), 9, "warn", { opacity: 0.25 });
       surface.disc(camera.project(at), 4, "warn");
     }
-    // The nearest go on top, and the player needs no telling who they are.
-    for (const [index, unit] of [...frame.units.entries()].reverse()) {
-      this.#plate(surface, unit === own ? { ...own, name: "" } : unit, index < NAMEPLATES_MAX);
-    }
+    this.#plates(surface, frame, cursor);
     this.#numbers(surface, nowMs);
+  }
+
+  /**
+   * Players have words, and so has one monster: that under the cursor, or else the target.
+   * @param {Surface} surface @param {Frame} frame @param {Point | undefined} cursor
+   */
+  #plates(surface, { units: [own, ...others], target }, cursor) {
+    const aimedAt = others.find(({ id }) => id === target);
+    const singledOut = [aimedAt, ...others].find((unit) => unit && cursor && this.#isUnder(cursor, unit)) ?? aimedAt;
+    const players = others.filter(({ name }) => !this.monsterNames.has(name)).slice(0, NAMEPLATES_MAX);
+    // Later ones go on top, so the nearest come last. The player needs no telling who they are.
+    const worded = new Set([...players.reverse(), { ...own, name: "" }, ...(singledOut ? [singledOut] : [])]);
+    for (const unit of others.reverse()) if (!worded.has(unit)) this.#plate(surface, unit, false);
+    for (const unit of worded) this.#plate(surface, unit, true);
+  }
+
+  /** @param {Point} cursor @param {Figure} unit */
+  #isUnder([x, y], { at, radius_m }) {
+    return Math.hypot(at[0] - x, at[1] - y) <= radius_m + HOVER_REACH_PX / this.camera.pxPerM;
   }
 
   /** @param {Surface} surface @param {Area} area */
@@ -119,13 +142,14 @@ export class Stage {
   #plate(surface, { name, at, radius_m, is_ally, health, max_health, buffs, cast }, hasWords) {
     const [x, y] = this.camera.project(at);
     if (x < -BAR_PX.width || y < 0 || x > surface.widthPx + BAR_PX.width || y > surface.heightPx + BAR_PX.width) return;
-    const reachPx = radius_m * this.camera.pxPerM + 8;
+    const reachPx = radius_m * this.camera.pxPerM + (hasWords ? 8 : 3);
+    const { width, height } = hasWords ? BAR_PX : PLAIN_BAR_PX;
     /** @param {number} top @param {number} share @param {Colour} colour */
     const bar = (top, share, colour) => {
-      surface.box([x - BAR_PX.width / 2, top], [BAR_PX.width, BAR_PX.height], "border");
-      surface.box([x - BAR_PX.width / 2, top], [BAR_PX.width * Math.min(1, share), BAR_PX.height], colour);
+      surface.box([x - width / 2, top], [width, height], "border");
+      surface.box([x - width / 2, top], [width * Math.min(1, share), height], colour);
     };
-    if (health > 0) bar(y - reachPx - BAR_PX.height, health / max_health, is_ally ? "good" : "bad");
+    if (health > 0) bar(y - reachPx - height, health / max_health, is_ally ? "good" : "bad");
     if (cast) bar(y + reachPx, cast.fill, "warn");
     if (!hasWords) return;
     surface.label(name, [x, y - reachPx - 13], health > 0 ? "ink" : "muted");

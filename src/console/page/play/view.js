@@ -52,6 +52,7 @@ export class PlayView {
 
   /** @param {import("../api.js").Tables} tables */
   showTables({ units, player_unit, spaces, first_space }) {
+    this.#stage.monsterNames = new Set(units.map(({ id, name }) => name ?? id));
     const playable = units.filter((unit) => unit.is_playable || unit.id === player_unit);
     setOptions(this.#unit, playable.map(({ id, name }) => [id, name ?? id]), player_unit);
     setOptions(this.#space, spaces.map((name) => [name, name]), first_space);
@@ -67,6 +68,7 @@ export class PlayView {
     this.#stage.draw(frame, nowMs, {
       ground: this.#map?.space === frame?.space ? this.#map?.ground : undefined,
       rangeM: frame?.skills[this.#hud.hoveredSlot]?.range_m,
+      cursor: this.#controls.cursor,
       showsGhost: this.#showsGhost.checked,
     });
     if (frame) this.#controls.update(nowMs);
