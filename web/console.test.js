@@ -138,12 +138,33 @@ consoleTest("two tabs fight, a saved table takes effect, and a broken one is rep
   await shows(ada, ".toast.bad", "effects.csv, row 2, amount");
   await go(bob, "Tables");
   await shows(bob, "#errors tr", /effects.csv2amount/);
+  assert.equal(await bob.locator(".toast").count(), 0);
 
   save("effects.csv", effects(5000));
   await shows(ada, ".toast.good", "Tables reloaded");
   await shows(bob, "#changes li", "5000");
   assert.equal(await bob.locator("#errors td").count(), 0);
   await zapUntil(ada, "ada killed bob");
+});
+
+consoleTest("two tabs chat, and the newest line is by the box", async ({ open }) => {
+  const [ada, bob] = [await joinAs(open, "ada"), await joinAs(open, "bob")];
+  const say = async (page, text) => {
+    await page.keyboard.press("Enter");
+    await page.keyboard.type(text);
+    await page.keyboard.press("Enter");
+  };
+  await say(ada, MARKUP);
+  await shows(bob, "#combat-log li", `ada: ${MARKUP}`);
+  await say(bob, "/whisper ada 1 sword");
+  await shows(ada, "#combat-log li", "[to ada] bob: 1 sword");
+
+  // Had the 1 been taken for a skill's key, there would be a hit too.
+  const lines = ada.locator("#combat-log li");
+  assert.deepEqual(await lines.allTextContents(), [`ada: ${MARKUP}`, "[to ada] bob: 1 sword"]);
+  const [older, newer] = [await lines.first().boundingBox(), await lines.last().boundingBox()];
+  const box = await ada.getByLabel("Chat").boundingBox();
+  assert.ok(older.y < newer.y && box.y - newer.y < 2 * newer.height);
 });
 
 consoleTest("a name that is markup stays text in every view", async ({ open, save }) => {

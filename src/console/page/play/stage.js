@@ -90,7 +90,8 @@ export class Stage {
    */
   #plates(surface, { units: [own, ...others], target }, cursor) {
     const aimedAt = others.find(({ id }) => id === target);
-    const singledOut = [aimedAt, ...others].find((unit) => unit && cursor && this.#isUnder(cursor, unit)) ?? aimedAt;
+    const hovered = cursor && [aimedAt, ...others].find((unit) => unit?.health && this.#isUnder(cursor, unit));
+    const singledOut = hovered ?? aimedAt;
     const players = others.filter(({ name }) => !this.monsterNames.has(name)).slice(0, NAMEPLATES_MAX);
     // Later ones go on top, so the nearest come last. The player needs no telling who they are.
     const worded = new Set([...players.reverse(), { ...own, name: "" }, ...(singledOut ? [singledOut] : [])]);

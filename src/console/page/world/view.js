@@ -171,7 +171,7 @@ export class WorldView {
   async #teleport(order) {
     const isPlayer = this.#inspected?.is_player;
     if ((await this.#shell.act("teleport", order)) && isPlayer && this.#isPaused) {
-      toast("good", "The game is paused", ["The player will move when you step or resume it."]);
+      toast("good", "The game is paused", ["The player will move after a few steps, or when you resume."]);
     }
   }
 }
