@@ -205,8 +205,8 @@ consoleTest("the world can be spawned into, inspected, paused and stepped", asyn
   const clickMap = (x, y) => page.locator("#map").click({ position: { x, y } });
   const inspects = (x, y) => async () => {
     await clickMap(x, y);
-    await sleep(300);
-    return page.locator("#inspector").isVisible();
+    // Another click would start the asking over, so this one is given time.
+    return page.locator("#inspector").waitFor({ timeout: 5000 }).then(() => true, () => false);
   };
   await shows(page, '[data-field="count"]', "0 units");
   await page.getByRole("button", { name: "Place on the map" }).click();
