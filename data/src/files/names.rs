@@ -29,6 +29,12 @@ pub fn narrowed(c: char) -> char {
     }
 }
 
+/// Whether one letter is added, dropped, changed or swapped with its neighbour. `meant` is in lower case.
+pub fn is_slip(typed: &str, meant: &str) -> bool {
+    let typed = typed.trim();
+    typed.len() <= meant.len() + 1 && strsim::osa_distance(&typed.to_lowercase(), meant) == 1
+}
+
 /// The valid name that was most likely meant.
 pub fn nearest<'a>(name: &str, valid: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let name = shortened(name).to_lowercase();
@@ -47,6 +53,10 @@ pub fn hint<'a>(name: &str, valid: impl IntoIterator<Item = &'a str>) -> String 
 
 pub fn suggestion(meant: Option<impl AsRef<str>>) -> String {
     meant.map(|meant| format!("; did you mean {}?", quoted(meant.as_ref()))).unwrap_or_default()
+}
+
+pub fn misspelt_property(meant: &str) -> String {
+    format!("unknown property{}", suggestion(Some(meant)))
 }
 
 /// Makes suggestions from a large table as quickly as from a small one.

@@ -119,6 +119,10 @@ impl Place {
         &self.file
     }
 
+    pub fn column(&self) -> &str {
+        self.column.as_deref().unwrap_or_default()
+    }
+
     pub fn problem(&self, message: impl Into<String>) -> Problem {
         Problem { file: self.file.to_string(), line: self.line, column: self.column.clone(), message: message.into() }
     }

@@ -1,4 +1,5 @@
 //! Checks what no map can on its own: that its camps name units, and that its portals lead somewhere.
+//! Starts are checked here too, since a lone map loses the portals that leave it.
 
 use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap};
@@ -9,10 +10,11 @@ use glam::IVec2;
 
 use super::names::{Suggester, quoted};
 use super::problem::{Errors, Place};
-use crate::{Destination, Game, SpaceDef};
+use crate::{Bounds, Destination, Game, SpaceDef};
 
 impl Game {
-    /// Lists every camp of an unknown unit, and every portal that leads nowhere.
+    /// Lists every camp of an unknown unit, every portal that leads nowhere, and every start or destination that lies
+    /// inside a portal or a closed gate.
     ///
     /// [`load`](Self::load) and [`reload`](Self::reload) do this themselves. Call it after
     /// [`with_map`](Self::with_map).
@@ -29,6 +31,7 @@ pub fn check(game: &Game, unreadable: &BTreeSet<String>, errors: &mut Errors) {
     if game.tables.units.iter().len() > 0 {
         check_camps(game, errors);
     }
+    check_starts(game, errors);
     check_portals(game, unreadable, errors);
 }
 
@@ -39,6 +42,16 @@ fn check_camps(game: &Game, errors: &mut Errors) {
         for camp in space.map.camps.iter().filter(|camp| units.find(&camp.unit).is_none()) {
             let message = format!("there is no unit {}{}", quoted(&camp.unit), suggester.hint(&camp.unit));
             errors.push(place_of(space, "camp", camp).part("unit").problem(message));
+        }
+    }
+}
+
+fn check_starts(game: &Game, errors: &mut Errors) {
+    for space in &game.spaces {
+        for start in &space.map.starts {
+            if let Some(message) = fault_of_area(space, start.bounds) {
+                errors.push(place_of(space, "start", start).problem(message));
+            }
         }
     }
 }
@@ -56,7 +69,7 @@ fn check_portals(game: &Game, unreadable: &BTreeSet<String>, errors: &mut Errors
             };
             let led_to = &game.spaces[index];
             let fault = match (portal.destination(&led_to.map), &portal.at) {
-                (Some(arrival), _) if arrival.size_cm() == IVec2::ZERO => fault_of_point(led_to, arrival.min_cm),
+                (Some(arrival), _) => fault_of_arrival(led_to, arrival),
                 (None, Some(Destination::Mark(name))) => {
                     let suggester = marks.entry(index).or_insert_with(|| Suggester::new(led_to.map.marks.keys()));
                     Some(unknown_mark(led_to, name, suggester))
@@ -68,6 +81,21 @@ fn check_portals(game: &Game, unreadable: &BTreeSet<String>, errors: &mut Errors
             }
         }
     }
+}
+
+fn fault_of_arrival(space: &SpaceDef, arrival: Bounds) -> Option<String> {
+    let of_point = if arrival.size_cm() == IVec2::ZERO { fault_of_point(space, arrival.min_cm) } else { None };
+    of_point.or_else(|| fault_of_area(space, arrival))
+}
+
+/// Players should not appear where all the ground belongs to a portal or a closed gate.
+fn fault_of_area(space: &SpaceDef, area: Bounds) -> Option<String> {
+    let inside = |object: Place| format!("lies inside {} of {}", object.column(), quoted(&space.name));
+    if let Some(portal) = space.map.portals.iter().find(|portal| portal.bounds.encloses(area)) {
+        return Some(format!("{}; have players appear beside it", inside(place_of(space, "portal", portal))));
+    }
+    let gate = space.map.gates.iter().find(|gate| !gate.starts_open && gate.bounds.encloses(area))?;
+    Some(format!("{}, which starts closed; have players appear beside it", inside(place_of(space, "gate", gate))))
 }
 
 fn fault_of_point(space: &SpaceDef, at_cm: IVec2) -> Option<String> {

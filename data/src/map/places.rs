@@ -25,6 +25,11 @@ impl Bounds {
         at_cm.cmpge(self.min_cm).all() && at_cm.cmple(self.max_cm).all()
     }
 
+    /// Whether all of another lies inside, or on an edge.
+    pub fn encloses(self, other: Self) -> bool {
+        self.contains(other.min_cm) && self.contains(other.max_cm)
+    }
+
     /// The middle, rounded towards the top left.
     pub fn centre_cm(self) -> IVec2 {
         self.min_cm + self.size_cm() / 2
@@ -37,7 +42,7 @@ impl Bounds {
 }
 
 /// Where players appear.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Start {
     /// Where it is.
     pub bounds: Bounds,
@@ -100,7 +105,7 @@ impl Portal {
 }
 
 /// A wall that opens and closes.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Gate {
     /// The name by which it is opened and closed from outside, which other gates may share.
     pub name: Option<String>,

@@ -44,7 +44,7 @@ fn every_problem_of_a_tmx_map_has_its_line() {
 fn a_json_map_gives_a_line_or_a_path() {
     assert_problems(map(&[("a.tmj", tmj("'layers':[\n{'width':'wide'}]"))]), &["a.tmj:3: "]);
     let layers = "'layers':[{'type':'group','name':'town','layers':[\
-        {'type':'objectgroup','name':'places','objects':[{'id':7,'type':'start','x':900}]}]}]";
+        {'type':'objectgroup','name':'places','objects':[{'id':7,'type':'collision','x':9e9,'width':5,'height':5}]}]}]";
     assert_problems(map(&[("a.tmj", tmj(layers))]), &["a.tmj: layer town/layer places/object 7: "]);
 }
 

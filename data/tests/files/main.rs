@@ -6,6 +6,7 @@ mod combat;
 mod formulas;
 mod levels;
 mod maps;
+mod mistakes;
 mod monsters;
 mod places;
 mod real_files;

@@ -22,7 +22,7 @@ pub struct MapSource {
     text: Fingerprint,
     /// The tilesets and templates that it names, with their texts.
     pub links: Vec<(PathBuf, Fingerprint)>,
-    /// Where each camp and portal is, by its value, which unlike its index outlasts the removal of another.
+    /// Where each start, camp, portal and gate is, by its value, which unlike its index outlasts the removal of another.
     places: HashMap<Fingerprint, Place>,
     /// The names that are no marks because several objects have them.
     pub shared_names: BTreeSet<String>,

@@ -12,6 +12,7 @@ use super::places::{self, Class, Marker};
 use super::tileset::{self, TileRef, Tilesets};
 use crate::Map;
 use crate::files::maps::MapSource;
+use crate::files::names::misspelt_property;
 use crate::files::problem::Errors;
 
 pub fn compile(
@@ -21,6 +22,9 @@ pub fn compile(
     errors: &mut Errors,
 ) -> Option<Map> {
     let is_instanced = errors.check(document.properties.is_set("instanced")).unwrap_or_default();
+    if let Some(slip) = document.properties.slips_of("instanced").next() {
+        errors.push(slip.place.problem(misspelt_property("instanced")));
+    }
     let canvas = errors.check(Canvas::new(&document));
     let tilesets = links.map_tilesets(document.tilesets, errors);
     let mut compiler =
@@ -90,6 +94,9 @@ impl Compiler<'_, '_> {
             object.inherit(&template.object);
         }
         let tile = object.gid.and_then(|gid| tilesets.get(gid));
+        if let Some(properties) = tile.and_then(TileRef::properties) {
+            object.properties.inherit(properties);
+        }
         let place = object.place.clone();
         if !self.canvas.is_full()
             && let Err(message) = self.paint_object(object, tile, layer)
@@ -98,12 +105,7 @@ impl Compiler<'_, '_> {
         }
     }
 
-    fn paint_object(
-        &mut self,
-        mut object: Object,
-        tile: Option<TileRef<'_>>,
-        layer: LayerTraits,
-    ) -> Result<(), String> {
+    fn paint_object(&mut self, object: Object, tile: Option<TileRef<'_>>, layer: LayerTraits) -> Result<(), String> {
         let canvas = &mut self.canvas;
         let layer_to_cm = canvas.px_to_cm() * DAffine2::from_translation(layer.offset_px);
         let tile_to_cm = |tile: TileRef<'_>| layer_to_cm * placement(&object) * tile.as_object(object.size_px());
@@ -113,6 +115,7 @@ impl Compiler<'_, '_> {
         };
 
         let class_name = object.class.as_deref().or_else(|| tile?.class()).unwrap_or_default().trim();
+        self.errors.check(places::check_class(&object, class_name));
         let class = Class::of(class_name);
         if !class.has_meaning() {
             if let Some(wall) = outline.as_ref().filter(|_| layer.solid || class_name.eq_ignore_ascii_case("collision"))
@@ -123,8 +126,6 @@ impl Compiler<'_, '_> {
             tile.into_iter()
                 .flat_map(|tile| drawn_shapes(tile, tile_to_cm(tile)))
                 .try_for_each(|outline| canvas.add_shape(&outline, DVec2::ZERO))?;
-        } else if let Some(properties) = tile.and_then(TileRef::properties) {
-            object.properties.inherit(properties);
         }
         if let Some(Figure::Path { points_px, .. }) = &object.figure {
             canvas.admit_path(points_px.len())?;

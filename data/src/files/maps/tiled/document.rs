@@ -6,7 +6,7 @@ use std::rc::Rc;
 use glam::{DVec2, IVec2};
 
 use crate::MAP_GROUP_DEPTH_MAX;
-use crate::files::names::quoted;
+use crate::files::names::{is_slip, quoted};
 use crate::files::problem::{Place, Problem};
 
 pub enum Document {
@@ -79,6 +79,12 @@ impl Properties {
         let list = self.lists().find(|list| list.iter().any(|property| property.is_named(name)));
         let is_filled = |it: &&Property| !(it.value.trim().is_empty() || it.is_link && it.value == "0");
         list.into_iter().flatten().filter(move |property| property.is_named(name)).filter(is_filled)
+    }
+
+    /// The properties that are one slip away from a name, unless there is one of that very name.
+    pub fn slips_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Property> {
+        let is_missing = self.get(name).is_none();
+        self.iter().filter(move |property| is_missing && is_slip(&property.name, name))
     }
 
     fn lists(&self) -> impl Iterator<Item = &[Property]> {

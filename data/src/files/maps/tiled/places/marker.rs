@@ -6,7 +6,7 @@ use crate::Bounds;
 use crate::files::maps::tiled::canvas::whole_cm;
 use crate::files::maps::tiled::document::{Figure, Object, Properties, Property};
 use crate::files::maps::tiled::outline::Outline;
-use crate::files::names::{check_id, meaning, quoted};
+use crate::files::names::{check_id, meaning, misspelt_property};
 use crate::files::problem::{Errors, Place};
 use crate::files::sheet::Cell;
 use crate::files::tables::keywords::word;
@@ -67,7 +67,7 @@ pub struct Marker {
 impl Marker {
     /// `outline` is absent for a point, which then lies `at_cm`.
     pub fn new(object: Object, class: Class, outline: Option<Outline>, at_cm: DVec2, ground: Bounds) -> Self {
-        let name = object.name.as_deref().map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned);
+        let name = name_of(&object).map(str::to_owned);
         let points_cm = outline.as_ref().map_or(std::slice::from_ref(&at_cm), |outline| &outline.points_cm);
         let bounds = box_around(points_cm).and_then(|drawn| {
             let Bounds { min_cm, max_cm } = if class == Class::Portal { with_room_to_enter(drawn) } else { drawn };
@@ -75,12 +75,7 @@ impl Marker {
             let noun = if class.has_meaning() { class.word() } else { "object" };
             if cut.min_cm.cmpgt(cut.max_cm).any() { Err(format!("this {noun} lies outside the map")) } else { Ok(cut) }
         });
-        // Tiled shows no line numbers, but finds an object by its id or its name.
-        let place = match (class, &name) {
-            (Class::Start | Class::None | Class::Other, _) => object.place,
-            (_, Some(name)) => object.place.only(&format!("{} {} ({name})", class.word(), object.id)),
-            (_, None) => object.place.only(&format!("{} {}", class.word(), object.id)),
-        };
+        let place = if class.has_meaning() { labelled_place(&object, class.word()) } else { object.place };
         let path = outline.filter(|_| matches!(object.figure, Some(Figure::Path { .. })));
         Self { place, id: object.id, name, class, bounds, path, properties: object.properties }
     }
@@ -129,21 +124,23 @@ impl Marker {
 
     /// An object may have other programs' properties. But one that is a slip away from a missing one of ours is not.
     pub fn check_spelling(&self, known: &[&str], errors: &mut Errors) {
-        let missing =
-            known.iter().filter(|name| name.len() >= CHECKED_NAME_BYTES_MIN && self.properties.get(name).is_none());
-        for meant in missing {
-            let is_slip = |property: &&Property| {
-                let typed = property.name.trim().to_lowercase();
-                typed.starts_with(&meant[..1])
-                    && typed.len() <= meant.len() + 1
-                    && strsim::osa_distance(&typed, meant) == 1
-            };
-            if let Some(slip) = self.properties.iter().find(is_slip) {
-                let message = format!("unknown property; did you mean {}?", quoted(meant));
-                errors.push(self.place.part(&slip.name).problem(message));
+        for meant in known.iter().filter(|name| name.len() >= CHECKED_NAME_BYTES_MIN) {
+            let starts_alike = |slip: &&Property| slip.name.trim().to_lowercase().starts_with(&meant[..1]);
+            if let Some(slip) = self.properties.slips_of(meant).find(starts_alike) {
+                errors.push(self.place.part(&slip.name).problem(misspelt_property(meant)));
             }
         }
     }
+}
+
+/// Tiled shows no line numbers, but finds an object by its id or its name.
+pub fn labelled_place(object: &Object, noun: &str) -> Place {
+    let name = name_of(object).map(|name| format!(" ({name})")).unwrap_or_default();
+    object.place.only(&format!("{noun} {}{name}", object.id))
+}
+
+fn name_of(object: &Object) -> Option<&str> {
+    object.name.as_deref().map(str::trim).filter(|name| !name.is_empty())
 }
 
 fn box_around(points_cm: &[DVec2]) -> Result<Bounds, String> {

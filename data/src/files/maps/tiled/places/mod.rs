@@ -3,12 +3,14 @@
 //! They are gathered first and read afterwards, since one may name another that comes later in the file.
 
 mod directory;
+mod intent;
 mod marker;
 mod reader;
 
 use std::collections::BTreeMap;
 
 use self::directory::Directory;
+pub use self::intent::check_class;
 pub use self::marker::{Class, Marker};
 use self::reader::Reader;
 use crate::files::maps::MapSource;
@@ -19,7 +21,10 @@ use crate::{Bounds, MAP_CAMPS_MAX, MAP_GATES_MAX, MAP_MARKS_MAX, MAP_PORTALS_MAX
 pub fn add(markers: &[Marker], map: &mut Map, source: &mut MapSource, errors: &mut Errors) {
     let mut reader = Reader::new(Directory::new(markers), map.bounds_cm());
     for marker in of_class(markers, Class::Start, MAP_STARTS_MAX, errors) {
-        map.starts.extend(reader.start(marker, errors));
+        if let Some(start) = reader.start(marker, errors) {
+            source.note_place(&start, marker.place.clone());
+            map.starts.push(start);
+        }
     }
     for marker in of_class(markers, Class::Camp, MAP_CAMPS_MAX, errors) {
         if let Some(camp) = reader.camp(marker, errors) {
@@ -35,7 +40,10 @@ pub fn add(markers: &[Marker], map: &mut Map, source: &mut MapSource, errors: &m
         }
     }
     for marker in of_class(markers, Class::Gate, MAP_GATES_MAX, errors) {
-        map.gates.extend(reader.gate(marker, errors));
+        if let Some(gate) = reader.gate(marker, errors) {
+            source.note_place(&gate, marker.place.clone());
+            map.gates.push(gate);
+        }
     }
     map.marks = marks(markers, source, errors);
 }
