@@ -29,6 +29,8 @@ mod server;
 pub use app::App;
 pub use harness::{Hackable, Harness, Player};
 pub use serve::{Host, HostOptions};
+#[cfg(fuzzing)]
+pub use server::fuzzing;
 pub use server::{GroupChange, Server};
 pub use {
     bevy_ecs as ecs, tickwright_client as client, tickwright_data as data, tickwright_net as net,

@@ -3,6 +3,8 @@
 mod admission;
 mod chronicle;
 mod custody;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod groups;
 mod ledger;
 mod loader;

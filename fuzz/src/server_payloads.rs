@@ -1,0 +1,92 @@
+//! What authentic clients can say to a running `Server`: inputs, control messages, posts and requests.
+
+use tickwright::{
+    client::{Channel, Request},
+    net::{
+        Arrival, ClientId, Inbox, Outbox,
+        wire::{ClientControl, Control, Letter, PAYLOAD_BYTES_MAX, Post},
+    },
+};
+
+use crate::{
+    padded,
+    recording::{self, GAME, NAMES, TICK_INTERVAL},
+    step, steps,
+};
+
+// The low three bits of a step's kind. The next says which player.
+pub(crate) const PAYLOAD: u8 = 0;
+pub(crate) const TICK: u8 = 1;
+pub(crate) const CONNECT: u8 = 2;
+/// A letter's bytes, sent in a post that is in turn.
+const LETTER: u8 = 3;
+const DISCONNECT: u8 = 4;
+const TIME_OUT: u8 = 5;
+
+/// Says whether both players ended up in the world, with nothing malformed on the way.
+pub fn run(input: &[u8]) -> bool {
+    let (mut server, mut inbox, mut outbox) = (recording::server(), Inbox::default(), Outbox::default());
+    let (mut clients, mut letter_counts) = ([None; NAMES.len()], [0; NAMES.len()]);
+    for (index, (kind, bytes)) in (0..).zip(steps(input).chain([(TICK, &[][..])])) {
+        let (player, now) = (usize::from(kind >> 3) % NAMES.len(), inbox.closed_at + TICK_INTERVAL);
+        match (kind & 7, clients[player]) {
+            (PAYLOAD, Some(client)) if (1..=PAYLOAD_BYTES_MAX).contains(&bytes.len()) => {
+                inbox.push(client, Arrival::Packet(bytes, now));
+            }
+            (TICK, _) => {
+                inbox.closed_at = now;
+                server.tick(&mut inbox, &mut outbox);
+                assert!(outbox.iter().all(|(_, payload)| (1..=PAYLOAD_BYTES_MAX).contains(&payload.len())));
+                outbox.clear();
+            }
+            (CONNECT, _) => {
+                let (client, ticket) = (ClientId::first_at(index), recording::ticket(player, padded::<1>(bytes)[0]));
+                inbox.push(client, Arrival::Connected(Box::new(ticket)));
+                (clients[player], letter_counts[player]) = (Some(client), 0);
+            }
+            (LETTER, Some(client)) => {
+                let mut payload = Vec::new();
+                ClientControl::Post(post(bytes, &mut letter_counts[player])).write(&mut payload);
+                inbox.push(client, Arrival::Packet(&payload[..payload.len().min(PAYLOAD_BYTES_MAX)], now));
+            }
+            (kind @ (DISCONNECT | TIME_OUT), Some(client)) => {
+                inbox.push(client, if kind == DISCONNECT { Arrival::Disconnected } else { Arrival::TimedOut });
+                clients[player] = None;
+            }
+            _ => {}
+        }
+    }
+    server.player_count() == NAMES.len() && server.malformed_packets() == 0
+}
+
+pub fn seeds() -> Vec<Vec<u8>> {
+    let [ada, bo] = NAMES.map(String::from);
+    let say = |channel| (0, Request::Say { channel, text: "hello".into() });
+    let requests = [
+        (0, Request::Invite(bo.clone())),
+        (1, Request::Accept(ada)),
+        say(Channel::Party),
+        say(Channel::World),
+        say(Channel::Whisper(bo.clone())),
+        say(Channel::Group("guild".into())),
+        (0, Request::Expel(bo)),
+        (1, Request::LeaveParty),
+        (0, Request::Spend(GAME.tables.attributes.find("power").expect("the built-in game has it"))),
+        (0, Request::LetGo),
+    ];
+    let mut talk = recording::record(0, 2).server_steps;
+    for (player, request) in requests {
+        let letter = bincode::serde::encode_to_vec(request, bincode::config::standard()).expect("it is plain data");
+        talk.extend([step(player << 3 | LETTER, &letter), step(TICK, &[])].concat());
+    }
+    recording::all().map(|recording| recording.server_steps).chain([talk]).collect()
+}
+
+/// The next post of a sender who has sent so many letters, with one letter of any bytes.
+pub(crate) fn post(letter: &[u8], sent_count: &mut u64) -> Post {
+    let config = bincode::config::standard();
+    let framed = bincode::serde::encode_to_vec(letter, config).expect("it is plain data");
+    let (letter, _): (Letter, _) = bincode::serde::decode_from_slice(&framed, config).expect("a letter is bytes");
+    *sent_count += 1;
+    Post { received_count: 0, earlier_count: *sent_count - 1, letters: vec![letter] }
+}
