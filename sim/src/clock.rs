@@ -23,7 +23,7 @@ impl Clock {
 
     /// The whole milliseconds in some ticks.
     pub fn ms_in(self, ticks: u64) -> u64 {
-        ticks * 1000 / u64::from(self.hz)
+        ticks.saturating_mul(1000) / u64::from(self.hz)
     }
 
     /// The ticks that a distance takes at a speed: rounded up, and at least one.

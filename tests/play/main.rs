@@ -1,6 +1,7 @@
 //! Real clients and a real server, joined in memory by seeded links. Every counter starts 100 below its wrap.
 
 mod convergence;
+mod decoding;
 mod events;
 mod feel;
 mod inputs;
