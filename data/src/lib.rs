@@ -6,6 +6,7 @@
 //! The `files` feature adds the readers: `Game::load`, `Game::reload`, `Game::built_in` and `Map::load`. The `watch`
 //! feature adds `Watcher`, which reloads a game whenever it is saved.
 
+mod decoded;
 #[cfg(feature = "files")]
 mod files;
 mod game;

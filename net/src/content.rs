@@ -59,6 +59,9 @@ pub enum ContentError {
     /// The bytes are from another version.
     #[error("the game's content cannot be read: {0}")]
     Unreadable(#[from] bincode::error::DecodeError),
+    /// It holds something that no game's files compile to.
+    #[error("the game's content has {0} beyond the limits")]
+    BeyondLimits(&'static str),
 }
 
 impl Content {
@@ -85,7 +88,8 @@ impl Content {
             return Err(ContentError::WrongHash);
         }
         let config = bincode::config::standard().with_limit::<CONTENT_BYTES_MAX>();
-        let ((game, schema), _) = bincode::serde::decode_from_slice(bytes, config)?;
+        let ((game, schema), _): ((Arc<Game>, _), _) = bincode::serde::decode_from_slice(bytes, config)?;
+        game.check_limits().map_err(ContentError::BeyondLimits)?;
         Ok(Self::new(game, schema, hash))
     }
 }

@@ -15,7 +15,7 @@ pub use places::{Bounds, Camp, Destination, Gate, Portal, Start};
 pub use shape::Shape;
 pub(crate) use tiles::SolidTiles;
 
-use crate::MAP_SIDE_TILES_MAX;
+use crate::{COORDINATE_CM_MAX, MAP_SIDE_CM_MAX, MAP_SIDE_TILES_MAX, TILE_CM_RANGE};
 
 pub(crate) const DEFAULT_TILE_CM: i32 = 100;
 
@@ -82,6 +82,16 @@ impl Map {
     fn blank(width: usize, height: usize) -> Self {
         let size = [width, height].map(|side| side.clamp(1, MAP_SIDE_TILES_MAX as usize) as i32);
         Self::new(IVec2::ZERO, DEFAULT_TILE_CM, SolidTiles::new(size.into()))
+    }
+
+    /// Whether its ground and its walls are within the limits.
+    pub(crate) fn is_sound(&self) -> bool {
+        let is_near_zero = |at_cm: &IVec2| at_cm.as_i64vec2().abs().max_element() <= COORDINATE_CM_MAX.into();
+        TILE_CM_RANGE.contains(&self.tile_cm)
+            && self.tiles.is_sound()
+            && self.size_tiles().max_element() * self.tile_cm <= MAP_SIDE_CM_MAX
+            && is_near_zero(&self.origin_cm)
+            && self.shapes.iter().flat_map(|shape| &shape.points_cm).all(is_near_zero)
     }
 
     /// Adds a wall that does not follow the grid.

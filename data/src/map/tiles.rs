@@ -3,6 +3,8 @@
 use glam::{IVec2, Vec2Swizzles};
 use serde::{Deserialize, Serialize};
 
+use crate::MAP_SIDE_TILES_MAX;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SolidTiles {
     size: IVec2,
@@ -17,6 +19,12 @@ impl SolidTiles {
 
     pub fn size(&self) -> IVec2 {
         self.size
+    }
+
+    /// Whether its size is within the limit, and it has a bit for each tile.
+    pub fn is_sound(&self) -> bool {
+        self.size.to_array().iter().all(|side| (1..=MAP_SIDE_TILES_MAX).contains(side))
+            && self.bits.len() == (self.size.element_product() as usize).div_ceil(8)
     }
 
     /// Makes a tile solid, unless it lies outside the grid.

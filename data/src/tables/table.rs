@@ -86,6 +86,11 @@ impl<R: Row> Table<R> {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (Id<R>, &R)> + Clone {
         self.live.iter().map(|&index| (Id::new(index), &self.rows[index as usize]))
     }
+
+    /// Whether every live index is of a row, and every row passes, retired or not.
+    pub(crate) fn is_sound(&self, is_row_sound: impl Fn(&R) -> bool) -> bool {
+        self.live.iter().all(|&index| (index as usize) < self.rows.len()) && self.rows.iter().all(is_row_sound)
+    }
 }
 
 #[cfg(feature = "files")]

@@ -1,0 +1,39 @@
+//! Checks a game that came as bytes, and so has not been through the readers of its files.
+
+use crate::{
+    Action, CHARGES_RANGE, DISTANCE_CM_MAX, DURATION_MS_MAX, EffectRow, Game, SkillRow, TICK_HZ_RANGE, Tables,
+    VIEW_CELL_CM_RANGE, VIEW_REACH_CELLS_RANGE, View,
+};
+
+impl Game {
+    /// Checks the numbers that a client computes with, or names the part that is beyond its limits.
+    pub fn check_limits(&self) -> Result<(), &'static str> {
+        let Tables { units, skills, buffs, groups, attributes, ais, .. } = &*self.tables;
+        let check = |is_sound: bool, part| is_sound.then_some(()).ok_or(part);
+        check(TICK_HZ_RANGE.contains(&self.settings.tick_hz), "a tick rate")?;
+        check(self.spaces.iter().all(|space| is_view_sound(space.view)), "a view")?;
+        check(self.spaces.iter().all(|space| space.map.is_sound()), "a map")?;
+        check(units.is_sound(|_| true) && buffs.is_sound(|_| true), "a table")?;
+        check(attributes.is_sound(|_| true) && ais.is_sound(|_| true), "a table")?;
+        check(skills.is_sound(is_skill_sound), "a skill")?;
+        check(groups.is_sound(|group| group.rows.iter().all(is_effect_sound)), "an effect")
+    }
+}
+
+fn is_view_sound(view: View) -> bool {
+    VIEW_CELL_CM_RANGE.contains(&view.cell_cm) && VIEW_REACH_CELLS_RANGE.contains(&view.reach_cells)
+}
+
+fn is_skill_sound(skill: &SkillRow) -> bool {
+    CHARGES_RANGE.contains(&skill.charges) && skill.range_cm <= DISTANCE_CM_MAX
+}
+
+fn is_effect_sound(effect: &EffectRow) -> bool {
+    let leap_cm = match effect.action {
+        Action::Charge { distance_cm, .. } | Action::Dash { distance_cm, .. } | Action::Blink { distance_cm } => {
+            distance_cm
+        }
+        _ => None,
+    };
+    leap_cm.is_none_or(|cm| cm <= DISTANCE_CM_MAX) && effect.delay_ms.max(effect.every_ms) <= DURATION_MS_MAX
+}
