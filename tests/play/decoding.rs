@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 use tickwright::{
     data::{Game, Map, Shape as Outline},
-    net::{Content, ContentError, Schema},
+    net::{Content, ContentError, Layout, Schema, wire::Shape},
     sim::Clock,
 };
 
@@ -44,5 +44,23 @@ fn content_beyond_the_limits_of_a_game_is_refused() {
         *edited.pointer_mut(path).expect(path) = value;
         let error = sent(serde_json::from_value(edited).unwrap(), Schema::default()).err().expect(path);
         assert!(error.to_string().contains(part), "{path}: {error}");
+    }
+}
+
+#[test]
+fn a_shape_that_nests_too_deep_is_refused() {
+    let wrappers: [fn(Shape) -> Shape; 4] = [
+        |shape| Shape::Optional(Box::new(shape)),
+        |shape| Shape::List(Box::new(shape)),
+        |shape| Shape::Either(Box::new([Shape::Bool, shape])),
+        |shape| Shape::Fields(vec![("inner".into(), shape)]),
+    ];
+    for wrap in wrappers {
+        let is_read = |depth| {
+            let shape = (0..depth).fold(Shape::Bool, |shape, _| wrap(shape));
+            let events = vec![Layout { name: "Deep".into(), shape }];
+            sent(Game::new(Vec::new()), Schema { components: Vec::new(), events }).is_ok()
+        };
+        assert_eq!([65, 64].map(is_read), [false, true]);
     }
 }

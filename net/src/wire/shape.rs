@@ -1,8 +1,13 @@
 //! The layout of a packed type as data, so that a client can read types that it was not compiled with.
 
-use serde::{Deserialize, Serialize};
+use std::cell::Cell;
+
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
 use super::{BitReader, Malformed, Packed};
+
+/// Far above any real type's nesting. Decoding a shape recurses, and so does reading by one.
+const SHAPE_DEPTH_MAX: usize = 64;
 
 /// How a value is laid out in bits.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,13 +27,13 @@ pub enum Shape {
     /// A length, then bytes.
     Bytes,
     /// A bit that says whether the value follows.
-    Optional(Box<Shape>),
+    Optional(#[serde(deserialize_with = "nested")] Box<Shape>),
     /// A bit that says whether the first follows, or the second.
-    Either(Box<[Shape; 2]>),
+    Either(#[serde(deserialize_with = "nested")] Box<[Shape; 2]>),
     /// A length, then the items.
-    List(Box<Shape>),
+    List(#[serde(deserialize_with = "nested")] Box<Shape>),
     /// Named values, in order.
-    Fields(Vec<(String, Shape)>),
+    Fields(#[serde(deserialize_with = "nested")] Vec<(String, Shape)>),
 }
 
 /// A value read by its [`Shape`].
@@ -85,4 +90,18 @@ impl Shape {
             _ => self.read(reader).map(drop),
         }
     }
+}
+
+/// Decodes what a shape holds, unless that is too deep.
+fn nested<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<T, D::Error> {
+    // A derived decoder hands no state down.
+    thread_local!(static DEPTH: Cell<usize> = const { Cell::new(0) });
+    let depth = DEPTH.get();
+    if depth == SHAPE_DEPTH_MAX {
+        return Err(D::Error::custom(format_args!("a type nests more than {SHAPE_DEPTH_MAX} deep")));
+    }
+    DEPTH.set(depth + 1);
+    let inner = T::deserialize(deserializer);
+    DEPTH.set(depth);
+    inner
 }
