@@ -12,6 +12,7 @@ use tickwright::{
 };
 
 use crate::{
+    encode,
     link::{self, Towards},
     pick,
     recording::{self, CONTENT, TICK_INTERVAL},
@@ -49,8 +50,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     ];
     let mut talk = recording::record(0, 2).client_steps;
     for notice in notices {
-        let letter = bincode::serde::encode_to_vec(notice, bincode::config::standard()).expect("it is plain data");
-        talk.extend([step(LETTER, &letter), step(FRAME, &[])].concat());
+        talk.extend([step(LETTER, &encode(notice)), step(FRAME, &[])].concat());
     }
     let sessions = recording::all().map(|recording| recording.client_steps).chain([talk]);
     let others = link::seeds().into_iter().map(|seed| pick(DATAGRAMS, &seed));

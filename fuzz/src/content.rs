@@ -10,7 +10,7 @@ use tickwright::net::{
 };
 
 use crate::{
-    client, pick,
+    client, encode, pick,
     recording::{self, CONTENT},
 };
 
@@ -30,7 +30,7 @@ pub fn run(input: &[u8]) -> bool {
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let shapes = CONTENT.schema.components.iter().chain(&CONTENT.schema.events).map(|layout| {
-        let shape = bincode::serde::encode_to_vec(&layout.shape, standard()).expect("it is plain data");
+        let shape = encode(&layout.shape);
         pick(SHAPE, &[shape, vec![0; 64]].concat())
     });
     shapes.chain([pick(WHOLE, &Content::encode(CONTENT.game.clone(), CONTENT.schema.clone()).1)]).collect()

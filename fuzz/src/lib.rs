@@ -55,6 +55,10 @@ fn pick(decoder: u8, bytes: &[u8]) -> Vec<u8> {
     [&[decoder], bytes].concat()
 }
 
+fn encode(value: impl serde::Serialize) -> Vec<u8> {
+    bincode::serde::encode_to_vec(value, bincode::config::standard()).expect("it is plain data")
+}
+
 /// The first bytes, padded with zeros.
 fn padded<const LENGTH: usize>(bytes: &[u8]) -> [u8; LENGTH] {
     std::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0))

@@ -11,7 +11,7 @@ use tickwright::net::{
     netcode::{self, Issuer},
 };
 
-use crate::{padded, step, steps};
+use crate::{encode, padded, step, steps};
 
 const PEER_COUNT: usize = 4;
 /// Fewer than there are peers, so that the server can be full.
@@ -82,7 +82,7 @@ pub fn run(input: &[u8], fuzzed: Towards) -> bool {
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let ticket = Ticket { team: Some("red".into()), resumes: Some(7), ..Ticket::named("ada") };
-    let ticket = bincode::serde::encode_to_vec(ticket, bincode::config::standard()).expect("it is plain data");
+    let ticket = encode(ticket);
     let join = |peer: u8| [step(peer << 3 | MINT, &ticket), step(peer << 3 | EXCHANGE, &[]).repeat(2)].concat();
     let (payload, disconnect) = (step(SEALED, b"\x15\x20payload"), step(SEALED, b"\x16\x21"));
     vec![

@@ -1,16 +1,18 @@
 //! What authentic clients can say to a running `Server`: inputs, control messages, posts and requests.
 
+use bincode::{config::standard, serde::decode_from_slice};
 use tickwright::{
-    client::{Channel, Request},
+    client::{Channel, Request, Vec2},
     net::{
         Arrival, ClientId, Inbox, Outbox,
-        wire::{ClientControl, Control, Letter, PAYLOAD_BYTES_MAX, Post},
+        wire::{ClientControl, Control, FIRST_SEQUENCE, InputHeader, Letter, PAYLOAD_BYTES_MAX, Post},
     },
+    sim::{Aim, Input, Order, UnitId, Walk},
 };
 
 use crate::{
-    padded,
-    recording::{self, GAME, NAMES, TICK_INTERVAL},
+    encode, padded,
+    recording::{self, FIRST_TICK, GAME, NAMES, TICK_INTERVAL, UNITS},
     step, steps,
 };
 
@@ -22,17 +24,23 @@ pub(crate) const CONNECT: u8 = 2;
 const LETTER: u8 = 3;
 const DISCONNECT: u8 = 4;
 const TIME_OUT: u8 = 5;
+/// An `Input` in bincode, which takes the place of those in the player's later packets. Wild numbers are far easier
+/// to come by there than among packed bits.
+const OVERRIDE: u8 = 6;
 
 /// Says whether both players ended up in the world, with nothing malformed on the way.
 pub fn run(input: &[u8]) -> bool {
     let (mut server, mut inbox, mut outbox) = (recording::server(), Inbox::default(), Outbox::default());
     let (mut clients, mut letter_counts) = ([None; NAMES.len()], [0; NAMES.len()]);
+    let mut overrides = [None; NAMES.len()];
     for (index, (kind, bytes)) in (0..).zip(steps(input).chain([(TICK, &[][..])])) {
         let (player, now) = (usize::from(kind >> 3) % NAMES.len(), inbox.closed_at + TICK_INTERVAL);
         match (kind & 7, clients[player]) {
             (PAYLOAD, Some(client)) if (1..=PAYLOAD_BYTES_MAX).contains(&bytes.len()) => {
-                inbox.push(client, Arrival::Packet(bytes, now));
+                let rewritten = overrides[player].and_then(|input| with_input(bytes, input));
+                inbox.push(client, Arrival::Packet(rewritten.as_deref().unwrap_or(bytes), now));
             }
+            (OVERRIDE, _) => overrides[player] = decode_from_slice(bytes, standard()).ok().map(|(input, _)| input),
             (TICK, _) => {
                 inbox.closed_at = now;
                 server.tick(&mut inbox, &mut outbox);
@@ -76,17 +84,33 @@ pub fn seeds() -> Vec<Vec<u8>> {
     ];
     let mut talk = recording::record(0, 2).server_steps;
     for (player, request) in requests {
-        let letter = bincode::serde::encode_to_vec(request, bincode::config::standard()).expect("it is plain data");
-        talk.extend([step(player << 3 | LETTER, &letter), step(TICK, &[])].concat());
+        talk.extend([step(player << 3 | LETTER, &encode(request)), step(TICK, &[])].concat());
     }
-    recording::all().map(|recording| recording.server_steps).chain([talk]).collect()
+    let overridden = (0..UNITS.len() as u8).flat_map(|unit| {
+        let row = GAME.tables.units.find(UNITS[usize::from(unit)]).expect("the built-in game has it");
+        let (session, far_cm) = (recording::record(unit, 0).server_steps, Vec2::splat(70_000.0).as_ivec2());
+        let aims = [Aim::Point(far_cm), Aim::Unit(UnitId(2), far_cm)];
+        GAME.tables.units[row].skills.iter().flat_map(move |&skill| {
+            aims.map(|aim| {
+                let input = Input { walk: Walk::To(far_cm), order: Some(Order::Cast(skill)), aim, ..Input::default() };
+                [step(OVERRIDE, &encode(input)), session.clone()].concat()
+            })
+        })
+    });
+    recording::all().map(|recording| recording.server_steps).chain(overridden).chain([talk]).collect()
+}
+
+/// The same packet, with each of its inputs replaced.
+fn with_input(payload: &[u8], input: Input) -> Option<Vec<u8>> {
+    let (mut inputs, mut rewritten) = (Vec::new(), Vec::new());
+    let header = InputHeader::read(payload, FIRST_TICK, FIRST_SEQUENCE, &mut inputs).ok()?;
+    header.write(inputs.iter().map(|_| input), &mut rewritten);
+    Some(rewritten)
 }
 
 /// The next post of a sender who has sent so many letters, with one letter of any bytes.
 pub(crate) fn post(letter: &[u8], sent_count: &mut u64) -> Post {
-    let config = bincode::config::standard();
-    let framed = bincode::serde::encode_to_vec(letter, config).expect("it is plain data");
-    let (letter, _): (Letter, _) = bincode::serde::decode_from_slice(&framed, config).expect("a letter is bytes");
+    let (letter, _): (Letter, _) = decode_from_slice(&encode(letter), standard()).expect("a letter is bytes");
     *sent_count += 1;
     Post { received_count: 0, earlier_count: *sent_count - 1, letters: vec![letter] }
 }
