@@ -1,4 +1,4 @@
-//! The allocator. The system's keeps the memory of closed spaces, and scatters that of open ones over small pages.
+//! The allocator. The system's keeps the memory of spaces that have closed.
 
 #[cfg(feature = "allocator")]
 #[global_allocator]

@@ -69,6 +69,8 @@ fn check_portals(game: &Game, unreadable: &BTreeSet<String>, errors: &mut Errors
             };
             let led_to = &game.spaces[index];
             let fault = match (portal.destination(&led_to.map), &portal.at) {
+                // Door to door: a portal does not take whoever has arrived in it until they have stepped out.
+                (Some(arrival), _) if led_to.map.portals.iter().any(|door| door.bounds == arrival) => None,
                 (Some(arrival), _) => fault_of_arrival(led_to, arrival),
                 (None, Some(Destination::Mark(name))) => {
                     let suggester = marks.entry(index).or_insert_with(|| Suggester::new(led_to.map.marks.keys()));

@@ -105,21 +105,20 @@ fn spot(class: &str, x_px: u32) -> String {
 fn nobody_may_appear_wholly_inside_a_portal_or_a_closed_gate() {
     let spots = [spot("start", 2), spot("start", 12), spot("mark", 3), spot("mark", 13)];
     assert_problems(
-        cave_with(&spots, &["x3", "x13", "1.5, 1", "out"]),
+        cave_with(&spots, &["x3", "x13", "1.5, 1"]),
         &[
             "cave.tmx:6: start 9 (x2): lies inside portal 1 (out) of `cave`; have players appear beside it",
             "cave.tmx:7: start 9 (x12): lies inside gate 2 (door) of `cave`, which starts closed",
             "town.tmx:3: portal 3/at: lies inside portal 1 (out) of `cave`",
             "town.tmx:4: portal 3/at: lies inside gate 2 (door) of `cave`",
             "town.tmx:5: portal 3/at: lies inside gate 2 (door) of `cave`",
-            "town.tmx:6: portal 3/at: lies inside portal 1 (out) of `cave`",
         ],
     );
 }
 
 #[test]
-fn an_overlap_an_open_gate_and_a_mark_that_nothing_leads_to_are_fine() {
-    cave_with(&[spot("start", 17), spot("start", 22), spot("mark", 2)], &["x17", "x22", "3.5, 1"]).unwrap();
+fn an_overlap_an_open_gate_door_to_door_and_a_mark_that_nothing_leads_to_are_fine() {
+    cave_with(&[spot("start", 17), spot("start", 22), spot("mark", 2)], &["x17", "x22", "3.5, 1", "out"]).unwrap();
 }
 
 #[test]
