@@ -84,7 +84,8 @@ fn profile_prints_the_systems_and_writes_a_trace_of_nested_spans() {
 fn bench_compares_with_an_earlier_run_and_fails_past_the_threshold() {
     let (folder, mut report) = (tempfile::tempdir().unwrap(), json_of("bench field --players 50 --json"));
     let file = folder.path().join("old.json");
-    for (old_ms, players, code, complaint) in [(1e3, 50, 0, ""), (1e-5, 50, 1, "take_steps"), (1e3, 51, 1, "another")] {
+    for (old_ms, players, code, complaint) in [(1e3, 50, 0, ""), (1e-5, 50, 1, "take_steps"), (1e3, 51, 1, "is not of")]
+    {
         report["systems"].as_object_mut().unwrap().values_mut().for_each(|ms| *ms = old_ms.into());
         report["cpu_ms_per_tick"] = old_ms.into();
         std::fs::write(&file, report.to_string()).unwrap();

@@ -62,7 +62,11 @@ fn misbehave(server: SocketAddr, name: &str, (copies, confirms): (usize, bool), 
 
 #[test]
 fn abuse_costs_the_other_players_nothing_and_the_server_no_memory() {
-    let (server, is_over) = (Serving::start(""), &AtomicBool::new(false));
+    // As roomy as `bench field`, or the bots alone would fill a small machine.
+    let (map, side) = (new_state().join("field.map"), 304);
+    let rows = vec![".".repeat(side); side].join("\n");
+    std::fs::write(&map, format!("type octile\nheight {side}\nwidth {side}\nmap\n{rows}\n")).unwrap();
+    let (server, is_over) = (Serving::start(&format!("--map {}", map.display())), &AtomicBool::new(false));
     let (bot_count, seconds, listen) = (sized(10, 1000), sized(3, 60), server.listen);
     let (report, memories_mb) = thread::scope(|scope| {
         scope.spawn(move || send_junk(listen, sized(1000, 50_000), is_over));
