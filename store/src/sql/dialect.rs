@@ -122,7 +122,9 @@ impl Target {
         let address = parse(url)?;
         let parts = &address.database_url;
         // The driver would log any other with its value, which may be a password.
-        let is_known = |key: &str| POSTGRES_PARAMETERS.contains(&key) || POSTGRES_PLACES.contains(&key);
+        let is_known = |key: &str| {
+            POSTGRES_PARAMETERS.contains(&key) || POSTGRES_PLACES.contains(&key) || key.starts_with("options[")
+        };
         if let Some((key, _)) = parts.query_pairs().find(|(key, _)| !is_known(key)) {
             let known = [&POSTGRES_PLACES[..], &POSTGRES_PARAMETERS].concat().join(", ");
             return Err(Error::Url(format!("has the parameter `{key}`, which is none of {known}")));
