@@ -63,7 +63,7 @@ function consoleTest(name, body, { program = "tickwright", options = [], console
       await page.goto(`${origin}/${path}`);
       return page;
     };
-    await body({ open, save, server, start, cwd });
+    await body({ open, save, server, start });
     for (const page of context.pages()) assert.equal(await page.locator("body script, xmp").count(), 0);
     assert.deepEqual(errors, []);
   });
@@ -265,9 +265,9 @@ consoleTest("the page says when the server is gone, and carries on when it is ba
 
 consoleTest(
   "off loopback, the link with the token opens the page and the playtest",
-  async ({ open, cwd }) => {
+  async ({ open, server }) => {
     await shows(await open(""), "body", "send the console's token");
-    const token = readFileSync(join(cwd, ".tickwright/console.token"), "utf8").trim();
+    const token = readFileSync(join(server.state, "console.token"), "utf8").trim();
     assert.ok(!(await open(`?token=${token}`)).url().includes(token));
     await joinAs(open, "ada");
   },

@@ -27,8 +27,8 @@ export function launchBrowser() {
 /** Runs `serve` until `stop` is called. */
 export async function serve(program, options, { cwd, console = "127.0.0.1:0" }) {
   const addresses = ["--listen", "127.0.0.1:0", "--console", console];
-  const state = options.includes("--state") ? [] : ["--state", mkdtempSync(join(cwd, "state-"))];
-  const server = spawn(program, ["serve", "--json", ...addresses, ...state, ...options], { cwd });
+  const state = mkdtempSync(join(cwd, "state-"));
+  const server = spawn(program, ["serve", "--json", ...addresses, "--state", state, ...options], { cwd });
   let log = "";
   server.stderr.on("data", (text) => (log += text));
   const exited = once(server, "exit");
@@ -38,5 +38,5 @@ export async function serve(program, options, { cwd, console = "127.0.0.1:0" }) 
     server.kill();
     return exited;
   };
-  return { address: JSON.parse(ready).console, stop };
+  return { address: JSON.parse(ready).console, state, stop };
 }
