@@ -63,13 +63,16 @@ impl Vault {
         self.waiting.clear();
         let unsynced_bytes = self.journal.len() - self.synced.0;
         self.journal.truncate(self.journal.len() - (unsynced_bytes as f64 * lost_share) as usize);
-        let file = [Header { build: 0, game: String::new() }.to_bytes(), std::mem::take(&mut self.journal)].concat();
+        let header = Header { build: 0, game: String::new() }.to_bytes();
+        let file = [&header[..], &self.journal].concat();
         let (mut pages, mut redo) = (PageReader::open(&file[..]).expect("it has a header").0, Redo::new(app));
         while let Some(page) = pages.next_page().expect("the journal can be read") {
             redo.turn(page).expect("the journal can be replayed");
         }
         assert_eq!(redo.first_difference, None, "replaying the journal gave another world, from this tick");
-        self.synced.0 = 0;
+        // As on disk, the whole pages stay until the next checkpoint is covered.
+        self.journal.truncate(pages.whole_bytes as usize - header.len());
+        self.synced.0 = self.journal.len();
         redo.finish().expect("the journal begins with a checkpoint")
     }
 

@@ -102,3 +102,17 @@ fn a_panic_restarts_its_own_space_only_and_closes_it_if_it_repeats() {
     let back = harness.join(Ticket::named("bea"), PERFECT);
     assert_eq!(harness.space_of(back), Some("a"));
 }
+
+#[test]
+fn a_second_crash_straight_after_the_first_loses_no_more() {
+    for tick_count in 0..4 {
+        let mut harness = Harness::with_store(&app(), world([("a", ground(30))]), 1);
+        harness.join(Ticket::named("ada"), PERFECT);
+        harness.run(ms(1000));
+        let ada = harness.own_id(0);
+        harness.crash(0.0);
+        (0..tick_count).for_each(|_| harness.run_tick());
+        harness.crash(1.0);
+        assert_eq!(harness.server.locate("ada").map(|(_, unit)| unit), Some(ada));
+    }
+}
