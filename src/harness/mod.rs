@@ -115,9 +115,11 @@ impl Harness {
 
     /// A server with a store and a journal, both in memory.
     pub fn with_store(app: &App, game: Game, seed: u64) -> Self {
-        let mut harness = Self { vault: Some(Vault::default()), ..Self::new(app, game, seed) };
+        let (mut harness, mut vault) = (Self::new(app, game, seed), Vault::default());
         harness.server.begin_keeping();
-        harness
+        // So that even a crash before the first tick has a checkpoint to come back to.
+        vault.after_tick(&mut harness.server);
+        Self { vault: Some(vault), ..harness }
     }
 
     /// Kills the server and starts it again from its journal, of whose unsynced bytes a share from 0 to 1 is lost.
