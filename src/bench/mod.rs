@@ -201,7 +201,7 @@ impl Bench {
         }
         let times = [started.0.elapsed(), started.1.elapsed()];
 
-        for request in self.server.take_requests().collect::<Vec<_>>() {
+        for request in self.server.take_requests() {
             if let Request::Claim { name } = request {
                 self.server.take_answer(Answer::Claimed { name, tenure: 1, document: None });
             }

@@ -69,7 +69,7 @@ impl Keeper {
         ensure!(self.store.is_running() && self.journal.is_running(), "the store's or the journal's thread has died");
         server.between_ticks(Chore::Journal, |server| self.journal.send(server.take_page()));
         server.between_ticks(Chore::SaveCharacters, |server| {
-            server.take_requests().for_each(|request| self.store.send(request));
+            self.store.send_all(server.take_requests());
             self.store.answers().for_each(|answer| server.take_answer(answer));
         });
         Ok(())

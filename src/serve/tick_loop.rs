@@ -129,11 +129,12 @@ impl TickLoop {
                 server.between_ticks(Chore::Reload, |server| server.reload(content));
             }
             let has_ticked = server.tick(&mut batch.inbox, &mut batch.outbox);
+            // First, since the network thread may take this core for as long as it sends.
+            keeper.after_tick(&mut server)?;
             let ended_at = clock.now();
             let is_overrun = metronome.advance(ended_at);
             network.finish_batch(batch, metronome.due());
 
-            keeper.after_tick(&mut server)?;
             if has_ticked {
                 server.is_overloaded =
                     strain.note(Duration::from_secs_f32(server.last_record.ms / 1e3).max(network_time));

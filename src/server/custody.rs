@@ -129,8 +129,8 @@ impl Server {
     }
 
     /// What is to be sent to the store.
-    pub(crate) fn take_requests(&mut self) -> impl Iterator<Item = Request> {
-        self.custodian.requests.drain(..)
+    pub(crate) fn take_requests(&mut self) -> Vec<Request> {
+        std::mem::take(&mut self.custodian.requests)
     }
 
     pub(crate) fn take_answer(&mut self, answer: Answer) {

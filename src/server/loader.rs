@@ -79,7 +79,8 @@ impl Loader {
 
     pub fn start_thread(&mut self) -> io::Result<()> {
         let ((sender, jobs), builder) = (unbounded(), self.builder.clone());
-        thread::Builder::new().name("loader".into()).spawn(move || jobs.iter().for_each(|job| builder.run(job)))?;
+        let serve = move || jobs.iter().for_each(|job| builder.run(job, jobs.is_empty()));
+        thread::Builder::new().name("loader".into()).spawn(serve)?;
         self.jobs = Some(sender);
         Ok(())
     }
@@ -103,7 +104,7 @@ impl Loader {
     fn run(&self, job: Job) {
         match &self.jobs {
             Some(jobs) => jobs.send(job).expect("the loader's thread has died"),
-            None => self.builder.run(job),
+            None => self.builder.run(job, true),
         }
     }
 }
@@ -114,7 +115,7 @@ impl Builder {
         Space::new(&self.rules, self.terrains.stage(game, space_index), *seed, *tick)
     }
 
-    fn run(&self, job: Job) {
+    fn run(&self, job: Job, is_last: bool) {
         match job {
             Job::Build(plan) => {
                 let space = self.build(&plan);
@@ -123,7 +124,9 @@ impl Builder {
             }
             Job::Free(zone) => {
                 drop(zone);
-                crate::memory::give_back();
+                if is_last {
+                    crate::memory::give_back();
+                }
             }
         }
     }

@@ -77,10 +77,16 @@ impl Store {
 
     /// Hands a request to the store's thread.
     pub fn send(&self, request: Request) {
-        if matches!(request, Request::Save { .. } | Request::Transact { .. }) {
-            self.handle.shared.writes_sent.fetch_add(1, Ordering::Relaxed);
+        self.send_all(vec![request]);
+    }
+
+    /// Hands over many, and wakes the store's thread once. Each waking may cost the caller its core.
+    pub fn send_all(&self, requests: Vec<Request>) {
+        let writes = requests.iter().filter(|it| matches!(it, Request::Save { .. } | Request::Transact { .. }));
+        self.handle.shared.writes_sent.fetch_add(writes.count() as u64, Ordering::Relaxed);
+        if !requests.is_empty() {
+            self.handle.post(Message::Requests(requests));
         }
-        self.handle.post(Message::Request(request));
     }
 
     /// The answers that have come since the last call.

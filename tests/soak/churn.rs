@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use crate::{is_full, memory_mb, rig::*, sized};
+use crate::{is_full, memory_mb, rig::*, serve_field, sized};
 
 #[test]
 fn those_who_come_and_go_leave_nothing_behind() {
-    let (server, started, length) = (Serving::start("--linger 1"), Instant::now(), Duration::from_secs(sized(2, 1200)));
+    let (server, started, length) = (serve_field("--linger 1"), Instant::now(), Duration::from_secs(sized(2, 1200)));
     let bot_count = std::env::var("SOAK_BOTS").map_or(sized(20, 3000), |count| count.parse().unwrap());
     let mut memories_mb = Vec::new();
     while started.elapsed() < length {

@@ -16,7 +16,7 @@ use tickwright::{
     },
 };
 
-use crate::{is_full, memory_mb, rig::*, sized};
+use crate::{is_full, memory_mb, rig::*, serve_field, sized};
 
 /// Every other one passes each check of a connection request but the last and dearest, which is to decrypt it.
 fn send_junk(server: SocketAddr, per_s: u32, is_over: &AtomicBool) {
@@ -62,11 +62,7 @@ fn misbehave(server: SocketAddr, name: &str, (copies, confirms): (usize, bool), 
 
 #[test]
 fn abuse_costs_the_other_players_nothing_and_the_server_no_memory() {
-    // As roomy as `bench field`, or the bots alone would fill a small machine.
-    let (map, side) = (new_state().join("field.map"), 304);
-    let rows = vec![".".repeat(side); side].join("\n");
-    std::fs::write(&map, format!("type octile\nheight {side}\nwidth {side}\nmap\n{rows}\n")).unwrap();
-    let (server, is_over) = (Serving::start(&format!("--map {}", map.display())), &AtomicBool::new(false));
+    let (server, is_over) = (serve_field(""), &AtomicBool::new(false));
     let (bot_count, seconds, listen) = (sized(10, 1000), sized(3, 60), server.listen);
     let (report, memories_mb) = thread::scope(|scope| {
         scope.spawn(move || send_junk(listen, sized(1000, 50_000), is_over));

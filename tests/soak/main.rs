@@ -6,6 +6,7 @@ mod kills;
 #[allow(dead_code, reason = "the host's tests use the rest")]
 #[path = "../host/rig.rs"]
 mod rig;
+mod saving;
 
 fn is_full() -> bool {
     std::env::var("SOAK").is_ok_and(|length| length == "full")
@@ -13,6 +14,14 @@ fn is_full() -> bool {
 
 fn sized<T>(brief: T, full: T) -> T {
     if is_full() { full } else { brief }
+}
+
+/// On open ground as roomy as `bench field` has for 3,000 players. In a crowd, bots alone would fill a small machine.
+fn serve_field(options: &str) -> rig::Serving {
+    let (map, side_m) = (rig::new_state().join("field.map"), sized(64, 525));
+    let rows = vec![".".repeat(side_m); side_m].join("\n");
+    std::fs::write(&map, format!("type octile\nheight {side_m}\nwidth {side_m}\nmap\n{rows}\n")).unwrap();
+    rig::Serving::start(&format!("--map {} {options}", map.display()))
 }
 
 /// Linux only, as the full runs are.

@@ -24,7 +24,7 @@ const MESSAGES_PER_TURN_MAX: usize = 4096;
 type Reply = oneshot::Sender<Option<Owner>>;
 
 pub enum Message {
-    Request(Request),
+    Requests(Vec<Request>),
     Question { name: String, claimant: Option<Owner>, reply: Reply },
     Close,
 }
@@ -116,19 +116,27 @@ impl Desk {
     }
 
     fn accept(&mut self, message: Message) {
-        let job = match message {
-            Message::Request(request) => self.job_for(request),
-            Message::Question { name, claimant, reply } => self
-                .refusal()
-                .is_none()
-                .then(|| Job::Name(Question { caller: self.seat(Caller::Question(reply)), name, claimant })),
+        match message {
+            Message::Requests(requests) => {
+                for request in requests {
+                    let job = self.job_for(request);
+                    self.queue(job);
+                }
+            }
+            Message::Question { name, claimant, reply } => {
+                let is_open = self.refusal().is_none();
+                let question = is_open.then(|| Question { caller: self.seat(Caller::Question(reply)), name, claimant });
+                self.queue(question.map(Job::Name));
+            }
             Message::Close => {
                 self.is_closing = true;
                 self.backlog.synced = Synced::ALL;
                 self.turn_away(None);
-                None
             }
-        };
+        }
+    }
+
+    fn queue(&mut self, job: Option<Job>) {
         if let Some(job) = job {
             self.writes_received += u64::from(job.is_write());
             self.backlog.push(job);
