@@ -100,7 +100,7 @@ impl Client {
     }
 
     /// Has the next update publish the last one's events again, because the game has not seen them.
-    #[cfg(feature = "connection")]
+    #[cfg(feature = "netcode")]
     pub(crate) fn hold_events(&mut self) {
         self.arriving_events.splice(..0, self.events.drain(..));
     }

@@ -16,7 +16,7 @@ use crate::{Endpoint, Error};
 /// A server speaks at least ten times a second, even while its game is paused.
 const SILENCE_MAX: Duration = Duration::from_secs(1);
 const ASKING_INTERVAL: Duration = Duration::from_millis(250);
-const DEFAULT_PATIENCE: Duration = Duration::from_secs(30);
+pub(crate) const DEFAULT_PATIENCE: Duration = Duration::from_secs(30);
 
 /// Speaks datagrams on behalf of an [`Endpoint`], which it dereferences to.
 pub struct Encrypted<E> {
@@ -79,7 +79,7 @@ impl<E: Endpoint> Encrypted<E> {
             (Some(reason), _) => Error::Refused(reason.into()),
             (None, _) if may_resume => Error::Unreachable("the server stopped answering".into()),
             (None, ClientState::RequestTimedOut) => {
-                Error::Unreachable(format!("{state}: its UDP port is out of reach, or the token is used or too old"))
+                Error::Unreachable(format!("{state}: its port is out of reach, or the token is used or too old"))
             }
             (None, _) => Error::Unreachable(state.to_string()),
         })
@@ -88,6 +88,11 @@ impl<E: Endpoint> Encrypted<E> {
     /// Whether it has lost touch with the server, and is not yet playing again.
     pub fn is_reconnecting(&self) -> bool {
         self.lost_at.is_some() && self.endpoint.session().pass().is_some()
+    }
+
+    /// Whether the server has yet to answer the newest token.
+    pub(crate) fn is_unanswered(&self) -> bool {
+        matches!(self.netcode.state(), ClientState::SendingRequest | ClientState::RequestTimedOut)
     }
 
     /// How often it has taken a new connection.

@@ -29,7 +29,8 @@
 //! | [`Session`] | the handshake, acks, the clock, and numbered inputs |
 //! | [`Client`] | the units in view, prediction and interpolation |
 //! | `Encrypted` | netcode, around either of those |
-//! | `Connection` | login over HTTP, a UDP socket and the system's clock |
+//! | `Liaison` | logging in, fetching content, reconnecting and choosing a transport, as errands for its host |
+//! | `Connection` | HTTP, UDP or WebSocket, and the system's clock |
 
 mod casting;
 mod client;
@@ -38,21 +39,27 @@ mod clock;
 mod connection;
 #[cfg(feature = "netcode")]
 mod encrypted;
+#[cfg(feature = "netcode")]
+mod errand;
 mod error;
 mod interpolation;
+#[cfg(feature = "netcode")]
+mod liaison;
 #[cfg(feature = "connection")]
+mod lobby;
+#[cfg(feature = "netcode")]
 mod login;
 mod prediction;
 mod projectiles;
 mod requests;
 mod route;
 mod session;
+#[cfg(feature = "connection")]
+mod socket;
 mod steps;
 
 pub use casting::{Casting, Cooldown, Target};
 pub use client::{Client, Unit};
-#[cfg(feature = "netcode")]
-pub use encrypted::Encrypted;
 pub use error::Error;
 pub use glam::Vec2;
 pub use prediction::{Corrections, Surprise};
@@ -70,6 +77,14 @@ pub use tickwright_sim::{
 };
 #[cfg(feature = "connection")]
 pub use {
-    connection::{Connection, open_socket},
-    login::{Lobby, decode_token},
+    connection::Connection,
+    lobby::Lobby,
+    socket::{Socket, open_socket},
+};
+#[cfg(feature = "netcode")]
+pub use {
+    encrypted::Encrypted,
+    errand::{Destination, Errand, Fetch, Fetched, Reply},
+    liaison::Liaison,
+    login::{Login, Transport, decode_token},
 };

@@ -1,77 +1,54 @@
-//! The client's HTTP requests: a guest's token, and the game's content.
-
-use std::time::Duration;
+//! Who is to play, where, and by which kind of socket.
 
 use base64::prelude::*;
-use tickwright_net::{
-    CONTENT_BYTES_MAX, Content, ContentHash, GuestLogin, Pass, Refusal, TokenGrant, netcode::ConnectToken,
-};
-use ureq::{Agent, Body, http::Response};
+use tickwright_net::{GuestLogin, netcode::ConnectToken};
 
 use crate::Error;
 
-const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
-/// Short, since the network may have changed under it, and the next try may find the way.
-const RESUME_TIMEOUT: Duration = Duration::from_secs(2);
-const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(120);
-
-/// A server's HTTP side. Its calls block, and may be made from several threads.
-#[derive(Clone)]
-pub struct Lobby {
-    url: String,
-    agent: Agent,
+/// What carries the game's datagrams.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transport {
+    /// The better one: a lost packet holds up no other.
+    Udp,
+    /// For browsers, and networks that block UDP.
+    WebSocket,
 }
 
-impl Lobby {
-    /// The lobby at `host:port`, or at a URL such as `https://play.example.com` where a proxy adds TLS.
-    pub fn new(server: &str) -> Self {
-        let scheme = if server.contains("://") { "" } else { "http://" };
-        let config = Agent::config_builder()
-            .http_status_as_error(false)
-            // The game's datagrams go direct, so the login does too.
-            .proxy(None)
-            .timeout_connect(Some(ANSWER_TIMEOUT))
-            .timeout_recv_response(Some(ANSWER_TIMEOUT))
-            .timeout_global(Some(DOWNLOAD_TIMEOUT));
-        Self { url: format!("{scheme}{}", server.trim_end_matches('/')), agent: config.build().into() }
+/// All that it takes to join a game.
+pub struct Login {
+    pub(crate) server: String,
+    pub(crate) proof: Proof,
+    pub(crate) only: Option<Transport>,
+}
+
+pub(crate) enum Proof {
+    Guest(GuestLogin),
+    Token(Box<ConnectToken>),
+}
+
+impl Login {
+    /// As a guest, whose character belongs to the secret of its first login.
+    ///
+    /// `server` is `host:port`, or a URL such as `https://play.example.com` where a proxy adds TLS.
+    pub fn guest(server: &str, name: &str, secret: &str) -> Self {
+        let proof = Proof::Guest(GuestLogin { name: name.into(), secret: secret.into() });
+        Self { server: server.into(), proof, only: None }
     }
 
-    /// Logs in as a guest. The character belongs to the secret of its first login.
-    pub fn guest_token(&self, name: &str, secret: &str) -> Result<ConnectToken, Error> {
-        let login = GuestLogin { name: name.into(), secret: secret.into() };
-        let mut body = self.accept(self.agent.post(format!("{}/login", self.url)).send_json(login))?;
-        decode_token(&body.read_json::<TokenGrant>().map_err(|error| self.foreign(error))?.token)
+    /// With a token from the game's backend, at the address that it carries.
+    pub fn token(base64: &str) -> Result<Self, Error> {
+        let token = decode_token(base64)?;
+        Ok(Self { server: token.server_address().to_string(), proof: Proof::Token(Box::new(token)), only: None })
     }
 
-    /// Gets a token with which to resume a session.
-    pub fn resume_token(&self, pass: &Pass) -> Result<ConnectToken, Error> {
-        let request =
-            self.agent.post(format!("{}/resume", self.url)).config().timeout_global(Some(RESUME_TIMEOUT)).build();
-        let answer = self.accept(request.send(&pass.claim))?.read_to_vec().map_err(|error| self.unreachable(error))?;
-        pass.open(&answer).ok_or_else(|| self.foreign("the token is sealed with another key"))
+    /// Has HTTP and WebSocket go to `server`, such as a proxy that adds TLS. UDP still goes where the token says.
+    pub fn at(self, server: &str) -> Self {
+        Self { server: server.into(), ..self }
     }
 
-    /// Downloads and checks a game's content.
-    pub fn content(&self, hash: ContentHash) -> Result<Content, Error> {
-        let mut body = self.accept(self.agent.get(format!("{}/content/{hash}", self.url)).call())?;
-        let bytes = body.with_config().limit(CONTENT_BYTES_MAX as u64).read_to_vec();
-        Content::decode(hash, &bytes.map_err(|error| self.unreachable(error))?).map_err(|error| self.foreign(error))
-    }
-
-    fn accept(&self, response: Result<Response<Body>, ureq::Error>) -> Result<Body, Error> {
-        let (head, mut body) = response.map_err(|error| self.unreachable(error))?.into_parts();
-        if head.status.is_success() {
-            return Ok(body);
-        }
-        Err(body.read_json().map_or_else(|_| self.foreign(head.status), |Refusal { error }| Error::Refused(error)))
-    }
-
-    fn unreachable(&self, cause: ureq::Error) -> Error {
-        Error::Unreachable(format!("cannot reach {}: {cause}", self.url))
-    }
-
-    fn foreign(&self, cause: impl std::fmt::Display) -> Error {
-        Error::Unreadable(format!("{} does not answer as a Tickwright server does: {cause}", self.url))
+    /// Keeps to one transport. Otherwise UDP is tried first, and WebSocket if that gets no answer.
+    pub fn only(self, transport: Transport) -> Self {
+        Self { only: Some(transport), ..self }
     }
 }
 

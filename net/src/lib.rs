@@ -7,7 +7,7 @@
 //! Only the `NetworkThread` touches a socket or a clock. Everything else is handed bytes and the time, so a test
 //! can join both ends in memory through a [`Pipe`].
 //!
-//! The feature `netcode` adds encrypted UDP, and `server` everything that a client does not need.
+//! The feature `netcode` adds encryption, `websocket` datagrams over a WebSocket, and `server` everything that a client does not need.
 
 mod built_ins;
 mod content;
@@ -22,6 +22,8 @@ mod pass;
 mod replicate;
 #[cfg(feature = "server")]
 mod transport;
+#[cfg(feature = "websocket")]
+pub mod websocket;
 pub mod wire;
 
 pub use content::{CONTENT_BYTES_MAX, Content, ContentError, ContentHash, Layout, Schema};

@@ -27,6 +27,7 @@
 //! [netcode 1.02 standard]: https://github.com/mas-bandwidth/netcode/blob/main/STANDARD.md
 
 mod bytes;
+pub(crate) mod cipher;
 mod client;
 mod key;
 mod link;

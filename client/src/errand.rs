@@ -1,0 +1,147 @@
+//! The I/O that a [`Liaison`](crate::Liaison) asks for, and how a server's HTTP answers are read.
+
+use std::{fmt::Display, net::SocketAddr, time::Duration};
+
+use tickwright_net::{
+    CONTENT_BYTES_MAX, Content, ContentHash, GuestLogin, Pass, Refusal, TokenGrant, netcode::ConnectToken,
+};
+
+use crate::{Error, Transport, decode_token};
+
+const LOGIN_TIMEOUT: Duration = Duration::from_secs(10);
+/// Short, since the network may have changed under it, and the next try may find the way.
+const RESUME_TIMEOUT: Duration = Duration::from_secs(2);
+const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(120);
+/// Of any answer but content. A token takes under 3 KB.
+const ANSWER_BYTES_MAX: usize = 64 << 10;
+
+/// Something for the host of a [`Liaison`](crate::Liaison) to begin, without waiting for it.
+pub enum Errand {
+    /// Make an HTTP request, and hand back what [`Fetch::read`] makes of its outcome.
+    Fetch(Fetch),
+    /// Close the socket, if there is one, and open another. Datagrams may be dropped until it is open.
+    Open(Destination),
+}
+
+/// Where a socket leads.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Destination {
+    /// A UDP port.
+    Udp(SocketAddr),
+    /// A `ws` or `wss` URL. Each binary message is one datagram.
+    WebSocket(String),
+}
+
+/// One HTTP request.
+pub struct Fetch {
+    pub(crate) site: Site,
+    pub(crate) wish: Wish,
+}
+
+pub(crate) enum Wish {
+    Guest(GuestLogin),
+    Resume(Pass),
+    Content(ContentHash),
+}
+
+/// What came of a [`Fetch`].
+pub struct Fetched(pub(crate) Outcome);
+
+pub(crate) enum Outcome {
+    Guest(Result<ConnectToken, Error>),
+    Resume(Result<ConnectToken, Error>),
+    Content(ContentHash, Result<Content, Error>),
+}
+
+/// An HTTP answer's status and body, or why there was none.
+pub type Reply<'a> = Result<(u16, &'a [u8]), &'a str>;
+
+impl Fetch {
+    /// What to ask for.
+    pub fn url(&self) -> String {
+        let Site(site) = &self.site;
+        match &self.wish {
+            Wish::Guest(_) => format!("{site}/login"),
+            Wish::Resume(_) => format!("{site}/resume"),
+            Wish::Content(hash) => format!("{site}/content/{hash}"),
+        }
+    }
+
+    /// What to `POST`, with any content type or none. Without a body, the request is a `GET`.
+    pub fn body(&self) -> Option<Vec<u8>> {
+        match &self.wish {
+            Wish::Guest(login) => Some(serde_json::to_vec(login).expect("it is plain data")),
+            Wish::Resume(pass) => Some(pass.claim.clone()),
+            Wish::Content(_) => None,
+        }
+    }
+
+    /// When to give up on it.
+    pub fn timeout(&self) -> Duration {
+        match self.wish {
+            Wish::Guest(_) => LOGIN_TIMEOUT,
+            Wish::Resume(_) => RESUME_TIMEOUT,
+            Wish::Content(_) => DOWNLOAD_TIMEOUT,
+        }
+    }
+
+    /// The longest answer that is worth reading.
+    pub fn answer_bytes_max(&self) -> usize {
+        if matches!(self.wish, Wish::Content(_)) { CONTENT_BYTES_MAX } else { ANSWER_BYTES_MAX }
+    }
+
+    /// Checks and decodes the reply. For content that takes a while, so it may be done on any thread.
+    pub fn read(self, reply: Reply) -> Fetched {
+        let Self { site, wish } = self;
+        Fetched(match wish {
+            Wish::Guest(_) => Outcome::Guest(site.read_grant(reply)),
+            Wish::Resume(pass) => Outcome::Resume(site.read_resumption(&pass, reply)),
+            Wish::Content(hash) => Outcome::Content(hash, site.read_content(hash, reply)),
+        })
+    }
+}
+
+/// The URL of a server's HTTP side, with no slash at its end.
+#[derive(Clone)]
+pub(crate) struct Site(String);
+
+impl Site {
+    pub fn new(server: &str) -> Self {
+        let scheme = if server.contains("://") { "" } else { "http://" };
+        Self(format!("{scheme}{}", server.trim_end_matches('/')))
+    }
+
+    pub fn destination(&self, transport: Transport, udp_address: SocketAddr) -> Destination {
+        match transport {
+            Transport::Udp => Destination::Udp(udp_address),
+            Transport::WebSocket => Destination::WebSocket(format!("{}/play", self.0.replacen("http", "ws", 1))),
+        }
+    }
+
+    pub fn read_grant(&self, reply: Reply) -> Result<ConnectToken, Error> {
+        let grant: TokenGrant = serde_json::from_slice(self.accept(reply)?).map_err(|error| self.foreign(error))?;
+        decode_token(&grant.token)
+    }
+
+    pub fn read_resumption(&self, pass: &Pass, reply: Reply) -> Result<ConnectToken, Error> {
+        pass.open(self.accept(reply)?).ok_or_else(|| self.foreign("the token is sealed with another key"))
+    }
+
+    pub fn read_content(&self, hash: ContentHash, reply: Reply) -> Result<Content, Error> {
+        Content::decode(hash, self.accept(reply)?).map_err(|error| self.foreign(error))
+    }
+
+    fn accept<'a>(&self, reply: Reply<'a>) -> Result<&'a [u8], Error> {
+        match reply.map_err(|cause| Error::Unreachable(format!("cannot reach {}: {cause}", self.0)))? {
+            (200..300, body) => Ok(body),
+            (status, body) => Err(match serde_json::from_slice(body) {
+                Ok(Refusal { error }) => Error::Refused(error),
+                Err(_) => self.foreign(format_args!("status {status}")),
+            }),
+        }
+    }
+
+    fn foreign(&self, cause: impl Display) -> Error {
+        Error::Unreadable(format!("{} does not answer as a Tickwright server does: {cause}", self.0))
+    }
+}

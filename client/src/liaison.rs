@@ -1,0 +1,271 @@
+//! Every decision that a connection makes, with none of its I/O: what to fetch, when to try again, and which socket.
+
+use std::{
+    mem,
+    ops::{Deref, DerefMut},
+    time::Duration,
+};
+
+use tickwright_net::{GuestLogin, netcode::ConnectToken};
+
+use crate::{
+    Client, Encrypted, Endpoint, Errand, Error, Fetch, Fetched, Login, Transport,
+    encrypted::DEFAULT_PATIENCE,
+    errand::{Outcome, Site, Wish},
+    login::Proof,
+};
+
+/// How long the first handshake waits for an answer over UDP, which is twenty requests, before it tries WebSocket.
+const UDP_SILENCE_MAX: Duration = Duration::from_secs(2);
+const DOWNLOAD_RETRY_PAUSE: Duration = Duration::from_millis(500);
+
+/// A player's connection, for a host that does its own I/O. It dereferences to the [`Client`].
+///
+/// In each frame the host hands it what has come ([`receive`](Self::receive), [`take_in`](Self::take_in),
+/// [`lose_socket`](Self::lose_socket)), begins each of its [errands](Self::next_errand), and then calls
+/// [`update`](Self::update). Time is any steady clock's.
+pub struct Liaison {
+    stage: Stage,
+    site: Site,
+    /// Until it has been asked for.
+    guest: Option<GuestLogin>,
+    patience: Duration,
+    transport: Transport,
+    may_switch: bool,
+    socket: SocketState,
+    /// Why the last socket failed, until one is answered.
+    socket_trouble: Option<String>,
+    is_asking: bool,
+    /// None while a download is under way. Play goes on meanwhile.
+    download_at: Option<Duration>,
+    ending: Option<Error>,
+}
+
+enum Stage {
+    LoggingIn(Box<Client>),
+    Admitted(Box<Encrypted<Client>>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum SocketState {
+    /// The host has yet to be told to open it.
+    Due,
+    OpenedAt(Duration),
+    Lost,
+}
+
+impl Liaison {
+    /// Begins to join.
+    pub fn new(Login { server, proof, only }: Login, now: Duration) -> Self {
+        let mut liaison = Self {
+            stage: Stage::LoggingIn(Box::default()),
+            site: Site::new(&server),
+            guest: None,
+            patience: DEFAULT_PATIENCE,
+            transport: only.unwrap_or(Transport::Udp),
+            may_switch: only.is_none(),
+            socket: SocketState::Due,
+            socket_trouble: None,
+            is_asking: false,
+            download_at: Some(now),
+            ending: None,
+        };
+        match proof {
+            Proof::Guest(guest) => liaison.guest = Some(guest),
+            Proof::Token(token) => liaison.spend(*token, now),
+        }
+        liaison
+    }
+
+    /// Takes in a datagram from the socket.
+    pub fn receive(&mut self, now: Duration, datagram: &mut [u8]) {
+        if let Stage::Admitted(client) = &mut self.stage
+            && client.receive(now, datagram)
+        {
+            self.socket_trouble = None;
+        }
+    }
+
+    /// Takes in what came of a fetch. Each has to come back, if only as a failure.
+    pub fn take_in(&mut self, now: Duration, Fetched(outcome): Fetched) {
+        match outcome {
+            Outcome::Guest(Ok(token)) => self.spend(token, now),
+            Outcome::Guest(Err(error)) => self.end(error),
+            Outcome::Resume(token) => {
+                self.is_asking = false;
+                token.into_iter().for_each(|token| self.spend(token, now));
+            }
+            Outcome::Content(_, Ok(content)) => {
+                self.download_at = Some(now);
+                self.begin(&content);
+            }
+            // Content that has been outdated is not missed, and in play the old tables will do until the next try.
+            Outcome::Content(hash, Err(error)) => {
+                self.download_at = Some(now + DOWNLOAD_RETRY_PAUSE);
+                if self.session().wanted_content() == Some(hash) && self.session().pass().is_none() {
+                    self.end(error);
+                }
+            }
+        }
+    }
+
+    /// Hears that the newest socket could not be opened, or has closed. `cause` may end up in an error.
+    pub fn lose_socket(&mut self, cause: &str) {
+        let Stage::Admitted(client) = &self.stage else { return };
+        if !matches!(self.socket, SocketState::OpenedAt(_)) {
+            return;
+        }
+        let had_trouble = self.socket_trouble.replace(cause.into()).is_some();
+        self.socket = SocketState::Lost;
+        // Later on, silence leads to a new token and a new socket.
+        if client.is_unanswered() && client.resume_count() == 0 {
+            if self.may_switch && !had_trouble {
+                self.switch_transport();
+            } else {
+                self.end(Error::Unreachable(cause.into()));
+            }
+        }
+    }
+
+    /// The next thing for the host to do. Call it until it gives none.
+    pub fn next_errand(&mut self, now: Duration) -> Option<Errand> {
+        if self.ending.is_some() {
+            return None;
+        }
+        if self.is_udp_blocked(now) {
+            self.switch_transport();
+        }
+        let wish = match &mut self.stage {
+            Stage::LoggingIn(_) => Wish::Guest(self.guest.take()?),
+            Stage::Admitted(client) if self.socket == SocketState::Due => {
+                self.socket = SocketState::OpenedAt(now);
+                return Some(Errand::Open(self.site.destination(self.transport, client.server_address())));
+            }
+            Stage::Admitted(client) => match (!self.is_asking).then(|| client.take_pass(now)).flatten() {
+                Some(pass) => {
+                    self.is_asking = true;
+                    Wish::Resume(pass)
+                }
+                None => {
+                    let hash = client.session().wanted_content()?;
+                    self.download_at.take_if(|at| *at <= now)?;
+                    Wish::Content(hash)
+                }
+            },
+        };
+        Some(Errand::Fetch(Fetch { site: self.site.clone(), wish }))
+    }
+
+    /// Takes the steps that are due, and hands `send` any datagrams. It fails once the session is over, and says why.
+    pub fn update(&mut self, now: Duration, mut send: impl FnMut(&[u8])) -> Result<(), Error> {
+        if let Some(why) = self.ending.clone() {
+            self.disconnect(send);
+            return Err(why);
+        }
+        let Stage::Admitted(client) = &mut self.stage else { return Ok(()) };
+        client.patience = self.patience;
+        // A new token that went out by the old socket would be tied to it.
+        let is_open = self.socket != SocketState::Due;
+        let outcome = client.update(now, |datagram| {
+            if is_open {
+                send(datagram);
+            }
+        });
+        outcome.map_err(|error| match (error, &self.socket_trouble) {
+            (Error::Unreachable(why), Some(trouble)) => Error::Unreachable(format!("{why}; {trouble}")),
+            (error, _) => error,
+        })
+    }
+
+    /// Tells the server that the player has left, so that it need not wait for the timeout.
+    pub fn disconnect(&mut self, send: impl FnMut(&[u8])) {
+        self.end(Error::Unreachable("disconnected".into()));
+        if let Stage::Admitted(client) = &mut self.stage {
+            client.disconnect(send);
+        }
+    }
+
+    /// Whether the player's unit is in the world. It is not while joining, nor for a moment while reconnecting.
+    pub fn is_playing(&self) -> bool {
+        self.ending.is_none() && self.session().is_playing()
+    }
+
+    /// Whether it has lost touch with the server, and is trying to get back in.
+    pub fn is_reconnecting(&self) -> bool {
+        matches!(&self.stage, Stage::Admitted(client) if client.is_reconnecting())
+    }
+
+    /// Sets how long it goes on trying that before [`update`](Self::update) fails: 30 s, unless changed.
+    pub fn set_patience(&mut self, patience: Duration) {
+        self.patience = patience;
+    }
+
+    /// The kind of socket that is in use, or is being tried.
+    pub fn transport(&self) -> Transport {
+        self.transport
+    }
+
+    /// Has the next update publish the last one's events again, because the game has not seen them.
+    pub fn hold_events(&mut self) {
+        Client::hold_events(self);
+    }
+
+    fn spend(&mut self, token: ConnectToken, now: Duration) {
+        match &mut self.stage {
+            Stage::LoggingIn(client) => {
+                self.stage = Stage::Admitted(Box::new(Encrypted::new(mem::take(&mut **client), token, now)));
+            }
+            Stage::Admitted(client) => {
+                let was_unanswered = client.is_unanswered();
+                if client.resume(token, now) {
+                    // A new socket in any case, since the machine's address may be what changed.
+                    self.socket = SocketState::Due;
+                    if was_unanswered && self.may_switch {
+                        self.switch_transport();
+                    }
+                }
+            }
+        }
+    }
+
+    fn is_udp_blocked(&self, now: Duration) -> bool {
+        let (Stage::Admitted(client), SocketState::OpenedAt(opened_at)) = (&self.stage, self.socket) else {
+            return false;
+        };
+        let is_first_try = client.resume_count() == 0 && self.socket_trouble.is_none();
+        let is_silent = client.is_unanswered() && now >= opened_at + UDP_SILENCE_MAX;
+        self.may_switch && self.transport == Transport::Udp && is_first_try && is_silent
+    }
+
+    fn switch_transport(&mut self) {
+        self.socket = SocketState::Due;
+        self.transport = match self.transport {
+            Transport::Udp => Transport::WebSocket,
+            Transport::WebSocket => Transport::Udp,
+        };
+    }
+
+    fn end(&mut self, why: Error) {
+        self.ending.get_or_insert(why);
+    }
+}
+
+impl Deref for Liaison {
+    type Target = Client;
+
+    fn deref(&self) -> &Client {
+        match &self.stage {
+            Stage::LoggingIn(client) => client,
+            Stage::Admitted(client) => client,
+        }
+    }
+}
+
+impl DerefMut for Liaison {
+    fn deref_mut(&mut self) -> &mut Client {
+        match &mut self.stage {
+            Stage::LoggingIn(client) => client,
+            Stage::Admitted(client) => client,
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! A client's HTTP requests, made with blocking calls.
+
+use std::{net::SocketAddr, time::Duration};
+
+use tickwright_net::{Content, ContentHash, GuestLogin, Pass, netcode::ConnectToken};
+use ureq::Agent;
+
+use crate::{
+    Destination, Error, Fetch, Fetched, Reply, Transport,
+    errand::{Site, Wish},
+};
+
+/// For a connection, and then for the head of its answer.
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// A server's HTTP side. Its calls block, and may be made from several threads.
+#[derive(Clone)]
+pub struct Lobby {
+    site: Site,
+    agent: Agent,
+}
+
+impl Lobby {
+    /// The lobby at `host:port`, or at a URL such as `https://play.example.com` where a proxy adds TLS.
+    pub fn new(server: &str) -> Self {
+        let config = Agent::config_builder()
+            .http_status_as_error(false)
+            // The game's datagrams go direct, so the login does too.
+            .proxy(None)
+            .timeout_connect(Some(ANSWER_TIMEOUT))
+            .timeout_recv_response(Some(ANSWER_TIMEOUT));
+        Self { site: Site::new(server), agent: config.build().into() }
+    }
+
+    /// Logs in as a guest. The character belongs to the secret of its first login.
+    pub fn guest_token(&self, name: &str, secret: &str) -> Result<ConnectToken, Error> {
+        let login = GuestLogin { name: name.into(), secret: secret.into() };
+        self.ask(self.fetch(Wish::Guest(login)), |_, reply| self.site.read_grant(reply))
+    }
+
+    /// Gets a token with which to resume a session.
+    pub fn resume_token(&self, pass: &Pass) -> Result<ConnectToken, Error> {
+        self.ask(self.fetch(Wish::Resume(pass.clone())), |_, reply| self.site.read_resumption(pass, reply))
+    }
+
+    /// Downloads and checks a game's content.
+    pub fn content(&self, hash: ContentHash) -> Result<Content, Error> {
+        self.ask(self.fetch(Wish::Content(hash)), |_, reply| self.site.read_content(hash, reply))
+    }
+
+    /// Where to spend a token that carries `udp_address`.
+    pub fn destination(&self, transport: Transport, udp_address: SocketAddr) -> Destination {
+        self.site.destination(transport, udp_address)
+    }
+
+    pub(crate) fn run(&self, fetch: Fetch) -> Fetched {
+        self.ask(fetch, Fetch::read)
+    }
+
+    fn fetch(&self, wish: Wish) -> Fetch {
+        Fetch { site: self.site.clone(), wish }
+    }
+
+    fn ask<T>(&self, fetch: Fetch, read: impl FnOnce(Fetch, Reply) -> T) -> T {
+        match self.exchange(&fetch) {
+            Ok((status, body)) => read(fetch, Ok((status, &body))),
+            Err(error) => read(fetch, Err(&error.to_string())),
+        }
+    }
+
+    fn exchange(&self, fetch: &Fetch) -> Result<(u16, Vec<u8>), ureq::Error> {
+        let (url, timeout) = (fetch.url(), Some(fetch.timeout()));
+        let mut response = match fetch.body() {
+            Some(body) => self.agent.post(url).config().timeout_global(timeout).build().send(&body)?,
+            None => self.agent.get(url).config().timeout_global(timeout).build().call()?,
+        };
+        let body = response.body_mut().with_config().limit(fetch.answer_bytes_max() as u64).read_to_vec()?;
+        Ok((response.status().as_u16(), body))
+    }
+}
