@@ -7,7 +7,7 @@ use tickwright_sim::{Cell, FINE_PER_CM, Gait, Speed, Tick, UnitId};
 
 use crate::{
     Layout, Schema,
-    wire::{BitReader, Bits, MASK_GROUP_BITS, Malformed, Named, PLACE_BIT, Places, Value, components_in},
+    wire::{BitReader, Bits, MASK_GROUP_BITS, Malformed, Named, PLACE_BIT, Places, Shape, Value, components_in},
 };
 
 /// A unit as the server last showed it.
@@ -83,6 +83,11 @@ impl Replica {
         layout.shape.read(&mut bits.reader()).ok()
     }
 
+    /// The same, still packed, for reading a part of it.
+    pub fn packed(&self, name: &str) -> Option<(&Shape, BitReader<'_>)> {
+        self.find(name).map(|(layout, bits)| (&layout.shape, bits.reader()))
+    }
+
     fn find(&self, name: &str) -> Option<(&Layout, &Bits)> {
         let index = self.schema.components.iter().position(|layout| layout.name == name)?;
         Some((&self.schema.components[index], self.values[index].as_ref()?))
@@ -151,5 +156,10 @@ impl Happening {
     /// The event, for a client that lacks its type.
     pub fn value(&self) -> Value {
         self.schema.events[self.kind].shape.read(&mut self.bits.reader()).expect("it was read by this shape on arrival")
+    }
+
+    /// The same, still packed, for reading a part of it.
+    pub fn packed(&self) -> (&Shape, BitReader<'_>) {
+        (&self.schema.events[self.kind].shape, self.bits.reader())
     }
 }

@@ -1,0 +1,61 @@
+//! Rows and the like as JSON trees. Each is made when first asked for, so that a column can be read in every frame.
+
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+use serde_json::{Value, json};
+use tickwright_client::{Client, Content, Event, data::SpaceDef};
+use tickwright_net::ContentHash;
+
+use crate::{TwOf, result::Result};
+
+#[derive(Default)]
+pub(crate) struct Documents {
+    /// How many versions of the content there have been.
+    pub edition: u32,
+    hash: Option<ContentHash>,
+    made: FxHashMap<(TwOf, u64), Value>,
+}
+
+impl Documents {
+    /// Forgets those that an update has outdated.
+    pub fn follow(&mut self, client: &Client) {
+        let hash = client.content().map(|content| content.hash);
+        if hash != self.hash {
+            *self = Self { edition: self.edition + 1, hash, made: FxHashMap::default() };
+        } else if client.events().iter().any(|event| matches!(event, Event::ChangedSpace)) {
+            self.made.remove(&(TwOf::Space, 0));
+        }
+    }
+
+    pub(super) fn get(&mut self, of: TwOf, id: u64, make: impl FnOnce() -> Result<Value>) -> Result<&Value> {
+        Ok(match self.made.entry((of, id)) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(make()?),
+        })
+    }
+}
+
+/// All but the tiles, of which there may be millions.
+pub(super) fn of_space(SpaceDef { name, map, view, is_instanced }: &SpaceDef) -> Value {
+    json!({
+        "name": name,
+        "view": view,
+        "is_instanced": is_instanced,
+        "shapes": map.shapes(),
+        "starts": map.starts,
+        "camps": map.camps,
+        "portals": map.portals,
+        "gates": map.gates,
+        "marks": map.marks,
+    })
+}
+
+pub(super) fn of_game(Content { game, schema, .. }: &Content) -> Value {
+    json!({
+        "settings": game.settings,
+        "levels": game.tables.levels,
+        "point_values": game.tables.point_values,
+        "schema": **schema,
+    })
+}
