@@ -1,32 +1,28 @@
-//! A client's UDP socket, perhaps behind a simulated bad link. Bots and playtests both speak through one.
+//! A client's socket, perhaps behind a simulated bad link. Bots and playtests both speak through one.
 
-use std::{
-    io,
-    net::{SocketAddr, UdpSocket},
-    time::Duration,
-};
+use std::{io, time::Duration};
 
-use tickwright_client::open_socket;
+use tickwright_client::{Destination, Socket};
 use tickwright_net::{Conditions, Pipe, netcode::DATAGRAM_BYTES_MAX};
 
 /// A simulated link looks at the socket this often, so as to add little but its own delay.
 const LISTEN_INTERVAL: Duration = Duration::from_millis(2);
 
 pub(crate) struct Line {
-    socket: UdpSocket,
+    socket: Socket,
     /// Up and down. Without them, datagrams go straight to and from the socket.
     pipes: Option<Box<[Pipe; 2]>>,
     seed: u64,
 }
 
 impl Line {
-    pub fn open(server: SocketAddr, conditions: Conditions, seed: u64) -> io::Result<Self> {
-        let mut line = Self { socket: open_socket(server)?, pipes: None, seed };
+    pub fn open(server: Destination, conditions: Conditions, seed: u64) -> io::Result<Self> {
+        let mut line = Self { socket: Socket::open(server)?, pipes: None, seed };
         line.set_conditions(conditions);
         Ok(line)
     }
 
-    pub fn replace_socket(&mut self, socket: UdpSocket) {
+    pub fn replace_socket(&mut self, socket: Socket) {
         self.socket = socket;
     }
 
@@ -42,7 +38,7 @@ impl Line {
     /// Starts what has reached the socket on its way down the link.
     pub fn listen(&mut self, now: Duration) {
         if let Some([_, down]) = self.pipes.as_deref_mut() {
-            read_all(&self.socket, |datagram| down.send(now, datagram));
+            read_all(&mut self.socket, |datagram| down.send(now, datagram));
         }
     }
 
@@ -55,7 +51,7 @@ impl Line {
     pub fn receive(&mut self, now: Duration, mut each: impl FnMut(&mut [u8])) {
         match self.pipes.as_deref_mut() {
             Some([_, down]) => std::iter::from_fn(|| down.receive(now)).for_each(|mut datagram| each(&mut datagram)),
-            None => read_all(&self.socket, each),
+            None => read_all(&mut self.socket, each),
         }
     }
 
@@ -67,23 +63,24 @@ impl Line {
     }
 
     /// Sends past the link, for a farewell that nobody will stay to flush.
-    pub fn send_at_once(&self, datagram: &[u8]) {
-        drop(self.socket.send(datagram));
+    pub fn send_at_once(&mut self, datagram: &[u8]) {
+        self.socket.send(datagram);
     }
 
     /// Sends what has come to the top of the link, and says when more will.
     pub fn flush(&mut self, now: Duration) -> Option<Duration> {
         let [up, _] = self.pipes.as_deref_mut()?;
         while let Some(datagram) = up.receive(now) {
-            drop(self.socket.send(&datagram));
+            self.socket.send(&datagram);
         }
         up.next_arrival()
     }
 }
 
-fn read_all(socket: &UdpSocket, mut each: impl FnMut(&mut [u8])) {
+fn read_all(socket: &mut Socket, mut each: impl FnMut(&mut [u8])) {
     let mut buffer = [0; DATAGRAM_BYTES_MAX];
-    while let Ok(length) = socket.recv(&mut buffer) {
-        each(&mut buffer[..length]);
+    // A socket that is lost falls silent, which the client sees to.
+    while let Ok(Some(datagram)) = socket.receive(&mut buffer) {
+        each(datagram);
     }
 }

@@ -57,6 +57,8 @@ mod session;
 #[cfg(feature = "connection")]
 mod socket;
 mod steps;
+#[cfg(feature = "connection")]
+mod tls;
 
 pub use casting::{Casting, Cooldown, Target};
 pub use client::{Client, Unit};

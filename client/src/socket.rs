@@ -9,10 +9,13 @@ use std::{
     time::Duration,
 };
 
-use tickwright_net::{netcode::DATAGRAM_BYTES_MAX, websocket::Framed};
-use tungstenite::{client::IntoClientRequest, stream::MaybeTlsStream};
+use tickwright_net::{
+    netcode::DATAGRAM_BYTES_MAX,
+    websocket::{self, Framed},
+};
+use tungstenite::{Connector, client::IntoClientRequest, stream::MaybeTlsStream};
 
-use crate::Destination;
+use crate::{Destination, tls};
 
 /// For each of a host's addresses, and then for each step of the upgrade.
 const OPENING_TIMEOUT: Duration = Duration::from_secs(4);
@@ -109,8 +112,8 @@ fn upgrade(url: &str) -> Result<WebSocket, Failure> {
     stream.set_nodelay(true)?;
     stream.set_read_timeout(Some(OPENING_TIMEOUT))?;
     stream.set_write_timeout(Some(OPENING_TIMEOUT))?;
-    let upgraded =
-        tungstenite::client_tls_with_config(request, stream, Some(tickwright_net::websocket::config()), None);
+    let connector = Connector::Rustls(tls::config());
+    let upgraded = tungstenite::client_tls_with_config(request, stream, Some(websocket::config()), Some(connector));
     let (socket, _) = upgraded.map_err(|error| error.to_string())?;
     match socket.get_ref() {
         MaybeTlsStream::Plain(stream) => stream.set_nonblocking(true)?,

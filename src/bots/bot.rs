@@ -3,7 +3,7 @@
 use std::{io, time::Duration};
 
 use rand::Rng;
-use tickwright_client::{Client, Content, Encrypted, Endpoint, Error, Surprise, open_socket};
+use tickwright_client::{Client, Content, Destination, Encrypted, Endpoint, Error, Socket, Surprise};
 use tickwright_net::{Conditions, netcode::ConnectToken};
 
 use super::Brain;
@@ -33,13 +33,14 @@ impl Bot {
     pub fn new(
         brain: Brain,
         token: ConnectToken,
+        server: Destination,
         conditions: Conditions,
         seed: u64,
         now: Duration,
     ) -> io::Result<Self> {
         let client = Encrypted::new(brain, token, now);
         Ok(Self {
-            line: Line::open(client.server_address(), conditions, seed)?,
+            line: Line::open(server, conditions, seed)?,
             client,
             received_bytes: 0,
             sent_count: 0,
@@ -78,8 +79,8 @@ impl Bot {
         Ok([next_send, next_listen].into_iter().flatten().fold(self.next_frame_at, Duration::min))
     }
 
-    pub fn resume(&mut self, token: ConnectToken, now: Duration) {
-        if let Ok(socket) = open_socket(token.server_address())
+    pub fn resume(&mut self, token: ConnectToken, server: Destination, now: Duration) {
+        if let Ok(socket) = Socket::open(server)
             && self.client.resume(token, now)
         {
             self.line.replace_socket(socket);

@@ -16,7 +16,7 @@ use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use serde::Serialize;
-use tickwright_client::{Content, Endpoint, Error, Lobby, Surprise};
+use tickwright_client::{Content, Endpoint, Error, Lobby, Surprise, Transport};
 use tickwright_net::{Conditions, ContentHash, Pass, netcode::ConnectToken};
 
 pub(crate) use wanderer::Wanderer;
@@ -40,6 +40,7 @@ const SLEEP_MIN: Duration = Duration::from_millis(1);
 /// The bots of one run.
 pub(crate) struct Swarm {
     lobby: Lobby,
+    transport: Transport,
     conditions: Conditions,
     behaviour: Behaviour,
     count: usize,
@@ -113,7 +114,7 @@ impl Swarm {
     pub fn new(
         lobby: Lobby,
         count: usize,
-        (behaviour, conditions): (Behaviour, Conditions),
+        (behaviour, transport, conditions): (Behaviour, Transport, Conditions),
         log_in: impl Fn(usize) -> Result<ConnectToken, Error> + Clone + Send + 'static,
     ) -> Self {
         let (sender, logins) = bounded(LOGIN_THREADS * 16);
@@ -130,6 +131,7 @@ impl Swarm {
         }
         Self {
             lobby,
+            transport,
             conditions,
             behaviour,
             count,
@@ -167,7 +169,10 @@ impl Swarm {
         self.take_logins(turn_began)?;
         for (index, token) in self.resumptions.try_iter() {
             self.members[index].is_asking = false;
-            token.into_iter().for_each(|token| self.members[index].bot.resume(token, turn_began));
+            if let Some(token) = token {
+                let server = self.lobby.destination(self.transport, token.server_address());
+                self.members[index].bot.resume(token, server, turn_began);
+            }
         }
         while let Some(&Reverse((due, index))) = self.wake_ups.peek()
             && due <= turn_began
@@ -239,7 +244,8 @@ impl Swarm {
             };
             let is_full = number % (self.count / FULL_BOTS_MIN).clamp(1, BOTS_PER_FULL_BOT_MAX) == 0;
             let brain = Brain::new(is_full, self.behaviour);
-            let bot = Bot::new(brain, token, self.conditions, number as u64, now)
+            let server = self.lobby.destination(self.transport, token.server_address());
+            let bot = Bot::new(brain, token, server, self.conditions, number as u64, now)
                 .with_context(|| format!("cannot open a socket for bot {number}; each needs a file and a port"))?;
             self.wake_ups.push(Reverse((now, self.members.len())));
             self.members.push(Member {

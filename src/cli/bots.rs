@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use tickwright_client::Lobby;
+use tickwright_client::{Lobby, Transport};
 
 use super::{
     Output,
@@ -29,14 +29,19 @@ pub(super) struct Arguments {
     /// What they do
     #[arg(long, value_enum, default_value_t = Behaviour::Walk)]
     behaviour: Behaviour,
+    /// Connect by WebSocket, as browsers do, and not by UDP
+    #[arg(long)]
+    websocket: bool,
     #[command(flatten)]
     link: Link,
 }
 
-pub(super) fn run(Arguments { server, count, seconds, behaviour, link }: Arguments, output: Output) -> Result<()> {
+pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
+    let Arguments { server, count, seconds, behaviour, websocket, link } = arguments;
+    let transport = if websocket { Transport::WebSocket } else { Transport::Udp };
     super::raise_file_limit(count + SPARE_FILES);
     let lobby = Lobby::new(&server);
-    let mut swarm = Swarm::new(lobby.clone(), count, (behaviour, link.into()), move |number| {
+    let mut swarm = Swarm::new(lobby.clone(), count, (behaviour, transport, link.into()), move |number| {
         lobby.guest_token(&format!("bot-{number}"), SECRET)
     });
 

@@ -18,8 +18,8 @@ use super::{
 };
 use crate::{App, Host, HostOptions, serve::seen_from_here};
 
-/// For HTTP connections on both ports, with room to spare.
-const OPEN_FILES: usize = 10_000;
+/// For HTTP connections on both ports, with room to spare, and for WebSockets.
+const OPEN_FILES: usize = 10_000 + tickwright_net::WEBSOCKETS_MAX;
 const HEALTH_CHECK_INTERVAL: Duration = Duration::from_millis(250);
 const STUCK_TIME: Duration = Duration::from_secs(10);
 
@@ -30,7 +30,7 @@ pub(super) struct Arguments {
     /// Play on this map instead of the game's own
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
-    /// For players: UDP for the game and TCP for logging in. Port 0 picks a free one
+    /// For players: UDP for the game, and TCP for logging in and WebSocket. Port 0 picks a free one
     #[arg(long, value_name = "ADDR", value_parser = resolve, default_value_t = HostOptions::default().listen)]
     listen: SocketAddr,
     /// The address that tokens carry, if players reach the server by another than --listen

@@ -45,6 +45,10 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 #[derive(Clone, Copy)]
 pub(super) struct LocalIp(pub IpAddr);
 
+/// The address that a request came from, which may be a proxy's.
+#[derive(Clone, Copy)]
+pub(super) struct PeerIp(pub IpAddr);
+
 pub(crate) fn bind(address: SocketAddr) -> io::Result<std::net::TcpListener> {
     let listener = socket2::Socket::from(std::net::TcpListener::bind(address)?);
     listener.listen(BACKLOG)?;
@@ -86,7 +90,7 @@ async fn accept(listener: TcpListener, routes: Router) {
                     let count = counts.entry(peer).or_default();
                     if *count < CONNECTIONS_PER_ADDRESS_MAX || peer.is_loopback() {
                         *count += 1;
-                        peers.insert(connections.spawn(converse(stream, routes.clone())).id(), peer);
+                        peers.insert(connections.spawn(converse(stream, PeerIp(peer), routes.clone())).id(), peer);
                     }
                 }
                 Err(error) => {
@@ -99,17 +103,18 @@ async fn accept(listener: TcpListener, routes: Router) {
 }
 
 /// A failure here is the other end's, and ends only its own connection.
-async fn converse(stream: TcpStream, routes: Router) -> Option<()> {
+async fn converse(stream: TcpStream, peer_ip: PeerIp, routes: Router) -> Option<()> {
     let local_ip = LocalIp(stream.local_addr().ok()?.ip().to_canonical());
     stream.set_nodelay(true).ok()?;
     let routes = TowerToHyperService::new(routes);
     let service = service_fn(|mut request: Request<_>| {
         request.extensions_mut().insert(local_ip);
+        request.extensions_mut().insert(peer_ip);
         routes.call(request)
     });
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(IDLE_TIME_MAX).max_buf_size(HEAD_BYTES_MAX);
-    // A connection that becomes a WebSocket leaves these limits for the playtest's own.
+    // A connection that becomes a WebSocket leaves these limits for those of its new owner.
     let connection = http.serve_connection(TokioIo::new(stream), service).with_upgrades();
     tokio::time::timeout(CONNECTION_TIME_MAX, connection).await.ok()?.ok()
 }

@@ -1,4 +1,4 @@
-//! The server's HTTP: logging in and content on the players' port, and the console on its own.
+//! The server's HTTP: logging in, content and WebSockets on the players' port, and the console on its own.
 
 mod console;
 mod guard;
@@ -6,6 +6,7 @@ mod guests;
 mod health;
 mod listener;
 mod mint;
+mod pages;
 mod players;
 
 use axum::{
@@ -30,6 +31,10 @@ pub(crate) struct Refused(StatusCode, pub String);
 impl Refused {
     fn new(status: StatusCode, reason: impl ToString) -> Self {
         Self(status, reason.to_string())
+    }
+
+    fn advising(self, advice: &str) -> Self {
+        Self(self.0, format!("{}; {advice}", self.1))
     }
 }
 

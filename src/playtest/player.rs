@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use glam::Vec2;
 use serde_json::value::to_raw_value;
-use tickwright_client::{Client, Encrypted, Endpoint, Request, Target};
+use tickwright_client::{Client, Destination, Encrypted, Endpoint, Request, Target};
 use tickwright_net::{Conditions, netcode::ConnectToken};
 
 use super::{aim, chat, frame::Frame, intent::Intent, mailbox::Mailbox, notice::Notice, spectacle::Spectacle};
@@ -36,7 +36,8 @@ impl Player {
         let mut client = Encrypted::new(Client::default(), token, Duration::ZERO);
         // It lives and dies with the server, so it has nothing to reconnect to.
         client.patience = tickwright_net::netcode::TIMEOUT;
-        let line = Line::open(client.server_address(), Conditions::default(), 0).context("cannot open a socket")?;
+        let line = Line::open(Destination::Udp(client.server_address()), Conditions::default(), 0)
+            .context("cannot open a socket")?;
         let spectacle = Spectacle::default();
         Ok(Self { client, line, catalogue, mailbox, spectacle, cursor_m: None, is_aiming_by_cursor: false, help: None })
     }

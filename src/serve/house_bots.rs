@@ -10,7 +10,7 @@ use std::{
 };
 
 use anyhow::Result;
-use tickwright_client::{Error, Lobby};
+use tickwright_client::{Error, Lobby, Transport};
 use tickwright_net::{Conditions, Ticket};
 
 use crate::{
@@ -57,7 +57,7 @@ fn play(mint: Arc<Mint>, address: SocketAddr, count: u16, wanted: &AtomicU16) ->
     let log_in = move |number| {
         mint.mint(&Ticket::named(format!("house-bot-{number}")), address).map_err(|why| Error::Refused(why.1))
     };
-    let habits = (Behaviour::Fight, Conditions::default());
+    let habits = (Behaviour::Fight, Transport::Udp, Conditions::default());
     let mut swarm = Swarm::new(Lobby::new(&address.to_string()), count.into(), habits, log_in);
     while wanted.load(Relaxed) == count {
         swarm.turn()?;

@@ -44,7 +44,7 @@ const FREE_PORT_TRIES: usize = 16;
 /// Where a [`Host`] listens, and whom it lets in. The defaults admit this machine only.
 #[derive(Clone)]
 pub struct HostOptions {
-    /// For players: UDP for the game, and TCP for logging in. Port 0 picks a free one.
+    /// For players: UDP for the game, and TCP for logging in and WebSocket. Port 0 picks a free one.
     pub listen: SocketAddr,
     /// The address that tokens carry, if players reach the server by another than `listen`.
     pub public: Option<SocketAddr>,
@@ -129,12 +129,12 @@ impl Host {
         let mint = Arc::new(http::Mint { issuer, clock, catalogue: catalogue.clone(), listen, public, names, passes });
         let watcher =
             options.watch.as_ref().map(|folder| catalogue.watch(folder).map(|it| (it, folder.clone()))).transpose()?;
-        let network = NetworkThread::spawn(sockets, gateway, clock)?;
+        let (network, door) = NetworkThread::spawn(sockets, gateway, clock)?;
         let tick_thread = TickLoop { server, network, clock, reloads, keeper, records }.spawn()?;
         let bots = Arc::new(HouseBots::new(mint.clone(), seen_from_here(listen)));
 
         let health = http::health_routes(tick_thread.vitals.clone(), kept.clone(), clock);
-        let players = http::player_routes(mint.clone(), catalogue.clone(), options.guests).merge(health.clone());
+        let players = http::player_routes(mint.clone(), catalogue.clone(), door, options.guests).merge(health.clone());
         let playtests = Playtests::new(mint.clone(), catalogue.clone(), seen_from_here(listen));
         let console_state = http::Console {
             mint: mint.clone(),

@@ -9,3 +9,4 @@ mod profiler;
 mod reload;
 mod rig;
 mod sockets;
+mod websocket;

@@ -21,6 +21,7 @@
 //!
 //! - A whole datagram, rather than its payload, is limited to [`DATAGRAM_BYTES_MAX`].
 //! - The server does not look for its own address in a token, and a token makes only one connection.
+//! - Until it has, a token may be tried from one UDP address and from one WebSocket.
 //! - A new token may take over the address of a client that has fallen silent, without waiting for its timeout.
 //! - The client tries only a token's first address. An invalid token is a [`TokenError`], not a [`ClientState`].
 //!
@@ -41,7 +42,9 @@ use std::time::Duration;
 
 pub use client::{Client, ClientState};
 #[cfg(feature = "server")]
-pub use server::{ClientId, HANDSHAKES_MAX, Issuer, Received, Rejection, Server, TAKEOVER_SILENCE, USED_TOKENS_MAX};
+pub use server::{
+    Address, ClientId, HANDSHAKES_MAX, Issuer, Received, Rejection, Server, TAKEOVER_SILENCE, USED_TOKENS_MAX,
+};
 pub use token::{CONNECT_TOKEN_BYTES, ConnectToken, TokenError};
 
 /// The longest datagram, sent or accepted. It crosses tunnels and IPv6 links without being fragmented.

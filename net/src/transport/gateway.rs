@@ -11,7 +11,7 @@ use std::{
 
 use crate::{
     Arrival, ClientId, Inbox, Ticket,
-    netcode::{self, Issuer, Received, Rejection},
+    netcode::{self, Address, Issuer, Received, Rejection},
 };
 
 /// An honest client sends one. This leaves room for a link that holds packets up and then lets them go together.
@@ -19,8 +19,8 @@ pub const PACKETS_PER_TICK_MAX: u8 = 16;
 const UPKEEP_INTERVAL: Duration = Duration::from_millis(100);
 
 /// The server's end of every connection.
-pub struct Gateway {
-    server: netcode::Server,
+pub struct Gateway<A = SocketAddr> {
+    server: netcode::Server<A>,
     inbox: Inbox,
     /// In the inbox, by client index.
     packet_counts: Vec<u8>,
@@ -28,13 +28,19 @@ pub struct Gateway {
     traffic: Arc<Traffic>,
 }
 
-/// Running totals, which any thread may read.
+/// Counts, which any thread may read.
 #[derive(Default)]
 pub struct Traffic {
     /// Datagrams read, good or bad.
     pub received: AtomicU64,
     /// Payloads sent.
     pub sent: AtomicU64,
+    /// Datagrams not sent, because their WebSocket was behind.
+    pub skipped: AtomicU64,
+    /// Clients that are connected by UDP.
+    pub udp_clients: AtomicU64,
+    /// Clients that are connected by WebSocket.
+    pub websocket_clients: AtomicU64,
     rejected: [AtomicU64; Rejection::ALL.len()],
 }
 
@@ -45,7 +51,7 @@ impl Traffic {
     }
 }
 
-impl Gateway {
+impl<A: Address> Gateway<A> {
     /// Accepts the tokens of `issuer`, from up to `clients_max` clients at once.
     pub fn new(issuer: &Issuer, clients_max: usize) -> Self {
         let (inbox, packet_counts, upkeep_at, traffic) = Default::default();
@@ -58,13 +64,7 @@ impl Gateway {
     }
 
     /// Takes in one datagram. A handshake is answered at once, through `send`.
-    pub fn receive(
-        &mut self,
-        now: Duration,
-        from: SocketAddr,
-        datagram: &mut [u8],
-        send: impl FnMut(SocketAddr, &[u8]),
-    ) {
+    pub fn receive(&mut self, now: Duration, from: A, datagram: &mut [u8], send: impl FnMut(A, &[u8])) {
         self.traffic.received.fetch_add(1, Relaxed);
         let received = self.server.receive(now, from, datagram, send);
         if let Err(cause) = received.and_then(|received| self.file(now, received)) {
@@ -95,25 +95,33 @@ impl Gateway {
     }
 
     /// Swaps what has arrived for an empty inbox. Timeouts and keep-alives are seen to first.
-    pub fn hand_over(&mut self, now: Duration, inbox: &mut Inbox, send: impl FnMut(SocketAddr, &[u8])) {
+    pub fn hand_over(&mut self, now: Duration, inbox: &mut Inbox, send: impl FnMut(A, &[u8])) {
         if now >= self.upkeep_at {
             self.upkeep_at = now + UPKEEP_INTERVAL;
             self.server.update(now, send, |client| self.inbox.push(client, Arrival::TimedOut));
         }
+        let [udp_count, websocket_count] = self.server.client_counts();
+        self.traffic.udp_clients.store(udp_count as u64, Relaxed);
+        self.traffic.websocket_clients.store(websocket_count as u64, Relaxed);
         self.inbox.closed_at = now;
         self.packet_counts.fill(0);
         std::mem::swap(&mut self.inbox, inbox);
     }
 
     /// Seals one payload, unless its client has gone.
-    pub fn send(&mut self, now: Duration, client: ClientId, payload: &[u8], send: impl FnMut(SocketAddr, &[u8])) {
+    pub fn send(&mut self, now: Duration, client: ClientId, payload: &[u8], send: impl FnMut(A, &[u8])) {
         self.traffic.sent.fetch_add(1, Relaxed);
         self.server.send(now, client, payload, send);
     }
 
     /// Ends one connection.
-    pub fn hang_up(&mut self, client: ClientId, send: impl FnMut(SocketAddr, &[u8])) {
+    pub fn hang_up(&mut self, client: ClientId, send: impl FnMut(A, &[u8])) {
         self.server.disconnect(client, send);
+    }
+
+    /// Whether a client is connected from an address.
+    pub fn has_client_at(&self, address: A) -> bool {
+        self.server.has_client_at(address)
     }
 
     /// Everyone who is connected.

@@ -2,14 +2,18 @@
 
 mod batch;
 mod gateway;
+mod peer;
 mod sockets;
 mod thread;
 mod ticket;
+mod websockets;
 
 pub use batch::{Arrival, Inbox, Outbox};
 pub use gateway::{Gateway, PACKETS_PER_TICK_MAX, Traffic};
+pub use peer::{Peer, WebSocketId};
 pub use sockets::{KernelDrops, SOCKET_BUFFER_BYTES, Sockets};
 pub use thread::{Batch, NetworkThread, WallClock};
 pub use ticket::{NAME_BYTES_MAX, Ticket, TicketError, check_name};
+pub use websockets::{Door, NoSeat, Seat, WEBSOCKETS_MAX, WEBSOCKETS_PER_ADDRESS_MAX};
 
 const _: () = assert!(crate::wire::PAYLOAD_BYTES_MAX == crate::netcode::PAYLOAD_BYTES_MAX);

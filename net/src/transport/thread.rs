@@ -7,7 +7,6 @@ use std::{
     collections::VecDeque,
     future::poll_fn,
     io,
-    net::SocketAddr,
     sync::Arc,
     task::Poll,
     thread::JoinHandle,
@@ -17,7 +16,8 @@ use std::{
 use crossbeam_channel::{Receiver, Sender, TryRecvError, bounded};
 use tokio::{net::UdpSocket, sync::Notify};
 
-use crate::{Gateway, Inbox, Outbox, Sockets, netcode::DATAGRAM_BYTES_MAX};
+use super::websockets::WebSockets;
+use crate::{Door, Gateway, Inbox, Outbox, Peer, Sockets, netcode::DATAGRAM_BYTES_MAX};
 
 const BATCHES: usize = 2;
 /// Sending and reading take turns in bursts, so that neither starves the other, nor the tick's deadline.
@@ -68,20 +68,22 @@ pub struct NetworkThread {
 }
 
 impl NetworkThread {
-    /// Starts the thread. The first batch is due at once.
-    pub fn spawn(sockets: Sockets, gateway: Gateway, clock: WallClock) -> io::Result<Self> {
+    /// Starts the thread, and gives the door by which WebSockets reach it. The first batch is due at once.
+    pub fn spawn(sockets: Sockets, gateway: Gateway<Peer>, clock: WallClock) -> io::Result<(Self, Door)> {
+        let (web, door) = WebSockets::new(gateway.traffic().clone());
         let ((to_tick, due), (done, from_tick)) = (bounded(BATCHES), bounded(BATCHES));
         let wake = Arc::new(Notify::new());
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let woken = wake.clone();
         let thread = std::thread::Builder::new().name("network".into()).spawn(move || {
             runtime.block_on(async {
-                let sockets = sockets.0.into_iter().map(UdpSocket::from_std).collect::<io::Result<_>>()?;
-                Pump { sockets, gateway, clock, sealed: Vec::new() }.run(&to_tick, &from_tick, &woken).await;
+                let udp = sockets.0.into_iter().map(UdpSocket::from_std).collect::<io::Result<_>>()?;
+                let pump = Pump { port: Port { udp, web }, gateway, clock, sealed: Vec::new() };
+                pump.run(&to_tick, &from_tick, &woken).await;
                 Ok(())
             })
         })?;
-        Ok(Self { due, done, wake, thread })
+        Ok((Self { due, done, wake, thread }, door))
     }
 
     /// Sleeps until the next tick is due, and gives its batch; or `None`, if the thread has died.
@@ -105,8 +107,8 @@ impl NetworkThread {
 }
 
 struct Pump {
-    sockets: Vec<UdpSocket>,
-    gateway: Gateway,
+    port: Port,
+    gateway: Gateway<Peer>,
     clock: WallClock,
     sealed: Vec<u8>,
 }
@@ -127,21 +129,24 @@ impl Pump {
                 Err(TryRecvError::Disconnected) if sending.is_empty() => break,
                 Err(_) => {}
             }
-            let has_more_to_read = self.read();
+            let has_more_to_read = self.read_udp() | self.read_websockets();
 
             let now = self.clock.now();
             if let Some(mut batch) = idle.pop_if(|_| tick_due.is_some_and(|due| due <= now)) {
-                self.gateway.hand_over(now, &mut batch.inbox, send_or_drop(&self.sockets));
+                self.gateway.hand_over(now, &mut batch.inbox, self.port.send_or_drop());
                 batch.network_time = std::mem::take(&mut busy_time) + (now - std::mem::replace(&mut busy_since, now));
                 // If the tick thread has gone, the top of the loop tells.
                 let _ = to_tick.send(batch);
                 tick_due = None;
+                self.port.web.keep_up(now, |id| self.gateway.has_client_at(Peer::WebSocket(id)));
             }
+            self.port.web.flush();
 
             if let Some(batch) = sending.front_mut() {
                 if !self.send_some(&mut batch.outbox, &mut sent_count).await {
                     idle.extend(sending.pop_front());
                 }
+                self.port.web.flush();
             } else if !has_more_to_read {
                 busy_time += self.clock.now() - busy_since;
                 self.wait(tick_due, wake).await;
@@ -152,20 +157,34 @@ impl Pump {
             tokio::task::yield_now().await;
         }
         for client in self.gateway.clients() {
-            self.gateway.hang_up(client, send_or_drop(&self.sockets));
+            self.gateway.hang_up(client, self.port.send_or_drop());
         }
+        self.port.web.flush();
+    }
+
+    /// Says whether a WebSocket may have more.
+    fn read_websockets(&mut self) -> bool {
+        let (now, mut buffer) = (self.clock.now(), [0; DATAGRAM_BYTES_MAX]);
+        for _ in 0..READS_PER_TURN {
+            let Some((id, length)) = self.port.web.receive(&mut buffer) else { return false };
+            // An empty one stands for a ping, which has been answered.
+            if length > 0 {
+                self.gateway.receive(now, Peer::WebSocket(id), &mut buffer[..length], self.port.send_or_drop());
+            }
+        }
+        true
     }
 
     /// Says whether a socket has more.
-    fn read(&mut self) -> bool {
+    fn read_udp(&mut self) -> bool {
         // One byte too long, so that an oversized datagram is seen to be.
         let mut buffer = [0; DATAGRAM_BYTES_MAX + 1];
         let (now, mut has_more) = (self.clock.now(), false);
-        'sockets: for socket in &self.sockets {
+        'sockets: for index in 0..self.port.udp.len() {
             for _ in 0..READS_PER_TURN {
-                match socket.try_recv_from(&mut buffer) {
+                match self.port.udp[index].try_recv_from(&mut buffer) {
                     Ok((length, from)) => {
-                        self.gateway.receive(now, from, &mut buffer[..length], send_or_drop(&self.sockets));
+                        self.gateway.receive(now, Peer::Udp(from), &mut buffer[..length], self.port.send_or_drop());
                     }
                     Err(error) if error.kind() == io::ErrorKind::WouldBlock => continue 'sockets,
                     // Windows reports here that some earlier datagram was too long, or could not be delivered.
@@ -183,7 +202,7 @@ impl Pump {
         for _ in 0..SENDS_PER_TURN {
             let Some((client, payload)) = outbox.get(*sent_count) else {
                 for &client in &outbox.hang_ups {
-                    self.gateway.hang_up(client, send_or_drop(&self.sockets));
+                    self.gateway.hang_up(client, self.port.send_or_drop());
                 }
                 outbox.clear();
                 *sent_count = 0;
@@ -191,12 +210,15 @@ impl Pump {
             };
             *sent_count += 1;
             let mut destination = None;
-            self.gateway.send(now, client, payload, |to, datagram| {
-                datagram.clone_into(&mut self.sealed);
-                destination = Some(to);
+            self.gateway.send(now, client, payload, |to, datagram| match to {
+                Peer::Udp(to) => {
+                    datagram.clone_into(&mut self.sealed);
+                    destination = Some(to);
+                }
+                Peer::WebSocket(id) => self.port.web.push(id, datagram),
             });
             if let Some(to) = destination
-                && let Err(error) = self.sockets[0].send_to(&self.sealed, to).await
+                && let Err(error) = self.port.udp[0].send_to(&self.sealed, to).await
             {
                 tracing::debug!(%error, %to, "sending a snapshot");
             }
@@ -204,10 +226,10 @@ impl Pump {
         true
     }
 
-    async fn wait(&self, tick_due: Option<Duration>, wake: &Notify) {
+    async fn wait(&mut self, tick_due: Option<Duration>, wake: &Notify) {
         let readable = poll_fn(|context| {
-            let is_ready = self.sockets.iter().any(|socket| socket.poll_recv_ready(context).is_ready());
-            if is_ready { Poll::Ready(()) } else { Poll::Pending }
+            let is_ready = self.port.udp.iter().any(|socket| socket.poll_recv_ready(context).is_ready());
+            if is_ready { Poll::Ready(()) } else { self.port.web.poll_readable(self.clock.now(), context) }
         });
         let deadline = self.clock.instant(tick_due.unwrap_or_default()).into();
         tokio::select! {
@@ -219,7 +241,18 @@ impl Pump {
     }
 }
 
-/// For handshakes, keep-alives and goodbyes, which are repeated anyway and not worth waiting for.
-fn send_or_drop(sockets: &[UdpSocket]) -> impl FnMut(SocketAddr, &[u8]) {
-    move |to, datagram| drop(sockets[0].try_send_to(datagram, to))
+/// The players' port, by both transports.
+struct Port {
+    udp: Vec<UdpSocket>,
+    web: WebSockets,
+}
+
+impl Port {
+    /// For handshakes, keep-alives and goodbyes, which are repeated anyway and not worth waiting for.
+    fn send_or_drop(&mut self) -> impl FnMut(Peer, &[u8]) {
+        |to, datagram| match to {
+            Peer::Udp(to) => drop(self.udp[0].try_send_to(datagram, to)),
+            Peer::WebSocket(id) => self.web.push(id, datagram),
+        }
+    }
 }

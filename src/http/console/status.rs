@@ -39,6 +39,7 @@ async fn status(State(console): State<Console>) -> Json<Value> {
         "tick_hz": console.tick_hz(),
         "pace": crate::profile::rounded(vitals.pace()),
         "players": vitals.players.load(Relaxed),
+        "connections": { "udp": traffic.udp_clients.load(Relaxed), "websocket": traffic.websocket_clients.load(Relaxed) },
         "bots": console.bots.count(),
         "overruns": vitals.overruns.load(Relaxed),
         "skipped_ticks": vitals.skipped_ticks.load(Relaxed),
@@ -47,6 +48,7 @@ async fn status(State(console): State<Console>) -> Json<Value> {
         "datagrams": {
             "received": traffic.received.load(Relaxed),
             "sent": traffic.sent.load(Relaxed),
+            "skipped": traffic.skipped.load(Relaxed),
             "dropped_by_kernel": kernel_drops,
             "rejected": console.rejected().map(|(cause, count)| (cause.into(), json!(count))).collect::<Map<_, _>>(),
         },
@@ -65,6 +67,9 @@ async fn metrics(State(console): State<Console>) -> impl IntoResponse {
     let history = console.history();
     let units = history.latest(1).next().map_or(0, |record| record.counts.units);
     totals.gauge("players", "Sessions that have a unit.", vitals.players.load(Relaxed) as f64);
+    totals.gauge("udp_connections", "Clients connected by UDP.", traffic.udp_clients.load(Relaxed) as f64);
+    let websocket_clients = traffic.websocket_clients.load(Relaxed);
+    totals.gauge("websocket_connections", "Clients connected by WebSocket.", websocket_clients as f64);
     totals.gauge("units", "Units in all open spaces.", units.into());
     totals.gauge("open_spaces", "Open spaces, counting each instance.", vitals.open_spaces.load(Relaxed) as f64);
     totals.gauge("pace_ratio", "1, unless the game is slowed or paused.", vitals.pace().into());
@@ -85,6 +90,11 @@ async fn metrics(State(console): State<Console>) -> impl IntoResponse {
     totals.counter("skipped_ticks_total", "Ticks given up after a stall.", vitals.skipped_ticks.load(Relaxed));
     totals.counter("received_datagrams_total", "Datagrams read, good or bad.", traffic.received.load(Relaxed));
     totals.counter("sent_datagrams_total", "Payloads sent.", traffic.sent.load(Relaxed));
+    totals.counter(
+        "skipped_datagrams_total",
+        "Not sent, as their WebSocket was behind.",
+        traffic.skipped.load(Relaxed),
+    );
     let dropped = console.rejected().chain(kernel_drops.map(|count| ("kernel_buffer_full", count)));
     totals.counter_by("dropped_datagrams_total", "Datagrams that came but were not used.", "cause", dropped);
     ([(header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], history.metrics.render(&totals))

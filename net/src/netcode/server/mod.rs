@@ -1,5 +1,6 @@
 //! The server's side: sorts datagrams by sender, admits new clients, and keeps the connected ones alive.
 
+mod address;
 mod challenger;
 mod connection;
 mod handshakes;
@@ -12,6 +13,7 @@ mod tests;
 use std::net::SocketAddr;
 use std::time::Duration;
 
+pub use address::Address;
 use challenger::Challenger;
 use connection::Connection;
 use handshakes::Handshakes;
@@ -56,15 +58,15 @@ pub enum Received<'a> {
     Displaced(ClientId),
 }
 
-/// Every connection on one UDP port. Its `now` is the time since the Unix epoch, and must never go back.
-pub struct Server {
+/// Every connection on one port. Its `now` is the time since the Unix epoch, and must never go back.
+pub struct Server<A = SocketAddr> {
     issuer: Issuer,
     challenger: Challenger,
-    handshakes: Handshakes,
-    slots: Slots,
+    handshakes: Handshakes<A>,
+    slots: Slots<A>,
 }
 
-impl Server {
+impl<A: Address> Server<A> {
     /// A server that admits up to `clients_max` holders of `issuer`'s tokens. Slots take memory only once used.
     ///
     /// # Panics
@@ -84,13 +86,23 @@ impl Server {
         self.slots.ids()
     }
 
+    /// How many clients are connected by UDP, and how many by WebSocket.
+    pub fn client_counts(&self) -> [usize; 2] {
+        self.slots.counts()
+    }
+
+    /// Whether a client is connected from an address.
+    pub fn has_client_at(&self, address: A) -> bool {
+        self.slots.has(address)
+    }
+
     /// Opens a datagram in place, and answers it if the handshake calls for that.
     pub fn receive<'a>(
         &mut self,
         now: Duration,
-        from: SocketAddr,
+        from: A,
         datagram: &'a mut [u8],
-        send: impl FnMut(SocketAddr, &[u8]),
+        send: impl FnMut(A, &[u8]),
     ) -> Result<Received<'a>, Rejection> {
         if datagram.first() == Some(&REQUEST_PREFIX) {
             return self.receive_request(now, from, datagram, send).map(|()| Received::Nothing);
@@ -107,7 +119,7 @@ impl Server {
     ///
     /// A payload has from 1 to [`PAYLOAD_BYTES_MAX`](super::PAYLOAD_BYTES_MAX) bytes. Any other size is a bug in the
     /// caller: a debug build panics, and a release build drops the payload.
-    pub fn send(&mut self, now: Duration, client: ClientId, payload: &[u8], mut send: impl FnMut(SocketAddr, &[u8])) {
+    pub fn send(&mut self, now: Duration, client: ClientId, payload: &[u8], mut send: impl FnMut(A, &[u8])) {
         let clients_max = self.slots.clients_max();
         let Some(connection) = self.slots.get(client) else { return };
         if !connection.confirmed {
@@ -117,19 +129,14 @@ impl Server {
     }
 
     /// Frees a client's slot and tells it so, unless it has already gone.
-    pub fn disconnect(&mut self, client: ClientId, mut send: impl FnMut(SocketAddr, &[u8])) {
+    pub fn disconnect(&mut self, client: ClientId, mut send: impl FnMut(A, &[u8])) {
         if let Some(mut connection) = self.slots.remove(client) {
             connection.link.send_disconnect(|datagram| send(connection.address, datagram));
         }
     }
 
     /// Sends keep-alives, drops silent clients and forgets what has expired. Call it about ten times a second.
-    pub fn update(
-        &mut self,
-        now: Duration,
-        mut send: impl FnMut(SocketAddr, &[u8]),
-        mut timed_out: impl FnMut(ClientId),
-    ) {
+    pub fn update(&mut self, now: Duration, mut send: impl FnMut(A, &[u8]), mut timed_out: impl FnMut(ClientId)) {
         self.handshakes.expire(now);
         let clients_max = self.slots.clients_max();
         self.slots.retain(|client, connection| {
@@ -146,9 +153,9 @@ impl Server {
     fn receive_request(
         &mut self,
         now: Duration,
-        from: SocketAddr,
+        from: A,
         request: &[u8],
-        mut send: impl FnMut(SocketAddr, &[u8]),
+        mut send: impl FnMut(A, &[u8]),
     ) -> Result<(), Rejection> {
         let token = self.issuer.open_request(now, request)?;
         let occupant_token = self.slots.at_address(from).map(|(_, occupant)| occupant.token);
@@ -170,9 +177,9 @@ impl Server {
     fn receive_response(
         &mut self,
         now: Duration,
-        from: SocketAddr,
+        from: A,
         packet: SealedPacket,
-        mut send: impl FnMut(SocketAddr, &[u8]),
+        mut send: impl FnMut(A, &[u8]),
     ) -> Result<Received<'static>, Rejection> {
         let Some(handshake) = self.handshakes.get(now, from) else {
             // A client repeats its response until our first keep-alive reaches it.
@@ -195,7 +202,7 @@ impl Server {
             return Err(Rejection::Full);
         }
 
-        let handshake = self.handshakes.finish(from).ok_or(Rejection::Expired)?;
+        let handshake = self.handshakes.finish(from).ok_or(Rejection::TokenReused)?;
         let clients_max = self.slots.clients_max();
         let (client, connection) = self.slots.insert(Connection::new(now, from, handshake.token, handshake.terms));
         connection.send_keep_alive(now, client, clients_max, send);
@@ -205,7 +212,7 @@ impl Server {
     fn receive_traffic<'a>(
         &mut self,
         now: Duration,
-        from: SocketAddr,
+        from: A,
         packet: SealedPacket<'a>,
     ) -> Result<Received<'a>, Rejection> {
         let kind = packet.kind;

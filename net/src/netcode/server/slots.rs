@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
-use std::net::SocketAddr;
 
+use super::Address;
 use super::connection::Connection;
 
 /// Names one connection. Its slot is reused after it ends, but a stale id never reaches the next client there.
@@ -25,22 +25,29 @@ impl ClientId {
     }
 }
 
-pub struct Slots {
+pub struct Slots<A> {
     clients_max: u32,
-    slots: Vec<Slot>,
+    slots: Vec<Slot<A>>,
     vacant: BinaryHeap<Reverse<u32>>,
     /// Strangers choose these keys, so the hasher must be one that resists collisions.
-    by_address: HashMap<SocketAddr, ClientId>,
+    by_address: HashMap<A, ClientId>,
+    websocket_count: usize,
 }
 
-struct Slot {
+struct Slot<A> {
     id: ClientId,
-    connection: Option<Connection>,
+    connection: Option<Connection<A>>,
 }
 
-impl Slots {
+impl<A: Address> Slots<A> {
     pub fn new(clients_max: u32) -> Self {
-        Self { clients_max, slots: Vec::new(), vacant: BinaryHeap::new(), by_address: HashMap::new() }
+        Self {
+            clients_max,
+            slots: Vec::new(),
+            vacant: BinaryHeap::new(),
+            by_address: HashMap::new(),
+            websocket_count: 0,
+        }
     }
 
     pub fn clients_max(&self) -> u32 {
@@ -51,39 +58,50 @@ impl Slots {
         self.by_address.len() >= self.clients_max as usize
     }
 
+    /// By UDP, and by WebSocket.
+    pub fn counts(&self) -> [usize; 2] {
+        [self.by_address.len() - self.websocket_count, self.websocket_count]
+    }
+
+    pub fn has(&self, address: A) -> bool {
+        self.by_address.contains_key(&address)
+    }
+
     pub fn ids(&self) -> impl Iterator<Item = ClientId> {
         self.slots.iter().filter(|slot| slot.connection.is_some()).map(|slot| slot.id)
     }
 
-    pub fn get(&mut self, id: ClientId) -> Option<&mut Connection> {
+    pub fn get(&mut self, id: ClientId) -> Option<&mut Connection<A>> {
         self.slot(id)?.connection.as_mut()
     }
 
-    pub fn at_address(&mut self, address: SocketAddr) -> Option<(ClientId, &mut Connection)> {
+    pub fn at_address(&mut self, address: A) -> Option<(ClientId, &mut Connection<A>)> {
         let id = *self.by_address.get(&address)?;
         Some((id, self.get(id)?))
     }
 
     /// Seats a client. The caller has checked that there is room, and that its address is free.
-    pub fn insert(&mut self, connection: Connection) -> (ClientId, &mut Connection) {
+    pub fn insert(&mut self, connection: Connection<A>) -> (ClientId, &mut Connection<A>) {
         debug_assert!(!self.is_full() && !self.by_address.contains_key(&connection.address));
         let index = self.vacant.pop().map_or_else(|| self.grow(), |Reverse(index)| index);
         let slot = &mut self.slots[index as usize];
         self.by_address.insert(connection.address, slot.id);
+        self.websocket_count += usize::from(connection.address.is_websocket());
         (slot.id, slot.connection.insert(connection))
     }
 
-    pub fn remove(&mut self, id: ClientId) -> Option<Connection> {
+    pub fn remove(&mut self, id: ClientId) -> Option<Connection<A>> {
         let slot = self.slot(id)?;
         let connection = slot.connection.take()?;
         slot.id.generation = id.generation.wrapping_add(1);
         self.by_address.remove(&connection.address);
+        self.websocket_count -= usize::from(connection.address.is_websocket());
         self.vacant.push(Reverse(id.index));
         Some(connection)
     }
 
     /// Visits every client, and removes those for which `keep` is false.
-    pub fn retain(&mut self, mut keep: impl FnMut(ClientId, &mut Connection) -> bool) {
+    pub fn retain(&mut self, mut keep: impl FnMut(ClientId, &mut Connection<A>) -> bool) {
         for index in 0..self.slots.len() {
             if let Slot { id, connection: Some(ref mut connection) } = self.slots[index]
                 && !keep(id, connection)
@@ -93,7 +111,7 @@ impl Slots {
         }
     }
 
-    fn slot(&mut self, id: ClientId) -> Option<&mut Slot> {
+    fn slot(&mut self, id: ClientId) -> Option<&mut Slot<A>> {
         self.slots.get_mut(id.index()).filter(|slot| slot.id == id)
     }
 

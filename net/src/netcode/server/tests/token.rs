@@ -50,7 +50,7 @@ fn a_token_does_not_survive_a_restart() {
 #[test]
 #[should_panic(expected = "each server needs an issuer of its own")]
 fn an_issuer_serves_one_server() {
-    Server::new(&Rig::new(1).issuer.clone(), 1);
+    <Server>::new(&Rig::new(1).issuer.clone(), 1);
 }
 
 #[test]

@@ -1,0 +1,130 @@
+//! One TCP stream, read and written without a task of its own, and kept from holding stale bytes in the kernel.
+
+use std::{
+    collections::VecDeque,
+    io,
+    pin::Pin,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    task::{Context, Poll, Wake, Waker},
+};
+
+use socket2::SockRef;
+use tokio::{
+    io::{AsyncRead, Interest, ReadBuf},
+    net::TcpStream,
+};
+
+use crate::WebSocketId;
+
+/// From one socket. An honest client sends under a tenth of it.
+const BYTES_PER_SECOND_MAX: usize = 256 << 10;
+
+/// The sockets that have something to read, so that none of the others is looked at.
+#[derive(Default)]
+pub struct Readable(Mutex<(VecDeque<WebSocketId>, Option<Waker>)>);
+
+impl Readable {
+    pub fn push(&self, id: WebSocketId) {
+        let (ids, reader) = &mut *self.lock();
+        ids.push_back(id);
+        reader.take().into_iter().for_each(Waker::wake);
+    }
+
+    pub fn pop(&self) -> Option<WebSocketId> {
+        self.lock().0.pop_front()
+    }
+
+    pub fn poll(&self, context: &Context) -> Poll<()> {
+        let (ids, reader) = &mut *self.lock();
+        *reader = ids.is_empty().then(|| context.waker().clone());
+        if ids.is_empty() { Poll::Pending } else { Poll::Ready(()) }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, (VecDeque<WebSocketId>, Option<Waker>)> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+struct Bell(WebSocketId, Arc<Readable>);
+
+impl Wake for Bell {
+    fn wake(self: Arc<Self>) {
+        self.1.push(self.0);
+    }
+}
+
+/// After a read that would block, it joins the [`Readable`] as soon as more comes.
+pub struct Wire {
+    stream: TcpStream,
+    bell: Waker,
+    bytes_this_second: usize,
+}
+
+impl Wire {
+    pub fn new(stream: std::net::TcpStream, id: WebSocketId, readable: Arc<Readable>) -> io::Result<Self> {
+        stream.set_nodelay(true)?;
+        unsent::limit(SockRef::from(&stream))?;
+        let bell = Arc::new(Bell(id, readable)).into();
+        Ok(Self { stream: TcpStream::from_std(stream)?, bell, bytes_this_second: 0 })
+    }
+
+    pub fn begin_second(&mut self) {
+        self.bytes_this_second = 0;
+    }
+}
+
+impl io::Read for Wire {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.bytes_this_second > BYTES_PER_SECOND_MAX {
+            return Err(io::Error::other("too many bytes in a second"));
+        }
+        let mut buffer = ReadBuf::new(buffer);
+        // Unlike `try_read`, this knows from a short read that there is no more, which halves the system calls.
+        let read = Pin::new(&mut self.stream).poll_read(&mut Context::from_waker(&self.bell), &mut buffer);
+        let Poll::Ready(outcome) = read else { return Err(io::ErrorKind::WouldBlock.into()) };
+        self.bytes_this_second += buffer.filled().len();
+        outcome.map(|()| buffer.filled().len())
+    }
+}
+
+impl io::Write for Wire {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.stream.try_io(Interest::WRITABLE, || unsent::send(SockRef::from(&self.stream), bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Linux can limit what has not left yet, and leave alone what is on its way.
+#[cfg(target_os = "linux")]
+mod unsent {
+    use super::*;
+
+    pub fn limit(socket: SockRef) -> io::Result<()> {
+        socket.set_tcp_notsent_lowat(crate::netcode::DATAGRAM_BYTES_MAX as u32)
+    }
+
+    /// The limit is checked only when a write begins a segment. Without `MSG_EOR`, 64 KB could pile up in the last one.
+    pub fn send(socket: SockRef, bytes: &[u8]) -> io::Result<usize> {
+        socket.send_with_flags(bytes, libc::MSG_EOR | libc::MSG_NOSIGNAL)
+    }
+}
+
+/// Elsewhere one limit covers both.
+#[cfg(not(target_os = "linux"))]
+mod unsent {
+    use super::*;
+
+    /// Enough for a client's whole budget over a round trip of 200 ms.
+    const SEND_BUFFER_BYTES: usize = 16 << 10;
+
+    pub fn limit(socket: SockRef) -> io::Result<()> {
+        socket.set_send_buffer_size(SEND_BUFFER_BYTES)
+    }
+
+    pub fn send(socket: SockRef, bytes: &[u8]) -> io::Result<usize> {
+        socket.send(bytes)
+    }
+}
