@@ -60,7 +60,7 @@ fn describe(game: &Connection, happening: &Happening) -> Option<String> {
         Some(format!("{}: {kind:?}{on}", tables.groups.get(group)?.id)).filter(|_| caster == own)
     } else if let Some(Hit { from, to, group, is_heal, amount, .. }) = happening.get() {
         let verb = if is_heal { "gains" } else { "loses" };
-        Some(format!("{}: {} {verb} {amount} health", tables.groups.get(group)?.id, name(to))).filter(|_| from == own)
+        Some(format!("{}: {} {verb} {amount} health", tables.groups.get(group?)?.id, name(to))).filter(|_| from == own)
     } else {
         happening.get().filter(|died: &Died| died.killer == own).map(|died| format!("{} dies", name(died.unit)))
     }

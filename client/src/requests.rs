@@ -1,8 +1,8 @@
 //! What a player asks of the server besides moving and casting. Each arrives once, and a refusal comes as a [`Notice`].
 
 use tickwright_net::{
-    MAIL_BYTES_MAX,
-    wire::{Channel, Letter, Notice, Request},
+    MAIL_BYTES_MAX, Schema,
+    wire::{Channel, Letter, Message, Named, Notice, Request, Value},
 };
 use tickwright_sim::Progress;
 
@@ -23,6 +23,24 @@ impl Client {
     /// Sends a request, such as one to do with the party.
     pub fn request(&mut self, request: &Request) {
         self.session.request(request);
+    }
+
+    /// Sends one of the game's own messages, which arrives once and in order. The game's answers are events.
+    ///
+    /// It fails if the server has no such message. One that is too long or too soon comes back as [`Notice::Refused`].
+    pub fn send<M: Named>(&mut self, message: &M) -> Result<(), String> {
+        self.send_packed(|schema| Message::new(message, schema))
+    }
+
+    /// The same, for a client that lacks the type. It also fails if the value does not fit the server's schema.
+    pub fn send_value(&mut self, name: &str, value: &Value) -> Result<(), String> {
+        self.send_packed(|schema| Message::of_value(name, value, schema))
+    }
+
+    fn send_packed(&mut self, pack: impl FnOnce(&Schema) -> Result<Message, String>) -> Result<(), String> {
+        let message = pack(&self.content().ok_or("you are not in the world yet")?.schema)?;
+        self.request(&Request::Message(message));
+        Ok(())
     }
 
     /// Says something. It comes to the speaker too, as a [`Notice::Chat`].

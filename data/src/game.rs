@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Map, Table, Tables, UnitRow};
+use crate::{Extensions, Map, Table, Tables, UnitRow};
 
 const DEFAULT_TICK_HZ: u32 = 30;
 const DEFAULT_GRACE_MS: u32 = 250;
@@ -20,6 +20,9 @@ pub struct Game {
     pub tables: Arc<Tables>,
     /// The places to play in, sorted by name. Never empty.
     pub spaces: Vec<SpaceDef>,
+    /// What its files were compiled with, and its reloads will be.
+    #[serde(skip)]
+    pub extensions: Extensions,
 }
 
 /// The contents of `game.toml`, with defaults filled in.
@@ -55,9 +58,7 @@ impl SpaceDef {
     pub(crate) fn new(name: &str, map: Arc<Map>, view: View) -> Self {
         Self { name: name.to_owned(), is_instanced: map.is_instanced, map, view }
     }
-}
 
-impl SpaceDef {
     /// Whether a world made from one would do for the other. It is quick where a reload has kept the map's `Arc`.
     pub fn is_same(&self, other: &Self) -> bool {
         self.name == other.name
@@ -97,7 +98,8 @@ impl Game {
             view: View::default(),
         };
         let field = Arc::new(Map::open(OPEN_FIELD_SIDE_M, OPEN_FIELD_SIDE_M));
-        Self { spaces: vec![SpaceDef::new(OPEN_FIELD_NAME, field, settings.view)], settings, tables: Arc::new(tables) }
+        let spaces = vec![SpaceDef::new(OPEN_FIELD_NAME, field, settings.view)];
+        Self { settings, tables: Arc::new(tables), spaces, extensions: Extensions::default() }
     }
 
     /// The same game with `map` as its only space, under the game's default view. Reloads keep it.

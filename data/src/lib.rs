@@ -7,6 +7,7 @@
 //! feature adds `Watcher`, which reloads a game whenever it is saved.
 
 mod decoded;
+mod extensions;
 #[cfg(feature = "files")]
 mod files;
 mod game;
@@ -14,6 +15,7 @@ mod limits;
 mod map;
 mod tables;
 
+pub use extensions::Extensions;
 #[cfg(feature = "watch")]
 pub use files::Watcher;
 #[cfg(feature = "files")]

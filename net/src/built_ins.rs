@@ -92,7 +92,8 @@ numbered!(CastPhase: 3 bits, WindUp, Release, Channel, Recovery, Stopped);
 numbered!(Refusal: 4 bits,
     NotKnown, Dead, Disabled, Rooted, Busy, Cooldown, Mana, NoTarget, WrongTeam, OutOfRange, NoLineOfSight, Locked);
 numbered!(EffectKind: 4 bits,
-    Damage, Heal, Buff, Dispel, Interrupt, Projectile, Charge, Dash, Blink, Knockback, Pull, Wall, Summon, Possess, Mount);
+    Damage, Heal, Buff, Dispel, Interrupt, Projectile, Charge, Dash, Blink, Knockback, Pull, Wall, Summon, Possess, Mount,
+    Custom);
 
 struct WireStance {
     is_dead: bool,

@@ -35,6 +35,8 @@ pub struct Schema {
     pub components: Vec<Layout>,
     /// The kinds of event.
     pub events: Vec<Layout>,
+    /// The kinds of message that a client may send.
+    pub messages: Vec<Layout>,
 }
 
 /// One replicated type.

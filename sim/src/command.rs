@@ -3,14 +3,19 @@
 use bevy_ecs::prelude::*;
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
-use tickwright_data::{AttributeId, Game};
+use tickwright_data::{AttributeId, Game, Id, KindId, Row, Table};
 
 use crate::{
-    Character, Clock, Editions, Input, Loadout, Obstacle, Pilot, Receipt, Records, Roster, Space, Tick, UnitId, actor,
-    character, combat, growth, let_go, movement, set_gate, unit,
+    Character, Clock, Editions, Happenings, Input, Loadout, Obstacle, Pilot, Progressed, Reach, Receipt, Records,
+    Roster, Space, Tick, UnitId, actor, character,
+    combat::{self, Ordered, inflict},
+    gates::set_gate,
+    growth, let_go, movement,
+    scripting::{self, Mail},
+    unit,
 };
 
-/// A change made between two ticks.
+/// A change made between two ticks, or by a system through [`Orders`](crate::Orders).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Command {
     /// Adds a unit.
@@ -21,12 +26,34 @@ pub enum Command {
     Possess(UnitId),
     /// Moves a unit to the nearest free place to a point, in centimetres, through anything.
     Teleport(UnitId, IVec2),
+    /// Moves a unit to one of its team's starts.
+    SendToStart(UnitId),
     /// Gives the player of a character that is steering another unit their own back.
     LetGo(UnitId),
     /// Puts a unit, with its summons, in a team or in none.
     Enlist(UnitId, Option<String>),
     /// Puts one of a character's free points into an attribute.
     Spend(UnitId, AttributeId),
+    /// Gives a character experience.
+    GiveExperience(UnitId, u64),
+    /// Has a character saved at once.
+    Save(UnitId),
+    /// Gives a unit the buff of this name, as if from itself.
+    Buff(UnitId, String),
+    /// Ends a unit's buff of this name.
+    Dispel(UnitId, String),
+    /// Takes health, after shields.
+    #[expect(missing_docs, reason = "each is as its name says")]
+    Damage { unit: UnitId, points: u32, by: UnitId },
+    /// Gives health.
+    #[expect(missing_docs, reason = "each is as its name says")]
+    Heal { unit: UnitId, points: u32, by: UnitId },
+    /// Runs a group of `effects` on a unit.
+    #[expect(missing_docs, reason = "each is as its name says")]
+    RunGroup { unit: UnitId, group: String, by: UnitId },
+    /// Hands a player's message, still packed, to the handlers of its name.
+    #[expect(missing_docs, reason = "each is as its name says")]
+    Message { from: UnitId, name: String, bytes: Vec<u8> },
     /// Gives the store's answer to a transaction.
     Answer(Receipt, tickwright_store::Outcome),
     /// Opens or closes every gate of a name.
@@ -73,15 +100,22 @@ pub struct NewUnit {
     pub character: Option<Character>,
 }
 
+impl NewUnit {
+    /// A unit of a row of the `units` table, to appear at the nearest free place to a point.
+    pub fn at(kind: &str, near_cm: IVec2) -> Self {
+        Self { kind: kind.into(), near_cm: Some(near_cm), ..Self::default() }
+    }
+}
+
 /// Why a command did nothing.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum CommandError {
     /// The unit is not in this space, or no longer.
     #[error("there is no unit {}", .0.0)]
     NoSuchUnit(UnitId),
-    /// The `units` table lacks the row.
-    #[error("the units table has no `{0}`")]
-    NoSuchKind(String),
+    /// The table of the first name lacks the row of the second.
+    #[error("the {0} table has no `{1}`")]
+    NoSuchRow(&'static str, String),
     /// Walls and bodies fill everywhere that the unit could appear.
     #[error("there is no room to stand")]
     NoRoom,
@@ -108,62 +142,13 @@ pub enum CommandError {
 impl Space {
     /// Carries out a command, and returns the unit that it concerned, or [`UnitId::NONE`].
     pub fn apply(&mut self, command: &Command) -> Result<UnitId, CommandError> {
-        let tick = self.clock().tick + 1;
-        match *command {
-            Command::Spawn(ref new) => self.spawn(new, tick),
-            Command::Remove(unit) => unit::remove(&mut self.world, unit).map(|()| unit),
-            Command::Possess(unit) => {
-                let entity = self.entity(unit)?;
-                let_go(&mut self.world, unit);
-                actor::possess(&mut self.world, unit, entity).ok_or(CommandError::NoSuchUnit(unit))
-            }
-            Command::Teleport(unit, near_cm) => {
-                let entity = self.entity(unit)?;
-                let_go(&mut self.world, unit);
-                unit::teleport(&mut self.world, (unit, entity), near_cm).map(|()| unit)
-            }
-            Command::LetGo(unit) => {
-                let_go(&mut self.world, unit);
-                Ok(unit)
-            }
-            Command::Enlist(unit, ref team) => {
-                let entity = self.entity(unit)?;
-                unit::enlist(&mut self.world, entity, team.as_deref());
-                Ok(unit)
-            }
-            Command::Spend(unit, attribute) => {
-                let entity = self.entity(unit)?;
-                growth::spend_point(&mut self.world, (unit, entity), attribute).map(|()| unit)
-            }
-            Command::Answer(receipt, ref outcome) => {
-                self.world.resource_mut::<Records>().answer(receipt, outcome);
-                Ok(UnitId::NONE)
-            }
-            Command::Gate { ref name, is_open } => set_gate(&mut self.world, name, is_open).map(|()| UnitId::NONE),
-            Command::Raise { obstacle, life_ms } => movement::raise(&mut self.world, obstacle, tick, life_ms),
-            Command::Input { unit, step, input } => self.queue_input(self.entity(unit)?, step, input).map(|()| unit),
-        }
-    }
-
-    fn spawn(&mut self, new: &NewUnit, tick: Tick) -> Result<UnitId, CommandError> {
-        let kind = self.world.resource::<Editions>().tables().units.find(&new.kind);
-        let kind = kind.ok_or_else(|| CommandError::NoSuchKind(new.kind.clone()))?;
-        let ((unit, entity), clock) = (unit::spawn(&mut self.world, kind, new, tick)?, Clock { tick, ..self.clock() });
-        if let Some(past) = &new.character
-            && let Err(error) = character::restore(&mut self.world, &self.rules, (unit, entity), past, clock)
-        {
-            self.world.despawn(entity);
-            return Err(error);
-        }
-        Ok(unit)
+        carry_out(&mut self.world, command)
     }
 
     /// Carries out a [`Command::Input`], for a caller that sends many and already knows the unit's entity.
     #[inline]
     pub fn queue_input(&mut self, entity: Entity, step: Tick, input: Input) -> Result<(), CommandError> {
-        let clock = self.clock();
-        let mut pilot = self.world.get_mut::<Pilot>(entity).ok_or(CommandError::OutOfTurn)?;
-        pilot.bypass_change_detection().offer(clock, step, input).then_some(()).ok_or(CommandError::OutOfTurn)
+        queue_input(&mut self.world, entity, step, input)
     }
 
     /// Swaps in edited tables, whose ids follow on from the present ones', as `Game::reload` sees to.
@@ -175,6 +160,92 @@ impl Space {
 
     /// The entity of a unit.
     pub fn entity(&self, unit: UnitId) -> Result<Entity, CommandError> {
-        self.world.resource::<Roster>().entity(unit).ok_or(CommandError::NoSuchUnit(unit))
+        entity_of(&self.world, unit)
     }
+}
+
+pub(crate) fn carry_out(world: &mut World, command: &Command) -> Result<UnitId, CommandError> {
+    let (tick, tables) = (world.resource::<Clock>().tick + 1, world.resource::<Editions>().tables().clone());
+    match *command {
+        Command::Spawn(ref new) => spawn(world, find(("units", &tables.units), &new.kind)?, new, tick),
+        Command::Remove(unit) => unit::remove(world, unit).map(|()| unit),
+        Command::Possess(unit) => {
+            let entity = entity_of(world, unit)?;
+            let_go(world, unit);
+            actor::possess(world, unit, entity).ok_or(CommandError::NoSuchUnit(unit))
+        }
+        Command::Teleport(unit, near_cm) => teleport(world, unit, Some(near_cm)),
+        Command::SendToStart(unit) => teleport(world, unit, None),
+        Command::LetGo(unit) => {
+            let_go(world, unit);
+            Ok(unit)
+        }
+        Command::Enlist(unit, ref team) => {
+            unit::enlist(world, entity_of(world, unit)?, team.as_deref());
+            Ok(unit)
+        }
+        Command::Spend(unit, attribute) => {
+            growth::spend_point(world, (unit, entity_of(world, unit)?), attribute).map(|()| unit)
+        }
+        Command::GiveExperience(unit, amount) => {
+            entity_of(world, unit).map(|_| growth::give_experience(world, unit, amount)).map(|()| unit)
+        }
+        Command::Save(unit) => {
+            world.get::<crate::Progress>(entity_of(world, unit)?).ok_or(CommandError::NoSuchUnit(unit))?;
+            Happenings::tell(world, Reach::Owner(unit), Progressed(unit));
+            Ok(unit)
+        }
+        Command::Buff(unit, ref buff) => {
+            inflict(world, unit, Ordered::Buff(find(("buffs", &tables.buffs), buff)?), unit)
+        }
+        Command::Dispel(unit, ref buff) => {
+            inflict(world, unit, Ordered::Dispel(find(("buffs", &tables.buffs), buff)?), unit)
+        }
+        Command::Damage { unit, points, by } => inflict(world, unit, Ordered::Damage(points), by),
+        Command::Heal { unit, points, by } => inflict(world, unit, Ordered::Heal(points), by),
+        Command::RunGroup { unit, ref group, by } => {
+            inflict(world, unit, Ordered::Group(find(("effects", &tables.groups), group)?), by)
+        }
+        Command::Message { from, ref name, ref bytes } => {
+            scripting::occur(world, name, || Mail { from, bytes: bytes.clone() });
+            Ok(from)
+        }
+        Command::Answer(receipt, ref outcome) => {
+            world.resource_mut::<Records>().answer(receipt, outcome);
+            Ok(UnitId::NONE)
+        }
+        Command::Gate { ref name, is_open } => set_gate(world, name, is_open).map(|()| UnitId::NONE),
+        Command::Raise { obstacle, life_ms } => movement::raise(world, obstacle, tick, life_ms),
+        Command::Input { unit, step, input } => queue_input(world, entity_of(world, unit)?, step, input).map(|()| unit),
+    }
+}
+
+pub(crate) fn entity_of(world: &World, unit: UnitId) -> Result<Entity, CommandError> {
+    world.resource::<Roster>().entity(unit).ok_or(CommandError::NoSuchUnit(unit))
+}
+
+fn find<R: Row>((title, table): (&'static str, &Table<R>), name: &str) -> Result<Id<R>, CommandError> {
+    table.find(name).ok_or_else(|| CommandError::NoSuchRow(title, name.into()))
+}
+
+fn spawn(world: &mut World, kind: KindId, new: &NewUnit, tick: Tick) -> Result<UnitId, CommandError> {
+    let ((unit, entity), clock) = (unit::spawn(world, kind, new, tick)?, Clock { tick, ..*world.resource() });
+    if let Some(past) = &new.character {
+        character::restore(world, (unit, entity), past, clock).inspect_err(|_| _ = world.despawn(entity))?;
+        scripting::join(world, unit, new.name.as_deref());
+    }
+    Ok(unit)
+}
+
+fn teleport(world: &mut World, unit: UnitId, near_cm: Option<IVec2>) -> Result<UnitId, CommandError> {
+    let entity = entity_of(world, unit)?;
+    let_go(world, unit);
+    unit::teleport(world, (unit, entity), near_cm).map(|()| unit)
+}
+
+#[inline]
+fn queue_input(world: &mut World, entity: Entity, step: Tick, input: Input) -> Result<(), CommandError> {
+    let clock = *world.resource::<Clock>();
+    let mut pilot = world.get_mut::<Pilot>(entity).ok_or(CommandError::OutOfTurn)?;
+    pilot.bypass_change_detection().offer(clock, step, input).then_some(()).ok_or(CommandError::OutOfTurn)
 }

@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use glam::IVec2;
 
-use crate::UnitId;
+use crate::{Side, UnitId};
 
 /// Who hears of an event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,6 +12,10 @@ pub enum Reach {
     Near(IVec2),
     /// Whoever plays this unit.
     Owner(UnitId),
+    /// The players of this side, anywhere in the space.
+    Side(Side),
+    /// Every player in the space.
+    Everyone,
 }
 
 /// The events of one type since the end of the last tick, in order. Added by [`Rules::event`](crate::Rules::event).

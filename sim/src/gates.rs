@@ -38,8 +38,8 @@ pub(crate) fn hang_gates(world: &mut World, earlier: &[Gate]) {
     kept.into_iter().filter_map(|(_, state)| state.barrier).for_each(|barrier| movement::lower(world, barrier, tick));
 }
 
-/// Opens or closes every gate of a name. For a game's systems; from outside, it is a [`Command`](crate::Command).
-pub fn set_gate(world: &mut World, name: &str, is_open: bool) -> Result<(), CommandError> {
+/// Opens or closes every gate of a name.
+pub(crate) fn set_gate(world: &mut World, name: &str, is_open: bool) -> Result<(), CommandError> {
     let (terrain, tick) = (world.resource::<Stage>().terrain.clone(), world.resource::<Clock>().tick + 1);
     let mut outcome = Err(CommandError::NoSuchGate(name.into()));
     for (index, gate) in terrain.map().gates.iter().enumerate().filter(|(_, it)| it.name.as_deref() == Some(name)) {

@@ -80,7 +80,7 @@ pub(crate) fn value_in(list: &[(AttributeId, f32)], attribute: AttributeId) -> O
 }
 
 /// Gives a character experience. Other units gain none.
-pub fn give_experience(world: &mut World, unit: UnitId, amount: u64) {
+pub(crate) fn give_experience(world: &mut World, unit: UnitId, amount: u64) {
     let Some(entity) = world.resource::<Roster>().entity(unit) else { return };
     let Some(mut progress) = world.get_mut::<Progress>(entity) else { return };
     progress.experience = progress.experience.saturating_add(amount);

@@ -25,6 +25,7 @@ mod reins;
 mod restage;
 mod rules;
 mod save;
+mod scripting;
 mod sleep;
 mod space;
 mod terrain;
@@ -38,22 +39,22 @@ pub use character::{Character, Json, KeptBuff};
 pub use clock::{Clock, Tick};
 pub use combat::{
     BUFFS_PER_UNIT_MAX, Buff, Buffs, CastEvent, CastRefused, Died, Effect, Ending, Hidden, Hit, Impact, choose_skill,
-    give_buff,
 };
 pub use command::{Command, CommandError, NewUnit};
 pub use editions::Editions;
 pub use events::{Happenings, Herald, Reach};
-pub use gates::set_gate;
-pub use growth::{Level, LevelledUp, Progress, Progressed, Spent, give_experience};
+pub use growth::{Level, LevelledUp, Progress, Progressed, Spent};
 pub use interest::{Cell, HYSTERESIS_CM, InterestGrid};
 pub use movement::{
     Barrier, Body, FINE_PER_CM, Facing, Gait, Goal, Heading, Motion, Obstacle, Position, QUARTERS_PER_TICK,
     REWIND_MS_MAX, Solids, Speed, Walk, Walker, nearness, step,
 };
 pub use records::{Receipt, Records};
-pub use reins::{Steering, let_go, take_reins};
+pub use reins::Steering;
+pub(crate) use reins::{let_go, take_reins};
 pub use rules::{Phase, Rules, Stopwatch, Untimed};
 pub use save::{LoadError, SavedSpace};
+pub use scripting::{Damaged, Joined, Left, Occasion, Opened, Orders, Performed, Rows, Sent, Timers, Units};
 pub use sleep::{Asleep, Sightings, Watched};
 pub use space::{Random, Space, Stage};
 pub use terrain::{ROUTE_BODY_SIZES_MAX, ROUTE_WORK_MAX, Search, Terrain, Walls};

@@ -32,7 +32,7 @@ pub(crate) struct Steered {
 }
 
 /// Hands a player the reins of a living unit that has none, until a tick or until they let go. Says whether it did.
-pub fn take_reins(world: &mut World, holder: UnitId, steering: Steering, until: Option<Tick>) -> bool {
+pub(crate) fn take_reins(world: &mut World, holder: UnitId, steering: Steering, until: Option<Tick>) -> bool {
     let find = |unit| world.resource::<Roster>().entity(unit).filter(|&entity| is_alive(world, entity));
     let (Some(rider), Some(steed)) = (find(holder), find(steering.unit)) else { return false };
     let (own, other) = (world.entity(rider), world.entity(steed));
@@ -58,7 +58,7 @@ pub fn take_reins(world: &mut World, holder: UnitId, steering: Steering, until: 
 }
 
 /// Gives a player their own unit back. `unit` is either of the two; if it is neither, nothing happens.
-pub fn let_go(world: &mut World, unit: UnitId) {
+pub(crate) fn let_go(world: &mut World, unit: UnitId) {
     let entity_of = |world: &World, unit| world.resource::<Roster>().entity(unit);
     let Some(entity) = entity_of(world, unit) else { return };
     let (holder, steered) = match (world.get::<Steering>(entity), world.get::<Steered>(entity)) {

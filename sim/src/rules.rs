@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use bevy_ecs::{prelude::*, system::BoxedSystem};
+use bevy_ecs::{prelude::*, system::RunSystemError};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
-    Happenings, actor, character, combat, gates, growth, interest, mind, movement, reins, save::Saved, sleep, unit,
+    Happenings, actor, character, combat, gates, growth, interest, mind, movement, reins, save::Saved, scripting,
+    sleep, unit,
 };
 
 /// The parts of a tick, in order. Within a phase, systems run in the order in which they were added.
@@ -23,6 +24,10 @@ pub enum Phase {
     /// Who sees whom is brought up to date.
     Interest,
 }
+
+/// A place in the tick: a phase, and a rank within it, where plain systems have 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Turn(pub(crate) Phase, pub(crate) i8);
 
 /// Lets the host time each part of a tick, since the world may not read a clock.
 pub trait Stopwatch {
@@ -44,16 +49,24 @@ impl Stopwatch for Untimed {
 pub struct Rules {
     pub(crate) systems: Vec<Recipe>,
     pub(crate) saved: Saved,
-    pub(crate) set_ups: Vec<fn(&mut World)>,
+    pub(crate) set_ups: Vec<SetUp>,
     pub(crate) event_sweepers: Vec<fn(&mut World)>,
 }
+
+/// The rules that a world goes by.
+#[derive(Resource)]
+pub(crate) struct InForce(pub Arc<Rules>);
+
+type SetUp = Arc<dyn Fn(&mut World) + Send + Sync>;
+pub(crate) type Runner = Box<dyn FnMut(&mut World) + Send + Sync>;
+type Builder = Arc<dyn Fn(&mut World) -> Runner + Send + Sync>;
 
 /// A system has state of its own, so each space builds its own from this.
 #[derive(Clone)]
 pub(crate) struct Recipe {
-    phase: Phase,
+    turn: Turn,
     pub name: &'static str,
-    pub build: Arc<dyn Fn() -> BoxedSystem + Send + Sync>,
+    pub build: Builder,
 }
 
 impl Default for Rules {
@@ -76,6 +89,7 @@ impl Default for Rules {
         character::register(&mut rules);
         rules.saved::<crate::Cell>("cell").system(Phase::Interest, interest::assign_cells);
         sleep::register(&mut rules);
+        scripting::register(&mut rules);
         rules
     }
 }
@@ -85,16 +99,21 @@ impl Rules {
     ///
     /// To stay deterministic it draws only on [`Random`](crate::Random), keeps its state in saved components and
     /// resources, and goes through units in the [`Roster`](crate::Roster)'s order wherever order matters.
-    pub fn system<M, S>(&mut self, phase: Phase, system: S) -> &mut Self
+    pub fn system<M: 'static, S>(&mut self, phase: Phase, system: S) -> &mut Self
     where
         S: IntoSystem<(), (), M> + Clone + Send + Sync + 'static,
     {
-        let path = std::any::type_name::<S>();
-        let name = path.split('<').next().and_then(|path| path.rsplit("::").find(|part| !part.starts_with('{')));
-        let build = Arc::new(move || Box::new(IntoSystem::into_system(system.clone())) as BoxedSystem);
-        let place = self.systems.partition_point(|recipe| recipe.phase <= phase);
-        self.systems.insert(place, Recipe { phase, name: name.unwrap_or(path), build });
+        let build = move |world: &mut World| {
+            let mut run = runner(system.clone(), world);
+            Box::new(move |world: &mut World| run((), world)) as Runner
+        };
+        self.insert(Turn(phase, 0), name_of::<S>(), Arc::new(build));
         self
+    }
+
+    pub(crate) fn insert(&mut self, turn: Turn, name: &'static str, build: Builder) {
+        let place = self.systems.partition_point(|recipe| recipe.turn <= turn);
+        self.systems.insert(place, Recipe { turn, name, build });
     }
 
     /// The names of the systems, in the order in which they run.
@@ -131,9 +150,26 @@ impl Rules {
 
     /// Gives every space a resource that is not saved, because it is derived from what is.
     pub(crate) fn resource<T: Resource + FromWorld>(&mut self) -> &mut Self {
-        self.set_ups.push(|world| {
-            world.init_resource::<T>();
-        });
+        self.set_ups.push(Arc::new(|world| _ = world.init_resource::<T>()));
         self
+    }
+}
+
+/// The name of a function, or of the one that a closure is in.
+pub(crate) fn name_of<S>() -> &'static str {
+    let path = std::any::type_name::<S>();
+    path.split('<').next().and_then(|path| path.rsplit("::").find(|part| !part.starts_with('{'))).unwrap_or(path)
+}
+
+/// Readies a system for one world.
+pub(crate) fn runner<I: SystemInput, M, S: IntoSystem<I, (), M>>(
+    system: S,
+    world: &mut World,
+) -> impl FnMut(I::Inner<'_>, &mut World) + Send + Sync + use<I, M, S> {
+    let mut system = IntoSystem::into_system(system);
+    system.initialize(world);
+    move |input, world| match system.run(input, world) {
+        Ok(()) | Err(RunSystemError::Skipped(_)) => {}
+        Err(error) => panic!("the system `{}` cannot run: {error}", name_of::<S>()),
     }
 }

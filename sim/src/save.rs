@@ -74,11 +74,18 @@ struct LastingCodec {
 
 impl Saved {
     pub fn add_resource<T: Resource + Serialize + DeserializeOwned>(&mut self, name: &'static str) {
+        if self.has_resource(name) {
+            return;
+        }
         self.resources.push(ResourceCodec {
             name,
             save: |world, bytes| encode(world.resource::<T>(), bytes),
             load: |world, bytes| decode::<T>(bytes).map(|resource| world.insert_resource(resource)),
         });
+    }
+
+    pub fn has_resource(&self, name: &str) -> bool {
+        self.resources.iter().any(|codec| codec.name == name)
     }
 
     pub fn add_component<T: Component + Serialize + DeserializeOwned>(&mut self, name: &'static str) {

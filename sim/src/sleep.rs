@@ -128,10 +128,10 @@ pub(crate) fn tuck_in(world: &mut World, entity: Entity) {
 }
 
 pub(crate) fn register(rules: &mut Rules) {
-    rules.set_ups.push(|world| {
+    rules.set_ups.push(std::sync::Arc::new(|world| {
         world.init_resource::<DefaultQueryFilters>();
         world.register_disabling_component::<Asleep>();
-    });
+    }));
     rules.resource::<Dormitory>().saved_resource::<Sightings>("sightings");
     rules.saved::<Asleep>("asleep").saved::<Watched>("watched").system(crate::Phase::Interest, wake_the_watched);
 }

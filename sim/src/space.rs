@@ -2,7 +2,8 @@
 
 use std::{hash::BuildHasher, sync::Arc};
 
-use bevy_ecs::{prelude::*, system::BoxedSystem};
+use bevy_ecs::prelude::*;
+use glam::IVec2;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use rustc_hash::FxBuildHasher;
@@ -10,8 +11,11 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{Game, UnitRow};
 
 use crate::{
-    Body, Clock, Editions, Health, InterestGrid, LoadError, Name, Position, Progress, Records, Rules, SavedSpace,
-    Stopwatch, Terrain, Tick, UnitId, gates, mind, movement::Bodies,
+    Body, Clock, Editions, Health, InterestGrid, LoadError, Name, Opened, Position, Progress, Records, Rules,
+    SavedSpace, Stopwatch, Terrain, Tick, UnitId, gates, mind,
+    movement::Bodies,
+    rules::{InForce, Runner},
+    scripting::occur,
 };
 
 /// The only source of chance in a world.
@@ -38,13 +42,23 @@ impl Stage {
         monsters.filter(is_here).for_each(|(_, row)| terrain.prepare_routes(Body { radius_cm: row.radius_cm }));
         Self { game, space_index, terrain }
     }
+
+    /// The name of the space. A game's systems run in all of them.
+    pub fn name(&self) -> &str {
+        &self.game.spaces[self.space_index].name
+    }
+
+    /// The middle of the map's object that has this name.
+    pub fn mark_cm(&self, name: &str) -> Option<IVec2> {
+        self.terrain.map().marks.get(name).map(|bounds| bounds.centre_cm())
+    }
 }
 
 /// A world, and the systems that tick it.
 pub struct Space {
     pub(crate) world: World,
-    pub(crate) rules: Rules,
-    systems: Vec<(&'static str, BoxedSystem)>,
+    rules: Arc<Rules>,
+    systems: Vec<(&'static str, Runner)>,
     digested: QueryState<(&'static UnitId, &'static Position, &'static Health)>,
 }
 
@@ -56,6 +70,7 @@ impl Space {
         gates::hang_gates(&mut space.world, &[]);
         // Nobody was there to see them arrive.
         space.forget_events();
+        occur(&mut space.world, "", || Opened);
         space
     }
 
@@ -70,11 +85,10 @@ impl Space {
             set_up(&mut world);
         }
         world.resource_mut::<Records>().salt = seed;
-        let mut systems: Vec<_> = rules.systems.iter().map(|recipe| (recipe.name, (recipe.build)())).collect();
-        for (_, system) in &mut systems {
-            system.initialize(&mut world);
-        }
-        Self { digested: world.query(), world, rules: rules.clone(), systems }
+        let systems = rules.systems.iter().map(|recipe| (recipe.name, (recipe.build)(&mut world))).collect();
+        let rules = Arc::new(rules.clone());
+        world.insert_resource(InForce(rules.clone()));
+        Self { digested: world.query(), world, rules, systems }
     }
 
     /// The world that [`save`](Self::save) wrote, under the same rules and on the same stage.
@@ -130,10 +144,7 @@ impl Space {
         self.world.resource_mut::<Clock>().tick += 1;
         self.world.resource_mut::<Records>().begin_tick();
         for (name, system) in &mut self.systems {
-            stopwatch.time(name, || match system.run((), &mut self.world) {
-                Ok(()) | Err(bevy_ecs::system::RunSystemError::Skipped(_)) => {}
-                Err(error) => panic!("the system `{name}` cannot run: {error}"),
-            });
+            stopwatch.time(name, || system(&mut self.world));
         }
         observe(&mut self.world, stopwatch);
         self.forget_events();

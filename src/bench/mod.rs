@@ -107,7 +107,10 @@ impl Bench {
     pub fn new(app: App, plan: Plan) -> Result<Self> {
         let Plan { scenario, players: count, buffs, seed, .. } = plan;
         ensure!(buffs <= count * BUFFS_PER_UNIT_MAX, "--buffs: a player holds at most {BUFFS_PER_UNIT_MAX}");
-        let (game, app) = (Arc::new(scenario.game(&plan)?), scenario.rules(app));
+        let mut game = scenario.game(&plan)?;
+        // A game's systems run here too, and may count on its tables.
+        Arc::make_mut(&mut game.tables).own = app.game()?.tables.own.clone();
+        let (game, app) = (Arc::new(game), scenario.rules(app));
         let mut server = Server::new(&app, game.clone(), seed, 0);
         if plan.saving {
             server.begin_keeping();

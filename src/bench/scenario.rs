@@ -8,9 +8,7 @@ use glam::{IVec2, ivec2};
 use rand::RngExt;
 use tickwright_data::{AiRow, Bounds, BuffRow, Camp, Controls, Game, Map, Shape, Start, Table, Tables, UnitRow};
 use tickwright_net::Ticket;
-use tickwright_sim::{
-    BUFFS_PER_UNIT_MAX, Died, Editions, Happenings, Health, Phase, Pilot, Random, Roster, Space, give_buff,
-};
+use tickwright_sim::{BUFFS_PER_UNIT_MAX, Command, Died, Happenings, Health, Phase, Pilot, Random, Roster, Space};
 
 use super::{Plan, TICK_HZ};
 use crate::App;
@@ -155,12 +153,10 @@ fn walkers() -> Game {
 
 /// Deals out buffs that last an hour.
 pub(super) fn give_idle_buffs(space: &mut Space, count: usize) -> Result<()> {
-    let tables = space.world().resource::<Editions>().tables().clone();
     let units: Vec<_> = space.world().resource::<Roster>().iter().map(|(unit, _)| unit).collect();
     for dealt in 0..count {
-        let buff =
-            tables.buffs.find(&format!("idle_{}", dealt / units.len())).context("--buffs is for field and crowd")?;
-        give_buff(space.world_mut(), units[dealt % units.len()], buff);
+        let give = Command::Buff(units[dealt % units.len()], format!("idle_{}", dealt / units.len()));
+        space.apply(&give).context("--buffs is for field and crowd")?;
     }
     Ok(())
 }

@@ -8,6 +8,7 @@ use tickwright_data::{Game, Map, Settings, Tables};
 use tickwright_sim::{Command, NewUnit, Rules, Space, Stage};
 
 use super::Output;
+use crate::App;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -19,12 +20,12 @@ pub(super) struct Arguments {
     grid: bool,
 }
 
-pub(super) fn run(Arguments { path, grid }: Arguments, output: Output) -> Result<()> {
+pub(super) fn run(app: &App, Arguments { path, grid }: Arguments, output: Output) -> Result<()> {
     if let Some(file) = path.as_ref().filter(|path| !path.is_dir() && Map::is_map_file(path)) {
         let map = Map::load(file)?;
         return if grid { print_grid(&map, output) } else { output.print(&summarise(&map), || vec![describe(&map)]) };
     }
-    let game = Arc::new(super::load_game(path.as_deref())?);
+    let game = Arc::new(super::load_game(app, app.choose_folder(path).as_deref())?);
     if grid {
         ensure!(game.spaces.len() == 1, "--grid prints one map, and this game has several: name the map's file");
         return print_grid(&game.spaces[0].map, output);
@@ -34,12 +35,13 @@ pub(super) fn run(Arguments { path, grid }: Arguments, output: Output) -> Result
     (compiled["settings"], compiled["spaces"]) = (json!(game.settings), spaces.collect::<Value>());
     require_room(&game)?;
     output.print(&compiled, || {
-        let Tables { units, skills, buffs, groups, .. } = &*game.tables;
+        let Tables { units, skills, buffs, groups, own, .. } = &*game.tables;
         let counts = [units.iter().len(), skills.iter().len(), groups.iter().len(), buffs.iter().len()];
         let units =
             format!("units: {}, skills: {}, effect groups: {}, buffs: {}", counts[0], counts[1], counts[2], counts[3]);
         let spaces = game.spaces.iter().map(|space| format!("space {}: {}", space.name, describe(&space.map)));
-        [units].into_iter().chain(spaces).chain(["no errors".into()]).collect()
+        let own = own.iter().map(|(name, table)| format!("{name}: {}", table.json_rows().len()));
+        [units].into_iter().chain(own).chain(spaces).chain(["no errors".into()]).collect()
     })
 }
 

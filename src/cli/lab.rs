@@ -43,8 +43,8 @@ pub(super) fn run(
     Arguments { file, game, link, seeds, trace, html }: Arguments,
     output: Output,
 ) -> Result<()> {
-    let game = game.map(|folder| super::load_game(Some(&folder))).transpose()?;
-    let (scene, link) = (Scene::load(&file, game)?, Conditions::from(link));
+    let game = game.map(|folder| super::load_game(app, Some(&folder))).transpose()?;
+    let (scene, link) = (Scene::load(app, &file, game)?, Conditions::from(link));
     let mut trace = trace.as_deref().map(Sink::create).transpose()?;
     let html = html.as_deref().map(Sink::create).transpose()?;
 

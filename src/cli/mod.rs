@@ -5,6 +5,7 @@ mod bots;
 mod check;
 mod lab;
 mod link;
+mod new;
 mod path;
 mod profile;
 mod replay;
@@ -13,11 +14,11 @@ mod signals;
 
 use std::{
     io::{self, IsTerminal, Write},
-    path::{Path, PathBuf},
+    path::Path,
     process::ExitCode,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::{Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
@@ -53,11 +54,8 @@ enum LogFormat {
 enum Command {
     /// Run the server until SIGINT or SIGTERM
     Serve(Box<serve::Arguments>),
-    /// Write the built-in game out, to edit
-    New {
-        /// A folder that is new or empty
-        dir: PathBuf,
-    },
+    /// Write the built-in game out to edit, or a crate that extends it
+    New(new::Arguments),
     /// Compile a game or a map, and list every error
     Check(check::Arguments),
     /// Play on a server with many real clients, and report what they saw
@@ -87,8 +85,8 @@ pub(crate) fn run(app: App) -> ExitCode {
     let output = Output { json };
     let outcome = match command.unwrap_or_else(|| Command::Serve(Parser::parse_from(["serve"]))) {
         Command::Serve(arguments) => serve::run(&app, *arguments, output),
-        Command::New { dir } => write_new_game(&dir, output),
-        Command::Check(arguments) => check::run(arguments, output),
+        Command::New(arguments) => new::run(arguments, output),
+        Command::Check(arguments) => check::run(&app, arguments, output),
         Command::Bots(arguments) => bots::run(arguments, output),
         Command::Profile(arguments) => profile::run(arguments, output),
         Command::Replay(arguments) => replay::run(&app, arguments, output),
@@ -105,23 +103,33 @@ pub(crate) fn run(app: App) -> ExitCode {
     }
 }
 
-fn write_new_game(folder: &Path, output: Output) -> Result<()> {
-    let shown = folder.display();
-    Game::write_built_in(folder).with_context(|| format!("{shown}: cannot write the game"))?;
-    output.print(&serde_json::json!({ "folder": folder }), || {
-        vec![format!("Wrote the built-in game to {shown}. Serve it, and edit its tables while it runs:\n  tickwright serve {shown} --bots 10")]
-    })
-}
-
 /// The game in a folder, or else the built-in one.
-fn load_game(folder: Option<&Path>) -> Result<Game> {
+fn load_game(app: &App, folder: Option<&Path>) -> Result<Game> {
     let Some(folder) = folder else { return Ok(Game::built_in()) };
     ensure!(
         folder.is_dir() || !Map::is_map_file(folder),
         "{}: a game is a folder; give a map with --map",
         folder.display()
     );
-    Ok(Game::load(folder).inspect(crate::serve::warn_of_unused_groups)?)
+    Ok(app.game_in(folder).inspect(crate::serve::warn_of_unused_groups)?)
+}
+
+/// The package, if `cargo run` started this program.
+fn running_package() -> Option<String> {
+    std::env::var("CARGO_PKG_NAME").ok()
+}
+
+/// What to type to run this program again, which may be a game's own.
+fn own_command() -> String {
+    let program = std::env::current_exe().unwrap_or_default();
+    let name = program.file_stem().unwrap_or("tickwright".as_ref()).to_string_lossy();
+    match running_package() {
+        Some(package) if package == name => "cargo run --release --".into(),
+        Some(_) if program.parent().is_some_and(|it| it.ends_with("examples")) => {
+            format!("cargo run --release --example {name} --")
+        }
+        _ => name.into(),
+    }
 }
 
 #[derive(Clone, Copy)]

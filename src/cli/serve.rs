@@ -76,21 +76,10 @@ fn resolve_public(address: &str) -> Result<SocketAddr, String> {
 }
 
 pub(super) fn run(app: &App, arguments: Arguments, output: Output) -> Result<()> {
-    let Arguments {
-        game: watch,
-        map,
-        listen,
-        public,
-        guests,
-        console,
-        state,
-        db,
-        record,
-        linger,
-        bots,
-        socket_buffer_kb,
-    } = arguments;
-    let mut game = super::load_game(watch.as_deref())?;
+    let Arguments { game, map, listen, public, guests, console, state, db, record, linger, bots, socket_buffer_kb } =
+        arguments;
+    let watch = app.choose_folder(game);
+    let mut game = super::load_game(app, watch.as_deref())?;
     if let Some(file) = map {
         game = game.with_map(&file.file_stem().unwrap_or_default().to_string_lossy(), Map::load(&file)?);
         game.check_links()?;
@@ -147,8 +136,8 @@ async fn supervise(host: &mut Host, signals: &mut Signals) -> Result<()> {
 
 fn advice(summary: String, host: &Host, are_guests_welcome: bool) -> Vec<String> {
     let (listen, console) = (seen_from_here(host.listen), seen_from_here(host.console));
-    let is_in_checkout = std::env::var_os("CARGO_PKG_NAME").is_some_and(|package| package == env!("CARGO_PKG_NAME"));
-    let command = if is_in_checkout { "cargo run --release --" } else { "tickwright" };
+    let (command, is_in_checkout) =
+        (super::own_command(), super::running_package() == Some(env!("CARGO_PKG_NAME").into()));
     let link = if io::stdout().is_terminal() { host.console_link() } else { format!("http://{console}/") };
     let mut lines = vec![summary, format!("  players  {}", host.listen), format!("  console  {link}")];
     lines.push("\nTry, in another terminal:".into());

@@ -12,8 +12,9 @@ use std::{
 use tickwright_client::{Client, Encrypted, Endpoint, Error, Event, Session};
 use tickwright_data::Game;
 use tickwright_net::{
-    Conditions, Content, Gateway, Inbox, Outbox, Pass, Pipe, Ticket, TicketError, Traffic, netcode::Issuer,
+    Conditions, Content, Gateway, Inbox, Outbox, Pass, Pipe, Ticket, TicketError, Traffic, netcode::Issuer, wire::Named,
 };
+use tickwright_sim::{Command, CommandError, UnitId};
 
 use crate::{App, Server, metronome::Metronome, passes::Passes, server::PLAYERS_MAX};
 use vault::Vault;
@@ -201,6 +202,15 @@ impl Harness {
         self.server.reload(Content::encode(Arc::new(game), self.server.content().schema.clone()).0);
     }
 
+    /// Changes the space that a character is in, as the game's own systems could. A recovery repeats it.
+    ///
+    /// # Panics
+    /// If nobody of that name is in the world.
+    pub fn command(&mut self, character: &str, command: Command) -> Result<UnitId, CommandError> {
+        let zone = self.server.zone_of(character).unwrap_or_else(|| panic!("`{character}` is not in the world"));
+        self.server.command(zone, &command)
+    }
+
     /// Lets time pass.
     pub fn run(&mut self, time: Duration) {
         self.run_until(time, |_| false);
@@ -257,6 +267,19 @@ fn route(players: &mut [Player], now: Duration) -> impl FnMut(SocketAddr, &[u8])
 }
 
 impl Player {
+    /// The id of its unit.
+    ///
+    /// # Panics
+    /// If it is not playing.
+    pub fn unit(&self) -> UnitId {
+        self.client.own().expect("the player is playing").id()
+    }
+
+    /// Every event of a type that it has had.
+    pub fn heard<E: Named>(&self) -> Vec<E> {
+        self.events.iter().filter_map(|event| if let Event::Happened(it) = event { it.get() } else { None }).collect()
+    }
+
     /// Changes the link in both directions.
     pub fn set_conditions(&mut self, conditions: Conditions) {
         (self.up.conditions, self.down.conditions) = (conditions, conditions);

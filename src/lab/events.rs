@@ -33,7 +33,7 @@ pub struct Event {
     pub detail: Option<String>,
 }
 
-/// The `type` of an event. From `Buff` on, each is the effect of the same name.
+/// The `type` of an event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "docs/lab.md lists them")]
@@ -48,19 +48,8 @@ pub enum EventKind {
     Arrival,
     Impact,
     Area,
-    Buff,
-    Dispel,
-    Interrupt,
-    Projectile,
-    Charge,
-    Dash,
-    Blink,
-    Knockback,
-    Pull,
-    Wall,
-    Summon,
-    Possess,
-    Mount,
+    #[serde(untagged)]
+    Effect(EffectKind),
 }
 
 /// An event as the world has it.
@@ -153,19 +142,7 @@ impl From<EffectKind> for EventKind {
         match kind {
             // What it does to each unit is told by a hit.
             EffectKind::Damage | EffectKind::Heal => Self::Area,
-            EffectKind::Buff => Self::Buff,
-            EffectKind::Dispel => Self::Dispel,
-            EffectKind::Interrupt => Self::Interrupt,
-            EffectKind::Projectile => Self::Projectile,
-            EffectKind::Charge => Self::Charge,
-            EffectKind::Dash => Self::Dash,
-            EffectKind::Blink => Self::Blink,
-            EffectKind::Knockback => Self::Knockback,
-            EffectKind::Pull => Self::Pull,
-            EffectKind::Wall => Self::Wall,
-            EffectKind::Summon => Self::Summon,
-            EffectKind::Possess => Self::Possess,
-            EffectKind::Mount => Self::Mount,
+            kind => Self::Effect(kind),
         }
     }
 }

@@ -3,7 +3,7 @@
 //! ```
 //! use tickwright::{App, lab::{Sampling, Scene}, net::Conditions};
 //!
-//! let scene = Scene::load("assets/lab/frozen.toml".as_ref(), None)?;
+//! let scene = Scene::load(&tickwright::App::default(), "assets/lab/frozen.toml".as_ref(), None)?;
 //! let link = Conditions { rtt_ms: 150.0, ..Conditions::default() };
 //! let take = scene.play(&App::default(), link, 1, Sampling::EveryTick)?;
 //! assert_eq!(take.largest_correction_m("runner"), 0.0);

@@ -18,6 +18,7 @@ use super::{
     file::{ActorEntry, MapEntry, SceneFile, Source},
     script::{self, Cue},
 };
+use crate::App;
 
 const FILE_BYTES_MAX: usize = 1 << 20;
 /// Every actor sees every other, so a trace grows with the square of this.
@@ -46,26 +47,26 @@ pub(super) struct Actor {
 }
 
 impl Scene {
-    /// Reads a scene's file. It is played in `game` or, without that, in the game that it names or the built-in one.
-    pub fn load(path: &Path, game: Option<Game>) -> Result<Self> {
+    /// Reads a scene's file. It is played in `game` or, without that, in the game that it names or the app's.
+    pub fn load(app: &App, path: &Path, game: Option<Game>) -> Result<Self> {
         let mut text = String::new();
         File::open(path)
             .and_then(|file| file.take(FILE_BYTES_MAX as u64 + 1).read_to_string(&mut text))
             .with_context(|| format!("{}: cannot be read", path.display()))?;
         ensure!(text.len() <= FILE_BYTES_MAX, "{}: is over the limit of {FILE_BYTES_MAX} bytes", path.display());
-        Self::parse(&text, path, game)
+        Self::parse(app, &text, path, game)
     }
 
     /// As [`load`](Self::load), given the text of the file.
-    pub fn parse(text: &str, path: &Path, game: Option<Game>) -> Result<Self> {
+    pub fn parse(app: &App, text: &str, path: &Path, game: Option<Game>) -> Result<Self> {
         let source = Source { path, text };
         let file = source.parse()?;
         let mut game = match (game, &file.game) {
             (Some(game), _) => game,
             (None, Some(folder)) => {
-                Game::load(&beside(path, folder)).map_err(|errors| source.problem(folder.span(), errors))?
+                app.game_in(&beside(path, folder)).map_err(|errors| source.problem(folder.span(), errors))?
             }
-            (None, None) => Game::built_in(),
+            (None, None) => app.game()?,
         };
         let staged = stage(source, &file, &game)?;
         let actors = place_actors(source, &file, &staged)?;

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use tickwright_net::{ClientId, Ticket, wire::Notice};
-use tickwright_sim::Command;
+use tickwright_sim::{Command, Team};
 
 use super::{
     Change, Server,
     groups::{GroupChange, PARTY_PREFIX},
-    session::Phase,
+    ledger::Resident,
 };
 
 const PARTY_MAX: usize = 8;
@@ -17,7 +17,7 @@ const INVITATION_TIME: Duration = Duration::from_secs(60);
 const INVITATIONS_MAX: usize = 8;
 
 impl Server {
-    /// A party is the team of those whose tickets gave them none.
+    /// A party is the team of those whose tickets give them none.
     pub(super) fn team_of(&self, ticket: &Ticket) -> Option<String> {
         ticket.team.as_deref().or(self.ledger.groups.party_of(&ticket.name)).map(String::from)
     }
@@ -85,7 +85,7 @@ impl Server {
     fn check_may_join(&self, host: &str, guest: &str) -> Result<(), String> {
         let (residents, groups) = (&self.ledger.residents, &self.ledger.groups);
         let [host_team, guest_team] =
-            [host, guest].map(|name| residents.get(name).map(|resident| &resident.ticket.team));
+            [host, guest].map(|name| residents.get(name).map(|resident| self.assigned_team(resident)));
         let size = groups.party_of(host).map_or(1, |party| groups.members(party).count());
         let bars = [
             (host_team.is_none() || guest_team.is_none(), "nobody of that name is playing"),
@@ -108,14 +108,16 @@ impl Server {
     fn regroup(&mut self, name: &str) {
         let Some(resident) = self.ledger.residents.get(name) else { return };
         let (zone, client) = (resident.zone, resident.client());
-        if resident.ticket.team.is_none() {
+        if self.assigned_team(resident).is_none() {
             drop(self.command(zone, &Command::Enlist(resident.unit, self.team_of(&resident.ticket))));
         }
-        let Some(client) = client else { return };
-        if let Some(&Phase::Playing { slot, .. }) = self.sessions.get(client).map(|session| &session.phase) {
-            let zone = &mut self.zones[zone];
-            zone.plays[slot].follow_pilot(&zone.space);
-        }
-        self.sessions.notify(client, &self.party_notice(name));
+        client.inspect(|&client| self.sessions.notify(client, &self.party_notice(name)));
+    }
+
+    /// The team that its ticket or the game's systems have put a character in, which no party changes.
+    fn assigned_team(&self, resident: &Resident) -> Option<&str> {
+        let space = &self.zones.get(resident.zone)?.space;
+        let Team(team) = space.world().get(space.entity(resident.unit).ok()?)?;
+        Some(&**team).filter(|team| !team.starts_with(PARTY_PREFIX))
     }
 }

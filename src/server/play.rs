@@ -7,7 +7,7 @@ use tickwright_net::{
     Census, ClientId, Outbox, Recipient, Replicator, Viewer,
     wire::{Echo, InputHeader, Malformed, Visit},
 };
-use tickwright_sim::{Clock, Input, Pilot, QUARTERS_PER_TICK, Side, Space, Steering, Tick, UnitId};
+use tickwright_sim::{Clock, Input, Pilot, QUARTERS_PER_TICK, Space, Steering, Tick, UnitId};
 
 use super::travel::Wayfarer;
 
@@ -26,7 +26,6 @@ pub(crate) struct Play {
     /// What its last snapshot took.
     pub sent_bytes: u16,
     visit: Visit,
-    side: Side,
     /// The space's time and the pilot's, kept here to spare each packet two look-ups.
     clock: Clock,
     last_received: Tick,
@@ -43,7 +42,7 @@ pub(super) struct Timing {
 
 impl Play {
     pub(super) fn new(client: ClientId, visit: Visit, space: &Space, character: UnitId) -> Option<Self> {
-        let ((unit, entity, side, last_received), clock) = (find_pilot(space, character)?, space.clock());
+        let ((unit, entity, last_received), clock) = (find_pilot(space, character)?, space.clock());
         let (wayfarer, viewer, round_trip, sent_bytes, newest_packet) = Default::default();
         Some(Self {
             client,
@@ -55,18 +54,17 @@ impl Play {
             round_trip,
             sent_bytes,
             visit,
-            side,
             clock,
             last_received,
             newest_packet,
         })
     }
 
-    /// Catches up with a change of side, or of the unit that the player steers.
+    /// Catches up with a change of the unit that the player steers.
     #[cold]
-    pub(super) fn follow_pilot(&mut self, space: &Space) -> Option<()> {
+    fn follow_pilot(&mut self, space: &Space) -> Option<()> {
         let earlier = self.unit;
-        (self.unit, self.entity, self.side, self.last_received) = find_pilot(space, self.character)?;
+        (self.unit, self.entity, self.last_received) = find_pilot(space, self.character)?;
         if self.unit != earlier {
             self.viewer.change_unit();
         }
@@ -126,17 +124,17 @@ impl Play {
         (self.clock.tick, self.last_received) = (self.clock.tick + 1, pilot.last_received());
         let echo = self.newest_packet.take().map(|(stamp, at)| Echo { stamp, held: now.saturating_sub(at) });
         let (steps, (_, bytes_before)) = ((pilot.last_step(), self.last_received), outbox.size());
-        let &mut Self { client, visit, entity: unit, side, ref mut viewer, .. } = self;
-        replicator.send(Recipient { client, visit, viewer, unit, side, steps, echo, is_thin }, outbox, census);
+        let &mut Self { client, visit, entity: unit, ref mut viewer, .. } = self;
+        replicator.send(Recipient { client, visit, viewer, unit, steps, echo, is_thin }, outbox, census);
         self.sent_bytes = (outbox.size().1 - bytes_before) as u16;
         Some(())
     }
 }
 
-/// The unit that a character's player steers, with its side and the number up to which it needs no input.
-fn find_pilot(space: &Space, character: UnitId) -> Option<(UnitId, Entity, Side, Tick)> {
+/// The unit that a character's player steers, with the number up to which it needs no input.
+fn find_pilot(space: &Space, character: UnitId) -> Option<(UnitId, Entity, Tick)> {
     let steering = space.world().get::<Steering>(space.entity(character).ok()?);
     let unit = steering.map_or(character, |steering| steering.unit);
     let entity = space.world().entity(space.entity(unit).ok()?);
-    Some((unit, entity.id(), Side::of_entity(entity)?, entity.get::<Pilot>()?.last_received()))
+    Some((unit, entity.id(), entity.get::<Pilot>()?.last_received()))
 }

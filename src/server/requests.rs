@@ -38,10 +38,15 @@ impl Server {
         let resident = self.ledger.residents.get(name).filter(|resident| resident.client() == Some(client));
         let (zone, unit) =
             resident.map(|resident| (resident.zone, resident.unit)).ok_or("you are not in the world yet")?;
+        let schema = self.content.schema.clone();
         let mut command = |command| self.command(zone, &command).map(drop).map_err(|error| error.to_string());
         match request {
             Request::Spend(attribute) => command(Command::Spend(unit, attribute)),
             Request::LetGo => command(Command::LetGo(unit)),
+            Request::Message(message) => {
+                let name = message.check(&schema).map_err(|_| "the game has no such message")?.into();
+                command(Command::Message { from: unit, name, bytes: message.bytes })
+            }
             Request::Say { channel, text } => self.say(client, name, channel, &text),
             Request::Invite(guest) => self.invite(name, &guest),
             Request::Accept(host) => self.accept(client, name, &host),

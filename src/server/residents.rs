@@ -36,6 +36,10 @@ impl Server {
         true
     }
 
+    pub(crate) fn zone_of(&self, name: &str) -> Option<ZoneId> {
+        Some(self.ledger.residents.get(name)?.zone)
+    }
+
     pub(super) fn client_of(&self, name: &str) -> Option<ClientId> {
         self.ledger.residents.get(name)?.client()
     }

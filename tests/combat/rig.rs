@@ -89,9 +89,9 @@ impl Fight {
         let wall_y_cm = (WALL_Y_M * 100.0) as i32;
         map.add_shape(Shape { points_cm: vec![ivec2(4000, wall_y_cm), ivec2(6000, wall_y_cm)], closed: false });
         let field = game(map, &[ADA_M.into(), BOB_M.into()]);
-        let settings = Settings { first_space: field.settings.first_space, ..settings };
+        let settings = Settings { first_space: field.settings.first_space.clone(), ..settings };
         let app = App::default().system(Phase::Resolve, count_hits);
-        let mut harness = Harness::new(&app, Game { tables, settings, spaces: field.spaces }, 1);
+        let mut harness = Harness::new(&app, Game { tables, settings, ..field }, 1);
         harness.space().world_mut().init_resource::<HitCounts>();
         for ticket in tickets {
             harness.join(ticket, PERFECT);
@@ -151,8 +151,7 @@ impl Fight {
     }
 
     pub fn give(&mut self, unit: UnitId, buff: &str) {
-        let buff = self.tables().buffs.find(buff).unwrap();
-        give_buff(self.space().world_mut(), unit, buff);
+        self.space().apply(&Command::Buff(unit, buff.into())).unwrap();
     }
 
     pub fn set_health(&mut self, unit: UnitId, points: u32) {

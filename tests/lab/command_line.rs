@@ -89,7 +89,10 @@ fn a_mistake_is_named_with_its_line() {
         ("[0.5, 2]", "[0, 2]", "13: a gate is 0.1 to 5 m thick"),
         ("close_ms = 1000", "close_ms = 1000\nopen_ms = 1", "15: `open_ms` is before `close_ms`"),
     ] {
-        let error = Scene::parse(&SCENE.replace(right, wrong), Path::new("scene.toml"), None).err().expect(wrong);
+        let error =
+            Scene::parse(&tickwright::App::default(), &SCENE.replace(right, wrong), Path::new("scene.toml"), None)
+                .err()
+                .expect(wrong);
         assert!(error.to_string().starts_with(&format!("scene.toml:{message}")), "{error}");
     }
 }
@@ -97,7 +100,7 @@ fn a_mistake_is_named_with_its_line() {
 #[test]
 fn a_cast_can_be_cancelled_and_a_gate_opened() {
     let text = SCENE.replace("}]", "}, { ms = 200, cancel = true }]") + "open_ms = 1500";
-    let scene = Scene::parse(&text, Path::new("scene.toml"), None).unwrap();
+    let scene = Scene::parse(&tickwright::App::default(), &text, Path::new("scene.toml"), None).unwrap();
     let take = scene.play(&<_>::default(), BAD, 1, Sampling::EveryTick).unwrap();
     assert!(take.has_event(EventKind::Stopped) && !take.has_event(EventKind::Cast));
     let closed_ms: Vec<u32> = take.view(SERVER_VIEW).filter(|it| !it.barriers.is_empty()).map(|it| it.ms).collect();

@@ -42,7 +42,13 @@ fn no_leap_goes_through_a_wall() {
     takes.assert_uncorrected_in(99);
     takes.assert_screens_end_as_the_server_does();
     takes.assert_always("all three are tried", |take| {
-        [EventKind::Dash, EventKind::Blink, EventKind::Refused].into_iter().all(|kind| take.has_event(kind))
+        [
+            EventKind::Effect(tickwright::sim::EffectKind::Dash),
+            EventKind::Effect(tickwright::sim::EffectKind::Blink),
+            EventKind::Refused,
+        ]
+        .into_iter()
+        .all(|kind| take.has_event(kind))
     });
     const FACE_X: f32 = 6.0;
     takes.assert_always("the warrior stops against the wall", |take| {

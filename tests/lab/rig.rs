@@ -55,7 +55,7 @@ impl Trial {
     }
 
     pub fn play(self) -> Takes {
-        let parse = |text: &String| Scene::parse(text, &path_of(self.name), None).unwrap();
+        let parse = |text: &String| Scene::parse(&tickwright::App::default(), text, &path_of(self.name), None).unwrap();
         let (app, scenes): (_, Vec<_>) = (App::default(), self.texts.iter().map(parse).collect());
         let play = |(seed, scene): (u64, &Scene)| scene.play(&app, self.link, seed, self.sampling).unwrap();
         let all = (1..).zip(scenes.iter().cycle()).take(SEEDS).map(play).collect();

@@ -42,10 +42,12 @@ fn an_aimed_shot_hits_what_it_meets_on_the_screen() {
     };
     takes.assert_in(15, "the aim is true", |take| aside_m(take) < 0.3);
     takes.assert_always("a true aim hits, though the runner is past on the server", |take| {
-        let hit_ms = take.event_ms(SERVER_VIEW, EventKind::Pull);
+        let hit_ms = take.event_ms(SERVER_VIEW, EventKind::Effect(tickwright::sim::EffectKind::Pull));
         aside_m(take) >= 0.3 || hit_ms.is_some_and(|ms| take.at_m(SERVER_VIEW, "runner", ms).x > LINE_X + 0.5)
     });
-    takes.assert_always("a wide one misses", |take| aside_m(take) < 0.8 || !take.has_event(EventKind::Pull));
+    takes.assert_always("a wide one misses", |take| {
+        aside_m(take) < 0.8 || !take.has_event(EventKind::Effect(tickwright::sim::EffectKind::Pull))
+    });
 }
 
 #[test]

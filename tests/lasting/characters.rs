@@ -35,7 +35,7 @@ fn a_character_comes_back_with_its_place_health_level_cooldowns_buffs_and_a_game
     let mut harness = kept();
     let ada = harness.own_id(0);
     harness.unit(ada).insert((Health(123), Purse { coins: 7 }));
-    give_experience(harness.space().world_mut(), ada, 500);
+    harness.space().apply(&Command::GiveExperience(ada, 500)).unwrap();
     harness.client(0).spend_point("power");
     harness.client(0).walk_to(vec2(14.0, 13.0));
     harness.run(ms(1500));
@@ -65,7 +65,7 @@ fn a_character_comes_back_with_its_place_health_level_cooldowns_buffs_and_a_game
 fn progress_is_saved_at_once_and_a_place_within_seconds() {
     let mut harness = kept();
     let ada = harness.own_id(0);
-    give_experience(harness.space().world_mut(), ada, 42);
+    harness.space().apply(&Command::GiveExperience(ada, 42)).unwrap();
     harness.run(ms(200));
     assert_eq!(saved(&harness)["experience"], 42);
     harness.client(0).walk_to(vec2(12.0, 10.0));

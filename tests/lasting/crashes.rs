@@ -86,7 +86,7 @@ fn a_panic_restarts_its_own_space_only_and_closes_it_if_it_repeats() {
         .map(|(name, space)| harness.join(Ticket { space: Some(space.into()), ..Ticket::named(name) }, BAD));
     let (space, unit) = harness.server.locate("bea").unwrap();
     let tripwire = NewUnit { kind: "totem".into(), near_cm: Some(ivec2(3000, 3000)), ..NewUnit::default() };
-    give_experience(space.world_mut(), unit, 77);
+    space.apply(&Command::GiveExperience(unit, 77)).unwrap();
     space.apply(&Command::Spawn(Box::new(tripwire))).unwrap();
     harness.run(ms(2000));
     assert_eq!((harness.client(bea).units().count(), harness.space_of(bea)), (1, Some("b")));

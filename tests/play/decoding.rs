@@ -59,7 +59,7 @@ fn a_shape_that_nests_too_deep_is_refused() {
         let is_read = |depth| {
             let shape = (0..depth).fold(Shape::Bool, |shape, _| wrap(shape));
             let events = vec![Layout { name: "Deep".into(), shape }];
-            sent(Game::new(Vec::new()), Schema { components: Vec::new(), events }).is_ok()
+            sent(Game::new(Vec::new()), Schema { events, ..Schema::default() }).is_ok()
         };
         assert_eq!([65, 64].map(is_read), [false, true]);
     }

@@ -41,7 +41,7 @@ fn a_level_unlocks_a_skill_and_gives_points_that_formulas_feel() {
     assert_eq!(harness.players[0].events.iter().find_map(refusal).unwrap().why, Refusal::Locked);
     assert_eq!(harness.notices(0), [Notice::Refused("there are no points to spend".into())]);
 
-    give_experience(harness.space().world_mut(), ada, tables.levels[2].experience);
+    harness.space().apply(&Command::GiveExperience(ada, tables.levels[2].experience)).unwrap();
     let by_level = frostbolt_damage(&mut harness);
     assert_eq!(harness.client(0).own().unwrap().get(), Some(Level(3)));
     assert!(harness.client(0).cooldown(possess).is_some());

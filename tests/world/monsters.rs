@@ -153,7 +153,7 @@ fn what_nobody_sees_sleeps_but_its_timers_come_due_and_systems_are_told() {
 fn a_pet_follows_assists_and_expires() {
     let mut harness = alone(with_camps(80, [camp("boar", 1, [40.0, 40.0])]), "healer", PERFECT);
     let (ada, boar) = (harness.own_id(0), harness.all("boar")[0]);
-    give_experience(harness.space().world_mut(), ada, 100_000);
+    harness.space().apply(&Command::GiveExperience(ada, 100_000)).unwrap();
     harness.run(ms(200));
     harness.cast(0, "spirit_wolf", Target::Point(vec2(11.0, 11.0)));
     harness.run(ms(2000));

@@ -6,7 +6,7 @@ fn take(skill: &str, kind: &str) -> (Harness, UnitId, UnitId) {
     let mut harness = alone(ground(200), "mage", BAD);
     harness.join(Ticket::named("watcher"), BAD);
     let (ada, other) = (harness.own_id(0), harness.spawn(kind, vec2(10.0, 12.0)));
-    give_experience(harness.space().world_mut(), ada, 100_000);
+    harness.space().apply(&Command::GiveExperience(ada, 100_000)).unwrap();
     harness.run(ms(500));
     harness.cast(0, skill, Target::Unit(other));
     assert!(harness.run_until(ms(3000), |harness| harness.own_id(0) == other));

@@ -66,6 +66,8 @@ typedef enum {
     TW_EFFECT_KIND_SUMMON,
     TW_EFFECT_KIND_POSSESS,
     TW_EFFECT_KIND_MOUNT,
+    // A `do` that the game has added.
+    TW_EFFECT_KIND_CUSTOM,
 } TwEffectKind;
 
 // The shape of an effect.

@@ -109,9 +109,12 @@ pub enum TwEffectKind {
     Summon,
     Possess,
     Mount,
+    /// A `do` that the game has added.
+    Custom,
 }
 alike!(EffectKind => TwEffectKind:
-    Damage, Heal, Buff, Dispel, Interrupt, Projectile, Charge, Dash, Blink, Knockback, Pull, Wall, Summon, Possess, Mount);
+    Damage, Heal, Buff, Dispel, Interrupt, Projectile, Charge, Dash, Blink, Knockback, Pull, Wall, Summon, Possess, Mount,
+    Custom);
 
 /// What a correction is put down to.
 #[repr(C)]

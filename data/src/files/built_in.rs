@@ -3,17 +3,17 @@
 use std::path::Path;
 use std::{fs, io};
 
-use include_dir::{Dir, DirEntry, include_dir};
+use include_dir::{Dir, DirEntry};
+use tickwright_assets::GAME;
 
 use super::folder::{Folder, lowercase};
-use crate::Game;
-
-static BUILT_IN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/../assets/game");
+use crate::{Extensions, Game};
 
 impl Game {
     /// The game that is embedded in the program.
     pub fn built_in() -> Self {
-        super::compile(Folder::Embedded(&BUILT_IN), None).expect("a test compiles the built-in game")
+        super::compile(Folder::Embedded(&GAME), &Extensions::default(), None)
+            .expect("a test compiles the built-in game")
     }
 
     /// Writes the built-in game's files for a designer to edit, creating the folder if need be.
@@ -24,7 +24,7 @@ impl Game {
         if fs::read_dir(folder)?.next().is_some() {
             return Err(io::Error::new(io::ErrorKind::DirectoryNotEmpty, "the folder is not empty"));
         }
-        write_entries(&BUILT_IN, folder)
+        write_entries(&GAME, folder)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Lists what differs between two versions of a game, for the designer who has just saved it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -26,6 +26,7 @@ pub fn between(old: &Game, new: &Game) -> Vec<String> {
     log.table("buffs", |tables| &tables.buffs, |log, old, new| log.row(&new.id, old, new));
     log.table("ai", |tables| &tables.ais, Log::ai);
     log.levels();
+    log.own_tables();
     log.spaces(old, new);
     log.lines
 }
@@ -105,6 +106,19 @@ impl Log<'_> {
         }
         self.lines.extend((old.len()..new.len()).map(|index| format!("levels: added {}", index + 1)));
         self.lines.extend((new.len()..old.len()).map(|index| format!("levels: removed {}", index + 1)));
+    }
+
+    fn own_tables(&mut self) {
+        for (title, table) in self.new.own.iter().filter(|(title, table)| self.old.own.get(*title) != Some(table)) {
+            let mut old: BTreeMap<_, _> = self.old.own.get(title).into_iter().flat_map(describe::own_rows).collect();
+            for (key, new) in describe::own_rows(table) {
+                match old.remove(key) {
+                    Some(old) => self.columns(&format!("{title}: {key}."), &old, &new),
+                    None => self.lines.push(format!("{title}: added {key}")),
+                }
+            }
+            self.lines.extend(old.keys().map(|key| format!("{title}: removed {key}")));
+        }
     }
 
     fn spaces(&mut self, old: &Game, new: &Game) {

@@ -11,8 +11,8 @@ use super::tables::keywords::{
 use crate::tables::Form;
 use crate::tables::expression::Token;
 use crate::{
-    Action, AiRow, Area, AttributeId, BuffRow, EffectKind, EffectRow, Formula, Id, LevelRow, Row, SkillRow, Stat,
-    Table, Tables, Tactic, UnitRow, Variable,
+    Action, AiRow, Area, AttributeId, BuffRow, EffectKind, EffectRow, Formula, Id, LevelRow, OwnTable, Row, SkillRow,
+    Stat, Table, Tables, Tactic, UnitRow, Variable,
 };
 
 impl Tables {
@@ -24,7 +24,7 @@ impl Tables {
         let tactics = |(_, ai): (_, &AiRow)| {
             (ai.id.clone(), ai.tactics.iter().map(|tactic| tactic.columns(self)).collect::<Value>())
         };
-        json!({
+        let mut described = json!({
             "ai": by_name(&self.ais, |ai| ai.columns(self).into()),
             "attributes": self.attributes.iter().map(|(_, attribute)| &attribute.id).collect::<Vec<_>>(),
             "buffs": by_name(&self.buffs, |buff| buff.columns(self).into()),
@@ -34,8 +34,17 @@ impl Tables {
             "skills": by_name(&self.skills, |skill| skill.columns(self).into()),
             "tactics": self.ais.iter().filter(|(_, ai)| !ai.tactics.is_empty()).map(tactics).collect::<Value>(),
             "units": by_name(&self.units, |unit| unit.columns(self).into()),
-        })
+        });
+        for (name, table) in &self.own {
+            described["own"][name] = own_rows(table).collect();
+        }
+        described
     }
+}
+
+/// The rows of one of a game's own tables, by key.
+pub fn own_rows(table: &OwnTable) -> impl Iterator<Item = (&str, Columns)> {
+    table.json_rows().map(|(key, json)| (key, Columns(serde_json::from_str(json).unwrap_or_default())))
 }
 
 fn by_name<R: Row>(table: &Table<R>, describe: impl Fn(&R) -> Value) -> Value {
@@ -234,6 +243,11 @@ impl Described for Action {
             Self::Summon { unit } => does(EffectKind::Summon).with("unit", name(&tables.units, unit)),
             Self::Possess => does(EffectKind::Possess),
             Self::Mount => does(EffectKind::Mount),
+            Self::Custom { ref verb, ref amount, buff, unit, distance_cm } => moves(EffectKind::Custom, distance_cm)
+                .with("do", verb.as_str())
+                .with("amount", amount.as_ref().map(|amount| formula(amount, tables)))
+                .with("buff", buff.map(|buff| name(&tables.buffs, buff)))
+                .with("unit", unit.map(|unit| name(&tables.units, unit))),
         }
     }
 }

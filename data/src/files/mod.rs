@@ -25,14 +25,20 @@ pub(crate) use self::maps::MapSource;
 pub use self::problem::{Errors, Problem};
 pub use self::reload::Reloaded;
 use self::settings::Spaces;
+pub(crate) use self::tables::OwnTableReader;
 #[cfg(feature = "watch")]
 pub use self::watch::Watcher;
-use crate::{Game, Map, SpaceDef, Tables};
+use crate::{Extensions, Game, Map, SpaceDef, Tables};
 
 impl Game {
     /// Compiles the game in a folder, or lists all that is wrong with it.
     pub fn load(folder: &Path) -> Result<Self, Errors> {
-        compile(Folder::Disk(folder), None)
+        Self::load_with(folder, &Extensions::default())
+    }
+
+    /// The same, for a game whose code adds to what its files may say.
+    pub fn load_with(folder: &Path, extensions: &Extensions) -> Result<Self, Errors> {
+        compile(Folder::Disk(folder), extensions, None)
     }
 }
 
@@ -52,12 +58,12 @@ impl Map {
 }
 
 /// The names of a `running` game keep their ids, and its maps are not parsed again unless their files have changed.
-fn compile(folder: Folder<'_>, running: Option<&Game>) -> Result<Game, Errors> {
+fn compile(folder: Folder<'_>, extensions: &Extensions, running: Option<&Game>) -> Result<Game, Errors> {
     let mut errors = Errors::new();
     let Some(files) = errors.check(folder.list(Path::new(""))) else { return Err(errors) };
 
     let previous = running.map_or_else(Arc::<Tables>::default, |running| running.tables.clone());
-    let mut game = tables::read(folder, &files, &previous, &mut errors);
+    let mut game = tables::read(folder, &files, extensions, &previous, &mut errors);
     let (known, unreadable) = match running.filter(|running| running.has_given_map()) {
         Some(running) => {
             game.settings.first_space.clone_from(&running.settings.first_space);

@@ -32,7 +32,7 @@ impl Game {
 }
 
 pub fn reload(running: &Game, folder: Folder<'_>) -> Result<Reloaded, Errors> {
-    let mut game = super::compile(folder, Some(running))?;
+    let mut game = super::compile(folder, &running.extensions, Some(running))?;
     keep_equal_maps(running, &mut game);
     let tick_hz = std::mem::replace(&mut game.settings.tick_hz, running.settings.tick_hz);
     let needs_restart = Vec::from_iter((tick_hz != running.settings.tick_hz).then(|| "tick_hz".to_owned()));

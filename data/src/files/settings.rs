@@ -50,7 +50,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn game(&mut self, root: &DeTable<'_>, game: &mut Game, known: Spaces) {
-        let Game { settings, tables, spaces } = game;
+        let Game { settings, tables, spaces, .. } = game;
         let unit_ids: Vec<&str> = tables.units.iter().map(|(_, unit)| unit.id.as_str()).collect();
         let space_names: Vec<String> = spaces.iter().map(|space| space.name.clone()).collect();
         let space_names: Vec<&str> = space_names.iter().map(String::as_str).collect();

@@ -73,10 +73,19 @@ pub enum Action {
     Possess,
     /// The same, but the caster is carried along.
     Mount,
+    /// A word that the game's code has added, and carries out.
+    Custom {
+        verb: String,
+        amount: Option<Formula>,
+        buff: Option<BuffId>,
+        unit: Option<KindId>,
+        distance_cm: Option<u32>,
+    },
 }
 
 /// The `do` column, without the columns that go with it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each is the action of the same name")]
 pub enum EffectKind {
     Damage,
@@ -94,6 +103,7 @@ pub enum EffectKind {
     Summon,
     Possess,
     Mount,
+    Custom,
 }
 
 impl From<&Action> for EffectKind {
@@ -114,6 +124,7 @@ impl From<&Action> for EffectKind {
             Action::Summon { .. } => Self::Summon,
             Action::Possess => Self::Possess,
             Action::Mount => Self::Mount,
+            Action::Custom { .. } => Self::Custom,
         }
     }
 }

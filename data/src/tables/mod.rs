@@ -6,9 +6,12 @@ mod effect;
 pub(crate) mod expression;
 mod formula;
 mod level;
+mod own;
 mod skill;
 mod table;
 mod unit;
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +22,7 @@ pub use effect::{Action, Area, Chance, EffectKind, EffectRow, Group, Who};
 pub(crate) use formula::Form;
 pub use formula::{Formula, Party, Stat, Variable};
 pub use level::LevelRow;
+pub use own::{BuffName, GroupName, OwnTable, SkillName, UnitName};
 pub use skill::{AimKind, SkillRow};
 pub use table::{Id, Row, Table};
 pub use unit::{Attribute, UnitRow};
@@ -55,6 +59,8 @@ pub struct Tables {
     pub levels: Vec<LevelRow>,
     /// The attributes that take points, in order of name, and what one point adds to each.
     pub point_values: Vec<(AttributeId, f32)>,
+    /// Those that the game's code declares, by name.
+    pub own: BTreeMap<String, OwnTable>,
 }
 
 impl Tables {

@@ -117,6 +117,7 @@ impl Mirror {
         if header.is_first {
             self.read_own(header, reader, events)?;
             self.read_hidden_allies(header.centre, reader, events)?;
+            self.units.read_confidences(reader, &self.schema, self.tick)?;
             self.stream.read(reader, events)?;
         }
         reader.align();

@@ -10,12 +10,16 @@ use crate::{
     wire::{BitReader, Bits, MASK_GROUP_BITS, Malformed, Named, PLACE_BIT, Places, Shape, Value, components_in},
 };
 
+/// The components of an ally that are for its team, by index.
+pub(super) type Confidences = Arc<[(usize, Bits)]>;
+
 /// A unit as the server last showed it.
 #[derive(Clone, Debug)]
 pub struct Replica {
     id: UnitId,
     schema: Arc<Schema>,
     values: Box<[Option<Bits>]>,
+    pub(super) confidences: Option<Confidences>,
     pub(super) tick: Tick,
     changed_at: Tick,
     /// The unit was here at this tick, and has added the velocity in every tick since.
@@ -32,6 +36,7 @@ impl Replica {
             id,
             schema,
             values,
+            confidences: None,
             tick: 0,
             changed_at: 0,
             anchor: (IVec2::ZERO, 0),
@@ -90,7 +95,12 @@ impl Replica {
 
     fn find(&self, name: &str) -> Option<(&Layout, &Bits)> {
         let index = self.schema.components.iter().position(|layout| layout.name == name)?;
-        Some((&self.schema.components[index], self.values[index].as_ref()?))
+        let confided = || self.confidences.as_ref()?.iter().find(|it| it.0 == index).map(|(_, bits)| bits);
+        Some((&self.schema.components[index], self.values[index].as_ref().or_else(confided)?))
+    }
+
+    pub(super) fn confide(&mut self, confidences: Option<Confidences>, tick: Tick) {
+        (self.confidences, self.changed_at) = (confidences, tick);
     }
 
     /// Reads what everyone is told of a unit: components, and perhaps a place in a cell.
@@ -113,11 +123,7 @@ impl Replica {
         if is_whole {
             self.values.fill(None);
         }
-        let mask = reader.varint(MASK_GROUP_BITS)?;
-        for index in components_in(mask) {
-            let shape = &self.schema.components.get(index).ok_or(Malformed)?.shape;
-            self.values[index] = Some(reader.capture(|reader| shape.skip(reader))?);
-        }
+        let mask = read_components(reader, &self.schema, |index, bits| self.values[index] = Some(bits))?;
         if is_whole || mask & !PLACE_BIT != 0 {
             self.changed_at = self.tick;
         }
@@ -130,6 +136,21 @@ impl Replica {
         self.velocity_fine = IVec2::select(striding, stride_fine, IVec2::ZERO);
         self.anchor = (at_cm, self.tick);
     }
+}
+
+/// Reads a mask and its components, and gives the mask.
+#[inline]
+pub(super) fn read_components(
+    reader: &mut BitReader,
+    schema: &Schema,
+    mut keep: impl FnMut(usize, Bits),
+) -> Result<u64, Malformed> {
+    let mask = reader.varint(MASK_GROUP_BITS)?;
+    for index in components_in(mask) {
+        let shape = &schema.components.get(index).ok_or(Malformed)?.shape;
+        keep(index, reader.capture(|reader| shape.skip(reader))?);
+    }
+    Ok(mask)
 }
 
 /// Something that happened once, near the player or to them.

@@ -8,8 +8,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use tickwright_sim::{Tick, UnitId};
 
-use super::{Event, Replica};
-use crate::Schema;
+use super::{
+    Event, Replica,
+    replica::{Confidences, read_components},
+};
+use crate::{
+    Schema,
+    wire::{BitReader, Malformed, Packed},
+};
 
 /// When chunks take turns, a unit may move on from each just before it is sent. It cannot keep that up for two turns.
 const MISSING_ROUNDS_MAX: u8 = 2;
@@ -17,6 +23,8 @@ const MISSING_ROUNDS_MAX: u8 = 2;
 #[derive(Default)]
 pub(super) struct Units {
     pub by_id: FxHashMap<UnitId, Replica>,
+    /// Components for the team, which may come before their unit does.
+    confidences: FxHashMap<UnitId, Confidences>,
     missing: Vec<Missing>,
 }
 
@@ -29,9 +37,28 @@ struct Missing {
 impl Units {
     /// Counts a chunk as listing the unit, and says whether the unit is new.
     pub fn seat(&mut self, unit: UnitId, schema: &Arc<Schema>) -> bool {
-        let replica = self.by_id.entry(unit).or_insert_with(|| Replica::new(unit, schema.clone()));
+        let replica = self.by_id.entry(unit).or_insert_with(|| {
+            let mut replica = Replica::new(unit, schema.clone());
+            replica.confidences = self.confidences.get(&unit).cloned();
+            replica
+        });
         replica.seats += 1;
         replica.tick == 0
+    }
+
+    /// Reads a list of units, each with all of its components for the team.
+    pub fn read_confidences(&mut self, reader: &mut BitReader, schema: &Schema, tick: Tick) -> Result<(), Malformed> {
+        while reader.flag()? {
+            let (unit, mut values) = (UnitId::read(reader)?, Vec::new());
+            read_components(reader, schema, |index, bits| values.push((index, bits)))?;
+            let confidences = (!values.is_empty()).then(|| Confidences::from(values));
+            match confidences.clone() {
+                Some(confidences) => self.confidences.insert(unit, confidences),
+                None => self.confidences.remove(&unit),
+            };
+            self.by_id.get_mut(&unit).into_iter().for_each(|replica| replica.confide(confidences.clone(), tick));
+        }
+        Ok(())
     }
 
     pub fn unseat(&mut self, unit: UnitId, tick: Tick) {

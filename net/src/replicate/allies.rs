@@ -6,7 +6,7 @@ use super::roll::Roll;
 use crate::wire::{BitWriter, Packed, write_cell};
 
 /// With the header and the owner's part. Any further allies are left out until there is room.
-const FIRST_PART_BYTES_MAX: usize = 1000;
+pub(super) const FIRST_PART_BYTES_MAX: usize = 1000;
 
 /// The hidden units that one viewer is being sent, each with the tick since which it has been, without a gap.
 #[derive(Default)]

@@ -50,6 +50,8 @@ pub(super) struct News {
     pub events: Vec<u8>,
     /// The records of the hidden units in view.
     pub hidden: Vec<(Side, u32)>,
+    /// Those of the units in view that have a component for their team.
+    pub confiding: Vec<(Side, u32)>,
 }
 
 impl CellChunks {
@@ -62,6 +64,7 @@ impl CellChunks {
         if std::mem::replace(&mut self.news_tick, tick) != tick {
             self.news.events.clear();
             self.news.hidden.clear();
+            self.news.confiding.clear();
         }
         &mut self.news
     }
@@ -119,22 +122,20 @@ impl Chunks {
         index
     }
 
+    /// Adds to the news of every cell from which this one is seen.
+    pub fn spread(&mut self, cell: Cell, tick: Tick, add: impl Fn(&mut News)) {
+        let index = self.centre_index(cell, tick) as usize;
+        self.alert_view(index, |cell| add(cell.news_mut(tick)));
+    }
+
     /// Adds an event to the news of every cell from which its place is seen.
     pub fn tell(&mut self, at_cm: IVec2, tick: Tick, event: &[u8]) {
-        let index = self.centre_index(self.grid.cell_at(at_cm), tick) as usize;
-        self.alert_view(index, |cell| {
-            let events = &mut cell.news_mut(tick).events;
+        self.spread(self.grid.cell_at(at_cm), tick, |News { events, .. }| {
             // Past this, every viewer is resynchronised anyway.
             if events.len() <= EVENT_BACKLOG_BYTES_MAX {
                 events.extend_from_slice(event);
             }
         });
-    }
-
-    /// Adds a hidden unit to the news of every cell from which its own is seen.
-    pub fn hide(&mut self, cell: Cell, tick: Tick, side: Side, record: u32) {
-        let index = self.centre_index(cell, tick) as usize;
-        self.alert_view(index, |cell| cell.news_mut(tick).hidden.push((side, record)));
     }
 
     pub fn seat(&mut self, cell: Cell, record: u32, bits: u32, tick: Tick) -> Seat {

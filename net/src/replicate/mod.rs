@@ -6,6 +6,7 @@
 mod allies;
 mod census;
 mod chunks;
+mod confidants;
 mod encoder;
 mod events;
 mod packer;
@@ -17,9 +18,7 @@ mod viewer;
 
 use bevy_ecs::prelude::*;
 use glam::IVec2;
-use tickwright_sim::{
-    Cell, Clock, Drift, Gait, Hidden, InterestGrid, Position, Side, Sightings, Speed, Summoner, Team, Tick, UnitId,
-};
+use tickwright_sim::{Cell, Clock, Drift, Gait, Hidden, InterestGrid, Position, Side, Sightings, Speed, Tick, UnitId};
 
 pub use census::Census;
 pub use events::EVENT_BYTES_MAX;
@@ -33,17 +32,22 @@ use crate::{
     ClientId, Outbox,
     wire::{BitWriter, Echo, EventRun, PAYLOAD_BYTES_MAX, PLACE_BIT, Places, SnapshotHeader, Visit},
 };
-use {encoder::Encoder, events::Events, packer::Packer, registry::Watcher, roll::Roll};
+use {
+    encoder::Encoder,
+    events::Events,
+    packer::Packer,
+    registry::Watcher,
+    roll::{Record, Roll},
+};
 
 type Placed = (Entity, &'static UnitId, &'static Cell, &'static Position, Option<Walking>);
 type Walking = (&'static Gait, &'static Speed, &'static Drift);
-type Sided = (Entity, &'static UnitId, Option<&'static Team>, Option<&'static Summoner>);
 
 /// Replicates one space. It may begin at any tick, and has to see every one from then on.
 pub struct Replicator {
     registry: Registry,
     placed: QueryState<Placed>,
-    hiding: QueryState<Sided, With<Hidden>>,
+    hiding: QueryState<Entity, With<Hidden>>,
     watchers: Vec<Watcher>,
     roll: Roll,
     encoder: Encoder,
@@ -60,8 +64,6 @@ pub struct Recipient<'a> {
     pub viewer: &'a mut Viewer,
     /// The unit that it plays, and sees from.
     pub unit: Entity,
-    /// That unit's side.
-    pub side: Side,
     /// Its last step, and the number up to which it needs no input.
     pub steps: (Tick, Tick),
     /// Its newest packet since the last tick.
@@ -80,7 +82,7 @@ impl Replicator {
             placed: world.query(),
             hiding: world.query_filtered(),
             watchers: registry.watchers.iter().enumerate().map(|(index, watch)| watch(world, index)).collect(),
-            roll: Roll::new(places, registry.watchers.len(), registry.public_mask),
+            roll: Roll::new(places, registry.watchers.len(), registry.masks),
             encoder: Encoder::new(clock.hz),
             events: Events::default(),
         }
@@ -99,15 +101,17 @@ impl Replicator {
             roll.place(entity, id, cell, (position, drift), || stride_fine().unwrap_or_default());
         });
         world.removed::<Hidden>().for_each(|entity| roll.set_hidden(entity, false));
-        for (entity, &id, team, summoner) in self.hiding.iter(world) {
+        self.watchers.iter_mut().for_each(|watch| watch(world, roll));
+        roll.update_sides(world);
+        for entity in self.hiding.iter(world) {
             roll.set_hidden(entity, true);
             // A team of one has nobody to be shown to.
-            if let Some((index, record)) = roll.find(entity).filter(|_| team.is_some() || summoner.is_some()) {
-                let cell = record.cell;
-                roll.chunks.hide(cell, tick, Side::of(id, team, summoner), index);
+            if let Some((index, &Record { cell, side, .. })) =
+                roll.find(entity).filter(|(_, record)| record.side != Side::of(record.id, None, None))
+            {
+                roll.chunks.spread(cell, tick, |news| news.hidden.push((side, index)));
             }
         }
-        self.watchers.iter_mut().for_each(|watch| watch(world, roll));
         roll.finish_tick();
         self.events.capture(world, &self.registry, roll);
         self.encoder.begin_tick();
@@ -118,23 +122,31 @@ impl Replicator {
     /// With a census, what the snapshot holds is also counted there, which takes about as long as making it.
     #[inline]
     pub fn send(&mut self, recipient: Recipient, outbox: &mut Outbox, census: Option<&mut Census>) {
-        let Recipient { client, visit, viewer, unit, side, steps: (last_step, last_received), echo, is_thin } =
-            recipient;
+        let Recipient { client, visit, viewer, unit, steps: (last_step, last_received), echo, is_thin } = recipient;
         let Some((index, record)) = self.roll.find(unit) else { return };
         let (centre, tick) = (record.cell, self.roll.tick);
-        let Viewer { flight, own, allies, stream, view } = viewer;
+        let Viewer { flight, own, allies, confidants, stream, view } = viewer;
         view.follow(centre, own, &mut self.roll);
         let (roll, record) = (&self.roll, self.roll.record(index));
         let news = view.centre_cell(roll).news(tick);
-        stream.push(tick, [news.map_or(&[], |news| &news.events), self.events.owned_by(record.id)]);
+        let [for_all, for_side, for_owner] = self.events.addressed_to(record);
+        stream.push(tick, [news.map_or(&[], |news| &news.events), for_all, for_side, for_owner]);
 
         let header =
             SnapshotHeader { visit, sequence: 0, tick, centre, last_step, last_received, is_first: true, echo };
         let (baseline, start_bytes) = (own.baseline(flight, tick), outbox.open().len());
         let mut packer = Packer::new(outbox, flight, client, header, |flight, writer: &mut BitWriter| {
             roll.write_own(index, baseline, writer);
-            let hidden = news.iter().flat_map(|news| &news.hidden).filter(|&&it| it.0 == side && it.1 != index);
-            allies.write(hidden.map(|(_, record)| *record), roll, baseline, start_bytes, writer);
+            let ally = |&(side, other): &(Side, u32)| (side == record.side && other != index).then_some(other);
+            allies.write(
+                news.iter().flat_map(|news| &news.hidden).filter_map(ally),
+                roll,
+                baseline,
+                start_bytes,
+                writer,
+            );
+            let confiding = news.iter().flat_map(|news| &news.confiding).filter_map(ally);
+            confidants.write(confiding, (roll, flight), start_bytes, writer);
             // Events have the rest of the first datagram, which is half the budget, and so never hold back state.
             let used_bytes = writer.byte_count() - start_bytes + BitWriter::HELD_BYTES_MAX + EventRun::BYTES_MAX;
             stream.write_run(flight, PAYLOAD_BYTES_MAX.saturating_sub(used_bytes), writer)

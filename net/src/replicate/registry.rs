@@ -1,6 +1,6 @@
 //! Which components and events reach clients, and who may know them.
 
-use bevy_ecs::prelude::{Changed, Component, Entity, World};
+use bevy_ecs::prelude::{Added, Changed, Component, Entity, Resource, With, World};
 use tickwright_sim::*;
 
 use super::roll::Roll;
@@ -17,6 +17,8 @@ pub const COMPONENTS_MAX: usize = 63;
 pub enum Audience {
     /// Everyone who has the unit in view.
     Everyone,
+    /// Those of them who are on its side.
+    Team,
     /// The player of the unit.
     Owner,
 }
@@ -30,22 +32,37 @@ pub(super) type EventSink<'a> = &'a mut dyn FnMut(u64, Reach, &dyn Fn(&mut BitWr
 #[derive(Clone)]
 pub struct Registry {
     schema: Schema,
-    pub(super) public_mask: u64,
+    pub(super) masks: Masks,
     pub(super) watchers: Vec<fn(&mut World, usize) -> Watcher>,
     pub(super) event_readers: Vec<fn(&World, EventSink)>,
+}
+
+/// Sets of components.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Masks {
+    pub public: u64,
+    pub team: u64,
+    /// Those that decide a unit's side.
+    pub siding: u64,
 }
 
 impl Default for Registry {
     fn default() -> Self {
         use Audience::{Everyone, Owner};
-        let mut all =
-            Self { schema: Schema::default(), public_mask: 0, watchers: Vec::new(), event_readers: Vec::new() };
+        let mut all = Self {
+            schema: Schema::default(),
+            masks: Masks::default(),
+            watchers: Vec::new(),
+            event_readers: Vec::new(),
+        };
         // What changes most comes first, which keeps masks short.
         all.component::<Gait>(Everyone).component::<Facing>(Everyone).component::<Health>(Everyone);
         all.component::<Buffs>(Everyone).component::<Stance>(Everyone).component::<Speed>(Everyone);
         all.component::<Goal>(Everyone).component::<Body>(Everyone).component::<Kind>(Everyone);
-        all.component::<Name>(Everyone).component::<MaxHealth>(Everyone).component::<Team>(Everyone);
-        all.component::<Summoner>(Everyone).component::<Barrier>(Everyone).component::<Level>(Everyone);
+        all.component::<Name>(Everyone).component::<MaxHealth>(Everyone);
+        all.masks.siding = component_bit(all.watchers.len()) | component_bit(all.watchers.len() + 1);
+        all.component::<Team>(Everyone).component::<Summoner>(Everyone);
+        all.component::<Barrier>(Everyone).component::<Level>(Everyone);
         all.component::<Steering>(Everyone).component::<Progress>(Owner);
         all.component::<Actor>(Owner).component::<Mana>(Owner).component::<MaxMana>(Owner).component::<Loadout>(Owner);
         all.event::<Arrived>().event::<CastEvent>().event::<CastRefused>().event::<Effect>();
@@ -60,13 +77,38 @@ impl Registry {
     /// # Panics
     /// If its name is taken, or there would be more than [`COMPONENTS_MAX`].
     pub fn component<T: Component + Named>(&mut self, audience: Audience) -> &mut Self {
-        assert!(self.watchers.len() < COMPONENTS_MAX, "at most {COMPONENTS_MAX} components can be replicated");
-        if audience == Audience::Everyone {
-            self.public_mask |= component_bit(self.watchers.len());
+        let bit = self.add_watcher::<T>(watch::<T>);
+        match audience {
+            Audience::Everyone => self.masks.public |= bit,
+            Audience::Team => self.masks.team |= bit,
+            Audience::Owner => {}
         }
-        declare::<T>(&mut self.schema.components);
-        self.watchers.push(watch::<T>);
         self
+    }
+
+    /// Sends a resource to every player of its space, as if it were a component of their own unit.
+    ///
+    /// # Panics
+    /// As for a [`component`](Self::component).
+    pub fn resource<R: Resource + Named>(&mut self) -> &mut Self {
+        self.add_watcher::<R>(watch_resource::<R>);
+        self
+    }
+
+    /// Lets clients send messages of a type.
+    ///
+    /// # Panics
+    /// If its name is taken.
+    pub fn message<M: Named>(&mut self) -> &mut Self {
+        declare::<M>(&mut self.schema.messages);
+        self
+    }
+
+    fn add_watcher<T: Named>(&mut self, watch: fn(&mut World, usize) -> Watcher) -> u64 {
+        assert!(self.watchers.len() < COMPONENTS_MAX, "at most {COMPONENTS_MAX} components can be replicated");
+        declare::<T>(&mut self.schema.components);
+        self.watchers.push(watch);
+        component_bit(self.watchers.len() - 1)
     }
 
     /// Sends the events of a type that the rules also have.
@@ -103,10 +145,31 @@ fn watch<T: Component + Named>(world: &mut World, index: usize) -> Watcher {
         let of_newcomers = newcomers.iter().filter_map(|&entity| Some((entity, world.get::<T>(entity)?)));
         changed.iter(world).chain(of_newcomers).for_each(|(entity, component)| {
             packed.repack(&mut scratch, |writer| component.write(writer));
-            if let Err(bytes) = roll.set(entity, index, &mut packed) {
-                tracing::error!("`{}` is not sent: it makes its unit {bytes} bytes, which is over the limit", T::NAME);
-            }
+            set::<T>(roll, entity, index, &mut packed);
         });
         roll.newcomers = newcomers;
     })
+}
+
+fn watch_resource<R: Resource + Named>(world: &mut World, index: usize) -> Watcher {
+    let mut players = world.query_filtered::<Entity, With<Pilot>>();
+    let mut new_players = world.query_filtered::<Entity, Added<Pilot>>();
+    let (mut scratch, mut packed, mut sent) = (Vec::new(), Bits::default(), None);
+    Box::new(move |world, roll| {
+        packed.repack(&mut scratch, |writer| world.resource::<R>().write(writer));
+        let give = |entity| set::<R>(roll, entity, index, &mut packed.clone());
+        if sent.as_ref() == Some(&packed) {
+            new_players.iter(world).for_each(give);
+        } else {
+            players.iter(world).for_each(give);
+            sent = Some(packed.clone());
+        }
+    })
+}
+
+#[inline]
+fn set<T: Named>(roll: &mut Roll, entity: Entity, index: usize, packed: &mut Bits) {
+    if let Err(bytes) = roll.set(entity, index, packed) {
+        tracing::error!("`{}` is not sent: it makes its unit {bytes} bytes, which is over the limit", T::NAME);
+    }
 }

@@ -3,11 +3,16 @@
 //! That is all a delta needs: the pieces that changed after a baseline, as they are now. No past state is kept,
 //! here or on the client, and a delta applies to any state that is at least as new as its baseline.
 
+use std::collections::BTreeMap;
+
 use bevy_ecs::prelude::*;
 use glam::IVec2;
-use tickwright_sim::{Cell, Drift, FINE_PER_CM, Position, Tick, UnitId};
+use tickwright_sim::{Cell, Drift, FINE_PER_CM, Position, Side, Tick, UnitId};
 
-use super::chunks::{Chunks, Seat};
+use super::{
+    chunks::{Chunks, Seat},
+    registry::Masks,
+};
 use crate::wire::{
     BitWriter, Bits, MASK_GROUP_BITS, PLACE_BIT, Packed, Places, SlotNews, component_bit, components_in,
 };
@@ -23,7 +28,11 @@ pub(super) struct Roll {
     pub chunks: Chunks,
     /// Those that it has first seen in this tick, all of whose components are news.
     pub newcomers: Vec<Entity>,
-    public_mask: u64,
+    /// The records of those that have a component for their team.
+    confiding: BTreeMap<UnitId, u32>,
+    /// Those whose side may have changed in this tick.
+    turncoats: Vec<Entity>,
+    masks: Masks,
     component_count: usize,
     /// By entity: the index of its record. So sleepers, who may be nearly all, take no room in the rest.
     indexes: Vec<u32>,
@@ -44,6 +53,7 @@ pub(super) struct Roll {
 pub(super) struct Record {
     entity: Entity,
     pub id: UnitId,
+    pub side: Side,
     pub cell: Cell,
     pub position: Position,
     /// Where others are shown it, which is further on while its inputs are late.
@@ -58,13 +68,15 @@ pub(super) struct Record {
     /// When any component last changed, and when one was last removed, which a delta cannot say.
     changed_at: Tick,
     pub reshaped_at: Tick,
+    /// When a component for the team last changed, came or went.
+    pub confided_at: Tick,
     present_mask: u64,
     pub public_bits: u32,
     all_bits: u32,
 }
 
 impl Roll {
-    pub fn new(places: Places, component_count: usize, public_mask: u64) -> Self {
+    pub fn new(places: Places, component_count: usize, masks: Masks) -> Self {
         let (records, values, changed_at, wholes, stale_wholes, scratch, unseated) = Default::default();
         let (tick, chunks) = (0, Chunks::new(places.grid));
         Self {
@@ -72,7 +84,9 @@ impl Roll {
             places,
             chunks,
             newcomers: Vec::new(),
-            public_mask,
+            confiding: BTreeMap::new(),
+            turncoats: Vec::new(),
+            masks,
             component_count,
             indexes: Vec::new(),
             spare_indexes: Vec::new(),
@@ -99,7 +113,8 @@ impl Roll {
     }
 
     pub fn remove(&mut self, entity: Entity) {
-        let Some((index, &Record { seat, .. })) = self.find(entity) else { return };
+        let Some((index, &Record { id, seat, .. })) = self.find(entity) else { return };
+        self.confiding.remove(&id);
         seat.inspect(|&seat| self.chunks.vacate(seat, self.tick));
         (self.records[index as usize], self.indexes[entity.index_u32() as usize]) = (None, NO_RECORD);
         self.spare_indexes.push(index);
@@ -160,11 +175,12 @@ impl Roll {
         let framing = Bits::pack(|writer| {
             SlotNews::Filled.write(writer);
             id.write(writer);
-            writer.varint(self.public_mask | PLACE_BIT, MASK_GROUP_BITS);
+            writer.varint(self.masks.public | PLACE_BIT, MASK_GROUP_BITS);
         });
         self.records[index] = Some(Record {
             entity,
             id,
+            side: Side::of(id, None, None),
             cell,
             position,
             shown: position,
@@ -174,6 +190,7 @@ impl Roll {
             strayed_at: self.tick,
             changed_at: self.tick,
             reshaped_at: self.tick,
+            confided_at: 0,
             present_mask: 0,
             public_bits: framing.count() + self.places.course_bits(),
             all_bits: 0,
@@ -230,7 +247,17 @@ impl Roll {
             record.present_mask &= !bit;
             record.reshaped_at = self.tick;
         }
-        if self.public_mask & bit != 0 {
+        if self.masks.siding & bit != 0 {
+            self.turncoats.push(record.entity);
+        }
+        if self.masks.team & bit != 0 {
+            record.confided_at = self.tick;
+            match record.present_mask & self.masks.team {
+                0 => self.confiding.remove(&record.id),
+                _ => self.confiding.insert(record.id, index),
+            };
+        }
+        if self.masks.public & bit != 0 {
             record.public_bits = resized(record.public_bits);
             self.stale_wholes.push(index);
             let Some(seat) = record.seat else { return };
@@ -240,6 +267,16 @@ impl Roll {
                 self.chunks.vacate(seat, self.tick);
                 record.seat = None;
                 self.unseated.push(index);
+            }
+        }
+    }
+
+    /// Follows this tick's changes of side, once its components are in.
+    pub fn update_sides(&mut self, world: &World) {
+        while let Some(entity) = self.turncoats.pop() {
+            let side = world.get_entity(entity).ok().and_then(Side::of_entity);
+            if let Some(((index, _), side)) = self.find(entity).zip(side) {
+                self.records[index as usize].iter_mut().for_each(|record| record.side = side);
             }
         }
     }
@@ -254,13 +291,17 @@ impl Roll {
             self.wholes[index].repack(&mut self.scratch, |writer| {
                 record.id.write(writer);
                 let values = &self.values[index * self.component_count..];
-                write_values(values, record.present_mask & self.public_mask | PLACE_BIT, writer);
+                write_values(values, record.present_mask & self.masks.public | PLACE_BIT, writer);
             });
         }
         for index in self.unseated.drain(..) {
             if let Some(record @ Record { seat: None, is_hidden: false, .. }) = &mut self.records[index as usize] {
                 record.seat = Some(self.chunks.seat(record.cell, index, record.public_bits, self.tick));
             }
+        }
+        for &index in self.confiding.values() {
+            let Record { cell, side, .. } = self.records[index as usize].as_ref().expect("it has not been removed");
+            self.chunks.spread(*cell, self.tick, |news| news.confiding.push((*side, index)));
         }
         self.chunks.drop_idle_parts(self.tick);
     }
@@ -288,12 +329,24 @@ impl Roll {
         self.places.write_exact(record.cell, record.position, writer);
     }
 
+    /// Writes all of a unit's components for its team.
+    pub fn write_for_team(&self, index: u32, writer: &mut BitWriter) {
+        write_values(self.values_of(index), self.record(index).present_mask & self.masks.team, writer);
+    }
+
+    /// What their values take.
+    pub fn team_bytes(&self, index: u32) -> usize {
+        let components = components_in(self.record(index).present_mask & self.masks.team);
+        components.map(|component| self.values_of(index)[component].count() as usize).sum::<usize>().div_ceil(8)
+    }
+
     /// What everyone who has `baseline` is to be told of a unit.
     #[inline]
     pub fn public_mask(&self, index: u32, baseline: Option<Tick>) -> u64 {
         let record = self.record(index);
-        let Some(baseline) = baseline else { return record.present_mask & self.public_mask | PLACE_BIT };
-        self.changed_mask(index, baseline) & self.public_mask | if record.strayed_at > baseline { PLACE_BIT } else { 0 }
+        let Some(baseline) = baseline else { return record.present_mask & self.masks.public | PLACE_BIT };
+        self.changed_mask(index, baseline) & self.masks.public
+            | if record.strayed_at > baseline { PLACE_BIT } else { 0 }
     }
 
     /// The components that an owner who has `baseline` is to be told of.

@@ -39,8 +39,8 @@ struct Sent {
 impl Stream {
     /// Adds a tick's events, if there are any.
     #[inline]
-    pub fn push(&mut self, tick: Tick, pieces: [&[u8]; 2]) {
-        let length = pieces[0].len() + pieces[1].len();
+    pub fn push(&mut self, tick: Tick, pieces: [&[u8]; 4]) {
+        let length = pieces.iter().map(|piece| piece.len()).sum::<usize>();
         if length == 0 {
             return;
         }

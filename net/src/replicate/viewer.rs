@@ -8,6 +8,7 @@ use tickwright_sim::{Cell, Tick};
 use super::{
     allies::Allies,
     chunks::{CellChunks, Chunks},
+    confidants::Confidants,
     encoder::Encoder,
     packer::Packer,
     receipts::{Flight, Receipt},
@@ -26,6 +27,7 @@ pub struct Viewer {
     pub(super) flight: Flight,
     pub(super) own: Receipt,
     pub(super) allies: Allies,
+    pub(super) confidants: Confidants,
     pub(super) stream: Stream,
     pub(super) view: View,
 }

@@ -60,9 +60,14 @@ impl<'a> BitWriter<'a> {
         self.varint(((value << 1) ^ (value >> 63)).cast_unsigned(), group_bits);
     }
 
+    /// Writes the length of a list.
+    pub fn length(&mut self, length: usize) {
+        self.varint(length as u64, 4);
+    }
+
     /// Writes a length, then the bytes.
     pub fn bytes(&mut self, bytes: &[u8]) {
-        self.varint(bytes.len() as u64, 4);
+        self.length(bytes.len());
         bytes.iter().for_each(|&byte| self.bits(byte.into(), 8));
     }
 

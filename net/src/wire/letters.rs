@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tickwright_data::AttributeId;
 use tickwright_sim::Tick;
 
-use super::{Malformed, Visit};
+use super::{Malformed, Message, Visit};
 use crate::{ContentHash, Pass};
 
 /// Any letter fits a datagram.
@@ -64,6 +64,8 @@ pub enum Request {
     Spend(AttributeId),
     /// Gives back the reins of a mount or a possessed unit.
     LetGo,
+    /// One of the game's own.
+    Message(Message),
 }
 
 /// Who hears what is said.

@@ -31,6 +31,10 @@ pub trait Named: Packed {
 /// struct Score(i32);
 /// packed!(Score(goals));
 ///
+/// // A variant travels as its place in the list, from 0.
+/// enum Suit { Hearts, Spades }
+/// packed!(enum Suit { Hearts, Spades });
+///
 /// // Any serde type travels as bincode, which only Rust clients can look inside.
 /// #[derive(serde::Serialize, serde::Deserialize)]
 /// enum Emote { Wave, Say(String) }
@@ -38,6 +42,17 @@ pub trait Named: Packed {
 /// ```
 #[macro_export]
 macro_rules! packed {
+    (enum $type:ident { $($variant:ident),+ $(,)? }) => {
+        const _: () = {
+            enum Place { $($variant),+ }
+            $crate::packed!(@impl $type, $crate::wire::Shape::Unsigned,
+                |value, writer| $crate::wire::Packed::write(&match value { $($type::$variant => Place::$variant as u32),+ }, writer),
+                |reader| {
+                    let place = <u32 as $crate::wire::Packed>::read(reader)?;
+                    [$($type::$variant),+].into_iter().nth(place as usize).ok_or($crate::wire::Malformed)
+                });
+        };
+    };
     (serde $type:ident) => {
         $crate::packed!(@impl $type, $crate::wire::Shape::Bytes,
             |value, writer| $crate::wire::write_serde(value, writer), |reader| $crate::wire::read_serde(reader));
@@ -180,7 +195,7 @@ impl<T: Packed> Packed for Vec<T> {
     }
 
     fn write(&self, writer: &mut BitWriter) {
-        writer.varint(self.len() as u64, 4);
+        writer.length(self.len());
         self.iter().for_each(|item| item.write(writer));
     }
 

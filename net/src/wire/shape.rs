@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
-use super::{BitReader, Malformed, Packed};
+use super::{BitReader, BitWriter, Malformed, Packed};
 
 /// Far above any real type's nesting. Decoding a shape recurses, and so does reading by one.
 const SHAPE_DEPTH_MAX: usize = 64;
@@ -78,6 +78,45 @@ impl Shape {
                 Value::Fields(values.collect::<Result<_, _>>()?)
             }
         })
+    }
+
+    /// Writes a value, or says where it is not of this shape. Fields go by name, and an optional one may be left out.
+    pub fn write(&self, value: &Value, writer: &mut BitWriter) -> Result<(), String> {
+        match (self, value) {
+            (Self::Bool, Value::Bool(flag)) => flag.write(writer),
+            (&Self::Bits(count @ ..=32), &Value::Unsigned(number)) if number >> count == 0 => {
+                writer.bits(number as u32, count.into())
+            }
+            (Self::Unsigned, Value::Unsigned(number)) => number.write(writer),
+            (Self::Signed, Value::Signed(number)) => number.write(writer),
+            (Self::Float, Value::Float(number)) if number.is_finite() => number.write(writer),
+            (Self::Text, Value::Text(text)) => text.write(writer),
+            (Self::Bytes, Value::Bytes(bytes)) => writer.bytes(bytes),
+            (Self::Optional(_), Value::Absent) => writer.flag(false),
+            (Self::Optional(shape), value) => {
+                writer.flag(true);
+                shape.write(value, writer)?;
+            }
+            (Self::Either(shapes), Value::Either(is_first, value)) => {
+                writer.flag(*is_first);
+                shapes[usize::from(!is_first)].write(value, writer)?;
+            }
+            (Self::List(shape), Value::List(items)) => {
+                writer.length(items.len());
+                items.iter().try_for_each(|item| shape.write(item, writer))?;
+            }
+            (Self::Fields(shapes), Value::Fields(values)) => {
+                if let Some((name, _)) = values.iter().find(|(name, _)| shapes.iter().all(|(known, _)| known != name)) {
+                    return Err(format!("there is no field `{name}`"));
+                }
+                for (name, shape) in shapes {
+                    let value = values.iter().find(|(given, _)| given == name).map_or(&Value::Absent, |it| &it.1);
+                    shape.write(value, writer).map_err(|why| format!("{name}: {why}"))?;
+                }
+            }
+            _ => return Err(format!("{value:?} does not fit {self:?}")),
+        }
+        Ok(())
     }
 
     /// Passes over a value of this shape, building no lists or fields.

@@ -14,7 +14,7 @@ pub use json::Json;
 
 use crate::{
     Actor, Clock, CommandError, Editions, Health, Kind, Mana, MaxHealth, MaxMana, Pilot, Position, Progress, Rules,
-    Space, Spent, UnitId, combat::Combat, growth,
+    Space, Spent, UnitId, combat::Combat, command::entity_of, growth, rules::InForce,
 };
 
 /// What lasts of a player's unit. The default is a character that has never played.
@@ -68,41 +68,45 @@ struct Keepsakes(Character);
 impl Space {
     /// What lasts of a unit.
     pub fn character(&self, unit: UnitId) -> Result<Character, CommandError> {
-        let (world, clock) = (&self.world, self.clock());
-        let (own, tables) = (world.entity(self.entity(unit)?), world.resource::<Editions>().tables());
-        let (Some(&Kind(kind)), Some(actor)) = (own.get(), own.get::<Actor>()) else {
-            return Err(CommandError::NoSuchUnit(unit));
-        };
-        let mut character = own.get::<Keepsakes>().map(|keepsakes| keepsakes.0.clone()).unwrap_or_default();
-        character.unit.get_or_insert_with(|| tables.units[kind].id.clone());
-        if let Some(&Health(health @ 1..)) = own.get() {
-            character.at_cm = own.get::<Position>().map(|position| position.cm());
-            (character.health, character.mana) = (Some(health), own.get().map(|&Mana(mana)| mana));
-            character.buffs.extend(crate::combat::kept_buffs(world, own, clock));
-        }
-        if let Some(Progress { experience, spent }) = own.get() {
-            character.experience = *experience;
-            character.points.extend(spent.iter().map(|it| (tables.attributes[it.attribute].id.clone(), it.points)));
-        }
-        let last_step = own.get::<Pilot>().map_or(clock.tick, Pilot::last_step);
-        let cooldowns = actor.cooldowns_left(last_step);
-        character
-            .cooldowns_ms
-            .extend(cooldowns.map(|(skill, steps)| (tables.skills[skill].id.clone(), clock.ms_in(steps))));
-        character.components.extend(self.rules.saved.lasting_of(own));
-        Ok(character)
+        of(&self.world, unit)
     }
+}
+
+pub(crate) fn of(world: &World, unit: UnitId) -> Result<Character, CommandError> {
+    let clock = *world.resource::<Clock>();
+    let (own, tables) = (world.entity(entity_of(world, unit)?), world.resource::<Editions>().tables());
+    let (Some(&Kind(kind)), Some(actor)) = (own.get(), own.get::<Actor>()) else {
+        return Err(CommandError::NoSuchUnit(unit));
+    };
+    let mut character = own.get::<Keepsakes>().map(|keepsakes| keepsakes.0.clone()).unwrap_or_default();
+    character.unit.get_or_insert_with(|| tables.units[kind].id.clone());
+    if let Some(&Health(health @ 1..)) = own.get() {
+        character.at_cm = own.get::<Position>().map(|position| position.cm());
+        (character.health, character.mana) = (Some(health), own.get().map(|&Mana(mana)| mana));
+        character.buffs.extend(crate::combat::kept_buffs(world, own, clock));
+    }
+    if let Some(Progress { experience, spent }) = own.get() {
+        character.experience = *experience;
+        character.points.extend(spent.iter().map(|it| (tables.attributes[it.attribute].id.clone(), it.points)));
+    }
+    let last_step = own.get::<Pilot>().map_or(clock.tick, Pilot::last_step);
+    let cooldowns = actor.cooldowns_left(last_step);
+    character
+        .cooldowns_ms
+        .extend(cooldowns.map(|(skill, steps)| (tables.skills[skill].id.clone(), clock.ms_in(steps))));
+    character.components.extend(world.resource::<InForce>().0.saved.lasting_of(own));
+    Ok(character)
 }
 
 /// Makes a new unit into a character. `clock` is at the tick whose snapshots will first show it.
 pub(crate) fn restore(
     world: &mut World,
-    rules: &Rules,
     (unit, entity): (UnitId, Entity),
     past: &Character,
     clock: Clock,
 ) -> Result<(), CommandError> {
     let tables = world.resource::<Editions>().tables().clone();
+    let rules = world.resource::<InForce>().0.clone();
     let (mut own, mut keepsakes) = (world.entity_mut(entity), Character::default());
     keepsakes.unit = past.unit.clone().filter(|kind| tables.units.find(kind).is_none());
     keepsakes.components = rules.saved.restore_lasting(&mut own, &past.components)?;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{Action, Area, Chance, Controls, EffectRow, GroupId, Who};
 
 use super::{Cause, Combat, EFFECTS_PER_CAUSE_MAX, Effect, Subject, agenda::Task};
-use crate::{Obstacle, Random, Steering, Tick, actor::Change, movement, take_reins};
+use crate::{Obstacle, Performed, Random, Steering, Tick, actor::Change, movement, scripting::occur, take_reins};
 
 /// The tables nest less deeply than this. Only buffs that end and apply each other can get here.
 const GROUP_DEPTH_MAX: u32 = 32;
@@ -150,6 +150,11 @@ impl Combat<'_> {
             Action::Charge { .. } | Action::Dash { .. } | Action::Blink { .. } => self.leap(cause, row, effect),
             Action::Wall { length_cm, width_cm } => self.raise_wall(cause, row, effect, length_cm, width_cm),
             Action::Summon { unit: kind } => self.summon(cause, row, effect, kind),
+            Action::Custom { .. } if cause.target.is_none() && row.who == Who::Target => {
+                self.perform(cause, row, None);
+                self.tell(cause.source.caster, cause.place_cm, Effect { place_cm: Some(cause.place_cm), ..effect });
+                row.then.inspect(|&then| self.run_group(self.sequel(*cause, None, cause.place_cm), then));
+            }
             _ => {
                 if let Some(unit) = unit.filter(|&unit| self.can_reach(cause, unit)) {
                     self.affect(cause, row, effect, unit);
@@ -172,12 +177,13 @@ impl Combat<'_> {
         }
         match &row.action {
             Action::Damage { amount } => {
-                cause.dealt = self.damage(cause, effect.group, unit, self.points(amount, cause))
+                cause.dealt = self.damage(cause, Some(effect.group), unit, self.points(amount, cause))
             }
-            Action::Heal { amount } => self.heal(cause, effect.group, unit, self.points(amount, cause)),
+            Action::Heal { amount } => self.heal(cause, Some(effect.group), unit, self.points(amount, cause)),
             &Action::Buff { buff } => effect.duration_ms = self.apply_buff(cause, unit, buff, false),
             &Action::Dispel { buff } => self.dispel(cause, unit, buff),
             Action::Interrupt => self.interrupt(unit),
+            Action::Custom { .. } => self.perform(cause, row, Some(unit)),
             Action::Possess | Action::Mount => {
                 let steering = Steering { unit: unit.id, is_carried: matches!(row.action, Action::Mount) };
                 effect.duration_ms = Some(row.duration_ms).filter(|&ms| ms > 0);
@@ -194,6 +200,23 @@ impl Combat<'_> {
         if let Some(then) = row.then {
             self.run_group(self.sequel(*cause, Some(unit.id), unit.at_cm), then);
         }
+    }
+
+    /// Leaves a game's own `do` to its handler, which runs when all of this tick's effects have.
+    fn perform(&mut self, cause: &Cause, row: &EffectRow, target: Option<Subject>) {
+        let Action::Custom { ref verb, ref amount, buff, unit, distance_cm } = row.action else { return };
+        let performed = Performed {
+            caster: cause.source.caster,
+            target: target.map(|target| target.id),
+            place_cm: target.map_or(cause.place_cm, |target| target.at_cm),
+            heading: cause.heading,
+            skill: cause.source.skill,
+            amount: amount.as_ref().map_or(0.0, |amount| self.amount(amount, cause)),
+            buff,
+            unit,
+            distance_cm,
+        };
+        occur(self.world, verb, || performed);
     }
 
     fn interrupt(&mut self, unit: Subject) {

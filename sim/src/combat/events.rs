@@ -1,6 +1,7 @@
 //! What clients are told of combat.
 
 use glam::IVec2;
+use serde::{Deserialize, Serialize};
 use tickwright_data::{Area, EffectKind, GroupId, SkillId, Tables};
 
 use crate::{CastPhase, Heading, Refusal, UnitId};
@@ -72,8 +73,8 @@ pub struct Hit {
     pub from: UnitId,
     /// To whom.
     pub to: UnitId,
-    /// The group of the effect.
-    pub group: GroupId,
+    /// The group of the effect. What a game's own system deals has none.
+    pub group: Option<GroupId>,
     /// The skill that it goes back to.
     pub skill: Option<SkillId>,
     /// Whether it gave health.
@@ -94,7 +95,7 @@ pub struct Impact {
 }
 
 /// A unit has died.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Died {
     /// Who.
     pub unit: UnitId,

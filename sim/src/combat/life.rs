@@ -6,10 +6,12 @@ use tickwright_data::{Controls, EffectRow, GroupId, KindId, UnitRow};
 
 use super::{Cause, Combat, Died, Effect, Hit, Subject, agenda::Timer, cause::Source};
 use crate::{
-    Arrived, Body, Clock, Editions, Health, Kind, Mana, MaxHealth, MaxMana, NewUnit, Pilot, Summoner, Team, UnitId,
+    Arrived, Body, Clock, Damaged, Editions, Health, Kind, Mana, MaxHealth, MaxMana, NewUnit, Pilot, Summoner, Team,
+    UnitId,
     actor::Change,
     growth, let_go,
     mind::{self, Mind},
+    scripting::occur,
     unit,
 };
 
@@ -34,7 +36,7 @@ pub(super) fn settle_deaths(world: &mut World) {
 
 impl Combat<'_> {
     /// Gives the health that was lost.
-    pub(super) fn damage(&mut self, cause: &Cause, group: GroupId, unit: Subject, points: u32) -> u32 {
+    pub(super) fn damage(&mut self, cause: &Cause, group: Option<GroupId>, unit: Subject, points: u32) -> u32 {
         if self.controls(unit).has_any(Controls::INVULNERABLE) {
             return 0;
         }
@@ -57,6 +59,10 @@ impl Combat<'_> {
             unit.at_cm,
             Hit { from: caster, to: unit.id, group, skill, is_heal: false, amount, absorbed },
         );
+        if points > 0 {
+            let (by, absorbed) = (cause.source.credit, absorbed.unwrap_or(0));
+            occur(self.world, "", || Damaged { unit: unit.id, by, skill, amount, absorbed });
+        }
         if self.side(unit) != cause.source.side {
             for party in [Some(unit), self.present(cause.source.credit)].into_iter().flatten() {
                 self.fighter(party).fought_at = Some(self.clock.tick);
@@ -81,7 +87,7 @@ impl Combat<'_> {
         }
     }
 
-    pub(super) fn heal(&mut self, cause: &Cause, group: GroupId, unit: Subject, points: u32) {
+    pub(super) fn heal(&mut self, cause: &Cause, group: Option<GroupId>, unit: Subject, points: u32) {
         let full = self.world.get::<MaxHealth>(unit.entity).map_or(0, |full| full.0);
         let mut health = self.world.get_mut::<Health>(unit.entity).expect("it is living");
         if let amount @ 1.. = points.min(full.saturating_sub(health.0)) {
@@ -122,7 +128,9 @@ impl Combat<'_> {
         self.fighter(unit).held.clear();
         self.show_buffs(unit);
         self.announce(unit, Change::Die, None);
-        self.tell(unit.id, unit.at_cm, Died { unit: unit.id, killer: blow.credit, skill: blow.skill });
+        let died = Died { unit: unit.id, killer: blow.credit, skill: blow.skill };
+        self.tell(unit.id, unit.at_cm, died);
+        occur(self.world, "", || died);
         if self.world.get::<Summoner>(unit.entity).is_some() {
             self.set_timer(self.clock.tick + u64::from(self.clock.hz), unit.id, Timer::Remove);
         } else if let Some(respawn_ms) = self.row_of(unit, |row| row.respawn_ms) {

@@ -12,6 +12,7 @@ mod effects;
 mod events;
 mod flights;
 mod life;
+mod ordered;
 mod projectiles;
 mod reload;
 mod stats;
@@ -24,10 +25,17 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 use tickwright_data::{Controls, GroupId, Tables};
 
-pub use buffs::{BUFFS_PER_UNIT_MAX, Buff, Buffs, Ending, choose_skill, give_buff};
+pub use buffs::{BUFFS_PER_UNIT_MAX, Buff, Buffs, Ending, choose_skill};
 pub use events::{CastEvent, CastRefused, Died, Effect, Hit, Impact};
 pub use stealth::Hidden;
-pub(crate) use {agenda::remove_at, buffs::kept_buffs, court::Court, reload::reload, stats::evaluate};
+pub(crate) use {
+    agenda::remove_at,
+    buffs::kept_buffs,
+    court::Court,
+    ordered::{Ordered, inflict},
+    reload::reload,
+    stats::evaluate,
+};
 
 use crate::{
     Cast, CastPhase, Clock, Deed, Editions, Happenings, Health, Phase, Position, Reach, Roster, Rules, Side, Tick,

@@ -97,10 +97,15 @@ impl Combat<'_> {
         evaluate(self.world, formula, cause.source.caster, cause.target, cause.dealt.into())
     }
 
-    /// An amount in whole points, never below 0.
-    pub(super) fn points(&self, formula: &Formula, cause: &Cause) -> u32 {
+    /// An amount for all of a buff's stacks.
+    pub(super) fn amount(&self, formula: &Formula, cause: &Cause) -> f64 {
         // Stacks have multiplied `dealt` already.
         let (stacks, dealt) = (f64::from(cause.stacks), f64::from(cause.dealt));
-        (evaluate(self.world, formula, cause.source.caster, cause.target, dealt / stacks) * stacks).round() as u32
+        evaluate(self.world, formula, cause.source.caster, cause.target, dealt / stacks) * stacks
+    }
+
+    /// The same in whole points, never below 0.
+    pub(super) fn points(&self, formula: &Formula, cause: &Cause) -> u32 {
+        self.amount(formula, cause).round() as u32
     }
 }

@@ -263,7 +263,7 @@ fn carry_out(world: &mut World, (unit, entity): (UnitId, Entity), decision: Deci
         world.resource_mut::<Movers>().insert(unit, entity);
     }
     if let Some(to_cm) = teleport_cm {
-        drop(unit::teleport(world, (unit, entity), to_cm));
+        drop(unit::teleport(world, (unit, entity), Some(to_cm)));
     }
     call.into_iter().for_each(|(enemy, allies)| allies.into_iter().for_each(|ally| threat::enlist(world, ally, enemy)));
 }

@@ -68,12 +68,14 @@ pub struct Side(u64);
 impl Side {
     /// The side of a team or, without one, of a unit and its summons.
     pub fn of(unit: UnitId, team: Option<&Team>, summoner: Option<&Summoner>) -> Self {
+        team.map_or(Self(summoner.map_or(unit, |summoner| summoner.0).0), |team| Self::of_team(&team.0))
+    }
+
+    /// The side of the team with this name.
+    pub fn of_team(name: &str) -> Self {
         // FNV-1a, which is the same on every machine. No id has the top bit.
-        let hash = |name: &str| {
-            name.bytes()
-                .fold(0xcbf2_9ce4_8422_2325, |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
-        };
-        Self(team.map_or(summoner.map_or(unit, |summoner| summoner.0).0, |team| hash(&team.0) | 1 << 63))
+        let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        Self(name.bytes().fold(0xcbf2_9ce4_8422_2325, mix) | 1 << 63)
     }
 
     /// The side of an entity that is a unit.

@@ -39,9 +39,10 @@ pub(crate) fn start_place(world: &mut World, near_cm: Option<IVec2>, team: Optio
 }
 
 /// A player's unit moves when they hear of it, so they are not corrected.
-pub(crate) fn teleport(world: &mut World, unit: (UnitId, Entity), near_cm: IVec2) -> Result<(), CommandError> {
+pub(crate) fn teleport(world: &mut World, unit: (UnitId, Entity), near_cm: Option<IVec2>) -> Result<(), CommandError> {
     let body = *world.get::<Body>(unit.1).ok_or(CommandError::NoSuchUnit(unit.0))?;
-    let at_cm = start_place(world, Some(near_cm), None, body).ok_or(CommandError::NoRoom)?;
+    let team = world.get::<Team>(unit.1).cloned();
+    let at_cm = start_place(world, near_cm, team.as_ref().map(|team| &*team.0), body).ok_or(CommandError::NoRoom)?;
     let (tick, grace_ms) = (world.resource::<Clock>().tick + 1, world.resource::<Editions>().grace_ms());
     actor::announce(world, unit, Change::Place(at_cm), tick, grace_ms);
     Ok(())
@@ -96,6 +97,7 @@ pub(crate) fn spawn(
 pub(crate) fn remove(world: &mut World, unit: UnitId) -> Result<(), CommandError> {
     let entity = world.resource::<Roster>().entity(unit).ok_or(CommandError::NoSuchUnit(unit))?;
     let_go(world, unit);
+    crate::scripting::leave(world, unit, entity);
     world.despawn(entity);
     Ok(())
 }

@@ -9,6 +9,8 @@ use crate::files::names::{check_id, hint, meaning, quoted};
 /// How far a formula's result may miss a whole number, as `1.1 * 100` does.
 const WHOLE_TOLERANCE: f64 = 1e-6;
 
+const EXACT_MAX: f64 = ((1u64 << f64::MANTISSA_DIGITS) - 1) as f64;
+
 /// The wrong items of one list that its message names.
 const WRONG_ITEMS_LISTED_MAX: usize = 8;
 
@@ -61,7 +63,12 @@ impl Cell<'_> {
 
     /// Reads a piece of this cell's text as if it had a cell of its own.
     pub fn part<T>(self, text: &str, parse: impl FnOnce(Cell<'_>) -> Result<T, String>) -> Result<T, String> {
-        parse(Cell { value: &Value::Text(text.to_owned()), ..self })
+        parse(self.holding(&Value::Text(text.to_owned())))
+    }
+
+    /// Another value, to be read by this cell's sheet's decimal mark.
+    pub fn holding(self, value: &Value) -> Cell<'_> {
+        Cell { value, decimal_mark: self.decimal_mark }
     }
 
     pub fn keyword<T: Copy>(self, words: &[(&str, T)]) -> Result<T, String> {
@@ -89,8 +96,13 @@ impl Cell<'_> {
 
     /// A whole number that may need more than 32 bits.
     pub fn large_whole(self, most: u64) -> Result<u64, String> {
-        let number = self.number_within(0.0..=most as f64)?;
-        check_whole(number).map(|()| number.round() as u64)
+        self.whole_within(0.0..=most as f64).map(i64::cast_unsigned)
+    }
+
+    /// A whole number of either sign, as far as a spreadsheet holds those exactly.
+    pub fn whole_within(self, range: RangeInclusive<f64>) -> Result<i64, String> {
+        let number = self.number_within(range.start().max(-EXACT_MAX)..=range.end().min(EXACT_MAX))?;
+        check_whole(number).map(|()| number.round() as i64)
     }
 
     /// Metres as the nearest whole centimetres, in which `range` is given too.

@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 
 pub use self::cell::Cell;
 use self::grid::Grid;
+pub use self::grid::Value;
 pub use self::header::normalised;
 pub use self::number::as_typed;
 pub use self::table::{OpenTable, Row};
@@ -26,6 +27,7 @@ use super::problem::{Errors, Place, Problem};
 use crate::TABLE_BYTES_MAX;
 
 /// What a table is called, and which columns it may have.
+#[derive(Clone, Copy, Debug)]
 pub struct Schema {
     pub name: &'static str,
     /// The column that every row must fill.
@@ -111,7 +113,7 @@ impl<'a> Sheets<'a> {
     }
 
     /// Opens a table. One that is absent or unreadable has no rows.
-    pub fn open(&mut self, schema: &'static Schema, errors: &mut Errors) -> OpenTable {
+    pub fn open(&mut self, schema: &Schema, errors: &mut Errors) -> OpenTable {
         let mut claims = self.sheets.iter().filter(|sheet| sheet.table == schema.name);
         let Some(sheet) = claims.next() else {
             if schema.required && self.all_opened {

@@ -17,12 +17,12 @@ pub enum OpenTable {
     Absent,
     /// A problem that says why has been reported.
     Unreadable,
-    Found(Body),
+    Found(Box<Body>),
 }
 
 /// A header, and the rows under it that are not notes.
 pub struct Body {
-    schema: &'static Schema,
+    schema: Schema,
     file: Place,
     header: Header,
     records: Vec<Record>,
@@ -30,7 +30,7 @@ pub struct Body {
 }
 
 impl OpenTable {
-    pub(super) fn new(grid: Grid, schema: &'static Schema, file: &Place, errors: &mut Errors) -> Self {
+    pub(super) fn new(grid: Grid, schema: &Schema, file: &Place, errors: &mut Errors) -> Self {
         let decimal_mark = grid.decimal_mark();
         let index = header::find(&grid.records, schema).map_or(0, |(index, _)| index);
         let mut records = grid.records.into_iter().skip(index);
@@ -52,7 +52,7 @@ impl OpenTable {
             errors.push(file.problem(format!("is over the limit of {TABLE_ROWS_MAX} rows or {TABLE_CELLS_MAX} cells")));
             return Self::Unreadable;
         }
-        Self::Found(Body { schema, file: file.clone(), header, records, decimal_mark })
+        Self::Found(Box::new(Body { schema: *schema, file: file.clone(), header, records, decimal_mark }))
     }
 
     /// The valid keys, unless a problem hides them.
@@ -93,8 +93,8 @@ impl OpenTable {
 
     /// Hands each row and its key to `read_row`, in the order of the file.
     pub fn read<T>(&self, errors: &mut Errors, mut read_row: impl FnMut(&str, &mut Row<'_>) -> T) -> Vec<T> {
-        let Self::Found(body @ Body { schema, .. }) = self else { return Vec::new() };
-        let mut first_lines = HashMap::new();
+        let Self::Found(body) = self else { return Vec::new() };
+        let (schema, mut first_lines) = (&body.schema, HashMap::new());
         let mut rows = Vec::new();
         for record in &body.records {
             let mut row = Row { body, record, wrong_columns: Vec::new(), errors };

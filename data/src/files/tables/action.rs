@@ -2,16 +2,31 @@
 
 use super::Scope;
 use super::formula::{AMOUNT_RANGE, Formulas};
-use super::keywords::{FIGURES, Figure, VERBS, word};
+use super::keywords::{FIGURES, Figure, VERBS};
 use crate::files::sheet::{Cell, Row};
 use crate::{
-    Action, Area, DISTANCE_CM_MAX, EFFECT_SPEED_CM_PER_S_RANGE, EffectKind, WALL_LENGTH_CM_MAX, WALL_WIDTH_CM_RANGE,
+    Action, Area, DISTANCE_CM_MAX, EFFECT_SPEED_CM_PER_S_RANGE, EffectKind, Extensions, WALL_LENGTH_CM_MAX,
+    WALL_WIDTH_CM_RANGE,
 };
 
 /// How fast a body flies, unless its row says.
 const FLIGHT_SPEED_CM_PER_S: u32 = 2_000;
 
 const COLUMNS: [&str; 6] = ["area", "amount", "buff", "unit", "distance_m", "speed_mps"];
+
+/// A word of the `do` column.
+#[derive(Clone, Copy)]
+pub struct Verb {
+    pub word: &'static str,
+    pub kind: EffectKind,
+}
+
+impl Verb {
+    pub fn all(extensions: &Extensions) -> Vec<(&'static str, Self)> {
+        let own = extensions.verbs.iter().map(|&word| (word, EffectKind::Custom));
+        VERBS.iter().copied().chain(own).map(|(word, kind)| (word, Self { word, kind })).collect()
+    }
+}
 
 pub struct Plan {
     pub action: Action,
@@ -33,17 +48,13 @@ fn columns_of(verb: EffectKind) -> (&'static [&'static str], &'static [&'static 
         EffectKind::Wall => (&["area"], &[]),
         EffectKind::Summon => (&["unit"], &[]),
         EffectKind::Possess | EffectKind::Mount => (&[], &[]),
+        EffectKind::Custom => (&[], &["area", "amount", "buff", "unit", "distance_m"]),
     }
 }
 
 /// Without a verb there is no plan, but the cells are still checked.
-pub fn read(
-    verb: Option<EffectKind>,
-    row: &mut Row<'_>,
-    scope: &Scope<'_>,
-    formulas: &mut Formulas<'_>,
-) -> Option<Plan> {
-    let area = row.get("area", if verb == Some(EffectKind::Wall) { wall } else { area });
+pub fn read(verb: Option<Verb>, row: &mut Row<'_>, scope: &Scope<'_>, formulas: &mut Formulas<'_>) -> Option<Plan> {
+    let area = row.get("area", if verb.is_some_and(|verb| verb.kind == EffectKind::Wall) { wall } else { area });
     let amount = row.get("amount", |cell| formulas.read(cell, AMOUNT_RANGE));
     let buff = row.get("buff", |cell| scope.buffs.read(cell));
     let unit = row.get("unit", |cell| scope.units.read(cell));
@@ -57,7 +68,7 @@ pub fn read(
     if row.is_in_doubt("distance_m") {
         return None;
     }
-    let action = match verb {
+    let action = match verb.kind {
         EffectKind::Damage => Action::Damage { amount: amount? },
         EffectKind::Heal => Action::Heal { amount: amount? },
         EffectKind::Buff => Action::Buff { buff: buff? },
@@ -72,17 +83,17 @@ pub fn read(
         EffectKind::Summon => Action::Summon { unit: unit? },
         EffectKind::Possess => Action::Possess,
         EffectKind::Mount => Action::Mount,
+        EffectKind::Custom => Action::Custom { verb: verb.word.into(), amount, buff, unit, distance_cm },
         EffectKind::Wall => {
             let Area::Line { length_cm, width_cm } = area? else { return None };
             Action::Wall { length_cm, width_cm }
         }
     };
-    Some(Plan { action, area: area.filter(|_| verb != EffectKind::Wall) })
+    Some(Plan { action, area: area.filter(|_| verb.kind != EffectKind::Wall) })
 }
 
-fn check_columns(verb: EffectKind, row: &mut Row<'_>) {
-    let (needed, optional) = columns_of(verb);
-    let verb = word(VERBS, verb);
+fn check_columns(Verb { word: verb, kind }: Verb, row: &mut Row<'_>) {
+    let (needed, optional) = columns_of(kind);
     for column in COLUMNS {
         match (needed.contains(&column), row.is_filled(column)) {
             (true, false) => row.report_missing(column, format_args!("`{verb}` needs it")),

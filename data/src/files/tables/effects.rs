@@ -63,11 +63,12 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn effect(&mut self, group: &str, row: &mut Row<'_>) -> Option<EffectRow> {
-        let verb = row.get("do", |cell| cell.keyword(VERBS));
+        let verb = row.get("do", |cell| cell.keyword(&self.scope.verbs));
         if verb.is_none() {
             row.report_missing("do", "every row needs one");
         }
         let plan = action::read(verb, row, self.scope, &mut self.formulas);
+        let verb = verb.map(|verb| verb.kind);
         let who = who(verb, row);
         let chance = self.chance(group, row);
         let (delay_ms, every_ms, duration_ms) = (time_ms(row, "delay_ms"), period_ms(row), time_ms(row, "duration_ms"));
@@ -103,7 +104,8 @@ impl Reader<'_> {
 /// A row that waits runs by itself, so what it deals reaches no later row.
 fn check_dealt(effect: &EffectRow, earlier: &[Option<EffectRow>], row: &mut Row<'_>) {
     let last_hit = earlier.iter().flatten().rfind(|it| matches!(it.action, Action::Damage { .. }));
-    if let Action::Damage { amount } | Action::Heal { amount } = &effect.action
+    if let Action::Damage { amount } | Action::Heal { amount } | Action::Custom { amount: Some(amount), .. } =
+        &effect.action
         && last_hit.is_some_and(|hit| hit.delay_ms + hit.every_ms > 0)
         && amount.reads(Variable::Dealt)
     {

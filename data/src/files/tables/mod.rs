@@ -10,18 +10,21 @@ mod ids;
 pub mod keywords;
 mod levels;
 mod nesting;
+mod own;
 mod skills;
 mod units;
 
 use std::path::PathBuf;
 
+use self::action::Verb;
 use self::ids::Ids;
+pub use self::own::OwnTableReader;
 use super::folder::Folder;
 use super::problem::Errors;
 use super::sheet::{OpenTable, Schema, Sheets};
-use crate::{AiRow, Attribute, BuffRow, Game, Group, SkillRow, Tables, UnitRow};
+use crate::{AiRow, Attribute, BuffRow, Extensions, Game, Group, SkillRow, Tables, UnitRow};
 
-pub const SCHEMAS: [&Schema; 7] = [
+const SCHEMAS: [&Schema; 7] = [
     &units::SCHEMA,
     &skills::SCHEMA,
     &effects::SCHEMA,
@@ -39,10 +42,18 @@ struct Scope<'a> {
     buffs: Ids<'a, BuffRow>,
     attributes: Ids<'a, Attribute>,
     ais: Ids<'a, AiRow>,
+    /// The words of the `do` column, the game's own too.
+    verbs: Vec<(&'static str, Verb)>,
 }
 
 /// A game of the folder's tables and default settings, in which the names of `previous` keep their ids.
-pub fn read(folder: Folder<'_>, files: &[PathBuf], previous: &Tables, errors: &mut Errors) -> Game {
+pub fn read(
+    folder: Folder<'_>,
+    files: &[PathBuf],
+    extensions: &Extensions,
+    previous: &Tables,
+    errors: &mut Errors,
+) -> Game {
     let mut sheets = Sheets::find(folder, files, errors);
     let [units, skills, effects, buffs, ais, tactics, levels] = SCHEMAS.map(|schema| sheets.open(schema, errors));
     let scope = Scope {
@@ -52,6 +63,7 @@ pub fn read(folder: Folder<'_>, files: &[PathBuf], previous: &Tables, errors: &m
         buffs: Ids::of_keys("buff", &buffs, &previous.buffs, errors),
         attributes: units::attribute_ids(&units, &previous.attributes, errors),
         ais: Ids::of_keys("ai", &ais, &previous.ais, errors),
+        verbs: Verb::all(extensions),
     };
 
     let unit_rows = units::read(&units, &scope, errors);
@@ -68,8 +80,9 @@ pub fn read(folder: Folder<'_>, files: &[PathBuf], previous: &Tables, errors: &m
         levels: levels::read(&levels, &scope, errors),
         // The settings have these.
         point_values: Vec::new(),
+        own: extensions.tables.iter().map(|table| table.read(&mut sheets, &scope, errors)).collect(),
         skills,
         groups,
     };
-    Game::with_defaults(tables, player_unit)
+    Game { extensions: extensions.clone(), ..Game::with_defaults(tables, player_unit) }
 }

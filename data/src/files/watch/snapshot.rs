@@ -29,7 +29,7 @@ impl Snapshot {
         let maps =
             maps::folder_among(files).filter(|_| sources.has_maps).map(|maps| (maps.to_owned(), disk.list(maps)));
 
-        let tables = files.iter().filter_map(|path| Some((path, root_file_bytes_max(path)?)));
+        let tables = files.iter().filter_map(|path| Some((path, root_file_bytes_max(path, &sources.table_names)?)));
         let map_files = maps.iter().flat_map(|(_, paths)| paths).flatten().filter(|path| Map::is_map_file(path));
         let wanted = tables.chain(map_files.chain(&sources.links).map(|path| (path, MAP_BYTES_MAX)));
         Self {

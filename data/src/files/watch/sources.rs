@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::files::folder::{Folder, is_hidden, lowercase};
 use crate::files::sheet::Format;
-use crate::files::{maps, settings, tables};
+use crate::files::{maps, settings};
 use crate::{Game, Map, SETTINGS_BYTES_MAX, TABLE_BYTES_MAX};
 
 /// What a game is made from, by the paths that it uses itself.
@@ -16,6 +16,7 @@ pub struct Sources {
     pub has_maps: bool,
     /// Every tileset and template that a map has named so far, from the root.
     pub links: BTreeSet<PathBuf>,
+    pub table_names: Vec<&'static str>,
 }
 
 impl Sources {
@@ -23,7 +24,7 @@ impl Sources {
         let has_maps = !game.has_given_map();
         let sources = game.spaces.iter().filter(|_| has_maps).filter_map(|space| space.map.origin.source());
         let links = sources.flat_map(|source| source.links.clone()).map(|(path, _)| path).collect();
-        Self { root, has_maps, links }
+        Self { root, has_maps, links, table_names: game.extensions.table_names().collect() }
     }
 
     /// Follows the paths as they lead now.
@@ -34,6 +35,7 @@ impl Sources {
             root: real(Path::new("")),
             maps: maps::folder_among(&files).filter(|_| self.has_maps).and_then(real),
             links: HashSet::new(),
+            table_names: self.table_names.clone(),
         };
         // Links are sorted, so those of one folder are mostly together, and share its look-up.
         for links in Vec::from_iter(&self.links).chunk_by(|a, b| a.parent() == b.parent()) {
@@ -51,6 +53,7 @@ pub struct Located {
     pub root: Option<PathBuf>,
     pub maps: Option<PathBuf>,
     pub links: HashSet<PathBuf>,
+    pub table_names: Vec<&'static str>,
 }
 
 impl Located {
@@ -61,15 +64,15 @@ impl Located {
 
     pub fn contains(&self, path: &Path) -> bool {
         let is_in = |folder: &Option<PathBuf>| path.parent() == folder.as_deref();
-        is_in(&self.root) && root_file_bytes_max(path).is_some()
+        is_in(&self.root) && root_file_bytes_max(path, &self.table_names).is_some()
             || is_in(&self.maps) && Map::is_map_file(path) && !is_hidden(path)
             || self.links.contains(path)
     }
 }
 
 /// How large a file beside the tables may be, if a reload reads one of its name.
-pub fn root_file_bytes_max(path: &Path) -> Option<usize> {
-    let names_a_table = || tables::SCHEMAS.iter().any(|schema| schema.name == lowercase(path.file_stem()));
+pub fn root_file_bytes_max(path: &Path, table_names: &[&str]) -> Option<usize> {
+    let names_a_table = || table_names.contains(&&*lowercase(path.file_stem()));
     match Format::of(path) {
         _ if is_hidden(path) => None,
         Some(Format::Workbook) => Some(TABLE_BYTES_MAX),

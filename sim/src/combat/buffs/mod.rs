@@ -6,7 +6,6 @@ mod shown;
 mod timing;
 mod triggers;
 
-use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use tickwright_data::{BuffId, BuffRow, Controls, SkillId, Tables};
@@ -16,7 +15,7 @@ pub use shown::{Buff, Buffs, Ending};
 
 use super::{Cause, Combat, Fighter, Subject, cause::Source, reload::birth_buffs};
 use crate::{
-    Clock, Heading, Refusal, Tick, UnitId,
+    Heading, Refusal, Tick, UnitId,
     actor::{Change, Hindrance},
 };
 
@@ -55,15 +54,6 @@ pub fn choose_skill<'a>(
         None => Err(Refusal::NotKnown),
         Some(row) if row.level > level => Err(Refusal::Locked),
         Some(_) => Ok(swapped.map_or(pressed, |swap| swap.1)),
-    }
-}
-
-/// Gives a unit a buff, as if from itself. For use between ticks.
-pub fn give_buff(world: &mut World, unit: UnitId, buff: BuffId) {
-    let tick = world.resource::<Clock>().tick + 1;
-    let mut combat = Combat::new(world, tick);
-    if let Some(unit) = combat.living(unit) {
-        combat.apply_buff(&combat.cause_on(combat.source(unit, combat.edition(), None), unit), unit, buff, false);
     }
 }
 

@@ -1,0 +1,100 @@
+//! Reads a cell as whatever type serde asks for, by the rules of the built-in tables.
+
+use serde::de::value::{Error, SeqDeserializer};
+use serde::de::{self, Deserializer, IntoDeserializer, Visitor};
+use serde::forward_to_deserialize_any;
+
+use super::Scope;
+use crate::files::names::{hint, quoted};
+use crate::files::sheet::{Cell, Value, normalised};
+
+pub struct Typed<'a> {
+    pub cell: Cell<'a>,
+    pub scope: &'a Scope<'a>,
+}
+
+fn checked<T>(outcome: Result<T, String>) -> Result<T, Error> {
+    outcome.map_err(de::Error::custom)
+}
+
+macro_rules! whole_numbers {
+    ($($method:ident: $type:ty),+) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+            visitor.visit_i64(checked(self.cell.whole_within(<$type>::MIN as f64..=<$type>::MAX as f64))?)
+        }
+    )+};
+}
+
+impl<'de> Deserializer<'de> for Typed<'_> {
+    type Error = Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_string(checked(self.cell.text())?)
+    }
+
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_bool(checked(self.cell.yes_or_no())?)
+    }
+
+    whole_numbers!(deserialize_i8: i8, deserialize_i16: i16, deserialize_i32: i32, deserialize_i64: i64);
+    whole_numbers!(deserialize_u8: u8, deserialize_u16: u16, deserialize_u32: u32, deserialize_u64: u64);
+
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_f32(checked(self.cell.real())?)
+    }
+
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_f64(checked(self.cell.number_within(f64::MIN..=f64::MAX))?)
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_some(self)
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value, Error> {
+        let Self { cell, scope } = self;
+        checked(match name {
+            "UnitName" => scope.units.read(cell).map(drop),
+            "SkillName" => scope.skills.read(cell).map(drop),
+            "BuffName" => scope.buffs.read(cell).map(drop),
+            "GroupName" => scope.groups.read(cell).map(drop),
+            _ => Ok(()),
+        })?;
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        let items = checked(self.cell.list(|item| item.text().map(Value::Text)))?;
+        let items = items.iter().map(|item| Typed { cell: self.cell.holding(item), scope: self.scope });
+        SeqDeserializer::new(items).deserialize_any(visitor)
+    }
+
+    fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Error> {
+        self.deserialize_seq(visitor)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        variants: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        let (text, letters) = (checked(self.cell.text())?, |word: &str| normalised(word).replace('_', ""));
+        let variant = variants.iter().find(|variant| letters(variant) == letters(&text)).ok_or_else(|| {
+            format!("{} is not one of {}{}", quoted(&text), variants.join(", "), hint(&text, variants.iter().copied()))
+        });
+        visitor.visit_enum(checked(variant)?.into_deserializer())
+    }
+
+    forward_to_deserialize_any! {
+        char str string bytes byte_buf unit unit_struct tuple_struct map struct identifier ignored_any
+    }
+}
+
+impl IntoDeserializer<'_> for Typed<'_> {
+    type Deserializer = Self;
+
+    fn into_deserializer(self) -> Self {
+        self
+    }
+}

@@ -1,0 +1,63 @@
+//! Reads a game's own tables. The fields of a row's type are the columns, and the first is the key.
+
+mod cell;
+mod row;
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{SCHEMAS, Scope, keywords::VERBS};
+use crate::files::problem::Errors;
+use crate::files::sheet::{Row, Schema, Sheets, normalised};
+use crate::{Extensions, OwnTable};
+
+/// What there is to know of a row's type, without the type.
+#[derive(Clone, Debug)]
+pub struct OwnTableReader {
+    schema: Schema,
+    read_row: fn(&mut Row<'_>, &Scope<'_>) -> Option<String>,
+}
+
+impl Extensions {
+    /// Allows a word in the `do` column of `effects`.
+    ///
+    /// # Panics
+    /// If the word is taken, or is not in lower case without spaces.
+    pub fn verb(&mut self, verb: &'static str) {
+        assert!(is_plain(verb), "the `do` `{verb}` must be in lower case, without spaces");
+        let mut taken = VERBS.iter().map(|(word, _)| word).chain(&self.verbs);
+        assert!(taken.all(|&word| word != verb), "there is a `do` named `{verb}` already");
+        self.verbs.push(verb);
+    }
+
+    /// Requires a table of this name, whose columns are the fields of `R`.
+    ///
+    /// # Panics
+    /// If the name is taken, or it or a field's is not in lower case, or `R` is not a struct with named fields.
+    pub fn table<R: Serialize + DeserializeOwned>(&mut self, name: &'static str) {
+        let columns = row::columns_of::<R>();
+        let key = columns.first().unwrap_or_else(|| panic!("a row of `{name}` must be a struct with named fields"));
+        for word in columns.iter().chain([&name]) {
+            assert!(is_plain(word), "`{word}` of the table `{name}` must be in lower case, without spaces");
+        }
+        assert!(self.table_names().all(|taken| taken != name), "there is a table named `{name}` already");
+        let schema = Schema { name, key, unique_keys: true, required: true, columns, families: &[] };
+        self.tables.push(OwnTableReader { schema, read_row: row::read::<R> });
+    }
+
+    /// Of every table, the built-in ones too.
+    pub(crate) fn table_names(&self) -> impl Iterator<Item = &'static str> {
+        SCHEMAS.into_iter().chain(self.tables.iter().map(|table| &table.schema)).map(|schema| schema.name)
+    }
+}
+
+fn is_plain(name: &str) -> bool {
+    !name.is_empty() && !name.contains('.') && normalised(name) == name
+}
+
+impl OwnTableReader {
+    pub(super) fn read(&self, sheets: &mut Sheets<'_>, scope: &Scope<'_>, errors: &mut Errors) -> (String, OwnTable) {
+        let table = sheets.open(&self.schema, errors);
+        let rows = table.read(errors, |key, row| Some((key.to_owned(), (self.read_row)(row, scope)?)));
+        (self.schema.name.to_owned(), OwnTable::new(rows.into_iter().flatten().collect()))
+    }
+}

@@ -1,0 +1,22 @@
+//! What a game's own rules are written with: handlers, timers, orders, and ways to find units and rows.
+
+mod handlers;
+mod occasions;
+mod orders;
+mod rows;
+mod timers;
+mod units;
+
+pub(crate) use handlers::occur;
+pub use occasions::{Damaged, Joined, Left, Occasion, Opened, Performed, Sent};
+pub(crate) use occasions::{Mail, join, leave};
+pub use orders::Orders;
+pub use rows::Rows;
+pub use timers::Timers;
+pub use units::Units;
+
+use crate::Rules;
+
+pub(crate) fn register(rules: &mut Rules) {
+    rules.resource::<orders::Failures>();
+}

@@ -1,0 +1,126 @@
+//! How a game's systems act on the world: by the same commands that reach it from outside.
+
+use bevy_ecs::{prelude::*, system::SystemParam};
+use glam::IVec2;
+use rustc_hash::FxHashSet;
+
+use crate::{Command, CommandError, NewUnit, Roster, UnitId, command::carry_out};
+
+/// Only so many different failures are logged for one space.
+const FAILURES_LOGGED_MAX: usize = 64;
+
+/// The system parameter that changes units without breaking what clients predict.
+///
+/// Orders are carried out in turn as the system ends. One for a unit that has gone does nothing. One that fails
+/// otherwise, as when a designer has deleted the buff that it names, is logged once.
+#[derive(SystemParam)]
+pub struct Orders<'w, 's> {
+    commands: Commands<'w, 's>,
+}
+
+#[derive(Resource, Default)]
+pub(super) struct Failures(FxHashSet<String>);
+
+impl Orders<'_, '_> {
+    /// Gives any command.
+    pub fn give(&mut self, command: Command) {
+        self.commands.queue(move |world: &mut World| _ = attempt(world, &command));
+    }
+
+    /// Adds a unit, with components of the game's own.
+    pub fn spawn(&mut self, new: NewUnit, components: impl Bundle) {
+        self.commands.queue(move |world: &mut World| {
+            let unit = attempt(world, &Command::Spawn(Box::new(new)));
+            if let Some(mut unit) = unit.and_then(|unit| entity_of(world, unit)) {
+                unit.insert(components);
+            }
+        });
+    }
+
+    /// Takes a unit out of the world. If it is a player's, that ends their session.
+    pub fn despawn(&mut self, unit: UnitId) {
+        self.give(Command::Remove(unit));
+    }
+
+    /// Gives a unit components of the game's own.
+    pub fn insert(&mut self, unit: UnitId, components: impl Bundle) {
+        self.commands
+            .queue(move |world: &mut World| _ = entity_of(world, unit).map(|mut it| _ = it.insert(components)));
+    }
+
+    /// Takes them away.
+    pub fn remove<B: Bundle>(&mut self, unit: UnitId) {
+        self.commands.queue(move |world: &mut World| _ = entity_of(world, unit).map(|mut it| _ = it.remove::<B>()));
+    }
+
+    /// Moves a unit to the nearest free place to a point, through anything.
+    pub fn teleport(&mut self, unit: UnitId, near_cm: IVec2) {
+        self.give(Command::Teleport(unit, near_cm));
+    }
+
+    /// Moves a unit to one of its team's starts.
+    pub fn send_to_start(&mut self, unit: UnitId) {
+        self.give(Command::SendToStart(unit));
+    }
+
+    /// Puts a unit, with its summons, in a team.
+    pub fn enlist(&mut self, unit: UnitId, team: &str) {
+        self.give(Command::Enlist(unit, Some(team.into())));
+    }
+
+    /// Gives a unit a buff, as if from itself.
+    pub fn buff(&mut self, unit: UnitId, buff: &str) {
+        self.give(Command::Buff(unit, buff.into()));
+    }
+
+    /// Ends a unit's buff, whoever gave it.
+    pub fn dispel(&mut self, unit: UnitId, buff: &str) {
+        self.give(Command::Dispel(unit, buff.into()));
+    }
+
+    /// Deals damage, which shields and invulnerability stop as they would a skill's. A trap can hurt `by` its victim.
+    pub fn damage(&mut self, unit: UnitId, points: u32, by: UnitId) {
+        self.give(Command::Damage { unit, points, by });
+    }
+
+    /// Gives a living unit health, up to its maximum.
+    pub fn heal(&mut self, unit: UnitId, points: u32, by: UnitId) {
+        self.give(Command::Heal { unit, points, by });
+    }
+
+    /// Runs a group of `effects` on a unit.
+    pub fn run_group(&mut self, unit: UnitId, group: &str, by: UnitId) {
+        self.give(Command::RunGroup { unit, group: group.into(), by });
+    }
+
+    /// Gives a character experience.
+    pub fn give_experience(&mut self, unit: UnitId, amount: u64) {
+        self.give(Command::GiveExperience(unit, amount));
+    }
+
+    /// Opens or closes every gate of a name.
+    pub fn set_gate(&mut self, name: &str, is_open: bool) {
+        self.give(Command::Gate { name: name.into(), is_open });
+    }
+
+    /// Has a character saved now, instead of within a few seconds.
+    pub fn save(&mut self, unit: UnitId) {
+        self.give(Command::Save(unit));
+    }
+}
+
+fn entity_of(world: &mut World, unit: UnitId) -> Option<EntityWorldMut<'_>> {
+    let entity = world.resource::<Roster>().entity(unit)?;
+    Some(world.entity_mut(entity))
+}
+
+fn attempt(world: &mut World, command: &Command) -> Option<UnitId> {
+    let outcome = carry_out(world, command);
+    if let Some(error) = outcome.as_ref().err().filter(|error| !matches!(error, CommandError::NoSuchUnit(_))) {
+        let failures = &mut world.resource_mut::<Failures>().into_inner().0;
+        if failures.len() < FAILURES_LOGGED_MAX && failures.insert(error.to_string()) {
+            tracing::error!(?command, "a system's order cannot be carried out: {error}");
+        }
+    }
+    outcome.ok()
+}

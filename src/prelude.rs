@@ -1,0 +1,21 @@
+//! What most of a game's code needs: `use tickwright::prelude::*`.
+
+// The derives of components and resources look for this name.
+pub use bevy_ecs;
+pub use bevy_ecs::prelude::{Bundle, Component, Has, In, Mut, Query, Res, ResMut, Resource, With, Without, World};
+pub use bevy_ecs::{
+    prelude::{DetectChanges, DetectChangesMut},
+    system::SystemParam,
+};
+pub use glam::{IVec2, Vec2};
+pub use rand::RngExt;
+pub use serde::{Deserialize, Serialize};
+pub use tickwright_data::{BuffName, GroupName, SkillName, UnitName};
+pub use tickwright_net::{Audience, Conditions, Ticket, packed};
+pub use tickwright_sim::{
+    Clock, Command, Damaged, Died, Editions, Health, Herald, Joined, Kind, Left, Mana, MaxHealth, MaxMana, Name,
+    NewUnit, Opened, Orders, Performed, Phase, Position, Progress, Random, Reach, Records, Rows, Sent, Side, Stage,
+    Team, Tick, Timers, UnitId, Units,
+};
+
+pub use crate::{App, Harness};
