@@ -46,6 +46,7 @@ struct Trail {
     velocity_m_per_tick: Vec2,
     /// Its interpolated place or, within reach, somewhere from there to where it blocks.
     place_m: Option<Vec2>,
+    facing_radians: f32,
     /// What is left to blend out of the times that news moved that place.
     error_m: Vec2,
 }
@@ -125,14 +126,15 @@ impl Interpolator {
     /// The place and angle at which to draw a unit.
     pub fn pose(&self, unit: UnitId) -> Option<(Vec2, f32)> {
         let trail = self.trails.get(&unit)?;
-        Some((trail.place_m? + trail.error_m, trail.pose(self.time, self.tick_hz)?.1))
+        Some((trail.place_m? + trail.error_m, trail.facing_radians))
     }
 }
 
 impl Trail {
     fn place(&mut self, time: f64, tick_hz: f64, ahead: Ahead) {
-        let led = |(at_m, _): (Vec2, _)| ahead.map_or(at_m, |(ahead_m, weight)| at_m.lerp(ahead_m, weight));
-        self.place_m = self.pose(time, tick_hz).map(led);
+        let Some((at_m, facing_radians)) = self.pose(time, tick_hz) else { return };
+        self.place_m = Some(ahead.map_or(at_m, |(ahead_m, weight)| at_m.lerp(ahead_m, weight)));
+        self.facing_radians = facing_radians;
     }
 
     fn pose(&self, time: f64, tick_hz: f64) -> Option<(Vec2, f32)> {
