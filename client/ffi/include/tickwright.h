@@ -136,8 +136,6 @@ typedef enum {
     TW_EVENT_KIND_WAITING,
     // One of the game's own events. `tw_name` gives its type, with which its paths begin.
     TW_EVENT_KIND_CUSTOM,
-    // One of the game's own messages to this player, read in the same way.
-    TW_EVENT_KIND_MESSAGE,
 } TwEventKind;
 
 // What a correction is put down to.
@@ -252,7 +250,8 @@ typedef enum {
     TW_OF_MEMBER,
     // With the id 0, the player's space, which has "shapes", "starts", "camps", "portals", "gates" and "marks".
     TW_OF_SPACE,
-    // With the id 0, the game, which has "settings", "levels", "point_values" and "schema".
+    // With the id 0, the game, which has "settings", "levels", "point_values", "schema", and its own
+    // tables as "tables.TABLE.KEY.COLUMN".
     TW_OF_GAME,
 } TwOf;
 
@@ -486,7 +485,7 @@ typedef struct {
 // One place on the skill bar.
 typedef struct {
     // The row of the `skills` table to give to `tw_cast`.
-    TwRow skill;
+    TwRow id;
     // The one that pressing it would cast, which a buff may have swapped.
     TwRow swapped;
     // The casts that are stored up.
@@ -556,7 +555,7 @@ typedef struct {
 // One caster's buff on a unit.
 typedef struct {
     // Its row of the `buffs` table.
-    TwRow buff;
+    TwRow id;
     // How often it has been applied, up to its limit.
     uint32_t stacks;
     // As of the newest snapshot. Infinite if it never ends.
@@ -652,6 +651,11 @@ TwResult tw_text(TwClient client, uint32_t of, uint64_t id, const char *path, ch
 
 // Writes whatever is at a path as JSON. Unlike `tw_number`, it is exact for whole numbers past 2^53.
 TwResult tw_json(TwClient client, uint32_t of, uint64_t id, const char *path, char *text, uint32_t capacity);
+
+// Sends one of the game's own messages, by the name of its type and its fields as a JSON object.
+//
+// It arrives once, and in order. One that is too long or too soon comes back as `TW_EVENT_KIND_REFUSED`.
+TwResult tw_send(TwClient client, const char *name, const char *json);
 
 // Reads the map's extent. Like all of the map, it is `TW_ERROR_ABSENT` until the player is in a space.
 TwResult tw_map(TwClient client, TwMap *map);

@@ -53,8 +53,6 @@ pub enum TwEventKind {
     Waiting,
     /// One of the game's own events. `tw_name` gives its type, with which its paths begin.
     Custom,
-    /// One of the game's own messages to this player, read in the same way.
-    Message,
 }
 
 /// Something that a game is told once.

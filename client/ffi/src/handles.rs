@@ -13,6 +13,7 @@ use crate::{
     TwResult,
     lookup::Documents,
     result::{Failure, Result, guard},
+    units::Unpacked,
 };
 
 /// A player's connection. It is above 0, and no later client has the same one.
@@ -36,11 +37,13 @@ pub(crate) trait Driver: DerefMut<Target = Liaison> + Any + Send {
 pub(crate) struct Seat {
     pub driver: Box<dyn Driver>,
     pub documents: Documents,
+    pub unpacked: Unpacked,
 }
 
 /// Gives a driver its handle.
 pub(crate) fn open(driver: impl Driver) -> Result {
-    let seat = Arc::new(Mutex::new(Seat { driver: Box::new(driver), documents: Documents::default() }));
+    let (documents, unpacked) = Default::default();
+    let seat = Arc::new(Mutex::new(Seat { driver: Box::new(driver), documents, unpacked }));
     let mut seats = seats();
     let handle = seats.newest.checked_add(1).ok_or_else(|| failure!(Internal, "every handle has been used"))?;
     seats.newest = handle;

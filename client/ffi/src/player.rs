@@ -43,7 +43,7 @@ pub struct TwPlayer {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TwSkill {
     /// The row of the `skills` table to give to `tw_cast`.
-    pub skill: TwRow,
+    pub id: TwRow,
     /// The one that pressing it would cast, which a buff may have swapped.
     pub swapped: TwRow,
     /// The casts that are stored up.
@@ -87,7 +87,7 @@ pub unsafe extern "C" fn tw_skills(client: TwClient, skills: *mut TwSkill, capac
         Ok(out.write_all(client.skills().into_iter().map(|skill| {
             let cooldown = client.cooldown(skill);
             TwSkill {
-                skill: row_of(skill),
+                id: row_of(skill),
                 swapped: row_of(cooldown.map_or(skill, |it| it.skill)),
                 charges: cooldown.map_or(0, |it| it.charges),
                 wait_ms: cooldown.map_or(0, |it| it.wait.as_millis() as u32),

@@ -71,6 +71,7 @@ pub extern "C" fn tw_update(client: TwClient) -> TwResult {
     with_seat(client, |seat| {
         let outcome = seat.driver.drive();
         seat.documents.follow(&seat.driver);
+        seat.unpacked.follow(&seat.driver);
         outcome?;
         Ok(match (seat.driver.is_reconnecting(), seat.driver.is_playing()) {
             (true, _) => TwState::Reconnecting,

@@ -2,21 +2,26 @@
 
 use std::mem::MaybeUninit;
 
-use tickwright_client::{Body, Buffs, Client, Endpoint, Health, Level, MaxHealth, Side, Speed, Stance, Unit, UnitId};
-use tickwright_sim::{Clock, Kind};
+use rustc_hash::FxHashMap;
+use tickwright_client::{
+    Body, Buffs, Client, Endpoint, Event, Health, Level, MaxHealth, Side, Speed, Stance, Unit, UnitId,
+};
+use tickwright_sim::{Clock, Kind, Tick};
 
 use crate::{
     TwClient, TwEffect, TwResult, TwRow, TwVector,
-    handles::with_client,
+    handles::{Seat, with_client, with_seat},
+    lookup::content,
     memory::{Out, put, row_of},
     result::Result,
 };
 
 /// Whether a unit is on its feet.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum TwStance {
     /// On the ground.
+    #[default]
     Standing,
     /// Charging, dashing, knocked back or pulled.
     Flying,
@@ -28,7 +33,7 @@ pub enum TwStance {
 
 /// A unit as it should be drawn in this frame. `tw_name` gives its name, and `tw_number` any other component.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct TwUnit {
     /// Its identity within the space, which no later unit there has.
     pub id: u64,
@@ -61,7 +66,7 @@ pub struct TwUnit {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TwBuff {
     /// Its row of the `buffs` table.
-    pub buff: TwRow,
+    pub id: TwRow,
     /// How often it has been applied, up to its limit.
     pub stacks: u32,
     /// As of the newest snapshot. Infinite if it never ends.
@@ -99,18 +104,21 @@ pub struct TwBarrier {
 /// Lists every unit in view: the player's own, and then the others in no order.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tw_units(client: TwClient, units: *mut TwUnit, capacity: u32) -> TwResult {
-    with_client(client, |client| {
+    with_seat(client, |Seat { driver, unpacked, .. }| {
         // SAFETY: the crate's contract for arrays.
         let out = unsafe { Out::new(units, capacity) }?;
-        let own_side = own_side(client);
-        Ok(out.write_all(client.units().map(|unit| TwUnit::new(&unit, own_side))))
+        let own_side = unpacked.own_side(driver);
+        Ok(out.write_all(driver.units().map(|unit| unpacked.draw(&unit, own_side))))
     })
 }
 
 /// Reads one unit. It is `TW_ERROR_ABSENT` if out of view.
 #[unsafe(no_mangle)]
 pub extern "C" fn tw_unit(client: TwClient, id: u64, unit: Option<&mut MaybeUninit<TwUnit>>) -> TwResult {
-    with_client(client, |client| put(unit, || Ok(TwUnit::new(&in_view(client, id)?, own_side(client)))))
+    with_seat(client, |Seat { driver, unpacked, .. }| {
+        let own_side = unpacked.own_side(driver);
+        put(unit, || Ok(unpacked.draw(&in_view(driver, id)?, own_side)))
+    })
 }
 
 /// Lists a unit's buffs, the oldest first. It is `TW_ERROR_ABSENT` if the unit is out of view.
@@ -120,10 +128,10 @@ pub unsafe extern "C" fn tw_buffs(client: TwClient, unit: u64, buffs: *mut TwBuf
         // SAFETY: the crate's contract for arrays.
         let out = unsafe { Out::new(buffs, capacity) }?;
         let Buffs(held) = in_view(client, unit)?.get().unwrap_or_default();
-        let game = &crate::lookup::content(client)?.game;
+        let game = &content(client)?.game;
         let clock = Clock { tick: client.session().tick().unwrap_or(0), hz: game.settings.tick_hz };
         Ok(out.write_all(held.iter().map(|held| TwBuff {
-            buff: row_of(held.buff),
+            id: row_of(held.buff),
             stacks: held.stacks.into(),
             left_ms: held.ticks_left(clock.tick).map_or(f32::INFINITY, |ticks| clock.ms_in(ticks) as f32),
             shield: held.shield.unwrap_or(0),
@@ -163,30 +171,56 @@ pub(crate) fn in_view(client: &Client, id: u64) -> Result<Unit<'_>> {
     client.unit(UnitId(id)).ok_or_else(|| failure!(Absent, "no unit in view has the id {id}"))
 }
 
-fn own_side(client: &Client) -> Option<Side> {
-    client.own().map(|own| own.side())
+/// What the units' components came to. Unpacking them anew would be most of the cost of a frame.
+#[derive(Default)]
+pub(crate) struct Unpacked(FxHashMap<UnitId, (Tick, TwUnit, Side)>);
+
+impl Unpacked {
+    /// Forgets the units that have left. After a change of space, that is all of them.
+    pub fn follow(&mut self, client: &Client) {
+        for event in client.events() {
+            if let Event::Left(unit) = event {
+                self.0.remove(unit);
+            }
+        }
+    }
+
+    fn own_side(&mut self, client: &Client) -> Option<Side> {
+        client.own().map(|own| self.get(&own).1)
+    }
+
+    fn draw(&mut self, unit: &Unit, own_side: Option<Side>) -> TwUnit {
+        let (known, side) = self.get(unit);
+        let Unit { at_m, facing_radians, is_own, .. } = *unit;
+        TwUnit { at_m: at_m.into(), facing_radians, is_own, is_ally: Some(side) == own_side, ..known }
+    }
+
+    fn get(&mut self, unit: &Unit) -> (TwUnit, Side) {
+        let anew = || (unit.changed_at(), unpack(unit), unit.side());
+        let known = self.0.entry(unit.id()).or_insert_with(anew);
+        if known.0 != unit.changed_at() {
+            *known = anew();
+        }
+        (known.1, known.2)
+    }
 }
 
-impl TwUnit {
-    fn new(unit: &Unit, own_side: Option<Side>) -> Self {
-        Self {
-            id: unit.id().0,
-            at_m: unit.at_m.into(),
-            facing_radians: unit.facing_radians,
-            radius_m: unit.get().map_or(0.0, |Body { radius_cm }| f32::from(radius_cm) / 100.0),
-            speed_m_per_s: unit.get().map_or(0.0, |Speed { cm_per_s }| f32::from(cm_per_s) / 100.0),
-            kind: row_of(unit.get().map(|Kind(kind)| kind)),
-            health: unit.get().map_or(0, |Health(points)| points),
-            max_health: unit.get().map_or(0, |MaxHealth(points)| points),
-            level: Level::of(unit.get()),
-            stance: match unit.get() {
-                None | Some(Stance::Standing) => TwStance::Standing,
-                Some(Stance::Flying(_)) => TwStance::Flying,
-                Some(Stance::Carried) => TwStance::Carried,
-                Some(Stance::Dead) => TwStance::Dead,
-            },
-            is_own: unit.is_own,
-            is_ally: Some(unit.side()) == own_side,
-        }
+/// Leaves blank what [`Unpacked::draw`] fills in.
+fn unpack(unit: &Unit) -> TwUnit {
+    TwUnit {
+        id: unit.id().0,
+        radius_m: unit.get().map_or(0.0, |Body { radius_cm }| f32::from(radius_cm) / 100.0),
+        speed_m_per_s: unit.get().map_or(0.0, |Speed { cm_per_s }| f32::from(cm_per_s) / 100.0),
+        kind: row_of(unit.get().map(|Kind(kind)| kind)),
+        health: unit.get().map_or(0, |Health(points)| points),
+        max_health: unit.get().map_or(0, |MaxHealth(points)| points),
+        level: Level::of(unit.get()),
+        stance: match unit.get() {
+            None | Some(Stance::Standing) => TwStance::Standing,
+            Some(Stance::Flying(_)) => TwStance::Flying,
+            Some(Stance::Carried) => TwStance::Carried,
+            Some(Stance::Dead) => TwStance::Dead,
+        },
+        ..TwUnit::default()
     }
 }

@@ -4,7 +4,10 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
-use tickwright_client::{Client, Content, Event, data::SpaceDef};
+use tickwright_client::{
+    Client, Content, Event,
+    data::{OwnTable, SpaceDef},
+};
 use tickwright_net::ContentHash;
 
 use crate::{TwOf, result::Result};
@@ -52,7 +55,11 @@ pub(super) fn of_space(SpaceDef { name, map, view, is_instanced }: &SpaceDef) ->
 }
 
 pub(super) fn of_game(Content { game, schema, .. }: &Content) -> Value {
+    let rows_by_key = |table: &OwnTable| -> Value {
+        table.json_rows().map(|(key, row)| (key, serde_json::from_str::<Value>(row).unwrap_or_default())).collect()
+    };
     json!({
+        "tables": game.tables.own.iter().map(|(name, table)| (name, rows_by_key(table))).collect::<Value>(),
         "settings": game.settings,
         "levels": game.tables.levels,
         "point_values": game.tables.point_values,

@@ -50,7 +50,8 @@ pub enum TwOf {
     Member,
     /// With the id 0, the player's space, which has "shapes", "starts", "camps", "portals", "gates" and "marks".
     Space,
-    /// With the id 0, the game, which has "settings", "levels", "point_values" and "schema".
+    /// With the id 0, the game, which has "settings", "levels", "point_values", "schema", and its own
+    /// tables as "tables.TABLE.KEY.COLUMN".
     Game,
 }
 checked!(TwOf: Unit, Event, Kind, Skill, Buff, Group, Attribute, Member, Space, Game);
@@ -165,6 +166,23 @@ pub unsafe extern "C" fn tw_json(
         // SAFETY: the crate's contract for text and for arrays.
         let (path, out) = unsafe { (read_text(path, "path")?, Out::new(text, capacity)?) };
         follow(seat, of, id, path, |node| Ok(out.write_text(&node.json()?.to_string())))
+    })
+}
+
+/// Sends one of the game's own messages, by the name of its type and its fields as a JSON object.
+///
+/// It arrives once, and in order. One that is too long or too soon comes back as `TW_EVENT_KIND_REFUSED`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tw_send(client: TwClient, name: *const c_char, json: *const c_char) -> TwResult {
+    with_client(client, |client| {
+        // SAFETY: the crate's contract for text.
+        let (name, json) = unsafe { (read_text(name, "name")?, read_text(json, "json")?) };
+        let layout = content(client)?.schema.messages.iter().find(|layout| layout.name == name);
+        let layout = layout.ok_or_else(|| failure!(BadArgument, "the game has no message `{name}`"))?;
+        let json = serde_json::from_str(json).map_err(|error| failure!(BadArgument, "`json` is not JSON: {error}"))?;
+        let value = json::from_json(&json, &layout.shape, name)?;
+        client.send_value(name, &value).map_err(|why| failure!(BadArgument, "{why}"))?;
+        Ok(0)
     })
 }
 

@@ -1,0 +1,7 @@
+//! The usual command line, with the yard's own types.
+
+mod rules;
+
+fn main() -> std::process::ExitCode {
+    rules::app().run()
+}
