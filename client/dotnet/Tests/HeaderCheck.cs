@@ -1,0 +1,73 @@
+using System.Reflection;
+using System.Runtime.InteropServices;
+using System.Text.RegularExpressions;
+using Tickwright;
+
+/// <summary>
+/// Writes the package's structs, enums and imports as C, which compiles only if tickwright.h agrees with every size,
+/// offset, type and value, and has nothing more.
+/// </summary>
+internal static class HeaderCheck
+{
+    private const BindingFlags Fields = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
+
+    /// <summary>Any other type is its own name after `Tw`. These would collide with Unity's, Godot's or .NET's.</summary>
+    private static readonly Dictionary<string, string> Names = new()
+    {
+        ["Vec2"] = "TwVector", ["GameEvent"] = "TwEvent", ["Controls"] = "TwControl", ["MapBarrier"] = "TwBarrier",
+        ["Failure"] = "TwError", ["ConnectionState"] = "TwState",
+        ["Int32"] = "int32_t", ["UInt32"] = "uint32_t", ["UInt64"] = "uint64_t", ["Single"] = "float",
+        ["Double"] = "double", ["Boolean"] = "bool", ["Byte"] = "bool", ["Byte*"] = "char *",
+    };
+
+    public static void Write(string header, TextWriter output)
+    {
+        var package = typeof(Connection).Assembly;
+        var native = package.GetType("Tickwright.Native", throwOnError: true)!;
+        var types = package.GetTypes().Where(it => it.Namespace == "Tickwright" && it.IsValueType && !it.IsNested);
+        var lines = types.Where(it => it.Name is not ("Utf8" or "Subject"))
+            .SelectMany(it => it.IsEnum ? OfEnum(it) : OfStruct(it))
+            .Concat(native.GetMethods(BindingFlags.Static | BindingFlags.Public).Select(Prototype))
+            .Append(Assertion($"TW_ABI_VERSION == {native.GetField("AbiVersion")!.GetValue(null)}"));
+        var source = string.Join("\n", lines);
+
+        var declared = Regex.Matches(header, @"(?<=^TwResult )tw_\w+|(?<=^    )TW_\w+|(?<=^} )Tw\w+", RegexOptions.Multiline);
+        var lacking = declared.Select(it => it.Value).Where(name => !Regex.IsMatch(source, $@"\b{name}\b"));
+        // C# has no such thing as a pointer to const.
+        output.WriteLine("#include <stddef.h>\n#include <stdint.h>\n#define const\n#include \"tickwright.h\"");
+        output.WriteLine(string.Concat(lacking.Select(name => $"#error the package lacks {name}\n")) + source);
+    }
+
+    private static IEnumerable<string> OfEnum(Type type) =>
+        Enum.GetNames(type)
+            .Select(name => $"{Snake(InC(type) + name).ToUpperInvariant()} == {Convert.ToInt64(Enum.Parse(type, name))}")
+            .Append($"sizeof({InC(type)}) == {Marshal.SizeOf(Enum.GetUnderlyingType(type))}")
+            .Select(Assertion);
+
+    private static IEnumerable<string> OfStruct(Type type)
+    {
+        var (name, fields) = (InC(type), type.GetFields(Fields));
+        yield return Assertion($"sizeof({name}) == {Marshal.SizeOf(type)}");
+        foreach (var field in fields)
+        {
+            yield return Assertion($"offsetof({name}, {Snake(field.Name)}) == {Marshal.OffsetOf(type, field.Name)}");
+            yield return Assertion($"_Generic((({name} *)0)->{Snake(field.Name)}, {InC(field.FieldType)}: 1, default: 0)");
+        }
+        // A field that fits in the padding changes no size, but leaves this initialiser short.
+        var zeros = fields.Select(it => it.FieldType is { IsValueType: true, IsPrimitive: false, IsEnum: false } ? "{0}" : "0");
+        if (type.IsLayoutSequential) yield return $"{name} every_field_of_{name} = {{{string.Join(", ", zeros)}}};";
+    }
+
+    private static string Prototype(MethodInfo import)
+    {
+        var parameters = import.GetParameters().Select(it => InC(it.ParameterType)).DefaultIfEmpty("void");
+        return $"{InC(import.ReturnType)} {import.Name}({string.Join(", ", parameters)});";
+    }
+
+    private static string InC(Type type) =>
+        Names.GetValueOrDefault(type.Name) ?? (type.IsPointer ? $"{InC(type.GetElementType()!)} *" : $"Tw{type.Name}");
+
+    private static string Snake(string name) => Regex.Replace(name, "(?<=.)[A-Z]", "_$0").ToLowerInvariant();
+
+    private static string Assertion(string condition) => $"_Static_assert({condition}, \"{condition}\");";
+}

@@ -1,0 +1,3 @@
+using Tickwright;
+
+System.Console.WriteLine($"The package's native library says: {Refusal.Dead.ToText()}");

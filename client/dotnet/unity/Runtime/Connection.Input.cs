@@ -1,0 +1,51 @@
+namespace Tickwright
+{
+    // What the player does. An input holds until it is changed. A request arrives once, and a refusal is an event.
+    public sealed unsafe partial class Connection
+    {
+        /// <summary>Walks the way that a vector points, at full speed. Zero stops.</summary>
+        public void Walk(Vec2 direction) => Check(Native.tw_walk(Client, direction.X, direction.Y));
+
+        /// <summary>Walks straight to a point, and stops there or at what is in the way.</summary>
+        public void WalkTo(Vec2 pointM) => Check(Native.tw_walk_to(Client, pointM.X, pointM.Y));
+
+        /// <summary>Walks to a point by the shortest way round walls and barriers, and says whether there is one.</summary>
+        public bool GoTo(Vec2 pointM) => Check(Native.tw_go_to(Client, pointM.X, pointM.Y)) == 1;
+
+        /// <summary>Looks along an angle from +x towards +y.</summary>
+        public void Face(float radians) => Check(Native.tw_face(Client, radians));
+
+        /// <summary>Casts a skill, by its id. If the server refuses, an event says why.</summary>
+        public void Cast(int skill, Target target) => Check(Native.tw_cast(Client, skill, &target));
+
+        /// <summary>Casts a skill, by its name in the table.</summary>
+        public void Cast(string skill, Target target) => Cast(Check(FindRow(Of.Skill, skill)), target);
+
+        /// <summary>Moves the aim of a cast at a point or in a direction, which follows it until release.</summary>
+        public void Aim(Target target) => Check(Native.tw_aim(Client, &target));
+
+        /// <summary>Ends a wind-up or a channel.</summary>
+        public void Cancel() => Check(Native.tw_cancel(Client));
+
+        /// <summary>Says a line of up to 200 characters. A whisper or a group's line needs the name that it is to.</summary>
+        public void Say(Channel channel, string text, string? to = null)
+        {
+            using Utf8 toText = new(to), lineText = new(text);
+            fixed (byte* name = toText, line = lineText) Check(Native.tw_say(Client, channel, name, line));
+        }
+
+        /// <summary>Makes a request, with the name that it speaks of, if any.</summary>
+        public void Ask(Request request, string? name = null)
+        {
+            using var nameText = new Utf8(name);
+            fixed (byte* bytes = nameText) Check(Native.tw_request(Client, request, bytes));
+        }
+
+        /// <summary>Sends one of the game's own messages, given as JSON that fits the server's schema.</summary>
+        public void Send(string type, string json)
+        {
+            using Utf8 typeText = new(type), jsonText = new(json);
+            fixed (byte* name = typeText, value = jsonText) Check(Native.tw_send(Client, name, value));
+        }
+    }
+}

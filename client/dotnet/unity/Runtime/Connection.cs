@@ -1,0 +1,102 @@
+using System;
+
+namespace Tickwright
+{
+    /// <summary>
+    /// A player's connection to a server. In each frame, set the input, call <see cref="Update"/>, and read
+    /// <see cref="Events"/> and <see cref="Units"/>. Use it from one thread at a time, and dispose of it to leave.
+    /// </summary>
+    /// <remarks>A span that it gives is good until the next update. A frame allocates nothing.</remarks>
+    public sealed unsafe partial class Connection : IDisposable
+    {
+        private readonly ClientHandle handle;
+        private long updateCount;
+
+        private Connection(int client)
+        {
+            handle = new ClientHandle(client);
+            units = new ListBuffer<Unit>(256, (items, room) => Native.tw_units(Client, items, room));
+            events = new ListBuffer<GameEvent>(256, (items, room) => Native.tw_events(Client, items, room));
+            projectiles = new ListBuffer<Projectile>(64, (items, room) => Native.tw_projectiles(Client, items, room));
+            barriers = new ListBuffer<MapBarrier>(32, (items, room) => Native.tw_barriers(Client, items, room));
+            skills = new ListBuffer<Skill>(32, (items, room) => Native.tw_skills(Client, items, room));
+            route = new ListBuffer<Vec2>(64, (items, room) => Native.tw_route(Client, items, room));
+            buffs = new ListBuffer<Buff>(32, (items, room) => Native.tw_buffs(Client, bearer, items, room));
+        }
+
+        /// <summary>How far it had got at the last update.</summary>
+        public ConnectionState State { get; private set; }
+
+        /// <summary>How the link is doing.</summary>
+        public Link Link
+        {
+            get
+            {
+                Link link;
+                Check(Native.tw_link(Client, &link));
+                return link;
+            }
+        }
+
+        private int Client => handle.Client;
+
+        /// <summary>Begins to join as a guest, and returns at once. Each update takes it further.</summary>
+        /// <param name="server"><c>host:port</c>, or a URL where a proxy adds TLS.</param>
+        /// <param name="name">The character.</param>
+        /// <param name="secret">At least 8 bytes. The character belongs to the secret of its first login.</param>
+        /// <param name="transport">The kind of socket to keep to, if any.</param>
+        public static Connection JoinAsGuest(string server, string name, string secret, Transport transport = default) =>
+            Join(server, name, secret, null, transport);
+
+        /// <summary>Begins to join with a token from the game's backend, and returns at once.</summary>
+        /// <param name="token">As <c>POST /api/tokens</c> gave it.</param>
+        /// <param name="server">Where HTTP and WebSocket are to go, if not to the address in the token.</param>
+        /// <param name="transport">The kind of socket to keep to, if any.</param>
+        public static Connection JoinWithToken(string token, string? server = null, Transport transport = default) =>
+            Join(server, null, null, token ?? throw new ArgumentNullException(nameof(token)), transport);
+
+        /// <summary>Reads what has come, takes the steps that are due and sends them. It never blocks.</summary>
+        /// <exception cref="TickwrightException">Joining has failed, or the session is over.</exception>
+        public ConnectionState Update()
+        {
+            updateCount++;
+            return State = (ConnectionState)Check(Native.tw_update(Client));
+        }
+
+        /// <summary>Sets how long it goes on reconnecting before an update fails: 30 s, unless changed.</summary>
+        public void SetPatience(TimeSpan patience) =>
+            Check(Native.tw_set_patience(Client, (uint)Math.Clamp(patience.TotalMilliseconds, 0, uint.MaxValue)));
+
+        /// <summary>Leaves the game.</summary>
+        public void Dispose()
+        {
+            updateCount++;
+            handle.Dispose();
+        }
+
+        private static Connection Join(string? server, string? name, string? secret, string? token, Transport transport)
+        {
+            var version = Native.tw_abi_version();
+            if (version != Native.AbiVersion)
+            {
+                throw new TickwrightException(
+                    Failure.Internal, $"the native library has ABI {version}, but this package needs {Native.AbiVersion}");
+            }
+            using Utf8 serverText = new(server), nameText = new(name), secretText = new(secret), tokenText = new(token);
+            fixed (byte* at = serverText, who = nameText, proof = secretText, grant = tokenText)
+            {
+                var login = new Login { Server = at, Name = who, Secret = proof, Token = grant, Transport = transport };
+                return new Connection(Result.Check(Native.tw_join(&login)));
+            }
+        }
+
+        private int Check(int result) => CheckOptional(result) ?? Result.Check(result);
+
+        private int? CheckOptional(int result)
+        {
+            // Or the handle could be collected between giving its number and the call.
+            GC.KeepAlive(handle);
+            return Result.CheckOptional(result);
+        }
+    }
+}
