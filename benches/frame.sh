@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Times a client's frame from Rust, C and C#, one after another, with 100 bots walking in view.
+# A frame sets the input, updates, and reads every unit and event. It needs a C compiler and the .NET SDK.
+# Each waits for its next frame by spinning, and then by sleeping, after which the caches are cold.
+# Any arguments are options of `serve`.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+source benches/serve.sh
+source client/dotnet/rig.sh
+cargo rustc --quiet --release -p tickwright-ffi --crate-type cdylib
+cargo bench --quiet -p tickwright-client --bench frame --no-run
+cc -O2 -I client/ffi/include client/ffi/benches/frame.c -o target/release/frame-c -L target/release -ltickwright_ffi
+export LD_LIBRARY_PATH=$PWD/target/release
+
+serve "$@"
+start_bots 100 --seconds 3600 >/dev/null
+{
+    echo "from waiting units mean_us median_us p99_us"
+    for waiting in spin sleep; do
+        cargo bench --quiet -p tickwright-client --bench frame -- "$listen" "$waiting"
+        target/release/frame-c "$listen" "$waiting"
+        dotnet "$(program Bench)" "$listen" "$waiting"
+    done
+} | xargs printf '%-5s %8s %6s %8s %10s %8s\n' || status=$?
+kill "$bots"
+exit "${status:-0}"
