@@ -9,17 +9,19 @@ use std::{
 use tickwright::{
     data::{Game, Map, UnitRow},
     net::Content,
+    prelude::*,
     sim::Terrain,
 };
 
 use crate::{ROOT, pick};
 
 /// The first byte of an input says which of these the rest is.
-const FILES: [&str; 11] = [
+const FILES: [&str; 12] = [
     "ai.csv",
     "buffs.csv",
     "effects.csv",
     "levels.csv",
+    "relics.csv",
     "skills.csv",
     "tactics.csv",
     "units.csv",
@@ -31,6 +33,26 @@ const FILES: [&str; 11] = [
 /// Indexing a larger map is slow, and no more telling.
 const INDEXED_TILES_MAX: i32 = 10_000;
 
+const RELICS: &str = "id,price,weight,buffs,grade,at,is_rare\ncrown,-3,1.5,slowed rolling,fine,1 2,yes\n";
+
+/// A row of a game's own table.
+#[derive(Serialize, Deserialize)]
+struct Relic {
+    id: String,
+    price: i64,
+    weight: Option<f64>,
+    buffs: Vec<BuffName>,
+    grade: Grade,
+    at: (u8, f32),
+    is_rare: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Grade {
+    Plain,
+    Fine,
+}
+
 /// The built-in game on tiny maps, with the sample maps in a folder that it does not read.
 static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
     let (folder, samples) = (Path::new(ROOT).join("target/game"), Path::new(ROOT).join("samples"));
@@ -38,6 +60,7 @@ static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
         fs::create_dir_all(&folder)?;
         fs::remove_dir_all(&folder)?;
         Game::write_built_in(&folder)?;
+        fs::write(folder.join("relics.csv"), RELICS)?;
         for entry in fs::read_dir(folder.join("maps"))?.collect::<Result<Vec<_>, _>>()? {
             fs::remove_file(entry.path())?;
             fs::copy(samples.join("yard.map"), entry.path().with_extension("map"))?;
@@ -59,7 +82,7 @@ pub fn run(input: &[u8]) -> bool {
     fs::write(&path, bytes).expect("the file can be written");
     let game = match Map::is_map_file(&path) {
         true => links_only_samples(bytes).then(|| Map::load(&path).map(index)),
-        false => Some(Game::load(&FOLDER)),
+        false => Some(App::default().table::<Relic>("relics").effect("bless", |_: In<Performed>| {}).game_in(&FOLDER)),
     };
     fs::write(&path, original).expect("the file can be written");
     game.is_some_and(|game| game.map(send).map_err(|errors| errors.to_string()).is_ok())

@@ -7,10 +7,11 @@ use std::{
 };
 
 use tickwright::{
-    App, Server,
-    client::{Channel, Client, Endpoint, Request, Target, Vec2},
+    Server,
+    client::{Channel, Client, Endpoint, Request, Target},
     data::{Game, Map},
-    net::{Arrival, ClientId, Content, Inbox, Outbox, Ticket},
+    net::{Arrival, ClientId, Content, Inbox, Outbox},
+    prelude::*,
 };
 
 use crate::{ROOT, client, server_payloads, step};
@@ -38,8 +39,29 @@ pub struct Recording {
     pub client_steps: Vec<u8>,
 }
 
+/// A message that becomes a component for its sender's team.
+#[derive(Component, Default, Serialize, Deserialize)]
+pub struct Note {
+    text: String,
+    places: Vec<Option<IVec2>>,
+    weight: f32,
+}
+packed!(Note { text, places, weight });
+
+pub fn app() -> App {
+    let pin = |In(Sent { from, message }): In<Sent<Note>>, mut orders: Orders| {
+        orders.insert(from, message);
+        orders.enlist(UnitId(from.0 + 1), "readers");
+        orders.enlist(from, "readers");
+    };
+    App::default()
+        .replicate::<Note>(Audience::Team)
+        .message(pin)
+        .on(|In(Joined { unit, .. }): In<Joined>, mut orders: Orders| orders.insert(unit, Note::default()))
+}
+
 pub fn server() -> Server {
-    Server::new(&App::default(), GAME.clone(), 1, FIRST_TICK)
+    Server::new(&app(), GAME.clone(), 1, FIRST_TICK)
 }
 
 pub fn ticket(player: usize, unit: u8) -> Ticket {
@@ -93,10 +115,11 @@ pub fn act(client: &mut Client, action: u8) {
         return client.cast(skill, other.map_or(Target::Own, Target::Unit));
     }
     let direction = Vec2::from_angle(action.into());
-    match action % 4 {
+    match action % 5 {
         0 => client.walk(direction),
         1 => _ = client.go_to(12.0 + 6.0 * direction),
         2 => client.say(Channel::Nearby, "hello"),
+        3 => _ = client.send(&Note { text: "here".into(), places: vec![None, Some(IVec2::ONE)], weight: 0.5 }),
         _ => client.request(&Request::Invite(NAMES[1].into())),
     }
 }

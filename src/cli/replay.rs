@@ -85,7 +85,11 @@ pub(super) fn run(app: &App, Arguments { file, from, to, trace }: Arguments, out
     });
     output.print(&report, || {
         let speed = tick_count as f64 / f64::from(tick_hz) / started.elapsed().as_secs_f64();
-        let verdict = if first_difference.is_none() { "all match" } else { "the last differs" };
+        let verdict = match first_difference {
+            Some(_) => "the last differs",
+            None if pages.is_torn => "these match, but the rest is damaged",
+            None => "all match",
+        };
         let mut lines = vec![format!("{tick_count} ticks, at {speed:.0} times real time: {verdict}\n")];
         lines.extend(cost_table("system", systems, &[("whole tick", tick_ms)], tick_hz.into()));
         lines.push("\nThe slowest:".into());

@@ -186,6 +186,9 @@ fn a_recording_with_a_reload_replays_exactly_and_a_difference_is_named_by_its_ti
             eventually("it has played on", || (tick() > until).then_some(()));
         };
         wait_ticks(45);
+        let rival = HostOptions { record: options.record.clone(), ..on_free_ports() };
+        let refusal = Host::start(&app, Game::built_in(), &rival).err().unwrap();
+        assert!(format!("{refusal:#}").ends_with("another server is recording to it"), "{refusal:#}");
         let units = fs::read_to_string(game.join("units.csv")).unwrap();
         fs::write(game.join("units.csv"), units.replace("warrior,1200,100,15,6,", "warrior,900,100,15,8,")).unwrap();
         eventually("it has reloaded", || (get(host.console, "/api/tables")["edition"] == 1).then_some(()));
@@ -197,6 +200,13 @@ fn a_recording_with_a_reload_replays_exactly_and_a_difference_is_named_by_its_ti
         let report: Value = serde_json::from_str(&stdout).expect(&stderr);
         assert_eq!((&report["first_difference"], report["matches"] == true), (&first_difference, code == 0));
         assert!(report["ticks"].as_u64() >= Some(90) && report["systems"]["take_steps"]["max"].as_f64() > Some(0.0));
+
+        let bytes = fs::read(&recording).unwrap();
+        for (length, cause) in [(bytes.len() / 3, "is torn or damaged after tick"), (25, "is empty or damaged")] {
+            fs::write(&recording, &bytes[..length]).unwrap();
+            let (code, stdout, stderr) = run(&mut tickwright(&format!("replay {}", recording.display())));
+            assert!(code == 1 && stderr.contains(cause) && !stdout.contains("all match"), "{stdout}{stderr}");
+        }
     }
 }
 
