@@ -8,9 +8,10 @@ work=$(mktemp -d)
 servers=()
 trap 'kill "${servers[@]}" 2>/dev/null || true; wait; rm -r "$work"' EXIT
 
-# The targets of `cargo test`, so that what it has built is reused.
-cargo build --quiet --lib --bins --tests --examples
-export LD_LIBRARY_PATH=$PWD/target/debug DYLD_LIBRARY_PATH=$PWD/target/debug
+# The build of `cargo test` is reused. It leaves libraries in deps.
+cargo test --quiet --no-run
+libraries=$PWD/target/debug/deps
+export LD_LIBRARY_PATH=$libraries
 
 # Starts a server's program on the game in tests/yard, with any further options, and sets `listen` to its address.
 serve_yard() {
@@ -29,7 +30,7 @@ serve_yard() {
 compile() { "${CC:-cc}" -std=c11 -Wall -Wextra -Wpedantic -Werror -I client/ffi/include "$@"; }
 
 # Builds examples/duel.c as $work/duel.
-build_duel() { compile client/ffi/examples/duel.c -o "$work/duel" -L target/debug -ltickwright_ffi; }
+build_duel() { compile client/ffi/examples/duel.c -o "$work/duel" -L "$libraries" -ltickwright_ffi; }
 
 # Runs a command, unless it hangs.
 bounded() { timeout "$deadline_s" "$@"; }

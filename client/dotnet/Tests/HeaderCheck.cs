@@ -54,9 +54,14 @@ internal static class HeaderCheck
             yield return Assertion($"_Generic((({name} *)0)->{Snake(field.Name)}, {InC(field.FieldType)}: 1, default: 0)");
         }
         // A field that fits in the padding changes no size, but leaves this initialiser short.
-        var zeros = fields.Select(it => it.FieldType is { IsValueType: true, IsPrimitive: false, IsEnum: false } ? "{0}" : "0");
+        var zeros = fields.Select(it => Zero(it.FieldType));
         if (type.IsLayoutSequential) yield return $"{name} every_field_of_{name} = {{{string.Join(", ", zeros)}}};";
     }
+
+    private static string Zero(Type type) =>
+        type is { IsValueType: true, IsPrimitive: false, IsEnum: false }
+            ? $"{{.{Snake(type.GetFields(Fields)[0].Name)} = 0}}"
+            : "0";
 
     private static string Prototype(MethodInfo import)
     {
