@@ -5,12 +5,12 @@ import globals from "globals";
 const markupSinks = ["innerHTML", "outerHTML", "insertAdjacentHTML"];
 
 export default [
-  { ignores: ["target/"] },
+  { ignores: ["target/", "client/js/types/"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
-  { files: ["web/**"], languageOptions: { globals: globals.node } },
+  { files: ["web/**", "client/js/tools/**"], languageOptions: { globals: globals.node } },
   {
-    files: ["src/**/*.js"],
+    files: ["src/**/*.js", "client/js/{src,example}/**/*.js", "web/pages/*.js"],
     languageOptions: { globals: globals.browser },
     rules: {
       "no-restricted-properties": [

@@ -3,7 +3,9 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync } from "node:fs";
-import { join } from "node:path";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { extname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
 
@@ -38,5 +40,21 @@ export async function serve(program, options, { cwd, console = "127.0.0.1:0" }) 
     server.kill();
     return exited;
   };
-  return { address: JSON.parse(ready).console, state, stop };
+  return { address: JSON.parse(ready).console, listen: JSON.parse(ready).listen, state, stop };
+}
+
+/** Serves the npm package and the tests' pages from an origin of their own, as a developer's server would. */
+export async function servePages() {
+  const types = { ".html": "text/html", ".js": "text/javascript" };
+  // Isolation gives a page its finest clock.
+  const isolation = { "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" };
+  const server = createServer(async (request, response) => {
+    const { pathname } = new URL(request.url, "http://localhost");
+    const isShared = /^\/(client\/js|web\/pages)\//.test(pathname);
+    const body = isShared && (await readFile(join(import.meta.dirname, "..", pathname)).catch(() => undefined));
+    const type = types[extname(pathname)] ?? "application/octet-stream";
+    response.writeHead(body ? 200 : 404, { "content-type": type, ...isolation }).end(body || "");
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return { url: `http://localhost:${server.address().port}`, stop: () => server.close().closeAllConnections() };
 }

@@ -8,7 +8,10 @@
 //! The functions that are `unsafe` share one contract. A pointer is null, or else is valid for the whole call: text up
 //! to its zero byte, and an array for its `capacity`. No two overlap.
 #![expect(clippy::missing_safety_doc, reason = "the contract above is that of every function")]
-#![cfg_attr(not(feature = "connection"), allow(dead_code, reason = "nothing else opens a client"))]
+#![cfg_attr(
+    not(any(feature = "connection", target_family = "wasm")),
+    allow(dead_code, reason = "nothing else opens a client")
+)]
 
 #[macro_use]
 mod result;
@@ -19,6 +22,9 @@ mod enums;
 mod connection;
 mod events;
 mod handles;
+/// cbindgen:ignore
+#[cfg(any(target_family = "wasm", clippy))]
+mod hosted;
 mod input;
 mod login;
 mod lookup;

@@ -1,0 +1,318 @@
+// A player's view of the game, and their hand on it. No rule is here: each method asks the core.
+import * as abi from "./abi.js";
+import { numberOf } from "./core.js";
+import { TickwrightError } from "./error.js";
+
+/** @import { GameEvent } from "./events.js" */
+
+/**
+ * What a cast is pointed at. A skill takes what it can from it: a direction from a point, or a point from a unit.
+ * @typedef {{ unit: number } | { pointM: abi.Vector } | { direction: abi.Vector }} Target
+ */
+/** @typedef {"kind" | "skill" | "buff" | "group" | "attribute"} Table `kind` is `units.csv`, and `group` is `effects.csv`. */
+
+/** @type {import("./core.js").Layout<number>} */
+const ROW = { bytes: 4, read: (view, at) => view.getInt32(at, true) };
+/** @type {import("./core.js").Layout<boolean>} */
+const FLAG = { bytes: 1, read: (view, at) => view.getUint8(at) !== 0 };
+const OF_UNIT = numberOf(abi.Ofs, "unit");
+
+/**
+ * A player's connection, as `join` gives it. In each frame set the input, `update`, and read the events and units.
+ *
+ * Places are in metres, with x right and y down, and angles go from +x towards +y. As a unit 0 is none, and as a row -1.
+ */
+export class Game {
+  #core;
+  #client;
+  #pulse;
+  /** @type {GameEvent[]} */
+  #events = [];
+  /** @type {Map<string, any>} */
+  #rows = new Map();
+  #rowsEdition = 0;
+  #leaving = new AbortController();
+
+  /**
+   * @param {import("./host.js").Host} host
+   * @param {import("./pulse.js").Pulse} pulse
+   */
+  constructor({ core, client }, pulse) {
+    this.#core = core;
+    this.#client = client;
+    this.#pulse = pulse;
+    // A page that is only put aside may come back, and resume.
+    globalThis.addEventListener?.("pagehide", ({ persisted }) => persisted || this.leave(), this.#leaving);
+  }
+
+  /** Reads what has come, takes the steps that are due and sends them. It throws once the session is over. */
+  update() {
+    const { state, events } = this.#pulse.update();
+    this.#events = events;
+    return state;
+  }
+
+  /** Leaves the game. Closing the page does too. */
+  leave() {
+    if (this.#leaving.signal.aborted) return;
+    this.#leaving.abort();
+    try {
+      this.#core.call("tw_leave", this.#client);
+    } finally {
+      this.#pulse.stop(new TickwrightError("badHandle", "the player has left"));
+    }
+  }
+
+  /**
+   * Sets how long it goes on reconnecting before `update` throws: 30 s, unless changed.
+   * @param {number} patienceMs
+   */
+  setPatience(patienceMs) {
+    this.#core.call("tw_set_patience", this.#client, Math.max(0, Math.min(patienceMs, 2 ** 32 - 1)));
+  }
+
+  /**
+   * Walks the way that a vector points, at full speed, until told otherwise. Zero stops.
+   * @param {abi.Vector} direction
+   */
+  walk({ x, y }) {
+    this.#core.call("tw_walk", this.#client, x, y);
+  }
+
+  /**
+   * Walks straight to a point, and stops there or at what is in the way.
+   * @param {abi.Vector} pointM
+   */
+  walkTo({ x, y }) {
+    this.#core.call("tw_walk_to", this.#client, x, y);
+  }
+
+  /**
+   * Walks to a point by the shortest way round walls and barriers, and says whether there is one.
+   * @param {abi.Vector} pointM
+   */
+  goTo({ x, y }) {
+    return this.#core.call("tw_go_to", this.#client, x, y) === 1;
+  }
+
+  /**
+   * Looks along an angle.
+   * @param {number} radians
+   */
+  face(radians) {
+    this.#core.call("tw_face", this.#client, radians);
+  }
+
+  /**
+   * Casts a skill. If the server refuses, an event says why.
+   * @param {number | string} skill Its row, or its name.
+   * @param {Target} [target] By default the player's own unit, or the way that it faces.
+   */
+  cast(skill, target) {
+    const row = typeof skill === "string" ? this.find("skill", skill) : skill;
+    if (row === undefined) throw new TickwrightError("badArgument", `no skill is called \`${skill}\``);
+    this.#core.call("tw_cast", this.#client, row, this.#lendTarget(target));
+  }
+
+  /**
+   * Moves the aim of a cast at a point or in a direction, which follows it until release.
+   * @param {Target} target
+   */
+  aim(target) {
+    this.#core.call("tw_aim", this.#client, this.#lendTarget(target));
+  }
+
+  /** Ends a wind-up or a channel. */
+  cancel() {
+    this.#core.call("tw_cancel", this.#client);
+  }
+
+  /**
+   * Says a line of up to 200 characters. It comes back to the speaker too.
+   * @param {string} text
+   * @param {abi.Channel} [channel]
+   * @param {string} [to] The character to whisper to, or the group.
+   */
+  say(text, channel = "nearby", to = "") {
+    this.#core.call("tw_say", this.#client, numberOf(abi.Channels, channel), String(to), String(text));
+  }
+
+  /**
+   * Asks for a change to the party, to spend a point, or to let go of a mount.
+   * @param {abi.Request} request
+   * @param {string} [name] Of the character or the attribute.
+   */
+  ask(request, name = "") {
+    this.#core.call("tw_request", this.#client, numberOf(abi.Requests, request), String(name));
+  }
+
+  /**
+   * Sends one of the game's own messages.
+   * @param {string} name Its type in the server's schema.
+   * @param {unknown} value
+   */
+  send(name, value) {
+    this.#core.call("tw_send", this.#client, String(name), JSON.stringify(value ?? null));
+  }
+
+  /** What happened between the last update and the one before it, in order. */
+  events() {
+    return this.#events;
+  }
+
+  /** Every unit in view, as it should be drawn: the player's own, and then the others in no order. */
+  units() {
+    return this.#core.readList(abi.UnitLayout, "tw_units", this.#client);
+  }
+
+  /**
+   * One unit, if it is in view.
+   * @param {number} id
+   */
+  unit(id) {
+    return this.#core.readOne(abi.UnitLayout, "tw_unit", this.#client, BigInt(id));
+  }
+
+  /**
+   * The name of a unit in view, if it has one.
+   * @param {number} unit
+   */
+  nameOf(unit) {
+    return this.#core.readText("tw_name", this.#client, OF_UNIT, BigInt(unit));
+  }
+
+  /**
+   * A unit's buffs, the oldest first.
+   * @param {number} unit
+   */
+  buffsOf(unit) {
+    return this.#core.readList(abi.BuffLayout, "tw_buffs", this.#client, BigInt(unit));
+  }
+
+  /**
+   * Any component of a unit, the game's own among them, by the server's schema. It is undefined if the unit lacks it.
+   * @param {number} unit
+   * @param {string} [path] Such as "Stamina" or "Stamina.points". Without it, all of them.
+   */
+  componentOf(unit, path = "") {
+    return this.#readJson("unit", unit, path);
+  }
+
+  /** The player's own state, while they have a unit. */
+  player() {
+    return this.#core.readOne(abi.PlayerLayout, "tw_player", this.#client);
+  }
+
+  /** The player's skills in the designer's order, with their predicted cooldowns. */
+  skills() {
+    return this.#core.readList(abi.SkillLayout, "tw_skills", this.#client);
+  }
+
+  /** The names of the player's party, the leader's first. */
+  party() {
+    const of = numberOf(abi.Ofs, "member");
+    const length = this.player()?.partySize ?? 0;
+    return Array.from({ length }, (_, place) => this.#core.readText("tw_name", this.#client, of, BigInt(place)) ?? "");
+  }
+
+  /** The corners that are left of the way that `goTo` found. */
+  route() {
+    return this.#core.readList(abi.VectorLayout, "tw_route", this.#client);
+  }
+
+  /** The projectiles in flight, as they should be drawn. */
+  projectiles() {
+    return this.#core.readList(abi.ProjectileLayout, "tw_projectiles", this.#client);
+  }
+
+  /** The closed gates and raised walls in view. */
+  barriers() {
+    return this.#core.readList(abi.BarrierLayout, "tw_barriers", this.#client);
+  }
+
+  /** The extent of the map, while the player is in a space. */
+  map() {
+    return this.#core.readOne(abi.MapLayout, "tw_map", this.#client);
+  }
+
+  /** Every face of the map's walls. It is too slow for each frame: read it again after `changedSpace`. */
+  walls() {
+    return this.#core.readList(abi.WallLayout, "tw_walls", this.#client);
+  }
+
+  /** For each tile, row by row, whether its centre is in a wall. It is too slow for each frame. */
+  tiles() {
+    return this.#core.readList(FLAG, "tw_tiles", this.#client);
+  }
+
+  /**
+   * The player's space: its `name`, `shapes`, `starts`, `camps`, `portals`, `gates` and `marks`.
+   * @param {string} [path] One part of it, such as "portals.0".
+   */
+  space(path = "") {
+    return this.#readJson("space", 0, path);
+  }
+
+  /**
+   * The game's `settings`, `levels`, `point_values` and `schema`.
+   * @param {string} [path] One part of them, such as "settings.tick_hz".
+   */
+  rules(path = "") {
+    return this.#readJson("game", 0, path);
+  }
+
+  /**
+   * The row of a table that has this name.
+   * @param {Table} table
+   * @param {string} name
+   */
+  find(table, name) {
+    return this.#core.find("tw_find", this.#client, numberOf(abi.Ofs, table), String(name));
+  }
+
+  /**
+   * The rows of a table, in order of name.
+   * @param {Table} table
+   */
+  rows(table) {
+    return this.#core.readList(ROW, "tw_rows", this.#client, numberOf(abi.Ofs, table));
+  }
+
+  /**
+   * A row's cells, with its name as `id` and the designer's own columns under `client`. It follows the server's reloads.
+   * @param {Table} table
+   * @param {number} row
+   */
+  row(table, row) {
+    const { edition } = this.link();
+    if (edition !== this.#rowsEdition) [this.#rows, this.#rowsEdition] = [new Map(), edition];
+    const key = `${table} ${row}`;
+    if (!this.#rows.has(key)) this.#rows.set(key, this.#readJson(table, row, ""));
+    return this.#rows.get(key);
+  }
+
+  /** How the link is doing. */
+  link() {
+    return /** @type {abi.Link} */ (this.#core.readOne(abi.LinkLayout, "tw_link", this.#client));
+  }
+
+  /**
+   * @param {abi.Of} of
+   * @param {number} id
+   * @param {string} path
+   * @returns {any}
+   */
+  #readJson(of, id, path) {
+    const json = this.#core.readText("tw_json", this.#client, numberOf(abi.Ofs, of), BigInt(id), String(path));
+    return json === undefined ? undefined : JSON.parse(json);
+  }
+
+  /** @param {{ unit?: number, pointM?: abi.Vector, direction?: abi.Vector }} [target] */
+  #lendTarget(target) {
+    const { unit, pointM, direction } = target ?? {};
+    const word = unit !== undefined ? "unit" : pointM ? "point" : direction ? "direction" : "own";
+    if (target && word === "own") throw new TickwrightError("badArgument", "a target has `unit`, `pointM` or `direction`");
+    const [kind, vector] = [numberOf(abi.TargetKinds, word), pointM ?? direction ?? { x: 0, y: 0 }];
+    return this.#core.lendStruct(abi.TargetLayout, { kind, unit: unit ?? 0, vector });
+  }
+}

@@ -1,0 +1,119 @@
+// The clock, fetch and WebSocket, lent to the core. It decides what to ask for and when; this only runs the errands.
+import { LoginLayout } from "./abi.js";
+import { Core } from "./core.js";
+
+/** Past this the socket is behind, and inputs are dropped: the next packet repeats those that matter. */
+const UNSENT_BYTES_MAX = 4096;
+/** More than wait for any one frame. */
+const ARRIVALS_MAX = 1024;
+/** A browser tells a page no more than that something failed. */
+const HINT = "it may be down, or may take no pages from this origin";
+
+/** A client's core, joined to the outside. */
+export class Host {
+  /** @type {Core} */
+  core = /** @type {any} */ (undefined);
+  /** The core's handle. */
+  client = 0;
+  /** Called whenever something has come. */
+  onArrival = () => {};
+  /** @type {WebSocket | undefined} */
+  #socket;
+  /** @type {(() => void)[]} Each hands the core one thing, so that nothing changes between updates. */
+  #arrivals = [];
+  #closing = new AbortController();
+
+  /**
+   * @param {WebAssembly.Module} module
+   * @param {{ server?: string, name?: string, secret?: string, token?: string }} login
+   */
+  static async join(module, login) {
+    const host = new Host();
+    const core = (host.core = new Core(await WebAssembly.instantiate(module, { host: host.#imports() })));
+    const [server, name, secret, token] = [login.server, login.name, login.secret, login.token].map(core.lendText, core);
+    host.client = core.call("tw_host_join", core.lendStruct(LoginLayout, { server, name, secret, token, transport: 0 }));
+    return host;
+  }
+
+  /** Hands the core what has come. */
+  deliver() {
+    for (const handOver of this.#arrivals.splice(0)) handOver();
+  }
+
+  close() {
+    this.#closing.abort();
+    this.#closeSocket();
+    this.#arrivals = [];
+  }
+
+  /** @returns {Record<string, (...values: number[]) => number | void>} */
+  #imports() {
+    return {
+      now_us: () => Math.floor(performance.now() * 1000),
+      open_socket: (url, length) => this.#openSocket(this.core.textAt(url, length)),
+      send: (datagram, length) => {
+        if (this.#socket?.readyState === WebSocket.OPEN && this.#socket.bufferedAmount < UNSENT_BYTES_MAX) {
+          this.#socket.send(this.core.bytesAt(datagram, length));
+        }
+      },
+      fetch: (number, url, urlLength, body, length, timeoutMs) => {
+        const request = body === 0 ? {} : { method: "POST", body: this.core.bytesAt(body, length).slice() };
+        this.#fetch(number, this.core.textAt(url, urlLength), request, timeoutMs);
+      },
+    };
+  }
+
+  /** @param {() => void} handOver */
+  #arrive(handOver) {
+    if (this.#closing.signal.aborted) return;
+    this.#arrivals.push(handOver);
+    // An errand may fail at once, and the core cannot be called from within itself.
+    queueMicrotask(this.onArrival);
+  }
+
+  /**
+   * @param {number} number
+   * @param {string} url
+   * @param {RequestInit} request
+   * @param {number} timeoutMs
+   */
+  async #fetch(number, url, request, timeoutMs) {
+    /** @type {(status: number, body: Uint8Array) => void} */
+    const answer = (status, body) =>
+      this.#arrive(() => this.core.call("tw_host_answer", this.client, number, status, this.core.lendBytes(body), body.length));
+    try {
+      const signal = AbortSignal.any([this.#closing.signal, AbortSignal.timeout(timeoutMs)]);
+      const response = await fetch(url, { ...request, credentials: "omit", signal });
+      answer(response.status, new Uint8Array(await response.arrayBuffer()));
+    } catch (error) {
+      answer(0, new TextEncoder().encode(error instanceof TypeError ? HINT : String(error)));
+    }
+  }
+
+  /** @param {string} url */
+  #openSocket(url) {
+    /** @param {unknown} cause */
+    const lose = (cause) =>
+      this.#arrive(() => this.core.call("tw_host_lose_socket", this.client, `cannot reach ${url}: ${cause}`));
+    this.#closeSocket();
+    try {
+      this.#socket = new WebSocket(url);
+    } catch (error) {
+      return lose(error);
+    }
+    this.#socket.binaryType = "arraybuffer";
+    this.#socket.onclose = () => lose(HINT);
+    this.#socket.onmessage = ({ data }) => {
+      if (typeof data === "string" || this.#arrivals.length >= ARRIVALS_MAX) return;
+      const bytes = new Uint8Array(data);
+      this.#arrive(() => this.core.call("tw_host_receive", this.client, this.core.lendBytes(bytes), bytes.length));
+    };
+  }
+
+  #closeSocket() {
+    if (!this.#socket) return;
+    this.#socket.onclose = this.#socket.onmessage = null;
+    this.#socket.close();
+    this.#socket = undefined;
+  }
+}

@@ -1,0 +1,16 @@
+// Prints a row for benches/frame.sh: what a frame costs from JavaScript, in Chromium, on a server that is running.
+//
+//     node web/frame-bench.js SERVER
+import { launchBrowser, servePages } from "./rig.js";
+
+const [browser, pages] = await Promise.all([launchBrowser(), servePages()]);
+try {
+  const page = await browser.newPage();
+  await page.goto(`${pages.url}/web/pages/blank.html`);
+  const time = async (server) => (await import("./frame.js")).timeFrames(server);
+  const { units, us } = await page.evaluate(time, process.argv[2]);
+  console.log("JS", units.toFixed(0), ...us.map((it) => it.toFixed(1)));
+} finally {
+  pages.stop();
+  await browser.close();
+}
