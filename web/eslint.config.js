@@ -9,6 +9,8 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["web/**", "client/js/tools/**"], languageOptions: { globals: globals.node } },
+  // What it has a page evaluate is written in it.
+  { files: ["web/client.test.js"], languageOptions: { globals: globals.browser } },
   {
     files: ["src/**/*.js", "client/js/{src,example}/**/*.js", "web/pages/*.js"],
     languageOptions: { globals: globals.browser },

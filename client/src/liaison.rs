@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// How long the first handshake waits for an answer over UDP, which is twenty requests, before it tries WebSocket.
-const UDP_SILENCE_MAX: Duration = Duration::from_secs(2);
+const FIRST_ANSWER_WAIT: Duration = Duration::from_secs(2);
 const DOWNLOAD_RETRY_PAUSE: Duration = Duration::from_millis(500);
 
 /// A player's connection, for a host that does its own I/O. It dereferences to the [`Client`].
@@ -51,6 +51,8 @@ enum SocketState {
     /// The host has yet to be told to open it.
     Due,
     OpenedAt(Duration),
+    /// It has been open for a while, and the first token has had no answer.
+    Ignored,
     Lost,
 }
 
@@ -112,9 +114,11 @@ impl Liaison {
     /// Hears that the newest socket could not be opened, or has closed. `cause` may end up in an error.
     pub fn lose_socket(&mut self, cause: &str) {
         let Stage::Admitted(client) = &self.stage else { return };
-        if !matches!(self.socket, SocketState::OpenedAt(_)) {
-            return;
-        }
+        let hint = match self.socket {
+            SocketState::Due | SocketState::Lost => return,
+            SocketState::OpenedAt(_) => "",
+            SocketState::Ignored => "; or else the token is used or too old",
+        };
         let had_trouble = self.socket_trouble.replace(cause.into()).is_some();
         self.socket = SocketState::Lost;
         // Later on, silence leads to a new token and a new socket.
@@ -122,7 +126,7 @@ impl Liaison {
             if self.may_switch && !had_trouble {
                 self.switch_transport();
             } else {
-                self.end(Error::Unreachable(cause.into()));
+                self.end(Error::Unreachable(format!("{cause}{hint}")));
             }
         }
     }
@@ -132,8 +136,11 @@ impl Liaison {
         if self.ending.is_some() {
             return None;
         }
-        if self.is_udp_blocked(now) {
-            self.switch_transport();
+        if self.is_ignored(now) {
+            self.socket = SocketState::Ignored;
+            if self.may_switch && self.transport == Transport::Udp && self.socket_trouble.is_none() {
+                self.switch_transport();
+            }
         }
         let wish = match &mut self.stage {
             Stage::LoggingIn(_) => Wish::Guest(self.guest.take()?),
@@ -171,10 +178,11 @@ impl Liaison {
                 send(datagram);
             }
         });
-        outcome.map_err(|error| match (error, &self.socket_trouble) {
+        self.ending = outcome.err().map(|error| match (error, &self.socket_trouble) {
             (Error::Unreachable(why), Some(trouble)) => Error::Unreachable(format!("{why}; {trouble}")),
             (error, _) => error,
-        })
+        });
+        self.ending.clone().map_or(Ok(()), Err)
     }
 
     /// Tells the server that the player has left, so that it need not wait for the timeout.
@@ -228,13 +236,11 @@ impl Liaison {
         }
     }
 
-    fn is_udp_blocked(&self, now: Duration) -> bool {
+    fn is_ignored(&self, now: Duration) -> bool {
         let (Stage::Admitted(client), SocketState::OpenedAt(opened_at)) = (&self.stage, self.socket) else {
             return false;
         };
-        let is_first_try = client.resume_count() == 0 && self.socket_trouble.is_none();
-        let is_silent = client.is_unanswered() && now >= opened_at + UDP_SILENCE_MAX;
-        self.may_switch && self.transport == Transport::Udp && is_first_try && is_silent
+        client.resume_count() == 0 && client.is_unanswered() && now >= opened_at + FIRST_ANSWER_WAIT
     }
 
     fn switch_transport(&mut self) {

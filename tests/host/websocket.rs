@@ -84,6 +84,7 @@ fn players_by_either_transport_see_each_other_are_counted_and_hear_of_the_shutdo
         (get(host.console, "/api/status")["connections"] == json!({ "udp": 1, "websocket": 1 })).then_some(())
     });
     host.stop().unwrap();
+    ada.set_patience(Duration::ZERO);
     let ending = eventually("ada is told", || ada.update().err());
     assert_eq!(ending, Error::Refused("the server is shutting down".into()));
 }
@@ -122,6 +123,16 @@ fn a_websocket_that_cannot_be_opened_is_named() {
         let error = Connection::join(login.only(Transport::WebSocket)).err().unwrap().to_string();
         assert!(error.starts_with(&format!("cannot reach {url}://{address}/play: ")), "{error}");
     }
+}
+
+#[test]
+fn a_token_that_has_been_spent_is_no_good_on_a_websocket() {
+    let host = start(&on_free_ports());
+    let (_, grant) = request(host.console, "/api/tokens", &[], Some(r#"{"name":"ada"}"#));
+    let join = |transport| Connection::join(Login::token(grant["token"].as_str().unwrap()).unwrap().only(transport));
+    let _ada = join(Transport::Udp).unwrap();
+    let error = join(Transport::WebSocket).err().unwrap().to_string();
+    assert!(error.contains("the token is used or too old"), "{error}");
 }
 
 #[test]

@@ -2,8 +2,9 @@
 
 use std::{
     collections::VecDeque,
+    future::poll_fn,
     io,
-    pin::Pin,
+    pin::{Pin, pin},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
     task::{Context, Poll, Wake, Waker},
 };
@@ -12,6 +13,7 @@ use socket2::SockRef;
 use tokio::{
     io::{AsyncRead, Interest, ReadBuf},
     net::TcpStream,
+    task::coop::unconstrained,
 };
 
 use crate::WebSocketId;
@@ -80,8 +82,11 @@ impl io::Read for Wire {
         }
         let mut buffer = ReadBuf::new(buffer);
         // Unlike `try_read`, this knows from a short read that there is no more, which halves the system calls.
-        let read = Pin::new(&mut self.stream).poll_read(&mut Context::from_waker(&self.bell), &mut buffer);
-        let Poll::Ready(outcome) = read else { return Err(io::ErrorKind::WouldBlock.into()) };
+        let read = poll_fn(|context| Pin::new(&mut self.stream).poll_read(context, &mut buffer));
+        // The thread takes its own turns. Under tokio's budget, every waiting socket would be visited in each.
+        let Poll::Ready(outcome) = pin!(unconstrained(read)).poll(&mut Context::from_waker(&self.bell)) else {
+            return Err(io::ErrorKind::WouldBlock.into());
+        };
         self.bytes_this_second += buffer.filled().len();
         outcome.map(|()| buffer.filled().len())
     }
