@@ -19,7 +19,7 @@ import { numberOf } from "./core.js";
  *   | { type: "chat", channel: abi.Channel, from: string, text: string, group?: string }
  *   | { type: "invited", from: string }
  *   | { type: "refused" | "waiting", text: string }
- *   | { type: "custom" | "message", name: string, value: any }
+ *   | { type: "custom", name: string, value: any }
  * )} GameEvent
  */
 
@@ -86,8 +86,7 @@ function readWords({ core, client }, event, index) {
       return { text: read("tw_text", "Refused") };
     case "waiting":
       return { text: read("tw_text", "Waiting") };
-    case "custom":
-    case "message": {
+    case "custom": {
       const name = read("tw_name") ?? "";
       return { name, value: JSON.parse(read("tw_json", name) ?? "null") };
     }

@@ -254,7 +254,7 @@ export class Game {
   }
 
   /**
-   * The game's `settings`, `levels`, `point_values` and `schema`.
+   * The game's `settings`, `levels`, `point_values`, `schema`, and its own `tables`.
    * @param {string} [path] One part of them, such as "settings.tick_hz".
    */
   rules(path = "") {
