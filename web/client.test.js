@@ -30,10 +30,11 @@ after(async () => {
   rmSync(directory, { recursive: true });
 });
 
-/** A test with a server and a page of its own. `play` runs a function in the page, on `Player` and the server's address. */
+/** A test with a server and a page of its own. `play` runs a function in the page. */
 function pageTest(name, body, { program = "tickwright", game = () => YARD } = {}) {
   test(name, { timeout: DEADLINE_MS }, async (t) => {
-    const server = await serve(programs[program], [game()], { cwd: directory });
+    const folder = game();
+    const server = await serve(programs[program], [folder], { cwd: directory });
     const page = await browser.newPage();
     t.after(() => Promise.all([page.close(), server.stop()]));
     const errors = [];
@@ -41,7 +42,7 @@ function pageTest(name, body, { program = "tickwright", game = () => YARD } = {}
     await page.goto(`${pages.url}/web/pages/blank.html`);
     const Player = await page.evaluateHandle(async () => (await import("./player.js")).Player);
     const play = (script, more) => page.evaluate(script, { Player, server: server.listen, ...more });
-    await body({ play, page, server, signal: t.signal });
+    await body({ play, page, server, folder, signal: t.signal });
     assert.deepEqual(errors, []);
   });
 }
@@ -62,10 +63,15 @@ pageTest("a page, C and C# each walk along a wall with no correction, and freeze
   assert.match(csharp.stdout, /no correction\r?\ncsharp froze page, and was frozen/);
 });
 
+function copyOf(game) {
+  const folder = mkdtempSync(join(directory, "game-"));
+  cpSync(game, folder, { recursive: true });
+  return folder;
+}
+
 /** The yard, with a charge. */
 function tiltyard() {
-  const folder = mkdtempSync(join(directory, "game-"));
-  cpSync(YARD, folder, { recursive: true });
+  const folder = copyOf(YARD);
   const tables = {
     units: "id,health,speed_mps,radius_m,skills\nmage,800,6,0.4,frostbolt charge\n",
     skills: "id,aim,range_m,cast_ms,cooldown_ms\nfrostbolt,enemy,30,100,2000\ncharge,enemy,30,,2000\n",
@@ -93,7 +99,10 @@ pageTest(
       // Both head for one spot, and jostle there, until she is frozen in her stride.
       const spotM = { x: 3.3, y: 9.7 };
       for (const player of [ada, bob]) player.game.walkTo(spotM);
-      await ada.until(() => ada.game.face(ada.own.predictedM.x) ?? (gapM(spotM) < 1 && gapM(bob.own.confirmedM) < 0.85));
+      await ada.until(() => {
+        ada.game.face(ada.own.predictedM.x);
+        return gapM(spotM) < 1 && gapM(bob.own.confirmedM) < 0.85;
+      });
       ada.game.walk({ x: 0.3, y: -0.7 });
       await Promise.all([bob.freeze("ada"), ada.beFrozen()]);
       await ada.until(() => ada.own.confirmedM.y < 1.45 && ada.game.buffsOf(ada.own.unit).length === 0);
@@ -154,6 +163,46 @@ pageTest("a page reads the map, tables, skills and buffs, and talks and makes a 
     absent: [undefined, undefined, []],
   });
 });
+
+pageTest(
+  "a game's own messages, events, components and tables cross by the server's schema",
+  async ({ play }) => {
+    const deposit = { coins: -7, motto: "på vakt", keys: [3, 2 ** 40], charm: { luck: 0.5, is_cursed: true } };
+    const seen = await play(
+      async ({ Player, server, deposit }) => {
+        const ada = await Player.join(server, "ada");
+        const [game, { unit }] = [ada.game, ada.own];
+        game.send("Deposit", deposit);
+        const { name, value } = await ada.hear("custom");
+        const satchel = await ada.until(() => game.componentOf(unit, "Satchel"));
+        const parts = [game.componentOf(unit, "Satchel.keys.0"), game.rules("tables.bridges.north.toll")];
+        return [name, value.coins, value.unit === unit, satchel, parts];
+      },
+      { deposit },
+    );
+    assert.deepEqual(seen, ["Receipt", -7, true, deposit, [3, 3]]);
+  },
+  { program: "yard" },
+);
+
+pageTest(
+  "a page reads a large map whole, and its rows follow a reload",
+  async ({ play, page, folder }) => {
+    const path = join(folder, "skills.csv");
+    const rename = () => writeFileSync(path, readFileSync(path, "utf8").replace("Frostbolt", "Icicle"));
+    await page.exposeFunction("rename", rename);
+    const [tileCount, { columns, rows }] = await play(async ({ Player, server }) => {
+      const ada = await Player.join(server, "ada");
+      const shownName = () => ada.game.row("skill", ada.game.find("skill", "frostbolt")).client.name;
+      await ada.until(() => shownName() === "Frostbolt");
+      await globalThis.rename();
+      await ada.until(() => shownName() === "Icicle");
+      return [ada.game.tiles().length, ada.game.map()];
+    });
+    assert.ok(tileCount === columns * rows && tileCount >= 16 << 10, `${tileCount} tiles`);
+  },
+  { game: () => copyOf(join(ROOT, "assets/game")) },
+);
 
 pageTest("a page gets back in when its socket is cut, and stays in while it draws no frames", async ({ play }) => {
   const outcome = await play(async ({ Player, server }) => {

@@ -48,8 +48,10 @@ export function recordNextInstance(login) {
 function readFrame(exports, client, answer) {
   const item = (layout, index) => layout.read(new DataView(exports.memory.buffer), answer + index * layout.bytes);
   const one = (name, layout) => (exports[name](client, answer) < 0 ? null : item(layout, 0));
-  const list = (name, layout) =>
-    Array.from({ length: exports[name](client, answer, ANSWER_BYTES / layout.bytes) }, (_, index) => item(layout, index));
+  const list = (name, layout) => {
+    const length = exports[name](client, answer, ANSWER_BYTES / layout.bytes);
+    return Array.from({ length }, (_, index) => item(layout, index));
+  };
   const place = ({ x, y }) => bitsOf(x, y);
   const player = one("tw_player", abi.PlayerLayout);
   const units = list("tw_units", abi.UnitLayout).sort((a, b) => a.id - b.id);

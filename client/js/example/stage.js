@@ -65,7 +65,8 @@ export class Stage {
       // The player's own unit enters anew with each space.
       if (event.type === "entered" && event.unit === own) this.#walls = game.walls();
       if (event.type === "castRefused") this.#remarks.push({ unit: own ?? 0, text: event.text, atMs });
-      if (event.type === "hit") this.#remarks.push({ unit: event.to, text: `${event.isHeal ? "+" : "-"}${event.amount}`, atMs });
+      if (event.type !== "hit") continue;
+      this.#remarks.push({ unit: event.to, text: `${event.isHeal ? "+" : "-"}${event.amount}`, atMs });
     }
   }
 

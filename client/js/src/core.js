@@ -10,7 +10,7 @@ import { TickwrightError } from "./error.js";
 
 /** It holds 250 units, and grows for more. */
 const FIRST_ANSWER_BYTES = 16 << 10;
-const [encoder, decoder] = [new TextEncoder(), new TextDecoder()];
+const [encoder, decoder] = [new TextEncoder(), new TextDecoder("utf-8", { ignoreBOM: true })];
 
 /** One instance of the WebAssembly. */
 export class Core {

@@ -9,7 +9,10 @@ import { TickwrightError } from "./error.js";
  * What a cast is pointed at. A skill takes what it can from it: a direction from a point, or a point from a unit.
  * @typedef {{ unit: number } | { pointM: abi.Vector } | { direction: abi.Vector }} Target
  */
-/** @typedef {"kind" | "skill" | "buff" | "group" | "attribute"} Table `kind` is `units.csv`, and `group` is `effects.csv`. */
+/**
+ * `kind` is the `units` table, and `group` is `effects`.
+ * @typedef {"kind" | "skill" | "buff" | "group" | "attribute"} Table
+ */
 
 /** @type {import("./core.js").Layout<number>} */
 const ROW = { bytes: 4, read: (view, at) => view.getInt32(at, true) };
@@ -20,7 +23,7 @@ const OF_UNIT = numberOf(abi.Ofs, "unit");
 /**
  * A player's connection, as `join` gives it. In each frame set the input, `update`, and read the events and units.
  *
- * Places are in metres, with x right and y down, and angles go from +x towards +y. As a unit 0 is none, and as a row -1.
+ * Places are in metres, with x right and y down, and angles go from +x towards +y. No unit is 0, and no row -1.
  */
 export class Game {
   #core;
@@ -31,18 +34,18 @@ export class Game {
   /** @type {Map<string, any>} */
   #rows = new Map();
   #rowsEdition = 0;
-  #leaving = new AbortController();
+  #hasLeft = false;
 
   /**
    * @param {import("./host.js").Host} host
    * @param {import("./pulse.js").Pulse} pulse
    */
-  constructor({ core, client }, pulse) {
+  constructor({ core, client, signal }, pulse) {
     this.#core = core;
     this.#client = client;
     this.#pulse = pulse;
     // A page that is only put aside may come back, and resume.
-    globalThis.addEventListener?.("pagehide", ({ persisted }) => persisted || this.leave(), this.#leaving);
+    globalThis.addEventListener?.("pagehide", ({ persisted }) => persisted || this.leave(), { signal });
   }
 
   /** Reads what has come, takes the steps that are due and sends them. It throws once the session is over. */
@@ -54,8 +57,8 @@ export class Game {
 
   /** Leaves the game. Closing the page does too. */
   leave() {
-    if (this.#leaving.signal.aborted) return;
-    this.#leaving.abort();
+    if (this.#hasLeft) return;
+    this.#hasLeft = true;
     try {
       this.#core.call("tw_leave", this.#client);
     } finally {
@@ -279,7 +282,7 @@ export class Game {
   }
 
   /**
-   * A row's cells, with its name as `id` and the designer's own columns under `client`. It follows the server's reloads.
+   * A row's cells, with its name as `id` and the designer's own columns under `client`. It follows reloads.
    * @param {Table} table
    * @param {number} row
    */
@@ -311,7 +314,9 @@ export class Game {
   #lendTarget(target) {
     const { unit, pointM, direction } = target ?? {};
     const word = unit !== undefined ? "unit" : pointM ? "point" : direction ? "direction" : "own";
-    if (target && word === "own") throw new TickwrightError("badArgument", "a target has `unit`, `pointM` or `direction`");
+    if (target && word === "own") {
+      throw new TickwrightError("badArgument", "a target has `unit`, `pointM` or `direction`");
+    }
     const [kind, vector] = [numberOf(abi.TargetKinds, word), pointM ?? direction ?? { x: 0, y: 0 }];
     return this.#core.lendStruct(abi.TargetLayout, { kind, unit: unit ?? 0, vector });
   }

@@ -30,9 +30,16 @@ export class Host {
   static async join(module, login) {
     const host = new Host();
     const core = (host.core = new Core(await WebAssembly.instantiate(module, { host: host.#imports() })));
-    const [server, name, secret, token] = [login.server, login.name, login.secret, login.token].map(core.lendText, core);
-    host.client = core.call("tw_host_join", core.lendStruct(LoginLayout, { server, name, secret, token, transport: 0 }));
+    const texts = [login.server, login.name, login.secret, login.token];
+    const [server, name, secret, token] = texts.map((text) => core.lendText(text));
+    const lent = core.lendStruct(LoginLayout, { server, name, secret, token, transport: 0 });
+    host.client = core.call("tw_host_join", lent);
     return host;
+  }
+
+  /** Fires once it is closed. */
+  get signal() {
+    return this.#closing.signal;
   }
 
   /** Hands the core what has come. */
@@ -79,8 +86,10 @@ export class Host {
    */
   async #fetch(number, url, request, timeoutMs) {
     /** @type {(status: number, body: Uint8Array) => void} */
-    const answer = (status, body) =>
-      this.#arrive(() => this.core.call("tw_host_answer", this.client, number, status, this.core.lendBytes(body), body.length));
+    const answer = (status, body) => {
+      const { core, client } = this;
+      this.#arrive(() => core.call("tw_host_answer", client, number, status, core.lendBytes(body), body.length));
+    };
     try {
       const signal = AbortSignal.any([this.#closing.signal, AbortSignal.timeout(timeoutMs)]);
       const response = await fetch(url, { ...request, credentials: "omit", signal });

@@ -4,7 +4,7 @@ import { readEvents } from "./events.js";
 
 /** @import { GameEvent } from "./events.js" */
 
-/** A game that has not updated for this long has stopped drawing. A hidden tab's timers are slower, but its socket is not. */
+/** A game that has not updated for this long has stopped drawing. Each message looks too, as timers may be slowed. */
 const NEGLECT_MS = 100;
 /** Kept for a game that is not looking. Past it they are dropped, and one `resynchronised` says so. */
 const HELD_EVENTS_MAX = 10_000;

@@ -132,4 +132,5 @@ const declarers = { enum: declareEnum, struct: declareStruct, union: declareUnio
 const typedefs = header.matchAll(/((?:^\/\/.*\n)*)^typedef (enum|struct|union) \{\n([^]*?)^\} Tw(\w+);/gm);
 const items = [...typedefs].map(([, comment, kind, body, name]) => declarers[kind](name, prose(comment), body));
 const version = `export const ABI_VERSION = ${header.match(/#define TW_ABI_VERSION (\d+)/)[1]};`;
-writeFileSync(outputPath, ["// Generated from tickwright.h by tools/write-abi.js.", version, ...items].join("\n\n") + "\n");
+const notice = "// Generated from tickwright.h by tools/write-abi.js.";
+writeFileSync(outputPath, [notice, version, ...items].join("\n\n") + "\n");
