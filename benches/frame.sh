@@ -2,7 +2,6 @@
 # Times a client's frame from Rust, C, C# and JavaScript, one after another, with 100 bots walking in view.
 # A frame sets the input, updates, and reads every unit and event. It needs what web/check does.
 # Each waits for its next frame by spinning, and then by sleeping, after which the caches are cold.
-# Any arguments are options of `serve`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -15,7 +14,12 @@ client/js/build >&2
 CHROMIUM=$(command -v "${CHROMIUM:-chromium}")
 export CHROMIUM LD_LIBRARY_PATH=$PWD/target/release
 
-serve "$@"
+# Two cells of the interest grid each way, so that nobody walks out of view.
+{
+    printf 'type octile\nheight 62\nwidth 62\nmap\n'
+    for _ in {1..62}; do printf '%062d\n' 0 | tr 0 .; done
+} >target/frame.map
+serve --map target/frame.map
 start_bots 100 --seconds 3600 >/dev/null
 {
     echo "from waiting units mean_us median_us p99_us"
