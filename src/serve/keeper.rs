@@ -4,18 +4,25 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use tickwright_data::Game;
-use tickwright_store::{Handle, Options, Store, Timing};
+use tickwright_store::{Handle, Options, Request, Store, Timing};
 
 use super::HostOptions;
 use crate::{
     App, Server,
-    journal::{Folder, Header, JournalHealth, JournalThread},
+    journal::{Folder, Header, JournalHealth, JournalThread, Page},
     profile::Chore,
 };
 
 pub(super) struct Keeper {
     store: Store,
     journal: JournalThread,
+}
+
+/// What one tick has for the journal and the store.
+#[derive(Default)]
+pub(super) struct Consignment {
+    page: Page,
+    requests: Vec<Request>,
 }
 
 /// How saving is going, for any thread.
@@ -64,20 +71,27 @@ impl Keeper {
         KeeperHealth { store: self.store.handle(), journal: self.journal.health.clone() }
     }
 
-    /// Hands on what a tick has to keep, and takes in the store's answers. Fails if either thread has died.
-    pub fn after_tick(&self, server: &mut Server) -> Result<()> {
+    /// Takes what a tick has to keep, and gives it the store's answers. Fails if either thread has died.
+    pub fn collect(&self, server: &mut Server) -> Result<Consignment> {
         ensure!(self.store.is_running() && self.journal.is_running(), "the store's or the journal's thread has died");
-        server.between_ticks(Chore::Journal, |server| self.journal.send(server.take_page()));
+        let mut taken = Consignment::default();
+        server.between_ticks(Chore::Journal, |server| taken.page = server.take_page());
         server.between_ticks(Chore::SaveCharacters, |server| {
-            self.store.send_all(server.take_requests());
+            taken.requests = server.take_requests();
             self.store.answers().for_each(|answer| server.take_answer(answer));
         });
-        Ok(())
+        Ok(taken)
+    }
+
+    /// Wakes both threads. Either may take the caller's core, so this comes after a tick's snapshots are on their way.
+    pub fn keep(&self, Consignment { page, requests }: Consignment) {
+        self.journal.send(page);
+        self.store.send_all(requests);
     }
 
     /// Once the store has everyone, the next start needs no journal.
     pub fn close(self, server: &mut Server) -> Result<()> {
-        self.after_tick(server)?;
+        self.keep(self.collect(server)?);
         let folder = self.journal.close()?;
         self.store.close()?;
         folder.trim(0).map(drop).context("the journal cannot be deleted")

@@ -129,11 +129,11 @@ impl TickLoop {
                 server.between_ticks(Chore::Reload, |server| server.reload(content));
             }
             let has_ticked = server.tick(&mut batch.inbox, &mut batch.outbox);
-            // First, since the network thread may take this core for as long as it sends.
-            keeper.after_tick(&mut server)?;
+            let consignment = keeper.collect(&mut server)?;
             let ended_at = clock.now();
             let is_overrun = metronome.advance(ended_at);
             network.finish_batch(batch, metronome.due());
+            keeper.keep(consignment);
 
             if has_ticked {
                 server.is_overloaded =

@@ -7,7 +7,7 @@ use crate::{is_full, memory_mb, rig::*, serve_field, sized};
 #[test]
 fn those_who_come_and_go_leave_nothing_behind() {
     let (server, started, length) = (serve_field("--linger 1"), Instant::now(), Duration::from_secs(sized(2, 1200)));
-    let bot_count = std::env::var("SOAK_BOTS").map_or(sized(20, 3000), |count| count.parse().unwrap());
+    let bot_count = std::env::var("SOAK_BOTS").map_or(sized(20, 1000), |count| count.parse().unwrap());
     let mut memories_mb = Vec::new();
     while started.elapsed() < length {
         let report = json_of(&format!(

@@ -1,6 +1,10 @@
 //! What saving and the journal cost a busy server.
 
-use std::{process::Stdio, thread, time::Duration};
+use std::{
+    process::{Command, Stdio},
+    thread,
+    time::Duration,
+};
 
 use crate::{is_full, rig::*, serve_field, sized};
 
@@ -14,13 +18,19 @@ fn written_bytes(process: u32) -> f64 {
 fn saving_costs_the_tick_and_the_disk_little() {
     let (server, bot_count, seconds) = (serve_field(""), sized(10, 3000), sized(1, 60));
     let bots = format!("bots {} --count {bot_count} --seconds 600", server.listen);
-    let _bots = Killed(tickwright(&bots).stdout(Stdio::null()).spawn().unwrap());
+    let bots = Killed(tickwright(&bots).stdout(Stdio::null()).spawn().unwrap());
+    if is_full() {
+        // They stand in for other machines, so on a small one the server goes first.
+        assert_eq!(run(Command::new("renice").args(["19", &bots.0.id().to_string()])).0, 0);
+    }
     let totals = || {
         let status = get(server.console, "/api/status");
         let count = |pointer| status.pointer(pointer).unwrap().as_f64().unwrap();
         [count("/players"), count("/store/characters_saved"), count("/overruns"), written_bytes(server.process.0.id())]
     };
     let before = eventually("all play, and are being saved", || {
+        // Asking without a pause would be a load of its own.
+        thread::sleep(Duration::from_millis(500));
         Some(totals()).filter(|&[players, saved, ..]| players == f64::from(bot_count) && saved >= players)
     });
     thread::sleep(Duration::from_secs(seconds));
