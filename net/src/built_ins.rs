@@ -1,7 +1,7 @@
 //! The wire forms of the world's own components and events, declared as a game would declare its own.
 
 use glam::IVec2;
-use tickwright_data::Area;
+use tickwright_data::{Area, RADIUS_CM_RANGE, SPEED_CM_PER_S_MAX};
 use tickwright_sim::*;
 
 use crate::{
@@ -13,8 +13,6 @@ packed!(Gait(heading));
 packed!(Facing(turn_256ths));
 packed!(Health(points));
 packed!(Goal(at_cm));
-packed!(Speed { cm_per_s });
-packed!(Body { radius_cm });
 packed!(Kind(row));
 packed!(Name(text));
 packed!(Team(name));
@@ -117,6 +115,25 @@ impl Named for Stance {
     const NAME: &'static str = "Stance";
 }
 
+/// Packs a struct of one number that prediction computes with. One that no table allows cannot be read.
+macro_rules! bounded {
+    ($type:ident { $field:ident: $range:expr }, $wire:ident) => {
+        struct $wire {
+            $field: u16,
+        }
+        packed!($wire { $field });
+        packed_as!($type: $wire, |$type { $field }| $wire { $field },
+            |$wire { $field }| $range.contains(&$field).then_some($type { $field }).ok_or(Malformed));
+
+        impl Named for $type {
+            const NAME: &'static str = stringify!($type);
+        }
+    };
+}
+
+bounded!(Speed { cm_per_s: 0..=SPEED_CM_PER_S_MAX }, WireSpeed);
+bounded!(Body { radius_cm: RADIUS_CM_RANGE }, WireBody);
+
 /// A cone has an angle, a line a width, and a circle neither.
 struct WireArea {
     reach_cm: u32,
@@ -163,3 +180,12 @@ packed!(WireBuff { buff, stacks, ending, shield });
 packed_as!(Buff: WireBuff,
     |Buff { buff, stacks, ending, shield }| WireBuff { buff, stacks: (stacks != 1).then_some(stacks), ending, shield },
     |WireBuff { buff, stacks, ending, shield }| Ok(Self { buff, stacks: stacks.unwrap_or(1), ending, shield }));
+
+#[test]
+fn a_size_or_speed_that_no_table_allows_cannot_be_read() {
+    fn is_read<T: Packed>(value: T) -> bool {
+        T::read(&mut crate::wire::Bits::pack(|writer| value.write(writer)).reader()).is_ok()
+    }
+    assert_eq!([4, 5, 1000, 1001].map(|radius_cm| is_read(Body { radius_cm })), [false, true, true, false]);
+    assert_eq!([0, 10_000, 10_001].map(|cm_per_s| is_read(Speed { cm_per_s })), [true, true, false]);
+}
