@@ -74,7 +74,8 @@ pub(super) fn run(app: &App, Arguments { file, from, to, trace }: Arguments, out
     let systems: Vec<_> =
         names.iter().enumerate().map(|(index, name)| (&**name, spread(index))).filter(|it| it.1.max > 0.0).collect();
     let (tick_ms, first_difference) = (Spread::of(ticks_ms), redo.first_difference);
-    let tick_hz = redo.finish().with_context(|| format!("{shown}: holds no game"))?.content().game.settings.tick_hz;
+    let tick_hz =
+        redo.finish().with_context(|| format!("{shown}: is empty or damaged"))?.content().game.settings.tick_hz;
     let report = json!({
         "ticks": tick_count,
         "matches": first_difference.is_none() && !pages.is_torn,

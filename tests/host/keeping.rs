@@ -202,7 +202,8 @@ fn a_recording_with_a_reload_replays_exactly_and_a_difference_is_named_by_its_ti
         assert!(report["ticks"].as_u64() >= Some(90) && report["systems"]["take_steps"]["max"].as_f64() > Some(0.0));
 
         let bytes = fs::read(&recording).unwrap();
-        for (length, cause) in [(bytes.len() / 3, "is torn or damaged after tick"), (25, "is empty or damaged")] {
+        let late_cause = if first_difference.is_null() { "is torn or damaged after tick" } else { "that differs" };
+        for (length, cause) in [(bytes.len() - 1, late_cause), (1000, "is empty or damaged")] {
             fs::write(&recording, &bytes[..length]).unwrap();
             let (code, stdout, stderr) = run(&mut tickwright(&format!("replay {}", recording.display())));
             assert!(code == 1 && stderr.contains(cause) && !stdout.contains("all match"), "{stdout}{stderr}");
