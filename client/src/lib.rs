@@ -82,6 +82,7 @@ pub use {
     connection::Connection,
     lobby::Lobby,
     socket::{Socket, open_socket},
+    tls::http_config,
 };
 #[cfg(feature = "netcode")]
 pub use {

@@ -23,12 +23,8 @@ pub struct Lobby {
 impl Lobby {
     /// The lobby at `host:port`, or at a URL such as `https://play.example.com` where a proxy adds TLS.
     pub fn new(server: &str) -> Self {
-        let config = Agent::config_builder()
-            .http_status_as_error(false)
-            // The game's datagrams go direct, so the login does too.
-            .proxy(None)
-            .timeout_connect(Some(ANSWER_TIMEOUT))
-            .timeout_recv_response(Some(ANSWER_TIMEOUT));
+        let config =
+            crate::http_config().timeout_connect(Some(ANSWER_TIMEOUT)).timeout_recv_response(Some(ANSWER_TIMEOUT));
         Self { site: Site::new(server), agent: config.build().into() }
     }
 

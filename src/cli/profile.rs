@@ -123,8 +123,7 @@ pub(super) fn cost_table(
 impl Console {
     fn new(address: &str, token: Option<String>) -> Self {
         let scheme = if address.contains("://") { "" } else { "http://" };
-        let config =
-            Agent::config_builder().http_status_as_error(false).proxy(None).timeout_global(Some(ANSWER_TIMEOUT));
+        let config = tickwright_client::http_config().timeout_global(Some(ANSWER_TIMEOUT));
         Self { url: format!("{scheme}{}", address.trim_end_matches('/')), token, agent: config.build().into() }
     }
 

@@ -1,7 +1,7 @@
-//! The faces of a map's walls, held in a rapier polyline.
+//! The faces of a map's walls, held in a parry polyline.
 
 use glam::{IVec2, Vec2};
-use rapier2d::parry::{
+use parry2d::{
     bounding_volume::Aabb,
     query::{Ray, RayCast},
     shape::Polyline,
@@ -11,7 +11,7 @@ use tickwright_data::Map;
 use crate::{Obstacle, Solids, grid::Grid};
 
 const BUCKET_CM: i32 = 512;
-/// Covers an ordinary body's step. A longer reach asks rapier's tree instead.
+/// Covers an ordinary body's step. A longer reach asks parry's tree instead.
 const LISTED_REACH_CM: i32 = 100;
 
 /// Answers which walls are near a place, and whether any is in the way.

@@ -179,7 +179,9 @@ mod tests {
     const SAVE_IN_PLACE: &[(EventKind, &str)] = &[(WRITE, "skills.csv"), (CLOSE, "skills.csv")];
 
     fn without_closes() -> (Activity, Instant) {
-        let sources = Located { root: Some(PathBuf::new()), maps: Some("maps".into()), ..Located::default() };
+        let table_names = crate::Extensions::default().table_names().collect();
+        let sources =
+            Located { root: Some(PathBuf::new()), maps: Some("maps".into()), table_names, ..Located::default() };
         (Activity { sources, ..Activity::default() }, Instant::now())
     }
 
