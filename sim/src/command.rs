@@ -148,7 +148,7 @@ impl Space {
     /// Carries out a [`Command::Input`], for a caller that sends many and already knows the unit's entity.
     #[inline]
     pub fn queue_input(&mut self, entity: Entity, step: Tick, input: Input) -> Result<(), CommandError> {
-        queue_input(&mut self.world, entity, step, input)
+        offer(self.pilots.get_mut(&mut self.world, entity).ok(), self.clock, step, input)
     }
 
     /// Swaps in edited tables, whose ids follow on from the present ones', as `Game::reload` sees to.
@@ -216,7 +216,10 @@ pub(crate) fn carry_out(world: &mut World, command: &Command) -> Result<UnitId, 
         }
         Command::Gate { ref name, is_open } => set_gate(world, name, is_open).map(|()| UnitId::NONE),
         Command::Raise { obstacle, life_ms } => movement::raise(world, obstacle, tick, life_ms),
-        Command::Input { unit, step, input } => queue_input(world, entity_of(world, unit)?, step, input).map(|()| unit),
+        Command::Input { unit, step, input } => {
+            let (entity, clock) = (entity_of(world, unit)?, *world.resource());
+            offer(world.get_mut(entity), clock, step, input).map(|()| unit)
+        }
     }
 }
 
@@ -244,8 +247,7 @@ fn teleport(world: &mut World, unit: UnitId, near_cm: Option<IVec2>) -> Result<U
 }
 
 #[inline]
-fn queue_input(world: &mut World, entity: Entity, step: Tick, input: Input) -> Result<(), CommandError> {
-    let clock = *world.resource::<Clock>();
-    let mut pilot = world.get_mut::<Pilot>(entity).ok_or(CommandError::OutOfTurn)?;
-    pilot.bypass_change_detection().offer(clock, step, input).then_some(()).ok_or(CommandError::OutOfTurn)
+fn offer(pilot: Option<Mut<Pilot>>, clock: Clock, step: Tick, input: Input) -> Result<(), CommandError> {
+    let is_taken = pilot.is_some_and(|mut pilot| pilot.bypass_change_detection().offer(clock, step, input));
+    is_taken.then_some(()).ok_or(CommandError::OutOfTurn)
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{Game, UnitRow};
 
 use crate::{
-    Body, Clock, Editions, Health, InterestGrid, LoadError, Name, Opened, Position, Progress, Records, Rules,
+    Body, Clock, Editions, Health, InterestGrid, LoadError, Name, Opened, Pilot, Position, Progress, Records, Rules,
     SavedSpace, Stopwatch, Terrain, Tick, UnitId, gates, mind,
     movement::Bodies,
     rules::{InForce, Runner},
@@ -59,6 +59,9 @@ pub struct Space {
     pub(crate) world: World,
     rules: Arc<Rules>,
     systems: Vec<(&'static str, Runner)>,
+    /// A copy of the world's, and a query: every player's packet and snapshot would otherwise look both up by type.
+    pub(crate) clock: Clock,
+    pub(crate) pilots: QueryState<&'static mut Pilot>,
     digested: QueryState<(&'static UnitId, &'static Position, &'static Health)>,
 }
 
@@ -88,13 +91,15 @@ impl Space {
         let systems = rules.systems.iter().map(|recipe| (recipe.name, (recipe.build)(&mut world))).collect();
         let rules = Arc::new(rules.clone());
         world.insert_resource(InForce(rules.clone()));
-        Self { digested: world.query(), world, rules, systems }
+        Self { clock: *world.resource(), pilots: world.query(), digested: world.query(), world, rules, systems }
     }
 
     /// The world that [`save`](Self::save) wrote, under the same rules and on the same stage.
     pub fn load(rules: &Rules, stage: Stage, saved: &SavedSpace) -> Result<Self, LoadError> {
         let mut space = Self::empty(rules, stage, 0, 0);
         rules.saved.load(&mut space.world, saved)?;
+        space.clock = *space.world.resource();
+        space.pilots.update_archetypes(&space.world);
         Ok(space)
     }
 
@@ -141,11 +146,13 @@ impl Space {
 
     /// Runs every system once, and then lets `observe` read what changed and what happened before that is forgotten.
     pub fn tick<S: Stopwatch>(&mut self, stopwatch: &mut S, observe: impl FnOnce(&mut World, &mut S)) {
-        self.world.resource_mut::<Clock>().tick += 1;
+        self.clock.tick += 1;
+        *self.world.resource_mut() = self.clock;
         self.world.resource_mut::<Records>().begin_tick();
         for (name, system) in &mut self.systems {
             stopwatch.time(name, || system(&mut self.world));
         }
+        self.pilots.update_archetypes(&self.world);
         observe(&mut self.world, stopwatch);
         self.forget_events();
         self.world.clear_trackers();
@@ -159,7 +166,13 @@ impl Space {
     /// The time in this space.
     #[inline]
     pub fn clock(&self) -> Clock {
-        *self.world.resource()
+        self.clock
+    }
+
+    /// The inputs of a unit that had a player at the end of the last tick.
+    #[inline]
+    pub fn pilot(&self, entity: Entity) -> Option<&Pilot> {
+        self.pilots.get_manual(&self.world, entity).ok()
     }
 
     /// The world, to read.

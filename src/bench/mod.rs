@@ -29,7 +29,7 @@ pub(crate) use scenario::Scenario;
 use {
     player::Player,
     scenario::{CHASE_SIDE_M, Deaths},
-    witness::Witness,
+    witness::{Freshness, Witness},
 };
 
 const TICK_HZ: u32 = 30;
@@ -74,6 +74,10 @@ pub(crate) struct Report {
     pub tick_ms: Spread,
     pub bytes_per_client_tick: f64,
     pub visible_mean: f64,
+    /// How often a unit within 5 m was of the present tick, from 0 to 1.
+    pub near_current_share: f64,
+    /// How often the unit that was sent least often was sent.
+    pub updates_per_s_min: f64,
     pub casts_per_player_s: f64,
     pub deaths_per_player_s: f64,
     pub rss_mb: f64,
@@ -136,13 +140,13 @@ impl Bench {
     /// Measures, calling `progress` after each tick.
     pub fn run(mut self, progress: impl Fn()) -> Result<Report> {
         let (mut times, mut systems_ms, deaths_before) = (Vec::new(), Vec::new(), self.death_count());
-        let (mut sent_bytes, mut visible, mut casts) = (0, 0, 0);
+        let (mut sent_bytes, mut visible, mut casts, mut freshness) = (0, 0, 0, Freshness::default());
         for _ in 0..MEASURED_TICKS {
             times.push(self.tick()?.map(|time| time.as_secs_f32() * 1e3));
             systems_ms.push(self.server.last_record.systems_ms(None));
             sent_bytes += self.outbox.size().1;
             casts += self.server.last_record.counts.casts;
-            visible += witness::check_all(&self.witnesses, &mut self.server)?;
+            visible += witness::check_all(&self.witnesses, &mut self.server, &mut freshness)?;
             progress();
         }
         let [cpu_ms, tick_ms] = [0, 1].map(|clock| Spread::of(times.iter().map(|times_ms| times_ms[clock])));
@@ -156,6 +160,8 @@ impl Bench {
             tick_ms,
             bytes_per_client_tick: sent_bytes as f64 / client_ticks,
             visible_mean: visible as f64 / client_ticks,
+            near_current_share: 1.0 - (freshness.near.1 - freshness.near.0) as f64 / freshness.near.1.max(1) as f64,
+            updates_per_s_min: freshness.least_share(MEASURED_TICKS as u32 / 2) * f64::from(TICK_HZ),
             casts_per_player_s: f64::from(casts) * f64::from(TICK_HZ) / client_ticks,
             deaths_per_player_s: (self.death_count() - deaths_before) as f64 * f64::from(TICK_HZ) / client_ticks,
             rss_mb: rss_mb(),

@@ -7,7 +7,9 @@ use tickwright_net::{
     BUDGET_BYTES_PER_TICK, Content, Mirror,
     wire::{BitReader, FRAMING_BYTES_MAX, PAYLOAD_BYTES_MAX, SnapshotHeader},
 };
-use tickwright_sim::{Buffs, Cell, Facing, Gait, Health, Hidden, InterestGrid, Pilot, Position, Side, Space, Tick};
+use tickwright_sim::{
+    Buffs, Cell, Facing, Gait, Health, Hidden, InterestGrid, Pilot, Position, Side, Space, Tick, UnitId,
+};
 
 use crate::{Server, server::Zone};
 
@@ -16,6 +18,34 @@ pub(super) struct Witness {
     mirror: Mirror,
     /// The newest tick, and how many bytes came for it.
     received: (Tick, usize),
+}
+
+/// How up to date the witnesses' units have been.
+#[derive(Default)]
+pub(super) struct Freshness {
+    /// Of those within 5 m: how many were current, and how many there were.
+    pub near: (usize, usize),
+    /// For each witness and unit: in how many ticks it was in view, and in how many current.
+    seen: FxHashMap<(usize, UnitId), (u32, u32)>,
+}
+
+impl Freshness {
+    /// The least share of ticks that brought news of any one unit, of those that stayed in view for this many.
+    pub fn least_share(&self, ticks: u32) -> f64 {
+        let stayed = self.seen.values().filter(|(in_view, _)| *in_view >= ticks);
+        stayed.map(|&(in_view, current)| f64::from(current) / f64::from(in_view)).fold(1.0, f64::min)
+    }
+
+    fn note(&mut self, Witness { player, mirror, .. }: &Witness, space: &Space) {
+        let (Some(own), tick) = (mirror.own(), space.clock().tick) else { return };
+        for replica in mirror.others() {
+            let position = space.entity(replica.id()).ok().and_then(|entity| space.world().get::<Position>(entity));
+            let is_near = position.is_some_and(|position| position.metres().distance(own.position.metres()) <= 5.0);
+            let (is_current, seen) = (replica.tick() == tick, self.seen.entry((*player, replica.id())).or_default());
+            *seen = (seen.0 + 1, seen.1 + u32::from(is_current));
+            self.near = (self.near.0 + usize::from(is_near && is_current), self.near.1 + usize::from(is_near));
+        }
+    }
 }
 
 impl Witness {
@@ -59,9 +89,10 @@ impl Witness {
 }
 
 /// Checks the witnesses against the server, and returns the sum over all players of how many each has in view.
-pub(super) fn check_all(witnesses: &[Witness], server: &mut Server) -> Result<usize> {
+pub(super) fn check_all(witnesses: &[Witness], server: &mut Server, freshness: &mut Freshness) -> Result<usize> {
     let check = |Zone { space, plays, .. }: &mut Zone| {
         let is_here = |witness: &&Witness| plays.iter().any(|(_, play)| play.client.index() == witness.player);
+        witnesses.iter().filter(is_here).for_each(|witness| freshness.note(witness, space));
         check_space(witnesses.iter().filter(is_here), space)
     };
     server.zones.iter_mut().map(check).sum()

@@ -31,7 +31,8 @@ use {
 /// At least this many bots are full clients, and at least one in this many.
 const FULL_BOTS_MIN: usize = 60;
 const BOTS_PER_FULL_BOT_MAX: usize = 50;
-const LOGIN_THREADS: usize = 4;
+/// A login waits for the database, which commits many at once.
+const LOGIN_THREADS: usize = 32;
 /// At most this many are between logging in and playing, so that none of them waits long enough to time out.
 const JOINING_MAX: usize = 512;
 /// Bots that fall due within this of each other are woken together.
@@ -117,7 +118,7 @@ impl Swarm {
         (behaviour, transport, conditions): (Behaviour, Transport, Conditions),
         log_in: impl Fn(usize) -> Result<ConnectToken, Error> + Clone + Send + 'static,
     ) -> Self {
-        let (sender, logins) = bounded(LOGIN_THREADS * 16);
+        let (sender, logins) = bounded(LOGIN_THREADS * 2);
         // Each member has one place in these at most.
         let ((passes, shown), (answer, resumptions)) = (unbounded::<(usize, Pass)>(), unbounded());
         for first in 0..LOGIN_THREADS {

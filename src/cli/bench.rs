@@ -103,6 +103,11 @@ fn describe(report: &Report, baseline: Option<&Baseline>) -> Vec<String> {
         ),
         format!("sent      {:.0} bytes a client a tick", report.bytes_per_client_tick),
         format!(
+            "updates   {:.1}% of ticks for those within 5 m, and {:.1} a second at least",
+            100.0 * report.near_current_share,
+            report.updates_per_s_min
+        ),
+        format!(
             "casts     {:.2} a player a second, and {:.3} deaths",
             report.casts_per_player_s, report.deaths_per_player_s
         ),

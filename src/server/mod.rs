@@ -15,6 +15,7 @@ mod redo;
 mod requests;
 mod residents;
 mod session;
+mod snapshots;
 mod stored;
 mod travel;
 mod upkeep;
@@ -96,6 +97,8 @@ pub struct Server {
     pub(crate) linger_ms: u32,
     /// While it is, distant updates are thinned and new logins wait.
     pub is_overloaded: bool,
+    /// A space whose snapshots take longer has other threads help, which costs some CPU. It is a third of a tick.
+    pub snapshot_time_per_thread: Duration,
     /// Where these characters appear, in place of the map's starts.
     pub(crate) entrances_cm: HashMap<String, IVec2>,
     joins_this_tick: usize,
@@ -125,6 +128,7 @@ impl Server {
     fn without_zones(app: &App, content: Content, seed: u64, tick: Tick) -> Self {
         let mut server = Self {
             app: app.clone(),
+            snapshot_time_per_thread: Duration::from_secs(1) / content.game.settings.tick_hz / 3,
             content,
             tick,
             now: Duration::ZERO,
@@ -283,8 +287,8 @@ impl Server {
         self.tick += 1;
         let (now, is_thin) =
             (self.pace.game_time, self.is_overloaded && !self.tick.is_multiple_of(THIN_INTERVAL_TICKS));
-        self.zones
-            .tick(Beat { now, registry: &self.app.registry, tracer: &self.tracer, is_thin, needs_digest }, outbox);
+        let (registry, tracer, shared_after) = (&self.app.registry, &self.tracer, self.snapshot_time_per_thread);
+        self.zones.tick(Beat { now, registry, tracer, is_thin, needs_digest, shared_after }, outbox);
         self.time(Chore::Profiler, Self::add_up_zones);
         self.zones.iter().map(|zone| zone.digest).fold(0, u64::wrapping_add)
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy_ecs::entity::Entity;
 use tickwright_net::{
-    Census, ClientId, Outbox, Recipient, Replicator, Viewer,
+    Census, ClientId, Outbox, Recipient, Sender, Viewer,
     wire::{Echo, InputHeader, Malformed, Visit},
 };
 use tickwright_sim::{Clock, Input, Pilot, QUARTERS_PER_TICK, Space, Steering, Tick, UnitId};
@@ -114,18 +114,18 @@ impl Play {
     #[inline]
     pub(super) fn send_snapshot(
         &mut self,
-        (space, replicator): (&Space, &mut Replicator),
+        (space, sender): (&Space, &mut Sender),
         (now, is_thin): (Duration, bool),
         outbox: &mut Outbox,
         census: Option<&mut Census>,
     ) -> Option<()> {
-        let pilot = space.world().get::<Pilot>(self.entity);
+        let pilot = space.pilot(self.entity);
         let pilot = pilot.or_else(|| self.follow_pilot(space).and_then(|()| space.world().get(self.entity)))?;
         (self.clock.tick, self.last_received) = (self.clock.tick + 1, pilot.last_received());
         let echo = self.newest_packet.take().map(|(stamp, at)| Echo { stamp, held: now.saturating_sub(at) });
         let (steps, (_, bytes_before)) = ((pilot.last_step(), self.last_received), outbox.size());
         let &mut Self { client, visit, entity: unit, ref mut viewer, .. } = self;
-        replicator.send(Recipient { client, visit, viewer, unit, steps, echo, is_thin }, outbox, census);
+        sender.send(Recipient { client, visit, viewer, unit, steps, echo, is_thin }, outbox, census);
         self.sent_bytes = (outbox.size().1 - bytes_before) as u16;
         Some(())
     }

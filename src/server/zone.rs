@@ -2,7 +2,7 @@
 
 use std::{
     panic::{self, AssertUnwindSafe},
-    sync::Arc,
+    sync::{Arc, Mutex},
     time::Duration,
 };
 
@@ -18,7 +18,10 @@ use tickwright_sim::{
 };
 use tickwright_store::Operation;
 
-use super::play::{Play, Timing};
+use super::{
+    play::{Play, Timing},
+    snapshots::{Dispatch, Round},
+};
 use crate::{
     journal::Entry,
     profile::{Laps, Tracer, ZONE_CHORES},
@@ -47,6 +50,7 @@ pub(crate) struct Zone {
     pub(super) errands: Vec<Task>,
     /// For when it ticks on another thread.
     pub(super) outbox: Outbox,
+    dispatch: Dispatch,
     pub(super) cost: Cost,
     pub(super) digest: u64,
     /// The last tick in which it held a character, or one was bound for it.
@@ -91,6 +95,8 @@ pub(super) struct Beat<'a> {
     /// Whether to leave out what is far from each player.
     pub is_thin: bool,
     pub needs_digest: bool,
+    /// A zone's snapshots get one more thread for each time that they take this long.
+    pub shared_after: Duration,
 }
 
 impl Zone {
@@ -105,6 +111,7 @@ impl Zone {
             replicator,
             errands,
             outbox,
+            dispatch: Dispatch::default(),
             cost,
             digest,
             needed_at,
@@ -195,17 +202,12 @@ impl Zone {
         });
     }
 
-    fn send_snapshots(&mut self, Beat { now, is_thin, .. }: Beat, outbox: &mut Outbox) {
-        let Self { space, plays, replicator: Some(replicator), errands, cost, .. } = self else { return };
-        let tick = space.clock().tick;
-        let sampled = tick as usize % plays.len();
-        for (index, (_, play)) in plays.iter_mut().enumerate() {
-            let census = (index == sampled).then_some(&mut cost.census);
-            let errand = match play.send_snapshot((space, replicator), (now, is_thin), outbox, census) {
-                Some(()) => play.wayfarer.look(space, play.character, tick),
-                None => Some(Errand::UnitIsGone),
-            };
-            errands.extend(errand.map(|errand| Task::For(play.client, errand)));
-        }
+    fn send_snapshots(&mut self, beat: Beat, outbox: &mut Outbox) {
+        let Self { space, plays, replicator: Some(replicator), errands, cost, dispatch, .. } = self else { return };
+        // Nearly always there is a play in each of the first slots, and none has to be counted off.
+        let turn = space.clock().tick as usize % plays.len();
+        let sampled = plays.contains(turn).then_some(turn).or_else(|| Some(plays.iter().nth(turn)?.0));
+        let round = Round { space, beat, sample: (sampled, Mutex::new(&mut cost.census)) };
+        dispatch.send(&round, (plays, replicator), outbox, errands);
     }
 }

@@ -130,7 +130,7 @@ fn joining_among_two_thousand_shows_all_within_two_seconds_in_small_datagrams() 
 }
 
 #[test]
-fn over_the_budget_near_chunks_come_more_often_none_starves_and_nobody_flickers() {
+fn over_the_budget_those_near_come_in_every_tick_none_starves_and_nobody_flickers() {
     let (mut harness, units) = throng(1);
     harness.join(ticket(0), rtt(100.0));
     (0..60).for_each(|_| mill_about(&mut harness, &units));
@@ -140,14 +140,35 @@ fn over_the_budget_near_chunks_come_more_often_none_starves_and_nobody_flickers(
         mill_about(&mut harness, &units);
         let client = &harness.players[0].client;
         for unit in client.units().filter(|unit| !unit.is_own) {
-            let ages = if unit.at_m.distance(MIDDLE.into()) < 10.0 { &mut near_ages } else { &mut far_ages };
+            let is_near = unit.at_cm().as_vec2().distance(client.own().unwrap().at_cm().as_vec2()) < 450.0;
+            let ages = if is_near { &mut near_ages } else { &mut far_ages };
             ages.push(client.session().tick().unwrap() - unit.tick());
         }
     }
     let (near_max, far_max) = (near_ages.iter().max().unwrap(), far_ages.iter().max().unwrap());
-    assert!(*near_max * 2 <= *far_max && *far_max <= 15, "near units get {near_max} ticks old, and far ones {far_max}");
+    assert!(*near_max == 0 && (2..=8).contains(far_max), "near units get {near_max} ticks old, and far ones {far_max}");
     assert!(harness.players[0].datagram_bytes.iter().sum::<usize>() <= 2400 * 151);
     assert!(!harness.players[0].events.iter().any(|event| matches!(event, Event::Left(_))));
+}
+
+#[test]
+fn snapshots_are_the_same_from_one_thread_as_from_several() {
+    let seen_with = |snapshot_time_per_thread| {
+        let starts_m: Vec<_> = (1..=12).map(|step| [100.0, 15.0 * step as f32]).collect();
+        let mut harness = field(&starts_m, BAD, 1);
+        harness.server.snapshot_time_per_thread = snapshot_time_per_thread;
+        for (player, turn) in harness.players.iter_mut().zip(0u8..) {
+            player.client.walk(Vec2::from_angle(turn.into()));
+        }
+        harness.run(ms(8000));
+        let seen = |player: &Player| {
+            let mut units = Vec::from_iter(player.client.units().map(|unit| (unit.id(), unit.at_cm().to_array())));
+            units.sort();
+            (player.datagram_bytes.clone(), units)
+        };
+        Vec::from_iter(harness.players.iter().map(seen))
+    };
+    assert_eq!(seen_with(Duration::from_nanos(1)), seen_with(Duration::MAX));
 }
 
 #[test]

@@ -122,7 +122,12 @@ impl Mirror {
         }
         reader.align();
         while reader.bits_left() > 0 {
-            self.read_chunk(Section::read(reader, header.centre)?, reader, events)?;
+            match Section::read(reader, header.centre)? {
+                Section { content: SectionContent::CloseUps, part_index: count, .. } => {
+                    (0..count).try_for_each(|_| self.read_close_up(header.centre, reader))?
+                }
+                section => self.read_chunk(section, reader, events)?,
+            }
             reader.align();
         }
         // Whoever an event is about has entered before it, and leaves after it.
@@ -210,6 +215,18 @@ impl Mirror {
         }
         self.hidden_allies.drain(..earlier_count).for_each(|unit| self.units.unseat(unit, self.tick));
         Ok(())
+    }
+
+    /// One of a unit that is not known, or was last heard of too long ago, is passed over.
+    fn read_close_up(&mut self, centre: Cell, reader: &mut BitReader) -> Result<(), Malformed> {
+        reader.align();
+        let (cell, unit) = (read_cell(reader, centre)?, UnitId::read(reader)?);
+        let replica = match self.units.by_id.get_mut(&unit) {
+            Some(replica) if replica.tick > 0 && replica.tick + CLOSE_UP_TICKS >= self.tick => replica,
+            _ => &mut Replica::new(unit, self.schema.clone()),
+        };
+        replica.tick = self.tick;
+        replica.read_news(reader, false, (cell, &self.places), self.tick_hz)
     }
 
     fn read_chunk(

@@ -1,7 +1,10 @@
 //! Who sits where. A chunk is a cell's units or, in a full cell, a datagram-sized part of them.
 
+use std::collections::BTreeMap;
+
 use glam::IVec2;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use tickwright_sim::{Cell, InterestGrid, Side, Tick};
 
 use super::stream::EVENT_BACKLOG_BYTES_MAX;
@@ -27,13 +30,15 @@ pub(super) struct Chunks {
     pub all: Vec<Chunk>,
     pub cells: Vec<CellChunks>,
     cell_indexes: FxHashMap<Cell, u32>,
+    /// The same, by row and column.
+    pub indexes_in_order: BTreeMap<(i32, i32), u32>,
     spare_chunks: Vec<u32>,
 }
 
 pub(super) struct CellChunks {
     pub cell: Cell,
     /// Never empty.
-    pub parts: Vec<u32>,
+    pub parts: SmallVec<[u32; 4]>,
     /// The tick that `news` is of. At any other, there is none.
     news_tick: Tick,
     news: News,
@@ -90,8 +95,8 @@ pub(super) struct Slot {
 
 impl Chunks {
     pub fn new(grid: InterestGrid) -> Self {
-        let (all, cells, cell_indexes, spare_chunks) = Default::default();
-        Self { grid, all, cells, cell_indexes, spare_chunks }
+        let (all, cells, cell_indexes, indexes_in_order, spare_chunks) = Default::default();
+        Self { grid, all, cells, cell_indexes, indexes_in_order, spare_chunks }
     }
 
     fn cell_index(&mut self, cell: Cell, tick: Tick) -> u32 {
@@ -100,9 +105,10 @@ impl Chunks {
         }
         let index = self.cells.len() as u32;
         self.cell_indexes.insert(cell, index);
+        self.indexes_in_order.insert((cell.0.y, cell.0.x), index);
         self.cells.push(CellChunks {
             cell,
-            parts: Vec::new(),
+            parts: SmallVec::new(),
             news_tick: 0,
             news: News::default(),
             layout: 0,
@@ -110,6 +116,11 @@ impl Chunks {
         });
         self.add_part(index, tick);
         index
+    }
+
+    /// The index of a cell that a unit is in.
+    pub fn index_of(&self, cell: Cell) -> u32 {
+        self.cell_indexes[&cell]
     }
 
     /// The index of a cell, which from then on knows which others are in view of it.
@@ -138,8 +149,7 @@ impl Chunks {
         });
     }
 
-    pub fn seat(&mut self, cell: Cell, record: u32, bits: u32, tick: Tick) -> Seat {
-        let cell_index = self.centre_index(cell, tick);
+    pub fn seat(&mut self, cell_index: u32, record: u32, bits: u32, tick: Tick) -> Seat {
         let mut parts = self.cells[cell_index as usize].parts.iter();
         let found = parts.find_map(|&chunk| Some(Seat { chunk, slot: self.all[chunk as usize].free_slot(bits)? }));
         let seat = found.unwrap_or_else(|| {
@@ -182,8 +192,8 @@ impl Chunks {
         let is_idle =
             |chunk: &Chunk| chunk.part_index > 0 && chunk.slots.is_empty() && chunk.changed_at + IDLE_TICKS <= tick;
         for index in ((tick % IDLE_TICKS) as usize..self.cells.len()).step_by(IDLE_TICKS as usize) {
-            while let Some(chunk) = self.cells[index].parts.pop_if(|chunk| is_idle(&self.all[*chunk as usize])) {
-                self.spare_chunks.push(chunk);
+            while self.cells[index].parts.last().is_some_and(|&chunk| is_idle(&self.all[chunk as usize])) {
+                self.spare_chunks.extend(self.cells[index].parts.pop());
                 self.alert_view(index, |cell| cell.layout += 1);
             }
         }

@@ -60,7 +60,7 @@ impl Confidants {
     }
 
     fn write_owed(&mut self, roll: &Roll, flight: &Flight, start_bytes: usize, writer: &mut BitWriter) {
-        let is_owed = |known: &mut Confidant| known.receipt.baseline(flight, roll.tick) < Some(known.changed_at);
+        let is_owed = |known: &mut Confidant| known.receipt.baseline(flight) < Some(known.changed_at);
         self.0.retain_mut(|known| {
             if known.seen_at != roll.tick && known.record.take().is_some() {
                 known.changed_at = roll.tick;

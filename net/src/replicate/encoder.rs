@@ -5,8 +5,8 @@ use std::ops::Range;
 use smallvec::SmallVec;
 use tickwright_sim::Tick;
 
-use super::{chunks::Chunk, roll::Roll};
-use crate::wire::{BitWriter, SLOT_COUNT_BITS, Section, SectionContent, SlotNews};
+use super::{chunks::Chunk, close_ups::CloseUps, roll::Roll};
+use crate::wire::{BitWriter, SLOT_COUNT_BITS, Section, SectionContent, SlotNews, bits_of};
 
 /// A viewer with an older baseline gets the whole chunk, which bounds how many encodings a chunk can need.
 const BASELINE_AGE_S_MAX: u64 = 2;
@@ -21,18 +21,40 @@ pub(super) struct Encoder {
     chunks: Cache,
     views: Cache,
     spans: Vec<Range<usize>>,
+    /// By the cell at the centre: a bit for each age that its view has been asked for at.
+    asked_ages: Vec<u64>,
+    pub close_ups: CloseUps,
 }
 
 impl Encoder {
     pub fn new(tick_hz: u32) -> Self {
-        let (bytes, chunks, views, spans) = Default::default();
-        Self { age_ticks_max: BASELINE_AGE_S_MAX * u64::from(tick_hz), bytes, chunks, views, spans }
+        let (bytes, chunks, views, spans, asked_ages, close_ups) = Default::default();
+        Self {
+            age_ticks_max: BASELINE_AGE_S_MAX * u64::from(tick_hz),
+            bytes,
+            chunks,
+            views,
+            spans,
+            asked_ages,
+            close_ups,
+        }
     }
 
     pub fn begin_tick(&mut self) {
         self.bytes.clear();
         self.chunks.clear();
         self.views.clear();
+        self.close_ups.clear();
+    }
+
+    /// Encodes the views that were asked for in the last tick.
+    pub fn prepare(&mut self, roll: &Roll) {
+        self.asked_ages.resize(roll.chunks.cells.len(), 0);
+        for &centre_index in roll.chunks.indexes_in_order.values() {
+            for age_ticks in bits_of(std::mem::take(&mut self.asked_ages[centre_index as usize])) {
+                self.join(roll, centre_index, age_ticks as u16);
+            }
+        }
     }
 
     /// The section that brings a client from `baseline`, or any later state of the chunk, to the present.
@@ -46,6 +68,9 @@ impl Encoder {
     #[inline]
     pub fn view(&mut self, roll: &Roll, centre_index: u32, baseline: Option<Tick>) -> &[u8] {
         let age_ticks = self.age_ticks(roll, baseline);
+        if let Some(asked) = self.asked_ages.get_mut(centre_index as usize) {
+            *asked |= 1u64.unbounded_shl(age_ticks.into());
+        }
         let span = self.views.get(centre_index, age_ticks).unwrap_or_else(|| self.join(roll, centre_index, age_ticks));
         &self.bytes[span]
     }

@@ -66,6 +66,10 @@ impl Events {
         }
     }
 
+    pub fn are_any_addressed(&self) -> bool {
+        !self.addressed.is_empty()
+    }
+
     /// The events that a unit's player hears wherever it is.
     #[inline]
     pub fn addressed_to(&self, unit: &Record) -> [&[u8]; 3] {

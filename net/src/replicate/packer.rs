@@ -20,6 +20,27 @@ pub(super) struct Packer<'a> {
     spent_bytes: usize,
 }
 
+/// The bytes of the datagrams that are closed, with their framing, and of the open one.
+#[derive(Clone, Copy)]
+struct Fill {
+    spent_bytes: usize,
+    open_bytes: usize,
+}
+
+impl Fill {
+    /// After a section, unless that is over the budget.
+    #[inline]
+    fn with(self, section_bytes: usize) -> Option<Self> {
+        let Self { spent_bytes, open_bytes } = self;
+        let (spent_bytes, open_bytes) = match open_bytes + section_bytes {
+            joined_bytes @ ..=PAYLOAD_BYTES_MAX => (spent_bytes, joined_bytes),
+            _ => (spent_bytes + open_bytes + FRAMING_BYTES_MAX, HEADER_BYTES_MAX + section_bytes),
+        };
+        (spent_bytes + open_bytes + FRAMING_BYTES_MAX <= BUDGET_BYTES_PER_TICK)
+            .then_some(Self { spent_bytes, open_bytes })
+    }
+}
+
 impl<'a> Packer<'a> {
     /// Opens the first datagram. After its header, `write_head` adds what is this client's alone, and may give
     /// bytes to follow that.
@@ -43,8 +64,13 @@ impl<'a> Packer<'a> {
         self.header.sequence
     }
 
-    fn spent_bytes(&self) -> usize {
-        self.spent_bytes + self.outbox.open_bytes() + FRAMING_BYTES_MAX
+    fn fill(&self) -> Fill {
+        Fill { spent_bytes: self.spent_bytes, open_bytes: self.outbox.open_bytes() }
+    }
+
+    /// Whether sections of these sizes would all fit the budget.
+    pub fn has_room_for(&self, mut sizes: impl Iterator<Item = usize>) -> bool {
+        sizes.try_fold(self.fill(), Fill::with).is_some()
     }
 
     /// Whether the first datagram is still open, and has room for this much.
@@ -56,13 +82,8 @@ impl<'a> Packer<'a> {
     /// Makes room for a section, in a new datagram if need be, and gives the bytes to append it to.
     #[inline]
     pub fn reserve(&mut self, section_bytes: usize) -> Option<&mut Vec<u8>> {
-        let fits = self.outbox.open_bytes() + section_bytes <= PAYLOAD_BYTES_MAX;
-        let cost_bytes = section_bytes + if fits { 0 } else { HEADER_BYTES_MAX + FRAMING_BYTES_MAX };
-        if self.spent_bytes() + cost_bytes > BUDGET_BYTES_PER_TICK {
-            return None;
-        }
-        if !fits {
-            self.spent_bytes = self.spent_bytes();
+        let Fill { spent_bytes, .. } = self.fill().with(section_bytes)?;
+        if std::mem::replace(&mut self.spent_bytes, spent_bytes) != spent_bytes {
             self.outbox.close(self.client);
             self.header.is_first = false;
             open(self.outbox, self.flight, &mut self.header);

@@ -13,13 +13,14 @@ pub(super) struct Flight {
     newest_acked: u64,
     /// Bit `n` stands for the sequence `last_sent - n`.
     acked: u128,
-    /// The low bits of each one's tick, by sequence.
-    ticks: [u16; WINDOW as usize],
+    /// The same, for those that were the first of their tick. No tick goes without one.
+    firsts: u128,
+    last_tick: Tick,
 }
 
 impl Default for Flight {
     fn default() -> Self {
-        Self { last_sent: FIRST_SEQUENCE, newest_acked: 0, acked: 0, ticks: [0; _] }
+        Self { last_sent: FIRST_SEQUENCE, newest_acked: 0, acked: 0, firsts: 0, last_tick: 0 }
     }
 }
 
@@ -33,8 +34,16 @@ impl Flight {
     pub fn launch(&mut self, tick: Tick) -> u64 {
         self.last_sent += 1;
         self.acked <<= 1;
-        self.ticks[(self.last_sent % WINDOW) as usize] = tick as u16;
+        debug_assert!(self.last_tick == 0 || tick - self.last_tick <= 1, "a tick has gone without a snapshot");
+        self.firsts = self.firsts << 1 | u128::from(std::mem::replace(&mut self.last_tick, tick) != tick);
         self.last_sent
+    }
+
+    /// The tick of the newest datagram in a set, which is as `acked` is.
+    #[inline]
+    fn tick_of_newest(&self, datagrams: u128) -> Option<Tick> {
+        let later = || self.firsts & !datagrams & (datagrams - 1);
+        (datagrams != 0).then(|| self.last_tick - u64::from(later().count_ones()))
     }
 
     #[inline]
@@ -46,8 +55,7 @@ impl Flight {
     }
 
     pub fn ack_age_ticks(&self, tick: Tick) -> Option<u64> {
-        let acked_tick = self.ticks[(self.newest_acked % WINDOW) as usize];
-        (self.acked != 0).then(|| (tick as u16).wrapping_sub(acked_tick).into())
+        self.tick_of_newest(self.acked).map(|acked_tick| tick - acked_tick)
     }
 
     /// Whether a datagram has gone missing in the last few seconds, or nothing is known yet.
@@ -87,12 +95,9 @@ impl Receipt {
 
     /// The newest tick of the chunk that the client has confirmed.
     #[inline]
-    pub fn baseline(&mut self, flight: &Flight, tick: Tick) -> Option<Tick> {
+    pub fn baseline(&mut self, flight: &Flight) -> Option<Tick> {
         let confirmed = shifted(self.carriers, flight.last_sent - self.last_carrier) & flight.acked;
-        if confirmed != 0 {
-            let sequence = flight.last_sent - u64::from(confirmed.trailing_zeros());
-            self.baseline = tick - u64::from((tick as u16).wrapping_sub(flight.ticks[(sequence % WINDOW) as usize]));
-        }
+        self.baseline = flight.tick_of_newest(confirmed).unwrap_or(self.baseline);
         (self.baseline != 0).then_some(self.baseline)
     }
 

@@ -295,9 +295,11 @@ impl Roll {
             });
         }
         for index in self.unseated.drain(..) {
-            if let Some(record @ Record { seat: None, is_hidden: false, .. }) = &mut self.records[index as usize] {
-                record.seat = Some(self.chunks.seat(record.cell, index, record.public_bits, self.tick));
-            }
+            let Some(record @ Record { seat: None, .. }) = &mut self.records[index as usize] else { continue };
+            // Even a hidden unit's player sees from its cell.
+            let cell_index = self.chunks.centre_index(record.cell, self.tick);
+            record.seat =
+                (!record.is_hidden).then(|| self.chunks.seat(cell_index, index, record.public_bits, self.tick));
         }
         for &index in self.confiding.values() {
             let Record { cell, side, .. } = self.records[index as usize].as_ref().expect("it has not been removed");

@@ -8,6 +8,7 @@ use tickwright_sim::{Cell, Tick};
 use super::{
     allies::Allies,
     chunks::{CellChunks, Chunks},
+    close_ups::NEAR_CM,
     confidants::Confidants,
     encoder::Encoder,
     packer::Packer,
@@ -15,11 +16,7 @@ use super::{
     roll::Roll,
     stream::Stream,
 };
-use crate::wire::Acks;
-
-/// Over budget, a chunk whose cell is this close is sent this many times as often as the others.
-const NEAR_CM: i32 = 500;
-const NEAR_WEIGHT: u64 = 3;
+use crate::wire::{Acks, BitWriter, Section};
 
 /// What the server knows of one client's knowledge. It belongs to a session, and never affects the world.
 #[derive(Default)]
@@ -28,7 +25,8 @@ pub struct Viewer {
     pub(super) own: Receipt,
     pub(super) allies: Allies,
     pub(super) confidants: Confidants,
-    pub(super) stream: Stream,
+    /// From its first event on.
+    pub(super) stream: Option<Box<Stream>>,
     pub(super) view: View,
 }
 
@@ -47,6 +45,11 @@ impl Viewer {
     pub fn change_unit(&mut self) {
         self.view.fall_out_of_step(&self.own);
         self.own = Receipt::default();
+    }
+
+    /// The row of cells that it was last in. Those of one row share most of what they are sent.
+    pub fn row(&self) -> i32 {
+        self.view.listed_for.map_or(0, |(centre, _)| centre.0.y)
     }
 
     /// The share of recent datagrams that never came to be confirmed, from 0 to 1.
@@ -74,7 +77,6 @@ pub(super) struct View {
     /// Since this tick, the watches have been the same and have all gone in the first datagram.
     together_since: Option<Tick>,
     is_in_step: bool,
-    was_over_budget: bool,
     watches: Vec<Watch>,
 }
 
@@ -83,7 +85,6 @@ struct Watch {
     /// A chunk's index may pass to another part, even of another cell.
     cell_index: u32,
     part_index: u16,
-    claim: u32,
     receipt: Receipt,
 }
 
@@ -98,10 +99,10 @@ impl Watch {
 impl View {
     /// Follows the centre, and cells that gain or lose parts. Baselines last while their chunks stay in view.
     #[inline]
-    pub fn follow(&mut self, centre: Cell, own: &Receipt, roll: &mut Roll) {
+    pub fn follow(&mut self, centre: Cell, own: &Receipt, roll: &Roll) {
         if self.listed_for.is_none_or(|(listed, layout)| listed != centre || layout != self.centre_cell(roll).layout) {
             self.fall_out_of_step(own);
-            self.centre_index = roll.chunks.centre_index(centre, roll.tick);
+            self.centre_index = roll.chunks.index_of(centre);
             let CellChunks { in_view, layout, .. } = self.centre_cell(roll);
             self.listed_for = Some((centre, *layout));
             self.list(in_view, &roll.chunks);
@@ -147,8 +148,7 @@ impl View {
         packer: &mut Packer,
     ) {
         for watch in self.watches.iter_mut().filter(|watch| watch.is_close(at_cm, roll)) {
-            let baseline =
-                if self.is_in_step { own_baseline } else { watch.receipt.baseline(packer.flight, roll.tick) };
+            let baseline = if self.is_in_step { own_baseline } else { watch.receipt.baseline(packer.flight) };
             let section = encoder.chunk(roll, watch.chunk, baseline);
             let Some(payload) = packer.reserve(section.len()) else { break };
             payload.extend_from_slice(section);
@@ -161,12 +161,11 @@ impl View {
         first_sequence: u64,
         own_baseline: Option<Tick>,
         flight: &Flight,
-        tick: Tick,
     ) -> impl Iterator<Item = (u32, Option<Tick>)> {
         self.watches.iter().filter_map(move |&Watch { chunk, mut receipt, .. }| match self.is_in_step {
             true => Some((chunk, own_baseline)),
             false => (receipt.datagrams_missed(flight) <= flight.last_sent() - first_sequence)
-                .then(|| (chunk, receipt.baseline(flight, tick))),
+                .then(|| (chunk, receipt.baseline(flight))),
         })
     }
 
@@ -186,35 +185,39 @@ impl View {
             // Parts come and go at the end only, so the watched ones are the first.
             let watched = self.watches.iter().filter(|watch| watch.cell_index == cell_index).count();
             for (part_index, &chunk) in (0..).zip(&chunks.cells[cell_index as usize].parts).skip(watched) {
-                self.watches.push(Watch { chunk, cell_index, part_index, claim: 0, receipt: Receipt::default() });
+                self.watches.push(Watch { chunk, cell_index, part_index, receipt: Receipt::default() });
             }
         }
     }
 
     fn send_one_by_one(&mut self, at_cm: IVec2, roll: &Roll, encoder: &mut Encoder, packer: &mut Packer) {
-        if std::mem::take(&mut self.was_over_budget) {
-            self.put_most_overdue_first(at_cm, roll, packer.flight);
+        let size = |it: &mut Watch| encoder.chunk(roll, it.chunk, it.receipt.baseline(packer.flight)).len();
+        let is_over_budget = !packer.has_room_for(self.watches.iter_mut().map(size));
+        if is_over_budget {
+            self.send_close_ups(at_cm, roll, encoder, packer);
+            // The longest overdue go first, so none starves.
+            self.watches.sort_by_key(|watch| Reverse(watch.receipt.datagrams_missed(packer.flight)));
         }
         for Watch { chunk, receipt, .. } in &mut self.watches {
-            let section = encoder.chunk(roll, *chunk, receipt.baseline(packer.flight, roll.tick));
-            let Some(payload) = packer.reserve(section.len()) else {
-                self.was_over_budget = true;
-                break;
-            };
+            let section = encoder.chunk(roll, *chunk, receipt.baseline(packer.flight));
+            let Some(payload) = packer.reserve(section.len()) else { break };
             payload.extend_from_slice(section);
             receipt.note(packer.sequence());
         }
-        let went_together = !self.was_over_budget && packer.first_has_room_for(0);
+        let went_together = !is_over_budget && packer.first_has_room_for(0);
         self.together_since = self.together_since.or(Some(roll.tick)).filter(|_| went_together);
     }
 
-    /// A skipped chunk's claim only grows, so none starves.
-    fn put_most_overdue_first(&mut self, at_cm: IVec2, roll: &Roll, flight: &Flight) {
-        for watch in &mut self.watches {
-            let claim =
-                watch.receipt.datagrams_missed(flight) * if watch.is_close(at_cm, roll) { NEAR_WEIGHT } else { 1 };
-            watch.claim = claim.try_into().unwrap_or(u32::MAX);
+    /// Where they would spill into the second datagram, they skip every other tick, or a large chunk might never fit.
+    fn send_close_ups(&self, at_cm: IVec2, roll: &Roll, encoder: &mut Encoder, packer: &mut Packer) {
+        let (count, pieces) = encoder.close_ups.around(roll, self.centre_index, at_cm);
+        let bytes = Section::BYTES_MAX + pieces.iter().map(|piece| piece.len()).sum::<usize>();
+        if count > 1
+            && (packer.first_has_room_for(bytes) || roll.tick.is_multiple_of(2))
+            && let Some(payload) = packer.reserve(bytes)
+        {
+            Section::of_close_ups(count).write(&mut BitWriter::new(payload));
+            pieces.into_iter().for_each(|piece| payload.extend_from_slice(piece));
         }
-        self.watches.sort_unstable_by_key(|watch| Reverse(watch.claim));
     }
 }

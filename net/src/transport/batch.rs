@@ -1,6 +1,6 @@
 //! A tick's worth of traffic in each direction. Both are reused, so in steady state they allocate nothing.
 
-use std::{ops::Range, time::Duration};
+use std::{num::NonZeroU32, ops::Range, time::Duration};
 
 use crate::{ClientId, Ticket};
 
@@ -9,10 +9,17 @@ use crate::{ClientId, Ticket};
 pub struct Inbox {
     /// When the batch was handed over, which is when its tick begins.
     pub closed_at: Duration,
-    arrivals: Vec<(ClientId, Arrival<Range<u32>>)>,
+    arrivals: Vec<Stored>,
     payloads: Vec<u8>,
-    /// Each arrival's client index, and then its position.
-    order: Vec<u64>,
+    /// By client index: the places of its first and last arrivals.
+    chains: Vec<Option<(u32, u32)>>,
+}
+
+struct Stored {
+    client: ClientId,
+    arrival: Arrival<Range<u32>>,
+    /// The place of the next from the same index. None is ever the first, which is 0.
+    next: Option<NonZeroU32>,
 }
 
 /// One thing from one client.
@@ -37,8 +44,13 @@ impl Inbox {
             self.payloads.extend_from_slice(payload);
             start..self.payloads.len() as u32
         });
-        self.order.push((client.index() as u64) << 32 | self.arrivals.len() as u64);
-        self.arrivals.push((client, stored));
+        self.chains.resize(self.chains.len().max(client.index() + 1), None);
+        let place = self.arrivals.len() as u32;
+        match &mut self.chains[client.index()] {
+            Some((_, last)) => self.arrivals[std::mem::replace(last, place) as usize].next = NonZeroU32::new(place),
+            chain => *chain = Some((place, place)),
+        }
+        self.arrivals.push(Stored { client, arrival: stored, next: None });
     }
 
     /// How many arrivals it holds.
@@ -51,11 +63,13 @@ impl Inbox {
     /// They come client by client, each one's in order. That walks the sessions' memory forwards instead of at random.
     #[inline]
     pub fn drain(&mut self, mut each: impl FnMut(ClientId, Arrival<&[u8]>)) {
-        self.order.sort_unstable();
-        for key in self.order.drain(..) {
-            let (client, arrival) = &mut self.arrivals[key as u32 as usize];
-            let arrival = std::mem::replace(arrival, Arrival::Disconnected);
-            each(*client, arrival.map(|span| &self.payloads[span.start as usize..span.end as usize]));
+        for chain in self.chains.drain(..) {
+            let mut place = chain.map(|(first, _)| first);
+            while let Some(Stored { client, arrival, next }) = place.map(|place| &mut self.arrivals[place as usize]) {
+                let arrival = std::mem::replace(arrival, Arrival::Disconnected);
+                each(*client, arrival.map(|span| &self.payloads[span.start as usize..span.end as usize]));
+                place = next.map(NonZeroU32::get);
+            }
         }
         self.arrivals.clear();
         self.payloads.clear();

@@ -18,6 +18,9 @@ pub(crate) const PLACE_BIT: u64 = 1;
 /// The first group covers the place and the three components that change most.
 pub(crate) const MASK_GROUP_BITS: u32 = 4;
 
+/// A close-up holds what changed in this many ticks, and so applies to a unit that was heard of within them.
+pub(crate) const CLOSE_UP_TICKS: u64 = 8;
+
 const HELD_UNIT: Duration = Duration::from_micros(500);
 
 /// What begins every snapshot datagram, so that each is useful without its siblings.
@@ -100,17 +103,24 @@ pub(crate) enum SectionContent {
     Quiet,
     Delta,
     Whole,
+    /// It is no chunk, but as many close-ups as its `part_index` says.
+    CloseUps,
 }
 
 impl Section {
     /// In place of the content, says that the cell has several parts, and that the content comes after which this is.
     const IN_PARTS: u32 = 3;
+    pub const BYTES_MAX: usize = 8;
+
+    pub fn of_close_ups(count: usize) -> Self {
+        Self { cell: Cell::default(), part_index: count as u16, part_count: 0, content: SectionContent::CloseUps }
+    }
 
     /// It takes one byte for a cell that is one chunk.
     #[inline]
     pub fn write(self, writer: &mut BitWriter) {
         write_cell(self.cell, writer);
-        if self.part_count > 1 {
+        if self.part_count != 1 {
             writer.bits(Self::IN_PARTS, 2);
             writer.varint(self.part_index.into(), 2);
             writer.varint(self.part_count.into(), 2);
@@ -124,12 +134,10 @@ impl Section {
             Self::IN_PARTS => (reader.varint_as(2)?, reader.varint_as(2)?, reader.bits(2)?),
             content => (0, 1, content),
         };
-        let content =
-            [SectionContent::Quiet, SectionContent::Delta, SectionContent::Whole].get(content as usize).copied();
-        content
-            .filter(|_| part_index < part_count)
-            .map(|content| Self { cell, part_index, part_count, content })
-            .ok_or(Malformed)
+        use SectionContent::*;
+        let content = [Quiet, Delta, Whole, CloseUps][content as usize];
+        let is_sound = part_index < part_count || content == CloseUps;
+        is_sound.then_some(Self { cell, part_index, part_count, content }).ok_or(Malformed)
     }
 }
 
@@ -282,7 +290,12 @@ impl Places {
 /// The indexes of the components that a mask names.
 #[inline]
 pub(crate) fn components_in(mask: u64) -> impl Iterator<Item = usize> {
-    let mut left = mask >> 1;
+    bits_of(mask >> 1)
+}
+
+/// The places of the bits that are set, from the lowest.
+#[inline]
+pub(crate) fn bits_of(mut left: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let index = (left != 0).then(|| left.trailing_zeros() as usize);
         left &= left.wrapping_sub(1);

@@ -1,0 +1,98 @@
+//! Building one client's snapshot, from a tick that has been captured.
+
+use bevy_ecs::entity::Entity;
+use tickwright_sim::{Side, Tick};
+
+use super::{Census, Viewer, encoder::Encoder, events::Events, packer::Packer, roll::Roll};
+use crate::{
+    ClientId, Outbox,
+    wire::{BitWriter, Echo, EventRun, PAYLOAD_BYTES_MAX, PLACE_BIT, SnapshotHeader, Visit},
+};
+
+/// One client that is to get a snapshot.
+pub struct Recipient<'a> {
+    /// Where to send it.
+    pub client: ClientId,
+    /// Which of its stays this is.
+    pub visit: Visit,
+    /// What it has.
+    pub viewer: &'a mut Viewer,
+    /// The unit that it plays, and sees from.
+    pub unit: Entity,
+    /// Its last step, and the number up to which it needs no input.
+    pub steps: (Tick, Tick),
+    /// Its newest packet since the last tick.
+    pub echo: Option<Echo>,
+    /// Whether to leave out all but the cells that are close to it. That must not be so in every tick.
+    pub is_thin: bool,
+}
+
+/// Builds snapshots of one tick, on one thread. A client's bytes are the same whichever sender builds them.
+pub struct Sender<'a> {
+    pub(super) roll: &'a Roll,
+    pub(super) events: &'a Events,
+    pub(super) encoder: &'a mut Encoder,
+}
+
+impl Sender<'_> {
+    /// Encodes, in the order of the map, the views that it was asked for in the last tick.
+    ///
+    /// Most will be again, and clients come in no order, so each would otherwise find its chunks gone from the cache.
+    pub fn prepare(&mut self) {
+        self.encoder.prepare(self.roll);
+    }
+
+    /// Adds a client's snapshot to the outbox. Every client of the space needs one every tick.
+    ///
+    /// With a census, what the snapshot holds is also counted there, which takes about as long as making it.
+    #[inline]
+    pub fn send(&mut self, recipient: Recipient, outbox: &mut Outbox, census: Option<&mut Census>) {
+        let (Recipient { client, visit, viewer, unit, steps: (last_step, last_received), echo, is_thin }, roll) =
+            (recipient, self.roll);
+        let Some((index, record)) = roll.find(unit) else { return };
+        let (centre, tick) = (record.cell, roll.tick);
+        let Viewer { flight, own, allies, confidants, stream, view } = viewer;
+        view.follow(centre, own, roll);
+        let news = view.centre_cell(roll).news(tick);
+        let near = news.map_or(&[][..], |news| &news.events);
+        if !near.is_empty() || self.events.are_any_addressed() {
+            let [for_all, for_side, for_owner] = self.events.addressed_to(record);
+            stream.get_or_insert_default().push(tick, [near, for_all, for_side, for_owner]);
+        }
+
+        let header =
+            SnapshotHeader { visit, sequence: 0, tick, centre, last_step, last_received, is_first: true, echo };
+        let (baseline, start_bytes) = (own.baseline(flight), outbox.open().len());
+        let mut packer = Packer::new(outbox, flight, client, header, |flight, writer: &mut BitWriter| {
+            roll.write_own(index, baseline, writer);
+            let ally = |&(side, other): &(Side, u32)| (side == record.side && other != index).then_some(other);
+            let (hidden, confiding) = news.map_or((&[][..], &[][..]), |news| (&news.hidden, &news.confiding));
+            allies.write(hidden.iter().filter_map(ally), roll, baseline, start_bytes, writer);
+            confidants.write(confiding.iter().filter_map(ally), (roll, flight), start_bytes, writer);
+            // Events have the rest of the first datagram, which is half the budget, and so never hold back state.
+            let used_bytes = writer.byte_count() - start_bytes + BitWriter::HELD_BYTES_MAX + EventRun::BYTES_MAX;
+            match stream {
+                Some(stream) => stream.write_run(flight, PAYLOAD_BYTES_MAX.saturating_sub(used_bytes), writer),
+                None => {
+                    writer.flag(false);
+                    &[]
+                }
+            }
+        });
+        let first_sequence = packer.sequence();
+        if is_thin && baseline.is_some() {
+            view.send_close(record.position.cm(), baseline, roll, self.encoder, &mut packer);
+            return packer.finish();
+        }
+        view.send(record.position.cm(), (own, baseline), roll, self.encoder, &mut packer);
+        own.note(first_sequence);
+        packer.finish();
+        if let Some(census) = census {
+            census.count_unit(roll, index, roll.own_mask(index, baseline) | PLACE_BIT);
+            for (chunk, baseline) in view.just_sent(first_sequence, baseline, flight) {
+                census.count_chunk(roll, chunk, self.encoder.usable(roll, chunk, baseline));
+            }
+            self.events.heard_by(record, &roll.places.grid).for_each(|(kind, bytes)| census.event_bytes[kind] += bytes);
+        }
+    }
+}
