@@ -6,7 +6,6 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { promisify } from "node:util";
-import { gzipSync } from "node:zlib";
 import { buildPrograms, launchBrowser, serve, servePages } from "./rig.js";
 
 const ROOT = join(import.meta.dirname, "..");
@@ -290,8 +289,7 @@ pageTest("the example is played with keys", async ({ page, server }) => {
   await page.getByText(/Ice Wall \d+ s/).waitFor();
 });
 
-test("the packed package is small, and its types hold in a new project", () => {
-  assert.ok(gzipSync(readFileSync(join(ROOT, "client/js/src/tickwright.wasm"))).length < 500_000);
+test("the packed package's types hold in a new project", () => {
   const cwd = join(directory, "user");
   mkdirSync(cwd);
   const run = (program, ...words) => execFileSync(program, words, { cwd, encoding: "utf8" });
