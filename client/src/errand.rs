@@ -107,8 +107,8 @@ pub(crate) struct Site(String);
 
 impl Site {
     pub fn new(server: &str) -> Self {
-        let scheme = if server.contains("://") { "" } else { "http://" };
-        Self(format!("{scheme}{}", server.trim_end_matches('/')))
+        let (scheme, rest) = server.split_once("://").unwrap_or(("http", server));
+        Self(format!("{}://{}", scheme.replacen("ws", "http", 1), rest.trim_end_matches('/')))
     }
 
     pub fn destination(&self, transport: Transport, udp_address: SocketAddr) -> Destination {

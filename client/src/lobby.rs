@@ -3,7 +3,10 @@
 use std::{net::SocketAddr, time::Duration};
 
 use tickwright_net::{Content, ContentHash, GuestLogin, Pass, netcode::ConnectToken};
-use ureq::Agent;
+use ureq::{
+    Agent,
+    http::{Uri, uri::Authority},
+};
 
 use crate::{
     Destination, Error, Fetch, Fetched, Reply, Transport,
@@ -66,11 +69,24 @@ impl Lobby {
 
     fn exchange(&self, fetch: &Fetch) -> Result<(u16, Vec<u8>), ureq::Error> {
         let (url, timeout) = (fetch.url(), Some(fetch.timeout()));
+        // The library would take a port that is no number for the scheme's usual one, and send the secret there.
+        let is_sound = |it: &Authority| it.port().is_some() || it.as_str().ends_with(it.host());
+        if !url.parse::<Uri>().is_ok_and(|uri| uri.authority().is_some_and(is_sound)) {
+            return Err(ureq::Error::BadUri("it has to be host:port, with a port up to 65535, or a URL".into()));
+        }
         let mut response = match fetch.body() {
             Some(body) => self.agent.post(url).config().timeout_global(timeout).build().send(&body)?,
             None => self.agent.get(url).config().timeout_global(timeout).build().call()?,
         };
         let body = response.body_mut().with_config().limit(fetch.answer_bytes_max() as u64).read_to_vec()?;
         Ok((response.status().as_u16(), body))
+    }
+}
+
+#[test]
+fn a_port_that_is_no_number_is_not_taken_for_the_usual_one() {
+    for server in ["127.0.0.1:99999", "127.0.0.1:seven", "http://[::1]:70000"] {
+        let refusal = Lobby::new(server).guest_token("ada", "a long secret").err().unwrap().to_string();
+        assert!(refusal.contains("a port up to 65535"), "{refusal}");
     }
 }

@@ -299,7 +299,12 @@ impl Endpoint for Session {
     fn restart(&mut self) {
         let (input, pass) = (self.input.in_another_space(), self.pass.take());
         let Self { content, snapshot_count, protocol, .. } = *self;
-        *self = Self { input, pass, content, snapshot_count, ..Self::speaking(protocol) };
+        let mut notices = std::mem::take(&mut self.notices);
+        // Sending them again could do twice what the server has done already.
+        if self.mailbox.backlog_bytes() > 0 {
+            notices.push(Notice::Refused("the connection was lost, so what you last sent may not have arrived".into()));
+        }
+        *self = Self { input, pass, content, snapshot_count, notices, ..Self::speaking(protocol) };
     }
 
     fn session(&self) -> &Session {

@@ -1,6 +1,10 @@
 //! The server dying, and a space's systems panicking.
 
-use tickwright::store::Operation;
+use tickwright::{
+    client::{Channel, Event, Notice},
+    net::{Conditions, Ticket},
+    store::Operation,
+};
 
 use crate::rig::*;
 
@@ -21,6 +25,17 @@ fn crash_and_resume(harness: &mut Harness, lost_share: f64) {
     harness.crash(lost_share);
     harness.run(ms(1100));
     assert!(harness.run_until(ms(1900), is_playing));
+}
+
+#[test]
+fn a_player_is_told_if_what_they_sent_was_lost_with_the_connection() {
+    let mut harness = Harness::with_store(&app(), world([("a", ground(60))]), 1);
+    let players = ["ada", "bob"].map(|name| harness.join(Ticket::named(name), Conditions::default()));
+    harness.run(ms(500));
+    harness.players[players[0]].client.say(Channel::World, "anyone?");
+    crash_and_resume(&mut harness, 0.0);
+    let is_told = |event: &Event| matches!(event, Event::Notice(Notice::Refused(why)) if why.contains("may not have"));
+    assert_eq!(players.map(|player| harness.players[player].events.iter().any(is_told)), [true, false]);
 }
 
 #[test]

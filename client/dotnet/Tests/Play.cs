@@ -20,6 +20,7 @@ internal sealed class Play(string server)
         Assert(game.Units.Length > 0);
         game.Dispose();
         game.Dispose();
+        Assert(game.State == null);
         Throws<ObjectDisposedException>(() => game.Update());
         Throws<ObjectDisposedException>(() => _ = game.Units);
     }

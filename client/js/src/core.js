@@ -216,3 +216,12 @@ export function numberOf(words, word) {
   if (!found) throw new TickwrightError("badArgument", `\`${word}\` is not one of ${Object.values(words).join(", ")}`);
   return Number(found[0]);
 }
+
+/**
+ * WebAssembly would take anything that is no number for 0, which is some other row.
+ * @param {number} id
+ */
+export function idOf(id) {
+  if (!Number.isSafeInteger(id)) throw new TickwrightError("badArgument", `an id is a whole number, not \`${id}\``);
+  return BigInt(id);
+}

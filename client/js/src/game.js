@@ -1,6 +1,6 @@
 // A player's view of the game, and their hand on it. No rule is here: each method asks the core.
 import * as abi from "./abi.js";
-import { numberOf } from "./core.js";
+import { idOf, numberOf } from "./core.js";
 import { TickwrightError } from "./error.js";
 
 /** @import { GameEvent } from "./events.js" */
@@ -114,7 +114,7 @@ export class Game {
   cast(skill, target) {
     const row = typeof skill === "string" ? this.find("skill", skill) : skill;
     if (row === undefined) throw new TickwrightError("badArgument", `no skill is called \`${skill}\``);
-    this.#core.call("tw_cast", this.#client, row, this.#lendTarget(target));
+    this.#core.call("tw_cast", this.#client, Number(idOf(row)), this.#lendTarget(target));
   }
 
   /**
@@ -173,7 +173,7 @@ export class Game {
    * @param {number} id
    */
   unit(id) {
-    return this.#core.readOne(abi.UnitLayout, "tw_unit", this.#client, BigInt(id));
+    return this.#core.readOne(abi.UnitLayout, "tw_unit", this.#client, idOf(id));
   }
 
   /**
@@ -181,7 +181,7 @@ export class Game {
    * @param {number} unit
    */
   nameOf(unit) {
-    return this.#core.readText("tw_name", this.#client, OF_UNIT, BigInt(unit));
+    return this.#core.readText("tw_name", this.#client, OF_UNIT, idOf(unit));
   }
 
   /**
@@ -189,7 +189,7 @@ export class Game {
    * @param {number} unit
    */
   buffsOf(unit) {
-    return this.#core.readList(abi.BuffLayout, "tw_buffs", this.#client, BigInt(unit));
+    return this.#core.readList(abi.BuffLayout, "tw_buffs", this.#client, idOf(unit));
   }
 
   /**
@@ -306,7 +306,7 @@ export class Game {
    * @returns {any}
    */
   #readJson(of, id, path) {
-    const json = this.#core.readText("tw_json", this.#client, numberOf(abi.Ofs, of), BigInt(id), String(path));
+    const json = this.#core.readText("tw_json", this.#client, numberOf(abi.Ofs, of), idOf(id), String(path));
     return json === undefined ? undefined : JSON.parse(json);
   }
 
@@ -318,6 +318,6 @@ export class Game {
       throw new TickwrightError("badArgument", "a target has `unit`, `pointM` or `direction`");
     }
     const [kind, vector] = [numberOf(abi.TargetKinds, word), pointM ?? direction ?? { x: 0, y: 0 }];
-    return this.#core.lendStruct(abi.TargetLayout, { kind, unit: unit ?? 0, vector });
+    return this.#core.lendStruct(abi.TargetLayout, { kind, unit: Number(idOf(unit ?? 0)), vector });
   }
 }

@@ -1,4 +1,5 @@
 using System;
+using System.Threading;
 
 namespace Tickwright
 {
@@ -24,8 +25,8 @@ namespace Tickwright
             buffs = new ListBuffer<Buff>(32, (items, room) => Native.tw_buffs(Client, bearer, items, room));
         }
 
-        /// <summary>How far it had got at the last update.</summary>
-        public ConnectionState State { get; private set; }
+        /// <summary>How far it had got at the last update. It is null once the session is over.</summary>
+        public ConnectionState? State { get; private set; } = ConnectionState.Joining;
 
         /// <summary>How the link is doing.</summary>
         public Link Link
@@ -60,17 +61,25 @@ namespace Tickwright
         public ConnectionState Update()
         {
             updateCount++;
-            return State = (ConnectionState)Check(Native.tw_update(Client));
+            State = null;
+            State = (ConnectionState)Check(Native.tw_update(Client));
+            return State.Value;
         }
 
         /// <summary>Sets how long it goes on reconnecting before an update fails: 30 s, unless changed.</summary>
-        public void SetPatience(TimeSpan patience) =>
-            Check(Native.tw_set_patience(Client, (uint)Math.Clamp(patience.TotalMilliseconds, 0, uint.MaxValue)));
+        /// <param name="patience">It may be <c>Timeout.InfiniteTimeSpan</c>.</param>
+        public void SetPatience(TimeSpan patience)
+        {
+            if (patience == Timeout.InfiniteTimeSpan) patience = TimeSpan.MaxValue;
+            if (patience < TimeSpan.Zero) throw new ArgumentOutOfRangeException(nameof(patience));
+            Check(Native.tw_set_patience(Client, (uint)Math.Min(patience.TotalMilliseconds, uint.MaxValue)));
+        }
 
         /// <summary>Leaves the game.</summary>
         public void Dispose()
         {
             updateCount++;
+            State = null;
             handle.Dispose();
         }
 
