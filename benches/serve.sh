@@ -21,7 +21,8 @@ serve() {
 
 # Starts this many bots with the further options, sets `bots` to their process, and waits until all are in.
 start_bots() {
-    "$tickwright" bots "$listen" --json --count "$@" &
+    # They stand in for other machines, so on a small one the server goes first.
+    nice -n 19 "$tickwright" bots "$listen" --json --count "$@" &
     bots=$!
     while kill -0 "$bots" && (($(status | field players) < $1)); do sleep 0.2; done
 }
