@@ -8,7 +8,7 @@ use std::{
 
 use tickwright::{
     Server,
-    client::{Channel, Client, Endpoint, Request, Target},
+    client::{Channel, Client, Endpoint, Request},
     data::{Game, Map},
     net::{Arrival, ClientId, Content, Inbox, Outbox},
     prelude::*,

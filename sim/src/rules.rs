@@ -170,6 +170,9 @@ pub(crate) fn runner<I: SystemInput, M, S: IntoSystem<I, (), M>>(
     system.initialize(world);
     move |input, world| match system.run(input, world) {
         Ok(()) | Err(RunSystemError::Skipped(_)) => {}
-        Err(error) => panic!("the system `{}` cannot run: {error}", name_of::<S>()),
+        Err(error) => panic!(
+            "the system `{}` cannot run; is an `event`, `timer`, `table` or `resource` missing from `App`? {error}",
+            name_of::<S>()
+        ),
     }
 }

@@ -84,12 +84,16 @@ impl Saved {
         });
     }
 
+    pub fn has_component(&self, type_id: TypeId) -> bool {
+        self.components.iter().any(|codec| codec.type_id == type_id)
+    }
+
     pub fn has_resource(&self, name: &str) -> bool {
         self.resources.iter().any(|codec| codec.name == name)
     }
 
     pub fn add_component<T: Component + Serialize + DeserializeOwned>(&mut self, name: &'static str) {
-        if self.components.iter().any(|codec| codec.type_id == TypeId::of::<T>()) {
+        if self.has_component(TypeId::of::<T>()) {
             return;
         }
         assert!(self.components.iter().all(|codec| codec.name != name), "two components are named `{name}`");

@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use tickwright_data::{Game, Map, Settings, Tables};
-use tickwright_sim::{Command, NewUnit, Rules, Space, Stage};
+use tickwright_sim::{Command, NewUnit, Space, Stage};
 
 use super::Output;
 use crate::App;
@@ -33,7 +33,7 @@ pub(super) fn run(app: &App, Arguments { path, grid }: Arguments, output: Output
     let spaces = game.spaces.iter().map(|it| json!({ "name": it.name, "view": it.view, "map": summarise(&it.map) }));
     let mut compiled = game.tables.describe();
     (compiled["settings"], compiled["spaces"]) = (json!(game.settings), spaces.collect::<Value>());
-    require_room(&game)?;
+    require_room(app, &game)?;
     output.print(&compiled, || {
         let Tables { units, skills, buffs, groups, own, .. } = &*game.tables;
         let counts = [units.iter().len(), skills.iter().len(), groups.iter().len(), buffs.iter().len()];
@@ -46,11 +46,11 @@ pub(super) fn run(app: &App, Arguments { path, grid }: Arguments, output: Output
 }
 
 /// A game that compiles can still have nowhere for a player to stand.
-fn require_room(game: &Arc<Game>) -> Result<()> {
+fn require_room(app: &App, game: &Arc<Game>) -> Result<()> {
     let Settings { first_space, player_unit, .. } = &game.settings;
     let stage = Stage::new(game.clone(), game.space_index(first_space).unwrap_or_default());
     let player = NewUnit { kind: player_unit.clone(), ..NewUnit::default() };
-    let joined = Space::new(&Rules::default(), stage, 0, 0).apply(&Command::Spawn(Box::new(player)));
+    let joined = Space::new(&app.rules, stage, 0, 0).apply(&Command::Spawn(Box::new(player)));
     joined.map(drop).with_context(|| format!("{first_space}: a `{player_unit}` cannot join"))
 }
 

@@ -43,6 +43,8 @@ pub struct Harness {
     pub server: Server,
     /// Everyone who has connected, in order.
     pub players: Vec<Player>,
+    /// Whether to play on, as a real server does, when a system panics or its order fails. Otherwise the harness panics.
+    pub is_forgiving: bool,
     app: App,
     vault: Option<Vault>,
     gateway: Gateway,
@@ -103,6 +105,7 @@ impl Harness {
             metronome: Metronome::new(now, server.content().game.settings.tick_hz),
             server,
             players: Vec::new(),
+            is_forgiving: false,
             app: app.clone(),
             vault: None,
             gateway: Gateway::new(&issuer, PLAYERS_MAX),
@@ -127,8 +130,12 @@ impl Harness {
     ///
     /// # Panics
     /// Without a store, or if the journal does not replay to the same worlds: then a system is not deterministic.
+    /// State that is not registered shows only after the second checkpoint, at 10 s.
     pub fn crash(&mut self, lost_share: f64) {
         let mut server = self.vault.as_mut().expect("the harness has a store").recover(&self.app, lost_share);
+        if let Some(space) = self.server.first_unlike(&server) {
+            panic!("`{space}` is not recovered as it was: a system keeps state that is not registered");
+        }
         server.carry_on(self.seed ^ self.now.as_nanos() as u64);
         (server.passes, server.linger_ms) = (self.server.passes.clone(), self.server.linger_ms);
         (self.server, self.issuer) = (server, Issuer::new());
@@ -249,6 +256,9 @@ impl Harness {
         if metronome.due() <= now {
             gateway.hand_over(now, inbox, route(players, now));
             server.tick(inbox, outbox);
+            if let Some(fault) = server.fault().filter(|_| !self.is_forgiving) {
+                panic!("{fault}");
+            }
             outbox.iter().for_each(|(client, payload)| gateway.send(now, client, payload, route(players, now)));
             outbox.hang_ups.iter().for_each(|&client| gateway.hang_up(client, route(players, now)));
             outbox.clear();

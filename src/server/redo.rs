@@ -7,7 +7,7 @@ use tickwright_net::Outbox;
 use tickwright_sim::{SavedSpace, Space, Tick};
 use tickwright_store::{Request, Urgency};
 
-use super::{Server, ZoneId, loader::Plan};
+use super::{Server, Zone, ZoneId, loader::Plan};
 use crate::{
     App,
     journal::{Checkpoint, Entry, Image, Page},
@@ -134,6 +134,16 @@ impl Server {
             .into_iter()
             .for_each(|zone| self.send_transactions(zone));
         self.open_first_zone();
+    }
+
+    /// Names a space that its recovery has otherwise, unless the journal has yet to have all that was done here.
+    pub(crate) fn first_unlike(&self, recovered: &Self) -> Option<&str> {
+        let is_unwritten = |entry: &Entry| matches!(entry, Entry::Command(..) | Entry::Reload(_));
+        let is_comparable = self.tick == recovered.tick && !self.chronicle.page.entries.iter().any(is_unwritten);
+        let differs = |zone: &&Zone| {
+            recovered.zones.get(zone.id).is_some_and(|it| it.space.save().bytes != zone.space.save().bytes)
+        };
+        self.zones.iter().filter(|_| is_comparable).find(differs).map(|zone| &*zone.address.space)
     }
 
     fn check_open(&self, zone: ZoneId) -> Result<ZoneId> {

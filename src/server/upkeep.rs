@@ -80,6 +80,12 @@ impl Server {
         self.failures.0.get(address).is_some_and(is_shut)
     }
 
+    /// What has lately gone wrong in a game's systems, if anything has.
+    pub(crate) fn fault(&self) -> Option<String> {
+        let panicked = self.failures.0.keys().next().map(|it| format!("a system has panicked in `{}`", it.space));
+        panicked.or_else(|| self.spaces().find_map(|space| space.failed_orders().first().cloned()))
+    }
+
     /// The spaces that are shut, for the console.
     pub(crate) fn shut_spaces(&self) -> impl Iterator<Item = &str> {
         self.failures.0.keys().filter(|address| self.is_shut(address)).map(|address| &*address.space)

@@ -97,6 +97,7 @@ fn trip(stage: Res<Stage>, units: Query<&Position>) {
 fn a_panic_restarts_its_own_space_only_and_closes_it_if_it_repeats() {
     let mut harness =
         Harness::with_store(&app().system(Phase::Act, trip), world([("a", ground(60)), ("b", ground(60))]), 1);
+    harness.is_forgiving = true;
     let [ada, bea] = [("ada", "a"), ("bea", "b")]
         .map(|(name, space)| harness.join(Ticket { space: Some(space.into()), ..Ticket::named(name) }, BAD));
     let (space, unit) = harness.server.locate("bea").unwrap();

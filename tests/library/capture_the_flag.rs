@@ -1,10 +1,7 @@
 #[path = "../../examples/capture_the_flag/rules.rs"]
 mod rules;
 
-use tickwright::{
-    client::{Request, Target},
-    prelude::*,
-};
+use tickwright::{client::Request, prelude::*};
 
 use crate::{LAGGY, seconds};
 use rules::*;

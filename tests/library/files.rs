@@ -4,7 +4,6 @@ use std::{fs, path::Path, sync::mpsc};
 
 use serde_json::json;
 use tickwright::{
-    client::Target,
     data::{Game, Watcher},
     prelude::*,
 };

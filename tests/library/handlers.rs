@@ -129,6 +129,34 @@ fn an_order_that_names_a_missing_row_harms_nothing() {
         orders.damage(unit, 200, UnitId(999));
     };
     let mut harness = start(App::default().on(welcome));
+    harness.is_forgiving = true;
     let ada = harness.join(Ticket::named("ada"), Conditions::default());
     assert_eq!(harness.players[ada].client.own().unwrap().get(), Some(Health(1000)));
+}
+
+#[test]
+#[should_panic = "Stray` is not registered"]
+fn a_component_that_is_not_registered_fails_a_test() {
+    #[derive(Component)]
+    struct Stray;
+    let mark = |In(Joined { unit, .. }): In<Joined>, mut orders: Orders| orders.insert(unit, Stray);
+    start(App::default().on(mark)).join(Ticket::named("ada"), Conditions::default());
+}
+
+#[test]
+#[should_panic = "a system has panicked in `arena`"]
+fn a_system_that_panics_fails_a_test() {
+    start(App::default().every(500, |_: Timers<Alarm>| {})).run(seconds(1));
+}
+
+#[test]
+#[should_panic = "is not recovered as it was"]
+fn state_in_a_local_fails_a_test() {
+    let count = |mut count: tickwright::ecs::system::Local<u32>, mut log: ResMut<Log>| {
+        *count += 1;
+        log.0 = vec![count.to_string()];
+    };
+    let mut harness = start(App::default().system(Phase::Act, count));
+    harness.run(seconds(15));
+    harness.crash(0.0);
 }

@@ -2,9 +2,8 @@
 
 use bevy_ecs::{prelude::*, system::SystemParam};
 use glam::IVec2;
-use rustc_hash::FxHashSet;
 
-use crate::{Command, CommandError, NewUnit, Roster, UnitId, command::carry_out};
+use crate::{Command, CommandError, NewUnit, Roster, Space, UnitId, command::carry_out, rules::InForce};
 
 /// Only so many different failures are logged for one space.
 const FAILURES_LOGGED_MAX: usize = 64;
@@ -19,7 +18,14 @@ pub struct Orders<'w, 's> {
 }
 
 #[derive(Resource, Default)]
-pub(super) struct Failures(FxHashSet<String>);
+pub(super) struct Failures(Vec<String>);
+
+impl Space {
+    /// Why the orders of its systems have failed so far, each cause once.
+    pub fn failed_orders(&self) -> &[String] {
+        &self.world.resource::<Failures>().0
+    }
+}
 
 impl Orders<'_, '_> {
     /// Gives any command.
@@ -30,9 +36,8 @@ impl Orders<'_, '_> {
     /// Adds a unit, with components of the game's own.
     pub fn spawn(&mut self, new: NewUnit, components: impl Bundle) {
         self.commands.queue(move |world: &mut World| {
-            let unit = attempt(world, &Command::Spawn(Box::new(new)));
-            if let Some(mut unit) = unit.and_then(|unit| entity_of(world, unit)) {
-                unit.insert(components);
+            if let Some(unit) = attempt(world, &Command::Spawn(Box::new(new))) {
+                insert(world, unit, components);
             }
         });
     }
@@ -44,8 +49,7 @@ impl Orders<'_, '_> {
 
     /// Gives a unit components of the game's own.
     pub fn insert(&mut self, unit: UnitId, components: impl Bundle) {
-        self.commands
-            .queue(move |world: &mut World| _ = entity_of(world, unit).map(|mut it| _ = it.insert(components)));
+        self.commands.queue(move |world: &mut World| insert(world, unit, components));
     }
 
     /// Takes them away.
@@ -114,13 +118,32 @@ fn entity_of(world: &mut World, unit: UnitId) -> Option<EntityWorldMut<'_>> {
     Some(world.entity_mut(entity))
 }
 
+fn insert(world: &mut World, unit: UnitId, components: impl Bundle) {
+    let Some(mut unit) = entity_of(world, unit) else { return };
+    let before = unit.archetype().components().to_vec();
+    let after = unit.insert(components).archetype().components();
+    let added: Vec<_> = after.iter().copied().filter(|id| !before.contains(id)).collect();
+    for id in added {
+        let (info, saved) = (world.components().get_info(id), &world.resource::<InForce>().0.saved);
+        if let Some(info) = info.filter(|info| !info.type_id().is_some_and(|type_id| saved.has_component(type_id))) {
+            let why = format!("`{}` is not registered with `App`, so a crash would lose it", info.name());
+            note_failure(world, why);
+        }
+    }
+}
+
 fn attempt(world: &mut World, command: &Command) -> Option<UnitId> {
     let outcome = carry_out(world, command);
     if let Some(error) = outcome.as_ref().err().filter(|error| !matches!(error, CommandError::NoSuchUnit(_))) {
-        let failures = &mut world.resource_mut::<Failures>().into_inner().0;
-        if failures.len() < FAILURES_LOGGED_MAX && failures.insert(error.to_string()) {
-            tracing::error!(?command, "a system's order cannot be carried out: {error}");
-        }
+        note_failure(world, error.to_string());
     }
     outcome.ok()
+}
+
+fn note_failure(world: &mut World, why: String) {
+    let failures = &mut world.resource_mut::<Failures>().into_inner().0;
+    if failures.len() < FAILURES_LOGGED_MAX && !failures.contains(&why) {
+        tracing::error!("a system's order has failed: {why}");
+        failures.push(why);
+    }
 }
