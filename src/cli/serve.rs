@@ -62,6 +62,10 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "KB", value_parser = clap::value_parser!(u32).range(8..=1 << 20))]
     #[arg(default_value_t = (HostOptions::default().socket_buffer_bytes >> 10) as u32)]
     socket_buffer_kb: u32,
+    /// Threads that send datagrams for the network thread. The default is a third of the cores, up to 3
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..=64))]
+    #[arg(default_value_t = HostOptions::default().send_threads)]
+    send_threads: u8,
 }
 
 /// Takes IPv4 where a name has both kinds, since more players can reach it.
@@ -76,8 +80,7 @@ fn resolve_public(address: &str) -> Result<SocketAddr, String> {
 }
 
 pub(super) fn run(app: &App, arguments: Arguments, output: Output) -> Result<()> {
-    let Arguments { game, map, listen, public, guests, console, state, db, record, linger, bots, socket_buffer_kb } =
-        arguments;
+    let Arguments { game, map, listen, public, guests, console, state, record, bots, send_threads, .. } = arguments;
     let watch = app.choose_folder(game);
     let mut game = super::load_game(app, watch.as_deref())?;
     if let Some(file) = map {
@@ -93,8 +96,6 @@ pub(super) fn run(app: &App, arguments: Arguments, output: Output) -> Result<()>
     // Signals are caught before the server says that it is ready.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let mut signals = runtime.block_on(async { Signals::catch() })?;
-    let (socket_buffer_bytes, database, linger) =
-        ((socket_buffer_kb as usize) << 10, db, Duration::from_secs_f64(linger));
     let options = HostOptions {
         listen,
         public,
@@ -102,11 +103,12 @@ pub(super) fn run(app: &App, arguments: Arguments, output: Output) -> Result<()>
         console,
         watch,
         state,
-        database,
+        database: arguments.db,
         record,
-        linger,
+        linger: Duration::from_secs_f64(arguments.linger),
         bots,
-        socket_buffer_bytes,
+        socket_buffer_bytes: (arguments.socket_buffer_kb as usize) << 10,
+        send_threads,
     };
     let mut host = Host::start(app, game, &options)?;
     output.print(&json!({ "listen": host.listen, "console": host.console }), || advice(summary, &host, guests))?;

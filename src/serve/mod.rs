@@ -40,6 +40,9 @@ use {
 
 /// Port 0 picks a free TCP port, whose UDP twin may be taken.
 const FREE_PORT_TRIES: usize = 16;
+const CORES_PER_SEND_THREAD: usize = 3;
+/// These send as fast as the network thread can read and seal.
+const SEND_THREADS_USEFUL: usize = 3;
 
 /// Where a [`Host`] listens, and whom it lets in. The defaults admit this machine only.
 #[derive(Clone)]
@@ -66,6 +69,8 @@ pub struct HostOptions {
     pub bots: u16,
     /// The buffer to ask for on each UDP socket.
     pub socket_buffer_bytes: usize,
+    /// How many threads send datagrams for the network thread. With none, it sends them itself.
+    pub send_threads: u8,
 }
 
 impl Default for HostOptions {
@@ -82,6 +87,8 @@ impl Default for HostOptions {
             linger: DEFAULT_LINGER,
             bots: 0,
             socket_buffer_bytes: SOCKET_BUFFER_BYTES,
+            send_threads: (std::thread::available_parallelism().map_or(0, usize::from) / CORES_PER_SEND_THREAD)
+                .min(SEND_THREADS_USEFUL) as u8,
         }
     }
 }
@@ -129,7 +136,7 @@ impl Host {
         let mint = Arc::new(http::Mint { issuer, clock, catalogue: catalogue.clone(), listen, public, names, passes });
         let watcher =
             options.watch.as_ref().map(|folder| catalogue.watch(folder).map(|it| (it, folder.clone()))).transpose()?;
-        let (network, door) = NetworkThread::spawn(sockets, gateway, clock)?;
+        let (network, door) = NetworkThread::spawn(sockets, options.send_threads.into(), gateway, clock)?;
         let tick_thread = TickLoop { server, network, clock, reloads, keeper, records }.spawn()?;
         let bots = Arc::new(HouseBots::new(mint.clone(), seen_from_here(listen)));
 

@@ -1,6 +1,7 @@
 //! Between the sockets and the tick: opening and batching what comes in, sealing and sending what goes out.
 
 mod batch;
+mod couriers;
 mod gateway;
 mod peer;
 mod sockets;

@@ -16,7 +16,7 @@ use std::{
 use crossbeam_channel::{Receiver, Sender, TryRecvError, bounded};
 use tokio::{net::UdpSocket, sync::Notify};
 
-use super::websockets::WebSockets;
+use super::{couriers::Couriers, websockets::WebSockets};
 use crate::{Door, Gateway, Inbox, Outbox, Peer, Sockets, netcode::DATAGRAM_BYTES_MAX};
 
 const BATCHES: usize = 2;
@@ -69,7 +69,15 @@ pub struct NetworkThread {
 
 impl NetworkThread {
     /// Starts the thread, and gives the door by which WebSockets reach it. The first batch is due at once.
-    pub fn spawn(sockets: Sockets, gateway: Gateway<Peer>, clock: WallClock) -> io::Result<(Self, Door)> {
+    ///
+    /// With `send_threads`, so many more threads take the sending of datagrams off it.
+    pub fn spawn(
+        sockets: Sockets,
+        send_threads: usize,
+        gateway: Gateway<Peer>,
+        clock: WallClock,
+    ) -> io::Result<(Self, Door)> {
+        let couriers = Couriers::spawn(&sockets.0[0], send_threads)?;
         let (web, door) = WebSockets::new(gateway.traffic().clone());
         let ((to_tick, due), (done, from_tick)) = (bounded(BATCHES), bounded(BATCHES));
         let wake = Arc::new(Notify::new());
@@ -78,7 +86,7 @@ impl NetworkThread {
         let thread = std::thread::Builder::new().name("network".into()).spawn(move || {
             runtime.block_on(async {
                 let udp = sockets.0.into_iter().map(UdpSocket::from_std).collect::<io::Result<_>>()?;
-                let pump = Pump { port: Port { udp, web }, gateway, clock, sealed: Vec::new() };
+                let pump = Pump { port: Port { udp, couriers, web }, gateway, clock };
                 pump.run(&to_tick, &from_tick, &woken).await;
                 Ok(())
             })
@@ -110,7 +118,6 @@ struct Pump {
     port: Port,
     gateway: Gateway<Peer>,
     clock: WallClock,
-    sealed: Vec<u8>,
 }
 
 impl Pump {
@@ -133,20 +140,20 @@ impl Pump {
 
             let now = self.clock.now();
             if let Some(mut batch) = idle.pop_if(|_| tick_due.is_some_and(|due| due <= now)) {
-                self.gateway.hand_over(now, &mut batch.inbox, self.port.send_or_drop());
+                self.gateway.hand_over(now, &mut batch.inbox, self.port.sender());
                 batch.network_time = std::mem::take(&mut busy_time) + (now - std::mem::replace(&mut busy_since, now));
                 // If the tick thread has gone, the top of the loop tells.
                 let _ = to_tick.send(batch);
                 tick_due = None;
                 self.port.web.keep_up(now, |id| self.gateway.has_client_at(Peer::WebSocket(id)));
             }
-            self.port.web.flush();
+            self.port.flush();
 
             if let Some(batch) = sending.front_mut() {
-                if !self.send_some(&mut batch.outbox, &mut sent_count).await {
+                if !self.send_some(&mut batch.outbox, &mut sent_count) {
                     idle.extend(sending.pop_front());
                 }
-                self.port.web.flush();
+                self.port.flush();
             } else if !has_more_to_read {
                 busy_time += self.clock.now() - busy_since;
                 self.wait(tick_due, wake).await;
@@ -157,9 +164,10 @@ impl Pump {
             tokio::task::yield_now().await;
         }
         for client in self.gateway.clients() {
-            self.gateway.hang_up(client, self.port.send_or_drop());
+            self.gateway.hang_up(client, self.port.sender());
         }
-        self.port.web.flush();
+        self.port.flush();
+        self.port.couriers.stop();
     }
 
     /// Says whether a WebSocket may have more.
@@ -169,7 +177,7 @@ impl Pump {
             let Some((id, length)) = self.port.web.receive(&mut buffer) else { return false };
             // An empty one stands for a ping, which has been answered.
             if length > 0 {
-                self.gateway.receive(now, Peer::WebSocket(id), &mut buffer[..length], self.port.send_or_drop());
+                self.gateway.receive(now, Peer::WebSocket(id), &mut buffer[..length], self.port.sender());
             }
         }
         true
@@ -184,7 +192,7 @@ impl Pump {
             for _ in 0..READS_PER_TURN {
                 match self.port.udp[index].try_recv_from(&mut buffer) {
                     Ok((length, from)) => {
-                        self.gateway.receive(now, Peer::Udp(from), &mut buffer[..length], self.port.send_or_drop());
+                        self.gateway.receive(now, Peer::Udp(from), &mut buffer[..length], self.port.sender());
                     }
                     Err(error) if error.kind() == io::ErrorKind::WouldBlock => continue 'sockets,
                     // Windows reports here that some earlier datagram was too long, or could not be delivered.
@@ -197,31 +205,19 @@ impl Pump {
     }
 
     /// Sends a burst, and says whether the outbox has more. A finished one is left empty.
-    async fn send_some(&mut self, outbox: &mut Outbox, sent_count: &mut usize) -> bool {
+    fn send_some(&mut self, outbox: &mut Outbox, sent_count: &mut usize) -> bool {
         let now = self.clock.now();
         for _ in 0..SENDS_PER_TURN {
             let Some((client, payload)) = outbox.get(*sent_count) else {
                 for &client in &outbox.hang_ups {
-                    self.gateway.hang_up(client, self.port.send_or_drop());
+                    self.gateway.hang_up(client, self.port.sender());
                 }
                 outbox.clear();
                 *sent_count = 0;
                 return false;
             };
             *sent_count += 1;
-            let mut destination = None;
-            self.gateway.send(now, client, payload, |to, datagram| match to {
-                Peer::Udp(to) => {
-                    datagram.clone_into(&mut self.sealed);
-                    destination = Some(to);
-                }
-                Peer::WebSocket(id) => self.port.web.push(id, datagram),
-            });
-            if let Some(to) = destination
-                && let Err(error) = self.port.udp[0].send_to(&self.sealed, to).await
-            {
-                tracing::debug!(%error, %to, "sending a snapshot");
-            }
+            self.gateway.send(now, client, payload, self.port.sender());
         }
         true
     }
@@ -244,15 +240,20 @@ impl Pump {
 /// The players' port, by both transports.
 struct Port {
     udp: Vec<UdpSocket>,
+    couriers: Couriers,
     web: WebSockets,
 }
 
 impl Port {
-    /// For handshakes, keep-alives and goodbyes, which are repeated anyway and not worth waiting for.
-    fn send_or_drop(&mut self) -> impl FnMut(Peer, &[u8]) {
+    fn sender(&mut self) -> impl FnMut(Peer, &[u8]) {
         |to, datagram| match to {
-            Peer::Udp(to) => drop(self.udp[0].try_send_to(datagram, to)),
+            Peer::Udp(to) => self.couriers.post(to, datagram),
             Peer::WebSocket(id) => self.web.push(id, datagram),
         }
+    }
+
+    fn flush(&mut self) {
+        self.couriers.flush();
+        self.web.flush();
     }
 }
