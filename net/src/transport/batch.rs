@@ -1,6 +1,8 @@
 //! A tick's worth of traffic in each direction. Both are reused, so in steady state they allocate nothing.
 
-use std::{num::NonZeroU32, ops::Range, time::Duration};
+use std::{ops::Range, time::Duration};
+
+use smallvec::SmallVec;
 
 use crate::{ClientId, Ticket};
 
@@ -9,17 +11,20 @@ use crate::{ClientId, Ticket};
 pub struct Inbox {
     /// When the batch was handed over, which is when its tick begins.
     pub closed_at: Duration,
-    arrivals: Vec<Stored>,
-    payloads: Vec<u8>,
-    /// By client index: the places of its first and last arrivals.
-    chains: Vec<Option<(u32, u32)>>,
+    /// By client index. Nearly every client has one packet and no more, so a tick reads memory forwards, not at random.
+    pigeonholes: Vec<Pigeonhole>,
+    /// All else, in the order that it came.
+    rest: Vec<(ClientId, Arrival<Range<usize>>)>,
+    rest_payloads: Vec<u8>,
+    arrival_count: usize,
 }
 
-struct Stored {
-    client: ClientId,
-    arrival: Arrival<Range<u32>>,
-    /// The place of the next from the same index. None is ever the first, which is 0.
-    next: Option<NonZeroU32>,
+/// Holds a client's first arrival, if that is a packet.
+#[derive(Default)]
+struct Pigeonhole {
+    is_used: bool,
+    packet: Option<(ClientId, Duration)>,
+    payload: SmallVec<[u8; 24]>,
 }
 
 /// One thing from one client.
@@ -39,40 +44,42 @@ impl Inbox {
     /// Adds an arrival.
     #[inline]
     pub fn push(&mut self, client: ClientId, arrival: Arrival<&[u8]>) {
-        let stored = arrival.map(|payload| {
-            let start = self.payloads.len() as u32;
-            self.payloads.extend_from_slice(payload);
-            start..self.payloads.len() as u32
-        });
-        self.chains.resize(self.chains.len().max(client.index() + 1), None);
-        let place = self.arrivals.len() as u32;
-        match &mut self.chains[client.index()] {
-            Some((_, last)) => self.arrivals[std::mem::replace(last, place) as usize].next = NonZeroU32::new(place),
-            chain => *chain = Some((place, place)),
+        self.arrival_count += 1;
+        if self.pigeonholes.len() <= client.index() {
+            self.pigeonholes.resize_with(client.index() + 1, Pigeonhole::default);
         }
-        self.arrivals.push(Stored { client, arrival: stored, next: None });
+        let hole = &mut self.pigeonholes[client.index()];
+        if let (false, Arrival::Packet(payload, at)) = (std::mem::replace(&mut hole.is_used, true), &arrival) {
+            hole.packet = Some((client, *at));
+            hole.payload.clear();
+            return hole.payload.extend_from_slice(payload);
+        }
+        let stored = arrival.map(|payload| {
+            let start = self.rest_payloads.len();
+            self.rest_payloads.extend_from_slice(payload);
+            start..self.rest_payloads.len()
+        });
+        self.rest.push((client, stored));
     }
 
     /// How many arrivals it holds.
     pub fn arrival_count(&self) -> usize {
-        self.arrivals.len()
+        self.arrival_count
     }
 
-    /// Hands each arrival to `each`, and leaves the inbox empty.
-    ///
-    /// They come client by client, each one's in order. That walks the sessions' memory forwards instead of at random.
+    /// Hands each arrival to `each`, those of any one client in order, and leaves the inbox empty.
     #[inline]
     pub fn drain(&mut self, mut each: impl FnMut(ClientId, Arrival<&[u8]>)) {
-        for chain in self.chains.drain(..) {
-            let mut place = chain.map(|(first, _)| first);
-            while let Some(Stored { client, arrival, next }) = place.map(|place| &mut self.arrivals[place as usize]) {
-                let arrival = std::mem::replace(arrival, Arrival::Disconnected);
-                each(*client, arrival.map(|span| &self.payloads[span.start as usize..span.end as usize]));
-                place = next.map(NonZeroU32::get);
-            }
+        let firsts = self.pigeonholes.iter_mut().filter_map(|hole| {
+            hole.is_used = false;
+            hole.packet.take().map(|(client, at)| (client, Arrival::Packet(&hole.payload[..], at)))
+        });
+        let rest = self.rest.drain(..).map(|(client, arrival)| (client, arrival.map(|span| &self.rest_payloads[span])));
+        for (client, arrival) in firsts.chain(rest) {
+            each(client, arrival);
         }
-        self.arrivals.clear();
-        self.payloads.clear();
+        self.rest_payloads.clear();
+        self.arrival_count = 0;
     }
 }
 
