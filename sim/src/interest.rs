@@ -46,6 +46,11 @@ impl InterestGrid {
         self.cell_cm + 2 * HYSTERESIS_CM
     }
 
+    /// How many cells a view has along each axis, away from the map's edges.
+    pub fn view_width_cells(&self) -> i32 {
+        2 * self.reach_cells + 1
+    }
+
     /// How far a viewer sees along each axis, wherever in its cell it is.
     pub fn sure_sight_cm(&self) -> i32 {
         self.reach_cells * self.cell_cm - 2 * HYSTERESIS_CM

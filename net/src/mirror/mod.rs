@@ -122,7 +122,7 @@ impl Mirror {
         }
         reader.align();
         while reader.bits_left() > 0 {
-            match Section::read(reader, header.centre)? {
+            match Section::read(&self.places, header.centre, reader)? {
                 Section { content: SectionContent::CloseUps, part_index: count, .. } => {
                     (0..count).try_for_each(|_| self.read_close_up(header.centre, reader))?
                 }
@@ -200,7 +200,7 @@ impl Mirror {
     ) -> Result<(), Malformed> {
         let (earlier_count, own) = (self.hidden_allies.len(), self.own_id());
         while reader.flag()? {
-            let (cell, known) = (read_cell(reader, centre)?, Option::<UnitId>::read(reader)?);
+            let (cell, known) = (self.places.read_cell(centre, reader)?, Option::<UnitId>::read(reader)?);
             let unit = known.map_or_else(|| UnitId::read(reader), Ok)?;
             if known.is_some() && !self.hidden_allies.contains(&unit) {
                 return Err(Malformed);
@@ -220,7 +220,7 @@ impl Mirror {
     /// One of a unit that is not known, or was last heard of too long ago, is passed over.
     fn read_close_up(&mut self, centre: Cell, reader: &mut BitReader) -> Result<(), Malformed> {
         reader.align();
-        let (cell, unit) = (read_cell(reader, centre)?, UnitId::read(reader)?);
+        let (cell, unit) = (self.places.read_cell(centre, reader)?, UnitId::read(reader)?);
         let replica = match self.units.by_id.get_mut(&unit) {
             Some(replica) if replica.tick > 0 && replica.tick + CLOSE_UP_TICKS >= self.tick => replica,
             _ => &mut Replica::new(unit, self.schema.clone()),
@@ -246,21 +246,25 @@ impl Mirror {
         let chunk = parts[part_index].get_or_insert_default();
         chunk.tick = tick;
         let is_quiet = section.content == SectionContent::Quiet;
-        let slot_count = if is_quiet { chunk.slots.len() } else { reader.bits(SLOT_COUNT_BITS)? as usize };
+        let is_resized = !is_quiet && reader.flag()?;
+        let slot_count = if is_resized { reader.bits(SLOT_COUNT_BITS)? as usize } else { chunk.slots.len() };
         chunk.slots.drain(slot_count.min(chunk.slots.len())..).flatten().for_each(|unit| self.units.unseat(unit, tick));
         chunk.slots.resize(slot_count, None);
 
         for slot in &mut chunk.slots {
             let news = if is_quiet { SlotNews::Same } else { SlotNews::read(reader)? };
-            if matches!(news, SlotNews::Filled | SlotNews::Emptied) {
-                let newcomer = (news == SlotNews::Filled).then(|| UnitId::read(reader)).transpose()?;
+            if !matches!(news, SlotNews::Same | SlotNews::Changed) {
+                let newcomer = (news != SlotNews::Emptied).then(|| UnitId::read(reader)).transpose()?;
+                if news == SlotNews::Taken && !newcomer.is_some_and(|unit| self.units.by_id.contains_key(&unit)) {
+                    return Err(Malformed);
+                }
                 let is_new = newcomer.is_some_and(|unit| self.units.seat(unit, &self.schema)) && newcomer != own;
                 events.extend(newcomer.filter(|_| is_new).map(Event::Entered));
                 std::mem::replace(slot, newcomer).inspect(|&unit| self.units.unseat(unit, tick));
             }
             let mut replica = slot.and_then(|unit| self.units.by_id.get_mut(&unit));
             replica.iter_mut().for_each(|replica| replica.tick = tick);
-            if matches!(news, SlotNews::Filled | SlotNews::Changed) {
+            if !matches!(news, SlotNews::Same | SlotNews::Emptied) {
                 let place = (section.cell, &self.places);
                 replica.ok_or(Malformed)?.read_news(reader, news == SlotNews::Filled, place, self.tick_hz)?;
             }

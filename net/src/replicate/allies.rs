@@ -3,7 +3,7 @@
 use tickwright_sim::{Tick, UnitId};
 
 use super::roll::Roll;
-use crate::wire::{BitWriter, Packed, write_cell};
+use crate::wire::{BitWriter, Packed};
 
 /// With the header and the owner's part. Any further allies are left out until there is room.
 pub(super) const FIRST_PART_BYTES_MAX: usize = 1000;
@@ -32,7 +32,7 @@ impl Allies {
             let since = self.0.iter().find(|(unit, _)| *unit == record.id).map_or(roll.tick, |(_, since)| *since);
             let baseline = baseline.filter(|&baseline| baseline >= since.max(record.reshaped_at));
             writer.flag(true);
-            write_cell(record.cell, writer);
+            roll.places.write_cell(record.cell, writer);
             baseline.map(|_| record.id).write(writer);
             roll.write_public(index, baseline, writer);
             self.0.push((record.id, since));

@@ -46,10 +46,13 @@ impl Census {
         named(&schema.events, &self.event_bytes)
     }
 
-    pub(super) fn count_chunk(&mut self, roll: &Roll, chunk: u32, baseline: Option<Tick>) {
-        for slot in roll.chunks.all[chunk as usize].slots.iter().filter(|slot| Some(slot.changed_at) > baseline) {
+    pub(super) fn count_chunk(&mut self, roll: &Roll, chunk: u32, baseline: Option<Tick>, known_cells: &[u32]) {
+        let chunk = &roll.chunks.all[chunk as usize];
+        let taken = chunk.taken_from(known_cells, baseline);
+        for (place, slot) in chunk.slots.iter().enumerate().filter(|(_, slot)| Some(slot.changed_at) > baseline) {
             if let Some(index) = slot.record {
-                self.count_unit(roll, index, roll.public_mask(index, baseline.filter(|&it| slot.filled_at <= it)));
+                let baseline = baseline.filter(|&it| slot.filled_at <= it || taken >> place & 1 == 1);
+                self.count_unit(roll, index, roll.public_mask(index, baseline));
             }
         }
     }

@@ -24,11 +24,20 @@ pub(super) struct Seat {
     slot: u8,
 }
 
+/// Where a unit sat before, and since when. Whoever has had that cell in view for so long knows the unit.
+#[derive(Clone, Copy)]
+pub(super) struct Origin {
+    cell_index: u32,
+    since: Tick,
+}
+
 /// The cells that anyone has been in or near, and their chunks.
 pub(super) struct Chunks {
     grid: InterestGrid,
     pub all: Vec<Chunk>,
     pub cells: Vec<CellChunks>,
+    /// By cell. Every viewer reads its own in every tick, so they are kept close together.
+    pub notices: Vec<Notices>,
     cell_indexes: FxHashMap<Cell, u32>,
     /// The same, by row and column.
     pub indexes_in_order: BTreeMap<(i32, i32), u32>,
@@ -39,13 +48,18 @@ pub(super) struct CellChunks {
     pub cell: Cell,
     /// Never empty.
     pub parts: SmallVec<[u32; 4]>,
-    /// The tick that `news` is of. At any other, there is none.
-    news_tick: Tick,
     news: News,
-    /// Rises whenever a cell in view of this one gains or loses a part, which tells viewers to list theirs again.
-    pub layout: u64,
     /// The indexes of the cells in view of this one, once that has been asked.
     pub in_view: Box<[u32]>,
+}
+
+/// Whether there is anything for a cell's viewers to look into.
+#[derive(Default)]
+pub(super) struct Notices {
+    /// The tick that its news is of. At any other, there is none.
+    news_tick: Tick,
+    /// Rises whenever a cell in view of this one gains or loses a part, which tells viewers to list theirs again.
+    pub layout: u64,
 }
 
 /// What a viewer in one cell is to be told of in one tick, besides chunks.
@@ -59,44 +73,32 @@ pub(super) struct News {
     pub confiding: Vec<(Side, u32)>,
 }
 
-impl CellChunks {
-    #[inline]
-    pub fn news(&self, tick: Tick) -> Option<&News> {
-        (self.news_tick == tick).then_some(&self.news)
-    }
-
-    fn news_mut(&mut self, tick: Tick) -> &mut News {
-        if std::mem::replace(&mut self.news_tick, tick) != tick {
-            self.news.events.clear();
-            self.news.hidden.clear();
-            self.news.confiding.clear();
-        }
-        &mut self.news
-    }
-}
-
 pub(super) struct Chunk {
     pub cell_index: u32,
     pub part_index: u16,
     /// A baseline from before this is of some earlier chunk.
     pub born_at: Tick,
     pub changed_at: Tick,
+    /// When the number of slots last changed, and when a unit last came from another chunk.
+    pub resized_at: Tick,
+    entered_at: Tick,
     pub slots: Vec<Slot>,
     bits: u32,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Slot {
     pub record: Option<u32>,
     pub filled_at: Tick,
     pub changed_at: Tick,
+    origin: Origin,
     bits: u32,
 }
 
 impl Chunks {
     pub fn new(grid: InterestGrid) -> Self {
-        let (all, cells, cell_indexes, indexes_in_order, spare_chunks) = Default::default();
-        Self { grid, all, cells, cell_indexes, indexes_in_order, spare_chunks }
+        let (all, cells, notices, cell_indexes, indexes_in_order, spare_chunks) = Default::default();
+        Self { grid, all, cells, notices, cell_indexes, indexes_in_order, spare_chunks }
     }
 
     fn cell_index(&mut self, cell: Cell, tick: Tick) -> u32 {
@@ -106,14 +108,8 @@ impl Chunks {
         let index = self.cells.len() as u32;
         self.cell_indexes.insert(cell, index);
         self.indexes_in_order.insert((cell.0.y, cell.0.x), index);
-        self.cells.push(CellChunks {
-            cell,
-            parts: SmallVec::new(),
-            news_tick: 0,
-            news: News::default(),
-            layout: 0,
-            in_view: [].into(),
-        });
+        self.cells.push(CellChunks { cell, parts: SmallVec::new(), news: News::default(), in_view: [].into() });
+        self.notices.push(Notices::default());
         self.add_part(index, tick);
         index
     }
@@ -133,10 +129,22 @@ impl Chunks {
         index
     }
 
+    #[inline]
+    pub fn news(&self, cell_index: u32, tick: Tick) -> Option<&News> {
+        (self.notices[cell_index as usize].news_tick == tick).then(|| &self.cells[cell_index as usize].news)
+    }
+
     /// Adds to the news of every cell from which this one is seen.
     pub fn spread(&mut self, cell: Cell, tick: Tick, add: impl Fn(&mut News)) {
         let index = self.centre_index(cell, tick) as usize;
-        self.alert_view(index, |cell| add(cell.news_mut(tick)));
+        self.alert_view(index, |notices, news| {
+            if std::mem::replace(&mut notices.news_tick, tick) != tick {
+                news.events.clear();
+                news.hidden.clear();
+                news.confiding.clear();
+            }
+            add(news);
+        });
     }
 
     /// Adds an event to the news of every cell from which its place is seen.
@@ -149,18 +157,24 @@ impl Chunks {
         });
     }
 
-    pub fn seat(&mut self, cell_index: u32, record: u32, bits: u32, tick: Tick) -> Seat {
+    pub fn seat(&mut self, cell_index: u32, (record, bits): (u32, u32), origin: Option<Origin>, tick: Tick) -> Seat {
         let mut parts = self.cells[cell_index as usize].parts.iter();
         let found = parts.find_map(|&chunk| Some(Seat { chunk, slot: self.all[chunk as usize].free_slot(bits)? }));
         let seat = found.unwrap_or_else(|| {
-            self.alert_view(cell_index as usize, |cell| cell.layout += 1);
+            self.alert_view(cell_index as usize, |notices, _| notices.layout += 1);
             Seat { chunk: self.add_part(cell_index, tick), slot: 0 }
         });
         let chunk = &mut self.all[seat.chunk as usize];
-        if chunk.slots.len() == usize::from(seat.slot) {
-            chunk.slots.push(Slot::default());
+        chunk.entered_at = origin.map_or(chunk.entered_at, |_| tick);
+        let origin = origin.unwrap_or(Origin { cell_index, since: tick });
+        let slot = Slot { record: Some(record), filled_at: tick, changed_at: tick, origin, bits };
+        match chunk.slots.get_mut(usize::from(seat.slot)) {
+            Some(empty) => *empty = slot,
+            None => {
+                chunk.slots.push(slot);
+                chunk.resized_at = tick;
+            }
         }
-        chunk.slots[usize::from(seat.slot)] = Slot { record: Some(record), filled_at: tick, changed_at: tick, bits };
         chunk.bits += bits;
         chunk.changed_at = tick;
         seat
@@ -179,12 +193,17 @@ impl Chunks {
         chunk.bits <= CHUNK_BITS_MAX
     }
 
-    pub fn vacate(&mut self, seat: Seat, tick: Tick) {
+    pub fn vacate(&mut self, seat: Seat, tick: Tick) -> Origin {
         self.resize(seat, 0);
         self.touch(seat, tick);
         let chunk = &mut self.all[seat.chunk as usize];
-        chunk.slots[usize::from(seat.slot)].record = None;
-        while chunk.slots.pop_if(|slot| slot.record.is_none()).is_some() {}
+        let slot = &mut chunk.slots[usize::from(seat.slot)];
+        let origin = Origin { cell_index: chunk.cell_index, since: slot.filled_at };
+        slot.record = None;
+        while chunk.slots.pop_if(|slot| slot.record.is_none()).is_some() {
+            chunk.resized_at = tick;
+        }
+        origin
     }
 
     /// Looks at a share of the cells for parts that have long been empty.
@@ -194,23 +213,32 @@ impl Chunks {
         for index in ((tick % IDLE_TICKS) as usize..self.cells.len()).step_by(IDLE_TICKS as usize) {
             while self.cells[index].parts.last().is_some_and(|&chunk| is_idle(&self.all[chunk as usize])) {
                 self.spare_chunks.extend(self.cells[index].parts.pop());
-                self.alert_view(index, |cell| cell.layout += 1);
+                self.alert_view(index, |notices, _| notices.layout += 1);
             }
         }
     }
 
     /// Seeing is mutual, so the cells in view of one are those from which it is seen.
-    fn alert_view(&mut self, index: usize, alert: impl Fn(&mut CellChunks)) {
+    fn alert_view(&mut self, index: usize, alert: impl Fn(&mut Notices, &mut News)) {
         for position in 0..self.cells[index].in_view.len() {
-            let neighbour = self.cells[index].in_view[position];
-            alert(&mut self.cells[neighbour as usize]);
+            let neighbour = self.cells[index].in_view[position] as usize;
+            alert(&mut self.notices[neighbour], &mut self.cells[neighbour].news);
         }
     }
 
     fn add_part(&mut self, cell_index: u32, tick: Tick) -> u32 {
         let parts = &mut self.cells[cell_index as usize].parts;
         let part_index = parts.len() as u16;
-        let chunk = Chunk { cell_index, part_index, born_at: tick, changed_at: tick, slots: Vec::new(), bits: 0 };
+        let chunk = Chunk {
+            cell_index,
+            part_index,
+            born_at: tick,
+            changed_at: tick,
+            resized_at: tick,
+            entered_at: 0,
+            slots: Vec::new(),
+            bits: 0,
+        };
         let index = self.spare_chunks.pop().unwrap_or(self.all.len() as u32);
         match self.all.get_mut(index as usize) {
             Some(spare) => *spare = chunk,
@@ -222,6 +250,22 @@ impl Chunks {
 }
 
 impl Chunk {
+    /// A bit for each slot that has been taken since `baseline` by a unit that was then in one of these cells.
+    #[inline]
+    pub fn taken_from(&self, cell_indexes: &[u32], baseline: Option<Tick>) -> u64 {
+        let Some(baseline) = baseline.filter(|&baseline| (self.born_at..self.entered_at).contains(&baseline)) else {
+            return 0;
+        };
+        self.slots_where(|Slot { filled_at, origin, .. }| {
+            (origin.since..*filled_at).contains(&baseline) && cell_indexes.contains(&origin.cell_index)
+        })
+    }
+
+    #[inline]
+    pub fn slots_where(&self, test: impl Fn(&Slot) -> bool) -> u64 {
+        self.slots.iter().rfold(0, |mask, slot| mask << 1 | u64::from(test(slot)))
+    }
+
     fn free_slot(&self, bits: u32) -> Option<u8> {
         if !self.slots.is_empty() && self.bits + bits > CHUNK_BITS_FULL {
             return None;

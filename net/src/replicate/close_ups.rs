@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::roll::{Record, Roll};
-use crate::wire::{BitWriter, CLOSE_UP_TICKS, Packed, write_cell};
+use crate::wire::{BitWriter, CLOSE_UP_TICKS, Packed};
 
 /// How far close-ups reach.
 pub(super) const NEAR_CM: i32 = 500;
@@ -84,7 +84,7 @@ impl CloseUps {
         for unit in &mut self.units[first..] {
             unit.start = self.bytes.len() as u32;
             let (record, mut writer) = (roll.record(unit.record), BitWriter::new(&mut self.bytes));
-            write_cell(record.cell, &mut writer);
+            roll.places.write_cell(record.cell, &mut writer);
             record.id.write(&mut writer);
             roll.write_public(unit.record, Some(since), &mut writer);
             drop(writer);

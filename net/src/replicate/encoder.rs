@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
+use rustc_hash::FxHashMap;
 use tickwright_sim::Tick;
 
-use super::{chunks::Chunk, close_ups::CloseUps, roll::Roll};
-use crate::wire::{BitWriter, SLOT_COUNT_BITS, Section, SectionContent, SlotNews, bits_of};
+use super::{close_ups::CloseUps, roll::Roll};
+use crate::wire::{BitWriter, Packed, SLOT_COUNT_BITS, Section, SectionContent, SlotNews, bits_of};
 
 /// A viewer with an older baseline gets the whole chunk, which bounds how many encodings a chunk can need.
 const BASELINE_AGE_S_MAX: u64 = 2;
@@ -20,6 +20,8 @@ pub(super) struct Encoder {
     /// By chunk, and by the cell at a view's centre.
     chunks: Cache,
     views: Cache,
+    /// Chunks as they are for views that know some of their newcomers: by index, age and those slots.
+    variants: FxHashMap<(u32, u16, u64), Range<usize>>,
     spans: Vec<Range<usize>>,
     /// By the cell at the centre: a bit for each age that its view has been asked for at.
     asked_ages: Vec<u64>,
@@ -28,12 +30,13 @@ pub(super) struct Encoder {
 
 impl Encoder {
     pub fn new(tick_hz: u32) -> Self {
-        let (bytes, chunks, views, spans, asked_ages, close_ups) = Default::default();
+        let (bytes, chunks, views, variants, spans, asked_ages, close_ups) = Default::default();
         Self {
             age_ticks_max: BASELINE_AGE_S_MAX * u64::from(tick_hz),
             bytes,
             chunks,
             views,
+            variants,
             spans,
             asked_ages,
             close_ups,
@@ -44,6 +47,7 @@ impl Encoder {
         self.bytes.clear();
         self.chunks.clear();
         self.views.clear();
+        self.variants.clear();
         self.close_ups.clear();
     }
 
@@ -77,7 +81,8 @@ impl Encoder {
 
     /// The baseline that a chunk is really encoded from, for a client that has this one.
     pub fn usable(&self, roll: &Roll, chunk: u32, baseline: Option<Tick>) -> Option<Tick> {
-        baseline_at(roll, &roll.chunks.all[chunk as usize], self.age_ticks(roll, baseline))
+        let born_at = roll.chunks.all[chunk as usize].born_at;
+        baseline_at(roll, self.age_ticks(roll, baseline)).filter(|&baseline| baseline >= born_at)
     }
 
     #[inline]
@@ -89,16 +94,22 @@ impl Encoder {
     #[inline]
     fn chunk_span(&mut self, roll: &Roll, index: u32, age_ticks: u16) -> Range<usize> {
         self.chunks.get(index, age_ticks).unwrap_or_else(|| {
-            let (chunk, start) = (&roll.chunks.all[index as usize], self.bytes.len());
-            write_chunk(roll, chunk, baseline_at(roll, chunk, age_ticks), &mut BitWriter::new(&mut self.bytes));
-            self.chunks.insert(index, age_ticks, start..self.bytes.len())
+            let span = write_chunk(roll, index, age_ticks, 0, &mut self.bytes);
+            self.chunks.insert(index, age_ticks, span)
         })
     }
 
     fn join(&mut self, roll: &Roll, centre_index: u32, age_ticks: u16) -> Range<usize> {
-        let cells = &roll.chunks.cells;
-        for &chunk in cells[centre_index as usize].in_view.iter().flat_map(|&cell| &cells[cell as usize].parts) {
-            let span = self.chunk_span(roll, chunk, age_ticks);
+        let (cells, baseline) = (&roll.chunks.cells, baseline_at(roll, age_ticks));
+        let in_view = &cells[centre_index as usize].in_view;
+        for &index in in_view.iter().flat_map(|&cell| &cells[cell as usize].parts) {
+            let span = match roll.chunks.all[index as usize].taken_from(in_view, baseline) {
+                0 => self.chunk_span(roll, index, age_ticks),
+                taken => {
+                    let write = || write_chunk(roll, index, age_ticks, taken, &mut self.bytes);
+                    self.variants.entry((index, age_ticks, taken)).or_insert_with(write).clone()
+                }
+            };
             self.spans.push(span);
         }
         let start = self.bytes.len();
@@ -107,68 +118,80 @@ impl Encoder {
     }
 }
 
-/// Spans of bytes, by an index and the age of a baseline.
+/// Spans of bytes, by the age of a baseline and then by an index. An empty one has not been made.
 #[derive(Default)]
 struct Cache {
-    entries: Vec<SmallVec<[Entry; 4]>>,
-    used: Vec<u32>,
-}
-
-struct Entry {
-    age_ticks: u16,
-    span: Range<u32>,
+    spans: Vec<Vec<Range<u32>>>,
+    used: Vec<(u32, u16)>,
 }
 
 impl Cache {
     #[inline]
     fn get(&self, index: u32, age_ticks: u16) -> Option<Range<usize>> {
-        let Entry { span, .. } = self.entries.get(index as usize)?.iter().find(|entry| entry.age_ticks == age_ticks)?;
-        Some(span.start as usize..span.end as usize)
+        let span = self.spans.get(usize::from(age_ticks))?.get(index as usize)?;
+        (!span.is_empty()).then_some(span.start as usize..span.end as usize)
     }
 
     fn insert(&mut self, index: u32, age_ticks: u16, span: Range<usize>) -> Range<usize> {
-        if self.entries.len() <= index as usize {
-            self.entries.resize_with(index as usize + 1, SmallVec::new);
-        }
-        if self.entries[index as usize].is_empty() {
-            self.used.push(index);
-        }
-        self.entries[index as usize].push(Entry { age_ticks, span: span.start as u32..span.end as u32 });
+        *grown_to(grown_to(&mut self.spans, age_ticks.into()), index as usize) = span.start as u32..span.end as u32;
+        self.used.push((index, age_ticks));
         span
     }
 
     fn clear(&mut self) {
-        self.used.drain(..).for_each(|index| self.entries[index as usize].clear());
+        self.used.drain(..).for_each(|(index, age_ticks)| self.spans[usize::from(age_ticks)][index as usize] = 0..0);
     }
 }
 
-fn baseline_at(roll: &Roll, chunk: &Chunk, age_ticks: u16) -> Option<Tick> {
-    Some(roll.tick - u64::from(age_ticks)).filter(|&baseline| age_ticks != WHOLE && baseline >= chunk.born_at)
+fn grown_to<T: Default>(items: &mut Vec<T>, index: usize) -> &mut T {
+    if items.len() <= index {
+        items.resize_with(index + 1, T::default);
+    }
+    &mut items[index]
 }
 
-fn write_chunk(roll: &Roll, chunk: &Chunk, baseline: Option<Tick>, writer: &mut BitWriter) {
-    let is_known = |tick: Tick| baseline.is_some_and(|baseline| tick <= baseline);
+#[inline]
+fn baseline_at(roll: &Roll, age_ticks: u16) -> Option<Tick> {
+    (age_ticks != WHOLE).then(|| roll.tick - u64::from(age_ticks))
+}
+
+/// `taken` has a bit for each slot whose newcomer the client knows. Gives the span that it has written.
+fn write_chunk(roll: &Roll, index: u32, age_ticks: u16, taken: u64, bytes: &mut Vec<u8>) -> Range<usize> {
+    let (chunk, start) = (&roll.chunks.all[index as usize], bytes.len());
+    let baseline = baseline_at(roll, age_ticks).filter(|&baseline| baseline >= chunk.born_at);
+    let is_new = |tick: Tick| Some(tick) > baseline;
     let content = match baseline {
-        _ if is_known(chunk.changed_at) => SectionContent::Quiet,
+        _ if !is_new(chunk.changed_at) => SectionContent::Quiet,
         Some(_) => SectionContent::Delta,
         None => SectionContent::Whole,
     };
-    let cell = &roll.chunks.cells[chunk.cell_index as usize];
+    let (cell, mut writer) = (&roll.chunks.cells[chunk.cell_index as usize], BitWriter::new(bytes));
     Section { cell: cell.cell, part_index: chunk.part_index, part_count: cell.parts.len() as u16, content }
-        .write(writer);
-    if content == SectionContent::Quiet {
-        return;
-    }
-    writer.bits(chunk.slots.len() as u32, SLOT_COUNT_BITS);
-    for slot in &chunk.slots {
-        match slot.record {
-            _ if is_known(slot.changed_at) => SlotNews::Same.write(writer),
-            None => SlotNews::Emptied.write(writer),
-            Some(record) => {
-                let baseline = baseline.filter(|_| is_known(slot.filled_at));
-                baseline.map_or(SlotNews::Filled, |_| SlotNews::Changed).write(writer);
-                roll.write_public(record, baseline, writer);
-            }
+        .write(&roll.places, &mut writer);
+    if content != SectionContent::Quiet {
+        writer.flag(is_new(chunk.resized_at));
+        if is_new(chunk.resized_at) {
+            writer.bits(chunk.slots.len() as u32, SLOT_COUNT_BITS);
         }
+        let mut written_count = 0;
+        for place in bits_of(chunk.slots_where(|slot| is_new(slot.changed_at))) {
+            SlotNews::write_same(place - std::mem::replace(&mut written_count, place + 1), &mut writer);
+            let slot = &chunk.slots[place];
+            let news = match slot.record {
+                None => SlotNews::Emptied,
+                Some(_) if !is_new(slot.filled_at) => SlotNews::Changed,
+                Some(_) if taken >> place & 1 == 1 => SlotNews::Taken,
+                Some(_) => SlotNews::Filled,
+            };
+            news.write(&mut writer);
+            let Some(record) = slot.record else { continue };
+            if news == SlotNews::Taken {
+                roll.record(record).id.write(&mut writer);
+            }
+            roll.write_public(record, baseline.filter(|_| news != SlotNews::Filled), &mut writer);
+        }
+        SlotNews::write_same(chunk.slots.len() - written_count, &mut writer);
     }
+    drop(writer);
+    start..bytes.len()
 }

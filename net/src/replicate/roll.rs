@@ -10,7 +10,7 @@ use glam::IVec2;
 use tickwright_sim::{Cell, Drift, FINE_PER_CM, Position, Side, Tick, UnitId};
 
 use super::{
-    chunks::{Chunks, Seat},
+    chunks::{Chunks, Origin, Seat},
     registry::Masks,
 };
 use crate::wire::{
@@ -47,7 +47,7 @@ pub(super) struct Roll {
     stale_wholes: Vec<u32>,
     scratch: Vec<u8>,
     /// Records that need a place in a chunk: the new, those that changed cell, and those that outgrew theirs.
-    unseated: Vec<u32>,
+    unseated: Vec<(u32, Option<Origin>)>,
 }
 
 pub(super) struct Record {
@@ -115,7 +115,7 @@ impl Roll {
     pub fn remove(&mut self, entity: Entity) {
         let Some((index, &Record { id, seat, .. })) = self.find(entity) else { return };
         self.confiding.remove(&id);
-        seat.inspect(|&seat| self.chunks.vacate(seat, self.tick));
+        seat.inspect(|&seat| _ = self.chunks.vacate(seat, self.tick));
         (self.records[index as usize], self.indexes[entity.index_u32() as usize]) = (None, NO_RECORD);
         self.spare_indexes.push(index);
     }
@@ -155,8 +155,7 @@ impl Roll {
         }
         if cell != record.cell {
             record.cell = cell;
-            record.seat.take().inspect(|&seat| self.chunks.vacate(seat, self.tick));
-            self.unseated.push(index);
+            self.unseated.push((index, record.seat.take().map(|seat| self.chunks.vacate(seat, self.tick))));
         }
     }
 
@@ -196,7 +195,7 @@ impl Roll {
             all_bits: 0,
         });
         self.newcomers.push(entity);
-        self.unseated.push(index as u32);
+        self.unseated.push((index as u32, None));
         self.stale_wholes.push(index as u32);
     }
 
@@ -205,8 +204,7 @@ impl Roll {
             && let Some(record) = self.records[index as usize].as_mut().filter(|record| record.is_hidden != is_hidden)
         {
             record.is_hidden = is_hidden;
-            record.seat.take().inspect(|&seat| self.chunks.vacate(seat, self.tick));
-            self.unseated.push(index);
+            self.unseated.push((index, record.seat.take().map(|seat| self.chunks.vacate(seat, self.tick))));
         }
     }
 
@@ -262,11 +260,9 @@ impl Roll {
             self.stale_wholes.push(index);
             let Some(seat) = record.seat else { return };
             self.chunks.touch(seat, self.tick);
-            // Seating it afresh sends it whole.
             if is_removed || !self.chunks.resize(seat, record.public_bits) {
-                self.chunks.vacate(seat, self.tick);
                 record.seat = None;
-                self.unseated.push(index);
+                self.unseated.push((index, Some(self.chunks.vacate(seat, self.tick))));
             }
         }
     }
@@ -294,12 +290,13 @@ impl Roll {
                 write_values(values, record.present_mask & self.masks.public | PLACE_BIT, writer);
             });
         }
-        for index in self.unseated.drain(..) {
+        for (index, origin) in self.unseated.drain(..) {
             let Some(record @ Record { seat: None, .. }) = &mut self.records[index as usize] else { continue };
             // Even a hidden unit's player sees from its cell.
             let cell_index = self.chunks.centre_index(record.cell, self.tick);
-            record.seat =
-                (!record.is_hidden).then(|| self.chunks.seat(cell_index, index, record.public_bits, self.tick));
+            // One that has lost a component has to be sent whole.
+            let (origin, unit) = (origin.filter(|_| record.reshaped_at < self.tick), (index, record.public_bits));
+            record.seat = (!record.is_hidden).then(|| self.chunks.seat(cell_index, unit, origin, self.tick));
         }
         for &index in self.confiding.values() {
             let Record { cell, side, .. } = self.records[index as usize].as_ref().expect("it has not been removed");

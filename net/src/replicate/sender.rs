@@ -53,7 +53,7 @@ impl Sender<'_> {
         let (centre, tick) = (record.cell, roll.tick);
         let Viewer { flight, own, allies, confidants, stream, view } = viewer;
         view.follow(centre, own, roll);
-        let news = view.centre_cell(roll).news(tick);
+        let news = view.news(roll);
         let near = news.map_or(&[][..], |news| &news.events);
         if !near.is_empty() || self.events.are_any_addressed() {
             let [for_all, for_side, for_owner] = self.events.addressed_to(record);
@@ -90,7 +90,7 @@ impl Sender<'_> {
         if let Some(census) = census {
             census.count_unit(roll, index, roll.own_mask(index, baseline) | PLACE_BIT);
             for (chunk, baseline) in view.just_sent(first_sequence, baseline, flight) {
-                census.count_chunk(roll, chunk, self.encoder.usable(roll, chunk, baseline));
+                census.count_chunk(roll, chunk, self.encoder.usable(roll, chunk, baseline), view.known_cells(roll));
             }
             self.events.heard_by(record, &roll.places.grid).for_each(|(kind, bytes)| census.event_bytes[kind] += bytes);
         }

@@ -7,7 +7,7 @@ use tickwright_sim::{Cell, Tick};
 
 use super::{
     allies::Allies,
-    chunks::{CellChunks, Chunks},
+    chunks::{Chunks, News},
     close_ups::NEAR_CM,
     confidants::Confidants,
     encoder::Encoder,
@@ -100,18 +100,23 @@ impl View {
     /// Follows the centre, and cells that gain or lose parts. Baselines last while their chunks stay in view.
     #[inline]
     pub fn follow(&mut self, centre: Cell, own: &Receipt, roll: &Roll) {
-        if self.listed_for.is_none_or(|(listed, layout)| listed != centre || layout != self.centre_cell(roll).layout) {
+        let layout_at = |index: u32| roll.chunks.notices[index as usize].layout;
+        if self.listed_for.is_none_or(|(listed, layout)| listed != centre || layout != layout_at(self.centre_index)) {
             self.fall_out_of_step(own);
             self.centre_index = roll.chunks.index_of(centre);
-            let CellChunks { in_view, layout, .. } = self.centre_cell(roll);
-            self.listed_for = Some((centre, *layout));
-            self.list(in_view, &roll.chunks);
+            self.listed_for = Some((centre, layout_at(self.centre_index)));
+            self.list(&roll.chunks);
         }
     }
 
     #[inline]
-    pub fn centre_cell<'a>(&self, roll: &'a Roll) -> &'a CellChunks {
-        &roll.chunks.cells[self.centre_index as usize]
+    pub fn news<'a>(&self, roll: &'a Roll) -> Option<&'a News> {
+        roll.chunks.news(self.centre_index, roll.tick)
+    }
+
+    /// The cells whose units the client is taken to know as of any chunk's baseline.
+    pub fn known_cells<'a>(&self, roll: &'a Roll) -> &'a [u32] {
+        if self.is_in_step { &roll.chunks.cells[self.centre_index as usize].in_view } else { &[] }
     }
 
     /// `own` is the receipt of the owner's part before this tick, with its baseline.
@@ -176,7 +181,8 @@ impl View {
         }
     }
 
-    fn list(&mut self, cell_indexes: &[u32], chunks: &Chunks) {
+    fn list(&mut self, chunks: &Chunks) {
+        let cell_indexes = &chunks.cells[self.centre_index as usize].in_view;
         self.watches.retain_mut(|watch| {
             let chunk = chunks.cells[watch.cell_index as usize].parts.get(usize::from(watch.part_index));
             chunk.inspect(|&&chunk| watch.chunk = chunk).is_some() && cell_indexes.contains(&watch.cell_index)
@@ -216,7 +222,7 @@ impl View {
             && (packer.first_has_room_for(bytes) || roll.tick.is_multiple_of(2))
             && let Some(payload) = packer.reserve(bytes)
         {
-            Section::of_close_ups(count).write(&mut BitWriter::new(payload));
+            Section::of_close_ups(count).write(&roll.places, &mut BitWriter::new(payload));
             pieces.into_iter().for_each(|piece| payload.extend_from_slice(piece));
         }
     }

@@ -116,10 +116,9 @@ impl Section {
         Self { cell: Cell::default(), part_index: count as u16, part_count: 0, content: SectionContent::CloseUps }
     }
 
-    /// It takes one byte for a cell that is one chunk.
     #[inline]
-    pub fn write(self, writer: &mut BitWriter) {
-        write_cell(self.cell, writer);
+    pub fn write(self, places: &Places, writer: &mut BitWriter) {
+        places.write_cell(self.cell, writer);
         if self.part_count != 1 {
             writer.bits(Self::IN_PARTS, 2);
             writer.varint(self.part_index.into(), 2);
@@ -128,8 +127,8 @@ impl Section {
         writer.bits(self.content as u32, 2);
     }
 
-    pub fn read(reader: &mut BitReader, centre: Cell) -> Result<Self, Malformed> {
-        let cell = read_cell(reader, centre)?;
+    pub fn read(places: &Places, centre: Cell, reader: &mut BitReader) -> Result<Self, Malformed> {
+        let cell = places.read_cell(centre, reader)?;
         let (part_index, part_count, content) = match reader.bits(2)? {
             Self::IN_PARTS => (reader.varint_as(2)?, reader.varint_as(2)?, reader.bits(2)?),
             content => (0, 1, content),
@@ -141,42 +140,42 @@ impl Section {
     }
 }
 
-#[inline]
-pub(crate) fn write_cell(cell: Cell, writer: &mut BitWriter) {
-    writer.bits((cell.0.y as u32 % 8) << 3 | (cell.0.x as u32 % 8), 6);
-}
-
-/// A view is at most seven cells wide, so its centre tells which cell is meant.
-pub(crate) fn read_cell(reader: &mut BitReader, centre: Cell) -> Result<Cell, Malformed> {
-    let low_bits = IVec2::new(reader.bits(3)? as i32, reader.bits(3)? as i32);
-    Ok(Cell(centre.0 + ((low_bits - centre.0 + 4) & 7) - 4))
-}
-
 /// What became of one of a chunk's slots since the baseline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum SlotNews {
     Same,
     /// A mask and the changed values follow.
     Changed,
+    Emptied,
+    /// By a unit from elsewhere in view. Its id, a mask and the changed values follow.
+    Taken,
     /// An id, a mask and all values follow.
     Filled,
-    Emptied,
 }
 
 impl SlotNews {
     /// In unary, the commonest first.
     #[inline]
     pub fn write(self, writer: &mut BitWriter) {
-        writer.bits((1 << self as u32) - 1, (self as u32 + 1).min(3));
+        writer.bits((1 << self as u32) - 1, (self as u32 + 1).min(4));
+    }
+
+    /// Writes a run of `Same`.
+    #[inline]
+    pub fn write_same(count: usize, writer: &mut BitWriter) {
+        if count > 32 {
+            writer.bits(0, 32);
+        }
+        writer.bits(0, if count > 32 { count - 32 } else { count } as u32);
     }
 
     pub fn read(reader: &mut BitReader) -> Result<Self, Malformed> {
-        for news in [Self::Same, Self::Changed, Self::Filled] {
+        for news in [Self::Same, Self::Changed, Self::Emptied, Self::Taken] {
             if !reader.flag()? {
                 return Ok(news);
             }
         }
-        Ok(Self::Emptied)
+        Ok(Self::Filled)
     }
 }
 
@@ -227,18 +226,33 @@ pub(crate) fn read_batch_header(stream: &[u8], near_tick: Tick) -> Option<(Tick,
     Some((tick, reader.aligned_bytes(length).ok()?, &stream[stream.len() - reader.bits_left() / 8..]))
 }
 
-/// Writes places as their offset within a cell.
+/// Writes places as their offset within a cell, and cells as no more than tells those of one view apart.
 #[derive(Clone, Copy)]
 pub(crate) struct Places {
     pub grid: InterestGrid,
     axis_bits: u32,
+    cell_axis_bits: u32,
 }
 
 impl Places {
     const CARRY_BITS: u32 = 10;
 
     pub fn new(grid: InterestGrid) -> Self {
-        Self { grid, axis_bits: grid.span_cm().unsigned_abs().next_power_of_two().ilog2() }
+        let bits_for = |count: i32| count.unsigned_abs().next_power_of_two().ilog2();
+        Self { grid, axis_bits: bits_for(grid.span_cm()), cell_axis_bits: bits_for(grid.view_width_cells()) }
+    }
+
+    #[inline]
+    pub fn write_cell(&self, cell: Cell, writer: &mut BitWriter) {
+        writer.bits(cell.0.x as u32, self.cell_axis_bits);
+        writer.bits(cell.0.y as u32, self.cell_axis_bits);
+    }
+
+    pub fn read_cell(&self, centre: Cell, reader: &mut BitReader) -> Result<Cell, Malformed> {
+        let low_bits = IVec2::new(reader.bits(self.cell_axis_bits)? as i32, reader.bits(self.cell_axis_bits)? as i32);
+        let period = 1 << self.cell_axis_bits;
+        let least = centre.0 - period / 2;
+        Ok(Cell(least + ((low_bits - least) & (period - 1))))
     }
 
     pub fn course_bits(&self) -> u32 {
