@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use glam::BVec2;
 use rustc_hash::FxHashMap;
-use tickwright_sim::{Cell, InterestGrid, Position, Tick, UnitId};
+use tickwright_sim::{Cell, Clock, InterestGrid, Position, Tick, UnitId};
 
 pub use replica::{Happening, Replica};
 
@@ -142,6 +142,10 @@ impl Mirror {
         self.own.as_ref().map(|own| own.replica.id())
     }
 
+    fn clock(&self) -> Clock {
+        Clock { tick: self.tick, hz: self.tick_hz }
+    }
+
     fn follow(&mut self, centre: Cell) {
         if self.centre.replace(centre) == Some(centre) {
             return;
@@ -198,7 +202,7 @@ impl Mirror {
         reader: &mut BitReader,
         events: &mut Vec<Event>,
     ) -> Result<(), Malformed> {
-        let (earlier_count, own) = (self.hidden_allies.len(), self.own_id());
+        let (earlier_count, own, clock) = (self.hidden_allies.len(), self.own_id(), self.clock());
         while reader.flag()? {
             let (cell, known) = (self.places.read_cell(centre, reader)?, Option::<UnitId>::read(reader)?);
             let unit = known.map_or_else(|| UnitId::read(reader), Ok)?;
@@ -210,8 +214,7 @@ impl Mirror {
             }
             self.hidden_allies.push(unit);
             let replica = self.units.by_id.get_mut(&unit).expect("it was just seated");
-            replica.tick = self.tick;
-            replica.read_news(reader, known.is_none(), (cell, &self.places), self.tick_hz)?;
+            replica.read_news(reader, known.is_none(), (cell, &self.places), clock)?;
         }
         self.hidden_allies.drain(..earlier_count).for_each(|unit| self.units.unseat(unit, self.tick));
         Ok(())
@@ -220,13 +223,12 @@ impl Mirror {
     /// One of a unit that is not known, or was last heard of too long ago, is passed over.
     fn read_close_up(&mut self, centre: Cell, reader: &mut BitReader) -> Result<(), Malformed> {
         reader.align();
-        let (cell, unit) = (self.places.read_cell(centre, reader)?, UnitId::read(reader)?);
+        let (cell, unit, clock) = (self.places.read_cell(centre, reader)?, UnitId::read(reader)?, self.clock());
         let replica = match self.units.by_id.get_mut(&unit) {
             Some(replica) if replica.tick > 0 && replica.tick + CLOSE_UP_TICKS >= self.tick => replica,
             _ => &mut Replica::new(unit, self.schema.clone()),
         };
-        replica.tick = self.tick;
-        replica.read_news(reader, false, (cell, &self.places), self.tick_hz)
+        replica.read_news(reader, false, (cell, &self.places), clock)
     }
 
     fn read_chunk(
@@ -235,7 +237,8 @@ impl Mirror {
         reader: &mut BitReader,
         events: &mut Vec<Event>,
     ) -> Result<(), Malformed> {
-        let (tick, own, part_index) = (self.tick, self.own_id(), usize::from(section.part_index));
+        let (clock @ Clock { tick, .. }, own, part_index) =
+            (self.clock(), self.own_id(), usize::from(section.part_index));
         let parts = self.cells.get_mut(&section.cell).ok_or(Malformed)?;
         if section.content != SectionContent::Whole && parts.get(part_index).is_none_or(Option::is_none) {
             return Err(Malformed);
@@ -262,11 +265,12 @@ impl Mirror {
                 events.extend(newcomer.filter(|_| is_new).map(Event::Entered));
                 std::mem::replace(slot, newcomer).inspect(|&unit| self.units.unseat(unit, tick));
             }
-            let mut replica = slot.and_then(|unit| self.units.by_id.get_mut(&unit));
-            replica.iter_mut().for_each(|replica| replica.tick = tick);
-            if !matches!(news, SlotNews::Same | SlotNews::Emptied) {
+            let replica = slot.and_then(|unit| self.units.by_id.get_mut(&unit));
+            if matches!(news, SlotNews::Same | SlotNews::Emptied) {
+                replica.into_iter().for_each(|replica| replica.tick = tick);
+            } else {
                 let place = (section.cell, &self.places);
-                replica.ok_or(Malformed)?.read_news(reader, news == SlotNews::Filled, place, self.tick_hz)?;
+                replica.ok_or(Malformed)?.read_news(reader, news == SlotNews::Filled, place, clock)?;
             }
         }
         Ok(())

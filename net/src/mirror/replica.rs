@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{BVec2, IVec2, Vec2};
-use tickwright_sim::{Cell, FINE_PER_CM, Gait, Speed, Tick, UnitId};
+use tickwright_sim::{Cell, Clock, FINE_PER_CM, Gait, Speed, Tick, UnitId};
 
 use crate::{
     Layout, Schema,
@@ -109,11 +109,13 @@ impl Replica {
         reader: &mut BitReader,
         is_whole: bool,
         (cell, places): (Cell, &Places),
-        tick_hz: u32,
+        clock: Clock,
     ) -> Result<(), Malformed> {
+        let last_cm = (!is_whole).then(|| self.at_cm());
+        self.tick = clock.tick;
         if self.read_values(reader, is_whole)? {
-            let (at_cm, striding) = places.read_course(cell, reader)?;
-            self.set_course(at_cm, striding, tick_hz);
+            let (at_cm, striding) = places.read_course(cell, last_cm, reader)?;
+            self.set_course(at_cm, striding, clock.hz);
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use tickwright_sim::Tick;
 use super::roll::Roll;
 use crate::{
     Layout, Schema,
-    wire::{PLACE_BIT, components_in},
+    wire::{PLACE_BIT, component_bit, components_in},
 };
 
 /// Bytes by what they tell of, in the schema's order. Ids, masks and headers are in none.
@@ -52,17 +52,18 @@ impl Census {
         for (place, slot) in chunk.slots.iter().enumerate().filter(|(_, slot)| Some(slot.changed_at) > baseline) {
             if let Some(index) = slot.record {
                 let baseline = baseline.filter(|&it| slot.filled_at <= it || taken >> place & 1 == 1);
-                self.count_unit(roll, index, roll.public_mask(index, baseline));
+                let doubt_cm = baseline.map(|baseline| roll.record(index).course.doubt_cm(roll.tick - baseline));
+                self.count_unit(roll, index, roll.public_mask(index, baseline), doubt_cm);
             }
         }
     }
 
-    pub(super) fn count_unit(&mut self, roll: &Roll, index: u32, mask: u64) {
+    pub(super) fn count_unit(&mut self, roll: &Roll, index: u32, mask: u64, doubt_cm: Option<u32>) {
         if mask & PLACE_BIT != 0 {
-            self.place_bytes += roll.places.course_bits() as f32 / 8.0;
+            self.place_bytes += roll.places.course_bits(doubt_cm) as f32 / 8.0;
         }
         for component in components_in(mask) {
-            self.component_bytes[component] += roll.values_of(index)[component].count() as f32 / 8.0;
+            self.component_bytes[component] += roll.values.bit_count(index, component_bit(component)) as f32 / 8.0;
         }
     }
 }

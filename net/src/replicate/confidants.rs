@@ -55,7 +55,8 @@ impl Confidants {
             place
         });
         let known = &mut self.0[place];
-        known.changed_at = if known.record.is_some() { known.changed_at.max(record.confided_at) } else { tick };
+        known.changed_at =
+            if known.record.is_some() { known.changed_at.max(roll.confiding[&record.id].1) } else { tick };
         (known.record, known.seen_at) = (Some(index), tick);
     }
 

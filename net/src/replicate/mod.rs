@@ -8,6 +8,7 @@ mod census;
 mod chunks;
 mod close_ups;
 mod confidants;
+mod course;
 mod encoder;
 mod events;
 mod packer;
@@ -16,6 +17,7 @@ mod registry;
 mod roll;
 mod sender;
 mod stream;
+mod values;
 mod viewer;
 
 use bevy_ecs::prelude::*;

@@ -7,15 +7,15 @@ use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
 use glam::IVec2;
-use tickwright_sim::{Cell, Drift, FINE_PER_CM, Position, Side, Tick, UnitId};
+use tickwright_sim::{Cell, Drift, Position, Side, Tick, UnitId};
 
 use super::{
     chunks::{Chunks, Origin, Seat},
+    course::Course,
     registry::Masks,
+    values::{Values, line_bit},
 };
-use crate::wire::{
-    BitWriter, Bits, MASK_GROUP_BITS, PLACE_BIT, Packed, Places, SlotNews, component_bit, components_in,
-};
+use crate::wire::{BitWriter, Bits, MASK_GROUP_BITS, PLACE_BIT, Packed, Places, SlotNews, component_bit};
 
 /// The most that a unit's replicated components may take together, so that any unit fits a datagram.
 pub const UNIT_BYTES_MAX: u32 = 900;
@@ -28,20 +28,16 @@ pub(super) struct Roll {
     pub chunks: Chunks,
     /// Those that it has first seen in this tick, all of whose components are news.
     pub newcomers: Vec<Entity>,
-    /// The records of those that have a component for their team.
-    confiding: BTreeMap<UnitId, u32>,
+    /// Those that have a component for their team: their records, and when one last changed, came or went.
+    pub confiding: BTreeMap<UnitId, (u32, Tick)>,
     /// Those whose side may have changed in this tick.
     turncoats: Vec<Entity>,
     masks: Masks,
-    component_count: usize,
     /// By entity: the index of its record. So sleepers, who may be nearly all, take no room in the rest.
     indexes: Vec<u32>,
     spare_indexes: Vec<u32>,
     records: Vec<Option<Record>>,
-    /// Both have `component_count` entries for each record.
-    values: Vec<Bits>,
-    /// The low bits of a tick. Once in their period an old change passes for new, and is merely sent again.
-    changed_at: Vec<u16>,
+    pub values: Values,
     /// By record: its id and all that everyone may know of it, which every newcomer to its chunk is sent.
     wholes: Vec<Bits<[u8; 64]>>,
     stale_wholes: Vec<u32>,
@@ -50,34 +46,31 @@ pub(super) struct Roll {
     unseated: Vec<(u32, Option<Origin>)>,
 }
 
+/// A delta needs only its first cache line.
+#[repr(C, align(64))]
 pub(super) struct Record {
+    pub course: Course,
+    pub cell: Cell,
+    /// When any component last changed.
+    changed_at: Tick,
+    present_mask: u64,
+    /// The lines of its values that have changed since its first tick.
+    changed_lines: u8,
+    /// It sits in no chunk, so that its enemies are sent nothing.
+    is_hidden: bool,
+    pub position: Position,
+    pub seat: Option<Seat>,
+    pub public_bits: u32,
     entity: Entity,
     pub id: UnitId,
     pub side: Side,
-    pub cell: Cell,
-    pub position: Position,
-    /// Where others are shown it, which is further on while its inputs are late.
-    shown: Position,
-    /// It sits in no chunk, so that its enemies are sent nothing.
-    is_hidden: bool,
-    pub seat: Option<Seat>,
-    /// What clients add to the place every tick, until told otherwise.
-    velocity_fine: IVec2,
-    /// When the unit last left the course that clients assume.
-    strayed_at: Tick,
-    /// When any component last changed, and when one was last removed, which a delta cannot say.
-    changed_at: Tick,
+    /// When a component was last removed, which a delta cannot say.
     pub reshaped_at: Tick,
-    /// When a component for the team last changed, came or went.
-    pub confided_at: Tick,
-    present_mask: u64,
-    pub public_bits: u32,
-    all_bits: u32,
 }
 
 impl Roll {
     pub fn new(places: Places, component_count: usize, masks: Masks) -> Self {
-        let (records, values, changed_at, wholes, stale_wholes, scratch, unseated) = Default::default();
+        let (records, wholes, stale_wholes, scratch, unseated) = Default::default();
         let (tick, chunks) = (0, Chunks::new(places.grid));
         Self {
             tick,
@@ -87,12 +80,10 @@ impl Roll {
             confiding: BTreeMap::new(),
             turncoats: Vec::new(),
             masks,
-            component_count,
             indexes: Vec::new(),
             spare_indexes: Vec::new(),
             records,
-            values,
-            changed_at,
+            values: Values::new(component_count),
             wholes,
             stale_wholes,
             scratch,
@@ -120,7 +111,7 @@ impl Roll {
         self.spare_indexes.push(index);
     }
 
-    /// Notes where a unit is. While it keeps to its stride, or stands, clients know that without being told.
+    /// Notes where a unit is. Others are shown it further on while its inputs are late.
     #[inline]
     pub fn place(
         &mut self,
@@ -135,22 +126,13 @@ impl Roll {
             return self.add(entity, id, cell, position);
         };
         record.position = position;
-        let now = match drift.0 {
+        let shown = match drift.0 {
             IVec2::ZERO => position,
-            drift_fine => Position::rounded(position.cm(), position.carry_fine() + drift_fine),
+            drift_fine => {
+                self.places.confine(cell, Position::rounded(position.cm(), position.carry_fine() + drift_fine))
+            }
         };
-        let before = std::mem::replace(&mut record.shown, now);
-        let moved_fine = now.fine() - before.fine();
-        // With the remainder within half a centimetre, a client that starts from any tick stays within one.
-        let is_rounded_plainly = now.carry_fine().abs().cmple(IVec2::splat(FINE_PER_CM / 2));
-        let velocity_fine = match moved_fine {
-            IVec2::ZERO => IVec2::ZERO,
-            _ => IVec2::select(moved_fine.cmpeq(stride_fine()) & is_rounded_plainly, moved_fine, IVec2::ZERO),
-        };
-        let is_on_course = velocity_fine == record.velocity_fine
-            && (velocity_fine.cmpne(IVec2::ZERO) | now.cm().cmpeq(before.cm())).all();
-        if !is_on_course {
-            (record.velocity_fine, record.strayed_at) = (velocity_fine, self.tick);
+        if record.course.strays_to(shown, stride_fine, self.tick) {
             record.seat.inspect(|&seat| self.chunks.touch(seat, self.tick));
         }
         if cell != record.cell {
@@ -167,10 +149,8 @@ impl Roll {
         if self.records.len() <= index {
             self.records.resize_with(index + 1, || None);
             self.wholes.resize(index + 1, Bits::default());
-            self.values.resize((index + 1) * self.component_count, Bits::default());
-            self.changed_at.resize((index + 1) * self.component_count, 0);
         }
-        self.values[index * self.component_count..][..self.component_count].fill(Bits::default());
+        self.values.begin(index as u32);
         let framing = Bits::pack(|writer| {
             SlotNews::Filled.write(writer);
             id.write(writer);
@@ -182,17 +162,14 @@ impl Roll {
             side: Side::of(id, None, None),
             cell,
             position,
-            shown: position,
+            course: Course::new(position, self.tick),
             is_hidden: false,
             seat: None,
-            velocity_fine: IVec2::ZERO,
-            strayed_at: self.tick,
             changed_at: self.tick,
             reshaped_at: self.tick,
-            confided_at: 0,
+            changed_lines: 0,
             present_mask: 0,
-            public_bits: framing.count() + self.places.course_bits(),
-            all_bits: 0,
+            public_bits: framing.count() + self.places.course_bits(None),
         });
         self.newcomers.push(entity);
         self.unseated.push((index as u32, None));
@@ -211,15 +188,18 @@ impl Roll {
     /// Takes a component's value, leaving `value` to be reused. If the unit would be too large, withdraws the component and gives the size.
     pub fn set(&mut self, entity: Entity, component: usize, value: &mut Bits) -> Result<(), u32> {
         let Some((index, record)) = self.find(entity) else { return Ok(()) };
-        let old = &self.values[index as usize * self.component_count + component];
-        let unit_bytes = (record.all_bits - old.count() + value.count()).div_ceil(8);
-        if unit_bytes > UNIT_BYTES_MAX {
-            self.withdraw(entity, component);
-            return Err(unit_bytes);
+        let bit = component_bit(component);
+        if record.present_mask & bit != 0 && self.values.holds(index, component, value) {
+            return Ok(());
         }
-        if old != value || record.present_mask & component_bit(component) == 0 {
-            self.replace(index, component, Some(value));
+        if value.count() > self.values.bit_count(index, bit) {
+            let unit_bytes = (self.values.bit_count(index, record.present_mask & !bit) + value.count()).div_ceil(8);
+            if unit_bytes > UNIT_BYTES_MAX {
+                self.withdraw(entity, component);
+                return Err(unit_bytes);
+            }
         }
+        self.replace(index, component, Some(value));
         Ok(())
     }
 
@@ -233,13 +213,10 @@ impl Roll {
 
     fn replace(&mut self, index: u32, component: usize, value: Option<&mut Bits>) {
         let record = self.records[index as usize].as_mut().expect("the caller found it");
-        let (entry, bit) = (index as usize * self.component_count + component, component_bit(component));
-        let is_removed = value.is_none();
-        let old_bits = self.values[entry].count();
-        std::mem::swap(&mut self.values[entry], value.unwrap_or(&mut Bits::default()));
-        let resized = |bits: u32| bits - old_bits + self.values[entry].count();
-        (self.changed_at[entry], record.changed_at) = (self.tick as u16, self.tick);
-        record.all_bits = resized(record.all_bits);
+        let (bit, is_removed) = (component_bit(component), value.is_none());
+        let old_bits = self.values.bit_count(index, bit);
+        self.values.set(index, component, value.unwrap_or(&mut Bits::default()), self.tick);
+        (record.changed_at, record.changed_lines) = (self.tick, record.changed_lines | line_bit(component));
         record.present_mask |= bit;
         if is_removed {
             record.present_mask &= !bit;
@@ -249,14 +226,13 @@ impl Roll {
             self.turncoats.push(record.entity);
         }
         if self.masks.team & bit != 0 {
-            record.confided_at = self.tick;
             match record.present_mask & self.masks.team {
                 0 => self.confiding.remove(&record.id),
-                _ => self.confiding.insert(record.id, index),
+                _ => self.confiding.insert(record.id, (index, self.tick)),
             };
         }
         if self.masks.public & bit != 0 {
-            record.public_bits = resized(record.public_bits);
+            record.public_bits = record.public_bits - old_bits + self.values.bit_count(index, bit);
             self.stale_wholes.push(index);
             let Some(seat) = record.seat else { return };
             self.chunks.touch(seat, self.tick);
@@ -279,15 +255,17 @@ impl Roll {
 
     /// Ends a tick's changes: packs the units that they touched, and gives every unit a place in a chunk.
     pub fn finish_tick(&mut self) {
-        self.newcomers.clear();
+        for entity in self.newcomers.drain(..) {
+            let index = self.indexes[entity.index_u32() as usize];
+            self.records[index as usize].iter_mut().for_each(|record| record.changed_lines = 0);
+        }
         self.stale_wholes.sort_unstable();
         self.stale_wholes.dedup();
         for index in self.stale_wholes.drain(..).map(|index| index as usize) {
             let Some(record) = &self.records[index] else { continue };
             self.wholes[index].repack(&mut self.scratch, |writer| {
                 record.id.write(writer);
-                let values = &self.values[index * self.component_count..];
-                write_values(values, record.present_mask & self.masks.public | PLACE_BIT, writer);
+                self.values.write(index as u32, record.present_mask & self.masks.public | PLACE_BIT, writer);
             });
         }
         for (index, origin) in self.unseated.drain(..) {
@@ -298,7 +276,7 @@ impl Roll {
             let (origin, unit) = (origin.filter(|_| record.reshaped_at < self.tick), (index, record.public_bits));
             record.seat = (!record.is_hidden).then(|| self.chunks.seat(cell_index, unit, origin, self.tick));
         }
-        for &index in self.confiding.values() {
+        for &(index, _) in self.confiding.values() {
             let Record { cell, side, .. } = self.records[index as usize].as_ref().expect("it has not been removed");
             self.chunks.spread(*cell, self.tick, |news| news.confiding.push((*side, index)));
         }
@@ -310,12 +288,11 @@ impl Roll {
     pub fn write_public(&self, index: u32, baseline: Option<Tick>, writer: &mut BitWriter) {
         let (record, mask) = (self.record(index), self.public_mask(index, baseline));
         match baseline {
-            Some(_) => write_values(self.values_of(index), mask, writer),
+            Some(_) => self.values.write(index, mask, writer),
             None => writer.append(&self.wholes[index as usize]),
         }
         if mask & PLACE_BIT != 0 {
-            let striding = record.velocity_fine.cmpne(IVec2::ZERO);
-            self.places.write_course(record.cell, record.shown.cm(), striding, writer);
+            record.course.write((&self.places, record.cell), baseline.map(|baseline| self.tick - baseline), writer);
         }
     }
 
@@ -324,19 +301,18 @@ impl Roll {
     pub fn write_own(&self, index: u32, baseline: Option<Tick>, writer: &mut BitWriter) {
         let record = self.record(index);
         baseline.is_none_or(|baseline| baseline < record.reshaped_at).then_some(record.id).write(writer);
-        write_values(self.values_of(index), self.own_mask(index, baseline), writer);
+        self.values.write(index, self.own_mask(index, baseline), writer);
         self.places.write_exact(record.cell, record.position, writer);
     }
 
     /// Writes all of a unit's components for its team.
     pub fn write_for_team(&self, index: u32, writer: &mut BitWriter) {
-        write_values(self.values_of(index), self.record(index).present_mask & self.masks.team, writer);
+        self.values.write(index, self.record(index).present_mask & self.masks.team, writer);
     }
 
     /// What their values take.
     pub fn team_bytes(&self, index: u32) -> usize {
-        let components = components_in(self.record(index).present_mask & self.masks.team);
-        components.map(|component| self.values_of(index)[component].count() as usize).sum::<usize>().div_ceil(8)
+        self.values.bit_count(index, self.record(index).present_mask & self.masks.team).div_ceil(8) as usize
     }
 
     /// What everyone who has `baseline` is to be told of a unit.
@@ -345,7 +321,7 @@ impl Roll {
         let record = self.record(index);
         let Some(baseline) = baseline else { return record.present_mask & self.masks.public | PLACE_BIT };
         self.changed_mask(index, baseline) & self.masks.public
-            | if record.strayed_at > baseline { PLACE_BIT } else { 0 }
+            | if record.course.strayed_at > baseline { PLACE_BIT } else { 0 }
     }
 
     /// The components that an owner who has `baseline` is to be told of.
@@ -356,11 +332,6 @@ impl Roll {
         baseline.map_or(record.present_mask, |baseline| self.changed_mask(index, baseline))
     }
 
-    #[inline]
-    pub fn values_of(&self, index: u32) -> &[Bits] {
-        &self.values[index as usize * self.component_count..]
-    }
-
     /// The components that a unit has, and that changed after a baseline.
     #[inline]
     fn changed_mask(&self, index: u32, baseline: Tick) -> u64 {
@@ -368,14 +339,6 @@ impl Roll {
         if record.changed_at <= baseline {
             return 0;
         }
-        let changed_at = self.changed_at[index as usize * self.component_count..][..self.component_count].iter();
-        let is_new = |tick: u16| u64::from((self.tick as u16).wrapping_sub(tick)) < self.tick - baseline;
-        changed_at.rfold(0, |mask, &tick| (mask | u64::from(is_new(tick))) << 1) & record.present_mask
+        self.values.changed(index, record.changed_lines, baseline, self.tick) & record.present_mask
     }
-}
-
-#[inline]
-fn write_values(values: &[Bits], mask: u64, writer: &mut BitWriter) {
-    writer.varint(mask, MASK_GROUP_BITS);
-    components_in(mask).for_each(|component| writer.append(&values[component]));
 }

@@ -88,7 +88,7 @@ impl Sender<'_> {
         own.note(first_sequence);
         packer.finish();
         if let Some(census) = census {
-            census.count_unit(roll, index, roll.own_mask(index, baseline) | PLACE_BIT);
+            census.count_unit(roll, index, roll.own_mask(index, baseline) | PLACE_BIT, None);
             for (chunk, baseline) in view.just_sent(first_sequence, baseline, flight) {
                 census.count_chunk(roll, chunk, self.encoder.usable(roll, chunk, baseline), view.known_cells(roll));
             }

@@ -2,9 +2,10 @@
 
 use std::{ops::Range, time::Duration};
 
-use smallvec::SmallVec;
-
 use crate::{ClientId, Ticket};
+
+/// Enough for any ordinary packet of inputs, and little enough that a pigeonhole is one cache line.
+const PIGEONHOLE_BYTES: usize = 39;
 
 /// What has come from clients since the last tick.
 #[derive(Default)]
@@ -13,18 +14,29 @@ pub struct Inbox {
     pub closed_at: Duration,
     /// By client index. Nearly every client has one packet and no more, so a tick reads memory forwards, not at random.
     pigeonholes: Vec<Pigeonhole>,
+    /// Also by index. Kept apart, they spare the network thread a wait for each pigeonhole's memory.
+    firsts: Vec<First>,
     /// All else, in the order that it came.
     rest: Vec<(ClientId, Arrival<Range<usize>>)>,
     rest_payloads: Vec<u8>,
     arrival_count: usize,
 }
 
-/// Holds a client's first arrival, if that is a packet.
-#[derive(Default)]
+#[derive(Clone, Copy)]
+#[repr(align(64))]
 struct Pigeonhole {
-    is_used: bool,
-    packet: Option<(ClientId, Duration)>,
-    payload: SmallVec<[u8; 24]>,
+    client: ClientId,
+    arrived_at: Duration,
+    length: u8,
+    payload: [u8; PIGEONHOLE_BYTES],
+}
+
+/// Where a client's first arrival is.
+#[derive(Clone, Copy, PartialEq)]
+enum First {
+    Awaited,
+    InPigeonhole,
+    WithTheRest,
 }
 
 /// One thing from one client.
@@ -45,14 +57,21 @@ impl Inbox {
     #[inline]
     pub fn push(&mut self, client: ClientId, arrival: Arrival<&[u8]>) {
         self.arrival_count += 1;
-        if self.pigeonholes.len() <= client.index() {
-            self.pigeonholes.resize_with(client.index() + 1, Pigeonhole::default);
+        let index = client.index();
+        if self.firsts.len() <= index {
+            let empty = Pigeonhole { client, arrived_at: Duration::ZERO, length: 0, payload: [0; _] };
+            self.pigeonholes.resize(index + 1, empty);
+            self.firsts.resize(index + 1, First::Awaited);
         }
-        let hole = &mut self.pigeonholes[client.index()];
-        if let (false, Arrival::Packet(payload, at)) = (std::mem::replace(&mut hole.is_used, true), &arrival) {
-            hole.packet = Some((client, *at));
-            hole.payload.clear();
-            return hole.payload.extend_from_slice(payload);
+        match (self.firsts[index], &arrival) {
+            (First::Awaited, &Arrival::Packet(payload, at)) if payload.len() <= PIGEONHOLE_BYTES => {
+                let hole = &mut self.pigeonholes[index];
+                (hole.client, hole.arrived_at, hole.length) = (client, at, payload.len() as u8);
+                hole.payload[..payload.len()].copy_from_slice(payload);
+                return self.firsts[index] = First::InPigeonhole;
+            }
+            (First::Awaited, _) => self.firsts[index] = First::WithTheRest,
+            _ => {}
         }
         let stored = arrival.map(|payload| {
             let start = self.rest_payloads.len();
@@ -70,14 +89,13 @@ impl Inbox {
     /// Hands each arrival to `each`, those of any one client in order, and leaves the inbox empty.
     #[inline]
     pub fn drain(&mut self, mut each: impl FnMut(ClientId, Arrival<&[u8]>)) {
-        let firsts = self.pigeonholes.iter_mut().filter_map(|hole| {
-            hole.is_used = false;
-            hole.packet.take().map(|(client, at)| (client, Arrival::Packet(&hole.payload[..], at)))
-        });
+        let filled = self.pigeonholes.iter().zip(&self.firsts).filter(|&(_, &first)| first == First::InPigeonhole);
+        let firsts = filled.map(|(it, _)| (it.client, Arrival::Packet(&it.payload[..it.length.into()], it.arrived_at)));
         let rest = self.rest.drain(..).map(|(client, arrival)| (client, arrival.map(|span| &self.rest_payloads[span])));
         for (client, arrival) in firsts.chain(rest) {
             each(client, arrival);
         }
+        self.firsts.fill(First::Awaited);
         self.rest_payloads.clear();
         self.arrival_count = 0;
     }

@@ -243,6 +243,11 @@ impl<Inline: Array<Item = u8>> Bits<Inline> {
         self.count
     }
 
+    /// The first 32 of them, padded with zeros.
+    pub fn first_word(&self) -> u32 {
+        self.bytes.first_chunk().map_or(0, |&word| u32::from_le_bytes(word))
+    }
+
     /// Reads them.
     pub fn reader(&self) -> BitReader<'_> {
         BitReader::new(&self.bytes)

@@ -5,10 +5,10 @@
 
 use std::time::Duration;
 
-use glam::{BVec2, I16Vec2, IVec2, UVec2};
-use tickwright_sim::{Cell, InterestGrid, Position, Tick};
+use glam::IVec2;
+use tickwright_sim::{Cell, Tick};
 
-use super::{BitReader, BitWriter, Malformed, Visit, sequence::read_counter};
+use super::{BitReader, BitWriter, Malformed, Places, Visit, sequence::read_counter};
 
 /// A chunk has at most this many places for units.
 pub(crate) const SLOTS_MAX: usize = 63;
@@ -224,81 +224,6 @@ pub(crate) fn read_batch_header(stream: &[u8], near_tick: Tick) -> Option<(Tick,
     let reader = &mut BitReader::new(stream);
     let (tick, length) = (read_counter(reader, near_tick).ok()?, reader.varint_as(7).ok()?);
     Some((tick, reader.aligned_bytes(length).ok()?, &stream[stream.len() - reader.bits_left() / 8..]))
-}
-
-/// Writes places as their offset within a cell, and cells as no more than tells those of one view apart.
-#[derive(Clone, Copy)]
-pub(crate) struct Places {
-    pub grid: InterestGrid,
-    axis_bits: u32,
-    cell_axis_bits: u32,
-}
-
-impl Places {
-    const CARRY_BITS: u32 = 10;
-
-    pub fn new(grid: InterestGrid) -> Self {
-        let bits_for = |count: i32| count.unsigned_abs().next_power_of_two().ilog2();
-        Self { grid, axis_bits: bits_for(grid.span_cm()), cell_axis_bits: bits_for(grid.view_width_cells()) }
-    }
-
-    #[inline]
-    pub fn write_cell(&self, cell: Cell, writer: &mut BitWriter) {
-        writer.bits(cell.0.x as u32, self.cell_axis_bits);
-        writer.bits(cell.0.y as u32, self.cell_axis_bits);
-    }
-
-    pub fn read_cell(&self, centre: Cell, reader: &mut BitReader) -> Result<Cell, Malformed> {
-        let low_bits = IVec2::new(reader.bits(self.cell_axis_bits)? as i32, reader.bits(self.cell_axis_bits)? as i32);
-        let period = 1 << self.cell_axis_bits;
-        let least = centre.0 - period / 2;
-        Ok(Cell(least + ((low_bits - least) & (period - 1))))
-    }
-
-    pub fn course_bits(&self) -> u32 {
-        2 * self.axis_bits + 2
-    }
-
-    /// A place, and along which axes the unit is going at its full stride.
-    #[inline]
-    pub fn write_course(&self, cell: Cell, at_cm: IVec2, striding: BVec2, writer: &mut BitWriter) {
-        self.write(cell, at_cm, writer);
-        writer.bits(striding.bitmask(), 2);
-    }
-
-    pub fn read_course(&self, cell: Cell, reader: &mut BitReader) -> Result<(IVec2, BVec2), Malformed> {
-        Ok((self.read(cell, reader)?, BVec2::new(reader.flag()?, reader.flag()?)))
-    }
-
-    /// A place with its remainder, which only the owner gets.
-    #[inline]
-    pub fn write_exact(&self, cell: Cell, position: Position, writer: &mut BitWriter) {
-        self.write(cell, position.cm(), writer);
-        for carry in position.carry_fine().to_array() {
-            writer.bits((carry + (1 << (Self::CARRY_BITS - 1))) as u32, Self::CARRY_BITS);
-        }
-    }
-
-    pub fn read_exact(&self, cell: Cell, reader: &mut BitReader) -> Result<Position, Malformed> {
-        let at_cm = self.read(cell, reader)?;
-        let mut carry = || Ok(reader.bits(Self::CARRY_BITS)? as i16 - (1 << (Self::CARRY_BITS - 1)));
-        Ok(Position::carrying(at_cm, I16Vec2::new(carry()?, carry()?)))
-    }
-
-    #[inline]
-    fn write(&self, cell: Cell, at_cm: IVec2, writer: &mut BitWriter) {
-        // Only a guess at where a late unit has got to can be outside.
-        let offset_cm = (at_cm - self.grid.corner_cm(cell))
-            .max(IVec2::ZERO)
-            .as_uvec2()
-            .min(UVec2::splat((1 << self.axis_bits) - 1));
-        writer.bits(offset_cm.y << self.axis_bits | offset_cm.x, 2 * self.axis_bits);
-    }
-
-    fn read(&self, cell: Cell, reader: &mut BitReader) -> Result<IVec2, Malformed> {
-        let offset_cm = IVec2::new(reader.bits(self.axis_bits)? as i32, reader.bits(self.axis_bits)? as i32);
-        Ok(self.grid.corner_cm(cell) + offset_cm)
-    }
 }
 
 /// The indexes of the components that a mask names.

@@ -1,6 +1,6 @@
 //! Timers. Nothing that is waiting is looked at until it is due.
 
-use std::{cmp::Ordering, collections::BinaryHeap};
+use std::collections::{BTreeMap, VecDeque};
 
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -54,54 +54,36 @@ pub(super) enum Task {
 /// By tick, and then in the order added.
 #[derive(Serialize, Deserialize)]
 struct Queue<T> {
-    heap: BinaryHeap<Entry<T>>,
-    added_count: u64,
+    by_tick: BTreeMap<Tick, VecDeque<T>>,
+    count: usize,
 }
-
-#[derive(Serialize, Deserialize)]
-struct Entry<T>((Tick, u64), T);
 
 impl<T> Default for Queue<T> {
     fn default() -> Self {
-        Self { heap: BinaryHeap::new(), added_count: 0 }
+        Self { by_tick: BTreeMap::new(), count: 0 }
     }
 }
 
 impl<T> Queue<T> {
     fn push(&mut self, due: Tick, item: T) {
-        self.added_count += 1;
-        self.heap.push(Entry((due, self.added_count), item));
+        self.count += 1;
+        self.by_tick.entry(due).or_default().push_back(item);
     }
 
     fn pop_due(&mut self, tick: Tick) -> Option<(Tick, T)> {
-        self.heap.peek().filter(|Entry((due, _), _)| *due <= tick)?;
-        self.heap.pop().map(|Entry((due, _), item)| (due, item))
+        let mut earliest = self.by_tick.first_entry().filter(|earliest| *earliest.key() <= tick)?;
+        let found = (*earliest.key(), earliest.get_mut().pop_front()?);
+        if earliest.get().is_empty() {
+            earliest.remove();
+        }
+        self.count -= 1;
+        Some(found)
     }
 }
-
-impl<T> Ord for Entry<T> {
-    fn cmp(&self, other: &Self) -> Ordering {
-        other.0.cmp(&self.0)
-    }
-}
-
-impl<T> PartialOrd for Entry<T> {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl<T> PartialEq for Entry<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0
-    }
-}
-
-impl<T> Eq for Entry<T> {}
 
 impl Agenda {
     pub fn causes(&self) -> impl Iterator<Item = &Cause> {
-        self.tasks.heap.iter().map(|Entry(_, (cause, _))| cause)
+        self.tasks.by_tick.values().flatten().map(|(cause, _)| cause)
     }
 
     pub fn set_timer(&mut self, due: Tick, unit: UnitId, timer: Timer) {
@@ -121,7 +103,7 @@ impl Combat<'_> {
 
     pub(super) fn put_off(&mut self, due: Tick, cause: Cause, task: Task) {
         let tasks = &mut self.world.resource_mut::<Agenda>().into_inner().tasks;
-        if tasks.heap.len() < TASKS_MAX {
+        if tasks.count < TASKS_MAX {
             tasks.push(due, (cause, task));
         }
     }

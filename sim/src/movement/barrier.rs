@@ -49,13 +49,15 @@ impl Barrier {
 pub(crate) struct Barriers {
     grid: Grid,
     buckets: Vec<Vec<(UnitId, Barrier)>>,
+    /// By bucket. Every step asks, so this is kept small enough to stay in the cache.
+    has_any: Vec<bool>,
     all: BTreeMap<UnitId, Barrier>,
 }
 
 impl FromWorld for Barriers {
     fn from_world(world: &mut World) -> Self {
         let grid = Grid::new(world.resource::<Stage>().terrain.map().bounds_cm(), BUCKET_CM);
-        Self { grid, buckets: Vec::new(), all: BTreeMap::new() }
+        Self { grid, buckets: Vec::new(), has_any: Vec::new(), all: BTreeMap::new() }
     }
 }
 
@@ -63,13 +65,20 @@ impl Barriers {
     pub fn insert(&mut self, id: UnitId, barrier: Barrier) {
         let (min_cm, max_cm) = barrier.box_cm();
         self.buckets.resize_with(self.grid.len(), Vec::new);
-        self.grid.cover(min_cm, max_cm, |bucket| self.buckets[bucket].push((id, barrier)));
+        self.has_any.resize(self.grid.len(), false);
+        self.grid.cover(min_cm, max_cm, |bucket| {
+            self.buckets[bucket].push((id, barrier));
+            self.has_any[bucket] = true;
+        });
         self.all.insert(id, barrier);
     }
 
     pub fn remove(&mut self, id: UnitId, barrier: Barrier) {
         let (min_cm, max_cm) = barrier.box_cm();
-        self.grid.cover(min_cm, max_cm, |bucket| self.buckets[bucket].retain(|(other, _)| *other != id));
+        self.grid.cover(min_cm, max_cm, |bucket| {
+            self.buckets[bucket].retain(|(other, _)| *other != id);
+            self.has_any[bucket] = !self.buckets[bucket].is_empty();
+        });
         self.all.remove(&id);
     }
 
@@ -95,10 +104,11 @@ impl Solids for SolidAt<'_> {
     /// One that spans buckets may be given twice, which changes no answer.
     #[inline]
     fn near(&self, at_cm: IVec2, reach_cm: i32, mut each: impl FnMut(Obstacle)) {
-        let &Self(Barriers { grid, buckets, all }, moment) = self;
+        let &Self(Barriers { grid, buckets, has_any, all }, moment) = self;
         if !all.is_empty() {
             grid.cover(at_cm - reach_cm, at_cm + reach_cm, |bucket| {
-                let near = buckets[bucket].iter().filter(|(_, it)| it.obstacle.may_be_within(at_cm, reach_cm));
+                let listed = if has_any[bucket] { &buckets[bucket][..] } else { &[] };
+                let near = listed.iter().filter(|(_, it)| it.obstacle.may_be_within(at_cm, reach_cm));
                 near.filter(|(_, it)| it.is_solid(moment)).for_each(|(_, it)| each(it.obstacle));
             });
         }

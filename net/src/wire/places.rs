@@ -1,0 +1,128 @@
+//! The wire forms of places and cells, which depend on a space's grid.
+#![cfg_attr(not(feature = "server"), expect(dead_code, reason = "each writer stays beside its reader"))]
+
+use glam::{BVec2, I16Vec2, IVec2};
+use tickwright_sim::{Cell, InterestGrid, Position};
+
+use super::{BitReader, BitWriter, Malformed};
+
+/// To a client that has a unit nearly right, its place is told by the fewest of these low bits that leave no doubt.
+const NUDGE_AXIS_BITS: [u32; 3] = [6, 7, 8];
+const NUDGE_KIND_BITS: u32 = 2;
+
+/// Writes places as their offset within a cell, and cells as no more than tells those of one view apart.
+#[derive(Clone, Copy)]
+pub(crate) struct Places {
+    pub grid: InterestGrid,
+    axis_bits: u32,
+    cell_axis_bits: u32,
+}
+
+impl Places {
+    const CARRY_BITS: u32 = 10;
+
+    pub fn new(grid: InterestGrid) -> Self {
+        let bits_for = |count: i32| count.unsigned_abs().next_power_of_two().ilog2();
+        Self { grid, axis_bits: bits_for(grid.span_cm()), cell_axis_bits: bits_for(grid.view_width_cells()) }
+    }
+
+    #[inline]
+    pub fn write_cell(&self, cell: Cell, writer: &mut BitWriter) {
+        write_low_bits(cell.0, self.cell_axis_bits, writer);
+    }
+
+    pub fn read_cell(&self, centre: Cell, reader: &mut BitReader) -> Result<Cell, Malformed> {
+        read_near(centre.0, self.cell_axis_bits, reader).map(Cell)
+    }
+
+    /// The nearest place that can be written for a unit of the cell.
+    pub fn confine(&self, cell: Cell, position: Position) -> Position {
+        let corner_cm = self.grid.corner_cm(cell);
+        let inside_cm = position.cm().clamp(corner_cm, corner_cm + (1 << self.axis_bits) - 1);
+        if inside_cm == position.cm() { position } else { Position::at(inside_cm) }
+    }
+
+    pub fn course_bits(&self, doubt_cm: Option<u32>) -> u32 {
+        let axis_bits = doubt_cm.and_then(|doubt_cm| NUDGE_AXIS_BITS.get(nudge_kind(doubt_cm)));
+        doubt_cm.map_or(0, |_| NUDGE_KIND_BITS) + 2 * axis_bits.unwrap_or(&self.axis_bits) + 2
+    }
+
+    /// A place, and along which axes the unit is going at its full stride.
+    ///
+    /// With `doubt_cm`, it is for a client that has the unit at most so far off along either axis.
+    #[inline]
+    pub fn write_course(
+        &self,
+        cell: Cell,
+        (at_cm, doubt_cm): (IVec2, Option<u32>),
+        striding: BVec2,
+        writer: &mut BitWriter,
+    ) {
+        let kind = doubt_cm.map(nudge_kind).inspect(|&kind| writer.bits(kind as u32, NUDGE_KIND_BITS));
+        match kind.and_then(|kind| NUDGE_AXIS_BITS.get(kind)) {
+            Some(&axis_bits) => write_low_bits(at_cm, axis_bits, writer),
+            None => self.write(cell, at_cm, writer),
+        }
+        writer.bits(striding.bitmask(), 2);
+    }
+
+    /// `last_cm` is where the client has the unit, unless that is being sent whole.
+    pub fn read_course(
+        &self,
+        cell: Cell,
+        last_cm: Option<IVec2>,
+        reader: &mut BitReader,
+    ) -> Result<(IVec2, BVec2), Malformed> {
+        let kind = last_cm.map(|_| reader.bits(NUDGE_KIND_BITS)).transpose()?;
+        let at_cm = match last_cm.zip(kind.and_then(|kind| NUDGE_AXIS_BITS.get(kind as usize))) {
+            Some((last_cm, &axis_bits)) => read_near(last_cm, axis_bits, reader)?,
+            None => self.read(cell, reader)?,
+        };
+        Ok((at_cm, BVec2::new(reader.flag()?, reader.flag()?)))
+    }
+
+    /// A place with its remainder, which only the owner gets.
+    #[inline]
+    pub fn write_exact(&self, cell: Cell, position: Position, writer: &mut BitWriter) {
+        self.write(cell, position.cm(), writer);
+        for carry in position.carry_fine().to_array() {
+            writer.bits((carry + (1 << (Self::CARRY_BITS - 1))) as u32, Self::CARRY_BITS);
+        }
+    }
+
+    pub fn read_exact(&self, cell: Cell, reader: &mut BitReader) -> Result<Position, Malformed> {
+        let at_cm = self.read(cell, reader)?;
+        let mut carry = || Ok(reader.bits(Self::CARRY_BITS)? as i16 - (1 << (Self::CARRY_BITS - 1)));
+        Ok(Position::carrying(at_cm, I16Vec2::new(carry()?, carry()?)))
+    }
+
+    #[inline]
+    fn write(&self, cell: Cell, at_cm: IVec2, writer: &mut BitWriter) {
+        write_low_bits(at_cm - self.grid.corner_cm(cell), self.axis_bits, writer);
+    }
+
+    fn read(&self, cell: Cell, reader: &mut BitReader) -> Result<IVec2, Malformed> {
+        Ok(self.grid.corner_cm(cell) + read_low_bits(self.axis_bits, reader)?)
+    }
+}
+
+/// An index into [`NUDGE_AXIS_BITS`], or one past its end.
+#[inline]
+fn nudge_kind(doubt_cm: u32) -> usize {
+    NUDGE_AXIS_BITS.iter().filter(|&&axis_bits| doubt_cm >= 1 << (axis_bits - 1)).count()
+}
+
+#[inline]
+fn write_low_bits(pair: IVec2, axis_bits: u32, writer: &mut BitWriter) {
+    writer.bits((pair.y << axis_bits | pair.x & ((1 << axis_bits) - 1)) as u32, 2 * axis_bits);
+}
+
+fn read_low_bits(axis_bits: u32, reader: &mut BitReader) -> Result<IVec2, Malformed> {
+    Ok(IVec2::new(reader.bits(axis_bits)? as i32, reader.bits(axis_bits)? as i32))
+}
+
+/// The pair that has the bits, and is nearest to `near`.
+fn read_near(near: IVec2, axis_bits: u32, reader: &mut BitReader) -> Result<IVec2, Malformed> {
+    let least = near.wrapping_sub(IVec2::splat((1 << axis_bits) / 2));
+    Ok(least.wrapping_add(read_low_bits(axis_bits, reader)?.wrapping_sub(least) & ((1 << axis_bits) - 1)))
+}
