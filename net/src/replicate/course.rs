@@ -1,13 +1,11 @@
 //! Where clients are shown a unit, and when they have to be told. While it keeps to its stride, or stands, they know.
 
 use glam::IVec2;
-use tickwright_sim::{Cell, FINE_PER_CM, Position, Tick};
+use tickwright_sim::{Cell, FINE_PER_CM, Position};
 
 use crate::wire::{BitWriter, Places};
 
 pub(super) struct Course {
-    /// When it last left the course that clients assume.
-    pub strayed_at: Tick,
     /// How far it went in each of the last ticks along either axis, from the newest. A full byte stands for any more.
     moves_cm: [u8; 8],
     /// What clients add to the place every tick, until told otherwise.
@@ -16,13 +14,13 @@ pub(super) struct Course {
 }
 
 impl Course {
-    pub fn new(shown: Position, tick: Tick) -> Self {
-        Self { strayed_at: tick, moves_cm: [u8::MAX; 8], velocity_fine: IVec2::ZERO, shown }
+    pub fn new(shown: Position) -> Self {
+        Self { moves_cm: [u8::MAX; 8], velocity_fine: IVec2::ZERO, shown }
     }
 
     /// Takes the next tick's place, and says whether that is news.
     #[inline]
-    pub fn strays_to(&mut self, now: Position, stride_fine: impl Fn() -> IVec2, tick: Tick) -> bool {
+    pub fn strays_to(&mut self, now: Position, stride_fine: impl Fn() -> IVec2) -> bool {
         let before = std::mem::replace(&mut self.shown, now);
         let (moved_cm, moved_fine) = (now.cm() - before.cm(), now.fine() - before.fine());
         let move_cm = moved_cm.abs().max_element().min(u8::MAX.into()) as u64;
@@ -36,9 +34,7 @@ impl Course {
         };
         let is_on_course = velocity_fine == self.velocity_fine
             && (velocity_fine.cmpne(IVec2::ZERO) | moved_cm.cmpeq(IVec2::ZERO)).all();
-        if !is_on_course {
-            (self.velocity_fine, self.strayed_at) = (velocity_fine, tick);
-        }
+        self.velocity_fine = velocity_fine;
         !is_on_course
     }
 

@@ -49,13 +49,15 @@ pub(super) struct Roll {
 /// A delta needs only its first cache line.
 #[repr(C, align(64))]
 pub(super) struct Record {
-    pub course: Course,
-    pub cell: Cell,
-    /// When any component last changed.
+    /// When it last left the course that clients assume, and when any component last changed.
+    strayed_at: Tick,
     changed_at: Tick,
     present_mask: u64,
-    /// The lines of its values that have changed since its first tick.
+    pub course: Course,
+    pub cell: Cell,
+    /// The lines on which any of its values, and any that are public, have changed since its first tick.
     changed_lines: u8,
+    changed_public_lines: u8,
     /// It sits in no chunk, so that its enemies are sent nothing.
     is_hidden: bool,
     pub position: Position,
@@ -67,6 +69,8 @@ pub(super) struct Record {
     /// When a component was last removed, which a delta cannot say.
     pub reshaped_at: Tick,
 }
+
+const _: () = assert!(std::mem::offset_of!(Record, position) == 64 && size_of::<Option<Record>>() == 128);
 
 impl Roll {
     pub fn new(places: Places, component_count: usize, masks: Masks) -> Self {
@@ -132,7 +136,8 @@ impl Roll {
                 self.places.confine(cell, Position::rounded(position.cm(), position.carry_fine() + drift_fine))
             }
         };
-        if record.course.strays_to(shown, stride_fine, self.tick) {
+        if record.course.strays_to(shown, stride_fine) {
+            record.strayed_at = self.tick;
             record.seat.inspect(|&seat| self.chunks.touch(seat, self.tick));
         }
         if cell != record.cell {
@@ -162,12 +167,14 @@ impl Roll {
             side: Side::of(id, None, None),
             cell,
             position,
-            course: Course::new(position, self.tick),
+            course: Course::new(position),
+            strayed_at: self.tick,
             is_hidden: false,
             seat: None,
             changed_at: self.tick,
             reshaped_at: self.tick,
             changed_lines: 0,
+            changed_public_lines: 0,
             present_mask: 0,
             public_bits: framing.count() + self.places.course_bits(None),
         });
@@ -233,6 +240,7 @@ impl Roll {
         }
         if self.masks.public & bit != 0 {
             record.public_bits = record.public_bits - old_bits + self.values.bit_count(index, bit);
+            record.changed_public_lines |= line_bit(component);
             self.stale_wholes.push(index);
             let Some(seat) = record.seat else { return };
             self.chunks.touch(seat, self.tick);
@@ -257,7 +265,7 @@ impl Roll {
     pub fn finish_tick(&mut self) {
         for entity in self.newcomers.drain(..) {
             let index = self.indexes[entity.index_u32() as usize];
-            self.records[index as usize].iter_mut().for_each(|record| record.changed_lines = 0);
+            self.records[index as usize].iter_mut().for_each(|it| (it.changed_lines, it.changed_public_lines) = (0, 0));
         }
         self.stale_wholes.sort_unstable();
         self.stale_wholes.dedup();
@@ -320,8 +328,8 @@ impl Roll {
     pub fn public_mask(&self, index: u32, baseline: Option<Tick>) -> u64 {
         let record = self.record(index);
         let Some(baseline) = baseline else { return record.present_mask & self.masks.public | PLACE_BIT };
-        self.changed_mask(index, baseline) & self.masks.public
-            | if record.course.strayed_at > baseline { PLACE_BIT } else { 0 }
+        self.changed_mask(index, record.changed_public_lines, baseline) & self.masks.public
+            | if record.strayed_at > baseline { PLACE_BIT } else { 0 }
     }
 
     /// The components that an owner who has `baseline` is to be told of.
@@ -329,16 +337,16 @@ impl Roll {
     pub fn own_mask(&self, index: u32, baseline: Option<Tick>) -> u64 {
         let record = self.record(index);
         let baseline = baseline.filter(|&baseline| baseline >= record.reshaped_at);
-        baseline.map_or(record.present_mask, |baseline| self.changed_mask(index, baseline))
+        baseline.map_or(record.present_mask, |baseline| self.changed_mask(index, record.changed_lines, baseline))
     }
 
     /// The components that a unit has, and that changed after a baseline.
     #[inline]
-    fn changed_mask(&self, index: u32, baseline: Tick) -> u64 {
+    fn changed_mask(&self, index: u32, line_bits: u8, baseline: Tick) -> u64 {
         let record = self.record(index);
         if record.changed_at <= baseline {
             return 0;
         }
-        self.values.changed(index, record.changed_lines, baseline, self.tick) & record.present_mask
+        self.values.changed(index, line_bits, baseline, self.tick) & record.present_mask
     }
 }

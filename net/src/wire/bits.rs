@@ -68,7 +68,9 @@ impl<'a> BitWriter<'a> {
     /// Writes a length, then the bytes.
     pub fn bytes(&mut self, bytes: &[u8]) {
         self.length(bytes.len());
-        bytes.iter().for_each(|&byte| self.bits(byte.into(), 8));
+        let (words, rest) = bytes.as_chunks();
+        words.iter().for_each(|&word| self.bits(u32::from_le_bytes(word), 32));
+        rest.iter().for_each(|&byte| self.bits(byte.into(), 8));
     }
 
     /// Writes bits that were packed earlier.
