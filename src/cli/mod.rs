@@ -82,6 +82,7 @@ pub(crate) fn run(app: App) -> ExitCode {
         LogFormat::Json => logs.json().flatten_event(true).try_init(),
     };
 
+    crate::memory::keep_no_empty_pages();
     let output = Output { json };
     let outcome = match command.unwrap_or_else(|| Command::Serve(Parser::parse_from(["serve"]))) {
         Command::Serve(arguments) => serve::run(&app, *arguments, output),
