@@ -13,7 +13,16 @@ use crate::rig::*;
 
 #[test]
 fn a_guest_walks_is_seen_by_another_and_hears_of_the_shutdown() {
-    let host = start(&on_free_ports());
+    play_until_the_shutdown(0);
+}
+
+#[test]
+fn it_is_the_same_when_other_threads_do_the_sending() {
+    play_until_the_shutdown(3);
+}
+
+fn play_until_the_shutdown(send_threads: u8) {
+    let host = start(&HostOptions { send_threads, ..on_free_ports() });
     let mut ada = Connection::guest(&host.listen.to_string(), "ada", SECRET).unwrap();
     ada.update().unwrap();
     let id = ada.own().unwrap().id();

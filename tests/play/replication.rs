@@ -231,3 +231,33 @@ fn a_component_too_large_for_a_datagram_is_withheld_and_harms_nothing_else() {
         assert_eq!((copy.get::<Poison>().is_some(), copy.get()), (is_sent, Some(Health(length as u32))));
     }
 }
+
+#[test]
+fn on_a_bad_link_every_place_heard_is_right_to_a_centimetre_whatever_the_unit_does() {
+    for seed in 0..6 {
+        let link = Conditions { rtt_ms: 50.0 * seed as f64, loss_percent: 20.0, reorder_percent: 5.0, ..BAD };
+        let (mut harness, mut random) = (field(&[MIDDLE], link, seed), Pcg64Mcg::seed_from_u64(seed));
+        let mut anywhere_m = move || vec2(random.random_range(50.0..170.0), random.random_range(50.0..170.0));
+        let mut units: Vec<_> =
+            (0..30).map(|index| (harness.spawn(["boar", "wolf"][index % 2], anywhere_m()), Walk::Stay)).collect();
+        let (mut places_cm, mut checked_count) = (std::collections::HashMap::new(), 0);
+        for tick in 0..400 {
+            let (unit, walk) = &mut units[tick * 7 % 30];
+            match tick % 5 {
+                0 => drop(harness.space().apply(&Command::Teleport(*unit, (anywhere_m() * 100.0).as_ivec2()))),
+                _ => *walk = Walk::to(anywhere_m()),
+            }
+            units.iter().for_each(|&(unit, walk)| harness.push(unit, walk, 0));
+            harness.run_tick();
+            for &(unit, _) in &units {
+                places_cm
+                    .insert((unit, harness.server.last_tick()), harness.unit(unit).get::<Position>().unwrap().cm());
+                let Some(copy) = harness.players[0].client.unit(unit) else { continue };
+                let error_cm = copy.at_cm() - places_cm[&(unit, copy.tick())];
+                assert!(error_cm.abs().max_element() <= 1, "seed {seed}, tick {tick}: {unit:?} is {error_cm} off");
+                checked_count += 1;
+            }
+        }
+        assert!(checked_count > 5000);
+    }
+}

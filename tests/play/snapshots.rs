@@ -129,6 +129,27 @@ fn a_delta_without_its_baseline_is_neither_applied_nor_confirmed() {
 }
 
 #[test]
+fn a_unit_that_changes_cell_is_sent_whole_only_if_it_comes_from_out_of_view() {
+    for (from_cm, is_sent_whole) in [(12_000, false), (20_000, true)] {
+        let (mut bench, name) = (Bench::new(), "n".repeat(100));
+        let boar = NewUnit { name: Some(name.clone()), ..NewUnit::at("boar", ivec2(from_cm, 11_200)) };
+        let boar = bench.server.space_mut(0).apply(&Command::Spawn(Box::new(boar))).unwrap();
+        let mut client = bench.welcome();
+        for _ in 0..5 {
+            bench.hear(&mut client).iter().for_each(|payload| client.receive(bench.now, payload));
+        }
+        bench.server.space_mut(0).apply(&Command::Teleport(boar, ivec2(14_000, 11_200))).unwrap();
+        bench.set_health(boar, 3);
+        let payload = bench.hear(&mut client).remove(0);
+        assert_eq!(payload.len() > name.len(), is_sent_whole);
+
+        client.receive(bench.now, &payload);
+        let copy = client.unit(boar).unwrap();
+        assert_eq!((copy.at_cm(), copy.get(), copy.get()), (ivec2(14_000, 11_200), Some(Name(name)), Some(Health(3))));
+    }
+}
+
+#[test]
 fn another_protocol_version_is_refused_with_a_reason() {
     for (protocol, outdated) in [(0, "client"), (999, "server")] {
         let (mut bench, mut session) = (Bench::new(), Session::speaking(protocol));

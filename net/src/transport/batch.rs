@@ -182,3 +182,22 @@ impl Outbox {
         self.ends.push((client, self.closed_bytes));
     }
 }
+
+#[test]
+fn a_clients_arrivals_stay_in_order_whatever_their_kind_and_size() {
+    let (mut inbox, client) = (Inbox::default(), ClientId::first_at(3));
+    // A length of 0 stands for a time-out.
+    for lengths in [[1, 2, 0], [PIGEONHOLE_BYTES + 1, PIGEONHOLE_BYTES, 1], [0, 5, 6], [PIGEONHOLE_BYTES, 0, 900]] {
+        let (sent, mut received) = (lengths.map(|length| vec![length as u8; length]), Vec::new());
+        for payload in &sent {
+            inbox.push(
+                client,
+                if payload.is_empty() { Arrival::TimedOut } else { Arrival::Packet(payload, Duration::ZERO) },
+            );
+        }
+        inbox.drain(|_, arrival| {
+            received.push(if let Arrival::Packet(payload, _) = arrival { payload.to_vec() } else { Vec::new() })
+        });
+        assert_eq!(received, sent);
+    }
+}

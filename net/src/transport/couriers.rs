@@ -92,3 +92,21 @@ fn send(socket: &UdpSocket, to: SocketAddr, datagram: &[u8]) {
         }
     }
 }
+
+#[test]
+fn each_address_gets_all_of_its_datagrams_in_order_with_any_number_of_couriers() {
+    let bind = || UdpSocket::bind("127.0.0.1:0").unwrap();
+    for count in [0, 1, 3] {
+        let (mut couriers, receivers) = (Couriers::spawn(&bind(), count).unwrap(), [(); 8].map(|()| bind()));
+        for number in 0..50 {
+            receivers.iter().for_each(|receiver| couriers.post(receiver.local_addr().unwrap(), &[number]));
+            couriers.flush();
+        }
+        couriers.stop();
+        for receiver in receivers {
+            receiver.set_read_timeout(Some(Duration::from_secs(5))).unwrap();
+            let mut datagram = [0];
+            assert!((0..50).all(|number| receiver.recv(&mut datagram).is_ok() && datagram == [number]));
+        }
+    }
+}
