@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{Bounds, Gate};
 
 use crate::{
-    Clock, CommandError, Health, Obstacle, Phase, Pilot, Position, Roster, Rules, Stage, Team, Tick, UnitId,
+    Clock, CommandError, Obstacle, Phase, Pilot, Position, Roster, Rules, Stage, Team, Tick, UnitId,
     mind::Camps,
     movement::{self, Bodies},
+    unit::is_alive,
 };
 
 /// A gate with triggers stays open this long after they are left, unless it says.
@@ -91,7 +92,6 @@ fn work_gates(world: &mut World) {
 }
 
 fn is_held_open(world: &World, Gate { triggers, team, guards, .. }: &Gate) -> bool {
-    let is_alive = |entity| world.get::<Health>(entity).is_some_and(|health| health.0 > 0);
     let is_trodden = |trigger: &Bounds| {
         let mut is_trodden = false;
         world.resource::<Bodies>().units_near(
@@ -102,14 +102,14 @@ fn is_held_open(world: &World, Gate { triggers, team, guards, .. }: &Gate) -> bo
                 is_trodden |= unit.contains::<Pilot>()
                     && unit.get::<Position>().is_some_and(|position| trigger.contains(position.cm()))
                     && team.as_ref().is_none_or(|team| unit.get::<Team>().is_some_and(|own| own.0 == *team))
-                    && is_alive(entity);
+                    && is_alive(world, entity);
             },
         );
         is_trodden
     };
     let (camps, roster) = (&world.resource::<Camps>().0, world.resource::<Roster>());
     let mut monsters = guards.iter().flat_map(|&camp| &camps[camp]).filter_map(|&monster| roster.entity(monster));
-    triggers.iter().any(is_trodden) || !guards.is_empty() && !monsters.any(is_alive)
+    triggers.iter().any(is_trodden) || !guards.is_empty() && !monsters.any(|monster| is_alive(world, monster))
 }
 
 pub(crate) fn register(rules: &mut Rules) {

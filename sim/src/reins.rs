@@ -6,12 +6,12 @@ use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Clock, Drift, Editions, Facing, Gait, Health, Phase, Pilot, Position, Roster, Rules, Speed, Summoner, Team, Tick,
-    UnitId, Watched,
+    Clock, Drift, Facing, Gait, Phase, Pilot, Position, Roster, Rules, Speed, Summoner, Team, Tick, UnitId, Watched,
     actor::{self, Change, Movers},
     mind,
     movement::Bodies,
-    sleep, unit,
+    sleep,
+    unit::{self, is_alive},
 };
 
 /// On a character whose player is steering another unit.
@@ -81,8 +81,7 @@ pub(crate) fn let_go(world: &mut World, unit: UnitId) {
         && world.entity_mut(rider).take::<Steering>().is_some_and(|steering| steering.is_carried)
         && let Some(&position) = world.get::<Position>(rider)
     {
-        let (tick, grace_ms) = (world.resource::<Clock>().tick + 1, world.resource::<Editions>().grace_ms());
-        actor::announce(world, (holder, rider), Change::Place(position.cm()), tick, grace_ms);
+        actor::place(world, (holder, rider), position.cm());
     }
 }
 
@@ -92,18 +91,14 @@ fn pass_pilot(world: &mut World, from: Entity, (unit, to): (UnitId, Entity)) {
     world.resource_mut::<Movers>().insert(unit, to);
 }
 
-fn is_alive(world: &World, entity: Entity) -> bool {
-    world.get::<Health>(entity).is_some_and(|health| health.0 > 0)
-}
-
-type Motion = (&'static mut Position, &'static mut Drift, &'static mut Gait, &'static mut Speed, &'static mut Facing);
+type Carried = (&'static mut Position, &'static mut Drift, &'static mut Gait, &'static mut Speed, &'static mut Facing);
 
 /// A rider is given its mount's gait too, so that going straight on is no more news for the one than for the other.
 fn carry_riders(
     riders: Query<(Entity, &Steering)>,
     roster: Res<Roster>,
     mut bodies: ResMut<Bodies>,
-    mut motions: Query<Motion>,
+    mut motions: Query<Carried>,
 ) {
     for (rider, steering) in riders.iter().filter(|(_, steering)| steering.is_carried) {
         if let Some(Ok([mut own, mount])) =

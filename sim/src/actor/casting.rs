@@ -342,7 +342,7 @@ fn aimed<Barriers: Solids + ?Sized, Bodies: ?Sized>(
         if from_cm.as_dvec2().distance(seen_cm.as_dvec2()) > reach_cm {
             return Err(Refusal::OutOfRange);
         }
-        if !turn.around.walls.is_line_clear(from_cm, seen_cm) || turn.around.barriers.is_between(from_cm, seen_cm) {
+        if !turn.around.walls.is_in_sight(from_cm, seen_cm, turn.around.barriers) {
             return Err(Refusal::NoLineOfSight);
         }
     }

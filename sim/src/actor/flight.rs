@@ -153,8 +153,7 @@ impl Actor {
         let (over_cm, body): (IVec2, Body) = (motion.position.cm(), motion.body);
         let is_free = |&at_cm: &IVec2| {
             (around.bodies, &(around.walls, around.barriers)).has_room(at_cm, body)
-                && around.walls.is_line_clear(over_cm, at_cm)
-                && !around.barriers.is_between(over_cm, at_cm)
+                && around.walls.is_in_sight(over_cm, at_cm, around.barriers)
         };
         if let Some(at_cm) = landing_places(over_cm, body, around.bodies).find(is_free) {
             (motion.position, self.flight) = (Position::at(at_cm), None);

@@ -26,7 +26,7 @@ pub(crate) use {
     casting::RANGE_SLACK_CM,
     flight::{Course, Launch, OWN_LEAP, leap_of},
     pilot::{Movers, possess},
-    system::{Deeds, announce, halt, rouse},
+    system::{Deeds, announce, halt, place, rouse},
 };
 
 use crate::{Clock, Motion, Phase, Rules, Solids, Speed, Tick, Walk, Walls, step};
@@ -154,8 +154,8 @@ impl Actor {
         let cm_per_s = permilles.fold(f64::from(self.base_speed.cm_per_s), |speed, it| speed * f64::from(it) / 1000.0);
         self.speed = Speed { cm_per_s: (cm_per_s + 0.5).min(tickwright_data::SPEED_CM_PER_S_MAX.into()) as u16 };
 
-        let flight = self.holds.iter().rev().find_map(|hold| hold.hindrance.flees);
-        self.forced_walk = if self.is_pinned() { Some(Walk::Stay) } else { flight.map(Walk::Along) };
+        let flees = self.holds.iter().rev().find_map(|hold| hold.hindrance.flees);
+        self.forced_walk = if self.is_pinned() { Some(Walk::Stay) } else { flees.map(Walk::Along) };
 
         let is_busy = self.is_under_way() || self.cast.is_some() || self.queued.is_some();
         let next_thaw = self.holds.iter().map(|hold| hold.moves_again_at).min().unwrap_or(NEVER);

@@ -1,12 +1,14 @@
 //! The server's side of steps: who takes one, in what order, and what the world is told of it.
 
 use bevy_ecs::prelude::*;
+use glam::IVec2;
 
 use super::{
     Actor, Cast, Change, Deed, Drift, EVERY_STEP, Movers, Pilot, Stance, Surroundings, pilot::STEPS_PER_TICK_MAX,
 };
 use crate::{
-    BANK_MS, Body, Clock, Facing, Gait, Goal, Input, Moment, Motion, Position, Speed, Stage, Tick, UnitId, Walk,
+    BANK_MS, Body, Clock, Editions, Facing, Gait, Goal, Input, Moment, Motion, Position, Speed, Stage, Tick, UnitId,
+    Walk,
     combat::Court,
     mind::Intent,
     movement::{Barriers, Bodies},
@@ -97,6 +99,12 @@ pub(crate) fn rouse(world: &mut World, unit: UnitId, entity: Entity) {
 pub(crate) fn halt(world: &mut World, unit: UnitId, entity: Entity) {
     world.resource_mut::<Movers>().remove(unit);
     world.resource_mut::<Bodies>().set_goal(entity, Goal(None), Position::default(), Drift::default());
+}
+
+/// Puts a unit on the nearest free place to a point. A player's moves when they hear of it, so is not corrected.
+pub(crate) fn place(world: &mut World, unit: (UnitId, Entity), at_cm: IVec2) {
+    let (tick, grace_ms) = (world.resource::<Clock>().tick + 1, world.resource::<Editions>().grace_ms());
+    announce(world, unit, Change::Place(at_cm), tick, grace_ms);
 }
 
 /// Announces a change in `tick`, and gives the cast that it interrupts, if any.

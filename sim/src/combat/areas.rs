@@ -6,7 +6,7 @@ use tickwright_data::{Area, Who};
 
 use super::{Cause, Combat, LOOKS_PER_EFFECT};
 use crate::{
-    Body, Health, Side, Solids, Stage, UnitId,
+    Body, Health, Side, Stage, UnitId,
     movement::{Barriers, Bodies, Trail},
 };
 
@@ -61,7 +61,7 @@ impl Combat<'_> {
         found.truncate(self.cause_fuel as usize);
         let walls = self.world.resource::<Stage>().terrain.walls();
         let barriers = self.world.resource::<Barriers>().standing(self.clock.tick);
-        found.retain(|&mut (.., at_cm)| walls.is_line_clear(start_cm, at_cm) && !barriers.is_between(start_cm, at_cm));
+        found.retain(|&mut (.., at_cm)| walls.is_in_sight(start_cm, at_cm, &barriers));
         found.into_iter().map(|(_, unit, _)| unit)
     }
 }

@@ -7,7 +7,7 @@ use tickwright_data::{AimKind, Controls, SkillId, Tables};
 use super::{Fighter, choose_skill, reload::is_live};
 use crate::{
     Aim, Body, Cast, Clock, Deed, Editions, Health, Input, Kind, Level, Loadout, Mana, Moment, QUARTERS_PER_TICK,
-    REWIND_MS_MAX, Referee, Refusal, Roster, Side, Solids, Summoner, Team, UnitId, Walls,
+    REWIND_MS_MAX, Referee, Refusal, Roster, Side, Summoner, Team, UnitId, Walls,
     actor::{Deeds, RANGE_SLACK_CM, leap_of},
     movement::{Barriers, Bodies, Trail},
 };
@@ -15,7 +15,7 @@ use crate::{
 /// How far from a target a caster may say that they saw it. A charge ends there.
 const SIGHTING_SLACK_CM: f64 = 300.0;
 
-type Standing = (&'static Health, &'static Fighter, &'static Trail, Option<&'static Team>, Option<&'static Summoner>);
+type Combatant = (&'static Health, &'static Fighter, &'static Trail, Option<&'static Team>, Option<&'static Summoner>);
 
 /// All that referees read.
 #[derive(SystemParam)]
@@ -25,7 +25,7 @@ pub(crate) struct Court<'w, 's> {
     roster: Res<'w, Roster>,
     deeds: ResMut<'w, Deeds>,
     kinds: Query<'w, 's, (&'static Kind, Option<&'static Loadout>, Option<&'static Level>)>,
-    standings: Query<'w, 's, Standing>,
+    combatants: Query<'w, 's, Combatant>,
     manas: Query<'w, 's, &'static mut Mana>,
 }
 
@@ -63,12 +63,11 @@ impl Judge<'_, '_, '_> {
     }
 
     fn side_of(&self, unit: UnitId, entity: Entity) -> Option<Side> {
-        self.court.standings.get(entity).ok().map(|(.., team, summoner)| Side::of(unit, team, summoner))
+        self.court.combatants.get(entity).ok().map(|(.., team, summoner)| Side::of(unit, team, summoner))
     }
 
     fn check_sight(&self, from_cm: IVec2, to_cm: IVec2) -> Result<(), Refusal> {
-        let is_clear =
-            self.walls.is_line_clear(from_cm, to_cm) && !self.barriers.solid_at(self.moment).is_between(from_cm, to_cm);
+        let is_clear = self.walls.is_in_sight(from_cm, to_cm, &self.barriers.solid_at(self.moment));
         is_clear.then_some(()).ok_or(Refusal::NoLineOfSight)
     }
 }
@@ -81,11 +80,11 @@ impl Referee for Judge<'_, '_, '_> {
     fn choose(&self, pressed: SkillId) -> Result<(SkillId, u32), Refusal> {
         let editions = &self.court.editions;
         let (Ok((kind, loadout, level)), Ok((_, fighter, ..))) =
-            (self.court.kinds.get(self.entity), self.court.standings.get(self.entity))
+            (self.court.kinds.get(self.entity), self.court.combatants.get(self.entity))
         else {
             return Err(Refusal::NotKnown);
         };
-        let held = fighter.held.iter().map(|held| &editions.get(held.source.edition).buffs[held.buff]);
+        let held = fighter.held.iter().map(|held| held.row(editions));
         let known = Loadout::skills_of(loadout, &editions.tables().units[kind.0]);
         let skill = choose_skill((known, Level::of(level.copied())), editions.tables(), held, pressed)?;
         is_live(&editions.tables().skills, skill).then_some((skill, editions.number())).ok_or(Refusal::NotKnown)
@@ -105,7 +104,7 @@ impl Referee for Judge<'_, '_, '_> {
             _ => return Ok(()),
         };
         let entity = self.court.roster.entity(target).ok_or(Refusal::NoTarget)?;
-        let (health, fighter, trail, ..) = self.court.standings.get(entity).map_err(|_| Refusal::NoTarget)?;
+        let (health, fighter, trail, ..) = self.court.combatants.get(entity).map_err(|_| Refusal::NoTarget)?;
         let is_ally = self.side_of(target, entity) == self.side_of(self.unit, self.entity);
         if health.0 == 0 || !is_ally && fighter.controls.has_any(Controls::STEALTH) {
             return Err(Refusal::NoTarget);
@@ -130,7 +129,7 @@ impl Referee for Judge<'_, '_, '_> {
     }
 
     fn body_of(&self, unit: UnitId) -> Option<Body> {
-        let entity = self.court.roster.entity(unit).filter(|&entity| self.court.standings.contains(entity))?;
+        let entity = self.court.roster.entity(unit).filter(|&entity| self.court.combatants.contains(entity))?;
         Some(self.bodies.of(entity).1)
     }
 

@@ -1,26 +1,16 @@
 //! Running a group: its rows in order, each now or later, on one unit or all in an area, if its chance comes up.
 
-use rand::RngExt;
-use serde::{Deserialize, Serialize};
-use tickwright_data::{Action, Area, Chance, Controls, EffectRow, GroupId, Who};
+use glam::IVec2;
+use tickwright_data::{Action, Area, Controls, EffectRow, GroupId, Who};
 
 use super::{Cause, Combat, EFFECTS_PER_CAUSE_MAX, Effect, Subject, agenda::Task};
-use crate::{Obstacle, Performed, Random, Steering, Tick, actor::Change, movement, scripting::occur, take_reins};
+use crate::{Obstacle, Performed, Steering, Tick, UnitId, actor::Change, movement, scripting::occur, take_reins};
 
 /// The tables nest less deeply than this. Only buffs that end and apply each other can get here.
 const GROUP_DEPTH_MAX: u32 = 32;
 
 /// A row of the effects table: its group, and its place there.
 pub(super) type RowId = (GroupId, u8);
-
-/// One caster's luck with one even row. Successes are owed at the stated rate, and each comes at a random point of
-/// its own share of the tries, so there is no long run of either.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Streak {
-    row: RowId,
-    owed: f64,
-    threshold: f64,
-}
 
 impl Combat<'_> {
     /// Runs a group: as part of what is running, or else as a cause of its own, if this tick has room for one.
@@ -72,6 +62,13 @@ impl Combat<'_> {
         self.depth -= 1;
     }
 
+    /// Runs a row's `then`, if it has one, where the row took effect.
+    pub(super) fn run_then(&mut self, cause: &Cause, then: Option<GroupId>, target: Option<UnitId>, place_cm: IVec2) {
+        if let Some(then) = then {
+            self.run_group(self.sequel(*cause, target, place_cm), then);
+        }
+    }
+
     pub(super) fn repeat_row(&mut self, mut cause: Cause, id: RowId, run: u32, reached_at: Tick) {
         let tables = self.tables(cause.source.edition);
         let row = &tables.groups[id.0].rows[usize::from(id.1)];
@@ -111,32 +108,6 @@ impl Combat<'_> {
         dealt
     }
 
-    /// Rolls the row's chance, and runs its `else` on a failure.
-    fn passes_chance(&mut self, cause: &Cause, id: RowId, row: &EffectRow) -> bool {
-        let Some(Chance { share, is_even, otherwise }) = &row.chance else { return true };
-        let share = self.evaluate(share, cause).clamp(0.0, 1.0);
-        let mut roll: f64 = self.world.resource_mut::<Random>().0.random();
-        let mut has_passed = roll < share;
-        if let Some(caster) = self.present(cause.source.caster).filter(|_| *is_even && share > 0.0 && share < 1.0) {
-            let streaks = &mut self.fighter(caster).into_inner().streaks;
-            let known = streaks.iter().position(|streak| streak.row == id).unwrap_or_else(|| {
-                streaks.push(Streak { row: id, owed: 0.0, threshold: roll });
-                roll = 1.0 - roll;
-                streaks.len() - 1
-            });
-            let Streak { owed, threshold, .. } = &mut streaks[known];
-            *owed += share;
-            has_passed = *owed > *threshold;
-            if has_passed {
-                (*owed, *threshold) = (*owed - 1.0, roll);
-            }
-        }
-        if let Some(otherwise) = otherwise.filter(|_| !has_passed) {
-            self.run_group(Cause { leapt_row: None, ..*cause }, otherwise);
-        }
-        has_passed
-    }
-
     /// Does a row's action if its chance comes up, and gives `dealt`, which is 0 if it reached no unit.
     fn attempt(&mut self, cause: &mut Cause, id: RowId, row: &EffectRow, unit: Option<Subject>) -> u32 {
         if !self.passes_chance(cause, id, row) {
@@ -153,7 +124,7 @@ impl Combat<'_> {
             Action::Custom { .. } if cause.target.is_none() && row.who == Who::Target => {
                 self.perform(cause, row, None);
                 self.tell(cause.source.caster, cause.place_cm, Effect { place_cm: Some(cause.place_cm), ..effect });
-                row.then.inspect(|&then| self.run_group(self.sequel(*cause, None, cause.place_cm), then));
+                self.run_then(cause, row.then, None, cause.place_cm);
             }
             _ => {
                 if let Some(unit) = unit.filter(|&unit| self.can_reach(cause, unit)) {
@@ -166,8 +137,13 @@ impl Combat<'_> {
     }
 
     /// Invulnerability is judged as the hit lands.
-    pub(super) fn can_reach(&self, cause: &Cause, unit: Subject) -> bool {
+    fn can_reach(&self, cause: &Cause, unit: Subject) -> bool {
         !self.controls(unit).has_any(Controls::INVULNERABLE) || self.side(unit) == cause.source.side
+    }
+
+    /// The unit that a projectile or flight ends at, unless it has died, left or become invulnerable.
+    pub(super) fn reachable(&self, cause: &Cause, unit: Option<UnitId>) -> Option<Subject> {
+        self.living(unit?).filter(|&unit| self.can_reach(cause, unit))
     }
 
     fn affect(&mut self, cause: &mut Cause, row: &EffectRow, effect: Effect, unit: Subject) {
@@ -197,9 +173,7 @@ impl Combat<'_> {
         if row.area.is_none() && !matches!(row.action, Action::Damage { .. } | Action::Heal { .. }) {
             self.tell(unit.id, unit.at_cm, effect);
         }
-        if let Some(then) = row.then {
-            self.run_group(self.sequel(*cause, Some(unit.id), unit.at_cm), then);
-        }
+        self.run_then(cause, row.then, Some(unit.id), unit.at_cm);
     }
 
     /// Leaves a game's own `do` to its handler, which runs when all of this tick's effects have.
@@ -241,7 +215,7 @@ impl Combat<'_> {
                 ..effect
             };
             self.tell(wall, cause.place_cm, effect);
-            row.then.inspect(|&then| self.run_group(self.sequel(*cause, None, cause.place_cm), then));
+            self.run_then(cause, row.then, None, cause.place_cm);
         }
     }
 

@@ -75,7 +75,7 @@ impl Combat<'_> {
         let sequels = &mut self.fighter(unit).into_inner().sequels;
         let Some(found) = sequels.iter().position(|sequel| sequel.0 == ticket) else { return };
         let (_, cause, then) = sequels.remove(found);
-        let target = cause.target.and_then(|target| self.living(target)).filter(|&it| self.can_reach(&cause, it));
+        let target = self.reachable(&cause, cause.target);
         if !is_void {
             self.set_off(self.sequel(cause, target.map(|target| target.id), unit.at_cm), then);
         }

@@ -1,24 +1,18 @@
-//! Health and mana; dying, coming back, and being summoned.
+//! Health and mana, dying and coming back.
 
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
-use tickwright_data::{Controls, EffectRow, GroupId, KindId, UnitRow};
+use tickwright_data::{Controls, GroupId, UnitRow};
 
-use super::{Cause, Combat, Died, Effect, Hit, Subject, agenda::Timer, cause::Source};
+use super::{Cause, Combat, Died, Hit, Subject, agenda::Timer, cause::Source};
 use crate::{
-    Arrived, Body, Clock, Damaged, Editions, Health, Kind, Mana, MaxHealth, MaxMana, NewUnit, Pilot, Summoner, Team,
-    UnitId,
+    Arrived, Body, Clock, Damaged, Editions, Health, Kind, Mana, MaxHealth, MaxMana, Pilot, Summoner, Team, UnitId,
     actor::Change,
     growth, let_go,
     mind::{self, Mind},
     scripting::occur,
     unit,
 };
-
-/// One more sends the oldest away. A summon's summons count as its summoner's.
-const SUMMONS_PER_UNIT_MAX: usize = 16;
-/// Finding a place and making a unit costs about as much as this many other effects.
-const SUMMON_EFFECTS: u32 = 64;
 
 /// Those whose health has run out in this tick, and what did it. They die together, after everyone has acted.
 #[derive(Resource, Default, Serialize, Deserialize)]
@@ -154,29 +148,6 @@ impl Combat<'_> {
         self.world.entity_mut(unit.entity).insert((Health(health), Mana(mana)));
         self.give_birth_buffs(unit.id);
         self.tell(unit.id, unit.at_cm, Arrived(unit.id));
-    }
-
-    pub(super) fn summon(&mut self, cause: &Cause, row: &EffectRow, effect: Effect, kind: KindId) {
-        let Some(summoner) = self.present(cause.source.credit).filter(|_| self.burn(SUMMON_EFFECTS)) else { return };
-        let team = self.world.get::<Team>(summoner.entity).map(|team| team.0.clone());
-        let new = NewUnit { team, summoner: Some(summoner.id), near_cm: Some(cause.place_cm), ..NewUnit::default() };
-        let spawned = unit::spawn(self.world, kind, &new, self.clock.tick);
-        let Some(summon) = spawned.ok().and_then(|(id, _)| self.present(id)) else { return };
-
-        let duration_ms = Some(row.duration_ms).filter(|&ms| ms > 0);
-        duration_ms.inspect(|&ms| self.set_timer(self.clock.tick + self.clock.ticks_in(ms), summon.id, Timer::Remove));
-        let mut summons = std::mem::take(&mut self.fighter(summoner).summons);
-        summons.retain(|&(other, _)| self.entity(other).is_some());
-        summons.push((summon.id, duration_ms.is_some()));
-        if summons.len() > SUMMONS_PER_UNIT_MAX {
-            // Not at once: something that is running may be about to use it.
-            self.set_timer(self.clock.tick + 1, summons.remove(0).0, Timer::Remove);
-        }
-        self.fighter(summoner).summons = summons;
-
-        let effect = Effect { target: Some(summon.id), place_cm: Some(summon.at_cm), duration_ms, ..effect };
-        self.tell(summon.id, summon.at_cm, effect);
-        row.then.inspect(|&then| self.run_group(self.sequel(*cause, Some(summon.id), summon.at_cm), then));
     }
 
     fn row_of<T>(&self, unit: Subject, read: impl FnOnce(&UnitRow) -> T) -> T {

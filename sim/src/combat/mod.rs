@@ -7,6 +7,7 @@ mod agenda;
 mod areas;
 mod buffs;
 mod cause;
+mod chance;
 mod court;
 mod effects;
 mod events;
@@ -17,6 +18,7 @@ mod projectiles;
 mod reload;
 mod stats;
 mod stealth;
+mod summons;
 
 use std::sync::Arc;
 
@@ -41,6 +43,7 @@ use crate::{
     Cast, CastPhase, Clock, Deed, Editions, Happenings, Health, Phase, Position, Reach, Roster, Rules, Side, Tick,
     UnitId,
     actor::{self, Change, Deeds},
+    unit::is_alive,
 };
 use cause::Cause;
 
@@ -65,7 +68,7 @@ pub(crate) struct Fighter {
     controls: Controls,
     /// Keys of buffs and tickets of flights count up from one.
     last_key: u32,
-    streaks: Vec<effects::Streak>,
+    streaks: Vec<chance::Streak>,
     /// What is to run when a flight lands, by its ticket.
     sequels: Vec<(u32, Cause, GroupId)>,
     /// The oldest first, with whether each has a time to go by itself.
@@ -103,7 +106,7 @@ pub(crate) struct Combat<'w> {
     depth: u32,
 }
 
-/// A living unit, as an effect finds it.
+/// A unit that is here, dead or alive, and where an effect found it.
 #[derive(Clone, Copy)]
 struct Subject {
     id: UnitId,
@@ -128,7 +131,7 @@ impl<'w> Combat<'w> {
     }
 
     fn living(&self, id: UnitId) -> Option<Subject> {
-        self.present(id).filter(|unit| self.world.get::<Health>(unit.entity).is_some_and(|health| health.0 > 0))
+        self.present(id).filter(|unit| is_alive(self.world, unit.entity))
     }
 
     fn fighter(&mut self, unit: Subject) -> Mut<'_, Fighter> {

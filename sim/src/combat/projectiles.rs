@@ -65,9 +65,7 @@ impl Combat<'_> {
 
     /// A homing projectile whose target has died or gone fizzles.
     pub(super) fn arrive(&mut self, cause: Cause, then: GroupId) {
-        if let Some(target) =
-            cause.target.and_then(|target| self.living(target)).filter(|&it| self.can_reach(&cause, it))
-        {
+        if let Some(target) = self.reachable(&cause, cause.target) {
             self.run_group(self.sequel(cause, Some(target.id), target.at_cm), then);
         }
     }
@@ -91,10 +89,8 @@ impl Combat<'_> {
             self.tell_about([victim.map(|(unit, _)| unit), None], cause.origin_cm, impact);
         }
         // The victim was met where the caster saw it, and the impact has to be where it is.
-        let victim = victim.and_then(|(unit, _)| self.living(unit)).filter(|&it| self.can_reach(&cause, it));
-        if let Some(then) = shot.then {
-            self.run_group(self.sequel(cause, victim.map(|it| it.id), victim.map_or(impact_cm, |it| it.at_cm)), then);
-        }
+        let victim = self.reachable(&cause, victim.map(|(unit, _)| unit));
+        self.run_then(&cause, shot.then, victim.map(|it| it.id), victim.map_or(impact_cm, |it| it.at_cm));
     }
 
     fn up_to_a_barrier(&self, from_cm: IVec2, to_cm: IVec2) -> IVec2 {

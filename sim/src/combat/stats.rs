@@ -30,7 +30,7 @@ fn read(unit: EntityRef, editions: &Editions, stat: Stat) -> Option<f64> {
             sum += unit.get::<Progress>().map_or(0.0, |progress| progress.bonus(attribute, tables));
             let mut product = 1.0;
             for held in held {
-                let row = &editions.get(held.source.edition).buffs[held.buff];
+                let row = held.row(editions);
                 sum += find(&row.adds).unwrap_or(0.0) * f64::from(held.stacks);
                 product *= find(&row.times).unwrap_or(1.0);
             }

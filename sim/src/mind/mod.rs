@@ -50,6 +50,7 @@ pub(crate) struct Mind {
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 enum Mode {
+    /// It has no plan of its own: it is new, has forgotten, or is following its summoner.
     #[default]
     Born,
     Resting {
@@ -177,8 +178,7 @@ impl<'a> Thinker<'a> {
     }
 
     fn is_in_sight(&self, from_cm: IVec2, to_cm: IVec2) -> bool {
-        use crate::Solids;
-        self.terrain.walls().is_line_clear(from_cm, to_cm) && !self.barriers.is_between(from_cm, to_cm)
+        self.terrain.walls().is_in_sight(from_cm, to_cm, self.barriers)
     }
 
     fn think_again_in(&mut self, ticks: u64) {
@@ -265,7 +265,8 @@ fn carry_out(world: &mut World, (unit, entity): (UnitId, Entity), decision: Deci
     if let Some(to_cm) = teleport_cm {
         drop(unit::teleport(world, (unit, entity), Some(to_cm)));
     }
-    call.into_iter().for_each(|(enemy, allies)| allies.into_iter().for_each(|ally| threat::enlist(world, ally, enemy)));
+    call.into_iter()
+        .for_each(|(enemy, allies)| allies.into_iter().for_each(|ally| threat::join_fight(world, ally, enemy)));
 }
 
 fn note_mind(mut world: DeferredWorld, _: HookContext) {

@@ -103,7 +103,7 @@ impl<'a> Thinker<'a> {
     }
 }
 
-pub(super) fn enlist(world: &mut World, ally: Entity, enemy: UnitId) {
+pub(super) fn join_fight(world: &mut World, ally: Entity, enemy: UnitId) {
     threaten(world, ally, enemy, 1);
     let (tick, mut ally) = (world.resource::<Clock>().tick, world.entity_mut(ally));
     if let Ok((mut mind, position)) = ally.get_components_mut::<(&mut Mind, &Position)>()

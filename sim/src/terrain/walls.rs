@@ -63,6 +63,12 @@ impl Walls {
             || !self.polyline.intersects_local_ray(&Ray::new(from_cm.as_vec2(), line_cm.as_vec2()), 1.0)
     }
 
+    /// Whether it meets none of the `barriers` either. Casts, areas, landings and monsters all see by this rule.
+    #[inline]
+    pub(crate) fn is_in_sight(&self, from_cm: IVec2, to_cm: IVec2, barriers: &(impl Solids + ?Sized)) -> bool {
+        self.is_line_clear(from_cm, to_cm) && !barriers.is_between(from_cm, to_cm)
+    }
+
     /// Whether `test` holds for any face within `reach_cm` of a line. It may be given others too, and some twice.
     #[inline]
     pub(super) fn any_along(

@@ -1,6 +1,7 @@
 //! Units: what they are, how they come to be, and how they are found.
 
 mod roster;
+mod side;
 mod spawn;
 
 use bevy_ecs::prelude::*;
@@ -10,9 +11,11 @@ use tickwright_data::{BuffId, KindId, SkillId, UnitRow};
 
 pub use roster::Roster;
 pub(crate) use roster::enrol;
+pub use side::Side;
+pub(crate) use side::{enlist, set_side};
 pub(crate) use spawn::{new_id, remove, spawn, start_place, teleport};
 
-use crate::{Rules, Steering, combat::Fighter};
+use crate::Rules;
 
 /// A unit's identity within its space. Ids rise and are never reused, so a stale one finds nothing.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -61,50 +64,14 @@ impl Loadout {
     }
 }
 
-/// Units of one side are allies, and all others enemies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Side(u64);
-
-impl Side {
-    /// The side of a team or, without one, of a unit and its summons.
-    pub fn of(unit: UnitId, team: Option<&Team>, summoner: Option<&Summoner>) -> Self {
-        team.map_or(Self(summoner.map_or(unit, |summoner| summoner.0).0), |team| Self::of_team(&team.0))
-    }
-
-    /// The side of the team with this name.
-    pub fn of_team(name: &str) -> Self {
-        // FNV-1a, which is the same on every machine. No id has the top bit.
-        let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-        Self(name.bytes().fold(0xcbf2_9ce4_8422_2325, mix) | 1 << 63)
-    }
-
-    /// The side of an entity that is a unit.
-    pub fn of_entity(entity: EntityRef) -> Option<Self> {
-        Some(Self::of(*entity.get()?, entity.get(), entity.get()))
-    }
-}
-
-pub(crate) fn set_side(unit: &mut EntityWorldMut, team: Option<Team>, summoner: Option<Summoner>) {
-    unit.remove::<(Team, Summoner)>();
-    team.map(|team| unit.insert(team));
-    summoner.map(|summoner| unit.insert(summoner));
-}
-
-/// Moves a unit to a team, with its summons and whatever its player is steering.
-pub(crate) fn enlist(world: &mut World, entity: Entity, team: Option<&str>) {
-    let (unit, roster) = (world.entity(entity), world.resource::<Roster>());
-    let followers = unit.get::<Fighter>().into_iter().flat_map(Fighter::summons);
-    let followers = followers.chain(unit.get::<Steering>().map(|steering| steering.unit));
-    let all: SmallVec<[Entity; 8]> = followers.filter_map(|follower| roster.entity(follower)).chain([entity]).collect();
-    for entity in all {
-        let summoner = world.get(entity).copied();
-        set_side(&mut world.entity_mut(entity), team.map(|team| Team(team.into())), summoner);
-    }
-}
-
 /// Health points left. With none, the unit is dead.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Health(pub u32);
+
+#[inline]
+pub(crate) fn is_alive(world: &World, entity: Entity) -> bool {
+    world.get::<Health>(entity).is_some_and(|health| health.0 > 0)
+}
 
 /// Health points when unhurt.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -118,7 +85,7 @@ pub struct Mana(pub u32);
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MaxMana(pub u32);
 
-/// The event of a unit coming into the world or back to life, which a client may want to draw differently from one walking into view.
+/// The event of a unit coming into the world or back to life, as opposed to walking into view.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Arrived(pub UnitId);
 

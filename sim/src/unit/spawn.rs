@@ -1,4 +1,4 @@
-//! Making a unit from its table row.
+//! Making a unit from its table row, finding it a place, and removing it.
 
 use bevy_ecs::prelude::*;
 use glam::IVec2;
@@ -8,9 +8,9 @@ use tickwright_data::KindId;
 use super::{Arrived, Health, Kind, Mana, MaxHealth, MaxMana, Name, Team, UnitId, enrol};
 use crate::{
     Actor, Body, Buffs, Clock, CommandError, Drift, Editions, Facing, Gait, Goal, InterestGrid, Level, NewUnit,
-    Position, Random, Roster, Speed, Stage, Stance, Tick, Watched,
-    actor::{self, Change},
+    Position, Random, Speed, Stage, Stance, Tick, Watched, actor,
     combat::{Combat, Fighter},
+    command::entity_of,
     let_go,
     mind::Mind,
     movement::{Barriers, Bodies, Trail},
@@ -38,13 +38,11 @@ pub(crate) fn start_place(world: &mut World, near_cm: Option<IVec2>, team: Optio
     )
 }
 
-/// A player's unit moves when they hear of it, so they are not corrected.
 pub(crate) fn teleport(world: &mut World, unit: (UnitId, Entity), near_cm: Option<IVec2>) -> Result<(), CommandError> {
     let body = *world.get::<Body>(unit.1).ok_or(CommandError::NoSuchUnit(unit.0))?;
     let team = world.get::<Team>(unit.1).cloned();
     let at_cm = start_place(world, near_cm, team.as_ref().map(|team| &*team.0), body).ok_or(CommandError::NoRoom)?;
-    let (tick, grace_ms) = (world.resource::<Clock>().tick + 1, world.resource::<Editions>().grace_ms());
-    actor::announce(world, unit, Change::Place(at_cm), tick, grace_ms);
+    actor::place(world, unit, at_cm);
     Ok(())
 }
 
@@ -95,7 +93,7 @@ pub(crate) fn spawn(
 }
 
 pub(crate) fn remove(world: &mut World, unit: UnitId) -> Result<(), CommandError> {
-    let entity = world.resource::<Roster>().entity(unit).ok_or(CommandError::NoSuchUnit(unit))?;
+    let entity = entity_of(world, unit)?;
     let_go(world, unit);
     crate::scripting::leave(world, unit, entity);
     world.despawn(entity);

@@ -5,7 +5,7 @@ use tickwright_data::BuffId;
 
 use super::Held;
 use crate::{
-    Character, Clock, Editions, KeptBuff, Side, UnitId,
+    Character, Clock, KeptBuff, Side, UnitId,
     actor::Change,
     combat::{Combat, Fighter, Subject, cause::Source, stats},
     unit,
@@ -14,8 +14,8 @@ use crate::{
 pub(crate) fn kept_buffs<'a>(world: &'a World, unit: EntityRef<'a>, clock: Clock) -> impl Iterator<Item = KeptBuff> {
     let held = unit.get::<Fighter>().into_iter().flat_map(|fighter| &fighter.held);
     held.filter(|held| !held.is_innate || held.ends_at.is_some()).map(move |held| {
-        let Held { source: Source { edition, caster, side, .. }, stacks, shield, began_at, ends_at, .. } = *held;
-        let row = &world.resource::<Editions>().get(edition).buffs[held.buff];
+        let Held { source: Source { caster, side, .. }, stacks, shield, began_at, ends_at, .. } = *held;
+        let row = held.row(world.resource());
         let age_ms = clock.ms_in(clock.tick.saturating_sub(began_at));
         KeptBuff {
             id: row.id.clone(),

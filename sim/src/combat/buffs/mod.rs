@@ -15,7 +15,7 @@ pub use shown::{Buff, Buffs, Ending};
 
 use super::{Cause, Combat, Fighter, Subject, cause::Source, reload::birth_buffs};
 use crate::{
-    Heading, Refusal, Tick, UnitId,
+    Editions, Heading, Refusal, Tick, UnitId,
     actor::{Change, Hindrance},
 };
 
@@ -40,6 +40,14 @@ pub(super) struct Held {
     ends_at: Option<Tick>,
     /// When its timer is set for. Any other timer with its key is stale.
     wakes_at: Option<Tick>,
+}
+
+impl Held {
+    /// Its row, in the edition that it goes by.
+    #[inline]
+    pub fn row<'a>(&self, editions: &'a Editions) -> &'a BuffRow {
+        &editions.get(self.source.edition).buffs[self.buff]
+    }
 }
 
 /// The skill that pressing one casts, for a unit of a level that holds these buffs. The newest swap wins.
@@ -171,14 +179,14 @@ impl Combat<'_> {
         let index = self.find_held(unit, key)?;
         let held = self.fighter(unit).held.remove(index);
         if held.hindrance.needs_announcing() {
-            self.announce(unit, Change::Lift { key }, self.tables(held.source.edition).buffs[held.buff].grace_ms);
+            self.announce(unit, Change::Lift { key }, held.row(self.world.resource()).grace_ms);
         }
         Some(held)
     }
 
     fn conclude(&mut self, unit: Subject, held: Held) {
         self.show_buffs(unit);
-        if let Some(on_end) = self.tables(held.source.edition).buffs[held.buff].on_end {
+        if let Some(on_end) = held.row(self.world.resource()).on_end {
             self.set_off(self.cause_of_buff(&held, unit), on_end);
         }
     }

@@ -62,7 +62,7 @@ impl Buff {
 }
 
 impl Combat<'_> {
-    /// Brings what others see of a unit's buffs up to date.
+    /// Brings all that follows from a unit's buffs up to date: what others see, its controls, and its stealth.
     pub(in crate::combat) fn show_buffs(&mut self, unit: Subject) {
         let (tick, mut entity) = (self.clock.tick, self.world.entity_mut(unit.entity));
         let Ok((mut fighter, mut buffs)) = entity.get_components_mut::<(&mut Fighter, &mut Buffs)>() else { return };

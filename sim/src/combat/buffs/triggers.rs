@@ -36,7 +36,7 @@ impl Combat<'_> {
     fn buff_groups(&self, unit: Subject, group_of: fn(&BuffRow) -> Option<GroupId>) -> SmallVec<[(Held, GroupId); 2]> {
         let editions = self.world.resource::<Editions>();
         let held = self.world.get::<Fighter>(unit.entity).into_iter().flat_map(|fighter| &fighter.held);
-        held.filter_map(|held| Some((*held, group_of(&editions.get(held.source.edition).buffs[held.buff])?))).collect()
+        held.filter_map(|held| Some((*held, group_of(held.row(editions))?))).collect()
     }
 
     pub(super) fn cause_of_buff(&self, held: &Held, bearer: Subject) -> Cause {

@@ -1,0 +1,45 @@
+//! Whether a row's chance comes up: by a plain roll or, for an even row, by its caster's streak.
+
+use rand::RngExt;
+use serde::{Deserialize, Serialize};
+use tickwright_data::{Chance, EffectRow};
+
+use super::{Cause, Combat, effects::RowId};
+use crate::Random;
+
+/// One caster's luck with one even row. Successes are owed at the stated rate, and each comes at a random point of
+/// its own share of the tries, so there is no long run of either.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Streak {
+    row: RowId,
+    owed: f64,
+    threshold: f64,
+}
+
+impl Combat<'_> {
+    /// Rolls the row's chance, and runs its `else` on a failure.
+    pub(super) fn passes_chance(&mut self, cause: &Cause, id: RowId, row: &EffectRow) -> bool {
+        let Some(Chance { share, is_even, otherwise }) = &row.chance else { return true };
+        let share = self.evaluate(share, cause).clamp(0.0, 1.0);
+        let mut roll: f64 = self.world.resource_mut::<Random>().0.random();
+        let mut has_passed = roll < share;
+        if let Some(caster) = self.present(cause.source.caster).filter(|_| *is_even && share > 0.0 && share < 1.0) {
+            let streaks = &mut self.fighter(caster).into_inner().streaks;
+            let known = streaks.iter().position(|streak| streak.row == id).unwrap_or_else(|| {
+                streaks.push(Streak { row: id, owed: 0.0, threshold: roll });
+                roll = 1.0 - roll;
+                streaks.len() - 1
+            });
+            let Streak { owed, threshold, .. } = &mut streaks[known];
+            *owed += share;
+            has_passed = *owed > *threshold;
+            if has_passed {
+                (*owed, *threshold) = (*owed - 1.0, roll);
+            }
+        }
+        if let Some(otherwise) = otherwise.filter(|_| !has_passed) {
+            self.run_group(Cause { leapt_row: None, ..*cause }, otherwise);
+        }
+        has_passed
+    }
+}
