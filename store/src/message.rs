@@ -133,9 +133,12 @@ pub enum Refusal {
     /// Another server has the lease.
     #[error("this character is playing on another server")]
     HeldElsewhere,
-    /// The database is away or slow, or cannot read the character.
+    /// The database is away or slow.
     #[error("{Unavailable}")]
     Unavailable,
+    /// The character's row cannot be read, or the database rejects it. That lasts until someone mends it.
+    #[error("your saved character cannot be read; please tell the operator")]
+    Unreadable,
     /// Too much is waiting.
     #[error("the server is behind with saving characters; try again shortly")]
     Full,

@@ -108,7 +108,7 @@ impl Desk {
         for message in messages {
             self.accept(message);
         }
-        self.turn_away(Some(Instant::now()));
+        self.refuse_overdue(Instant::now());
     }
 
     pub fn read_journal(&mut self) {
@@ -131,7 +131,7 @@ impl Desk {
             Message::Close => {
                 self.is_closing = true;
                 self.backlog.synced = Synced::ALL;
-                self.turn_away(None);
+                self.refuse_all();
             }
         }
     }
@@ -185,20 +185,26 @@ impl Desk {
         self.callers.remove(&id).map(|(_, caller)| caller)
     }
 
-    /// Refuses the callers whose deadline is no later than `now`, or all of them.
-    pub fn turn_away(&mut self, now: Option<Instant>) {
+    fn refuse_overdue(&mut self, now: Instant) {
         while let Some((&id, &(deadline, _))) = self.callers.first_key_value()
-            && now.is_none_or(|now| deadline <= now)
+            && deadline <= now
         {
-            self.refuse(id);
+            self.refuse(id, Refusal::Unavailable);
         }
     }
 
-    pub fn refuse(&mut self, id: CallerId) {
+    pub fn refuse_all(&mut self) {
+        while let Some((&id, _)) = self.callers.first_key_value() {
+            self.refuse(id, Refusal::Unavailable);
+        }
+    }
+
+    /// Only a login is told why.
+    pub fn refuse(&mut self, id: CallerId, why: Refusal) {
         match self.call(id) {
             Some(Caller::Login(name)) => {
                 self.backlog.cancel_claim(&name, id);
-                self.answer(Answer::Refused { name, why: Refusal::Unavailable });
+                self.answer(Answer::Refused { name, why });
             }
             Some(Caller::Question(_)) => self.backlog.cancel_question(id),
             None => {}

@@ -207,7 +207,7 @@ impl Worker {
             warn!("cannot write to the database, so writes will wait and logins are refused: {why}");
         }
         self.desk.outage = Some(why);
-        self.desk.turn_away(None);
+        self.desk.refuse_all();
 
         let doubling = 2u32.saturating_pow(self.failures_in_a_row.saturating_sub(2));
         let pause = self.timing.retry_min.saturating_mul(doubling).min(self.timing.retry_max);

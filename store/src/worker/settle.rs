@@ -92,11 +92,11 @@ impl Worker {
         match job {
             Job::Character { name, step: Step::Claim(caller) } => {
                 error!("cannot claim character {name:?}: {why}");
-                self.desk.refuse(caller);
+                self.desk.refuse(caller, Refusal::Unreadable);
             }
             Job::Name(question) => {
                 error!("cannot look up the name {:?}: {why}", question.name);
-                self.desk.refuse(question.caller);
+                self.desk.refuse(question.caller, Refusal::Unavailable);
             }
             Job::Character { name, step } => {
                 let retry_at = Instant::now() + self.timing.retry_rejected;

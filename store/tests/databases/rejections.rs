@@ -64,7 +64,20 @@ fn a_character_that_cannot_be_read_is_refused_and_left_alone() {
     let database = Database::new();
     let server = database.open("a");
     database.execute("INSERT INTO characters VALUES ('ann', NULL, -5, 0, 'precious')");
-    assert_eq!(server.try_claim("ann"), Err(Refusal::Unavailable));
+    assert_eq!(server.try_claim("ann"), Err(Refusal::Unreadable));
     assert_eq!((database.document("ann").unwrap().as_str(), database.leases()), ("precious", 0));
     server.claim("bob");
+}
+
+#[test]
+fn a_document_that_is_not_text_cannot_be_read() {
+    let database = Database::new();
+    // Only SQLite lets a column hold a value of another type.
+    if database.is_postgres() {
+        return;
+    }
+    let server = database.open("a");
+    database.execute("INSERT INTO characters VALUES ('ann', NULL, 1, 0, x'ff00')");
+    assert_eq!(server.try_claim("ann"), Err(Refusal::Unreadable));
+    assert_eq!(database.number("SELECT count(*) FROM characters WHERE document = x'ff00' AND holder IS NULL"), 1);
 }
