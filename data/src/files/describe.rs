@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
+use super::names::word;
 use super::sheet::as_typed;
 use super::tables::keywords::{
-    AIMS, CONTROLS, DEALT, FIGURES, Figure, PARTIES, STACKS, STATS, TACTIC_TARGETS, VERBS, WHO, word,
+    AIMS, CONTROLS, DEALT, FIGURES, Figure, PARTIES, STACKS, STATS, TACTIC_TARGETS, VERBS, WHO,
 };
 use crate::tables::Form;
 use crate::tables::expression::Token;
@@ -217,36 +218,31 @@ impl Described for EffectRow {
 
 impl Described for Action {
     fn columns(&self, tables: &Tables) -> Columns {
-        let does = |verb| Columns::default().with("do", word(VERBS, verb));
-        let moves = |verb, distance_cm: Option<u32>| does(verb).with("distance_m", distance_cm.map(metres));
-        let flies =
-            |verb, speed_cm_per_s, distance_cm| moves(verb, distance_cm).with("speed_mps", metres(speed_cm_per_s));
+        let verb =
+            if let Self::Custom { verb, .. } = self { verb.as_str() } else { word(VERBS, EffectKind::from(self)) };
+        let columns = Columns::default().with("do", verb);
+        let buff_name = |id| name(&tables.buffs, id);
         match *self {
-            Self::Damage { ref amount } => does(EffectKind::Damage).with("amount", formula(amount, tables)),
-            Self::Heal { ref amount } => does(EffectKind::Heal).with("amount", formula(amount, tables)),
-            Self::Buff { buff } => does(EffectKind::Buff).with("buff", name(&tables.buffs, buff)),
-            Self::Dispel { buff } => does(EffectKind::Dispel).with("buff", buff.map(|buff| name(&tables.buffs, buff))),
-            Self::Interrupt => does(EffectKind::Interrupt),
-            Self::Projectile { speed_cm_per_s, distance_cm } => {
-                flies(EffectKind::Projectile, speed_cm_per_s, distance_cm)
+            Self::Damage { ref amount } | Self::Heal { ref amount } => columns.with("amount", formula(amount, tables)),
+            Self::Buff { buff } => columns.with("buff", buff_name(buff)),
+            Self::Dispel { buff } => columns.with("buff", buff.map(buff_name)),
+            Self::Interrupt | Self::Possess | Self::Mount => columns,
+            Self::Projectile { speed_cm_per_s, distance_cm }
+            | Self::Charge { speed_cm_per_s, distance_cm }
+            | Self::Dash { speed_cm_per_s, distance_cm }
+            | Self::Pull { speed_cm_per_s, distance_cm } => {
+                columns.with("distance_m", distance_cm.map(metres)).with("speed_mps", metres(speed_cm_per_s))
             }
-            Self::Charge { speed_cm_per_s, distance_cm } => flies(EffectKind::Charge, speed_cm_per_s, distance_cm),
-            Self::Dash { speed_cm_per_s, distance_cm } => flies(EffectKind::Dash, speed_cm_per_s, distance_cm),
-            Self::Blink { distance_cm } => moves(EffectKind::Blink, distance_cm),
             Self::Knockback { speed_cm_per_s, distance_cm } => {
-                flies(EffectKind::Knockback, speed_cm_per_s, Some(distance_cm))
+                columns.with("distance_m", metres(distance_cm)).with("speed_mps", metres(speed_cm_per_s))
             }
-            Self::Pull { speed_cm_per_s, distance_cm } => flies(EffectKind::Pull, speed_cm_per_s, distance_cm),
-            Self::Wall { length_cm, width_cm } => {
-                does(EffectKind::Wall).with("area", area(Area::Line { length_cm, width_cm }))
-            }
-            Self::Summon { unit } => does(EffectKind::Summon).with("unit", name(&tables.units, unit)),
-            Self::Possess => does(EffectKind::Possess),
-            Self::Mount => does(EffectKind::Mount),
-            Self::Custom { ref verb, ref amount, buff, unit, distance_cm } => moves(EffectKind::Custom, distance_cm)
-                .with("do", verb.as_str())
+            Self::Blink { distance_cm } => columns.with("distance_m", distance_cm.map(metres)),
+            Self::Wall { length_cm, width_cm } => columns.with("area", area(Area::Line { length_cm, width_cm })),
+            Self::Summon { unit } => columns.with("unit", name(&tables.units, unit)),
+            Self::Custom { ref amount, buff, unit, distance_cm, .. } => columns
+                .with("distance_m", distance_cm.map(metres))
                 .with("amount", amount.as_ref().map(|amount| formula(amount, tables)))
-                .with("buff", buff.map(|buff| name(&tables.buffs, buff)))
+                .with("buff", buff.map(buff_name))
                 .with("unit", unit.map(|unit| name(&tables.units, unit))),
         }
     }

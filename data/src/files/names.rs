@@ -1,4 +1,4 @@
-//! Checks names, and quotes them in messages.
+//! Checks names, looks up fixed words, and suggests what a wrong one was meant to be.
 
 use crate::ID_BYTES_MAX;
 
@@ -19,6 +19,11 @@ pub fn check_id(id: &str) -> Result<&str, String> {
 pub fn meaning<T: Copy>(words: &[(&str, T)], text: &str) -> Option<T> {
     let letters = text.chars().map(|c| narrowed(c).to_ascii_lowercase());
     words.iter().find(|(word, _)| word.chars().eq(letters.clone())).map(|&(_, meaning)| meaning)
+}
+
+/// The first of some fixed words that has this meaning.
+pub fn word<T: PartialEq>(words: &[(&'static str, T)], meaning: T) -> &'static str {
+    words.iter().find(|(_, other)| *other == meaning).map_or("", |(word, _)| word)
 }
 
 /// Chinese and Japanese keyboards type the full-width forms of ASCII.
@@ -53,6 +58,10 @@ pub fn hint<'a>(name: &str, valid: impl IntoIterator<Item = &'a str>) -> String 
 
 pub fn suggestion(meant: Option<impl AsRef<str>>) -> String {
     meant.map(|meant| format!("; did you mean {}?", quoted(meant.as_ref()))).unwrap_or_default()
+}
+
+pub fn not_one_of(text: &str, words: &[&str]) -> String {
+    format!("{} is not one of {}{}", quoted(text), words.join(", "), hint(text, words.iter().copied()))
 }
 
 pub fn misspelt_property(meant: &str) -> String {

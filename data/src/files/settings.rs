@@ -95,7 +95,7 @@ impl Reader<'_> {
         for key in points.keys().map(Spanned::get_ref) {
             let value = self.read(points, key, |value| match attributes.find(&normalised(key)) {
                 Some(id) if values.iter().any(|&(other, _)| other == id) => Err("is listed twice".into()),
-                Some(id) => Ok((id, real(value)?)),
+                Some(id) => Ok((id, point_value(value)?)),
                 None => Err(format!(
                     "attributes are the `attr.NAME` columns of `units`, and there is no attribute {}{}",
                     quoted(key),
@@ -172,7 +172,7 @@ fn truth(value: &DeValue<'_>) -> Result<bool, String> {
     value.as_bool().ok_or("must be true or false, without quotes".into())
 }
 
-fn real(value: &DeValue<'_>) -> Result<f32, String> {
+fn point_value(value: &DeValue<'_>) -> Result<f32, String> {
     let real = number(value).map(|number| number as f32).filter(|real| real.is_finite() && *real != 0.0);
     real.ok_or("must be a number other than 0: what one point adds".into())
 }

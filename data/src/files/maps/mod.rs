@@ -36,7 +36,7 @@ pub fn folder_among(files: &[PathBuf]) -> Option<&Path> {
     folder::find(files, "maps")
 }
 
-/// The maps in `maps/`, by the name of their space. One that could not be read is there, but empty.
+/// The maps in `maps/`, by the name of their space. One that could not be read is there as `None`.
 pub fn read_all(
     folder: Folder<'_>,
     files: &[PathBuf],

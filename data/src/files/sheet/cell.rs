@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::grid::Value;
 use super::number::{self, DecimalMark};
-use crate::files::names::{check_id, hint, meaning, quoted};
+use crate::files::names::{check_id, meaning, not_one_of};
 
 /// How far a formula's result may miss a whole number, as `1.1 * 100` does.
 const WHOLE_TOLERANCE: f64 = 1e-6;
@@ -73,10 +73,7 @@ impl Cell<'_> {
 
     pub fn keyword<T: Copy>(self, words: &[(&str, T)]) -> Result<T, String> {
         let text = self.text()?;
-        meaning(words, &text).ok_or_else(|| {
-            let words: Vec<&str> = words.iter().map(|&(word, _)| word).collect();
-            format!("{} is not one of {}{}", quoted(&text), words.join(", "), hint(&text, words.iter().copied()))
-        })
+        meaning(words, &text).ok_or_else(|| not_one_of(&text, &Vec::from_iter(words.iter().map(|&(word, _)| word))))
     }
 
     pub fn yes_or_no(self) -> Result<bool, String> {

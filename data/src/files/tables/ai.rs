@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::Scope;
 use super::formula::Formulas;
-use super::keywords::{AIMS, TACTIC_TARGETS, word};
-use crate::files::names::quoted;
+use super::keywords::{AIMS, TACTIC_TARGETS};
+use crate::files::names::{quoted, word};
 use crate::files::problem::Errors;
 use crate::files::sheet::{Cell, OpenTable, Row, Schema};
 use crate::{

@@ -59,12 +59,12 @@ pub fn read(table: &OpenTable, scope: &Scope<'_>, errors: &mut Errors) -> Vec<Bu
             on_hurt: row.get("on_hurt", group),
             client: client_texts(row),
         };
-        check_pulse(&buff, row);
+        check_on_tick(&buff, row);
         buff
     })
 }
 
-fn check_pulse(buff: &BuffRow, row: &mut Row<'_>) {
+fn check_on_tick(buff: &BuffRow, row: &mut Row<'_>) {
     match (buff.every_ms > 0, row.is_filled("on_tick")) {
         (true, false) => row.report_missing("on_tick", "`every_ms` needs a group to run"),
         (false, true) => row.report_missing("every_ms", "`on_tick` needs a period"),

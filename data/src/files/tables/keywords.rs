@@ -68,7 +68,3 @@ pub const STATS: &[(&str, Stat)] =
 /// The middle of `target.buff.ID`.
 pub const STACKS: &str = "buff";
 pub const DEALT: &str = "dealt";
-
-pub fn word<T: PartialEq>(words: &[(&'static str, T)], meaning: T) -> &'static str {
-    words.iter().find(|(_, other)| *other == meaning).map_or("", |(word, _)| word)
-}

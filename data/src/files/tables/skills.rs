@@ -2,7 +2,8 @@
 
 use super::Scope;
 use super::cells::{check_pulses, client_texts, level, period_ms, speed_permille, time_ms};
-use super::keywords::{AIMS, word};
+use super::keywords::AIMS;
+use crate::files::names::word;
 use crate::files::problem::Errors;
 use crate::files::sheet::{OpenTable, Row, Schema};
 use crate::{Action, AimKind, CHARGES_RANGE, DISTANCE_CM_MAX, Group, GroupId, SkillRow, Table};

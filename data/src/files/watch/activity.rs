@@ -21,7 +21,7 @@ const BLIND_WAIT: Duration = Duration::from_millis(1_500);
 #[derive(Default)]
 pub struct Activity {
     /// The files that matter.
-    pub sources: Located,
+    pub located: Located,
     closes_are_reported: bool,
     /// The first and the last change that no reload has read.
     unread: Option<(Instant, Instant)>,
@@ -41,14 +41,14 @@ pub struct Activity {
 }
 
 impl Activity {
-    pub fn native(sources: Located) -> Self {
-        Self { sources, closes_are_reported: cfg!(target_os = "linux"), ..Self::default() }
+    pub fn native(located: Located) -> Self {
+        Self { located, closes_are_reported: cfg!(target_os = "linux"), ..Self::default() }
     }
 
     /// When to read the files, unless there is nothing new or a table is being written.
     pub fn due(&self) -> Option<Instant> {
         let (first, last) = self.unread?;
-        if self.open.iter().any(|path| self.sources.contains(path)) {
+        if self.open.iter().any(|path| self.located.contains(path)) {
             return None;
         }
         let quiet = match self.closes_are_reported {
@@ -145,7 +145,7 @@ impl Activity {
         } else {
             self.open.remove(path);
         }
-        if self.sources.contains(path) {
+        if self.located.contains(path) {
             self.seen_empty.remove(path);
             if is_gone {
                 self.vanished.insert(path.to_owned(), now);
@@ -180,9 +180,9 @@ mod tests {
 
     fn without_closes() -> (Activity, Instant) {
         let table_names = crate::Extensions::default().table_names().collect();
-        let sources =
+        let located =
             Located { root: Some(PathBuf::new()), maps: Some("maps".into()), table_names, ..Located::default() };
-        (Activity { sources, ..Activity::default() }, Instant::now())
+        (Activity { located, ..Activity::default() }, Instant::now())
     }
 
     fn with_closes() -> (Activity, Instant) {

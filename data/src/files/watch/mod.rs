@@ -133,6 +133,6 @@ impl Worker {
         for folder in self.folders.follow(&located.folders()) {
             self.activity.lose_track_of(&folder, Instant::now());
         }
-        self.activity.sources = located;
+        self.activity.located = located;
     }
 }

@@ -75,7 +75,7 @@ impl Canvas {
     }
 
     /// The number of tiles in a chunk, if there is room to unpack them.
-    pub fn admit(&mut self, chunk: &Chunk) -> Result<usize, String> {
+    pub fn admit_chunk(&mut self, chunk: &Chunk) -> Result<usize, String> {
         if chunk.size_tiles.min_element() < 0 || chunk.size_tiles.max_element() > MAP_SIDE_TILES_MAX {
             return Err(format!("a layer's width and height must be from 0 to {MAP_SIDE_TILES_MAX}"));
         }

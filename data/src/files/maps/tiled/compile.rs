@@ -65,7 +65,7 @@ impl Compiler<'_, '_> {
     }
 
     fn paint_chunk(&mut self, chunk: Chunk, layer: LayerTraits) -> Result<(), String> {
-        let count = self.canvas.admit(&chunk)?;
+        let count = self.canvas.admit_chunk(&chunk)?;
         let first_tile = chunk.first_tile.as_dvec2() + layer.offset_px / self.canvas.tile_px;
         let width = chunk.size_tiles.x;
         for (index, gid) in (0..).zip(chunk.data.unpack(count)?).filter(|&(_, gid)| !tileset::is_empty(gid)) {

@@ -5,7 +5,7 @@ use serde::de::{self, Deserializer, IntoDeserializer, Visitor};
 use serde::forward_to_deserialize_any;
 
 use super::Scope;
-use crate::files::names::{hint, quoted};
+use crate::files::names::not_one_of;
 use crate::files::sheet::{Cell, Value, normalised};
 
 pub struct Typed<'a> {
@@ -80,9 +80,10 @@ impl<'de> Deserializer<'de> for Typed<'_> {
         visitor: V,
     ) -> Result<V::Value, Error> {
         let (text, letters) = (checked(self.cell.text())?, |word: &str| normalised(word).replace('_', ""));
-        let variant = variants.iter().find(|variant| letters(variant) == letters(&text)).ok_or_else(|| {
-            format!("{} is not one of {}{}", quoted(&text), variants.join(", "), hint(&text, variants.iter().copied()))
-        });
+        let variant = variants
+            .iter()
+            .find(|variant| letters(variant) == letters(&text))
+            .ok_or_else(|| not_one_of(&text, variants));
         visitor.visit_enum(checked(variant)?.into_deserializer())
     }
 

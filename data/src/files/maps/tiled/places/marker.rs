@@ -6,10 +6,9 @@ use crate::Bounds;
 use crate::files::maps::tiled::canvas::whole_cm;
 use crate::files::maps::tiled::document::{Figure, Object, Properties, Property};
 use crate::files::maps::tiled::outline::Outline;
-use crate::files::names::{check_id, meaning, misspelt_property};
+use crate::files::names::{check_id, meaning, misspelt_property, word};
 use crate::files::problem::{Errors, Place};
 use crate::files::sheet::Cell;
-use crate::files::tables::keywords::word;
 
 /// The side of a portal that is drawn without one.
 const POINT_PORTAL_SIDE_CM: i32 = 100;
