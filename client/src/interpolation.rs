@@ -7,10 +7,7 @@ use rustc_hash::FxHashMap;
 use tickwright_net::Mirror;
 use tickwright_sim::{Facing, Tick, UnitId};
 
-use crate::{
-    clock::Follower,
-    prediction::{BLEND_S, GLIDE_M_MAX},
-};
+use crate::{blend, clock::Follower};
 
 const MARGIN_S: f64 = 0.002;
 /// A blend that is this close to its end is there.
@@ -95,7 +92,7 @@ impl Interpolator {
             let before_m = trail.place_m;
             trail.place(self.time, self.tick_hz, ahead(unit));
             let moved_m = trail.place_m.zip(before_m).map_or(Vec2::ZERO, |(after_m, before_m)| after_m - before_m);
-            trail.error_m = Some(trail.error_m - moved_m).filter(|m| m.length() <= GLIDE_M_MAX).unwrap_or_default();
+            trail.error_m = blend::absorb(trail.error_m, moved_m);
         }
     }
 
@@ -112,7 +109,7 @@ impl Interpolator {
         let Some(delay_s) = self.staleness.offset_s(now, MARGIN_S) else { return };
         let time = (now.as_secs_f64() - delay_s) * self.tick_hz;
         let elapsed = (time - std::mem::replace(&mut self.time, time)).abs();
-        let (shift_max, fade) = (EXTRA_DELAY_SHIFT_MAX * elapsed, (-elapsed / (BLEND_S * self.tick_hz)).exp() as f32);
+        let (shift_max, fade) = (EXTRA_DELAY_SHIFT_MAX * elapsed, blend::share_left(elapsed, self.tick_hz));
         for (&unit, trail) in &mut self.trails {
             trail.extra_delay_ticks += (trail.gap_ticks - trail.extra_delay_ticks).clamp(-shift_max, shift_max);
             while trail.samples.get(1).is_some_and(|next| next.tick as f64 <= time - trail.extra_delay_ticks) {

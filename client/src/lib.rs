@@ -32,6 +32,7 @@
 //! | `Liaison` | logging in, fetching content, reconnecting and choosing a transport, as errands for its host |
 //! | `Connection` | HTTP, UDP or WebSocket, and the system's clock |
 
+mod blend;
 mod casting;
 mod client;
 mod clock;

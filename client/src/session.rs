@@ -25,6 +25,7 @@ pub trait Endpoint {
 
     /// Forgets the session, to begin it again on a new connection.
     fn restart(&mut self);
+
     /// The state of the session.
     fn session(&self) -> &Session;
 }

@@ -1,4 +1,4 @@
-//! The caller's memory, and the small types that are written to it. Only this file follows a raw pointer.
+//! The caller's memory, and the small types that are written to it. Only `hosted` also follows raw pointers.
 
 use std::{
     ffi::{CStr, c_char},

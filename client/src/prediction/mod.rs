@@ -12,13 +12,12 @@ use tickwright_sim::{
     Actor, Barrier, Gait, Mana, Moment, Motion, Obstacle, Stance, Surroundings, Terrain, Tick, UnitId, Walker, nearness,
 };
 
-use crate::{interpolation::Ahead, steps::Steps};
+use crate::{
+    blend::{self, GLIDE_M_MAX},
+    interpolation::Ahead,
+    steps::Steps,
+};
 use {neighbours::Neighbours, optimist::Optimist};
-
-/// A correction fades from the screen by a factor of e in this time.
-pub(crate) const BLEND_S: f64 = 0.08;
-/// A longer step or correction is a jump to somewhere else, and sliding there would only confuse.
-pub(crate) const GLIDE_M_MAX: f32 = 12.0;
 
 /// How often, and how far, snapshots have moved the prediction. These are before any smoothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -151,7 +150,7 @@ impl Predictor {
             (*count, *latest_m) = (*count + 1, correction_m.length());
             *largest_m = largest_m.max(*latest_m);
             self.glide_m += correction_m;
-            self.error_m = Some(self.error_m - correction_m).filter(|m| m.length() <= GLIDE_M_MAX).unwrap_or_default();
+            self.error_m = blend::absorb(self.error_m, correction_m);
         }
     }
 
@@ -168,7 +167,7 @@ impl Predictor {
         let left = (self.glide_ends - time).max(0.0);
         let share = if left > 0.0 { elapsed / (elapsed + left) } else { 1.0 };
         self.glide_m = self.glide_m.lerp(self.predicted_m(), share as f32);
-        self.error_m *= (-elapsed / (BLEND_S * f64::from(self.tick_hz))).exp() as f32;
+        self.error_m *= blend::share_left(elapsed, self.tick_hz.into());
     }
 
     fn predicted_m(&self) -> Vec2 {

@@ -54,7 +54,7 @@ impl ConnectToken {
     }
 
     /// Where it is to be spent.
-    pub fn server_address(&self) -> std::net::SocketAddr {
+    pub fn server_address(&self) -> SocketAddr {
         self.terms.server_address
     }
 

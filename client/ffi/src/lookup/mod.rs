@@ -6,7 +6,7 @@ mod documents;
 mod json;
 mod node;
 
-use std::{ffi::c_char, mem::MaybeUninit};
+use std::{borrow::Cow, ffi::c_char, mem::MaybeUninit};
 
 use serde_json::json;
 use tickwright_client::{
@@ -145,11 +145,8 @@ pub unsafe extern "C" fn tw_text(
     text: *mut c_char,
     capacity: u32,
 ) -> TwResult {
-    with_seat(client, |seat| {
-        // SAFETY: the crate's contract for text and for arrays.
-        let (path, out) = unsafe { (read_text(path, "path")?, Out::new(text, capacity)?) };
-        follow(seat, of, id, path, |node| Ok(out.write_text(&node.text(path)?)))
-    })
+    // SAFETY: the crate's contract for text and for arrays.
+    unsafe { write_found(client, of, id, path, (text, capacity), |node, path| node.text(path)) }
 }
 
 /// Writes whatever is at a path as JSON. Unlike `tw_number`, it is exact for whole numbers past 2^53.
@@ -162,11 +159,8 @@ pub unsafe extern "C" fn tw_json(
     text: *mut c_char,
     capacity: u32,
 ) -> TwResult {
-    with_seat(client, |seat| {
-        // SAFETY: the crate's contract for text and for arrays.
-        let (path, out) = unsafe { (read_text(path, "path")?, Out::new(text, capacity)?) };
-        follow(seat, of, id, path, |node| Ok(out.write_text(&node.json()?.to_string())))
-    })
+    // SAFETY: the crate's contract for text and for arrays.
+    unsafe { write_found(client, of, id, path, (text, capacity), |node, _| Ok(node.json()?.to_string().into())) }
 }
 
 /// Sends one of the game's own messages, by the name of its type and its fields as a JSON object.
@@ -188,6 +182,26 @@ pub unsafe extern "C" fn tw_send(client: TwClient, name: *const c_char, json: *c
 
 pub(crate) fn content(client: &Client) -> Result<&Content> {
     client.content().ok_or_else(|| failure!(Absent, "the game's tables have not come yet"))
+}
+
+/// Writes the text that `show` makes of what a path leads to.
+///
+/// # Safety
+///
+/// `path` and `text` keep the crate's contract.
+unsafe fn write_found(
+    client: TwClient,
+    of: u32,
+    id: u64,
+    path: *const c_char,
+    (text, capacity): (*mut c_char, u32),
+    show: impl for<'a> FnOnce(Node<'a>, &str) -> Result<Cow<'a, str>>,
+) -> TwResult {
+    with_seat(client, |seat| {
+        // SAFETY: the caller vouches for both.
+        let (path, out) = unsafe { (read_text(path, "path")?, Out::new(text, capacity)?) };
+        follow(seat, of, id, path, |node| Ok(out.write_text(&show(node, path)?)))
+    })
 }
 
 /// Hands `read` what a path leads to.

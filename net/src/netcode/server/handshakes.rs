@@ -101,12 +101,17 @@ mod tests {
     use crate::netcode::{TOKEN_LIFETIME, USER_DATA_BYTES};
     use crate::{Peer, WebSocketId};
 
+    fn opened_token() -> OpenedToken {
+        let (client_to_server, server_to_client) = (Key([1; 32]), Key([2; 32]));
+        let server_address = ([192, 0, 2, 2], 1).into();
+        let terms = Terms { timeout_seconds: 1, server_address, client_to_server, server_to_client };
+        OpenedToken { id: 0, expires_at: TOKEN_LIFETIME, terms, user_data: [0; USER_DATA_BYTES] }
+    }
+
     #[test]
     fn used_tokens_are_limited_and_kept_until_they_expire() {
         let from = SocketAddr::from(([192, 0, 2, 1], 1));
-        let (client_to_server, server_to_client) = (Key([1; 32]), Key([2; 32]));
-        let terms = Terms { timeout_seconds: 1, server_address: from, client_to_server, server_to_client };
-        let mut token = OpenedToken { id: 0, expires_at: TOKEN_LIFETIME, terms, user_data: [0; USER_DATA_BYTES] };
+        let mut token = opened_token();
         let mut handshakes = Handshakes::default();
         for _ in 0..USED_TOKENS_MAX {
             assert_eq!(handshakes.claim_token(from, &token), Ok(()));
@@ -123,10 +128,7 @@ mod tests {
     fn a_token_may_be_tried_by_each_transport_but_connects_only_once() {
         let websocket = |serial| Peer::WebSocket(WebSocketId { index: 0, serial });
         let udp = |port| Peer::Udp(([192, 0, 2, 1], port).into());
-        let (client_to_server, server_to_client) = (Key([1; 32]), Key([2; 32]));
-        let server_address = ([192, 0, 2, 2], 1).into();
-        let terms = Terms { timeout_seconds: 1, server_address, client_to_server, server_to_client };
-        let token = OpenedToken { id: 0, expires_at: TOKEN_LIFETIME, terms, user_data: [0; USER_DATA_BYTES] };
+        let token = opened_token();
         let mut handshakes = Handshakes::default();
         let present =
             |from| handshakes.claim_token(from, &token).and_then(|()| handshakes.begin(Duration::ZERO, from, &token));

@@ -21,7 +21,7 @@ pub enum Rejection {
     TokenReused,
     /// Every slot is taken. The client was sent a denial.
     Full,
-    /// Too many handshakes are pending, or too many tokens were used lately. The client will ask again.
+    /// Too many handshakes are pending, too many tokens were used lately, or its client has sent too many in one tick.
     RateLimited,
 }
 

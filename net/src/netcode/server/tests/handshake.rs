@@ -46,11 +46,7 @@ fn the_client_times_out_at_either_step() {
 fn late_retries_are_not_rejections() {
     let mut rig = Rig::new(1);
     let mut player = rig.player(1);
-    let request = player.update(rig.now).unwrap();
-    rig.receive(player.address, &request).unwrap();
-    rig.deliver(&mut player);
-    let response = player.update(rig.now).unwrap();
-    let Ok(Event::Connected(client)) = rig.receive(player.address, &response) else { panic!("not connected") };
+    let (client, [request, response]) = rig.seat(&mut player);
 
     rig.advance(TIMEOUT - STEP);
     assert_eq!(rig.receive(player.address, &request), Ok(Event::Nothing));

@@ -134,6 +134,16 @@ impl Rig {
         client
     }
 
+    /// Takes a handshake as far as a slot, which `player` has yet to hear of. Also returns its request and response.
+    fn seat(&mut self, player: &mut Player) -> (ClientId, [Datagram; 2]) {
+        let request = player.update(self.now).unwrap();
+        self.receive(player.address, &request).unwrap();
+        self.deliver(player);
+        let response = player.update(self.now).unwrap();
+        let Ok(Event::Connected(client)) = self.receive(player.address, &response) else { panic!("not connected") };
+        (client, [request, response])
+    }
+
     fn join(&mut self, number: usize) -> (ClientId, Player) {
         let mut player = self.player(number);
         (self.connect(&mut player), player)

@@ -68,11 +68,7 @@ fn a_token_belongs_to_the_first_address_that_presents_it() {
 fn a_token_makes_one_connection_even_from_the_same_address() {
     let mut rig = Rig::new(1);
     let mut player = rig.player(1);
-    let request = player.update(rig.now).unwrap();
-    rig.receive(player.address, &request).unwrap();
-    rig.deliver(&mut player);
-    let response = player.update(rig.now).unwrap();
-    let Ok(Event::Connected(client)) = rig.receive(player.address, &response) else { panic!("not connected") };
+    let (client, [request, response]) = rig.seat(&mut player);
     rig.kick(client);
     rig.outbox.clear();
 

@@ -1,0 +1,18 @@
+//! News moves a unit at once, but it is drawn where it was, with an error that then fades.
+
+use glam::Vec2;
+
+/// An error fades from the screen by a factor of e in this time.
+const BLEND_S: f64 = 0.08;
+/// A longer step or correction is a jump to somewhere else, and sliding there would only confuse.
+pub(crate) const GLIDE_M_MAX: f32 = 12.0;
+
+/// The error that keeps a unit still on the screen when its place moves, or none if that was a jump.
+pub(crate) fn absorb(error_m: Vec2, moved_m: Vec2) -> Vec2 {
+    Some(error_m - moved_m).filter(|m| m.length() <= GLIDE_M_MAX).unwrap_or_default()
+}
+
+/// The share of an error that is left after so many ticks.
+pub(crate) fn share_left(elapsed_ticks: f64, tick_hz: f64) -> f32 {
+    (-elapsed_ticks / (BLEND_S * tick_hz)).exp() as f32
+}
