@@ -102,7 +102,8 @@ pub struct Host {
     pub(crate) mint: Arc<http::Mint>,
     console_token: Option<String>,
     bots: Arc<HouseBots>,
-    watcher: Option<(Watcher, PathBuf)>,
+    folder: Option<PathBuf>,
+    watcher: Option<Watcher>,
     tick_thread: TickThread,
     stop_http: oneshot::Sender<()>,
     http_thread: JoinHandle<()>,
@@ -134,8 +135,8 @@ impl Host {
         let (catalogue, reloads) = Catalogue::new(content, bytes, terrains);
         let (names, public) = (http::Names::new(kept.store.clone()), options.public);
         let mint = Arc::new(http::Mint { issuer, clock, catalogue: catalogue.clone(), listen, public, names, passes });
-        let watcher =
-            options.watch.as_ref().map(|folder| catalogue.watch(folder).map(|it| (it, folder.clone()))).transpose()?;
+        let folder = options.watch.clone();
+        let watcher = folder.as_ref().map(|folder| catalogue.watch(folder)).transpose()?;
         let (network, door) = NetworkThread::spawn(sockets, options.send_threads.into(), gateway, clock)?;
         let tick_thread = TickLoop { server, network, clock, reloads, keeper, records }.spawn()?;
         let bots = Arc::new(HouseBots::new(mint.clone(), seen_from_here(listen)));
@@ -164,7 +165,7 @@ impl Host {
         })?;
         let http_thread = thread::Builder::new().name("http".into()).spawn(serving)?;
         bots.set_count(options.bots);
-        Ok(Self { listen, console, mint, console_token, bots, watcher, tick_thread, stop_http, http_thread })
+        Ok(Self { listen, console, mint, console_token, bots, folder, watcher, tick_thread, stop_http, http_thread })
     }
 
     /// The link that opens the console on this machine. Off loopback it holds the token, so keep it out of logs.
@@ -180,11 +181,11 @@ impl Host {
 
     /// Reads the game's folder again. Saves are noticed by themselves, except on some network file systems.
     pub fn reload(&mut self) -> Result<()> {
-        let Some((watcher, folder)) = self.watcher.take() else { return Ok(()) };
+        let Some(folder) = &self.folder else { return Ok(()) };
         // The watcher builds on what it last read, so it has to start from the new.
-        drop(watcher);
-        self.mint.catalogue.reload(&folder);
-        self.watcher = Some((self.mint.catalogue.watch(&folder)?, folder));
+        self.watcher = None;
+        self.mint.catalogue.reload(folder);
+        self.watcher = Some(self.mint.catalogue.watch(folder)?);
         Ok(())
     }
 

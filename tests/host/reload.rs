@@ -69,6 +69,19 @@ fn a_broken_save_is_reported_and_leaves_the_game_running_until_it_is_mended() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_reload_that_finds_the_folder_gone_does_not_end_reloading() {
+    let (folder, mut host) = watched_host();
+    let away = folder.path().with_extension("away");
+    fs::rename(&folder, &away).unwrap();
+    assert!(host.reload().is_err());
+
+    fs::rename(&away, &folder).unwrap();
+    host.reload().unwrap();
+    assert_eq!(data_errors(&host), json!([]));
+}
+
+#[test]
 fn a_token_chooses_skills_and_buffs() {
     let host = start(&on_free_ports());
     let ask = |body: Value| request(host.console, "/api/tokens", &[], Some(&body.to_string()));
