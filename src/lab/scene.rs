@@ -113,6 +113,8 @@ fn stage(source: Source, file: &SceneFile, game: &Game) -> Result<Game> {
             game.spaces.retain(|space| space.name == *name);
             source.require(!game.spaces.is_empty(), map.span(), format!("the game has no space `{name}`"))?;
             game.settings.first_space.clone_from(name);
+            // Each actor would otherwise get a copy of their own.
+            game.spaces[0].is_instanced = false;
             Ok(game)
         }
     }

@@ -1,5 +1,11 @@
 //! Casts are judged by what the caster saw, and what others do is drawn smoothly and on time.
 
+use tickwright::{
+    App,
+    data::{Game, Map},
+    lab::Scene,
+};
+
 use crate::rig::*;
 
 /// The range of `silence`, from centre to centre.
@@ -77,5 +83,21 @@ fn a_steady_runner_never_stalls_or_steps_back_on_a_watchers_screen() {
                 .filter(|pair| pair[0].0 > UNDER_WAY_MS)
                 .all(|pair| (pair[1].1.x - pair[0].1.x) * 1000.0 / (pair[1].0 - pair[0].0) as f32 > SPEED_M_PER_S / 4.0)
         });
+    }
+}
+
+#[test]
+fn actors_in_an_instanced_space_see_each_other() {
+    const TEXT: &str = r#"
+        seconds = 0.2
+        map = "cave"
+        actor = [{ name = "ada", at = [5, 5] }, { name = "bob", at = [8, 5] }]
+    "#;
+    let (app, mut game) = (App::default(), Game::built_in().with_map("cave", Map::open(20, 20)));
+    game.spaces[0].is_instanced = true;
+    let scene = Scene::parse(&app, TEXT, "cave.toml".as_ref(), Some(game)).unwrap();
+    let take = scene.play(&app, Conditions::default(), 1, Sampling::EveryTick).unwrap();
+    for view in [SERVER_VIEW, "ada", "bob"] {
+        assert!(take.view(view).next_back().unwrap().units.keys().eq(["ada", "bob"]), "{view}");
     }
 }
