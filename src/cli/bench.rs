@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use tickwright_data::Map;
 
-use super::{Output, link::between};
+use super::{Output, between};
 use crate::{
     App,
     bench::{Bench, MEASURED_TICKS, Plan, Report, Scenario},

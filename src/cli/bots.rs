@@ -5,10 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use tickwright_client::{Lobby, Transport};
 
-use super::{
-    Output,
-    link::{Link, between},
-};
+use super::{Output, between, link::Link};
 use crate::bots::{Behaviour, CauseReport, Report, Swarm};
 
 /// The same on every run, so that each bot gets its own character back.

@@ -2,6 +2,8 @@
 
 use tickwright_net::Conditions;
 
+use super::between;
+
 #[derive(clap::Args)]
 pub(super) struct Link {
     /// Add this round trip
@@ -18,12 +20,5 @@ pub(super) struct Link {
 impl From<Link> for Conditions {
     fn from(Link { rtt, jitter, loss }: Link) -> Self {
         Self { rtt_ms: rtt, jitter_ms: jitter, loss_percent: loss, ..Self::default() }
-    }
-}
-
-pub(super) fn between(min: f64, max: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
-    move |text| {
-        let number = text.parse().ok().filter(|number| (min..=max).contains(number));
-        number.ok_or_else(|| format!("must be a number from {min} to {max}"))
     }
 }

@@ -172,3 +172,11 @@ fn raise_file_limit(wanted: usize) {
 pub(crate) fn player_count() -> clap::builder::RangedU64ValueParser<usize> {
     (1..=crate::server::PLAYERS_MAX as u64).into()
 }
+
+/// Parses a number within bounds.
+fn between(min: f64, max: f64) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let number = text.parse().ok().filter(|number| (min..=max).contains(number));
+        number.ok_or_else(|| format!("must be a number from {min} to {max}"))
+    }
+}

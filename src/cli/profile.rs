@@ -12,7 +12,7 @@ use serde_json::{Map, Value, json};
 use tickwright_net::Refusal;
 use ureq::{Agent, Body, RequestBuilder, http::Response};
 
-use super::{Output, link::between};
+use super::{Output, between};
 use crate::profile::{PROFILE_WINDOW_S, Spread};
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);

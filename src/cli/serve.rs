@@ -12,8 +12,7 @@ use serde_json::json;
 use tickwright_data::Map;
 
 use super::{
-    Output,
-    link::between,
+    Output, between,
     signals::{Signal, Signals},
 };
 use crate::{App, Host, HostOptions, serve::seen_from_here};

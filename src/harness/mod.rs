@@ -1,20 +1,22 @@
 //! A real server and real clients in one thread, joined by seeded links and run on simulated time.
 
+mod hackable;
+mod player;
 mod vault;
 
 use std::{
     net::{Ipv4Addr, SocketAddr},
-    ops::{Deref, DerefMut},
     sync::Arc,
     time::Duration,
 };
 
-use tickwright_client::{Client, Encrypted, Endpoint, Error, Event, Session};
+use tickwright_client::Endpoint;
 use tickwright_data::Game;
-use tickwright_net::{
-    Conditions, Content, Gateway, Inbox, Outbox, Pass, Pipe, Ticket, TicketError, Traffic, netcode::Issuer, wire::Named,
-};
+use tickwright_net::{Conditions, Content, Gateway, Inbox, Outbox, Ticket, TicketError, Traffic, netcode::Issuer};
 use tickwright_sim::{Command, CommandError, UnitId};
+
+pub use hackable::Hackable;
+pub use player::Player;
 
 use crate::{App, Server, metronome::Metronome, passes::Passes, server::PLAYERS_MAX};
 use vault::Vault;
@@ -55,45 +57,6 @@ pub struct Harness {
     now: Duration,
     seed: u64,
 }
-
-/// A client, its machine and its link.
-pub struct Player {
-    /// The client.
-    pub client: Encrypted<Hackable>,
-    /// Towards the server.
-    pub up: Pipe,
-    /// From the server.
-    pub down: Pipe,
-    /// How often its game updates: 60 times a second, unless changed.
-    pub frame_interval: Duration,
-    /// How fast its clock runs, against the server's.
-    pub clock_rate: f64,
-    /// Every event that it has had.
-    pub events: Vec<Event>,
-    /// The feedback time of every step that the server has answered.
-    pub feedback: Vec<Duration>,
-    /// How far each correction has moved its prediction.
-    pub corrections_m: Vec<f32>,
-    /// The length of every datagram that has reached it.
-    pub datagram_bytes: Vec<usize>,
-    /// Why it has stopped, if it has.
-    pub ending: Option<Error>,
-    /// How many frames it has run.
-    pub frame_count: u64,
-    clock: Duration,
-    next_frame_at: Duration,
-    /// The pass that it has shown, and when the answer comes.
-    asking: Option<(Pass, Duration)>,
-}
-
-/// A [`Client`], which it dereferences to, whose payloads can be rewritten before they are sealed.
-#[derive(Default)]
-pub struct Hackable {
-    client: Client,
-    pub(crate) hack: Option<Hack>,
-}
-
-type Hack = Box<dyn Fn(&Session, &[u8]) -> Vec<u8> + Send>;
 
 impl Harness {
     /// A server with nobody on it, which saves nothing.
@@ -163,7 +126,7 @@ impl Harness {
     }
 
     /// Says whether a token can carry a ticket.
-    pub(crate) fn check(ticket: &Ticket) -> Result<(), TicketError> {
+    pub(crate) fn check_ticket(ticket: &Ticket) -> Result<(), TicketError> {
         ticket.mint(&Issuer::new(), Duration::ZERO, SERVER_ADDRESS).map(drop)
     }
 
@@ -174,22 +137,7 @@ impl Harness {
     pub fn connect(&mut self, ticket: Ticket, conditions: Conditions) -> usize {
         let token = ticket.mint(&self.issuer, self.now, SERVER_ADDRESS).expect("a valid ticket");
         let seed = (self.seed << 20) + 2 * self.players.len() as u64;
-        self.players.push(Player {
-            client: Encrypted::new(Hackable::default(), token, Duration::ZERO),
-            up: Pipe::new(conditions, seed),
-            down: Pipe::new(conditions, seed + 1),
-            frame_interval: Duration::from_secs(1) / 60,
-            clock_rate: 1.0,
-            events: Vec::new(),
-            feedback: Vec::new(),
-            corrections_m: Vec::new(),
-            datagram_bytes: Vec::new(),
-            ending: None,
-            frame_count: 0,
-            clock: Duration::ZERO,
-            next_frame_at: self.now,
-            asking: None,
-        });
+        self.players.push(Player::new(token, conditions, seed, self.now));
         self.players.len() - 1
     }
 
@@ -273,104 +221,5 @@ fn route(players: &mut [Player], now: Duration) -> impl FnMut(SocketAddr, &[u8])
         if let SocketAddr::V4(to) = to {
             players[to.ip().to_bits() as usize].down.send(now, datagram);
         }
-    }
-}
-
-impl Player {
-    /// The id of its unit.
-    ///
-    /// # Panics
-    /// If it is not playing.
-    pub fn unit(&self) -> UnitId {
-        self.client.own().expect("the player is playing").id()
-    }
-
-    /// Every event of a type that it has had.
-    pub fn heard<E: Named>(&self) -> Vec<E> {
-        self.events.iter().filter_map(|event| if let Event::Happened(it) = event { it.get() } else { None }).collect()
-    }
-
-    /// Changes the link in both directions.
-    pub fn set_conditions(&mut self, conditions: Conditions) {
-        (self.up.conditions, self.down.conditions) = (conditions, conditions);
-    }
-
-    fn advance(&mut self, now: Duration, server: &Server, issuer: &Issuer) {
-        self.clock += TIME_STEP.mul_f64(self.clock_rate);
-        if now < self.next_frame_at || self.ending.is_some() {
-            return;
-        }
-        self.next_frame_at += self.frame_interval;
-        self.frame_count += 1;
-        while let Some(mut datagram) = self.down.receive(now) {
-            self.datagram_bytes.push(datagram.len());
-            let count_before = self.client.corrections().count;
-            if self.client.receive(self.clock, &mut datagram) {
-                self.feedback.extend(self.client.session().feedback());
-                let corrections = self.client.corrections();
-                self.corrections_m.extend((corrections.count > count_before).then_some(corrections.latest_m));
-            }
-        }
-        if self.client.session().wanted_content() == Some(server.content().hash) {
-            self.client.begin(server.content());
-        }
-        self.reconnect(now, server, issuer);
-        match self.client.update(self.clock, |datagram| self.up.send(now, datagram)) {
-            Ok(()) => self.events.extend_from_slice(self.client.events()),
-            Err(why) => self.ending = Some(why),
-        }
-    }
-
-    /// Asking for a token takes two round trips, and fails on a link that is dead either way.
-    fn reconnect(&mut self, now: Duration, server: &Server, issuer: &Issuer) {
-        if let Some((pass, _)) = self.asking.take_if(|(_, answered_at)| *answered_at <= now) {
-            let (ticket, _) =
-                server.passes.read(&pass.claim, &server.content().game.tables).expect("the server made it");
-            self.client.resume(ticket.mint(issuer, now, SERVER_ADDRESS).expect("it has been in a token"), self.clock);
-        } else if self.asking.is_none()
-            && [&self.up, &self.down].iter().all(|pipe| pipe.conditions.loss_percent < 100.0)
-        {
-            let answered_at = now + Duration::from_secs_f64(2.0 * self.up.conditions.rtt_ms / 1000.0 + 0.05);
-            self.asking = self.client.take_pass(self.clock).map(|pass| (pass, answered_at));
-        }
-    }
-}
-
-impl Endpoint for Hackable {
-    fn receive(&mut self, now: Duration, payload: &[u8]) {
-        self.client.receive(now, payload);
-    }
-
-    fn update(&mut self, now: Duration, mut send: impl FnMut(&[u8])) {
-        let Some(hack) = &self.hack else { return self.client.update(now, send) };
-        let mut honest = Vec::new();
-        self.client.update(now, |payload| honest.push(payload.to_vec()));
-        honest.iter().for_each(|payload| send(&hack(self.client.session(), payload)));
-    }
-
-    fn begin(&mut self, content: &Content) {
-        self.client.begin(content);
-    }
-
-    fn restart(&mut self) {
-        self.client.restart();
-    }
-
-    fn session(&self) -> &Session {
-        self.client.session()
-    }
-}
-
-impl Deref for Hackable {
-    type Target = Client;
-
-    fn deref(&self) -> &Client {
-        &self.client
-    }
-}
-
-impl DerefMut for Hackable {
-    fn deref_mut(&mut self) -> &mut Client {
-        &mut self.client
     }
 }

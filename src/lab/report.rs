@@ -7,6 +7,7 @@ use serde_json::json;
 use tickwright_net::Conditions;
 
 use super::{Scene, Take, page};
+use crate::profile::nearest_rank;
 
 /// The result of `lab`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -44,10 +45,8 @@ impl ActorReport {
     /// Sums up each take's largest correction.
     pub fn of(mut corrections_m: Vec<f32>) -> Self {
         corrections_m.sort_by(f32::total_cmp);
-        let [p50, p95, max] = [50, 95, 100].map(|percent| {
-            let rank = (corrections_m.len() * percent).div_ceil(100);
-            corrections_m.get(rank.saturating_sub(1)).map_or(0.0, |metres| (metres * 1000.0).round() / 1000.0)
-        });
+        let [p50, p95, max] =
+            [50, 95, 100].map(|percent| (nearest_rank(&corrections_m, percent) * 1000.0).round() / 1000.0);
         let corrected_seeds = corrections_m.iter().filter(|&&metres| metres >= CORRECTION_M_MIN).count();
         Self { correction_m: Percentiles { p50, p95, max }, corrected_seeds }
     }

@@ -154,7 +154,7 @@ impl Actor {
         let loadout = Loadout { skills: skills.as_ref().map(find_all).transpose()?, buffs: Vec::new() };
 
         let ticket = Ticket { unit: Some(row.id.clone()), team: team.clone(), loadout, ..Ticket::named(name.as_ref()) };
-        crate::Harness::check(&ticket).map_err(|error| source.problem(entry.span(), error))?;
+        crate::Harness::check_ticket(&ticket).map_err(|error| source.problem(entry.span(), error))?;
         Ok(Self {
             ticket,
             row,

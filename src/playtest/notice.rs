@@ -13,15 +13,15 @@ use super::{
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub(super) enum Notice {
-    Hit { from: Party, to: Party, skill: Option<String>, is_heal: bool, amount: u32, absorbed: u32 },
-    Died { unit: Party, killer: Party },
+    Hit { from: Participant, to: Participant, skill: Option<String>, is_heal: bool, amount: u32, absorbed: u32 },
+    Died { unit: Participant, killer: Participant },
     Refused { skill: String, why: String },
     Line { tone: &'static str, text: String },
 }
 
 /// A unit that is out of view has neither name nor place.
 #[derive(Serialize)]
-pub(super) struct Party {
+pub(super) struct Participant {
     name: Option<String>,
     at: Option<Vec2>,
     is_own: bool,
@@ -35,17 +35,21 @@ impl Notice {
             _ => return None,
         };
         let skill_name = |skill: SkillId| client.tables()?.skills.get(skill).map(|it| title(&it.id, &it.client).into());
-        let party = |id: UnitId| {
+        let participant = |id: UnitId| {
             let unit = client.unit(id);
-            Party { name: unit.map(name_of), at: unit.map(|it| it.at_m), is_own: unit.is_some_and(|it| it.is_own) }
+            Participant {
+                name: unit.map(name_of),
+                at: unit.map(|it| it.at_m),
+                is_own: unit.is_some_and(|it| it.is_own),
+            }
         };
         if let Some(Hit { from, to, skill, is_heal, amount, absorbed, .. }) = happening.get() {
             let (skill, absorbed) = (skill.and_then(skill_name), absorbed.unwrap_or_default());
-            Some(Self::Hit { from: party(from), to: party(to), skill, is_heal, amount, absorbed })
+            Some(Self::Hit { from: participant(from), to: participant(to), skill, is_heal, amount, absorbed })
         } else if let Some(Died { unit, killer, .. }) = happening.get() {
-            Some(Self::Died { unit: party(unit), killer: party(killer) })
+            Some(Self::Died { unit: participant(unit), killer: participant(killer) })
         } else if let Some(LevelledUp { unit, level }) = happening.get() {
-            Some(Self::Line { tone: "good", text: format!("{} reached level {level}", party(unit).name?) })
+            Some(Self::Line { tone: "good", text: format!("{} reached level {level}", participant(unit).name?) })
         } else {
             let CastRefused { skill, why } = happening.get()?;
             Some(Self::Refused { skill: skill_name(skill).unwrap_or_default(), why: why.to_string() })

@@ -13,5 +13,5 @@ pub(crate) use history::{History, PROFILE_WINDOW_S, RecordSender};
 pub(crate) use laps::Laps;
 pub(crate) use metrics::{Metrics, Totals};
 pub(crate) use record::{Chore, TickRecord, ZONE_CHORES, system_names};
-pub(crate) use spread::{Spread, rounded};
+pub(crate) use spread::{Spread, nearest_rank, rounded};
 pub(crate) use trace::{Trace, Tracer};

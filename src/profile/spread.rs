@@ -16,12 +16,15 @@ impl Spread {
     pub fn of(samples: impl IntoIterator<Item = f32>) -> Self {
         let mut sorted: Vec<f32> = samples.into_iter().collect();
         sorted.sort_unstable_by(f32::total_cmp);
-        let percentile = |percent: usize| {
-            sorted.get((sorted.len() * percent).div_ceil(100).saturating_sub(1)).copied().map_or(0.0, rounded)
-        };
+        let percentile = |percent| rounded(nearest_rank(&sorted, percent));
         let mean = sorted.iter().copied().map(f64::from).sum::<f64>() / sorted.len().max(1) as f64;
         Self { p50: percentile(50), p99: percentile(99), max: percentile(100), mean: rounded(mean) }
     }
+}
+
+/// A percentile of sorted samples, or zero if there are none.
+pub(crate) fn nearest_rank(sorted: &[f32], percent: usize) -> f32 {
+    sorted.get((sorted.len() * percent).div_ceil(100).saturating_sub(1)).copied().unwrap_or(0.0)
 }
 
 /// To four decimals, which keeps JSON short. Adding zero turns an empty sum's -0 into 0.

@@ -98,11 +98,9 @@ impl Server {
                 return Err(superseded());
             }
             Some(resident) => {
-                let (zone, is_as_before) =
-                    (&self.zones[resident.zone], ticket.resumes.is_some() || *ticket == resident.ticket);
-                let address = match self.stored(&ticket.name).filter(|_| !is_as_before) {
+                let address = match self.stored(&ticket.name).filter(|_| !resident.is_continued_by(ticket)) {
                     Some(stored) => self.destination(ticket, &stored).map_err(|reason| (reason, false))?,
-                    None => zone.address.clone(),
+                    None => self.zones[resident.zone].address.clone(),
                 };
                 return Ok(Some((Whence::InWorld(Box::new(resident.clone())), address)));
             }
@@ -174,15 +172,15 @@ impl Server {
         whence: Whence,
         zone: ZoneId,
     ) -> Result<(), CommandError> {
-        let (name, resumes) = (ticket.name.clone(), ticket.resumes.take());
+        let name = ticket.name.clone();
         let (tenure, unit) = match whence {
             Whence::InWorld(resident) => {
                 const REASON: &str = "this character has logged in somewhere else";
                 resident.client().inspect(|&rival| self.end_session(rival, REASON.into(), false));
                 self.ledger.residents.get_mut(&name).expect("it was just found").presence =
                     Presence::Dropped { leaves_at: 0 };
-                let is_as_before = resumes.is_some() || ticket == resident.ticket;
-                if !is_as_before || self.zones[resident.zone].space.entity(resident.unit).is_err() {
+                if !resident.is_continued_by(&ticket) || self.zones[resident.zone].space.entity(resident.unit).is_err()
+                {
                     self.lift(&name, self.stored(&name));
                     self.admit(client);
                     return Ok(());
@@ -200,7 +198,7 @@ impl Server {
                 (tenure, unit)
             }
         };
-        let custody = Custody { tenure, login: resumes.unwrap_or_else(|| self.new_seed()) };
+        let custody = Custody { tenure, login: ticket.resumes.take().unwrap_or_else(|| self.new_seed()) };
         let pass = self.passes.issue(&ticket, custody.login, &self.content.game.tables);
         self.change(Change::Reside(Box::new(Resident {
             ticket,

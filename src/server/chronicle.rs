@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tickwright_sim::{Roster, Tick};
+use tickwright_sim::Tick;
 
 use super::{Server, ZoneId};
 use crate::journal::{Checkpoint, Entry, Image, Page};
@@ -79,8 +79,7 @@ impl Server {
                 return self.log(|| Entry::Covered);
             };
             let Some(zone) = self.zones.get(id) else { continue };
-            units_left =
-                units_left.saturating_sub(EMPTY_SPACE_UNITS + zone.space.world().resource::<Roster>().iter().len());
+            units_left = units_left.saturating_sub(EMPTY_SPACE_UNITS + zone.unit_count());
             let (saved, in_force) = (zone.space.save(), &self.content.game.tables);
             let tables =
                 saved.tables.into_iter().map(|tables| Some(tables).filter(|it| !Arc::ptr_eq(it, in_force))).collect();

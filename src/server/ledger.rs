@@ -71,6 +71,11 @@ pub(crate) enum Change {
 }
 
 impl Resident {
+    /// Whether a login takes over its unit as it stands, and does not have it made afresh.
+    pub fn is_continued_by(&self, ticket: &Ticket) -> bool {
+        ticket.resumes.is_some() || *ticket == self.ticket
+    }
+
     pub fn client(&self) -> Option<ClientId> {
         if let Presence::Played(client) = self.presence { Some(client) } else { None }
     }

@@ -72,6 +72,6 @@ impl Server {
     }
 
     fn notify_all(&mut self, notice: &Notice) {
-        self.sessions.welcomed().into_iter().for_each(|client| self.sessions.notify(client, notice));
+        self.sessions.greeted().into_iter().for_each(|client| self.sessions.notify(client, notice));
     }
 }

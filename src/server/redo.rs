@@ -162,7 +162,7 @@ impl Server {
     fn redo_tick(&mut self) -> u64 {
         let (started, _span) = (std::time::Instant::now(), self.tracer.enter("tick"));
         let digest = self.tick_zones(&mut Outbox::default(), true);
-        self.zones.iter_mut().for_each(|zone| zone.errands.clear());
+        self.zones.iter_mut().for_each(|zone| zone.tasks.clear());
         self.close_record(started);
         digest
     }

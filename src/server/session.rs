@@ -115,8 +115,8 @@ impl Sessions {
     }
 
     /// Those that have said hello, and have not been dismissed.
-    pub fn welcomed(&self) -> Vec<ClientId> {
-        let is_welcomed = |session: &&Session| !matches!(session.phase, Phase::Greeting | Phase::Dismissed(_));
-        self.iter().filter(is_welcomed).map(|session| session.client).collect()
+    pub fn greeted(&self) -> Vec<ClientId> {
+        let is_greeted = |session: &&Session| !matches!(session.phase, Phase::Greeting | Phase::Dismissed(_));
+        self.iter().filter(is_greeted).map(|session| session.client).collect()
     }
 }

@@ -28,7 +28,7 @@ pub(super) struct Dispatch {
 struct Band {
     outbox: Outbox,
     /// Each with its play's slot.
-    errands: Vec<(usize, Task)>,
+    tasks: Vec<(usize, Task)>,
     time: Duration,
 }
 
@@ -41,18 +41,18 @@ pub(super) struct Round<'a> {
 }
 
 impl Dispatch {
-    /// Each client's bytes, and the errands, are the same on one thread as on several.
+    /// Each client's bytes, and the tasks, are the same on one thread as on several.
     pub fn send(
         &mut self,
         round: &Round,
         (plays, replicator): (&mut Slab<Play>, &mut Replicator),
         outbox: &mut Outbox,
-        errands: &mut Vec<Task>,
+        tasks: &mut Vec<Task>,
     ) {
         let wanted_count = (self.time.div_duration_f32(round.beat.shared_after) as usize).saturating_add(1);
         if wanted_count == 1 || rayon::current_num_threads() == 1 {
             let sender = replicator.senders(1).next().expect("one was asked for");
-            self.time = round.send(sender, plays.iter_mut(), outbox, |_, errand| errands.push(errand));
+            self.time = round.send(sender, plays.iter_mut(), outbox, |_, task| tasks.push(task));
             return;
         }
         let count = wanted_count.min(rayon::current_num_threads());
@@ -62,17 +62,17 @@ impl Dispatch {
         let band_length = placed.len().div_ceil(count);
         let shares: Vec<_> =
             placed.chunks_mut(band_length).zip(replicator.senders(count)).zip(&mut self.bands).collect();
-        shares.into_par_iter().for_each(|((placed, sender), Band { outbox, errands, time })| {
+        shares.into_par_iter().for_each(|((placed, sender), Band { outbox, tasks, time })| {
             // Memory is in the order of slots.
             placed.sort_by_key(|&(_, slot, _)| slot);
             let plays = placed.iter_mut().map(|(_, slot, play)| (*slot, &mut **play));
-            *time = round.send(sender, plays, outbox, |slot, errand| errands.push((slot, errand)));
+            *time = round.send(sender, plays, outbox, |slot, task| tasks.push((slot, task)));
         });
         self.bands.iter_mut().for_each(|band| outbox.append(&mut band.outbox));
         self.time = self.bands.iter_mut().map(|band| std::mem::take(&mut band.time)).sum();
-        let mut found: Vec<_> = self.bands.iter_mut().flat_map(|band| band.errands.drain(..)).collect();
+        let mut found: Vec<_> = self.bands.iter_mut().flat_map(|band| band.tasks.drain(..)).collect();
         found.sort_by_key(|&(slot, _)| slot);
-        errands.extend(found.into_iter().map(|(_, errand)| errand));
+        tasks.extend(found.into_iter().map(|(_, task)| task));
     }
 }
 

@@ -29,7 +29,7 @@ impl Server {
         let deleted =
             deleted.inspect(|zone| tracing::info!(space = ?zone.address.space, "closing, as its map is gone"));
         deleted.map(|zone| zone.id).collect::<Vec<_>>().into_iter().for_each(|zone| self.evacuate(zone));
-        for client in self.sessions.welcomed() {
+        for client in self.sessions.greeted() {
             let resident = self.name_of(client).and_then(|name| self.ledger.residents.get(name));
             match resident.filter(|it| it.client() == Some(client) && restaged.contains(&it.zone)) {
                 Some(resident) => self.begin_new_stay(client, &resident.ticket.name.clone()),

@@ -27,6 +27,10 @@ use crate::{
     profile::{Laps, Tracer, ZONE_CHORES},
 };
 
+const CAPTURE_CHANGES: &str = ZONE_CHORES[0];
+const SEND_SNAPSHOTS: &str = ZONE_CHORES[1];
+const DIGEST: &str = ZONE_CHORES[2];
+
 /// Names a zone for as long as it is open. None is used twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -47,7 +51,7 @@ pub(crate) struct Zone {
     /// Only while there is someone to send to.
     replicator: Option<Replicator>,
     /// What the last tick left for the server to see to.
-    pub(super) errands: Vec<Task>,
+    pub(super) tasks: Vec<Task>,
     /// For when it ticks on another thread.
     pub(super) outbox: Outbox,
     dispatch: Dispatch,
@@ -69,6 +73,7 @@ pub(super) enum Task {
     Restart,
 }
 
+/// A task for one client.
 pub(super) enum Errand {
     UnitIsGone,
     /// Of the map's portals.
@@ -101,7 +106,7 @@ pub(super) struct Beat<'a> {
 
 impl Zone {
     pub(super) fn new(id: ZoneId, address: Address, space: Space) -> Self {
-        let (plays, replicator, errands, outbox, cost, digest, has_failed, inputs) = Default::default();
+        let (plays, replicator, tasks, outbox, cost, digest, has_failed, inputs) = Default::default();
         let (needed_at, last_sent) = (space.clock().tick, Receipt(0));
         Self {
             id,
@@ -109,7 +114,7 @@ impl Zone {
             space,
             plays,
             replicator,
-            errands,
+            tasks,
             outbox,
             dispatch: Dispatch::default(),
             cost,
@@ -119,6 +124,10 @@ impl Zone {
             inputs,
             last_sent,
         }
+    }
+
+    pub fn unit_count(&self) -> usize {
+        self.space.world().resource::<Roster>().iter().len()
     }
 
     /// Every play has to be begun afresh.
@@ -174,24 +183,24 @@ impl Zone {
         let laps = &mut Laps::start(&mut parts_ms, beat.tracer);
         self.cost.census.reset(beat.registry.schema());
         if panic::catch_unwind(AssertUnwindSafe(|| self.simulate(beat, laps))).is_ok() {
-            laps.time(ZONE_CHORES[1], || self.send_snapshots(beat, outbox));
-            laps.time(ZONE_CHORES[2], || self.digest = if beat.needs_digest { self.space.digest() } else { 0 });
+            laps.time(SEND_SNAPSHOTS, || self.send_snapshots(beat, outbox));
+            laps.time(DIGEST, || self.digest = if beat.needs_digest { self.space.digest() } else { 0 });
         } else {
-            (self.has_failed, self.digest, self.errands) = (true, 0, vec![Task::Restart]);
+            (self.has_failed, self.digest, self.tasks) = (true, 0, vec![Task::Restart]);
         }
         self.cost.parts_ms = parts_ms;
     }
 
     fn simulate(&mut self, Beat { registry, .. }: Beat, laps: &mut Laps) {
-        let Self { space, plays, replicator, errands, cost, last_sent, .. } = self;
+        let Self { space, plays, replicator, tasks, cost, last_sent, .. } = self;
         space.tick(laps, |world, laps| {
-            laps.time(ZONE_CHORES[0], || {
+            laps.time(CAPTURE_CHANGES, || {
                 let casts = world.resource::<Happenings<CastEvent>>().iter();
                 cost.casts = casts.filter(|(.., cast)| cast.phase == CastPhase::Release).count();
                 let name_of = |unit| world.get::<Name>(world.resource::<Roster>().entity(unit)?);
                 let progressed = world.resource::<Happenings<Progressed>>().iter().filter_map(|(.., it)| name_of(it.0));
-                errands.extend(progressed.map(|name| Task::Save(name.0.clone())));
-                errands.extend(
+                tasks.extend(progressed.map(|name| Task::Save(name.0.clone())));
+                tasks.extend(
                     world.resource::<Records>().unanswered_after(*last_sent).next().map(|_| Task::SendTransactions),
                 );
                 match plays.is_empty() {
@@ -203,11 +212,11 @@ impl Zone {
     }
 
     fn send_snapshots(&mut self, beat: Beat, outbox: &mut Outbox) {
-        let Self { space, plays, replicator: Some(replicator), errands, cost, dispatch, .. } = self else { return };
+        let Self { space, plays, replicator: Some(replicator), tasks, cost, dispatch, .. } = self else { return };
         // Nearly always there is a play in each of the first slots, and none has to be counted off.
         let turn = space.clock().tick as usize % plays.len();
         let sampled = plays.contains(turn).then_some(turn).or_else(|| Some(plays.iter().nth(turn)?.0));
         let round = Round { space, beat, sample: (sampled, Mutex::new(&mut cost.census)) };
-        dispatch.send(&round, (plays, replicator), outbox, errands);
+        dispatch.send(&round, (plays, replicator), outbox, tasks);
     }
 }

@@ -76,9 +76,7 @@ async fn all_units(State(console): State<Console>) -> Result<Json<Vec<UnitReport
 }
 
 async fn spaces(State(console): State<Console>) -> Result<Json<Value>, Refused> {
-    let count = |zone: &Zone| {
-        (zone.id, zone.address.clone(), zone.plays.len(), zone.space.world().resource::<Roster>().iter().len())
-    };
+    let count = |zone: &Zone| (zone.id, zone.address.clone(), zone.plays.len(), zone.unit_count());
     let zones: Vec<_> = console.ask(move |server| Ok(server.zones.iter().map(count).collect())).await?;
     let rows = zones.into_iter().map(|(id, address, players, units)| {
         json!({ "id": id, "name": address.space, "instance": address.instance, "players": players, "units": units })
