@@ -87,3 +87,32 @@ fn what_is_under_way_outlives_a_caster_who_dies_or_leaves() {
         assert_eq!(fight.damage_to(ada), [10, 20, 10]);
     }
 }
+
+#[test]
+fn a_cast_at_a_summon_that_goes_in_that_tick_does_not_land_where_the_caster_claims() {
+    let skills = "id,aim,range_m\ncall,point,20\nburst,unit,2";
+    let mut fight = Fight::new(
+        skills,
+        "group,do,amount,area,unit,duration_ms\ncall,summon,,,imp,300\nburst,damage,1,circle 1",
+        "id",
+    );
+    let ([_, bob], skills) = (fight.ids(), fight.tables().skills.clone());
+    let [call, burst] = ["call", "burst"].map(|name| skills.find(name).unwrap());
+    let loadout = Loadout { skills: Some(vec![call, burst]), buffs: vec![] };
+    let cheat = NewUnit { loadout, ..NewUnit::at("man", ivec2(8000, 8000)) };
+    let cheat = fight.space().apply(&Command::Spawn(Box::new(cheat))).unwrap();
+    let cast = |fight: &mut Fight, skill, aim| {
+        let (step, input) =
+            (fight.space().clock().tick + 1, Input { order: Some(Order::Cast(skill)), aim, ..Input::default() });
+        fight.space().apply(&Command::Possess(cheat)).unwrap();
+        fight.space().apply(&Command::Input { unit: cheat, step, input }).unwrap();
+        fight.run_tick();
+    };
+    cast(&mut fight, call, Aim::Point(ivec2(8100, 8000)));
+    let imp = UnitId(cheat.0 + 1);
+    assert!(fight.space().entity(imp).is_ok());
+    (0..15).for_each(|_| cast(&mut fight, burst, Aim::Unit(imp, (BOB_M * 100.0).as_ivec2())));
+    fight.wait(200);
+    assert!(fight.space().entity(imp).is_err());
+    assert_eq!(fight.health(bob), HEALTH);
+}

@@ -45,6 +45,7 @@ impl Combat<'_> {
         Source { edition, skill, caster: caster.id, credit, side: self.side(caster) }
     }
 
+    /// There is none if the target has gone since the aim was judged, earlier in this tick.
     pub(super) fn cause_of_cast(
         &self,
         caster: Subject,
@@ -52,16 +53,20 @@ impl Combat<'_> {
         tables: &Tables,
         from_cm: IVec2,
         rewind_quarters: u16,
-    ) -> Cause {
+    ) -> Option<Cause> {
         let row = &tables.skills[cast.skill];
+        let leapt_row = leap_of(tables, row).map(|(index, _)| index as u8);
         let heading = cast.aim.heading(from_cm, self.facing(caster));
         let (target, place_cm) = match cast.aim {
             Aim::Nothing => (Some(caster.id), from_cm),
-            Aim::Unit(unit, seen_cm) => (Some(unit), self.present(unit).map_or(seen_cm, |target| target.at_cm)),
+            // Only for a leap has the referee checked where the caster says that they saw it.
+            Aim::Unit(unit, seen_cm) => {
+                (Some(unit), self.present(unit).map(|target| target.at_cm).or(leapt_row.and(Some(seen_cm)))?)
+            }
             Aim::Point(at_cm) => (None, at_cm),
             Aim::Direction(heading) => (None, heading.ahead(from_cm, row.range_cm.into())),
         };
-        Cause {
+        Some(Cause {
             source: self.source(caster, cast.edition, Some(cast.skill)),
             target,
             place_cm,
@@ -69,12 +74,12 @@ impl Combat<'_> {
             heading,
             aim: Some(row.aim),
             range_cm: row.range_cm,
-            leapt_row: leap_of(tables, row).map(|(index, _)| index as u8),
+            leapt_row,
             dealt: 0,
             stacks: 1,
             is_reaction: false,
             rewind_quarters,
-        }
+        })
     }
 
     /// The cause of a buff's group: on a unit, and pointing at it from the caster.

@@ -186,8 +186,10 @@ impl<'w> Combat<'w> {
             }
             Deed::Pulsed(cast, from_cm) => {
                 let tables = self.tables(cast.edition);
-                if let Some(group) = tables.skills[cast.skill].group {
-                    self.set_off(self.cause_of_cast(unit, &cast, &tables, from_cm, rewind_quarters), group);
+                if let Some(group) = tables.skills[cast.skill].group
+                    && let Some(cause) = self.cause_of_cast(unit, &cast, &tables, from_cm, rewind_quarters)
+                {
+                    self.set_off(cause, group);
                 }
             }
             Deed::Landed { ticket, is_void } => self.land(unit, ticket, is_void),
