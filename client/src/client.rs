@@ -126,7 +126,7 @@ impl Client {
 
     /// The gates and raised walls in view.
     pub fn barriers(&self) -> impl Iterator<Item = (UnitId, Barrier)> {
-        let stands = |barrier: &Barrier| barrier.ends_at.is_none_or(|ends_at| self.session.newest_step() < ends_at);
+        let stands = |barrier: &Barrier| barrier.stands_at(self.session.newest_step());
         self.scene.iter().flat_map(|scene| &scene.barriers).copied().filter(move |(_, barrier)| stands(barrier))
     }
 

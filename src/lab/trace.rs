@@ -101,7 +101,7 @@ impl Camera {
                 self.names.0.entry(id).or_insert_with(|| name.clone());
                 line.units.insert(name, Figure::new(position.metres(), entity.get(), entity.get(), tables));
             }
-            let stands = |barrier: &&Barrier| barrier.ends_at.is_none_or(|ends_at| space.clock().tick < ends_at);
+            let stands = |barrier: &&Barrier| barrier.stands_at(space.clock().tick);
             line.barriers.extend(entity.get().filter(stands).map(outline_m));
         }
         let facts = world.resource::<Facts>().0.iter();

@@ -141,15 +141,11 @@ impl Server {
                     Err(why) => {
                         tracing::error!(?name, "a saved character cannot be read, and is left as it is: {why:#}");
                         self.ask_store(Request::Release { name: name.clone(), tenure });
-                        self.refuse(
-                            name,
-                            "your saved character cannot be read; please tell the operator".into(),
-                            false,
-                        );
+                        self.refuse(name, Refusal::Unreadable);
                     }
                 }
             }
-            Answer::Refused { name, why } => self.refuse(name, why.to_string(), why != Refusal::HeldElsewhere),
+            Answer::Refused { name, why } => self.refuse(name, why),
             Answer::Reclaimed { name, tenure } if self.is_held(&name, tenure) => {
                 self.drop_player(&name, self.linger_ms)
             }
@@ -177,7 +173,8 @@ impl Server {
         self.ledger.residents.get(name).is_some_and(|resident| resident.custody.tenure == tenure)
     }
 
-    fn refuse(&mut self, name: String, reason: String, may_pass: bool) {
+    fn refuse(&mut self, name: String, why: Refusal) {
+        let (reason, may_pass) = (why.to_string(), matches!(why, Refusal::Unavailable | Refusal::Full));
         self.custodian.claims.insert(name, (Claim::Refused { reason, may_pass }, self.now));
     }
 

@@ -7,7 +7,7 @@ use tickwright_sim::Tick;
 use super::{Event, Happening};
 use crate::{
     Schema,
-    wire::{BitReader, EVENT_KIND_GROUP_BITS, EventRun, Malformed, read_batch_header},
+    wire::{BitReader, EVENT_KIND_GROUP_BITS, EventRun, Malformed, split_first_batch},
 };
 
 #[derive(Default)]
@@ -37,7 +37,7 @@ impl Stream {
     /// Tells of the events of every batch that is whole.
     pub fn unpack(&mut self, schema: &Arc<Schema>, near_tick: Tick, events: &mut Vec<Event>) -> Result<(), Malformed> {
         let (mut rest, mut outcome) = (&self.partial[..], Ok(()));
-        while let Some((tick, batch, after)) = read_batch_header(rest, near_tick) {
+        while let Some((tick, batch, after)) = split_first_batch(rest, near_tick) {
             outcome = outcome.and(unpack_batch(batch, tick, schema, events));
             rest = after;
         }

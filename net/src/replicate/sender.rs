@@ -45,6 +45,7 @@ impl Sender<'_> {
     /// Adds a client's snapshot to the outbox. Every client of the space needs one every tick.
     ///
     /// With a census, what the snapshot holds is also counted there, which takes about as long as making it.
+    /// A thin one is not counted.
     #[inline]
     pub fn send(&mut self, recipient: Recipient, outbox: &mut Outbox, census: Option<&mut Census>) {
         let (Recipient { client, visit, viewer, unit, steps: (last_step, last_received), echo, is_thin }, roll) =

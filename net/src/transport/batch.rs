@@ -31,6 +31,8 @@ struct Pigeonhole {
     payload: [u8; PIGEONHOLE_BYTES],
 }
 
+const _: () = assert!(size_of::<Pigeonhole>() == 64);
+
 /// Where a client's first arrival is.
 #[derive(Clone, Copy, PartialEq)]
 enum First {

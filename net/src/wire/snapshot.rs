@@ -220,7 +220,7 @@ pub(crate) fn write_batch_header(tick: Tick, length: usize, stream: &mut Vec<u8>
 }
 
 /// The first batch's tick and bytes, and what is after it, if all of it is there.
-pub(crate) fn read_batch_header(stream: &[u8], near_tick: Tick) -> Option<(Tick, &[u8], &[u8])> {
+pub(crate) fn split_first_batch(stream: &[u8], near_tick: Tick) -> Option<(Tick, &[u8], &[u8])> {
     let reader = &mut BitReader::new(stream);
     let (tick, length) = (read_counter(reader, near_tick).ok()?, reader.varint_as(7).ok()?);
     Some((tick, reader.aligned_bytes(length).ok()?, &stream[stream.len() - reader.bits_left() / 8..]))

@@ -35,7 +35,12 @@ impl Barrier {
     /// Whether it blocks a step.
     pub fn is_solid(&self, Moment { step, heard, tick }: Moment) -> bool {
         let is_known = heard >= self.raised_at || tick > self.raised_at + u64::from(self.grace_ticks);
-        is_known && self.ends_at.is_none_or(|ends_at| step < ends_at)
+        is_known && self.stands_at(step)
+    }
+
+    /// Whether it has yet to end at a step.
+    pub fn stands_at(&self, step: Tick) -> bool {
+        self.ends_at.is_none_or(|ends_at| step < ends_at)
     }
 
     fn box_cm(&self) -> (IVec2, IVec2) {
@@ -89,7 +94,7 @@ impl Barriers {
 
     /// All that are up, in order of id.
     pub fn all_standing(&self, tick: Tick) -> Vec<Obstacle> {
-        self.all.values().filter(|it| it.ends_at.is_none_or(|ends_at| tick < ends_at)).map(|it| it.obstacle).collect()
+        self.all.values().filter(|it| it.stands_at(tick)).map(|it| it.obstacle).collect()
     }
 
     /// Those that are up, for what has no client to wait for.

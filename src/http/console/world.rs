@@ -133,7 +133,7 @@ async fn barriers(State(console): State<Console>, Path(id): Path<ZoneId>) -> Res
     let standing = console.ask(move |server| {
         let (tick, world) = (server.last_tick(), open_zone(server, id)?.space.world_mut());
         let mut barriers = world.query::<(&UnitId, &Barrier)>();
-        let standing = barriers.iter(world).filter(|(_, barrier)| barrier.ends_at.is_none_or(|ends_at| tick < ends_at));
+        let standing = barriers.iter(world).filter(|(_, barrier)| barrier.stands_at(tick));
         Ok(standing.map(|(id, barrier)| (id.0, barrier.obstacle)).collect::<Vec<_>>())
     });
     let rows = standing.await?.into_iter().map(|(id, it)| {
