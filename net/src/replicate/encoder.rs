@@ -173,8 +173,9 @@ fn write_chunk(roll: &Roll, index: u32, age_ticks: u16, taken: u64, bytes: &mut 
         if is_new(chunk.resized_at) {
             writer.bits(chunk.slots.len() as u32, SLOT_COUNT_BITS);
         }
-        let mut written_count = 0;
-        for place in bits_of(chunk.slots_where(|slot| is_new(slot.changed_at))) {
+        let (changed, mut written_count) = (chunk.slots_where(|slot| is_new(slot.changed_at)), 0);
+        roll.fetch(bits_of(changed).filter_map(|place| chunk.slots[place].record), baseline.is_none());
+        for place in bits_of(changed) {
             SlotNews::write_same(place - std::mem::replace(&mut written_count, place + 1), &mut writer);
             let slot = &chunk.slots[place];
             let news = match slot.record {

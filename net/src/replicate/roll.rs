@@ -291,6 +291,20 @@ impl Roll {
         self.chunks.drop_idle_parts(self.tick);
     }
 
+    /// Reads a word of each cache line that writing these units will need. In so short a loop, the misses overlap.
+    #[inline]
+    pub fn fetch(&self, indexes: impl Iterator<Item = u32>, is_whole: bool) {
+        let words = indexes.map(|index| match is_whole {
+            true => {
+                self.record(index).strayed_at as u32
+                    ^ self.wholes[index as usize].count()
+                    ^ self.wholes[index as usize].first_word()
+            }
+            false => self.record(index).strayed_at as u32 ^ self.values.bit_count(index, component_bit(0)),
+        });
+        std::hint::black_box(words.fold(0, u32::wrapping_add));
+    }
+
     /// Writes what everyone may know of a unit: all of it, or what changed after `baseline`.
     #[inline]
     pub fn write_public(&self, index: u32, baseline: Option<Tick>, writer: &mut BitWriter) {
