@@ -11,6 +11,8 @@ use tickwright_data::Map;
 use crate::{Obstacle, Solids, grid::Grid};
 
 const BUCKET_CM: i32 = 512;
+/// A map with more faces than this to a bucket has buckets of half the side.
+const FACES_PER_BUCKET_MAX: usize = 2;
 /// Covers an ordinary body's step. A longer reach asks parry's tree instead.
 const LISTED_REACH_CM: i32 = 100;
 
@@ -25,7 +27,8 @@ pub struct Walls {
     grid: Grid,
     /// Where each bucket's faces begin in `listed`, and then where the last one's end.
     list_starts: Vec<u32>,
-    listed: Vec<u32>,
+    /// Copies, so that a step reads one stretch of memory.
+    listed: Vec<[IVec2; 2]>,
 }
 
 impl Walls {
@@ -35,7 +38,8 @@ impl Walls {
         let vertices = faces.iter().flatten().map(|end_cm| end_cm.as_vec2()).collect();
         let polyline = Polyline::new(vertices, Some((0..faces.len() as u32).map(|at| [2 * at, 2 * at + 1]).collect()));
 
-        let grid = Grid::new(map.bounds_cm(), BUCKET_CM);
+        let is_dense = faces.len() > FACES_PER_BUCKET_MAX * Grid::new(map.bounds_cm(), BUCKET_CM).len();
+        let grid = Grid::new(map.bounds_cm(), if is_dense { BUCKET_CM / 2 } else { BUCKET_CM });
         let mut entries = Vec::new();
         for (index, &[from_cm, to_cm]) in (0u32..).zip(&faces) {
             // Piece by piece, or a long slanted face would be listed all over its bounding box.
@@ -51,7 +55,8 @@ impl Walls {
         let mut list_starts = vec![0; grid.len() + 1];
         entries.iter().for_each(|&(bucket, _)| list_starts[bucket as usize + 1] += 1);
         (1..list_starts.len()).for_each(|bucket| list_starts[bucket] += list_starts[bucket - 1]);
-        Self { polyline, faces, grid, list_starts, listed: entries.into_iter().map(|(_, index)| index).collect() }
+        let listed = entries.into_iter().map(|(_, index)| faces[index as usize]).collect();
+        Self { polyline, faces, grid, list_starts, listed }
     }
 
     /// Whether the straight line between two places meets no wall.
@@ -79,17 +84,17 @@ impl Walls {
         mut test: impl FnMut(Obstacle) -> bool,
     ) -> bool {
         self.grid.any_along(from_cm, to_cm, (reach_cm - LISTED_REACH_CM).max(0), |bucket| {
-            self.listed_in(bucket).iter().any(|&index| test(Obstacle::wall(self.faces[index as usize])))
+            self.listed_in(bucket).iter().any(|&face| test(Obstacle::wall(face)))
         })
     }
 
     #[inline]
-    fn listed_at(&self, at_cm: IVec2) -> &[u32] {
+    fn listed_at(&self, at_cm: IVec2) -> &[[IVec2; 2]] {
         self.listed_in(self.grid.bucket(at_cm))
     }
 
     #[inline]
-    fn listed_in(&self, bucket: usize) -> &[u32] {
+    fn listed_in(&self, bucket: usize) -> &[[IVec2; 2]] {
         &self.listed[self.list_starts[bucket] as usize..self.list_starts[bucket + 1] as usize]
     }
 }
@@ -97,8 +102,8 @@ impl Walls {
 impl Solids for Walls {
     #[inline]
     fn near(&self, at_cm: IVec2, reach_cm: i32, mut each: impl FnMut(Obstacle)) {
-        let mut consider = |index: u32| {
-            let wall = Obstacle::wall(self.faces[index as usize]);
+        let mut consider = |face| {
+            let wall = Obstacle::wall(face);
             if wall.may_be_within(at_cm, reach_cm) {
                 each(wall);
             }
@@ -107,7 +112,7 @@ impl Solids for Walls {
             self.listed_at(at_cm).iter().copied().for_each(&mut consider);
         } else {
             let around = Aabb::from_half_extents(at_cm.as_vec2(), Vec2::splat(reach_cm as f32));
-            self.polyline.bvh().intersect_aabb(&around).for_each(consider);
+            self.polyline.bvh().intersect_aabb(&around).for_each(|index| consider(self.faces[index as usize]));
         }
     }
 }
