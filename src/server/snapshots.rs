@@ -57,23 +57,38 @@ impl Dispatch {
         }
         let count = wanted_count.min(rayon::current_num_threads());
         self.bands.resize_with(count, Band::default);
-        let mut placed: Vec<_> = plays.iter_mut().map(|(slot, play)| (play.viewer.row(), slot, play)).collect();
-        placed.sort_by_key(|&(row, ..)| row);
-        let band_length = placed.len().div_ceil(count);
+        // The first band writes straight to the outbox, which spares copying it.
+        std::mem::swap(outbox, &mut self.bands[0].outbox);
         let shares: Vec<_> =
-            placed.chunks_mut(band_length).zip(replicator.senders(count)).zip(&mut self.bands).collect();
-        shares.into_par_iter().for_each(|((placed, sender), Band { outbox, tasks, time })| {
-            // Memory is in the order of slots.
-            placed.sort_by_key(|&(_, slot, _)| slot);
-            let plays = placed.iter_mut().map(|(_, slot, play)| (*slot, &mut **play));
-            *time = round.send(sender, plays, outbox, |slot, task| tasks.push((slot, task)));
+            share_out(plays, count).into_iter().zip(replicator.senders(count)).zip(&mut self.bands).collect();
+        shares.into_par_iter().for_each(|((plays, sender), Band { outbox, tasks, time })| {
+            *time = round.send(sender, plays.into_iter(), outbox, |slot, task| tasks.push((slot, task)));
         });
-        self.bands.iter_mut().for_each(|band| outbox.append(&mut band.outbox));
+        std::mem::swap(outbox, &mut self.bands[0].outbox);
+        self.bands[1..].iter_mut().for_each(|band| outbox.append(&mut band.outbox));
         self.time = self.bands.iter_mut().map(|band| std::mem::take(&mut band.time)).sum();
         let mut found: Vec<_> = self.bands.iter_mut().flat_map(|band| band.tasks.drain(..)).collect();
         found.sort_by_key(|&(slot, _)| slot);
         tasks.extend(found.into_iter().map(|(_, task)| task));
     }
+}
+
+/// Equal shares, from the top of the map down. Each is in the order of slots, as memory is.
+fn share_out(plays: &mut Slab<Play>, count: usize) -> Vec<Vec<(usize, &mut Play)>> {
+    let (share_length, mut ranks) = (plays.len().div_ceil(count), Vec::new());
+    let placed: Vec<_> = plays.iter_mut().map(|(slot, play)| (play.viewer.row() as usize, slot, play)).collect();
+    for &(row, ..) in &placed {
+        ranks.resize(ranks.len().max(row + 1), 0);
+        ranks[row] += 1;
+    }
+    // From how many each row has to how many come before it.
+    ranks.iter_mut().fold(0, |before, rank| before + std::mem::replace(rank, before));
+    let mut shares: Vec<_> = (0..count).map(|_| Vec::with_capacity(share_length)).collect();
+    for (row, slot, play) in placed {
+        shares[ranks[row] / share_length].push((slot, play));
+        ranks[row] += 1;
+    }
+    shares
 }
 
 impl Round<'_> {
