@@ -7,13 +7,13 @@ use std::{
     sync::{
         Arc, Mutex, PoisonError,
         atomic::{AtomicU64, Ordering::Relaxed},
+        mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel},
     },
     thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, anyhow};
-use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded};
 
 use super::{Folder, Header, Page, file::FRAME_BYTES_MAX};
 
@@ -43,7 +43,7 @@ impl JournalHealth {
 
 pub(crate) struct JournalThread {
     pub health: Arc<JournalHealth>,
-    pages: Sender<Page>,
+    pages: SyncSender<Page>,
     thread: JoinHandle<Folder>,
 }
 
@@ -68,7 +68,7 @@ impl JournalThread {
         on_synced: impl Fn(u64) + Send + 'static,
     ) -> Result<Self> {
         let (header, health, (pages, arriving)) =
-            (header.to_bytes(), Arc::<JournalHealth>::default(), bounded(PAGES_WAITING_MAX));
+            (header.to_bytes(), Arc::<JournalHealth>::default(), sync_channel(PAGES_WAITING_MAX));
         let begin = |path: &Path| {
             begin_recording(path, &header).with_context(|| format!("{}: cannot be written", path.display()))
         };
@@ -126,13 +126,13 @@ impl<F: Fn(u64)> Writer<F> {
     fn run(mut self, pages: &Receiver<Page>) -> Folder {
         let (mut sync_at, mut synced_at) = (None, Instant::now());
         loop {
-            let page = sync_at.map_or_else(|| pages.recv().map_err(Into::into), |at| pages.recv_deadline(at));
+            let wait_until = |at: Instant| pages.recv_timeout(at.saturating_duration_since(Instant::now()));
+            let page = sync_at.map_or_else(|| pages.recv().map_err(Into::into), wait_until);
             if let Ok(page) = &page {
                 self.write(page);
                 sync_at = sync_at.or(page.is_worth_syncing.then_some(synced_at + SYNC_INTERVAL));
-            }
-            // Pages that are waiting share the sync, so a slow disk falls no further behind.
-            if page.is_err() || pages.is_empty() && sync_at.is_some_and(|at| at <= Instant::now()) {
+            } else {
+                // Pages that are waiting come before the time-out and share the sync, so a slow disk falls no further behind.
                 (sync_at, synced_at) = (None, Instant::now());
                 self.attempt(|writer| writer.sync());
                 self.last_mark.inspect(|&mark| (self.on_synced)(mark));

@@ -7,7 +7,7 @@ use std::{
     collections::VecDeque,
     future::poll_fn,
     io,
-    sync::Arc,
+    sync::{Arc, mpsc},
     task::Poll,
     thread::JoinHandle,
     time::{Duration, Instant, SystemTime},
@@ -61,7 +61,8 @@ pub struct Batch {
 
 /// The tick thread's end of the channels.
 pub struct NetworkThread {
-    due: Receiver<Batch>,
+    /// The standard library's, since crossbeam's spins before it sleeps, which is a tenth of an empty server's CPU.
+    due: mpsc::Receiver<Batch>,
     done: Sender<(Batch, Duration)>,
     wake: Arc<Notify>,
     thread: JoinHandle<io::Result<()>>,
@@ -79,7 +80,7 @@ impl NetworkThread {
     ) -> io::Result<(Self, Door)> {
         let couriers = Couriers::spawn(&sockets.0[0], send_threads)?;
         let (web, door) = WebSockets::new(gateway.traffic().clone());
-        let ((to_tick, due), (done, from_tick)) = (bounded(BATCHES), bounded(BATCHES));
+        let ((to_tick, due), (done, from_tick)) = (mpsc::sync_channel(BATCHES), bounded(BATCHES));
         let wake = Arc::new(Notify::new());
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let woken = wake.clone();
@@ -121,7 +122,7 @@ struct Pump {
 }
 
 impl Pump {
-    async fn run(mut self, to_tick: &Sender<Batch>, from_tick: &Receiver<(Batch, Duration)>, wake: &Notify) {
+    async fn run(mut self, to_tick: &mpsc::SyncSender<Batch>, from_tick: &Receiver<(Batch, Duration)>, wake: &Notify) {
         let mut idle: Vec<Batch> = (0..BATCHES).map(|_| Batch::default()).collect();
         let mut sending = VecDeque::new();
         let mut sent_count = 0;
