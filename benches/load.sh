@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Serves real bots over loopback, and prints what they saw, the server's status and its CPU. Linux only.
+# Serves real bots over loopback, and prints as JSON what they saw and what it cost the server. Linux only.
 #
 #     benches/load.sh COUNT SECONDS [SERVE OPTIONS] [-- BOTS OPTIONS]
 set -euo pipefail
@@ -11,15 +11,21 @@ bots_options=("${@:2}")
 
 # shellcheck source=benches/serve.sh
 source "$(dirname "$0")/serve.sh"
-cpu_clock_ticks() { awk '{ print $14 + $15 }' "/proc/$server/stat"; }
 
 serve "${serve_options[@]}"
-start_bots "$count" --seconds "$seconds" "${bots_options[@]}"
-first_tick=$(status | field tick) first_cpu=$(cpu_clock_ticks)
+empty_kb=$(memory_kb) began=$EPOCHREALTIME
+start_bots "$count" --seconds "$seconds" "${bots_options[@]}" >"$scratch/bots.json"
+joined=$EPOCHREALTIME first=$(status) first_ns=$(cpu_ns)
 sleep $((seconds - 1))
-last_status=$(status) last_cpu=$(cpu_clock_ticks)
-wait "$bots"
+last=$(status) last_ns=$(cpu_ns) full_kb=$(memory_kb)
+# It fails if any were dropped, which its report also says.
+wait "$bots" || true
 
-echo "$last_status"
-client_ticks=$((count * ($(field tick <<<"$last_status") - first_tick)))
-awk "BEGIN { printf \"server CPU: %.2f us a client a tick\n\", ($last_cpu - $first_cpu) * 1e6 / $(getconf CLK_TCK) / $client_ticks }"
+growth() { echo $(($(field "$1" <<<"$last") - $(field "$1" <<<"$first"))); }
+client_ticks=$((count * $(growth tick)))
+echo "{ $(figure login_s "$joined - $began"), $(figure login_overruns "$(field overruns <<<"$first")"),
+  $(figure overruns "$(growth overruns)"), $(figure kb_per_client "($full_kb - $empty_kb) / $count"),
+  $(figure cpu_us_per_client_tick "($last_ns - $first_ns) / 1e3 / $client_ticks"),
+  $(figure datagrams_per_client_tick "$(growth sent) / $client_ticks"),
+  \"bots\": $(<"$scratch/bots.json"),
+  \"status\": $last }"

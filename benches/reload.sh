@@ -7,11 +7,10 @@ count=${1:-1000} saves=${2:-200}
 # shellcheck source=benches/serve.sh
 source "$(dirname "$0")/serve.sh"
 
-game=$(mktemp -d)
+game=$scratch/game
 "$tickwright" new "$game" >/dev/null
 skills=$game/skills.csv original=$(<"$game/skills.csv")
 RUST_LOG=off serve "$game"
-trap 'kill "$server"; rm -r "$game"' EXIT
 start_bots "$count" --behaviour fight --seconds $((saves / 4 + 5))
 overruns_before=$(status | field overruns)
 

@@ -1,0 +1,96 @@
+//! Measures a release build, and rewrites the tables of docs/performance.md and its plot. It wants an idle Linux machine.
+
+mod files;
+mod maps;
+mod page;
+mod plot;
+mod sockets;
+mod ticks;
+
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Parser, ValueEnum};
+use serde::de::DeserializeOwned;
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+
+#[derive(Parser)]
+struct Options {
+    /// Prints the least that the work costs: `field N` in ms a tick, and `udp N` in us a client
+    #[arg(long, value_name = "PROGRAM")]
+    floor: PathBuf,
+    /// Runs `replicon|lightyear field|crowd N [--quantised]`, and prints what `bench --json` would
+    #[arg(long, value_name = "PROGRAM")]
+    peers: Option<PathBuf>,
+    /// A real map, as TMX with tiles of 1 m
+    #[arg(long, value_name = "FILE")]
+    map: PathBuf,
+    /// The build to measure [default: a new release build]
+    #[arg(long, value_name = "PROGRAM")]
+    tickwright: Option<PathBuf>,
+    /// Leave the other parts as they are
+    #[arg(long, value_name = "PART")]
+    only: Vec<Part>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    Ticks,
+    Scenarios,
+    Sockets,
+    Files,
+}
+
+/// What is measured, and what against.
+struct Rig {
+    options: Options,
+    tickwright: PathBuf,
+    scratch: tempfile::TempDir,
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    let tickwright = options.tickwright.clone().map_or_else(build, Ok)?.canonicalize().context("--tickwright")?;
+    let rig = Rig { options, tickwright, scratch: tempfile::tempdir()? };
+    for part in
+        Part::value_variants().iter().filter(|part| rig.options.only.is_empty() || rig.options.only.contains(part))
+    {
+        match part {
+            Part::Ticks => ticks::against_floor_and_peers(&rig),
+            Part::Scenarios => ticks::scenarios(&rig),
+            Part::Sockets => sockets::measure(&rig),
+            Part::Files => files::measure(&rig),
+        }?;
+    }
+    Ok(())
+}
+
+fn build() -> Result<PathBuf> {
+    let built = Command::new(env!("CARGO")).args(["build", "--release"]).current_dir(ROOT).status()?;
+    ensure!(built.success(), "the build failed");
+    Ok(Path::new(ROOT).join("target/release/tickwright"))
+}
+
+impl Rig {
+    fn floor(&self, work: &str, count: usize) -> Result<f64> {
+        json_of(Command::new(&self.options.floor).args([work, &count.to_string()]))
+    }
+
+    /// One of the scripts beside this program.
+    fn script(&self, name: &str) -> Command {
+        let mut command = Command::new(Path::new(ROOT).join("benches").join(name));
+        command.env("TICKWRIGHT", &self.tickwright).env("RUST_LOG", "error");
+        command
+    }
+}
+
+fn json_of<T: DeserializeOwned>(command: &mut Command) -> Result<T> {
+    eprintln!("{} {:?}", command.get_program().display(), command.get_args().collect::<Vec<_>>());
+    let output = command.output().with_context(|| format!("{command:?} cannot be run"))?;
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    serde_json::from_slice(&output.stdout).with_context(|| format!("{command:?} gave no result: {complaint}"))
+}
