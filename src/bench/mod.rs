@@ -63,10 +63,23 @@ pub(crate) struct Plan {
     seed: u64,
 }
 
+impl Plan {
+    /// What changes the work, besides the scenario and the players. Runs that differ in it cannot be compared.
+    pub fn variation(&self) -> String {
+        let map = self.map.as_ref().map(|map| format!("a map of {} wall faces", map.wall_segments().len()));
+        let buffs = (self.buffs > 0).then(|| format!("--buffs {}", self.buffs));
+        let sleepers = self.sleepers.map(|count| format!("--sleepers {count}"));
+        let all: Vec<_> =
+            [map, buffs, sleepers, self.saving.then(|| "--saving".into())].into_iter().flatten().collect();
+        if all.is_empty() { "no options".into() } else { all.join(", ") }
+    }
+}
+
 #[derive(Serialize)]
 pub(crate) struct Report {
     pub scenario: Scenario,
     pub players: usize,
+    pub variation: String,
     /// On all threads.
     pub cpu_ms_per_tick: f64,
     pub cpu_ms_p99: f64,
@@ -155,6 +168,7 @@ impl Bench {
         Ok(Report {
             scenario: *scenario,
             players: *players,
+            variation: self.plan.variation(),
             cpu_ms_per_tick: cpu_ms.p50,
             cpu_ms_p99: cpu_ms.p99,
             tick_ms,

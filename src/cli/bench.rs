@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use tickwright_data::Map;
 
@@ -38,6 +38,7 @@ pub(super) struct Arguments {
 struct Baseline {
     scenario: Option<Scenario>,
     players: Option<usize>,
+    variation: Option<String>,
     cpu_ms_per_tick: f64,
     systems: BTreeMap<String, f64>,
 }
@@ -47,8 +48,8 @@ pub(super) fn run(app: App, arguments: Arguments, output: Output) -> Result<()> 
     if cfg!(debug_assertions) {
         tracing::warn!("this is a debug build; time a release build instead");
     }
-    let baseline = compare.map(|file| Baseline::read(&file, plan.scenario, plan.players)).transpose()?;
     plan.map = map_file.map(|file| Map::load(&file)).transpose()?;
+    let baseline = compare.map(|file| Baseline::read(&file, &plan)).transpose()?;
     let progress = output.progress("ticks", MEASURED_TICKS);
     progress.tick();
     let report = Bench::new(app, plan)?.run(|| progress.inc(1))?;
@@ -70,13 +71,16 @@ pub(super) fn run(app: App, arguments: Arguments, output: Output) -> Result<()> 
 }
 
 impl Baseline {
-    fn read(file: &Path, scenario: Scenario, players: usize) -> Result<Self> {
+    fn read(file: &Path, plan @ &Plan { scenario, players, .. }: &Plan) -> Result<Self> {
         let text = std::fs::read(file).with_context(|| format!("{}: cannot be read", file.display()))?;
         let baseline: Self = serde_json::from_slice(&text)
             .with_context(|| format!("{}: is not what `bench --json` prints, in UTF-8", file.display()))?;
         let is_alike =
             baseline.scenario.is_none_or(|it| it == scenario) && baseline.players.is_none_or(|it| it == players);
         ensure!(is_alike, "{}: is not of {scenario:?} with {players} players, as this run is", file.display());
+        if let Some(earlier) = baseline.variation.as_ref().filter(|&earlier| *earlier != plan.variation()) {
+            bail!("{}: was run with {earlier}, and this run has {}", file.display(), plan.variation());
+        }
         Ok(baseline)
     }
 

@@ -61,7 +61,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "KB", value_parser = clap::value_parser!(u32).range(8..=1 << 20))]
     #[arg(default_value_t = (HostOptions::default().socket_buffer_bytes >> 10) as u32)]
     socket_buffer_kb: u32,
-    /// Threads that send datagrams for the network thread. The default is a third of the cores, up to 3
+    /// Threads that send datagrams for the network thread. With 0, it sends them itself. The default suits this machine
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..=64))]
     #[arg(default_value_t = HostOptions::default().send_threads)]
     send_threads: u8,

@@ -94,6 +94,9 @@ fn bench_compares_with_an_earlier_run_and_fails_past_the_threshold() {
         assert!(exit_code == code && stderr.contains(complaint), "{stderr}");
         assert_eq!(stdout.contains("change"), players == 50);
     }
+    let (code, _, stderr) =
+        run(&mut tickwright(&format!("bench field --players 50 --buffs 9 --compare {}", file.display())));
+    assert!(code == 1 && stderr.contains("was run with no options, and this run has --buffs 9"), "{stderr}");
 }
 
 #[test]
