@@ -15,10 +15,7 @@ CHROMIUM=$(command -v "${CHROMIUM:-chromium}")
 export CHROMIUM LD_LIBRARY_PATH=$PWD/target/release
 
 # Two cells of the interest grid each way, so that nobody walks out of view.
-{
-    printf 'type octile\nheight 62\nwidth 62\nmap\n'
-    for _ in {1..62}; do printf '%062d\n' 0 | tr 0 .; done
-} >target/frame.map
+open_map 62 >target/frame.map
 serve --map target/frame.map
 start_bots 100 --seconds 3600 >/dev/null
 {

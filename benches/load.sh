@@ -2,16 +2,22 @@
 # Serves real bots over loopback, and prints as JSON what they saw and what it cost the server. Linux only.
 #
 #     benches/load.sh COUNT SECONDS [SERVE OPTIONS] [-- BOTS OPTIONS]
+#
+# SECONDS is a whole number from 2. Unless --map says otherwise, the ground is open, and as roomy as `bench field`.
 set -euo pipefail
-count=${1:?how many bots} seconds=${2:?for how many seconds}
+# shellcheck source=benches/serve.sh
+source "$(dirname "$0")/serve.sh"
+[[ "${1:-} ${2:-}" =~ ^[1-9][0-9]*\ [1-9][0-9]*$ && $2 != 1 ]] || usage
+count=$1 seconds=$2
 shift 2
 serve_options=()
 while (($#)) && [[ $1 != -- ]]; do serve_options+=("$1") && shift; done
 bots_options=("${@:2}")
 
-# shellcheck source=benches/serve.sh
-source "$(dirname "$0")/serve.sh"
-
+if [[ " ${serve_options[*]}" != *" --map"* ]]; then
+    open_map "$(awk "BEGIN { print int(sqrt(92 * $count)) }")" >"$scratch/field.map"
+    serve_options+=(--map "$scratch/field.map")
+fi
 serve "${serve_options[@]}"
 empty_kb=$(memory_kb) began=$EPOCHREALTIME
 start_bots "$count" --seconds "$seconds" "${bots_options[@]}" >"$scratch/bots.json"
@@ -19,7 +25,7 @@ joined=$EPOCHREALTIME first=$(status) first_ns=$(cpu_ns)
 sleep $((seconds - 1))
 last=$(status) last_ns=$(cpu_ns) full_kb=$(memory_kb)
 # It fails if any were dropped, which its report also says.
-wait "$bots" || true
+wait "$bots" || [[ -s $scratch/bots.json ]]
 
 growth() { echo $(($(field "$1" <<<"$last") - $(field "$1" <<<"$first"))); }
 client_ticks=$((count * $(growth tick)))

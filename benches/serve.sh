@@ -1,6 +1,13 @@
 # shellcheck shell=bash
 # What the benchmarks share: a release build, a server on free ports, and bots on it.
 
+# Prints the comment at the top of the script, and fails.
+usage() {
+    sed -n '2,/^[^#]/s/^# \?//p' "$0" >&2
+    exit 2
+}
+[[ ${1:-} != -* ]] || usage
+
 root=$(dirname "$0")/..
 [[ -v TICKWRIGHT ]] || cargo build --quiet --release --manifest-path "$root/Cargo.toml"
 tickwright=${TICKWRIGHT:-$root/target/release/tickwright} scratch=$(mktemp -d)
@@ -12,6 +19,12 @@ status() { curl -sS --noproxy '*' "http://$console/api/status"; }
 figure() { awk "BEGIN { printf \"\\\"$1\\\": %g\", $2 }"; }
 cpu_ns() { awk '{ ns += $1 } END { printf "%.0f", ns }' "/proc/$server"/task/*/schedstat; }
 memory_kb() { awk '/^VmRSS/ { print $2 }' "/proc/$server/status"; }
+
+# Prints a square map with no walls, of so many metres.
+open_map() {
+    printf 'type octile\nheight %d\nwidth %d\nmap\n' "$1" "$1"
+    for _ in $(seq "$1"); do printf "%0$1d\n" 0; done | tr 0 .
+}
 
 # Starts a server with these options, and sets `server` to its process.
 serve() {

@@ -3,9 +3,10 @@
 #
 #     benches/start.sh MAP.tmx
 set -euo pipefail
-map=$(realpath "${1:?which map}") idle_s=10
 # shellcheck source=benches/serve.sh
 source "$(dirname "$0")/serve.sh"
+[[ -f ${1:-} ]] || usage
+map=$(realpath "$1") idle_s=10
 
 game=$scratch/game
 "$tickwright" new "$game" >/dev/null

@@ -22,7 +22,7 @@ const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 struct Options {
     /// Prints the least that the work costs: `field N` in ms a tick, and `udp N` in us a client
     #[arg(long, value_name = "PROGRAM")]
-    floor: PathBuf,
+    floor: Option<PathBuf>,
     /// Runs `replicon|lightyear field|crowd N [--quantised]`, and prints what `bench --json` would
     #[arg(long, value_name = "PROGRAM")]
     peers: Option<PathBuf>,
@@ -42,6 +42,7 @@ enum Part {
     Ticks,
     Scenarios,
     Sockets,
+    Counts,
     Files,
 }
 
@@ -62,7 +63,8 @@ fn main() -> Result<()> {
         match part {
             Part::Ticks => ticks::against_floor_and_peers(&rig),
             Part::Scenarios => ticks::scenarios(&rig),
-            Part::Sockets => sockets::measure(&rig),
+            Part::Sockets => sockets::against_targets(&rig),
+            Part::Counts => sockets::largest_counts(&rig),
             Part::Files => files::measure(&rig),
         }?;
     }
@@ -77,7 +79,10 @@ fn build() -> Result<PathBuf> {
 
 impl Rig {
     fn floor(&self, work: &str, count: usize) -> Result<f64> {
-        json_of(Command::new(&self.options.floor).args([work, &count.to_string()]))
+        json_of(
+            Command::new(self.options.floor.as_ref().context("this part needs --floor")?)
+                .args([work, &count.to_string()]),
+        )
     }
 
     /// One of the scripts beside this program.

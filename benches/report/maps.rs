@@ -21,10 +21,6 @@ impl Tiles {
         Self((0..side_m).map(|y| (0..side_m).map(|x| is_solid(x, y)).collect()).collect())
     }
 
-    pub fn open_for(players: usize) -> Self {
-        Self::square((players * GROUND_M2_PER_PLAYER).isqrt(), |_, _| false)
-    }
-
     pub fn of(map: &Path, rig: &Rig) -> Result<Self> {
         let rows: Vec<String> = json_of(Command::new(&rig.tickwright).args(["check", "--grid", "--json"]).arg(map))?;
         Ok(Self(rows.iter().map(|row| row.bytes().map(|tile| tile == b'#').collect()).collect()))

@@ -5,7 +5,6 @@ use serde::Deserialize;
 
 use crate::{
     Rig, json_of,
-    maps::Tiles,
     page::{Table, grouped, judged},
 };
 
@@ -44,18 +43,11 @@ struct Tail {
 
 impl Rig {
     fn load(&self, count: usize, options: &str) -> Result<Load> {
-        let map = Tiles::open_for(count).save("field", self)?;
-        json_of(
-            self.script("load.sh")
-                .args([&count.to_string(), SECONDS, "--map"])
-                .arg(map)
-                .args(options.split_whitespace()),
-        )
+        json_of(self.script("load.sh").args([&count.to_string(), SECONDS]).args(options.split_whitespace()))
     }
 }
 
-pub fn measure(rig: &Rig) -> Result<()> {
-    against_targets(rig, 3000)?;
+pub fn largest_counts(rig: &Rig) -> Result<()> {
     let heads = "bots | options | not playing | snapshots a second, at worst | packets a second from a bot | overruns | server CPU a client a tick";
     let mut table = Table::new("counts", heads);
     let mut holds = |count: usize, options: &str| -> Result<bool> {
@@ -77,16 +69,22 @@ pub fn measure(rig: &Rig) -> Result<()> {
     table.publish()
 }
 
-fn against_targets(rig: &Rig, count: usize) -> Result<()> {
+pub fn against_targets(rig: &Rig) -> Result<()> {
+    let count = 3000;
     let (load, floor_us, lagged) = (rig.load(count, "")?, rig.floor("udp", count)?, rig.load(count, "-- --rtt 80")?);
     let Load { cpu_us_per_client_tick: us, login_s, login_overruns, kb_per_client: kb, .. } = load;
-    let bytes = load.bots.bytes_per_tick + HEADER_BYTES * load.datagrams_per_client_tick;
+    // A change is repeated until it is confirmed, so loopback alone would flatter.
+    let bytes = lagged.bots.bytes_per_tick + HEADER_BYTES * lagged.datagrams_per_client_tick;
     let (mbit_per_s, feedback_ms) = (bytes * 8.0 * TICK_HZ * count as f64 / 1e6, lagged.bots.feedback_ms.p99);
     let cpu = format!("{us:.1} us, {:.1} times the floor's {floor_us:.1}", us / floor_us);
     let mut table = Table::new("sockets", &format!("{} walking bots | target | measured", grouped(count)));
     for (what, figure, is_met) in [
         ("server CPU a client a tick | 2.5 times the floor", cpu, us <= 2.5 * floor_us),
-        ("sent, with IP and UDP headers | 200 Mbit/s", format!("{mbit_per_s:.0} Mbit/s"), mbit_per_s < 200.0),
+        (
+            "sent at `--rtt 80`, with IP and UDP headers | 200 Mbit/s",
+            format!("{mbit_per_s:.0} Mbit/s"),
+            mbit_per_s < 200.0,
+        ),
         ("feedback at `--rtt 80`, p99 | 150 ms", format!("{feedback_ms:.0} ms"), feedback_ms < 150.0),
         ("from the first login until all play | 3 s", format!("{login_s:.1} s"), login_s <= 3.0),
         ("overruns meanwhile | none", login_overruns.to_string(), login_overruns == 0),
