@@ -52,7 +52,9 @@ pub(crate) struct Swarm {
     content: Option<Content>,
     missing: Option<ContentHash>,
     members: Vec<Member>,
-    wake_ups: BinaryHeap<Reverse<(Duration, usize)>>,
+    /// Full clients jump the queue. Their timing is measured, and must not include a wait behind thousands of others.
+    full_wake_ups: WakeUps,
+    blind_wake_ups: WakeUps,
     random: Pcg64Mcg,
     started: Instant,
     measured_from: Duration,
@@ -64,6 +66,9 @@ pub(crate) struct Swarm {
     never_joined: usize,
     failures: BTreeMap<String, usize>,
 }
+
+/// When each member is due, the earliest first.
+type WakeUps = BinaryHeap<Reverse<(Duration, usize)>>;
 
 struct Member {
     bot: Bot,
@@ -105,7 +110,8 @@ impl Swarm {
             content: None,
             missing: None,
             members: Vec::new(),
-            wake_ups: BinaryHeap::new(),
+            full_wake_ups: WakeUps::new(),
+            blind_wake_ups: WakeUps::new(),
             random: Pcg64Mcg::seed_from_u64(count as u64),
             started: Instant::now(),
             measured_from: Duration::ZERO,
@@ -138,10 +144,12 @@ impl Swarm {
                 self.members[index].bot.resume(token, server, turn_began);
             }
         }
-        while let Some(&Reverse((due, index))) = self.wake_ups.peek()
-            && due <= turn_began
-        {
-            self.wake_ups.pop();
+        while let Some(index) = pop_due(&mut self.blind_wake_ups, turn_began) {
+            self.wake(index)?;
+            // No more than one, or a crowd's full clients could starve the rest.
+            pop_due(&mut self.full_wake_ups, self.started.elapsed()).map(|index| self.wake(index)).transpose()?;
+        }
+        while let Some(index) = pop_due(&mut self.full_wake_ups, turn_began) {
             self.wake(index)?;
         }
         thread::sleep(SLEEP_MIN.saturating_sub(self.started.elapsed() - turn_began));
@@ -169,7 +177,8 @@ impl Swarm {
             let server = self.lobby.destination(self.transport, token.server_address());
             let bot = Bot::new(brain, token, server, self.conditions, number as u64, now)
                 .with_context(|| format!("cannot open a socket for bot {number}; each needs a file and a port"))?;
-            self.wake_ups.push(Reverse((now, self.members.len())));
+            let wake_ups = if is_full { &mut self.full_wake_ups } else { &mut self.blind_wake_ups };
+            wake_ups.push(Reverse((now, self.members.len())));
             self.members.push(Member {
                 bot,
                 has_joined: false,
@@ -202,7 +211,9 @@ impl Swarm {
         }
         match bot.wake(self.started.elapsed(), &mut self.random, self.samples.as_mut()) {
             Ok(next) => {
-                self.wake_ups.push(Reverse((next, index)));
+                let wake_ups =
+                    if bot.client.full().is_some() { &mut self.full_wake_ups } else { &mut self.blind_wake_ups };
+                wake_ups.push(Reverse((next, index)));
                 if !*has_joined && bot.client.session().is_playing() {
                     (*has_joined, self.joining, self.connected) = (true, self.joining - 1, self.connected + 1);
                 }
@@ -219,6 +230,11 @@ impl Swarm {
         }
         Ok(())
     }
+}
+
+fn pop_due(wake_ups: &mut WakeUps, now: Duration) -> Option<usize> {
+    wake_ups.peek().filter(|Reverse((due, _))| *due <= now)?;
+    wake_ups.pop().map(|Reverse((_, index))| index)
 }
 
 impl Drop for Swarm {
