@@ -16,3 +16,14 @@ pub(crate) fn absorb(error_m: Vec2, moved_m: Vec2) -> Vec2 {
 pub(crate) fn share_left(elapsed_ticks: f64, tick_hz: f64) -> f32 {
     (-elapsed_ticks / (BLEND_S * tick_hz)).exp() as f32
 }
+
+/// Unlike `Vec2::lerp`, this leaves a unit that stands exactly where it is.
+pub(crate) fn between(from_m: Vec2, to_m: Vec2, share: f32) -> Vec2 {
+    from_m + (to_m - from_m) * share
+}
+
+#[test]
+fn between_a_place_and_itself_is_that_place_to_the_bit() {
+    let at_m = Vec2::new(6.08, 7.86);
+    assert!((0..=1000u16).all(|share| between(at_m, at_m, f32::from(share) / 1000.0) == at_m));
+}

@@ -130,7 +130,7 @@ impl Interpolator {
 impl Trail {
     fn place(&mut self, time: f64, tick_hz: f64, ahead: Ahead) {
         let Some((at_m, facing_radians)) = self.pose(time, tick_hz) else { return };
-        self.place_m = Some(ahead.map_or(at_m, |(ahead_m, weight)| at_m.lerp(ahead_m, weight)));
+        self.place_m = Some(ahead.map_or(at_m, |(ahead_m, weight)| blend::between(at_m, ahead_m, weight)));
         self.facing_radians = facing_radians;
     }
 
@@ -140,7 +140,10 @@ impl Trail {
         Some(match self.samples.get(1) {
             Some(to) => {
                 let share = (past_ticks / (to.tick - from.tick) as f64).min(1.0) as f32;
-                (from.at_m.lerp(to.at_m, share), from.facing.radians() + share * from.facing.radians_to(to.facing))
+                (
+                    blend::between(from.at_m, to.at_m, share),
+                    from.facing.radians() + share * from.facing.radians_to(to.facing),
+                )
             }
             None => {
                 let ahead_ticks = past_ticks.min(EXTRAPOLATION_S_MAX * tick_hz) as f32;
