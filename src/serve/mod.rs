@@ -41,7 +41,7 @@ use {
 /// Port 0 picks a free TCP port, whose UDP twin may be taken.
 const FREE_PORT_TRIES: usize = 16;
 const CORES_PER_SEND_THREAD: usize = 3;
-/// These send as fast as the network thread can read and seal.
+/// One thread still reads and seals everything, so more are unlikely to help.
 const SEND_THREADS_USEFUL: usize = 3;
 
 /// Where a [`Host`] listens, and whom it lets in. The defaults admit this machine only.

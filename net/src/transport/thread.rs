@@ -61,7 +61,7 @@ pub struct Batch {
 
 /// The tick thread's end of the channels.
 pub struct NetworkThread {
-    /// The standard library's, since crossbeam's spins before it sleeps, which is a tenth of an empty server's CPU.
+    /// The standard library's, since crossbeam's spins before it sleeps, which an empty server would pay for.
     due: mpsc::Receiver<Batch>,
     done: Sender<(Batch, Duration)>,
     wake: Arc<Notify>,
