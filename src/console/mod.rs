@@ -18,22 +18,25 @@ macro_rules! files {
     };
 }
 
+mod playtest;
+
 pub(crate) fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    let index = ("/", "text/html", include_str!("page/index.html"));
+    let index = include_str!("page/index.html").replace("<!-- play/view.html -->", include_str!("page/play/view.html"));
     let files = files! {
         "image/svg+xml": "icon.svg";
         "text/css": "console.css", "views.css";
         "text/javascript":
             "api.js", "camera.js", "dom.js", "format.js", "ground.js", "header.js", "main.js", "network.js",
             "poller.js", "surface.js", "table.js", "tables.js", "toast.js",
-            "play/controls.js", "play/hud.js", "play/session.js", "play/stage.js", "play/view.js",
             "profiler/chart.js", "profiler/palette.js", "profiler/view.js",
             "world/crowd.js", "world/inspector.js", "world/map.js", "world/view.js";
     };
     files
         .into_iter()
-        .chain([index])
-        .fold(Router::new(), |router, (path, media_type, text)| router.route(path, get((headers(media_type), text))))
+        .chain(playtest::FILES)
+        .fold(Router::new().route("/", get((headers("text/html"), index))), |router, (path, media_type, text)| {
+            router.route(path, get((headers(media_type), text)))
+        })
 }
 
 fn headers(media_type: &str) -> [(HeaderName, String); 5] {

@@ -17,6 +17,7 @@ mod residents;
 mod session;
 mod snapshots;
 mod stored;
+mod terrains;
 mod tick;
 mod travel;
 mod upkeep;
@@ -33,11 +34,11 @@ use tickwright_sim::{Command, CommandError, Input, Space, Tick, UnitId};
 pub use groups::GroupChange;
 pub(crate) use {
     ledger::Change,
-    loader::Terrains,
     pace::PACE_MIN,
     redo::Redo,
     requests::check_chat,
     residents::DEFAULT_LINGER,
+    terrains::Terrains,
     zone::{Address, Zone, ZoneId},
 };
 
