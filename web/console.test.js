@@ -1,131 +1,9 @@
-// Uses the console of a real server in a real browser. `web/check` runs it.
+// Uses the console of a real server in a real browser: what all of its views share. `web/check` runs it.
 import assert from "node:assert/strict";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { after, before, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { buildPrograms, launchBrowser, serve } from "./rig.js";
+import { MARKUP, consoleTest, effects, eventually, field, go, joinAs, setHidden, shows, zapUntil } from "./console-rig.js";
 
-const MARKUP = "<script>alert(1)</script><xmp>";
-/** A game on the open field, in which anyone in view can be zapped. */
-const TABLES = {
-  "units.csv": `id,health,mana,skills,client.name\nduellist,1000,100,zap focus,${MARKUP}\n`,
-  "skills.csv": `id,aim,range_m,cast_ms,cooldown_ms,cost,client.name
-zap,enemy,100,,,,${MARKUP}
-focus,self,,1500,60000,40,Focus
-`,
-  "effects.csv": effects(7),
-  "buffs.csv": `id,duration_ms,client.name\nfocused,60000,${MARKUP}\n`,
-};
-
-const directory = mkdtempSync(join(tmpdir(), "tickwright-console-"));
-let programs;
-let browser;
-
-before(async () => {
-  programs = buildPrograms();
-  browser = await launchBrowser();
-});
-
-after(async () => {
-  await browser?.close();
-  rmSync(directory, { recursive: true });
-});
-
-function effects(damage) {
-  return `group,do,amount,buff\nzap,damage,${damage},\nfocus,buff,,focused\n`;
-}
-
-/** A test with a server of its own. It also fails if a page throws, breaks its policy, or turns text into markup. */
-function consoleTest(name, body, { program = "tickwright", options = [], console } = {}) {
-  test(name, async (t) => {
-    const cwd = mkdtempSync(join(directory, "run-"));
-    const save = (file, text) => writeFileSync(join(cwd, "game", file), text);
-    mkdirSync(join(cwd, "game"));
-    Object.entries(TABLES).forEach(([file, text]) => save(file, text));
-    const start = async (console) => {
-      const server = await serve(programs[program], ["game", ...options], { cwd, console });
-      t.after(server.stop);
-      return server;
-    };
-    const server = await start(console);
-    const origin = `http://${server.address.replace("0.0.0.0", "127.0.0.1")}`;
-    const context = await browser.newContext({ viewport: { width: 1100, height: 700 } });
-    t.after(() => context.close());
-    const errors = [];
-    context.on("weberror", (error) => errors.push(error.error().stack));
-    context.on("dialog", (dialog) => errors.push(`a dialog: ${dialog.message()}`));
-    context.on("console", (message) => /Security Policy|Trusted/.test(message.text()) && errors.push(message.text()));
-    context.on("request", (request) => request.url().startsWith(origin) || errors.push(request.url()));
-    const open = async (path) => {
-      const page = await context.newPage();
-      await page.goto(`${origin}/${path}`);
-      return page;
-    };
-    await body({ open, save, server, start });
-    for (const page of context.pages()) assert.equal(await page.locator("body script, xmp").count(), 0);
-    assert.deepEqual(errors, []);
-  });
-}
-
-const field = (page, name) => page.locator(`[data-field="${name}"]:visible`);
-const shows = (page, selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
-const go = (page, view) => page.getByRole("link", { name: view }).click();
-const place = async (page) => (await field(page, "position").textContent()).split(", ").map(Number);
 const tick = async (page) => Number((await field(page, "tick").first().textContent()).replaceAll(",", ""));
-
-/** The deadline only keeps a failure from hanging. */
-async function eventually(what, holds) {
-  for (const deadline = Date.now() + 30_000; !(await holds()); await sleep(50)) {
-    assert.ok(Date.now() < deadline, `it never happened that ${what}`);
-  }
-}
-
-async function joinAs(open, name) {
-  const page = await open("#playtest");
-  await page.locator("#join-unit option").first().waitFor({ state: "attached" });
-  await page.getByLabel("Name").fill(name);
-  await page.getByRole("button", { name: "Join" }).click();
-  await shows(page, "#health", "1,000 / 1,000");
-
-  // Players appear anywhere, perhaps at an edge or out of each other's view.
-  const api = (path) => new URL(`/api/${path}`, page.url()).href;
-  const clients = await (await page.request.get(api("clients"))).json();
-  const { space_id, unit } = clients.find((client) => client.name === name);
-  await page.request.post(api("teleport"), { data: { space_id, unit, at: [100, 100] }, failOnStatusCode: true });
-  await eventually("they are in the middle", async () => (await place(page)).every((m) => Math.abs(m - 100) < 2));
-  return page;
-}
-
-/** Presses the first skill until the log has some text. */
-function zapUntil(page, hasText) {
-  return eventually(`the log says ${hasText}`, async () => {
-    await page.keyboard.press("1");
-    await sleep(150);
-    return page.locator("#combat-log li", { hasText }).count();
-  });
-}
-
-consoleTest("a player joins, walks by key and by click, casts, and is told of a refusal", async ({ open }) => {
-  const page = await joinAs(open, "ada");
-  const [x, y] = await place(page);
-  await page.keyboard.down("d");
-  await eventually("she walks right", async () => (await place(page))[0] > x + 1);
-  await page.keyboard.up("d");
-  await page.locator("#stage").click({ position: { x: 380, y: 100 } });
-  await eventually("she walks up", async () => (await place(page))[1] < y - 2);
-
-  await zapUntil(page, "there is no such target");
-  await page.keyboard.press("2");
-  await shows(page, "#cast", "Focus");
-  await shows(page, "#own-buffs li", MARKUP);
-  await shows(page, "#mana", "60 / 100");
-  await shows(page, ".skill b", /^[1-6]\d$/);
-
-  await page.getByRole("button", { name: "Bad" }).click();
-  await eventually("the link is slow", async () => parseInt(await field(page, "rtt").textContent()) > 120);
-});
 
 consoleTest("two tabs fight, a saved table takes effect, and a broken one is reported", async ({ open, save }) => {
   const [ada, bob] = [await joinAs(open, "ada"), await joinAs(open, "bob")];
@@ -145,26 +23,6 @@ consoleTest("two tabs fight, a saved table takes effect, and a broken one is rep
   await shows(bob, "#changes li", "5000");
   assert.equal(await bob.locator("#errors td").count(), 0);
   await zapUntil(ada, "ada killed bob");
-});
-
-consoleTest("two tabs chat, and the newest line is by the box", async ({ open }) => {
-  const [ada, bob] = [await joinAs(open, "ada"), await joinAs(open, "bob")];
-  const say = async (page, text) => {
-    await page.keyboard.press("Enter");
-    await page.keyboard.type(text);
-    await page.keyboard.press("Enter");
-  };
-  await say(ada, MARKUP);
-  await shows(bob, "#combat-log li", `ada: ${MARKUP}`);
-  await say(bob, "/whisper ada 1 sword");
-  await shows(ada, "#combat-log li", "[to ada] bob: 1 sword");
-
-  // Had the 1 been taken for a skill's key, there would be a hit too.
-  const lines = ada.locator("#combat-log li");
-  assert.deepEqual(await lines.allTextContents(), [`ada: ${MARKUP}`, "[to ada] bob: 1 sword"]);
-  const [older, newer] = [await lines.first().boundingBox(), await lines.last().boundingBox()];
-  const box = await ada.getByLabel("Chat").boundingBox();
-  assert.ok(older.y < newer.y && box.y - newer.y < 2 * newer.height);
 });
 
 consoleTest("a name that is markup stays text in every view", async ({ open, save }) => {
@@ -237,17 +95,11 @@ consoleTest("the page asks only for the view that is shown, and for nothing whil
   await eventually("it has polled", () => paths.includes("/api/tables") && paths.includes("/api/status"));
   assert.equal(new Set(paths).size, 2);
 
-  // A headless browser's tabs are never hidden.
-  const setHidden = (isHidden) =>
-    page.locator("html").evaluate(({ ownerDocument }, value) => {
-      Object.defineProperty(ownerDocument, "hidden", { value, configurable: true });
-      ownerDocument.dispatchEvent(new Event("visibilitychange"));
-    }, isHidden);
-  await setHidden(true);
+  await setHidden(page, true);
   const countWhenHidden = paths.length;
   await sleep(1600);
   assert.ok(paths.length <= countWhenHidden + 1, "only a request under way may follow");
-  await setHidden(false);
+  await setHidden(page, false);
   await eventually("it polls again", () => paths.length > countWhenHidden + 1);
 });
 
@@ -265,10 +117,9 @@ consoleTest("the page says when the server is gone, and carries on when it is ba
 
 consoleTest(
   "off loopback, the link with the token opens the page and the playtest",
-  async ({ open, server }) => {
+  async ({ open, token }) => {
     await shows(await open(""), "body", "send the console's token");
-    const token = readFileSync(join(server.state, "console.token"), "utf8").trim();
-    assert.ok(!(await open(`?token=${token}`)).url().includes(token));
+    assert.ok(!(await open(`?token=${token()}`)).url().includes(token()));
     await joinAs(open, "ada");
   },
   { console: "0.0.0.0:0" },

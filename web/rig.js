@@ -38,9 +38,11 @@ export async function serve(program, options, { cwd, console = "127.0.0.1:0" }) 
   assert.equal(typeof ready, "string", log);
   const stop = () => {
     server.kill();
+    // A test may have left it stopped.
+    server.kill("SIGCONT");
     return exited;
   };
-  return { address: JSON.parse(ready).console, listen: JSON.parse(ready).listen, state, stop };
+  return { address: JSON.parse(ready).console, listen: JSON.parse(ready).listen, state, process: server, stop };
 }
 
 /** Serves the npm package and the tests' pages from an origin of their own, as a developer's server would. */

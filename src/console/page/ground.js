@@ -49,7 +49,7 @@ export class Ground {
   }
 
   /** @param {Surface} surface @param {Camera} camera @param {Barrier[]} barriers */
-  draw(surface, camera, barriers, { showsCamps = true } = {}) {
+  draw(surface, camera, barriers, { showsCamps = true, showsLabels = true } = {}) {
     const { left, top, right, bottom } = this.bounds;
     const corner = camera.project([left, top]);
     /** @type {[number, number]} */
@@ -64,7 +64,7 @@ export class Ground {
     surface.context.drawImage(tiles, ...corner, ...size);
     if (showsShapes) this.#drawShapes(surface, camera);
     this.#drawWalls(surface, camera);
-    this.#drawMarks(surface, camera, showsCamps);
+    this.#drawMarks(surface, camera, { showsCamps, showsLabels });
     for (const { from, to, radius_m } of barriers) {
       const widthPx = Math.max(2, 2 * radius_m * camera.pxPerM);
       surface.line([camera.project(from), camera.project(to)], "barrier", { widthPx, opacity: 0.8 });
@@ -156,8 +156,8 @@ export class Ground {
     context.stroke();
   }
 
-  /** @param {Surface} surface @param {Camera} camera @param {boolean} showsCamps */
-  #drawMarks(surface, camera, showsCamps) {
+  /** @param {Surface} surface @param {Camera} camera @param {{ showsCamps: boolean, showsLabels: boolean }} options */
+  #drawMarks(surface, camera, { showsCamps, showsLabels }) {
     for (const { class: kind, label, box: [x0, y0, x1, y1] } of this.map.marks) {
       if (kind === "camp" && !showsCamps) continue;
       const colour = MARK_COLOURS[kind] ?? "muted";
@@ -169,7 +169,7 @@ export class Ground {
       context.globalAlpha = 0.4;
       context.lineWidth = 1;
       context.stroke();
-      if (camera.pxPerM < MARK_LABEL_PX_PER_M_MIN) continue;
+      if (!showsLabels || camera.pxPerM < MARK_LABEL_PX_PER_M_MIN) continue;
       surface.label(label || kind, [left, top - 10], colour, { align: "left", opacity: 0.7 });
     }
   }
