@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{Game, UnitRow};
 
 use crate::{
-    Body, Clock, Editions, Health, InterestGrid, LoadError, Name, Opened, Pilot, Position, Progress, Records, Rules,
-    SavedSpace, Stopwatch, Terrain, Tick, UnitId, gates, mind,
+    Body, Clock, Editions, Health, InterestGrid, LoadError, Name, Obstacle, Opened, Pilot, Position, Progress, Records,
+    Rules, SavedSpace, Search, Stopwatch, Terrain, Tick, UnitId, gates, mind,
     movement::Bodies,
     rules::{InForce, Runner},
     scripting::occur,
@@ -41,6 +41,11 @@ impl Stage {
         let is_here = |(_, row): &(_, &UnitRow)| terrain.map().camps.iter().any(|camp| camp.unit == row.id);
         monsters.filter(is_here).for_each(|(_, row)| terrain.prepare_routes(Body { radius_cm: row.radius_cm }));
         Self { game, space_index, terrain }
+    }
+
+    /// Finds a route as [`Terrain::route`] does, for a caller on the tick.
+    pub fn route(&self, from_cm: IVec2, to_cm: IVec2, body: Body, barriers: &[Obstacle]) -> Search {
+        self.terrain.route(from_cm, to_cm, body, barriers)
     }
 
     /// The name of the space. A game's systems run in all of them.

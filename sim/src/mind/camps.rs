@@ -12,6 +12,12 @@ use crate::{Clock, Editions, NewUnit, Random, Roster, Stage, UnitId, sleep, unit
 #[derive(Resource, Default, Serialize, Deserialize)]
 pub(crate) struct Camps(pub Vec<Vec<UnitId>>);
 
+impl Camps {
+    pub fn register(rules: &mut crate::Rules) {
+        rules.saved_resource::<Self>("camps");
+    }
+}
+
 /// Keeps the monsters of the camps that were among the `earlier` too, and replaces the rest.
 pub(crate) fn pitch_camps(world: &mut World, earlier: &[Camp]) {
     let terrain = world.resource::<Stage>().terrain.clone();

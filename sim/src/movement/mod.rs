@@ -49,7 +49,9 @@ pub struct Speed {
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Gait(pub Option<Heading>);
 
-/// The point that a unit is walking to, in centimetres, if it has one.
+/// The point that a unit is walking to, in centimetres, once it is about half a second away.
+///
+/// Everyone who sees the unit is sent this, so a point that is further ahead stays the player's secret.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Goal(pub Option<IVec2>);
 
