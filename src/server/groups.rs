@@ -111,8 +111,11 @@ impl Server {
         self.ledger.groups.members(group)
     }
 
-    /// Sends a notice to a group's members, encoded once for all of them. Fails if it does not fit a datagram.
+    /// Sends a notice to a group's members, encoded once for all of them. It has to fit a datagram.
     pub fn broadcast(&mut self, group: &str, notice: &Notice) -> Result<(), String> {
+        if !self.ledger.groups.members.contains_key(group) {
+            return Err(format!("there is no group `{group}`"));
+        }
         let clients: Vec<_> = self.group(group).filter_map(|name| self.client_of(name)).collect();
         self.circulate(clients, notice)
     }

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use tickwright_net::{ClientId, Ticket, wire::Notice};
+use tickwright_net::{
+    ClientId, Ticket,
+    wire::{Channel, Notice},
+};
 use tickwright_sim::{Command, Team};
 
 use super::{
@@ -29,7 +32,14 @@ impl Server {
         invitations.retain(|(earlier, until)| earlier != host && *until > self.now);
         invitations.drain(..invitations.len().saturating_sub(INVITATIONS_MAX - 1));
         invitations.push((host.into(), self.now + INVITATION_TIME));
+        self.tell_about_party(host, format!("You have invited {guest} to your party"));
         self.circulate(vec![client], &Notice::Invited(host.into()))
+    }
+
+    /// Sends one player a line of party chat from nobody.
+    pub(super) fn tell_about_party(&mut self, name: &str, text: String) {
+        let line = Notice::Chat { channel: Channel::Party, from: String::new(), text };
+        self.circulate(self.client_of(name).into_iter().collect(), &line).expect("the server's own lines are short");
     }
 
     pub(super) fn accept(&mut self, client: ClientId, guest: &str, host: &str) -> Result<(), String> {

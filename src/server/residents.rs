@@ -36,6 +36,11 @@ impl Server {
         true
     }
 
+    /// Every character in the world, with or without its player, in order of name.
+    pub(crate) fn residents(&self) -> impl Iterator<Item = (&str, ZoneId, UnitId)> {
+        self.ledger.residents.iter().map(|(name, resident)| (&**name, resident.zone, resident.unit))
+    }
+
     pub(crate) fn zone_of(&self, name: &str) -> Option<ZoneId> {
         Some(self.ledger.residents.get(name)?.zone)
     }
