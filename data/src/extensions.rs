@@ -1,4 +1,4 @@
-//! What a game's code adds to its files: words for the `do` column, and tables of its own.
+//! What a game's code adds to its files: words for the `do` column, tables of its own, and checks.
 
 /// The additions that a game's files are compiled with. A [`Game`](crate::Game) keeps them for its reloads.
 ///
@@ -9,6 +9,20 @@ pub struct Extensions {
     pub(crate) verbs: Vec<&'static str>,
     #[cfg(feature = "files")]
     pub(crate) tables: Vec<crate::files::OwnTableReader>,
+    #[cfg(feature = "files")]
+    pub(crate) checks: Vec<Check>,
+}
+
+/// Finds errors in a game that has compiled. On a reload it is given the running game too.
+#[cfg(feature = "files")]
+type Check = fn(&crate::Game, Option<&crate::Game>) -> Vec<crate::Problem>;
+
+#[cfg(feature = "files")]
+impl Extensions {
+    /// Adds a check to every load and reload. It runs last, and only on a game without other errors.
+    pub fn check(&mut self, check: Check) {
+        self.checks.push(check);
+    }
 }
 
 impl PartialEq for Extensions {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Extensions, Map, Table, Tables, UnitRow};
+use crate::{Extensions, Map, Table, TableWarnings, Tables, UnitRow};
 
 const DEFAULT_TICK_HZ: u32 = 30;
 const DEFAULT_GRACE_MS: u32 = 250;
@@ -23,6 +23,9 @@ pub struct Game {
     /// What its files were compiled with, and its reloads will be.
     #[serde(skip)]
     pub extensions: Extensions,
+    /// What may be wrong in the files of its tables.
+    #[serde(skip)]
+    pub table_warnings: TableWarnings,
 }
 
 /// The contents of `game.toml`, with defaults filled in.
@@ -99,7 +102,13 @@ impl Game {
         };
         let field = Arc::new(Map::open(OPEN_FIELD_SIDE_M, OPEN_FIELD_SIDE_M));
         let spaces = vec![SpaceDef::new(OPEN_FIELD_NAME, field, settings.view)];
-        Self { settings, tables: Arc::new(tables), spaces, extensions: Extensions::default() }
+        Self {
+            settings,
+            tables: Arc::new(tables),
+            spaces,
+            extensions: Extensions::default(),
+            table_warnings: TableWarnings::default(),
+        }
     }
 
     /// The same game with `map` as its only space, under the game's default view. Reloads keep it.

@@ -14,6 +14,7 @@ mod game;
 mod limits;
 mod map;
 mod tables;
+mod warnings;
 
 pub use extensions::Extensions;
 #[cfg(feature = "watch")]
@@ -24,3 +25,4 @@ pub use game::{Game, Settings, SpaceDef, View};
 pub use limits::*;
 pub use map::{Bounds, Camp, Destination, Gate, Map, Portal, Shape, Start};
 pub use tables::*;
+pub use warnings::TableWarnings;

@@ -76,8 +76,18 @@ pub const COORDINATE_CM_MAX: i32 = 2_000_000;
 pub const TILE_CM_RANGE: RangeInclusive<i32> = 10..=10_000;
 /// The corners of all the shapes of one map.
 pub const MAP_SHAPE_POINTS_MAX: usize = 1_000_000;
+/// The straight faces of one map's walls, of tiles and of shapes. A maze of 3,000 x 3,000 tiles has fewer.
+pub const MAP_WALL_FACES_MAX: usize = 4_000_000;
+/// The length of the outlines of all the shapes of one map, in metres.
+pub const MAP_SHAPE_LENGTH_M_MAX: u64 = 4_000_000;
+/// The sides of shapes that pass through one square of 4 x 4 m. Every step there looks at them all.
+pub const SQUARE_SHAPE_SIDES_MAX: u32 = 2_048;
+/// The triggers of one map, counted for each gate that uses them. Each is looked at ten times a second.
+pub const MAP_TRIGGERS_MAX: usize = 8_192;
+/// The ground that one map's gates cover, each counted as a square of its longer side.
+pub const MAP_GATE_AREA_M2_MAX: u64 = 1_000_000;
 /// The monsters of one camp, and of all the camps of one map.
-pub const MAP_MONSTERS_MAX: u32 = 500_000;
+pub const MAP_MONSTERS_MAX: u32 = 100_000;
 /// The camps of one map.
 pub const MAP_CAMPS_MAX: usize = 100_000;
 /// The starts of one map.

@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
-use tickwright_data::{Game, Map, Settings, Tables};
+use tickwright_data::{Game, Map, Problem, Settings, Tables};
 use tickwright_sim::{Command, NewUnit, Space, Stage};
 
 use super::Output;
@@ -23,7 +23,10 @@ pub(super) struct Arguments {
 pub(super) fn run(app: &App, Arguments { path, grid }: Arguments, output: Output) -> Result<()> {
     if let Some(file) = path.as_ref().filter(|path| !path.is_dir() && Map::is_map_file(path)) {
         let map = Map::load(file)?;
-        return if grid { print_grid(&map, output) } else { output.print(&summarise(&map), || vec![describe(&map)]) };
+        if grid {
+            return print_grid(&map, output);
+        }
+        return print_with_warnings(summarise(&map), || vec![describe(&map)], &map.warnings(), output);
     }
     let game = Arc::new(super::load_game(app, app.choose_folder(path).as_deref())?);
     if grid {
@@ -34,7 +37,7 @@ pub(super) fn run(app: &App, Arguments { path, grid }: Arguments, output: Output
     let mut compiled = game.tables.describe();
     (compiled["settings"], compiled["spaces"]) = (json!(game.settings), spaces.collect::<Value>());
     require_room(app, &game)?;
-    output.print(&compiled, || {
+    let lines = || {
         let Tables { units, skills, buffs, groups, own, .. } = &*game.tables;
         let counts = [units.iter().len(), skills.iter().len(), groups.iter().len(), buffs.iter().len()];
         let units =
@@ -42,7 +45,18 @@ pub(super) fn run(app: &App, Arguments { path, grid }: Arguments, output: Output
         let spaces = game.spaces.iter().map(|space| format!("space {}: {}", space.name, describe(&space.map)));
         let own = own.iter().map(|(name, table)| format!("{name}: {}", table.json_rows().len()));
         [units].into_iter().chain(own).chain(spaces).chain(["no errors".into()]).collect()
-    })
+    };
+    print_with_warnings(compiled, lines, &game.warnings(), output)
+}
+
+fn print_with_warnings(
+    mut result: Value,
+    lines: impl FnOnce() -> Vec<String>,
+    warnings: &[Problem],
+    output: Output,
+) -> Result<()> {
+    result["warnings"] = json!(warnings);
+    output.print(&result, || warnings.iter().map(|warning| format!("warning: {warning}")).chain(lines()).collect())
 }
 
 /// A game that compiles can still have nowhere for a player to stand.

@@ -257,6 +257,16 @@ fn area(area: Area) -> String {
     format!("{} {sizes}", word(FIGURES, figure))
 }
 
+impl Formula {
+    /// The formula as a designer writes it.
+    pub fn text(&self, tables: &Tables) -> String {
+        match formula(self, tables) {
+            Value::String(text) => text,
+            number => number.to_string(),
+        }
+    }
+}
+
 fn formula(formula: &Formula, tables: &Tables) -> Value {
     let tokens = match &formula.0 {
         Form::Number(plain) => return number(*plain),

@@ -22,13 +22,14 @@ use std::sync::Arc;
 
 use self::folder::Folder;
 pub(crate) use self::maps::MapSource;
+use self::problem::catch_panic;
 pub use self::problem::{Errors, Problem};
 pub use self::reload::Reloaded;
 use self::settings::Spaces;
 pub(crate) use self::tables::OwnTableReader;
 #[cfg(feature = "watch")]
 pub use self::watch::Watcher;
-use crate::{Extensions, Game, Map, SpaceDef, Tables};
+use crate::{Extensions, Game, Map, SpaceDef, TableWarnings, Tables};
 
 impl Game {
     /// Compiles the game in a folder, or lists all that is wrong with it.
@@ -38,7 +39,7 @@ impl Game {
 
     /// The same, for a game whose code adds to what its files may say.
     pub fn load_with(folder: &Path, extensions: &Extensions) -> Result<Self, Errors> {
-        compile(Folder::Disk(folder), extensions, None)
+        catch_panic(|| compile(Folder::Disk(folder), extensions, None))
     }
 }
 
@@ -46,9 +47,11 @@ impl Map {
     /// Compiles one Tiled map or Moving AI grid, or lists all that is wrong with it. Whether its camps
     /// name units and its portals lead anywhere is for [`Game::check_links`] to say.
     pub fn load(file: &Path) -> Result<Self, Errors> {
-        let mut errors = Errors::new();
-        let map = maps::read(Folder::Disk(Path::new("")), file, &mut errors);
-        errors.into_result(map)
+        catch_panic(|| {
+            let mut errors = Errors::new();
+            let map = maps::read(Folder::Disk(Path::new("")), file, &mut errors);
+            errors.into_result(map)
+        })
     }
 
     /// Whether the path ends in `.tmx`, `.tmj`, `.json` or `.map`, in any letter case.
@@ -73,7 +76,8 @@ fn compile(folder: Folder<'_>, extensions: &Extensions, running: Option<&Game>) 
         None => (Spaces::All, add_maps(folder, &files, running, &mut game, &mut errors)),
     };
     settings::apply(folder, &files, &mut game, known, &mut errors);
-    references::check(&game, &unreadable, &mut errors);
+    references::check(&game, running, &unreadable, &mut errors);
+    game.table_warnings = TableWarnings(errors.take_warnings());
     errors.into_result(Some(game))
 }
 

@@ -1,6 +1,8 @@
 //! What is wrong with a game's files, and where.
 
+use std::any::Any;
 use std::fmt::{self, Write};
+use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,7 +11,7 @@ use serde::Serialize;
 use super::names::shortened;
 use crate::PROBLEMS_MAX;
 
-/// One thing to put right. It displays as `units.csv:7: speed_mps: ...`.
+/// An error or a warning. It displays as `units.csv:7: speed_mps: ...`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Problem {
     /// The file's name. A sheet of a workbook with several is `game.xlsx[units]`.
@@ -33,11 +35,13 @@ impl fmt::Display for Problem {
     }
 }
 
-/// Every problem of one load. It displays as one problem a line.
+/// Every error of one load. It displays as one problem a line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Errors {
     problems: Vec<Problem>,
     unlisted: usize,
+    /// Gathered with the errors, and handed to the game if there are none of those.
+    warnings: Vec<Problem>,
 }
 
 impl Errors {
@@ -46,8 +50,35 @@ impl Errors {
         self.problems.iter()
     }
 
+    /// How many more there were.
+    pub fn unlisted_count(&self) -> usize {
+        self.unlisted
+    }
+
+    /// The error of a load that ended in this panic.
+    pub fn of_panic(payload: &(dyn Any + Send)) -> Self {
+        let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        let message = format!("a bug in the program stopped the load: {}", text.unwrap_or("it panicked"));
+        Place::file(Path::new("game")).problem(message).into()
+    }
+
     pub(super) fn new() -> Self {
-        Self { problems: Vec::new(), unlisted: 0 }
+        Self { problems: Vec::new(), unlisted: 0, warnings: Vec::new() }
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.problems.len() + self.unlisted
+    }
+
+    /// Notes something that may be a mistake, but does not keep the game from play.
+    pub(super) fn warn(&mut self, problem: Problem) {
+        if self.warnings.len() < PROBLEMS_MAX {
+            self.warnings.push(problem);
+        }
+    }
+
+    pub(super) fn take_warnings(&mut self) -> Vec<Problem> {
+        std::mem::take(&mut self.warnings)
     }
 
     pub(super) fn push(&mut self, problem: Problem) {
@@ -82,6 +113,25 @@ impl fmt::Display for Errors {
 }
 
 impl std::error::Error for Errors {}
+
+impl FromIterator<Problem> for Errors {
+    fn from_iter<I: IntoIterator<Item = Problem>>(problems: I) -> Self {
+        let mut errors = Self::new();
+        problems.into_iter().for_each(|problem| errors.push(problem));
+        errors
+    }
+}
+
+impl From<Problem> for Errors {
+    fn from(problem: Problem) -> Self {
+        Self::from_iter([problem])
+    }
+}
+
+/// Turns a panic into an error of the load. A game's own code runs in loads too.
+pub fn catch_panic<T>(load: impl FnOnce() -> Result<T, Errors>) -> Result<T, Errors> {
+    panic::catch_unwind(AssertUnwindSafe(load)).unwrap_or_else(|payload| Err(Errors::of_panic(&*payload)))
+}
 
 /// Where something was read from, kept in case it proves wrong.
 #[derive(Clone)]

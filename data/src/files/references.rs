@@ -9,8 +9,8 @@ use std::path::Path;
 use glam::IVec2;
 
 use super::names::{Suggester, quoted};
-use super::problem::{Errors, Place};
-use crate::{Bounds, Destination, Game, SpaceDef};
+use super::problem::{Errors, Place, Problem};
+use crate::{Bounds, Camp, Destination, Game, SpaceDef};
 
 impl Game {
     /// Lists every camp of an unknown unit, every portal that leads nowhere, and every start or destination that lies
@@ -20,19 +20,30 @@ impl Game {
     /// [`with_map`](Self::with_map).
     pub fn check_links(&self) -> Result<(), Errors> {
         let mut errors = Errors::new();
-        check(self, &BTreeSet::new(), &mut errors);
+        check(self, None, &BTreeSet::new(), &mut errors);
         errors.into_result(Some(()))
     }
 }
 
+impl SpaceDef {
+    /// A problem with a property of one of this space's camps, at the camp's place in the map's file.
+    pub fn problem_of_camp(&self, camp: &Camp, property: &str, message: impl Into<String>) -> Problem {
+        place_of(self, "camp", camp).part(property).problem(message)
+    }
+}
+
 /// Nothing is known of what lies in the `unreadable` spaces.
-pub fn check(game: &Game, unreadable: &BTreeSet<String>, errors: &mut Errors) {
+pub fn check(game: &Game, running: Option<&Game>, unreadable: &BTreeSet<String>, errors: &mut Errors) {
     // Without units, the table's own problem says all there is to say.
     if game.tables.units.iter().len() > 0 {
         check_camps(game, errors);
     }
     check_starts(game, errors);
     check_portals(game, unreadable, errors);
+    if errors.count() == 0 {
+        let problems = game.extensions.checks.iter().flat_map(|check| check(game, running));
+        problems.for_each(|problem| errors.push(problem));
+    }
 }
 
 fn check_camps(game: &Game, errors: &mut Errors) {
@@ -41,7 +52,7 @@ fn check_camps(game: &Game, errors: &mut Errors) {
     for space in &game.spaces {
         for camp in space.map.camps.iter().filter(|camp| units.find(&camp.unit).is_none()) {
             let message = format!("there is no unit {}{}", quoted(&camp.unit), suggester.hint(&camp.unit));
-            errors.push(place_of(space, "camp", camp).part("unit").problem(message));
+            errors.push(space.problem_of_camp(camp, "unit", message));
         }
     }
 }

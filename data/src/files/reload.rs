@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::changes;
 use super::folder::Folder;
-use super::problem::Errors;
+use super::problem::{Errors, catch_panic};
 use crate::Game;
 
 /// The next version of a running game.
@@ -27,7 +27,7 @@ impl Game {
     /// whose files are as they were is not parsed again. After [`with_map`](Self::with_map), the folder's maps are not
     /// read at all.
     pub fn reload(&self, folder: &Path) -> Result<Reloaded, Errors> {
-        reload(self, Folder::Disk(folder))
+        catch_panic(|| reload(self, Folder::Disk(folder)))
     }
 }
 

@@ -1,5 +1,7 @@
 //! The ground of a space: a grid of tiles, some of them solid, and free-form shapes.
 
+#[cfg(feature = "files")]
+mod excess;
 mod origin;
 mod places;
 mod shape;

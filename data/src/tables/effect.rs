@@ -131,8 +131,8 @@ impl From<&Action> for EffectKind {
 
 /// Whom an effect is done to.
 ///
-/// A row with an area has one of the last three. So has a projectile without one, for what it can hit if it does
-/// not home. Any other row has one of the first two.
+/// A row with an area has one of the last three. A projectile without one has those, for what it can hit if it
+/// does not home, or the first if its row names no side. Any other row has one of the first two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Who {

@@ -55,12 +55,46 @@ pub(crate) enum Form {
 impl Formula {
     /// Its value, which is always finite. Division by zero gives 0, and an overflow the largest number.
     ///
-    /// It reads each variable once, and allocates nothing.
+    /// Each `random(a, b)` gives the middle of its range. It allocates nothing.
     pub fn evaluate(&self, read: impl FnMut(Variable) -> f64) -> f64 {
+        self.roll(read, || 0.5)
+    }
+
+    /// The same, with one call of `draw` for each `random(a, b)`: 0 gives the least number, and 1 the greatest.
+    pub fn roll(&self, read: impl FnMut(Variable) -> f64, draw: impl FnMut() -> f64) -> f64 {
         match &self.0 {
             Form::Number(number) => finite(*number),
-            Form::Expression(expression) => expression.evaluate(read),
+            Form::Expression(expression) => expression.evaluate(read, draw),
         }
+    }
+
+    /// Its least and greatest value, where each `random` moves the result in one direction.
+    pub fn bounds(&self, mut read: impl FnMut(Variable) -> f64) -> (f64, f64) {
+        let mut draw_count = 0;
+        self.roll(&mut read, || {
+            draw_count += 1;
+            0.5
+        });
+        let mut value_at = |shares: &[f64]| {
+            let mut shares = shares.iter().copied();
+            self.roll(&mut read, || shares.next().unwrap_or_default())
+        };
+        let mut lowering = Vec::new();
+        for index in 0..draw_count {
+            let [at_least, at_most] = [0.0, 1.0].map(|share| {
+                let mut shares = vec![0.5; draw_count];
+                shares[index] = share;
+                value_at(&shares)
+            });
+            lowering.push(f64::from(at_most < at_least));
+        }
+        let raising: Vec<f64> = lowering.iter().map(|share| 1.0 - share).collect();
+        (value_at(&lowering), value_at(&raising))
+    }
+
+    /// Whether it calls `random`.
+    pub fn is_random(&self) -> bool {
+        matches!(&self.0, Form::Expression(expression) if expression.is_random)
     }
 
     /// Whether it names a variable.

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use serde_json::json;
 use tickwright_data::{Action, Errors, GROUP_DEPTH_MAX, GROUP_ROWS_MAX, Game, PROBLEMS_MAX, Who};
 
-use crate::support::{assert_problems, game, units};
+use crate::support::{assert_problems, assert_warnings, game, units};
 
 const UNITS: (&str, &str) = ("units.csv", "id,attr.power\nwolf,5");
 
@@ -54,7 +54,7 @@ fn effects_have_defaults_and_keep_their_order() {
     let tables = effects(csv).unwrap().tables;
     let rows = &tables.groups[tables.groups.find("a").unwrap()].rows;
     let expected = [
-        (Action::Projectile { speed_cm_per_s: 2_500, distance_cm: None }, Who::Enemies, false),
+        (Action::Projectile { speed_cm_per_s: 2_500, distance_cm: None }, Who::Target, false),
         (Action::Knockback { speed_cm_per_s: 2_000, distance_cm: 300 }, Who::Enemies, true),
         (Action::Wall { length_cm: 600, width_cm: 50 }, Who::Target, false),
         (Action::Dash { speed_cm_per_s: 2_000, distance_cm: None }, Who::Caster, false),
@@ -188,6 +188,6 @@ fn dealt_cannot_follow_damage_that_waits() {
 #[test]
 fn groups_that_nothing_runs_are_listed() {
     let game = effects("group,do,then\nshock,interrupt,after\nShock,interrupt,\nafter,interrupt,").unwrap();
-    assert_eq!(game.tables.unused_groups(), ["Shock", "shock"]);
-    assert!(Game::built_in().tables.unused_groups().is_empty());
+    assert_warnings(&game, &["effects.csv:2: group: no skill*`shock`", "effects.csv:3: group: no skill*`Shock`"]);
+    assert_warnings(&Game::built_in(), &[]);
 }

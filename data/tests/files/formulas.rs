@@ -110,3 +110,24 @@ fn mistakes_are_named() {
         assert_problems(with_amount(',', text), &[&format!("effects.csv:2: amount: {problem}")]);
     }
 }
+
+#[test]
+fn random_gives_each_whole_number_of_its_range_an_equal_part() {
+    for text in ["random(4, 6)", "RANDOM(6;4)", "random(dealt * 0.44, max(1,6))"] {
+        let rolled = [0.0, 0.33, 0.34, 0.66, 0.67, 1.0].map(|share| formula(',', text).roll(read, || share));
+        assert_eq!(rolled, [4.0, 4.0, 5.0, 5.0, 6.0, 6.0], "{text}");
+    }
+    assert_eq!(formula(',', "random(40,60) + dealt").evaluate(read), 60.0);
+    assert_eq!(formula(',', "random(40, 60) - random(1, dealt)").bounds(read), (30.0, 59.0));
+}
+
+#[test]
+fn each_random_draws_once_and_nothing_else_draws() {
+    let mut shares = [0.0, 1.0, 1.0, 1.0].into_iter();
+    let dice = formula(',', "random(1, 6) + 10 * random(1, 6) + 100 * random(0, random(1, 3))");
+    assert_eq!(dice.roll(read, || shares.next().unwrap()), 361.0);
+    let fixed = formula(',', "dealt * 2");
+    assert_eq!(fixed.roll(read, || shares.next().unwrap()), 20.0);
+    assert_eq!([dice.is_random(), fixed.is_random()], [true, false]);
+    assert_problems(with_amount(',', "dealt * random(0.8, 1.2)"), &["effects.csv:2: amount: *whole numbers"]);
+}

@@ -180,7 +180,7 @@ fn one_file_lists_all_its_faults() {
         &[
             "town.tmx:3: camp 1/counr: unknown property; did you mean `count`?",
             "town.tmx:3: camp 1/unit: is missing",
-            "town.tmx:4: camp 2 (den)/count: must be from 1 to 500000",
+            "town.tmx:4: camp 2 (den)/count: must be from 1 to 100000",
             "town.tmx:4: camp 2 (den)/patrol: there is no object `raod` in this map; did you mean `road`?",
             "town.tmx:5: camp 3/patrol: means 2 paths",
             "town.tmx:6: camp 4/patrol: has a corner outside the map",
@@ -198,9 +198,9 @@ fn one_file_lists_all_its_faults() {
 
 #[test]
 fn limits_are_reached_and_then_reported_once() {
-    let half = camp("", "count=250000");
+    let half = camp("", "count=50000");
     assert!(places(&[half.clone(), half.clone()]).is_ok());
-    assert_problems(places(&vec![half; 4]), &["town.tmx:5: *limit of 500000 monsters"]);
+    assert_problems(places(&vec![half; 4]), &["town.tmx:5: *limit of 100000 monsters"]);
     assert_eq!(places(&vec![gate(""); MAP_GATES_MAX]).unwrap().gates.len(), MAP_GATES_MAX);
     assert_problems(places(&vec![gate(""); MAP_GATES_MAX + 2]), &["town.tmx:*limit of 1024 gates"]);
     let plates = vec![object("name='plate'", "", ""); 1_000];

@@ -55,7 +55,17 @@ pub fn grid(map: &Map) -> Vec<String> {
 /// Asserts that there are these problems and no others. In a pattern, `*` stands for any text, as does its end.
 #[track_caller]
 pub fn assert_problems(result: Result<impl Debug, Errors>, patterns: &[&str]) {
-    let report = result.unwrap_err().to_string();
+    assert_lines(&result.unwrap_err().to_string(), patterns);
+}
+
+/// The same, for a game's warnings.
+#[track_caller]
+pub fn assert_warnings(game: &Game, patterns: &[&str]) {
+    assert_lines(&Errors::from_iter(game.warnings()).to_string(), patterns);
+}
+
+#[track_caller]
+fn assert_lines(report: &str, patterns: &[&str]) {
     assert_eq!(report.lines().count(), patterns.len(), "{report}");
     for (line, pattern) in report.lines().zip(patterns) {
         let (start, later) = pattern.split_once('*').unwrap_or((pattern, ""));

@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, TryRecvError};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use tempfile::TempDir;
-use tickwright_data::{Errors, Game, Reloaded, Watcher};
+use tickwright_data::{Errors, Extensions, Game, Reloaded, Watcher};
 
 use crate::support::{assert_problems, folder, layer, tileset, tmx};
 
@@ -31,10 +31,14 @@ impl Watched {
     }
 
     fn with(files: &[(&str, String)]) -> Self {
+        Self::with_extensions(files, &Extensions::default())
+    }
+
+    fn with_extensions(files: &[(&str, String)], extensions: &Extensions) -> Self {
         let parent = folder(&[&[("game/units.csv", wolf(1))], files].concat());
         let game = parent.path().join("game");
         let (sender, reports) = mpsc::channel();
-        let running = Arc::new(Game::load(&game).unwrap());
+        let running = Arc::new(Game::load_with(&game, extensions).unwrap());
         let watcher = Watcher::start(&game, running, move |report| _ = sender.send(report)).unwrap();
         Self { watcher, reports, game, parent }
     }
@@ -114,7 +118,7 @@ fn it_follows_a_folder_that_is_replaced() {
 fn dropping_it_ends_its_thread() {
     let Watched { watcher, reports, parent: _kept, .. } = Watched::start();
     drop(watcher);
-    assert_eq!(reports.try_recv(), Err(TryRecvError::Disconnected));
+    assert_eq!(reports.recv_timeout(PATIENCE), Err(RecvTimeoutError::Disconnected));
 }
 
 fn rocky_map(tileset: &str) -> String {
@@ -162,4 +166,59 @@ fn a_newly_linked_tileset_that_is_still_open_holds_back_the_reload() {
     assert!(watched.reports.recv_timeout(Duration::from_secs(1)).is_err());
     drop(file);
     assert_eq!(watched.next().unwrap().changes, ["maps: changed a (walls)"]);
+}
+
+#[test]
+fn a_panic_in_the_report_is_the_error_of_that_save() {
+    let game = folder(&[("units.csv", wolf(1))]);
+    let (sender, reports) = mpsc::channel();
+    let report = move |outcome: Result<Reloaded, Errors>| {
+        assert!(!outcome.as_ref().is_ok_and(|it| it.changes == ["wolf.health 1 -> 2"]), "no routes");
+        sender.send(outcome).unwrap();
+    };
+    let _watcher = Watcher::start(game.path(), Arc::new(Game::load(game.path()).unwrap()), report).unwrap();
+    fs::write(game.path().join("units.csv"), wolf(2)).unwrap();
+    assert_problems(reports.recv_timeout(PATIENCE).unwrap(), &["game: a bug*no routes"]);
+    fs::write(game.path().join("units.csv"), wolf(3)).unwrap();
+    assert_eq!(reports.iter().flatten().next().unwrap().changes, ["wolf.health 1 -> 3"]);
+}
+
+#[test]
+fn a_panic_in_compiling_is_the_error_of_that_save() {
+    #[derive(serde::Deserialize, serde::Serialize)]
+    struct Item {
+        id: String,
+        #[serde(deserialize_with = "share_of_100")]
+        odds: u32,
+    }
+    fn share_of_100<'de, D: serde::Deserializer<'de>>(cell: D) -> Result<u32, D::Error> {
+        serde::Deserialize::deserialize(cell).map(|one_in: u32| 100 / one_in)
+    }
+    let mut extensions = Extensions::default();
+    extensions.table::<Item>("items");
+    let watched = Watched::with_extensions(&[("game/items.csv", "id,odds\naxe,1".into())], &extensions);
+    watched.write("items.csv", "id,odds\naxe,0");
+    assert_problems(watched.next(), &["game: a bug*divide by zero"]);
+    assert_problems(Game::load_with(&watched.game, &extensions), &["game: a bug*divide by zero"]);
+    watched.write("items.csv", "id,odds\naxe,2");
+    assert_eq!(watched.next_changes().len(), 1);
+}
+
+#[test]
+fn a_reload_can_be_asked_for() {
+    let watched = Watched::start();
+    assert_eq!(watched.watcher.reload_now().recv_timeout(PATIENCE), Err(RecvTimeoutError::Disconnected));
+    assert!(watched.reports.try_recv().unwrap().unwrap().changes.is_empty());
+}
+
+#[test]
+fn a_folder_that_is_missing_at_the_start_is_read_once_it_is_there() {
+    let (saved, parent) = (folder(&[("units.csv", wolf(1))]), tempfile::tempdir().unwrap());
+    let running = Arc::new(Game::load(saved.path()).unwrap());
+    let game = parent.path().join("game");
+    let (sender, reports) = mpsc::channel();
+    let _watcher = Watcher::follow(&game, move || running.clone(), move |report| _ = sender.send(report)).unwrap();
+    fs::write(saved.path().join("units.csv"), wolf(2)).unwrap();
+    fs::rename(saved.path(), &game).unwrap();
+    assert_eq!(reports.recv_timeout(PATIENCE).unwrap().unwrap().changes, ["wolf.health 1 -> 2"]);
 }

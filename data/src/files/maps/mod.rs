@@ -92,11 +92,15 @@ pub fn read(folder: Folder<'_>, path: &Path, errors: &mut Errors) -> Option<Map>
     let format =
         errors.check(Format::of(path).ok_or_else(|| file.problem("is not a .tmx, .tmj, .json or .map file")))?;
     let text = errors.check(folder.read_text(path, MAP_BYTES_MAX))?;
+    let earlier_error_count = errors.count();
     let mut source = MapSource::new(path, &text);
     let map = match format {
         Format::Tiled => tiled::read(folder, path, &text, &mut source, errors),
         Format::MovingAi => moving_ai::read(&text, &file, errors),
     }?;
+    if errors.count() == earlier_error_count {
+        errors.check(map.check_limits().map_err(|message| file.problem(message)))?;
+    }
     map.origin.set_source(Some(Arc::new(source)));
     Some(map)
 }

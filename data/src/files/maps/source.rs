@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::MAP_BYTES_MAX;
 use crate::files::folder::Folder;
-use crate::files::problem::Place;
+use crate::files::problem::{Place, Problem};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Fingerprint(u64);
@@ -26,6 +26,8 @@ pub struct MapSource {
     places: HashMap<Fingerprint, Place>,
     /// The names that are no marks because several objects have them.
     pub shared_names: BTreeSet<String>,
+    /// Kept here, since a reload does not parse an unchanged map again.
+    pub warnings: Vec<Problem>,
 }
 
 impl MapSource {
@@ -36,6 +38,7 @@ impl MapSource {
             links: Vec::new(),
             places: HashMap::new(),
             shared_names: BTreeSet::new(),
+            warnings: Vec::new(),
         }
     }
 

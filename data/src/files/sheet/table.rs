@@ -1,6 +1,6 @@
 //! Walks the rows under a header: skips notes, checks keys, and gives each problem its place.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 
 use super::Schema;
@@ -27,6 +27,17 @@ pub struct Body {
     header: Header,
     records: Vec<Record>,
     decimal_mark: Option<DecimalMark>,
+}
+
+impl Body {
+    /// Each valid key and its line, unless the column is missing.
+    fn keys(&self) -> Option<impl Iterator<Item = (String, u32)>> {
+        let column = *self.header.columns.get(self.schema.key)?;
+        Some(self.records.iter().filter_map(move |record| {
+            let key = Cell { value: record.get(column)?, decimal_mark: None }.id().ok()?;
+            Some((key, record.line))
+        }))
+    }
 }
 
 impl OpenTable {
@@ -57,11 +68,20 @@ impl OpenTable {
 
     /// The valid keys, unless a problem hides them.
     pub fn keys(&self) -> Option<Vec<String>> {
-        self.list(|body| {
-            let column = *body.header.columns.get(body.schema.key)?;
-            let values = body.records.iter().filter_map(|record| record.get(column));
-            Some(values.filter_map(|value| Cell { value, decimal_mark: None }.id().ok()).collect())
-        })
+        self.list(|body| Some(body.keys()?.map(|(key, _)| key).collect()))
+    }
+
+    /// Warns of each key for which `warning` has a message, at the first row that has the key.
+    pub fn warn_of_keys(&self, errors: &mut Errors, warning: impl Fn(&str) -> Option<String>) {
+        let Self::Found(body) = self else { return };
+        let mut warned = HashSet::new();
+        for (key, line) in body.keys().into_iter().flatten() {
+            if let Some(message) = warning(&key)
+                && warned.insert(key)
+            {
+                errors.warn(body.file.line(line).part(body.schema.key).problem(message));
+            }
+        }
     }
 
     /// The NAME of every column `family.NAME`, unless a problem hides them.

@@ -55,6 +55,14 @@ pub fn read(table: &OpenTable, scope: &Scope<'_>, errors: &mut Errors) -> Vec<Gr
     groups.into_iter().map(|(id, rows)| Group { id, rows: rows.into_iter().flatten().collect() }).collect()
 }
 
+/// An unused group is no error, since a designer may save the effects before the skill that runs them.
+pub fn warn_of_unused(table: &OpenTable, scope: &Scope<'_>, errors: &mut Errors) {
+    table.warn_of_keys(errors, |group| {
+        let is_used = scope.groups.is_referenced(group);
+        (!is_used).then(|| format!("no skill, buff, `then` or `else` runs the group {}", quoted(group)))
+    });
+}
+
 struct Reader<'a> {
     scope: &'a Scope<'a>,
     formulas: Formulas<'a>,
@@ -127,9 +135,10 @@ fn who(verb: Option<EffectKind>, row: &mut Row<'_>) -> Option<Who> {
     }
     let is_for_many = verb == EffectKind::Projectile || has_area && verb != EffectKind::Wall;
     let message = match (written, is_for_many) {
+        // In a buff's group, such a projectile homes on the bearer, and one for `enemies` does not.
+        (None | Some(Who::Target), true) if !has_area => return Some(Who::Target),
         (None, true) => return Some(Who::Enemies),
         (None, false) => return Some(Who::Target),
-        (Some(Who::Target), true) if !has_area => return Some(Who::Enemies),
         (Some(Who::Target | Who::Caster), false) | (Some(Who::Enemies | Who::Allies | Who::All), true) => {
             return written;
         }

@@ -35,7 +35,7 @@ const SIGNS: &[(&str, Token)] = &[
     (";", Token::Separator),
 ];
 
-/// What a comma between two digits is, directly inside `min` or `max`. Anywhere else it is part of a number.
+/// What a comma between two digits is, directly inside a function. Anywhere else it is part of a number.
 #[derive(Clone, Copy, PartialEq)]
 enum TightComma {
     PartsValues,
@@ -110,7 +110,7 @@ impl Lexer<'_> {
             let sign = SIGNS.iter().find_map(|&(sign, token)| Some((token, strip_sign(text, sign)?)));
             return sign.ok_or_else(|| format!("cannot be read from {} on", quoted(text)));
         }
-        match [Function::Min, Function::Max].into_iter().find(|function| name.eq_ignore_ascii_case(function.name())) {
+        match Function::ALL.into_iter().find(|function| name.eq_ignore_ascii_case(function.name())) {
             Some(function) => {
                 let rest = strip_sign(rest.trim_start(), "(").ok_or_else(|| format!("lacks a `(` after `{name}`"))?;
                 Ok((Token::Call(function), rest))
@@ -140,9 +140,9 @@ impl Lexer<'_> {
     fn hint(&self, name: &str) -> String {
         let (party, stat) = name.split_once('.').unwrap_or(("", name));
         let party = nearest(party, PARTIES.iter().map(|&(word, _)| word)).unwrap_or(PARTIES[0].0);
-        let loose = [DEALT, Function::Min.name(), Function::Max.name()];
+        let loose = Vec::from_iter(Function::ALL.map(Function::name).into_iter().chain([DEALT]));
         let attributes = self.scope.attributes.names().map(String::as_str).take(ATTRIBUTES_MAX);
-        let meant = nearest(stat, STATS.iter().map(|&(word, _)| word).chain(attributes).chain(loose));
+        let meant = nearest(stat, STATS.iter().map(|&(word, _)| word).chain(attributes).chain(loose.clone()));
         suggestion(meant.map(|word| if loose.contains(&word) { word.to_owned() } else { format!("{party}.{word}") }))
     }
 }

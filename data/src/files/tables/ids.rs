@@ -1,6 +1,6 @@
 //! Gives the names of one table their ids, and resolves references to them.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 
 use crate::files::names::{Suggester, quoted};
@@ -15,6 +15,8 @@ pub struct Ids<'a, R> {
     /// Absent if a problem hides the names. No reference can then be called wrong.
     by_name: Option<HashMap<String, Id<R>>>,
     count: usize,
+    /// The rows that a cell has named so far.
+    referenced: RefCell<HashSet<Id<R>>>,
     suggester: OnceCell<Suggester>,
 }
 
@@ -35,7 +37,7 @@ impl<'a, R: Row + Clone> Ids<'a, R> {
             names.dedup();
             names.into_iter().map(&mut with_id).collect()
         });
-        Self { kind, previous, by_name, count, suggester: OnceCell::new() }
+        Self { kind, previous, by_name, count, referenced: RefCell::default(), suggester: OnceCell::new() }
     }
 
     pub fn of_keys(kind: &'static str, table: &OpenTable, previous: &'a Table<R>, errors: &mut Errors) -> Self {
@@ -77,7 +79,14 @@ impl<'a, R: Row + Clone> Ids<'a, R> {
             // The problem that hides the names keeps this stand-in from play.
             return Ok(Id::new(u32::MAX));
         }
-        self.get(name).ok_or_else(|| format!("there is no {} {}{}", self.kind, quoted(name), self.hint(name)))
+        let id =
+            self.get(name).ok_or_else(|| format!("there is no {} {}{}", self.kind, quoted(name), self.hint(name)))?;
+        self.referenced.borrow_mut().insert(id);
+        Ok(id)
+    }
+
+    pub fn is_referenced(&self, name: &str) -> bool {
+        self.get(name).is_some_and(|id| self.referenced.borrow().contains(&id))
     }
 
     fn hint(&self, name: &str) -> String {

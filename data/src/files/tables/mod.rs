@@ -84,5 +84,6 @@ pub fn read(
         skills,
         groups,
     };
+    effects::warn_of_unused(&effects, &scope, errors);
     Game { extensions: extensions.clone(), ..Game::with_defaults(tables, player_unit) }
 }

@@ -5,12 +5,13 @@ mod folders;
 mod snapshot;
 mod sources;
 
+use std::io;
+use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
-use std::{fs, io};
 
 use notify::Event;
 
@@ -19,83 +20,145 @@ use self::folders::Folders;
 pub use self::snapshot::Snapshot;
 use self::sources::Sources;
 use super::folder::Folder;
+use super::problem::catch_panic;
 use super::reload::reload;
 use crate::{Errors, Game, Reloaded};
 
 /// How often to see whether the paths still lead to the watched folders. No event says so if a link is redirected.
 const FOLDER_CHECK_PERIOD: Duration = Duration::from_millis(200);
 
-/// A thread that reloads a game whenever its tables, maps or settings are saved. Dropping it stops the thread.
+/// A thread that reloads a game whenever its tables, maps or settings are saved.
+///
+/// Dropping it stops the thread, without waiting for a compile that is under way.
 pub struct Watcher {
     messages: Sender<Message>,
-    thread: Option<JoinHandle<()>>,
+    thread: JoinHandle<()>,
 }
 
 impl Watcher {
-    /// Calls `report`, on the watcher's thread, with the outcome of each save from now on, even one that changes
-    /// nothing. Each good reload is the base of the next.
-    ///
-    /// Saves in quick succession share a report. On Linux, nothing is read while a written file is still open;
-    /// elsewhere, until writing has paused.
+    /// The same as [`follow`](Self::follow), where each good reload is the base of the next.
     pub fn start(
         folder: &Path,
         running: Arc<Game>,
+        mut report: impl FnMut(Result<Reloaded, Errors>) + Send + 'static,
+    ) -> io::Result<Self> {
+        let running = Arc::new(Mutex::new(running));
+        let newest = running.clone();
+        let report = move |outcome: Result<Reloaded, Errors>| {
+            let next = outcome.as_ref().ok().map(|reloaded| Arc::new(reloaded.game.clone()));
+            report(outcome);
+            // Only after the report, since a game whose report panics has not gone live.
+            if let Some(next) = next {
+                *newest.lock().expect("nothing panics under this lock") = next;
+            }
+        };
+        Self::follow(folder, move || running.lock().expect("nothing panics under this lock").clone(), report)
+    }
+
+    /// Compiles each save from now on as the next version of the game that `running` gives, and calls `report` with
+    /// the outcome, even one that changes nothing. Both run on the watcher's thread.
+    ///
+    /// Saves in quick succession share a report. A panic, in compiling or in `report`, is reported as the error of
+    /// that save. A folder that is missing is read once it is there.
+    pub fn follow(
+        folder: &Path,
+        running: impl Fn() -> Arc<Game> + Send + 'static,
         report: impl FnMut(Result<Reloaded, Errors>) + Send + 'static,
     ) -> io::Result<Self> {
         let (messages, inbox) = mpsc::channel();
-        fs::read_dir(folder)?;
-        let sources = Sources::of(&running, std::path::absolute(folder)?);
+        let sources = Sources::of(&running(), std::path::absolute(folder)?);
         let located = sources.locate();
         let events = messages.clone();
         let folders = Folders::watch(&located.folders(), move |event| _ = events.send(Message::Files(event)))?;
-        let worker = Worker { sources, folders, activity: Activity::native(located), inbox };
-        let thread = thread::Builder::new().name("watcher".into()).spawn(move || _ = worker.run(running, report))?;
-        Ok(Self { messages, thread: Some(thread) })
+        let activity = Activity::native(located);
+        let worker = Worker {
+            running: Box::new(running),
+            sources,
+            folders,
+            activity,
+            inbox,
+            requests: Vec::new(),
+            requests_read: Vec::new(),
+        };
+        let thread = thread::Builder::new().name("watcher".into()).spawn(move || worker.run(report))?;
+        Ok(Self { messages, thread })
+    }
+
+    /// Reads the folder again and reports the outcome, as after a save. The channel closes once that is done.
+    pub fn reload_now(&self) -> Receiver<()> {
+        let (request, done) = mpsc::channel();
+        self.messages.send(Message::Reload(request)).ok();
+        done
+    }
+
+    /// Whether its thread is alive.
+    pub fn is_running(&self) -> bool {
+        !self.thread.is_finished()
     }
 }
 
 impl Drop for Watcher {
     fn drop(&mut self) {
-        // Either fails only if `report` panicked, which has been printed already.
         self.messages.send(Message::Stop).ok();
-        self.thread.take().map(JoinHandle::join);
     }
 }
 
 enum Message {
     Files(notify::Result<Event>),
+    Reload(Sender<()>),
     Stop,
 }
 
 struct Stopped;
 
 struct Worker {
+    running: Box<dyn Fn() -> Arc<Game> + Send>,
     sources: Sources,
     folders: Folders,
     activity: Activity,
     inbox: Receiver<Message>,
+    /// The calls of `reload_now` that wait for a read, and those that wait for its report.
+    requests: Vec<Sender<()>>,
+    requests_read: Vec<Sender<()>>,
 }
 
 impl Worker {
-    fn run(mut self, mut running: Arc<Game>, mut report: impl FnMut(Result<Reloaded, Errors>)) -> Result<(), Stopped> {
+    fn run(mut self, mut report: impl FnMut(Result<Reloaded, Errors>)) {
         loop {
-            let until_due = self.activity.due().map(|due| due.saturating_duration_since(Instant::now()));
-            self.receive(until_due.unwrap_or(Duration::MAX).min(FOLDER_CHECK_PERIOD))?;
-            self.follow_folders();
-            let Some(snapshot) = self.snapshot_if_due()? else { continue };
-            let outcome = reload(&running, Folder::Snapshot(&snapshot));
-            let mut new_links = snapshot.into_missed();
-            if !new_links.is_empty() {
-                self.sources.links.append(&mut new_links);
-                self.follow_folders();
-                self.activity.read_again(Instant::now());
-                continue;
+            match catch_panic(|| Ok(self.step(&mut report))) {
+                Ok(Ok(())) => {}
+                Ok(Err(Stopped)) => return,
+                Err(errors) => {
+                    // If the report of a panic panics too, both have been printed, and nobody is left to tell.
+                    panic::catch_unwind(AssertUnwindSafe(|| report(Err(errors)))).ok();
+                    self.requests_read.clear();
+                    // A panic in every step must not fill the log.
+                    thread::sleep(FOLDER_CHECK_PERIOD);
+                }
             }
-            if let Ok(reloaded) = &outcome {
-                running = Arc::new(reloaded.game.clone());
-            }
-            report(outcome);
         }
+    }
+
+    /// Waits a little, and reloads if a save has ended.
+    fn step(&mut self, report: &mut impl FnMut(Result<Reloaded, Errors>)) -> Result<(), Stopped> {
+        let until_due = self.activity.due().map(|due| due.saturating_duration_since(Instant::now()));
+        self.receive(until_due.unwrap_or(Duration::MAX).min(FOLDER_CHECK_PERIOD))?;
+        self.follow_folders();
+        let Some(snapshot) = self.snapshot_if_due()? else { return Ok(()) };
+        self.requests_read.append(&mut self.requests);
+        let outcome = reload(&(self.running)(), Folder::Snapshot(&snapshot));
+        let mut new_links = snapshot.into_missed();
+        if !new_links.is_empty() {
+            self.sources.links.append(&mut new_links);
+            self.follow_folders();
+            self.activity.read_again(Instant::now());
+            return Ok(());
+        }
+        // The watcher may have been dropped during the compile.
+        self.receive(Duration::ZERO)?;
+        report(outcome);
+        self.requests_read.clear();
+        Ok(())
     }
 
     /// A copy of the files, if a save has ended and no other disturbs the copying.
@@ -115,6 +178,10 @@ impl Worker {
     fn receive(&mut self, timeout: Duration) -> Result<(), Stopped> {
         for message in self.inbox.recv_timeout(timeout).into_iter().chain(self.inbox.try_iter()) {
             match message {
+                Message::Reload(request) => {
+                    self.requests.push(request);
+                    self.activity.read_again(Instant::now());
+                }
                 Message::Stop => return Err(Stopped),
                 Message::Files(Ok(event)) => {
                     self.activity.note(&event, Instant::now());
