@@ -305,6 +305,7 @@ pub(crate) fn calm(world: &mut World, entity: Entity) {
 }
 
 pub(crate) fn register(rules: &mut Rules) {
-    rules.saved_resource::<Camps>("camps").saved_resource::<RouteBudget>("route_budget").system(Phase::Think, think);
+    Camps::register(rules);
+    rules.saved_resource::<RouteBudget>("route_budget").system(Phase::Think, think);
     rules.resource::<EverMinded>().saved::<Mind>("mind").saved::<Intent>("intent").saved::<NextThought>("next_thought");
 }

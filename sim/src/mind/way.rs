@@ -143,7 +143,8 @@ impl Thinker<'_> {
             self.mind.way.is_awaiting_route = true;
             return Some(known_cm.unwrap_or(goal_cm));
         }
-        let Search { corners_cm, work } = self.terrain.route(self.own.at_cm, goal_cm, self.own.body, self.barriers);
+        let Search { corners_cm, work, .. } =
+            self.world.resource::<crate::Stage>().route(self.own.at_cm, goal_cm, self.own.body, self.barriers);
         *self.route_work -= i64::from(work);
         let way = &mut self.mind.way;
         way.no_route_until = if corners_cm.is_some() { 0 } else { self.clock.tick + self.clock.ticks_in(NO_ROUTE_MS) };
