@@ -112,7 +112,7 @@ fn load_game(app: &App, folder: Option<&Path>) -> Result<Game> {
         "{}: a game is a folder; give a map with --map",
         folder.display()
     );
-    Ok(app.game_in(folder).inspect(crate::serve::warn_of_unused_groups)?)
+    Ok(app.game_in(folder)?)
 }
 
 /// The package, if `cargo run` started this program.

@@ -2,25 +2,33 @@
 
 use std::{
     io::{self, IsTerminal},
-    net::{SocketAddr, ToSocketAddrs},
-    path::PathBuf,
-    time::Duration,
+    net::{IpAddr, SocketAddr, ToSocketAddrs},
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
+use ipnet::IpNet;
 use serde_json::json;
-use tickwright_data::Map;
+use tickwright_data::{Errors, Map};
+use tokio::task::spawn_blocking;
 
 use super::{
     Output, between,
     signals::{Signal, Signals},
 };
-use crate::{App, Host, HostOptions, serve::seen_from_here};
+use crate::{
+    App, Host, HostOptions,
+    http::Access,
+    journal::Attempts,
+    serve::{GameFiles, console_token_in_a_shell, seen_from_here},
+};
 
 /// For HTTP connections on both ports, with room to spare, and for WebSockets.
 const OPEN_FILES: usize = 10_000 + tickwright_net::WEBSOCKETS_MAX;
 const HEALTH_CHECK_INTERVAL: Duration = Duration::from_millis(250);
-const STUCK_TIME: Duration = Duration::from_secs(10);
+/// A recovery that is stopped after this long counts as one that hung.
+const HUNG_START_TIME: Duration = Duration::from_secs(60);
 
 #[derive(clap::Parser)]
 pub(super) struct Arguments {
@@ -38,7 +46,11 @@ pub(super) struct Arguments {
     /// Let anyone who can reach the server play as a guest
     #[arg(long)]
     guests: bool,
-    /// For the console and the game's backend. Off loopback, it asks for a token
+    /// Believe the X-Forwarded-For of a proxy at this address, or in this range. It can be given several times
+    #[arg(long, value_name = "IP[/BITS]", value_parser = parse_range, value_delimiter = ',')]
+    trusted_proxy: Vec<IpNet>,
+    /// For the console and the game's backend. Unless all is for this machine alone, it asks for a token:
+    /// TICKWRIGHT_TOKEN, or else the one in console.token in --state
     #[arg(long, value_name = "ADDR", value_parser = resolve, default_value_t = HostOptions::default().console)]
     console: SocketAddr,
     /// Where the server keeps its own files
@@ -78,29 +90,21 @@ fn resolve_public(address: &str) -> Result<SocketAddr, String> {
     reachable.ok_or_else(|| "players need the very host and port to send to".into())
 }
 
+/// Takes one address, or a range such as 172.17.0.0/16.
+fn parse_range(text: &str) -> Result<IpNet, &'static str> {
+    let range = text.parse().or_else(|_| text.parse::<IpAddr>().map(|ip| ip.to_canonical().into()));
+    range.map_err(|_| "write an address, or a range such as 198.51.100.0/24")
+}
+
 pub(super) fn run(app: &App, arguments: Arguments, output: Output) -> Result<()> {
     let Arguments { game, map, listen, public, guests, console, state, record, bots, send_threads, .. } = arguments;
-    let watch = app.choose_folder(game);
-    let mut game = super::load_game(app, watch.as_deref())?;
-    if let Some(file) = map {
-        game = game.with_map(&file.file_stem().unwrap_or_default().to_string_lossy(), Map::load(&file)?);
-        game.check_links()?;
-    }
-    let summary = format!("Serving {} at {} ticks a second.", game.settings.first_space, game.settings.tick_hz);
-    super::raise_file_limit(OPEN_FILES + usize::from(bots));
-    if listen.ip().is_unspecified() && public.is_none() {
-        tracing::warn!("without --public, a token carries the local address that it was asked for on");
-    }
-
-    // Signals are caught before the server says that it is ready.
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let mut signals = runtime.block_on(async { Signals::catch() })?;
     let options = HostOptions {
         listen,
         public,
         guests,
+        trusted_proxies: arguments.trusted_proxy,
         console,
-        watch,
+        watch: app.choose_folder(game),
         state,
         database: arguments.db,
         record,
@@ -109,44 +113,90 @@ pub(super) fn run(app: &App, arguments: Arguments, output: Output) -> Result<()>
         socket_buffer_bytes: (arguments.socket_buffer_kb as usize) << 10,
         send_threads,
     };
-    let mut host = Host::start(app, game, &options)?;
-    output.print(&json!({ "listen": host.listen, "console": host.console }), || advice(summary, &host, guests))?;
+    super::raise_file_limit(OPEN_FILES + usize::from(bots));
+    if listen.ip().is_unspecified() && public.is_none() {
+        tracing::warn!("without --public, a token carries the local address that it was asked for on");
+    }
 
-    runtime.block_on(supervise(&mut host, &mut signals))?;
-    tracing::info!("shutting down");
-    host.stop()
+    // This thread only waits, so that it hears signals whatever the others are doing.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(async {
+        let mut signals = Signals::catch()?;
+        let Some(host) = start(app, map, &options, &mut signals).await? else { return Ok(()) };
+        output.print(&json!({ "listen": host.listen, "console": host.console }), || advice(&host, &options))?;
+        let watchdog = host.watchdog();
+        tokio::select! {
+            outcome = serve(host, &mut signals) => outcome,
+            stuck = watchdog.until_stuck() => Err(stuck),
+        }
+    });
+    runtime.shutdown_background();
+    outcome
 }
 
-/// Waits for a signal to stop, or for a thread to die. A stuck tick could never be stopped, and so is an error.
-async fn supervise(host: &mut Host, signals: &mut Signals) -> Result<()> {
-    // Checks are counted, not timed, so that a machine that was suspended is not taken for stuck.
-    let (mut heartbeat, mut still_checks) = (host.heartbeat(), 0);
+/// Gives no server if a signal to stop comes first. The journal then stays as it is, for the next start.
+async fn start(app: &App, map: Option<PathBuf>, options: &HostOptions, signals: &mut Signals) -> Result<Option<Host>> {
+    let (attempts, started) = (Attempts::read(&options.state), Instant::now());
+    let (app, options) = (app.clone(), options.clone());
+    let starting = spawn_blocking(move || {
+        let files = read_files(&app, options.watch.as_deref(), map.as_deref())?;
+        Host::start_from(&app, files, &options)
+    });
+    tokio::select! {
+        host = starting => host.context("the server could not start")?.map(Some),
+        () = signals.stop() => {
+            tracing::info!("stopping before the server has started");
+            if started.elapsed() < HUNG_START_TIME {
+                attempts.cancel();
+            }
+            Ok(None)
+        }
+    }
+}
+
+fn read_files(app: &App, folder: Option<&Path>, map: Option<&Path>) -> Result<GameFiles> {
+    let game = match super::load_game(app, folder) {
+        Ok(game) => Ok(game),
+        Err(error) => Err(error.downcast::<Errors>()?),
+    };
+    let load =
+        |file: &Path| Map::load(file).map(|map| (file.file_stem().unwrap_or_default().to_string_lossy().into(), map));
+    Ok(GameFiles::new(game, map.map(load).transpose()?))
+}
+
+/// Waits for a signal to stop, or for a thread to die, and then stops the server.
+async fn serve(host: Host, signals: &mut Signals) -> Result<()> {
+    // A file may have been saved since it was read.
+    host.begin_reload();
     while host.is_running() {
         match tokio::time::timeout(HEALTH_CHECK_INTERVAL, signals.next()).await {
             Ok(Signal::Stop) => break,
-            Ok(Signal::Reload) => host.reload().unwrap_or_else(|error| tracing::error!("{error:#}")),
-            Err(_) => {
-                still_checks =
-                    if std::mem::replace(&mut heartbeat, host.heartbeat()) == heartbeat { still_checks + 1 } else { 0 };
-                ensure!(HEALTH_CHECK_INTERVAL * still_checks < STUCK_TIME, "a tick has been stuck for {STUCK_TIME:?}");
-            }
+            Ok(Signal::Reload) => host.begin_asked_reload(),
+            Err(_) => {}
         }
     }
-    Ok(())
+    tracing::info!("shutting down");
+    spawn_blocking(|| host.stop()).await?
 }
 
-fn advice(summary: String, host: &Host, are_guests_welcome: bool) -> Vec<String> {
+fn advice(host: &Host, options: &HostOptions) -> Vec<String> {
     let (listen, console) = (seen_from_here(host.listen), seen_from_here(host.console));
     let (command, is_in_checkout) =
         (super::own_command(), super::running_package() == Some(env!("CARGO_PKG_NAME").into()));
     let link = if io::stdout().is_terminal() { host.console_link() } else { format!("http://{console}/") };
+    let settings = &host.game().settings;
+    let summary = format!("Serving {} at {} ticks a second.", settings.first_space, settings.tick_hz);
     let mut lines = vec![summary, format!("  players  {}", host.listen), format!("  console  {link}")];
     lines.push("\nTry, in another terminal:".into());
-    if are_guests_welcome || host.mint.is_local() {
+    if options.access() != Access::TokenHolders {
         lines.extend(is_in_checkout.then(|| format!("  cargo run --release --example walk -- {listen}")));
         lines.push(format!("  {command} bots {listen} --count 100 --seconds 10"));
     }
-    let token = if host.console.ip().is_loopback() { "" } else { " -H 'Authorization: Bearer TOKEN'" };
-    lines.push(format!("  curl{token} http://{console}/api/status\n\nCtrl-C stops the server."));
+    let header = if options.console_needs_token() {
+        format!(" -H \"Authorization: Bearer {}\"", console_token_in_a_shell(&options.state))
+    } else {
+        String::new()
+    };
+    lines.push(format!("  curl{header} http://{console}/api/status\n\nCtrl-C stops the server."));
     lines
 }

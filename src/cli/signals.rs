@@ -46,3 +46,10 @@ impl Signals {
         Signal::Stop
     }
 }
+
+impl Signals {
+    /// Waits for a signal to stop, and passes over the others.
+    pub async fn stop(&mut self) {
+        while !matches!(self.next().await, Signal::Stop) {}
+    }
+}

@@ -4,14 +4,16 @@
 use std::{net::IpAddr, sync::Arc};
 
 use axum::{
+    Extension,
     extract::{Request, State},
     http::{HeaderMap, StatusCode, Uri, header},
     middleware::Next,
     response::{IntoResponse, Redirect, Response},
 };
 use base64::prelude::*;
+use ring::hmac;
 
-use super::Refused;
+use super::{Refused, connection::Addresses};
 
 const FORWARDING_HEADERS: [&str; 6] =
     ["forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip"];
@@ -19,6 +21,7 @@ const FORWARDING_HEADERS: [&str; 6] =
 /// The console's middleware. With a token, every request needs it. Without, every request has to be local.
 pub(super) async fn admit(
     State(token): State<Option<Arc<str>>>,
+    Extension(Addresses { peer, .. }): Extension<Addresses>,
     request: Request,
     next: Next,
 ) -> Result<Response, Refused> {
@@ -27,10 +30,10 @@ pub(super) async fn admit(
     match token {
         // The redirect takes the token out of the address bar.
         Some(token) if token_in_link(request.uri()).is_some_and(|offered| digest(&offered) == digest(&token)) => {
-            let cookie = format!("{}; Path=/; HttpOnly; SameSite=Strict", cookie_for(headers, &token));
+            let cookie = format!("{}; Path=/; HttpOnly; SameSite=Strict", cookie_for(headers, peer, &token));
             return Ok(([(header::SET_COOKIE, cookie)], Redirect::to("/")).into_response());
         }
-        Some(token) => require_token(headers, &token)?,
+        Some(token) => require_token(headers, peer, &token)?,
         None => require_local(headers)?,
     }
     Ok(next.run(request).await)
@@ -38,7 +41,7 @@ pub(super) async fn admit(
 
 /// Refuses what came through a proxy, by a name that is not this machine's, or from a page that is not on it.
 pub(super) fn require_local(headers: &HeaderMap) -> Result<(), Refused> {
-    if FORWARDING_HEADERS.iter().any(|&name| headers.contains_key(name)) {
+    if has_forwarding_header(headers) {
         return forbid("the request was forwarded by a proxy");
     }
     if !uri_in(headers, header::HOST).is_some_and(|host| is_loopback(&host)) {
@@ -50,6 +53,10 @@ pub(super) fn require_local(headers: &HeaderMap) -> Result<(), Refused> {
     Ok(())
 }
 
+pub(super) fn has_forwarding_header(headers: &HeaderMap) -> bool {
+    FORWARDING_HEADERS.iter().any(|&name| headers.contains_key(name))
+}
+
 /// Refuses what a page from any other site or port has asked a browser to send.
 fn require_same_origin(headers: &HeaderMap) -> Result<(), Refused> {
     let authority = |name| uri_in(headers, name)?.authority().cloned();
@@ -57,13 +64,13 @@ fn require_same_origin(headers: &HeaderMap) -> Result<(), Refused> {
     if is_same || !headers.contains_key(header::ORIGIN) { Ok(()) } else { forbid("the request's Origin is foreign") }
 }
 
-fn require_token(headers: &HeaderMap, token: &str) -> Result<(), Refused> {
+fn require_token(headers: &HeaderMap, peer: IpAddr, token: &str) -> Result<(), Refused> {
     const ADVICE: &str = "send the console's token as `Authorization: Bearer TOKEN`, or open /?token=TOKEN";
     let texts = |name| headers.get_all(name).into_iter().filter_map(|value| value.to_str().ok());
     let has_bearer = texts(header::AUTHORIZATION)
         .filter_map(|value| value.split_once(' '))
         .any(|(scheme, offered)| scheme.eq_ignore_ascii_case("bearer") && digest(offered) == digest(token));
-    let cookie = digest(&cookie_for(headers, token));
+    let cookie = digest(&cookie_for(headers, peer, token));
     let has_cookie = texts(header::COOKIE).flat_map(|list| list.split(';')).any(|it| digest(it.trim()) == cookie);
     if has_bearer || has_cookie { Ok(()) } else { Err(Refused::new(StatusCode::UNAUTHORIZED, ADVICE)) }
 }
@@ -73,11 +80,12 @@ fn token_in_link(uri: &Uri) -> Option<String> {
     form_urlencoded::parse(query.as_bytes()).find(|(key, _)| key == "token").map(|(_, token)| token.into())
 }
 
-/// A browser keeps one jar for all of a host's ports, so the name says which console it is for. The value is a digest
-/// because an operator's own token may hold characters that a cookie cannot.
-fn cookie_for(headers: &HeaderMap, token: &str) -> String {
+/// A browser sends a cookie to all of a host's ports. So the name says which console it is for, and the value is good
+/// only from the browser's own address: another service on this host that is sent it cannot use it.
+fn cookie_for(headers: &HeaderMap, peer: IpAddr, token: &str) -> String {
     let port = uri_in(headers, header::HOST).and_then(|host| host.port_u16()).unwrap_or_default();
-    format!("tickwright_{port}={}", BASE64_URL_SAFE_NO_PAD.encode(digest(token)))
+    let tag = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, token.as_bytes()), peer.to_string().as_bytes());
+    format!("tickwright_{port}={}", BASE64_URL_SAFE_NO_PAD.encode(tag))
 }
 
 /// Secrets are kept and compared as digests, so neither memory nor timing gives one away.

@@ -20,6 +20,7 @@ pub(crate) fn routes(vitals: Arc<Vitals>, keeper: KeeperHealth, clock: WallClock
             (is_stuck(&vitals), "the tick is stuck"),
             (vitals.is_overloaded.load(Relaxed), "the server is overloaded"),
             (store.is_full || store.trouble.is_some(), "the database is in trouble"),
+            (keeper.journal.trouble().is_some(), "the journal cannot be written"),
         ])
     };
     let live = move || verdict([(is_stuck(&alive), "the tick is stuck")]);

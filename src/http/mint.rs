@@ -5,18 +5,20 @@ use std::{
     sync::Arc,
 };
 
-use axum::{Json, http::StatusCode};
-use base64::prelude::*;
+use axum::http::StatusCode;
 use serde::Deserialize;
 use tickwright_data::{BIRTH_BUFFS_MAX, Id, Row, Table, UNIT_SKILLS_MAX};
 use tickwright_net::{
-    GuestLogin, Ticket, TokenGrant, WallClock,
+    AddressScope, GuestLogin, Ticket, WallClock,
     netcode::{ConnectToken, Issuer},
 };
 use tickwright_sim::Loadout;
 
 use super::{Refused, guests::Names};
-use crate::{passes::Passes, serve::Catalogue};
+use crate::{
+    passes::Passes,
+    serve::{Catalogue, seen_from_here},
+};
 
 /// The body of `POST /api/tokens`.
 #[derive(Deserialize)]
@@ -43,15 +45,27 @@ pub(crate) struct Mint {
 }
 
 impl Mint {
-    /// Whether the server is meant for this machine alone.
-    pub fn is_local(&self) -> bool {
-        self.listen.ip().is_loopback() && self.public.is_none_or(|public| public.ip().is_loopback())
-    }
-
     /// Where to send a player whose request came to `local_ip`.
     pub(super) fn address_for(&self, local_ip: IpAddr) -> SocketAddr {
-        let ip = if self.listen.ip().is_unspecified() { local_ip } else { self.listen.ip() };
-        self.public.unwrap_or(SocketAddr::new(ip, self.listen.port()))
+        let mut address = self.listen;
+        // The console may be on IPv6 while the game is not.
+        if address.ip().is_unspecified() && (address.is_ipv6() || local_ip.is_ipv4()) {
+            address.set_ip(local_ip);
+        }
+        self.public.unwrap_or(seen_from_here(address))
+    }
+
+    /// Says so, if a player who is as far away as `player_scope` cannot reach that address.
+    pub(super) fn warning_for(&self, local_ip: IpAddr, player_scope: AddressScope) -> Option<String> {
+        let address = self.address_for(local_ip);
+        let scope = AddressScope::of(address.ip());
+        let place = if scope == AddressScope::Loopback { "machine" } else { "network" };
+        (self.public.is_none() && scope < player_scope).then(|| {
+            format!(
+                "the token sends its player to {address}, which only the server's own {place} can reach; \
+                 start the server with --public and the address that players use"
+            )
+        })
     }
 
     pub(super) async fn for_guest(&self, login: &GuestLogin, address: SocketAddr) -> Result<ConnectToken, Refused> {
@@ -101,10 +115,6 @@ impl Mint {
             read.ok_or_else(|| Refused::new(StatusCode::BAD_REQUEST, "the body is not a pass's claim"))?;
         Ok(pass.seal(&self.mint(&ticket, address)?))
     }
-}
-
-pub(super) fn grant(token: ConnectToken) -> Json<TokenGrant> {
-    Json(TokenGrant { token: BASE64_STANDARD.encode(token.to_bytes()) })
 }
 
 fn find_all<R: Row>(field: &str, names: &[String], table: &Table<R>, count_max: usize) -> Result<Vec<Id<R>>, Refused> {

@@ -4,7 +4,7 @@ use axum::{
     Extension,
     body::Body,
     extract::{Request, State},
-    http::{HeaderMap, HeaderValue, Method, StatusCode, header},
+    http::{HeaderValue, Method, StatusCode, header},
     middleware::Next,
     response::{IntoResponse, Response},
 };
@@ -13,29 +13,11 @@ use tickwright_net::{Door, Seat};
 use tokio::net::TcpStream;
 use tungstenite::handshake::server::create_response_with_body;
 
-use super::{Refused, guard, listener::PeerIp};
-
-/// Whom the players' port is for.
-#[derive(Clone, Copy)]
-pub(super) enum Reach {
-    ThisMachine,
-    /// Nothing on the port goes by cookie, so a foreign page can do no more than any other program.
-    Anyone,
-}
-
-impl Reach {
-    fn admit(self, headers: &HeaderMap) -> Result<(), Refused> {
-        const ADVICE: &str = "players from elsewhere need a server started with --public or --guests";
-        match self {
-            Self::ThisMachine => guard::require_local(headers).map_err(|refused| refused.advising(ADVICE)),
-            Self::Anyone => Ok(()),
-        }
-    }
-}
+use super::{Access, Refused, connection::Addresses};
 
 /// The middleware for CORS.
-pub(super) async fn share(State(reach): State<Reach>, request: Request, next: Next) -> Response {
-    let is_allowed = reach.admit(request.headers()).is_ok();
+pub(super) async fn share(State(access): State<Access>, request: Request, next: Next) -> Response {
+    let is_allowed = access.admit_page(request.headers()).is_ok();
     let mut response = if request.method() == Method::OPTIONS {
         (StatusCode::NO_CONTENT, [(header::ACCESS_CONTROL_ALLOW_HEADERS, "content-type")]).into_response()
     } else {
@@ -51,14 +33,14 @@ pub(super) async fn share(State(reach): State<Reach>, request: Request, next: Ne
 
 /// Answers an upgrade, after which the stream is the network thread's.
 pub(super) async fn play(
-    State((reach, door)): State<(Reach, Door)>,
-    Extension(PeerIp(ip)): Extension<PeerIp>,
+    State((access, door)): State<(Access, Door)>,
+    Extension(addresses): Extension<Addresses>,
     request: Request,
 ) -> Result<Response, Refused> {
-    reach.admit(request.headers())?;
+    access.admit_page(request.headers())?;
     let response = create_response_with_body(&request, Body::empty)
-        .map_err(|error| Refused::new(StatusCode::BAD_REQUEST, format!("this path is for a WebSocket: {error}")))?;
-    let seat = door.reserve(ip).map_err(|why| Refused::new(StatusCode::SERVICE_UNAVAILABLE, why))?;
+        .map_err(|_| Refused::bad_request("this path is for a WebSocket, and the request does not ask for one"))?;
+    let seat = door.reserve(addresses.client).map_err(|why| Refused::new(StatusCode::SERVICE_UNAVAILABLE, why))?;
     tokio::spawn(hand_over(request, seat));
     Ok(response)
 }

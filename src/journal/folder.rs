@@ -2,20 +2,14 @@
 
 use std::{
     fs::{self, File},
-    io::{self, BufReader, Write},
-    panic::{self, AssertUnwindSafe},
+    io::{self, BufReader},
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::{Header, PageReader};
 use crate::{App, Server, server::Redo};
-
-/// A file that gains a byte with each start of a recovery, and goes when one ends.
-const ATTEMPTS_FILE: &str = "attempts";
-/// One that did not end may only have been killed. Two point to the journal.
-const ATTEMPTS_MAX: u64 = 2;
 
 pub(crate) struct Folder(PathBuf);
 
@@ -24,41 +18,32 @@ impl Folder {
         Self(state.join("journal"))
     }
 
-    /// The server as it was when it last stopped without a word. A journal that is of no use is set aside.
-    pub fn recover(
-        &self,
-        app: &App,
-        header: &Header,
-        is_usable: impl Fn(&Server) -> Result<()>,
-    ) -> Result<Option<Server>> {
-        let segments = self.segments().with_context(|| format!("{}: cannot be read", self.0.display()))?;
-        if segments.is_empty() {
-            return Ok(None);
-        }
-        let attempt = || {
-            let mut attempts = File::options().create(true).append(true).open(self.0.join(ATTEMPTS_FILE))?;
-            ensure!(attempts.metadata()?.len() < ATTEMPTS_MAX, "replaying it has crashed the server");
-            attempts.write_all(b".")?;
-            let server = self.replay(app, header, &segments)?;
-            server.iter().try_for_each(&is_usable)?;
-            fs::remove_file(self.0.join(ATTEMPTS_FILE))?;
-            Ok(server)
-        };
-        panic::catch_unwind(AssertUnwindSafe(attempt))
-            .unwrap_or_else(|_| Err(anyhow!("replaying it panicked")))
-            .or_else(|why| {
-                let aside = self.set_aside().with_context(|| format!("{}: cannot be set aside", self.0.display()))?;
-                tracing::warn!(
-                    "the journal is set aside as {}, since {why:#}; starting from the saved characters",
-                    aside.display()
-                );
-                Ok(None)
-            })
+    pub fn is_empty(&self) -> Result<bool> {
+        Ok(self.segments().with_context(|| format!("{}: cannot be read", self.0.display()))?.is_empty())
+    }
+
+    /// Moves the journal out of the way of a new one.
+    pub fn set_aside(&self, why: &anyhow::Error) -> Result<()> {
+        let aside = self.clear_aside().and_then(|aside| fs::rename(&self.0, &aside).map(|()| aside));
+        let aside = aside.with_context(|| format!("{}: cannot be set aside", self.0.display()))?;
+        tracing::warn!(
+            "the journal is set aside as {}, since {why:#}; starting from the saved characters",
+            aside.display()
+        );
+        Ok(())
+    }
+
+    pub(super) fn attempts_path(&self) -> PathBuf {
+        self.0.join("attempts")
     }
 
     /// Makes a segment that comes after all of the others.
     pub(super) fn create_segment(&self) -> io::Result<(File, PathBuf)> {
-        fs::create_dir_all(&self.0)?;
+        // This makes the state folder too, if that has been deleted.
+        let mut folder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+        folder.recursive(true).create(&self.0)?;
         let last = self.segments()?.pop().and_then(|path| path.file_stem()?.to_str()?.parse::<u64>().ok());
         let path = self.0.join(format!("{:020}.log", last.unwrap_or(0) + 1));
         let file = File::create_new(&path)?;
@@ -87,11 +72,6 @@ impl Folder {
         Ok(paths)
     }
 
-    fn set_aside(&self) -> io::Result<PathBuf> {
-        let aside = self.clear_aside()?;
-        fs::rename(&self.0, &aside).map(|()| aside)
-    }
-
     /// Only the last journal that was set aside is kept.
     fn clear_aside(&self) -> io::Result<PathBuf> {
         let aside = self.0.with_extension("aside");
@@ -101,7 +81,9 @@ impl Folder {
         Ok(aside)
     }
 
-    fn replay(&self, app: &App, header: &Header, segments: &[PathBuf]) -> Result<Option<Server>> {
+    /// The server as it was when it last stopped without a word.
+    pub fn replay(&self, app: &App, header: &Header) -> Result<Option<Server>> {
+        let segments = self.segments()?;
         let mut redo = Redo::new(app);
         for (index, path) in segments.iter().enumerate() {
             let (mut pages, written_by) = PageReader::open(BufReader::new(File::open(path)?))?;

@@ -8,6 +8,7 @@
 //! A checkpoint begins each segment. Its spaces' images are spread over the ticks that follow, so that no one tick
 //! pays for all of them. Once the last is on disk, the segments before are deleted.
 
+mod attempts;
 mod file;
 mod folder;
 mod writer;
@@ -18,6 +19,7 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{Game, Tables};
 use tickwright_sim::{Command, Tick};
 
+pub(crate) use attempts::Attempts;
 pub(crate) use file::{Header, PageReader};
 pub(crate) use folder::Folder;
 pub(crate) use writer::{JournalHealth, JournalThread};

@@ -16,6 +16,7 @@ use std::{
 use anyhow::{Context, Result, anyhow};
 
 use super::{Folder, Header, Page, file::FRAME_BYTES_MAX};
+use crate::serve::{contain, create_private};
 
 /// A power cut loses this much play at most, and the time that a sync takes.
 const SYNC_INTERVAL: Duration = Duration::from_millis(100);
@@ -117,7 +118,8 @@ fn begin_recording(path: &Path, header: &[u8]) -> io::Result<File> {
         tracing::info!("the recording that was in {} is now {}", path.display(), free.display());
         std::fs::rename(path, free)?;
     }
-    let mut file = File::create(path)?;
+    // It will hold players' names and characters.
+    let mut file = create_private(path)?;
     file.try_lock()?;
     file.write_all(header).map(|()| file)
 }
@@ -146,15 +148,29 @@ impl<F: Fn(u64)> Writer<F> {
     fn write(&mut self, page: &Page) {
         self.frame.clear();
         self.frame.shrink_to(1 << 20);
-        page.append_to(&mut self.frame);
+        let encoded = contain(|| page.append_to(&mut self.frame));
         let follows_on = self.last_mark.replace(page.mark).is_none_or(|last| last + 1 == page.mark);
-        let gap = || if follows_on { Ok(()) } else { Err(io::Error::other("the disk has fallen too far behind")) };
+        let gap = || match &encoded {
+            Err(panic) => Err(io::Error::other(panic.to_string())),
+            Ok(()) if follows_on => Ok(()),
+            Ok(()) => Err(io::Error::other("the disk has fallen too far behind")),
+        };
         if let Some(Err(error)) = self.recording.as_mut().map(|file| gap().and_then(|()| file.write_all(&self.frame))) {
             tracing::error!("the recording has ended: {error}");
             self.recording = None;
         }
-        self.attempt(|_| gap());
-        self.attempt(|writer| writer.append(page));
+        self.attempt(|writer| gap().and_then(|()| writer.check_segment()));
+        if encoded.is_ok() {
+            self.attempt(|writer| writer.append(page));
+        }
+    }
+
+    /// Writing to a file that has been deleted succeeds, and keeps nothing.
+    fn check_segment(&self) -> io::Result<()> {
+        match &self.segment {
+            Some((_, path)) if !path.exists() => Err(io::Error::other(format!("{} is gone", path.display()))),
+            _ => Ok(()),
+        }
     }
 
     fn append(&mut self, page: &Page) -> io::Result<()> {

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use tickwright_data::Game;
 use tickwright_store::{Handle, Options, Request, Store, Timing};
 
-use super::HostOptions;
+use super::{
+    HostOptions,
+    recovery::{FirstWorld, GameFiles, journal_header},
+};
 use crate::{
     App, Server,
-    journal::{Folder, Header, JournalHealth, JournalThread, Page},
+    journal::{Folder, JournalHealth, JournalThread, Page},
     profile::Chore,
 };
 
@@ -33,54 +35,41 @@ pub(crate) struct KeeperHealth {
 }
 
 impl Keeper {
-    /// Gives the server as it was at a crash, or else a new one, and the bytes of its content.
-    pub fn open(app: &App, game: Game, options: &HostOptions) -> Result<(Self, Server, Vec<u8>)> {
+    /// Also gives the world to start with.
+    pub fn open(app: &App, files: GameFiles, options: &HostOptions) -> Result<(Self, FirstWorld)> {
+        // The store locks the state folder, so it comes first.
         let store = Store::open(Options {
             state: options.state.clone(),
             url: options.database.clone(),
             timing: Timing::default(),
         })?;
-        let source =
-            options.watch.as_ref().map(|folder| folder.canonicalize().context("the game's folder cannot be found"));
-        let source = source.transpose()?.map_or("with no folder".into(), |folder| folder.display().to_string());
-        let (folder, header) = (Folder::in_state(&options.state), Header::here(source)?);
-
-        let next_edition = |server: &Server| edition_after(&server.content().game, &game, options);
-        let (server, bytes) = match folder.recover(app, &header, |server| next_edition(server).map(drop))? {
-            Some(mut server) => {
-                tracing::info!(tick = server.last_tick(), "the world is recovered from the journal");
-                let (content, bytes) = app.content(Arc::new(next_edition(&server)?));
-                server.carry_on(getrandom::u64()?);
-                server.reload(content);
-                (server, bytes)
-            }
-            None => {
-                let (content, bytes) = app.content(Arc::new(game));
-                let mut server = Server::with_content(app, content, getrandom::u64()?, 0);
-                server.begin_keeping();
-                (server, bytes)
-            }
-        };
-        let handle = store.handle();
+        let header = journal_header(options.watch.as_deref())?;
+        let world = FirstWorld::open(app, files, &header, options)?;
+        let (folder, handle) = (Folder::in_state(&options.state), store.handle());
         let journal =
             JournalThread::spawn(folder, &header, options.record.as_deref(), move |mark| handle.journal_synced(mark))?;
-        Ok((Self { store, journal }, server, bytes))
+        Ok((Self { store, journal }, world))
     }
 
     pub fn health(&self) -> KeeperHealth {
         KeeperHealth { store: self.store.handle(), journal: self.journal.health.clone() }
     }
 
-    /// Takes what a tick has to keep, and gives it the store's answers. Fails if either thread has died.
-    pub fn collect(&self, server: &mut Server) -> Result<Consignment> {
-        ensure!(self.store.is_running() && self.journal.is_running(), "the store's or the journal's thread has died");
+    pub fn check_threads(&self) -> Result<()> {
+        ensure!(self.store.is_running(), "the store's thread has died");
+        ensure!(self.journal.is_running(), "the journal's thread has died");
+        Ok(())
+    }
+
+    /// Takes what a tick has to keep, and gives it the store's answers.
+    pub fn collect(&self, server: &mut Server) -> Consignment {
         let mut taken = Consignment::default();
         server.between_ticks(Chore::Journal, |server| taken.page = server.take_page());
         server.between_ticks(Chore::SaveCharacters, |server| {
             taken.requests = server.take_requests();
             self.store.answers().for_each(|answer| server.take_answer(answer));
         });
-        Ok(taken)
+        taken
     }
 
     /// Wakes both threads. Either may take the caller's core, so this comes after a tick's snapshots are on their way.
@@ -91,25 +80,15 @@ impl Keeper {
 
     /// Once the store has everyone, the next start needs no journal.
     pub fn close(self, server: &mut Server) -> Result<()> {
-        self.keep(self.collect(server)?);
-        let folder = self.journal.close()?;
+        self.keep(self.collect(server));
+        let folder = self.journal.close();
         self.store.close()?;
-        folder.trim(0).map(drop).context("the journal cannot be deleted")
+        folder?.trim(0).map(drop).context("the journal cannot be deleted")
     }
 }
 
 impl KeeperHealth {
     pub fn troubles(&self) -> impl Iterator<Item = String> {
         self.store.health().trouble.into_iter().chain(self.journal.trouble())
-    }
-}
-
-/// The game as its files are now, with the ids that a recovered world knows its rows by.
-fn edition_after(recovered: &Game, loaded: &Game, options: &HostOptions) -> Result<Game> {
-    ensure!(recovered.settings.tick_hz == loaded.settings.tick_hz, "the tick rate has changed");
-    let game = Game { tables: recovered.tables.clone(), ..loaded.clone() };
-    match &options.watch {
-        Some(folder) => Ok(game.reload(folder)?.game),
-        None => Some(game).filter(|game| game.tables == loaded.tables).context("the tables have changed"),
     }
 }

@@ -3,9 +3,14 @@
 mod catalogue;
 mod house_bots;
 mod keeper;
+mod options;
+mod panics;
+mod recovery;
+mod report;
 mod secrets;
 mod strain;
 mod tick_loop;
+mod watchdog;
 
 use std::{
     io,
@@ -13,17 +18,20 @@ use std::{
     path::PathBuf,
     sync::{Arc, Mutex, atomic::Ordering::Relaxed},
     thread::{self, JoinHandle},
-    time::Duration,
 };
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use tickwright_data::{Game, Watcher};
-use tickwright_net::{Gateway, NetworkThread, SOCKET_BUFFER_BYTES, Sockets, WallClock, netcode::Issuer};
+use tickwright_net::{Gateway, NetworkThread, Sockets, WallClock, netcode::Issuer};
 use tokio::sync::oneshot;
 
-pub(crate) use catalogue::{Catalogue, warn_of_unused_groups};
+pub(crate) use catalogue::Catalogue;
 pub(crate) use house_bots::HouseBots;
 pub(crate) use keeper::KeeperHealth;
+pub use options::HostOptions;
+pub(crate) use panics::contain;
+pub(crate) use recovery::GameFiles;
+pub(crate) use secrets::{console_token_in_a_shell, create_private};
 pub(crate) use tick_loop::{Question, Vitals};
 
 use crate::{
@@ -31,67 +39,17 @@ use crate::{
     passes::Passes,
     playtest::Playtests,
     profile::{History, Metrics, system_names},
-    server::{DEFAULT_LINGER, PLAYERS_MAX},
+    server::PLAYERS_MAX,
 };
 use {
     keeper::Keeper,
+    recovery::FirstWorld,
     tick_loop::{TickLoop, TickThread},
+    watchdog::Watchdog,
 };
 
 /// Port 0 picks a free TCP port, whose UDP twin may be taken.
 const FREE_PORT_TRIES: usize = 16;
-const CORES_PER_SEND_THREAD: usize = 3;
-/// One thread still reads and seals everything, so more are unlikely to help.
-const SEND_THREADS_USEFUL: usize = 3;
-
-/// Where a [`Host`] listens, and whom it lets in. The defaults admit this machine only.
-#[derive(Clone)]
-pub struct HostOptions {
-    /// For players: UDP for the game, and TCP for logging in and WebSocket. Port 0 picks a free one.
-    pub listen: SocketAddr,
-    /// The address that tokens carry, if players reach the server by another than `listen`.
-    pub public: Option<SocketAddr>,
-    /// Whether anyone who can reach the server may play as a guest.
-    pub guests: bool,
-    /// For the console, and the game's backend.
-    pub console: SocketAddr,
-    /// The folder that the game was loaded from. Tables that are saved there go live at once.
-    pub watch: Option<PathBuf>,
-    /// Where the server keeps its own files. No two servers can share it.
-    pub state: PathBuf,
-    /// `postgres://...` or `sqlite:PATH`. By default, SQLite in `state`.
-    pub database: Option<String>,
-    /// Where to write a recording of the game, for `replay`.
-    pub record: Option<PathBuf>,
-    /// How long a character stays after its connection has timed out, or its player has left in a fight.
-    pub linger: Duration,
-    /// How many bots walk and fight from the start.
-    pub bots: u16,
-    /// The buffer to ask for on each UDP socket.
-    pub socket_buffer_bytes: usize,
-    /// How many threads send datagrams for the network thread. With none, it sends them itself.
-    pub send_threads: u8,
-}
-
-impl Default for HostOptions {
-    fn default() -> Self {
-        Self {
-            listen: ([127, 0, 0, 1], 7777).into(),
-            public: None,
-            guests: false,
-            console: ([127, 0, 0, 1], 7778).into(),
-            watch: None,
-            state: ".tickwright".into(),
-            database: None,
-            record: None,
-            linger: DEFAULT_LINGER,
-            bots: 0,
-            socket_buffer_bytes: SOCKET_BUFFER_BYTES,
-            send_threads: (std::thread::available_parallelism().map_or(0, usize::from) / CORES_PER_SEND_THREAD)
-                .min(SEND_THREADS_USEFUL) as u8,
-        }
-    }
-}
 
 /// A running server.
 pub struct Host {
@@ -99,7 +57,7 @@ pub struct Host {
     pub listen: SocketAddr,
     /// The console's address.
     pub console: SocketAddr,
-    pub(crate) mint: Arc<http::Mint>,
+    mint: Arc<http::Mint>,
     console_token: Option<String>,
     bots: Arc<HouseBots>,
     folder: Option<PathBuf>,
@@ -112,17 +70,18 @@ pub struct Host {
 impl Host {
     /// Binds the ports and starts ticking.
     pub fn start(app: &App, game: Game, options: &HostOptions) -> Result<Self> {
+        Self::start_from(app, GameFiles::new(Ok(game), None), options)
+    }
+
+    pub(crate) fn start_from(app: &App, files: GameFiles, options: &HostOptions) -> Result<Self> {
+        files.check(&options.state)?;
         let (player_listener, sockets) = bind_player_port(options)?;
         let console_listener =
             http::bind(options.console).with_context(|| format!("--console: cannot listen on {}", options.console))?;
         let (listen, console) = (player_listener.local_addr()?, console_listener.local_addr()?);
-        let (keeper, mut server, bytes) = Keeper::open(app, game, options)?;
-        let read_token = || {
-            let path = options.state.join("console.token");
-            tracing::info!("the console is off loopback, so it asks for the token in {}", path.display());
-            secrets::read_or_create(&path)
-        };
-        let console_token = (!console.ip().is_loopback()).then(read_token).transpose()?;
+        let (keeper, FirstWorld { mut server, bytes, errors, attempts }) = Keeper::open(app, files, options)?;
+        let console_token =
+            options.console_needs_token().then(|| secrets::console_token(&options.state)).transpose()?;
         let passes = Passes::new(secrets::read_or_create(&options.state.join("resume.key"))?.as_bytes());
         (server.passes, server.linger_ms) = (passes.clone(), options.linger.as_millis().try_into().unwrap_or(u32::MAX));
 
@@ -132,20 +91,19 @@ impl Host {
         let (issuer, clock) = (Issuer::new(), WallClock::default());
         let gateway = Gateway::new(&issuer, PLAYERS_MAX);
         let (traffic, kernel_drops) = (gateway.traffic().clone(), sockets.kernel_drops()?);
-        let (catalogue, reloads) = Catalogue::new(content, bytes, terrains);
+        let (catalogue, reloads) = Catalogue::new(content, bytes, errors, terrains);
         let (names, public) = (http::Names::new(kept.store.clone()), options.public);
         let mint = Arc::new(http::Mint { issuer, clock, catalogue: catalogue.clone(), listen, public, names, passes });
         let folder = options.watch.clone();
         let watcher = folder.as_ref().map(|folder| catalogue.watch(folder)).transpose()?;
         let (network, door) = NetworkThread::spawn(sockets, options.send_threads.into(), gateway, clock)?;
-        let tick_thread = TickLoop { server, network, clock, reloads, keeper, records }.spawn()?;
+        let tick_thread = TickLoop { server, network, clock, reloads, keeper, records }.spawn(attempts)?;
         let bots = Arc::new(HouseBots::new(mint.clone(), seen_from_here(listen)));
 
         let health = http::health_routes(tick_thread.vitals.clone(), kept.clone(), clock);
-        let players = http::player_routes(mint.clone(), catalogue.clone(), door, options.guests).merge(health.clone());
+        let players = http::player_routes(mint.clone(), door, options.access()).merge(health.clone());
         let playtests = Playtests::new(mint.clone(), catalogue.clone(), seen_from_here(listen));
         let console_state = http::Console {
-            mint: mint.clone(),
             catalogue,
             questions: tick_thread.questions.clone(),
             vitals: tick_thread.vitals.clone(),
@@ -156,11 +114,14 @@ impl Host {
             clock,
             kept,
         };
-        let console_routes = console_state.clone().routes(console_token.as_deref(), playtests, health);
+        let console_routes = console_state.clone().routes(playtests);
+        let console_routes =
+            http::console_routes(console_routes, mint.clone(), options.access(), console_token.as_deref())
+                .merge(health);
         let sites = [(player_listener, players), (console_listener, console_routes)];
         let (stop_http, stopped) = oneshot::channel::<()>();
-        let serving = http::prepare(sites, async {
-            tokio::spawn(console_state.keep_history());
+        let serving = http::prepare(sites, http::TrustedProxies(options.trusted_proxies.as_slice().into()), async {
+            tokio::spawn(keep_history(console_state));
             drop(stopped.await);
         })?;
         let http_thread = thread::Builder::new().name("http".into()).spawn(serving)?;
@@ -168,7 +129,7 @@ impl Host {
         Ok(Self { listen, console, mint, console_token, bots, folder, watcher, tick_thread, stop_http, http_thread })
     }
 
-    /// The link that opens the console on this machine. Off loopback it holds the token, so keep it out of logs.
+    /// The link that opens the console on this machine. It holds the token, if one is needed, so keep it out of logs.
     pub fn console_link(&self) -> String {
         let query =
             |token| form_urlencoded::Serializer::for_suffix("?".to_owned(), 1).append_pair("token", token).finish();
@@ -181,12 +142,34 @@ impl Host {
 
     /// Reads the game's folder again. Saves are noticed by themselves, except on some network file systems.
     pub fn reload(&mut self) -> Result<()> {
-        let Some(folder) = &self.folder else { return Ok(()) };
-        // The watcher builds on what it last read, so it has to start from the new.
-        self.watcher = None;
-        self.mint.catalogue.reload(folder);
-        self.watcher = Some(self.mint.catalogue.watch(folder)?);
-        Ok(())
+        let (Some(watcher), Some(folder)) = (&self.watcher, &self.folder) else { return Ok(()) };
+        // The channel closes once the outcome is in the console's report.
+        _ = watcher.reload_now().recv();
+        folder.read_dir().map(drop).with_context(|| format!("{}: cannot be read", folder.display()))
+    }
+
+    /// The same as [`reload`](Self::reload), without waiting. The log tells of a change, or of an error.
+    pub(crate) fn begin_reload(&self) {
+        if let Some(watcher) = &self.watcher {
+            watcher.reload_now();
+        }
+    }
+
+    /// The same, for an operator, whom the log answers in any case.
+    pub(crate) fn begin_asked_reload(&self) {
+        if self.watcher.is_none() {
+            tracing::info!("the game has no folder to read again");
+        }
+        self.mint.catalogue.confirm_next_read();
+        self.begin_reload();
+    }
+
+    pub(crate) fn game(&self) -> Arc<Game> {
+        self.mint.catalogue.game()
+    }
+
+    pub(crate) fn watchdog(&self) -> Watchdog {
+        self.tick_thread.watchdog.clone()
     }
 
     /// Changes whenever the tick thread comes round. If it stays the same for long, a tick is stuck.
@@ -196,15 +179,31 @@ impl Host {
 
     /// Whether all of its threads are alive. If one is not, [`stop`](Self::stop) tells why.
     pub fn is_running(&self) -> bool {
-        self.tick_thread.is_running() && !self.http_thread.is_finished()
+        self.tick_thread.is_running() && !self.http_thread.is_finished() && self.is_watcher_running()
     }
 
     /// Stops taking logins, saves every character, tells every client why the game is ending, and waits for the threads.
     pub fn stop(self) -> Result<()> {
         self.bots.set_count(0);
+        let was_watcher_running = self.is_watcher_running();
         drop((self.watcher, self.stop_http));
         let http_outcome = self.http_thread.join().map_err(|_| anyhow!("the HTTP thread panicked"));
-        self.tick_thread.stop().and(http_outcome)
+        self.tick_thread.stop().and(http_outcome)?;
+        ensure!(was_watcher_running, "the thread that watches the game's files has died");
+        Ok(())
+    }
+
+    fn is_watcher_running(&self) -> bool {
+        self.watcher.as_ref().is_none_or(Watcher::is_running)
+    }
+}
+
+/// Starts again after a panic, since the game does not depend on the profiler.
+async fn keep_history(console: http::Console) {
+    while let Err(error) = tokio::spawn(console.clone().keep_history()).await
+        && error.is_panic()
+    {
+        tracing::error!("the profiler has lost some ticks: {error}");
     }
 }
 

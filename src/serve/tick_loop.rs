@@ -1,7 +1,6 @@
 //! The tick thread. It waits for nothing but its next batch.
 
 use std::{
-    io,
     sync::{
         Arc,
         atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed},
@@ -14,9 +13,10 @@ use anyhow::{Result, anyhow, bail};
 use crossbeam_channel::{Receiver, Sender, bounded};
 use tickwright_net::{NetworkThread, WallClock};
 
-use super::{catalogue::Reload, keeper::Keeper, strain::Strain};
+use super::{catalogue::Reload, contain, keeper::Keeper, strain::Strain, watchdog::Watchdog};
 use crate::{
     Server,
+    journal::Attempts,
     metronome::Metronome,
     profile::{Chore, RecordSender},
 };
@@ -24,6 +24,7 @@ use crate::{
 /// This many may wait. After each tick they are answered for this long, so a busy console cannot slow the game.
 const QUESTIONS_MAX: usize = 32;
 const ANSWERING_TIME: Duration = Duration::from_micros(500);
+const FIRST_TICK_WAIT: Duration = Duration::from_secs(1);
 
 /// What the console wants of the server. It should only copy, and leave summing up to the console's thread.
 pub(crate) type Question = Box<dyn FnOnce(&mut Server) + Send>;
@@ -41,12 +42,19 @@ pub(crate) struct Vitals {
     /// When it last came round, which it does even while the game is paused.
     pub beat_at_ms: AtomicU64,
     pub shut_spaces: AtomicU64,
+    /// Whether ticking is over, and only the last saves are left.
+    pub is_closing: AtomicBool,
     pace_bits: AtomicU32,
 }
 
 impl Vitals {
     pub fn pace(&self) -> f32 {
         f32::from_bits(self.pace_bits.load(Relaxed))
+    }
+
+    /// For a change that has to show before the tick thread next comes round.
+    pub fn set_pace(&self, pace: f32) {
+        self.pace_bits.store(pace.to_bits(), Relaxed);
     }
 
     fn update(&self, server: &Server, metronome: &Metronome, now: Duration) {
@@ -59,13 +67,14 @@ impl Vitals {
         self.overruns.store(metronome.overruns, Relaxed);
         self.skipped_ticks.store(metronome.skipped_ticks, Relaxed);
         self.malformed_packets.store(server.malformed_packets(), Relaxed);
-        self.pace_bits.store(server.pace().to_bits(), Relaxed);
+        self.set_pace(server.pace());
     }
 }
 
 pub(crate) struct TickThread {
     pub questions: Sender<Question>,
     pub vitals: Arc<Vitals>,
+    pub watchdog: Watchdog,
     is_stopping: Arc<AtomicBool>,
     thread: JoinHandle<Result<()>>,
 }
@@ -87,24 +96,36 @@ impl TickThread {
 
     pub fn stop(self) -> Result<()> {
         self.is_stopping.store(true, Relaxed);
-        self.thread.join().map_err(|_| anyhow!("the tick thread panicked"))?
+        self.thread.join().unwrap_or_else(|_| {
+            self.watchdog.note_failed_tick();
+            Err(anyhow!("the tick thread panicked"))
+        })
     }
 }
 
 impl TickLoop {
-    pub fn spawn(self) -> io::Result<TickThread> {
-        let (questions, asked) = bounded(QUESTIONS_MAX);
+    /// Waits for the first tick, after which killing the process is not held against the journal.
+    pub fn spawn(self, attempts: Attempts) -> Result<TickThread> {
+        let (questions, asked) = bounded::<Question>(QUESTIONS_MAX);
         let (is_stopping, vitals) = (Arc::<AtomicBool>::default(), Arc::<Vitals>::default());
         let metronome = Metronome::new(self.clock.now(), self.server.content().game.settings.tick_hz);
         vitals.update(&self.server, &metronome, self.clock.now());
+        let watchdog = Watchdog::new(vitals.clone(), attempts.clone());
+
+        attempts.begin();
+        let (has_ticked, first_tick) = bounded::<()>(0);
+        // A question is answered after a tick.
+        let note_first_tick = move |_: &mut Server| {
+            attempts.note_first_tick();
+            drop(has_ticked);
+        };
+        questions.send(Box::new(note_first_tick)).expect("the receiver is here");
         let (should_stop, shown) = (is_stopping.clone(), vitals.clone());
         let run = move || self.run(metronome, &asked, &shown, &should_stop);
-        Ok(TickThread {
-            questions,
-            vitals,
-            is_stopping,
-            thread: thread::Builder::new().name("tick".into()).spawn(run)?,
-        })
+        let thread = thread::Builder::new().name("tick".into()).spawn(run)?;
+        // A tick that takes longer is the watchdog's to judge.
+        _ = first_tick.recv_timeout(FIRST_TICK_WAIT);
+        Ok(TickThread { questions, vitals, watchdog, is_stopping, thread })
     }
 
     fn run(
@@ -121,6 +142,7 @@ impl TickLoop {
                 server.shut_down("the server is shutting down", &mut batch.outbox);
                 network.finish_batch(batch, metronome.due());
                 let network_outcome = network.stop();
+                vitals.is_closing.store(true, Relaxed);
                 return keeper.close(&mut server).and(network_outcome.map_err(Into::into));
             }
             let (lateness, network_time) = (clock.now().saturating_sub(metronome.due()), batch.network_time);
@@ -129,7 +151,8 @@ impl TickLoop {
                 server.between_ticks(Chore::Reload, |server| server.reload(content));
             }
             let has_ticked = server.tick(&mut batch.inbox, &mut batch.outbox);
-            let consignment = keeper.collect(&mut server)?;
+            keeper.check_threads()?;
+            let consignment = keeper.collect(&mut server);
             let ended_at = clock.now();
             let is_overrun = metronome.advance(ended_at);
             network.finish_batch(batch, metronome.due());
@@ -146,7 +169,9 @@ impl TickLoop {
             }
             let answering_ends = clock.now() + ANSWERING_TIME;
             for question in questions.try_iter() {
-                server.between_ticks(Chore::Console, question);
+                if let Err(panic) = contain(|| server.between_ticks(Chore::Console, question)) {
+                    tracing::error!("a request of the console failed: {panic}");
+                }
                 if clock.now() > answering_ends {
                     break;
                 }

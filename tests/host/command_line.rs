@@ -1,6 +1,6 @@
 //! The binary, as scripts call it.
 
-use std::{fs, path::Path, process::Command};
+use std::{fs, path::Path};
 
 use crate::rig::*;
 
@@ -19,8 +19,8 @@ fn serve_takes_bots_and_ends_cleanly_on_a_signal() {
 
     #[cfg(unix)]
     {
-        assert!(Command::new("sh").arg("-c").arg(format!("kill {}", process.0.id())).status().unwrap().success());
-        assert_eq!(process.0.wait().unwrap().code(), Some(0));
+        process.signal("TERM");
+        assert_eq!(process.exit_code(), Some(0));
         let (code, _, stderr) = run(&mut tickwright(&format!("bots {listen} --count 1")));
         assert!(code == 1 && stderr.contains("cannot reach"), "{stderr}");
     }

@@ -101,3 +101,80 @@ fn the_status_times_every_system_by_name() {
         assert!(status["systems"][system]["max"].as_f64().unwrap() <= status["tick_ms"]["max"].as_f64().unwrap());
     }
 }
+
+const TOKEN: &str = "a-token-for-these-tests";
+
+fn serve_with_token(options: &str) -> Serving {
+    Serving::run(Serving::command(options).env("TICKWRIGHT_TOKEN", TOKEN))
+}
+
+#[test]
+fn once_others_can_play_the_console_needs_its_token_on_loopback_too() {
+    let bearer = format!("Bearer {TOKEN}");
+    for options in ["--guests", "--public 192.0.2.1:7000", "--listen 0.0.0.0:0", "--trusted-proxy 127.0.0.1"] {
+        let server = serve_with_token(options);
+        for (path, body) in [("/", None), ("/metrics", None), ("/api/tokens", Some(r#"{"name":"ada"}"#))] {
+            assert_eq!(request(server.console, path, &[], body).0, 401, "{options} {path}");
+            assert_eq!(request(server.console, path, &[("authorization", &bearer)], body).0, 200, "{options} {path}");
+        }
+        assert_eq!(request(server.console, "/healthz", &[], None).0, 200);
+    }
+    assert_eq!(request(serve_with_token("").console, "/api/status", &[], None).0, 200);
+
+    let (code, _, stderr) = run(Serving::command("--guests").env("TICKWRIGHT_TOKEN", "1234"));
+    assert!(code == 1 && stderr.contains("TICKWRIGHT_TOKEN: must have at least 16"), "{stderr}");
+}
+
+/// Only Linux has more than one loopback address to come from.
+#[test]
+#[cfg(target_os = "linux")]
+fn the_consoles_cookie_is_good_only_from_the_address_that_it_was_given_to() {
+    use std::{
+        io::{Read, Write},
+        net::SocketAddr,
+    };
+
+    let state = new_state();
+    std::fs::write(state.join("console.token"), TOKEN).unwrap();
+    let server = Serving::run(tickwright("serve --listen 127.0.0.1:0 --console 0.0.0.0:0 --json --state").arg(state));
+    let console = SocketAddr::from(([127, 0, 0, 1], server.console.port()));
+    let ask_from = |ip: [u8; 4], path: &str, cookie: &str| {
+        let mut socket = socket2::Socket::new(socket2::Domain::IPV4, socket2::Type::STREAM, None).unwrap();
+        socket.bind(&SocketAddr::from((ip, 0)).into()).unwrap();
+        socket.connect(&console.into()).unwrap();
+        write!(socket, "GET {path} HTTP/1.1\r\nHost: {console}\r\nCookie: {cookie}\r\nConnection: close\r\n\r\n")
+            .unwrap();
+        let mut answer = String::new();
+        socket.read_to_string(&mut answer).unwrap();
+        answer
+    };
+    let welcome = ask_from([127, 0, 0, 2], &format!("/?token={TOKEN}"), "");
+    let cookie = welcome.split_once("set-cookie: ").unwrap().1.split_once(';').unwrap().0;
+    assert!(ask_from([127, 0, 0, 2], "/api/status", cookie).starts_with("HTTP/1.1 200"));
+    assert!(ask_from([127, 0, 0, 1], "/api/status", cookie).starts_with("HTTP/1.1 401"));
+}
+
+#[test]
+fn a_token_that_its_player_cannot_use_comes_with_a_warning() {
+    let bearer = format!("Bearer {TOKEN}");
+    let login = json!({ "name": "ada", "secret": SECRET }).to_string();
+    // For a backend, for a guest behind a proxy, and for a guest on this machine.
+    for (options, expected) in [
+        ("--guests --listen 0.0.0.0:0", [true, true, false]),
+        ("--guests", [true, true, false]),
+        ("--guests --listen 0.0.0.0:0 --public 192.0.2.1:7000", [false; 3]),
+    ] {
+        let server = serve_with_token(options);
+        let answers = [
+            request(server.console, "/api/tokens", &[("authorization", &bearer)], Some(r#"{"name":"bob"}"#)),
+            request(server.listen, "/login", &[("x-forwarded-for", "192.0.2.9")], Some(&login)),
+            request(server.listen, "/login", &[], Some(&login)),
+        ];
+        assert!(answers.iter().all(|(_, grant)| grant["token"].is_string()), "{answers:?}");
+        let warns = answers.map(|(_, grant)| grant["warning"].as_str().is_some_and(|it| it.contains("--public")));
+        assert_eq!(warns, expected, "{options}");
+    }
+    let local = start(&on_free_ports());
+    let (_, grant) = request(local.console, "/api/tokens", &[], Some(r#"{"name":"bob"}"#));
+    assert!(grant["token"].is_string() && grant["warning"].is_null());
+}

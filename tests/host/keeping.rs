@@ -201,6 +201,8 @@ fn a_recording_with_a_reload_replays_exactly_and_a_difference_is_named_by_its_ti
         assert_eq!((&report["first_difference"], report["matches"] == true), (&first_difference, code == 0));
         assert!(report["ticks"].as_u64() >= Some(90) && report["systems"]["take_steps"]["max"].as_f64() > Some(0.0));
 
+        #[cfg(unix)]
+        assert_eq!(std::os::unix::fs::MetadataExt::mode(&recording.metadata().unwrap()) & 0o777, 0o600);
         let bytes = fs::read(&recording).unwrap();
         let late_cause = if first_difference.is_null() { "is torn or damaged after tick" } else { "that differs" };
         for (length, cause) in [(bytes.len() - 1, late_cause), (1000, "is empty or damaged")] {

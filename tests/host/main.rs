@@ -2,10 +2,13 @@
 
 mod actions;
 mod command_line;
+mod connections;
 mod http;
 mod keeping;
 mod playtest;
 mod profiler;
+mod recovery;
+mod refusals;
 mod reload;
 mod rig;
 mod sockets;

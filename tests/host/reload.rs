@@ -82,6 +82,20 @@ fn a_reload_that_finds_the_folder_gone_does_not_end_reloading() {
 }
 
 #[test]
+#[cfg(unix)]
+fn sighup_is_answered_in_the_log_even_if_nothing_has_changed() {
+    let folder = tempfile::tempdir().unwrap();
+    Game::write_built_in(folder.path()).unwrap();
+    for (game, answer) in [(folder.path().to_str().unwrap(), "the game has not changed"), ("", "no folder to read")] {
+        let mut command = Serving::command(game);
+        let log = capture_log(&mut command);
+        let server = Serving::run(&mut command);
+        server.process.signal("HUP");
+        eventually("the log answers", || log().contains(answer).then_some(()));
+    }
+}
+
+#[test]
 fn a_token_chooses_skills_and_buffs() {
     let host = start(&on_free_ports());
     let ask = |body: Value| request(host.console, "/api/tokens", &[], Some(&body.to_string()));

@@ -58,7 +58,7 @@ pub fn eventually<T>(what: &str, mut outcome: impl FnMut() -> Option<T>) -> T {
 /// `TICKWRIGHT` may name another build, such as an optimised one.
 pub fn tickwright(arguments: &str) -> Command {
     let mut command = Command::new(std::env::var("TICKWRIGHT").unwrap_or(env!("CARGO_BIN_EXE_tickwright").into()));
-    command.args(arguments.split(' '));
+    command.args(arguments.split(' ')).env_remove("TICKWRIGHT_TOKEN");
     if arguments.starts_with("serve") && !arguments.contains("--state") {
         command.arg("--state").arg(new_state());
     }
@@ -104,11 +104,39 @@ pub struct Serving {
 
 impl Serving {
     pub fn start(options: &str) -> Self {
-        let arguments = format!("serve --listen 127.0.0.1:0 --console 127.0.0.1:0 --json {options}");
-        let mut process = Killed(tickwright(arguments.trim()).stdout(Stdio::piped()).spawn().unwrap());
-        let ready = BufReader::new(process.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        let ready: Value = serde_json::from_str(&ready).unwrap();
+        Self::run(&mut Self::command(options))
+    }
+
+    pub fn command(options: &str) -> Command {
+        let listen = if options.contains("--listen") { "" } else { "--listen 127.0.0.1:0 " };
+        tickwright(format!("serve {listen}--console 127.0.0.1:0 --json {options}").trim())
+    }
+
+    pub fn run(command: &mut Command) -> Self {
+        let mut process = Killed(command.stdout(Stdio::piped()).spawn().unwrap());
+        let ready = BufReader::new(process.0.stdout.take().unwrap()).lines().next().expect("it did not start");
+        let ready: Value = serde_json::from_str(&ready.unwrap()).unwrap();
         let [listen, console] = ["listen", "console"].map(|key| ready[key].as_str().unwrap().parse().unwrap());
         Self { process, listen, console }
     }
+}
+
+impl Killed {
+    #[cfg(unix)]
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -s {name} {}", self.0.id());
+        assert!(Command::new("sh").arg("-c").arg(kill).status().unwrap().success());
+    }
+
+    /// Waits for it to end. A signal that ends it leaves no code.
+    pub fn exit_code(&mut self) -> Option<i32> {
+        eventually("it has ended", || self.0.try_wait().unwrap()).code()
+    }
+}
+
+/// Sends a command's log to a file, and gives the way to read it.
+pub fn capture_log(command: &mut Command) -> impl Fn() -> String + use<> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    command.env_remove("RUST_LOG").stderr(file.reopen().unwrap());
+    move || std::fs::read_to_string(&file).unwrap()
 }

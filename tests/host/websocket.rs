@@ -11,6 +11,7 @@ use tickwright::{
     Host, HostOptions,
     client::{Connection, Encrypted, Endpoint, Error, Lobby, Login, Session, Transport, Vec2},
     net::{
+        CONNECTIONS_PER_ADDRESS_MAX,
         netcode::DATAGRAM_BYTES_MAX,
         websocket::{self, Framed},
     },
@@ -219,6 +220,17 @@ fn pages_from_elsewhere_get_in_only_when_the_server_is_meant_for_others() {
         let host = start(&options);
         assert_eq!(verdicts(&host, "https://example.com"), [true; 3]);
         assert!(open(&host, &proxied).is_ok());
+    }
+}
+
+#[test]
+fn the_clients_of_a_trusted_proxy_are_limited_one_by_one() {
+    for (trusted_proxies, past_the_limit) in [(vec![], None), (vec!["127.0.0.0/8".parse().unwrap()], Some(503))] {
+        let host = start(&HostOptions { guests: true, trusted_proxies, ..on_free_ports() });
+        let open_for = |client| open(&host, &[("x-forwarded-for", client)]);
+        let _held: Vec<_> = (0..CONNECTIONS_PER_ADDRESS_MAX).map(|_| open_for("2001:db8::1").unwrap()).collect();
+        assert_eq!(open_for("2001:db8::2").err(), past_the_limit);
+        assert!(open_for("2001:db8:1::1").is_ok());
     }
 }
 

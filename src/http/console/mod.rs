@@ -1,4 +1,4 @@
-//! The console's API: how the server is doing, who is where, changes to the world, and tokens for a game's backend.
+//! The console's API: how the server is doing, who is where, and changes to the world.
 
 mod actions;
 mod game;
@@ -11,15 +11,12 @@ use std::{
     time::Duration,
 };
 
-use axum::{
-    Extension, Json, Router, body::Bytes, extract::State, http::StatusCode, middleware::from_fn_with_state,
-    routing::post,
-};
+use axum::{Router, http::StatusCode};
 use crossbeam_channel::Sender;
-use tickwright_net::{KernelDrops, TokenGrant, Traffic, WallClock};
+use tickwright_net::{KernelDrops, Traffic, WallClock};
 use tokio::sync::oneshot;
 
-use super::{Mint, Refused, guard, listener::LocalIp, mint::grant, parse_json};
+use super::{Refused, parse_json};
 use crate::{
     Server,
     playtest::Playtests,
@@ -31,7 +28,6 @@ const HISTORY_INTERVAL: Duration = Duration::from_millis(250);
 
 #[derive(Clone)]
 pub(crate) struct Console {
-    pub mint: Arc<Mint>,
     pub catalogue: Arc<Catalogue>,
     pub questions: Sender<Question>,
     pub vitals: Arc<Vitals>,
@@ -44,24 +40,17 @@ pub(crate) struct Console {
 }
 
 impl Console {
-    /// With a token, every request needs it. Without, every request has to be local.
-    pub fn routes(self, token: Option<&str>, playtests: Playtests, health: Router) -> Router {
+    /// They belong behind the console's guard.
+    pub fn routes(self, playtests: Playtests) -> Router {
         Router::new()
             .merge(crate::console::routes())
             .route("/api/playtest", playtests.route())
-            .route(
-                "/login",
-                post(async || Refused::new(StatusCode::NOT_FOUND, "this is the console; players use the other port")),
-            )
-            .route("/api/tokens", post(tokens))
             .merge(status::routes())
             .merge(profiler::routes())
             .merge(game::routes())
             .merge(world::routes())
             .merge(actions::routes())
             .with_state(self)
-            .merge(health)
-            .layer(from_fn_with_state(token.map(Arc::from), guard::admit))
     }
 
     /// Takes in the tick thread's records even while nobody is looking.
@@ -92,16 +81,8 @@ impl Console {
         // Whoever asked may have stopped waiting.
         let question = Box::new(|server: &mut Server| drop(answer.send(question(server))));
         self.questions.try_send(question).map_err(|_| unavailable("too many requests are waiting"))?;
-        answered.await.map_err(|_| unavailable("the server is shutting down"))?
+        answered.await.map_err(|_| unavailable("the server is shutting down, or a bug kept it from answering"))?
     }
-}
-
-async fn tokens(
-    State(Console { mint, .. }): State<Console>,
-    Extension(LocalIp(local_ip)): Extension<LocalIp>,
-    body: Bytes,
-) -> Result<Json<TokenGrant>, Refused> {
-    mint.for_backend(parse_json(&body)?, mint.address_for(local_ip)).await.map(grant)
 }
 
 fn not_found(what: impl ToString) -> Refused {

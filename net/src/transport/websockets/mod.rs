@@ -16,7 +16,7 @@ use slab::Slab;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tungstenite::{WebSocket, protocol::Role};
 
-pub use door::{Door, NoSeat, Seat, WEBSOCKETS_MAX, WEBSOCKETS_PER_ADDRESS_MAX};
+pub use door::{Door, NoSeat, Seat, WEBSOCKETS_MAX};
 
 use crate::{
     Traffic, WebSocketId,

@@ -1,0 +1,121 @@
+//! The world that a server starts with: the one in its journal, or else a new one.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::{Context, Result, ensure};
+use tickwright_data::{Errors, Game, Map};
+
+use super::{HostOptions, contain};
+use crate::{
+    App, Server,
+    journal::{Attempts, Folder, Header},
+};
+
+/// What a game's files say at the start. A recovery can do without them, since the journal has the game too.
+pub(crate) struct GameFiles {
+    game: Result<Game, Errors>,
+    /// The name and the map of `--map`.
+    given_map: Option<(String, Map)>,
+}
+
+pub(super) struct FirstWorld {
+    pub server: Server,
+    /// Of the server's content.
+    pub bytes: Vec<u8>,
+    /// What keeps the game's files from going live.
+    pub errors: Option<Errors>,
+    pub attempts: Attempts,
+}
+
+impl GameFiles {
+    pub fn new(game: Result<Game, Errors>, given_map: Option<(String, Map)>) -> Self {
+        Self { game: game.and_then(|game| on_map(game, given_map.as_ref())), given_map }
+    }
+
+    /// Fails if no world can come of these files and this state folder, before anything is opened or made.
+    pub(super) fn check(&self, state: &Path) -> Result<()> {
+        match &self.game {
+            Err(errors) if Folder::in_state(state).is_empty()? => Err(errors.clone().into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// The game as its files are, with the ids that a recovered world knows its rows by; or the files' errors.
+    fn edition_after(&self, recovered: &Game, folder: Option<&Path>) -> Result<Result<Game, Errors>> {
+        let Ok(loaded) = &self.game else { return Ok(self.game.clone()) };
+        ensure!(recovered.settings.tick_hz == loaded.settings.tick_hz, "the tick rate has changed");
+        let game = Game { tables: recovered.tables.clone(), ..loaded.clone() };
+        let Some(folder) = folder else {
+            ensure!(game.tables == loaded.tables, "the tables have changed");
+            return Ok(Ok(game));
+        };
+        Ok(game.reload(folder).map(|reloaded| reloaded.game))
+    }
+}
+
+fn on_map(game: Game, given_map: Option<&(String, Map)>) -> Result<Game, Errors> {
+    let Some((name, map)) = given_map else { return Ok(game) };
+    let game = game.with_map(name, map.clone());
+    game.check_links().map(|()| game)
+}
+
+impl FirstWorld {
+    /// A journal that is of no use is set aside, but only by a server that can start without it.
+    pub fn open(app: &App, files: GameFiles, header: &Header, options: &HostOptions) -> Result<Self> {
+        let (journal, attempts) = (Folder::in_state(&options.state), Attempts::read(&options.state));
+        let recovery = contain(|| Self::recover(app, &files, header, options, &attempts));
+        attempts.cancel();
+        match recovery.unwrap_or_else(|panic| Err(panic.into())) {
+            Ok(Some(recovered)) => return Ok(recovered),
+            Ok(None) => {}
+            Err(why) if files.game.is_ok() => journal.set_aside(&why)?,
+            Err(why) => tracing::warn!("the journal cannot stand in for the game's files, since {why:#}"),
+        }
+        let (content, bytes) = app.content(Arc::new(files.game?));
+        let mut server = Server::with_content(app, content, getrandom::u64()?, 0);
+        server.begin_keeping();
+        Ok(Self { server, bytes, errors: None, attempts: attempts.reset() })
+    }
+
+    fn recover(
+        app: &App,
+        files: &GameFiles,
+        header: &Header,
+        options: &HostOptions,
+        attempts: &Attempts,
+    ) -> Result<Option<Self>> {
+        let journal = Folder::in_state(&options.state);
+        if journal.is_empty()? {
+            return Ok(None);
+        }
+        ensure!(!attempts.are_used_up(), "its world has hung or crashed the server twice in a row");
+        attempts.begin();
+        tracing::info!("recovering the world from the journal");
+        let Some(mut server) = journal.replay(app, header)? else { return Ok(None) };
+        let recovered = &*server.content().game;
+        let (game, errors) = match files.edition_after(recovered, options.watch.as_deref())? {
+            Ok(game) => (game, None),
+            Err(errors) => (on_map(recovered.clone(), files.given_map.as_ref())?, Some(errors)),
+        };
+        let (content, bytes) = app.content(Arc::new(game));
+        server.carry_on(getrandom::u64()?);
+        server.reload(content);
+        tracing::info!(tick = server.last_tick(), "the world is recovered from the journal");
+        Ok(Some(Self { server, bytes, errors, attempts: attempts.clone() }))
+    }
+}
+
+/// The header of this build's journal for the game in `folder`.
+pub(super) fn journal_header(folder: Option<&Path>) -> Result<Header> {
+    let Some(folder) = folder else { return Header::here("with no folder".into()) };
+    Header::here(real_path(folder).context("the game's folder cannot be found")?.display().to_string())
+}
+
+/// The path without links, as far as it exists. So a folder has the same one after it is deleted.
+fn real_path(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    path.canonicalize().ok().or_else(|| Some(real_path(path.parent()?)?.join(path.file_name()?)))
+}
