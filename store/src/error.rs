@@ -20,6 +20,9 @@ pub enum Error {
     /// The URL makes no sense.
     #[error("the database's URL {0}")]
     Url(String),
+    /// PostgreSQL's TLS settings ask for a check that would not be made.
+    #[error("the database's TLS settings: {0}")]
+    Tls(String),
     /// The database cannot be reached or prepared.
     #[error("cannot open the database {name}: {cause}")]
     Database {
@@ -36,6 +39,9 @@ pub enum Error {
         /// This release's format.
         known: u64,
     },
+    /// The database's file was deleted or damaged while the store was open, and could not be mended.
+    #[error("saved characters and records are lost: {0}")]
+    Lost(String),
     /// The store's thread could not be started.
     #[error("cannot start the store's thread: {0}")]
     Start(io::Error),

@@ -81,6 +81,10 @@ impl Job {
         !matches!(self, Self::Character { step: Step::Save(_) | Step::Release { .. }, .. } | Self::Forget(_))
     }
 
+    pub fn is_about_records(&self) -> bool {
+        matches!(self, Self::Transact(_) | Self::Forget(_))
+    }
+
     /// Whether it counts towards [`crate::WAITING_WRITES_MAX`].
     pub fn is_write(&self) -> bool {
         matches!(self, Self::Character { step: Step::Save(_), .. } | Self::Transact(_))

@@ -14,15 +14,21 @@ mod record;
 pub use record::*;
 
 #[cfg(feature = "database")]
+mod backup;
+#[cfg(feature = "database")]
 mod book;
 #[cfg(feature = "database")]
 mod error;
+#[cfg(feature = "database")]
+mod folder;
 #[cfg(feature = "database")]
 mod job;
 #[cfg(feature = "database")]
 mod message;
 #[cfg(feature = "database")]
 mod options;
+#[cfg(feature = "database")]
+mod skeleton;
 #[cfg(feature = "database")]
 mod sql;
 #[cfg(feature = "database")]
@@ -33,4 +39,4 @@ mod store;
 mod worker;
 
 #[cfg(feature = "database")]
-pub use {book::*, error::*, message::*, options::*, store::*};
+pub use {backup::*, book::*, error::*, message::*, options::*, skeleton::*, store::*};

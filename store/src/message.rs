@@ -133,7 +133,7 @@ pub enum Refusal {
     /// Another server has the lease.
     #[error("this character is playing on another server")]
     HeldElsewhere,
-    /// The database is away or slow.
+    /// The database is away or slow, or so lately back that the character's holder may yet return.
     #[error("{Unavailable}")]
     Unavailable,
     /// The character's row cannot be read, or the database rejects it. That lasts until someone mends it.

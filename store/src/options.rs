@@ -28,6 +28,9 @@ impl fmt::Debug for Options {
 pub struct Timing {
     /// How long a silent server keeps its characters. It renews four times as often.
     pub lease: Duration,
+    /// How long a server must have been in touch with the database before it frees another's expired leases. After an
+    /// outage they have all expired, so this is longer than a living server takes to return: `timeout` and `retry_max`.
+    pub grace: Duration,
     /// How long after opening the leases of the last run are kept for reclaiming.
     pub reclaim: Duration,
     /// How long routine saves gather before they are written together.
@@ -50,6 +53,7 @@ impl Default for Timing {
     fn default() -> Self {
         Self {
             lease: Duration::from_secs(15),
+            grace: Duration::from_secs(10),
             reclaim: Duration::from_secs(10),
             batch: Duration::from_secs(1),
             answer: Duration::from_secs(3),

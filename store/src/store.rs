@@ -107,7 +107,8 @@ impl Store {
     /// Writes all that waits, as if every tick were synced, and gives up this server's leases.
     ///
     /// Saves and transactions that the database does not take are kept in the state folder, and the next
-    /// [`open`](Self::open) writes them before anything else about those names. An error means that they are lost.
+    /// [`open`](Self::open) writes them before anything else about those names. An error means that they are lost,
+    /// or that the database's file is.
     pub fn close(mut self) -> Result<(), Error> {
         self.handle.post(Message::Close);
         self.join()
@@ -144,8 +145,8 @@ impl Handle {
         health
     }
 
-    /// Gives a name to an owner, and says whether it is theirs now. A guest gets only a name that is free or already
-    /// theirs. The backend gets any, for good.
+    /// Gives a name to an owner, and says whether it is theirs now. A guest gets only a name that is already
+    /// theirs, or that shares no [skeleton](crate::skeletons) with any other. The backend gets any, for good.
     pub async fn claim_name(&self, name: &str, owner: Owner) -> Result<bool, Unavailable> {
         Ok(self.ask(name, Some(owner)).await? == Some(owner))
     }

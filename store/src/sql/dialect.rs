@@ -1,10 +1,11 @@
 //! All that differs between SQLite and PostgreSQL.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use sqlx::any::AnyConnectOptions;
 
+use super::tls;
 use crate::{Error, Options};
 
 const DEFAULT_FILE: &str = "tickwright.db";
@@ -21,6 +22,10 @@ pub struct Dialect {
     pub begin: &'static str,
     /// Makes other servers that ask for it wait until this transaction ends.
     pub lock: &'static str,
+    /// Lets the statements of this transaction take as long as they need.
+    pub lift_timeout: &'static str,
+    /// Gives the table and the name of each column of the tables in `{batch}`.
+    pub columns: &'static str,
     /// Gives the name of the database's encoding.
     pub encoding: &'static str,
     /// Whether an error's code blames what was written or read, and not the state of the database.
@@ -33,9 +38,12 @@ const SQLITE: Dialect = Dialect {
     begin: "BEGIN IMMEDIATE",
     // There is only ever one writer.
     lock: "SELECT 1",
+    // Only the link times a statement.
+    lift_timeout: "SELECT 1",
+    columns: "SELECT item ->> 0, name FROM {batch}, pragma_table_info(item ->> 0)",
     encoding: "SELECT encoding FROM pragma_encoding",
-    // Corrupt, too big, a constraint or trigger, and the wrong type.
-    is_rejection: |code| code.parse::<u32>().is_ok_and(|extended| matches!(extended & 0xff, 11 | 18..=20)),
+    // Corrupt, too big, a constraint or trigger, the wrong type, and not a database.
+    is_rejection: |code| code.parse::<u32>().is_ok_and(|extended| matches!(extended & 0xff, 11 | 18..=20 | 26)),
 };
 
 const POSTGRES: Dialect = Dialect {
@@ -45,6 +53,12 @@ const POSTGRES: Dialect = Dialect {
     begin: "BEGIN ISOLATION LEVEL READ COMMITTED",
     // The number is "Tickwrig" in ASCII.
     lock: "SELECT 1 FROM pg_advisory_xact_lock(6082502068817652071)",
+    lift_timeout: "SET LOCAL statement_timeout = 0",
+    columns: "
+        SELECT item ->> 0, CAST(attname AS TEXT) FROM {batch}
+        JOIN pg_class ON relname = item ->> 0
+        JOIN pg_namespace ON pg_namespace.oid = relnamespace AND nspname = current_schema()
+        JOIN pg_attribute ON attrelid = pg_class.oid",
     encoding: "SELECT current_setting('server_encoding')",
     // Bad data, a constraint, past a limit, a trigger, and corrupt.
     is_rejection: |code| matches!(code.get(..2), Some("22" | "23" | "54" | "P0" | "XX")),
@@ -58,8 +72,10 @@ const POSTGRES_PARAMETERS: [&str; 8] =
 
 /// A database, and how to talk to it.
 pub struct Target {
-    /// Tells it from other databases, and holds no secret.
+    /// Says where it is, and holds no secret.
     pub name: String,
+    /// SQLite's, as an absolute path.
+    pub file: Option<PathBuf>,
     pub dialect: &'static Dialect,
     pub address: AnyConnectOptions,
     /// Run on each new connection.
@@ -89,6 +105,10 @@ impl Target {
         }
     }
 
+    pub fn error(&self, cause: impl ToString) -> Error {
+        Error::Database { name: self.name.clone(), cause: cause.to_string() }
+    }
+
     fn sqlite(path: &Path, pages_max: Option<u32>, timeout: Duration) -> Result<Self, Error> {
         let path = std::path::absolute(path).map_err(|error| Error::Url(format!("has a bad path: {error}")))?;
         let escaped: String = path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
@@ -107,7 +127,8 @@ impl Target {
             pages_max.unwrap_or(u32::MAX),
         );
         let name = format!("sqlite:{}", path.display());
-        Ok(Self { name, dialect: &SQLITE, address: parse(&format!("sqlite:{escaped}?mode=rwc"))?, settings })
+        let address = parse(&format!("sqlite:{escaped}?mode=rwc"))?;
+        Ok(Self { name, file: Some(path), dialect: &SQLITE, address, settings })
     }
 
     /// The timeouts are set on the server too, so that a connection that was cut off does not keep its locks.
@@ -119,7 +140,7 @@ impl Target {
              SET client_min_messages = warning;
              SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';"
         );
-        let address = parse(url)?;
+        let mut address = parse(url)?;
         let parts = &address.database_url;
         // The driver would log any other with its value, which may be a password.
         let is_known = |key: &str| {
@@ -132,12 +153,9 @@ impl Target {
         let places = parts.query_pairs().filter(|(key, _)| POSTGRES_PLACES.contains(&&**key));
         let places: String = places.map(|(key, value)| format!(" {key}={value}")).collect();
         let (host, port) = (parts.host_str().unwrap_or_default(), parts.port().unwrap_or(POSTGRES_PORT));
-        Ok(Self {
-            name: format!("postgres://{host}:{port}{}{places}", parts.path()),
-            dialect: &POSTGRES,
-            address,
-            settings,
-        })
+        let name = format!("postgres://{host}:{port}{}{places}", parts.path());
+        tls::settle(&mut address)?;
+        Ok(Self { name, file: None, dialect: &POSTGRES, address, settings })
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use super::link::{Fault, Link, Text, bigint};
+use crate::Timing;
 
 /// The tenure of each character that this server believes it holds.
 pub type Held = HashMap<String, u64>;
@@ -14,42 +15,87 @@ pub struct Audit {
     pub spare: Option<HashSet<String>>,
 }
 
-const RENEW: &str = "UPDATE servers SET expires_ms = {now_ms} + CAST($1 AS BIGINT) WHERE id = $2 RETURNING id";
+/// A run of renewals with no failure or long pause between them, timed by the database's clock.
+#[derive(Clone, Copy)]
+pub struct Contact {
+    since_ms: u64,
+    renewed_ms: u64,
+}
+
+impl Contact {
+    /// The contact once a renewal has moved the leases' expiry to `expires_ms`.
+    pub fn renewed(earlier: Option<Self>, expires_ms: u64, timing: Timing) -> Self {
+        let lease_ms = timing.lease.as_millis() as u64;
+        let renewed_ms = expires_ms.saturating_sub(lease_ms);
+        let unbroken = earlier.filter(|earlier| renewed_ms.abs_diff(earlier.renewed_ms) < lease_ms / 2);
+        Self { since_ms: unbroken.map_or(renewed_ms, |earlier| earlier.since_ms), renewed_ms }
+    }
+
+    /// The time by which other servers could have renewed, if the database has been there for long enough to tell.
+    pub fn evict_before_ms(self, timing: Timing) -> Option<u64> {
+        let length = Duration::from_millis(self.renewed_ms.saturating_sub(self.since_ms));
+        (length >= timing.grace).then_some(self.renewed_ms)
+    }
+}
+
+const RENEW: &str = "UPDATE servers SET expires_ms = {now_ms} + CAST($1 AS BIGINT) WHERE id = $2 RETURNING expires_ms";
 const ENROL: &str = "
     INSERT INTO servers (id, expires_ms) VALUES ($2, {now_ms} + CAST($1 AS BIGINT))
-    ON CONFLICT (id) DO UPDATE SET expires_ms = excluded.expires_ms";
-const EVICT_EXPIRED: &str = "DELETE FROM servers WHERE expires_ms < {now_ms} AND id <> $2";
+    ON CONFLICT (id) DO UPDATE SET expires_ms = excluded.expires_ms
+    RETURNING expires_ms";
+const LASTS_UNTIL: &str = "SELECT id FROM servers WHERE id = $2 AND expires_ms >= CAST($1 AS BIGINT)";
+const EVICT_EXPIRED: &str = "DELETE FROM servers WHERE expires_ms < CAST($1 AS BIGINT) AND id <> $2";
+const EXPIRED: &str = "
+    SELECT item ->> 0 FROM {batch}
+    WHERE (SELECT expires_ms FROM characters JOIN servers ON id = holder WHERE name = item ->> 0) < {now_ms}";
 const RESIGN: &str = "DELETE FROM servers WHERE id = $2";
 const LIST: &str = "SELECT name, tenure FROM characters WHERE holder = $2";
 const RETAKE: &str = "
     UPDATE characters SET holder = $2 FROM {batch}
-    WHERE name = item ->> 0 AND tenure = CAST(item ->> 1 AS BIGINT) AND tick <= CAST(item ->> 2 AS BIGINT)
+    WHERE name = item ->> 0 AND {own_tenure} = CAST(item ->> 1 AS BIGINT) AND tick <= CAST(item ->> 2 AS BIGINT)
+    RETURNING name";
+/// A tenure never falls, unless a failover has lost the claim that raised it.
+const CLAIM_AGAIN: &str = "
+    INSERT INTO characters (name, holder, claimant, tenure, tick)
+    SELECT item ->> 0, $2, $2, CAST(item ->> 1 AS BIGINT), 0 FROM {batch}
+    WHERE coalesce((SELECT holder FROM characters WHERE name = item ->> 0), $2) = $2
+    ON CONFLICT (name) DO UPDATE SET holder = $2, claimant = $2, tenure = excluded.tenure, tick = 0
+    WHERE characters.tenure < excluded.tenure
     RETURNING name";
 const FREE: &str = "
     UPDATE characters SET holder = NULL FROM {batch}
-    WHERE name = item ->> 0 AND tenure = CAST(item ->> 1 AS BIGINT)";
+    WHERE name = item ->> 0 AND {own_tenure} = CAST(item ->> 1 AS BIGINT)";
 
-/// Begins a transaction in which this server's leases are good, and returns those that it turns out to have lost.
+/// What came of renewing this server's leases.
+pub struct Renewal {
+    pub expires_ms: u64,
+    /// The leases that it turns out to have lost.
+    pub lost: Vec<(String, u64)>,
+}
+
+/// Begins a transaction in which this server's leases are good.
 pub async fn begin(
     link: &mut Link,
     lease: Duration,
     is_contended: bool,
     held: &Held,
     audit: Option<&Audit>,
-) -> Result<Vec<(String, u64)>, Fault> {
+) -> Result<Renewal, Fault> {
     link.begin().await?;
     if audit.is_none() {
         if is_contended {
             link.lock().await?;
         }
         // The row stays locked, so nobody can evict this server in the middle of a batch.
-        if !link.query(RENEW, lease.as_millis()).await?.is_empty() {
-            return Ok(Vec::new());
+        if let Some(row) = link.query(RENEW, lease.as_millis()).await?.first() {
+            return Ok(Renewal { expires_ms: row.number(0)?, lost: Vec::new() });
         }
     }
     link.lock().await?;
-    link.query(ENROL, lease.as_millis()).await?;
-    reconcile(link, held, audit.and_then(|audit| audit.spare.as_ref())).await
+    let rows = link.query(ENROL, lease.as_millis()).await?;
+    let row = rows.first().ok_or_else(|| Fault::Away("the table `servers` takes no rows".into()))?;
+    let lost = reconcile(link, held, audit.and_then(|audit| audit.spare.as_ref())).await?;
+    Ok(Renewal { expires_ms: row.number(0)?, lost })
 }
 
 async fn reconcile(link: &mut Link, held: &Held, spare: Option<&HashSet<String>>) -> Result<Vec<(String, u64)>, Fault> {
@@ -60,7 +106,11 @@ async fn reconcile(link: &mut Link, held: &Held, spare: Option<&HashSet<String>>
         free(link, strays).await?;
     }
     // An evicted server gets back whatever nobody has claimed since.
-    let retaken = retake(link, missing(held, &stored).map(|(name, tenure)| (name, tenure, u64::MAX))).await?;
+    let mut retaken = retake(link, missing(held, &stored).map(|(name, tenure)| (name, tenure, u64::MAX))).await?;
+    let others = missing(held, &stored).filter(|(name, _)| !retaken.contains(*name));
+    for row in link.batch(CLAIM_AGAIN, others.map(|(name, tenure)| (Text(name), bigint(tenure))).collect()).await? {
+        retaken.insert(row.text(0)?);
+    }
     let lost = missing(held, &stored).filter(|(name, _)| !retaken.contains(*name));
     Ok(lost.map(|(name, tenure)| (name.to_owned(), tenure)).collect())
 }
@@ -70,7 +120,7 @@ fn missing<'a>(these: &'a Held, from: &'a Held) -> impl Iterator<Item = (&'a str
     absent.map(|(name, &tenure)| (name.as_str(), tenure))
 }
 
-/// Takes the lease of each name that still has that tenure and no save after that tick, and returns those names.
+/// Takes the lease of each name that still has that tenure of this server and no save after that tick, and returns those.
 pub async fn retake(link: &mut Link, leases: impl Iterator<Item = (&str, u64, u64)>) -> Result<HashSet<String>, Fault> {
     let items = leases.map(|(name, tenure, tick)| (Text(name), bigint(tenure), bigint(tick))).collect();
     link.batch(RETAKE, items).await?.iter().map(|row| row.text(0)).collect()
@@ -82,8 +132,18 @@ pub async fn free(link: &mut Link, leases: impl Iterator<Item = (&str, u64)>) ->
 }
 
 /// Frees the leases of servers that have gone silent. Their next renewal finds no row, which tells them.
-pub async fn evict_expired(link: &mut Link) -> Result<(), Fault> {
-    link.query(EVICT_EXPIRED, ()).await.map(drop)
+pub async fn evict_expired(link: &mut Link, before_ms: u64) -> Result<(), Fault> {
+    link.query(EVICT_EXPIRED, before_ms).await.map(drop)
+}
+
+/// Those of the names whose holder's leases have expired.
+pub async fn expired(link: &mut Link, names: impl Iterator<Item = &str>) -> Result<HashSet<String>, Fault> {
+    link.batch(EXPIRED, names.map(|name| [Text(name)]).collect()).await?.iter().map(|row| row.text(0)).collect()
+}
+
+/// Whether this server's leases last until then at least.
+pub async fn lasts_until(link: &mut Link, expires_ms: u64) -> Result<bool, Fault> {
+    Ok(!link.query(LASTS_UNTIL, expires_ms).await?.is_empty())
 }
 
 pub async fn resign(link: &mut Link) -> Result<(), Fault> {

@@ -12,6 +12,13 @@ use sqlx::{AnyConnection, AssertSqlSafe, ConnectOptions, Connection, Row as _};
 
 use super::dialect::{Dialect, Target};
 
+/// Stands for `{own_tenure}`: a character's tenure, or null if it is another server's.
+///
+/// As conditions of their own, these would look rare to PostgreSQL, which would then read the whole batch for each row.
+const OWN_TENURE: &str = "CASE WHEN coalesce(holder, $2) = $2 AND coalesce(claimant, $2) = $2 THEN tenure END";
+/// For statements that go through the whole database.
+const SLOW_TIMEOUT: Duration = Duration::from_secs(3600);
+
 /// Why a transaction failed.
 #[derive(Debug, thiserror::Error)]
 pub enum Fault {
@@ -23,9 +30,16 @@ pub enum Fault {
     Rejected(String),
 }
 
+impl Fault {
+    /// For where no job is to blame.
+    pub fn into_away(self) -> Self {
+        Self::Away(self.to_string())
+    }
+}
+
 pub struct Link {
     connection: AnyConnection,
-    dialect: &'static Dialect,
+    pub dialect: &'static Dialect,
     server_id: String,
     timeout: Duration,
 }
@@ -56,12 +70,22 @@ impl Link {
 
     /// Runs statements that take no parameters.
     pub async fn script(&mut self, sql: &str) -> Result<Vec<Row>, Fault> {
+        self.script_within(self.timeout, sql).await
+    }
+
+    /// As [`script`](Self::script), for statements whose time grows with the database.
+    pub async fn slow_script(&mut self, sql: &str) -> Result<Vec<Row>, Fault> {
+        self.script_within(SLOW_TIMEOUT, sql).await
+    }
+
+    async fn script_within(&mut self, timeout: Duration, sql: &str) -> Result<Vec<Row>, Fault> {
         let rows = sqlx::raw_sql(AssertSqlSafe(sql)).fetch_all(&mut self.connection);
-        Ok(within(self.timeout, self.dialect, rows).await?.into_iter().map(Row).collect())
+        Ok(within(timeout, self.dialect, rows).await?.into_iter().map(Row).collect())
     }
 
     pub async fn query(&mut self, sql: &'static str, parameter: impl Serialize) -> Result<Vec<Row>, Fault> {
         let sql = sql.replace("{batch}", self.dialect.batch).replace("{now_ms}", self.dialect.now_ms);
+        let sql = sql.replace("{own_tenure}", OWN_TENURE);
         let query = sqlx::query(AssertSqlSafe(sql)).bind(to_json(&parameter)).bind(self.server_id.clone());
         let rows = within(self.timeout, self.dialect, query.fetch_all(&mut self.connection)).await?;
         Ok(rows.into_iter().map(Row).collect())

@@ -1,22 +1,77 @@
 //! Brings a database up to this release's format, in one transaction under the shared lock.
 
+use std::collections::BTreeSet;
+
 use super::link::{Fault, Link};
 
 /// Each takes the format up by one. Once released, a migration never changes.
-const MIGRATIONS: &[&str] = &[include_str!("../../migrations/1.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("../../migrations/1.sql"), include_str!("../../migrations/2.sql")];
 pub const FORMAT: u64 = MIGRATIONS.len() as u64;
 
-/// Returns the format that the database had. A newer one is left as it is.
-pub async fn run(link: &mut Link) -> Result<u64, Fault> {
-    link.begin().await?;
-    link.lock().await?;
-    link.script("CREATE TABLE IF NOT EXISTS migrations (format BIGINT NOT NULL PRIMARY KEY)").await?;
-    let newest = link.script("SELECT format FROM migrations ORDER BY format DESC LIMIT 1").await?;
-    let found = newest.first().map_or(Ok(0), |row| row.number(0))?;
-    for (format, migration) in (1..).zip(MIGRATIONS).filter(|&(format, _)| format > found) {
-        link.script(migration).await?;
-        link.query("INSERT INTO migrations (format) VALUES (CAST($1 AS BIGINT))", format).await?;
+const TABLES: [&str; 7] = ["tickwright", "characters", "servers", "names", "records", "removed", "outcomes"];
+/// Where format 1 noted its format. In any other database, a table of this name is another program's.
+const FORMAT_1_TABLE: &str = "migrations";
+const WRITE_IDENTITY: &str = "
+    INSERT INTO tickwright (id, format) SELECT item ->> 0, CAST(item ->> 1 AS BIGINT) FROM {batch} WHERE true
+    ON CONFLICT (id) DO UPDATE SET format = excluded.format";
+
+/// What a database says of itself.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Identity {
+    /// 0 if it has none of the tables.
+    pub format: u64,
+    /// It gets one with format 2.
+    pub id: Option<String>,
+}
+
+/// Needs no right but to read.
+pub async fn identify(link: &mut Link) -> Result<Identity, Fault> {
+    let mut columns = BTreeSet::new();
+    let tables = TABLES.into_iter().chain([FORMAT_1_TABLE]).map(|table| [table]).collect();
+    for row in link.batch(link.dialect.columns, tables).await? {
+        columns.insert((row.text(0)?, row.text(1)?));
     }
-    link.script("COMMIT").await?;
-    Ok(found)
+    let has = |table: &str, column: &str| columns.contains(&(table.to_owned(), column.to_owned()));
+    if has("tickwright", "format") {
+        let rows = link.script("SELECT format, id FROM tickwright").await?;
+        let row = rows.first().ok_or_else(|| Fault::Rejected("the table `tickwright` has lost its row".into()))?;
+        return Ok(Identity { format: row.number(0)?, id: Some(row.text(1)?) });
+    }
+    if has(FORMAT_1_TABLE, "format") && has("characters", "tenure") {
+        return Ok(Identity { format: 1, id: None });
+    }
+    match columns.iter().find(|(table, _)| table != FORMAT_1_TABLE) {
+        Some((table, _)) => Err(Fault::Rejected(format!(
+            "another program has a table `{table}` in it; give this server a database or a schema of its own"
+        ))),
+        None => Ok(Identity::default()),
+    }
+}
+
+/// Returns what the database has become. One that is as new as this release, or newer, is left as it is.
+pub async fn run(link: &mut Link) -> Result<Identity, Fault> {
+    link.begin().await?;
+    link.script(link.dialect.lift_timeout).await?;
+    link.slow_script(link.dialect.lock).await?;
+    // Another server may have been first.
+    let mut identity = identify(link).await?;
+    if identity.format < FORMAT {
+        for migration in &MIGRATIONS[identity.format as usize..] {
+            link.slow_script(migration).await?;
+        }
+        if identity.format == 1 {
+            // This is what makes the release of format 1 refuse the database.
+            link.script("INSERT INTO migrations (format) VALUES (2)").await?;
+        }
+        identity = Identity { format: FORMAT, id: Some(identity.id.map_or_else(new_id, Ok)?) };
+        link.batch(WRITE_IDENTITY, vec![(&identity.id, FORMAT)]).await?;
+    }
+    link.slow_script("COMMIT").await?;
+    Ok(identity)
+}
+
+fn new_id() -> Result<String, Fault> {
+    let mut id = [0; 16];
+    getrandom::fill(&mut id).map_err(|error| Fault::Away(error.to_string()))?;
+    Ok(hex::encode(id))
 }

@@ -5,27 +5,34 @@
 //! wait for each other in a circle. A deadlock with anything else is retried like any failure.
 
 mod characters;
+mod connection;
 mod dialect;
+mod files;
 mod leases;
 mod link;
 mod migrate;
 mod names;
 mod records;
+mod tls;
 
 use std::collections::{HashMap, HashSet};
 
+pub use self::connection::{Connection, copy_database};
 pub use self::dialect::Target;
+use self::leases::Contact;
 pub use self::leases::{Audit, Held};
 pub use self::link::Fault;
 use self::link::Link;
 use crate::job::{CallerId, Job};
-use crate::{Error, Outcome, Owner, Timing};
+use crate::{Outcome, Owner, Timing};
 
 /// What a committed batch came to.
 #[derive(Default)]
 pub struct Report {
     /// The new tenure and the document of each character that was free to claim.
     pub claimed: HashMap<String, (u64, Option<String>)>,
+    /// The characters that were not, only because their holder has time left to return.
+    pub expired: HashSet<String>,
     /// The characters whose save or reclaim passed its compare-and-swap.
     pub matched: HashSet<String>,
     /// The tenures that an audit found to be over.
@@ -34,76 +41,65 @@ pub struct Report {
     pub outcomes: HashMap<u128, Outcome>,
 }
 
-/// A database, connected to when it is needed.
+/// A migrated database, and this server's leases in it.
 pub struct Database {
-    target: Target,
-    server_id: String,
+    pub connection: Connection,
     timing: Timing,
-    link: Option<Link>,
+    contact: Option<Contact>,
+    /// Until when the leases last, as of the last commit that is known to be on disk.
+    expires_ms: u64,
 }
 
 impl Database {
-    pub async fn open(target: Target, timing: Timing, server_id: String) -> Result<Self, Error> {
-        /// SQLite turns away, without waiting, one of two servers that make its file at once.
-        const ATTEMPTS_MAX: u32 = 5;
-
-        let mut database = Self { target, server_id, timing, link: None };
-        let give_up_at = tokio::time::Instant::now() + timing.timeout;
-        let mut attempts = 1;
-        let found = loop {
-            match database.migrate().await {
-                Ok(found) => break found,
-                Err(_) if attempts < ATTEMPTS_MAX && tokio::time::Instant::now() < give_up_at => attempts += 1,
-                Err(fault) => return Err(Error::Database { name: database.target.name, cause: fault.to_string() }),
-            }
-            tokio::time::sleep(timing.retry_min * attempts).await;
-        };
-        if found > migrate::FORMAT { Err(Error::Newer { found, known: migrate::FORMAT }) } else { Ok(database) }
-    }
-
-    async fn migrate(&mut self) -> Result<u64, Fault> {
-        let mut link = self.take_link().await?;
-        let found = migrate::run(&mut link).await?;
-        self.link = Some(link);
-        Ok(found)
+    pub fn new(connection: Connection, timing: Timing) -> Self {
+        Self { connection, timing, contact: None, expires_ms: 0 }
     }
 
     /// Renews this server's leases and does the jobs, all or nothing. Repeating it is safe.
     pub async fn commit(&mut self, jobs: &[Job], held: &Held, audit: Option<&Audit>) -> Result<Report, Fault> {
-        let away = |fault: Fault| Fault::Away(fault.to_string());
-        let mut link = self.take_link().await.map_err(away)?;
-        let is_contended = jobs.iter().any(Job::is_contended);
-        let lost = leases::begin(&mut link, self.timing.lease, is_contended, held, audit).await.map_err(away)?;
-
-        let mut report = Report { lost, ..Report::default() };
-        let written = async {
-            characters::apply(&mut link, jobs, &mut report).await?;
-            report.owners = names::apply(&mut link, jobs).await?;
-            report.outcomes = records::apply(&mut link, jobs).await?;
-            link.script("COMMIT").await
+        let mut link = self.connection.take_link().await.map_err(Fault::into_away)?;
+        let written = self.write(&mut link, jobs, held, audit).await;
+        self.connection.put_link_back(link, written.as_ref().err()).await;
+        if matches!(written, Err(Fault::Away(_))) {
+            self.contact = None;
         }
-        .await;
-        let is_sound = match &written {
-            Ok(_) => true,
-            Err(Fault::Rejected(_)) => link.script("ROLLBACK").await.is_ok(),
-            Err(Fault::Away(_)) => false,
-        };
-        self.link = is_sound.then_some(link);
-        written.map(|_| report)
+        written
+    }
+
+    async fn write(
+        &mut self,
+        link: &mut Link,
+        jobs: &[Job],
+        held: &Held,
+        audit: Option<&Audit>,
+    ) -> Result<Report, Fault> {
+        let is_contended = jobs.iter().any(Job::is_contended);
+        let renewal =
+            leases::begin(link, self.timing.lease, is_contended, held, audit).await.map_err(Fault::into_away)?;
+        let contact = Contact::renewed(self.contact, renewal.expires_ms, self.timing);
+        self.contact = Some(contact);
+
+        let mut report = Report { lost: renewal.lost, ..Report::default() };
+        characters::apply(link, jobs, contact.evict_before_ms(self.timing), &mut report).await?;
+        report.owners = names::apply(link, jobs).await?;
+        report.outcomes = records::apply(link, jobs).await?;
+        link.script("COMMIT").await?;
+        if let Some(path) = self.connection.displaced_file() {
+            return Err(Fault::Away(format!("{} was deleted or replaced", path.display())));
+        }
+        self.expires_ms = renewal.expires_ms;
+        Ok(report)
+    }
+
+    /// Writes SQLite's database out again, after its files were deleted or replaced.
+    pub async fn restore(&mut self) -> Result<(), Fault> {
+        self.connection.restore(self.expires_ms).await
     }
 
     /// Gives up every lease, and disconnects.
     pub async fn resign(&mut self) -> Result<(), Fault> {
-        let mut link = self.take_link().await?;
+        let mut link = self.connection.take_link().await?;
         leases::resign(&mut link).await?;
         link.close().await
-    }
-
-    /// The link is put back only when it is known to be outside a transaction. Dropping it rolls back.
-    async fn take_link(&mut self) -> Result<Link, Fault> {
-        match self.link.take() {
-            Some(link) => Ok(link),
-            None => Link::connect(&self.target, &self.server_id, self.timing.timeout).await,
-        }
     }
 }

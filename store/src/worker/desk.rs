@@ -52,6 +52,8 @@ pub struct Desk {
     pub backlog: Backlog,
     /// Why the database counts as away.
     pub outage: Option<String>,
+    /// What was deleted or replaced. It outlasts the repair, which brings back neither the journal nor the keys.
+    pub damage: Option<String>,
     pub is_closing: bool,
     pub characters_saved: u64,
     pub failed_batches: u64,
@@ -70,6 +72,7 @@ impl Desk {
         Self {
             backlog: Backlog::default(),
             outage: None,
+            damage: None,
             is_closing: false,
             characters_saved: 0,
             failed_batches: 0,
@@ -227,7 +230,7 @@ impl Desk {
     pub fn publish(&mut self) {
         let outage = self.outage.as_ref().map(|why| format!("cannot write to the database: {why}"));
         let health = Health {
-            trouble: outage.or_else(|| self.backlog.trouble()),
+            trouble: outage.or_else(|| self.backlog.trouble()).or_else(|| self.damage.clone()),
             waiting_writes: self.backlog.writes(),
             characters_saved: self.characters_saved,
             failed_batches: self.failed_batches,

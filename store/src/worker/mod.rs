@@ -3,18 +3,19 @@
 mod backlog;
 mod desk;
 mod line;
+mod repair;
 mod settle;
 
 use std::collections::VecDeque;
 
 use crossbeam_channel::Sender;
 use tokio::time::{Instant, timeout_at};
-use tracing::{info, warn};
+use tracing::{error, info, warn};
 
 use self::desk::Desk;
 pub use self::desk::{Channels, Message, Published};
 use crate::job::Job;
-use crate::sql::{Audit, Database, Fault, Held, Target};
+use crate::sql::{Audit, Connection, Database, Fault, Held, Target};
 use crate::state::State;
 use crate::{Error, Options, Timing};
 
@@ -37,19 +38,24 @@ struct Worker {
     renew_at: Instant,
     flush_at: Option<Instant>,
     failures_in_a_row: u32,
+    /// Whether a file is known to be displaced, and has yet to be written again.
+    is_repairing: bool,
+    /// Why SQLite's database is not safe on disk.
+    file_fault: Option<String>,
 }
 
 /// Opens the store, says so, and serves it until it is closed.
 pub async fn run(options: Options, channels: Channels, opened: Sender<()>) -> Result<(), Error> {
     let timing = options.timing;
-    let state = State::lock(&options.state)?;
+    let mut state = State::lock(&options.state)?;
     let mut desk = Desk::new(channels, timing.answer);
     desk.backlog.restore(state.leftovers()?);
     let target = Target::new(&options)?;
     let name = target.name.clone();
-    state.check_database(&name)?;
-    let database = Database::open(target, timing, state.server_id()?).await?;
-    state.tie_to_database(&name)?;
+    let mut connection = Connection::open(target, timing, state.server_id().to_owned()).await?;
+    state.check_database(&name, connection.database_id())?;
+    connection.migrate().await?;
+    state.tie_to_database(&name, connection.database_id().expect("migrating gives it one"))?;
     desk.publish();
     // `Store::open` is waiting for this.
     let _ = opened.send(());
@@ -57,7 +63,7 @@ pub async fn run(options: Options, channels: Channels, opened: Sender<()>) -> Re
     let now = Instant::now();
     let mut worker = Worker {
         desk,
-        database,
+        database: Database::new(connection, timing),
         state,
         timing,
         held: Held::new(),
@@ -67,6 +73,8 @@ pub async fn run(options: Options, channels: Channels, opened: Sender<()>) -> Re
         renew_at: now,
         flush_at: None,
         failures_in_a_row: 0,
+        is_repairing: false,
+        file_fault: None,
     };
     worker.serve().await;
     worker.close().await
@@ -84,7 +92,8 @@ impl Worker {
                 self.flush_at = Some(now + self.timing.batch);
             }
             if self.round(flush).await == Round::Idle {
-                let wake_at = [self.flush_at, self.reclaim_until].into_iter().flatten().fold(self.renew_at, Ord::min);
+                let times = [self.flush_at, self.reclaim_until, Some(now + repair::CHECK_INTERVAL)];
+                let wake_at = times.into_iter().flatten().fold(self.renew_at, Ord::min);
                 let _ = timeout_at(wake_at, self.desk.attend()).await;
             }
         }
@@ -99,7 +108,11 @@ impl Worker {
                 Round::Wrote => give_up_at = Instant::now() + self.timing.close,
                 Round::Renewed => {}
                 Round::Failed if Instant::now() < give_up_at => {}
-                Round::Failed => break,
+                Round::Failed => {
+                    // A file that went during the last round can still be written again.
+                    let _ = self.check_files().await;
+                    break;
+                }
                 Round::Idle => {
                     if let Err(why) = self.database.resign().await {
                         warn!("cannot give up this server's leases, which will expire instead: {why}");
@@ -110,7 +123,11 @@ impl Worker {
         }
         self.desk.publish();
         let leftovers = self.desk.backlog.leftovers(true);
-        self.state.keep(&leftovers)?;
+        let kept = self.state.repair().and_then(|()| self.state.keep(&leftovers));
+        if let Some(why) = self.file_fault {
+            return Err(Error::Lost(why));
+        }
+        kept?;
         if leftovers.len() > 0 {
             warn!("{} writes did not reach the database, and are kept for the next start", leftovers.len());
             return Ok(());
@@ -137,6 +154,7 @@ impl Worker {
     }
 
     async fn try_round(&mut self, flush: Option<Instant>) -> Result<Round, String> {
+        self.check_files().await?;
         // Every batch renews the leases. An audit has one to itself, so they are kept even if no other can be written.
         let renews = self.needs_audit || (self.renew_at <= Instant::now() && !self.desk.is_closing);
         if renews {
@@ -161,7 +179,9 @@ impl Worker {
         }
         let (mut jobs, suspects) = self.desk.backlog.take();
         jobs.append(&mut forgets);
-        into_batches(jobs).into_iter().chain(into_batches(suspects)).collect()
+        // After a failure records go last and apart, so that a fault in their tables stops no character's save.
+        let records = jobs.extract_if(.., |job| self.failures_in_a_row > 0 && job.is_about_records()).collect();
+        [jobs, suspects, records].into_iter().flat_map(into_batches).collect()
     }
 
     /// Commits batches in order. One that is rejected is halved until the job to blame stands alone.
@@ -201,10 +221,11 @@ impl Worker {
         self.failures_in_a_row = self.failures_in_a_row.saturating_add(1);
         // A connection that has merely gone stale is replaced before anyone is refused.
         if self.failures_in_a_row == 1 && started.elapsed() < self.timing.timeout {
+            warn!("a write to the database has failed, and is repeated: {why}");
             return;
         }
-        if self.desk.outage.is_none() {
-            warn!("cannot write to the database, so writes will wait and logins are refused: {why}");
+        if self.desk.outage.as_ref() != Some(&why) {
+            error!("cannot write to the database, so writes will wait and logins are refused: {why}");
         }
         self.desk.outage = Some(why);
         self.desk.refuse_all();
@@ -217,7 +238,7 @@ impl Worker {
 
     /// Takes the writes that are done out of the file of leftovers, and says whether none is left there.
     fn prune_leftovers(&mut self) -> bool {
-        if self.has_stale_leftovers {
+        if self.has_stale_leftovers && !self.is_repairing {
             match self.state.keep(&self.desk.backlog.leftovers(false)) {
                 Ok(()) => self.has_stale_leftovers = false,
                 Err(error) => warn!("cannot update {error}"),

@@ -39,6 +39,7 @@ impl Worker {
     fn settle_step(&mut self, name: String, step: Step, report: &mut Report) {
         let has_matched = report.matched.contains(&name);
         match step {
+            Step::Claim(caller) if report.expired.contains(&name) => self.desk.refuse(caller, Refusal::Unavailable),
             Step::Claim(caller) => {
                 let claimed = report.claimed.remove(&name);
                 self.settle_claim(name, caller, claimed);

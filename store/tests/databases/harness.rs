@@ -18,6 +18,7 @@ pub const MOMENT: Duration = Duration::from_millis(20);
 /// Nothing times out or expires, unless a test shortens it.
 pub const TIMING: Timing = Timing {
     lease: FOREVER,
+    grace: Duration::ZERO,
     reclaim: FOREVER,
     batch: MOMENT,
     answer: FOREVER,
@@ -42,6 +43,13 @@ impl Database {
         let schema = format!("test_{:x}", getrandom::u64().unwrap());
         let database = Self { url: format!("{url}&options[search_path]={schema}"), folder };
         database.execute(&format!("CREATE SCHEMA {schema}"));
+        database
+    }
+
+    /// For a test of what only PostgreSQL does.
+    pub fn postgres() -> Self {
+        let database = Self::new();
+        assert!(database.is_postgres(), "run this through store/check");
         database
     }
 
@@ -174,7 +182,11 @@ impl Server {
     }
 
     pub fn close(self) {
-        self.store.close().unwrap();
+        self.try_close().unwrap();
+    }
+
+    pub fn try_close(self) -> Result<(), Error> {
+        self.store.close()
     }
 
     pub fn sync(&self, tick: u64) {
@@ -266,6 +278,11 @@ impl Server {
     pub fn until_healthy(&self) {
         until(|| self.health().trouble.is_none());
     }
+}
+
+#[track_caller]
+pub fn error_of(options: Options) -> Error {
+    Store::open(options).err().expect("it opened")
 }
 
 #[track_caller]

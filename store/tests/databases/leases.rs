@@ -131,3 +131,43 @@ fn a_server_that_was_cut_off_learns_what_it_lost_and_keeps_the_rest() {
     a.save("player-1", 1, 0, "still mine", Progress);
     assert_eq!(a.answer(), saved("player-1", 1, 0));
 }
+
+#[test]
+fn after_an_outage_a_living_holder_has_time_to_renew() {
+    let database = Database::new();
+    let timing = Timing { grace: FOREVER, ..SHORT_LEASE };
+    let (a, b) = (database.open_with("a", timing), database.open_with("b", timing));
+    a.claim("ann");
+    // The database is back for the others before it is for `a`.
+    let cut = database.cut_off("a");
+    let stopped = database.stop();
+    a.save("ann", 1, 0, "97 experience", Leaving);
+    b.until_troubled();
+    std::thread::sleep(timing.lease * 2);
+    drop(stopped);
+    b.until_healthy();
+    assert_eq!(b.try_claim("ann"), Err(Refusal::Unavailable));
+    assert_eq!(database.open_with("new", timing).try_claim("ann"), Err(Refusal::Unavailable));
+
+    drop(cut);
+    assert_eq!(a.answer(), saved("ann", 1, 0));
+    assert_eq!(b.try_claim("ann"), Ok((2, Some("97 experience".into()))));
+}
+
+#[test]
+fn the_time_to_renew_starts_again_with_each_outage_and_ends() {
+    let database = Database::new();
+    let timing = Timing { grace: Duration::from_secs(2), ..TIMING };
+    let b = database.open_with("b", timing);
+    b.barrier();
+    std::thread::sleep(timing.grace);
+    database.open_with("dead", SHORT_LEASE).claim("ann");
+    let stopped = database.stop();
+    b.send(Request::Transact { id: 1, tick: 0, operations: Vec::new() });
+    b.until_troubled();
+    let outage_at = std::time::Instant::now();
+    drop(stopped);
+    b.answer();
+    until(|| b.try_claim("ann").is_ok());
+    assert!(outage_at.elapsed() >= timing.grace);
+}

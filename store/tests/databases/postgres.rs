@@ -14,12 +14,6 @@ use tickwright_store::*;
 
 use crate::harness::*;
 
-fn postgres() -> Database {
-    let database = Database::new();
-    assert!(database.is_postgres(), "run this through store/check");
-    database
-}
-
 /// Stands between a store and PostgreSQL, and watches the database's replies.
 #[derive(Default)]
 struct Relay {
@@ -79,7 +73,7 @@ impl Relay {
 #[test]
 #[ignore = "needs PostgreSQL: store/check"]
 fn a_commit_whose_answer_is_lost_is_safe_to_repeat() {
-    let database = postgres();
+    let database = Database::postgres();
     let (relay, server) = Relay::open(&database, TIMING);
     server.barrier();
 
@@ -99,7 +93,7 @@ fn a_commit_whose_answer_is_lost_is_safe_to_repeat() {
 #[test]
 #[ignore = "needs PostgreSQL: store/check"]
 fn a_silent_connection_is_replaced() {
-    let database = postgres();
+    let database = Database::postgres();
     let (relay, server) = Relay::open(&database, Timing { timeout: Duration::from_secs(1), ..TIMING });
     relay.hangs.store(true, SeqCst);
     assert_eq!(server.transact(1, [add("gold", 1)]), Ok(vec![record("1", 1)]));
@@ -109,7 +103,7 @@ fn a_silent_connection_is_replaced() {
 #[test]
 #[ignore = "needs PostgreSQL: store/check"]
 fn a_batch_of_saves_takes_four_round_trips() {
-    let database = postgres();
+    let database = Database::postgres();
     let (relay, server) = Relay::open(&database, TIMING);
     let names = server.claim_crowd(600);
     let round_trips = [1, 2].map(|tick| {
@@ -127,7 +121,7 @@ fn a_batch_of_saves_takes_four_round_trips() {
 #[test]
 #[ignore = "needs PostgreSQL: store/check"]
 fn a_wrong_password_certificate_or_encoding_is_a_clear_error() {
-    let database = postgres();
+    let database = Database::postgres();
     database.execute("CREATE DATABASE latin ENCODING LATIN1 TEMPLATE template0");
     let mistakes = [
         (format!("{}&password=hunter2", database.url), "password authentication failed"),
@@ -138,4 +132,41 @@ fn a_wrong_password_certificate_or_encoding_is_a_clear_error() {
         let error = Store::open(Options { url: Some(url), ..database.options("a") }).err().unwrap().to_string();
         assert!(error.contains(complaint) && !error.contains("hunter2"), "{error}");
     }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL: store/check"]
+fn a_database_that_publishes_its_changes_can_be_migrated_and_written() {
+    let cluster = Database::postgres();
+    cluster.execute("CREATE DATABASE published");
+    let mut database = Database::postgres();
+    database.url += "&dbname=published&options[search_path]=public";
+    database.execute(include_str!("format-1.sql"));
+    database.execute("CREATE PUBLICATION everything FOR ALL TABLES");
+    let keyless = "
+        SELECT CAST(tablename AS TEXT) FROM pg_publication_tables
+        WHERE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = to_regclass(tablename) AND indisprimary)";
+
+    let server = database.open("a");
+    assert_eq!(database.execute(keyless), []);
+    assert_eq!(server.transact(1, [remove("gold", None)]), Ok(vec![None]));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL: store/check"]
+fn a_role_that_cannot_create_tables_uses_a_database_once_it_is_migrated() {
+    let database = Database::postgres();
+    let schema = database.execute("SELECT CAST(current_schema() AS TEXT)").remove(0).unwrap();
+    database.execute(&format!("CREATE ROLE game LOGIN PASSWORD 'game'; GRANT USAGE ON SCHEMA {schema} TO game"));
+    let options = Options { url: Some(format!("{}&user=game&password=game", database.url)), ..database.options("a") };
+    assert!(error_of(options.clone()).to_string().contains("permission denied"));
+
+    database.open("owner").close();
+    database.execute(&format!("GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA {schema} TO game"));
+    let server = Server::open(options);
+    assert_eq!(block_on(server.handle().claim_name("ann", Owner::Backend)), Ok(true));
+    server.save("ann", server.claim("ann"), 0, "rich", Leaving);
+    assert_eq!(server.answer(), saved("ann", 1, 0));
+    assert_eq!(server.transact(1, [add("gold", 1), remove("gold", None)]), Ok(vec![record("1", 1), None]));
+    server.close();
 }

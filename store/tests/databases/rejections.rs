@@ -63,21 +63,43 @@ fn a_rejected_transaction_fails_for_good_and_the_rest_go_on_in_order() {
 fn a_character_that_cannot_be_read_is_refused_and_left_alone() {
     let database = Database::new();
     let server = database.open("a");
-    database.execute("INSERT INTO characters VALUES ('ann', NULL, -5, 0, 'precious')");
+    database.execute(
+        "INSERT INTO characters (name, holder, tenure, tick, document) VALUES ('ann', NULL, -5, 0, 'precious')",
+    );
     assert_eq!(server.try_claim("ann"), Err(Refusal::Unreadable));
     assert_eq!((database.document("ann").unwrap().as_str(), database.leases()), ("precious", 0));
     server.claim("bob");
 }
 
 #[test]
-fn a_document_that_is_not_text_cannot_be_read() {
+fn a_document_stored_as_a_blob_is_read_only_if_it_is_text() {
     let database = Database::new();
     // Only SQLite lets a column hold a value of another type.
     if database.is_postgres() {
         return;
     }
     let server = database.open("a");
-    database.execute("INSERT INTO characters VALUES ('ann', NULL, 1, 0, x'ff00')");
+    database
+        .execute("INSERT INTO characters (name, holder, tenure, tick, document) VALUES ('ann', NULL, 1, 0, x'ff00')");
     assert_eq!(server.try_claim("ann"), Err(Refusal::Unreadable));
     assert_eq!(database.number("SELECT count(*) FROM characters WHERE document = x'ff00' AND holder IS NULL"), 1);
+    database.execute("UPDATE characters SET document = CAST('mended' AS BLOB)");
+    assert_eq!(server.try_claim("ann"), Ok((2, Some("mended".into()))));
+}
+
+#[test]
+fn characters_are_saved_while_records_cannot_be_written() {
+    let database = Database::new();
+    let server = database.open("a");
+    server.claim("ann");
+    database.execute("ALTER TABLE records RENAME TO away");
+    server.send(Request::Transact { id: 1, tick: 1, operations: vec![add("gold", 1)] });
+    server.save("ann", 1, 1, "rich", Progress);
+    server.barrier();
+    server.sync(1);
+    assert_eq!(server.answer(), saved("ann", 1, 1));
+    assert!(server.until_troubled().contains("records"));
+
+    database.execute("ALTER TABLE away RENAME TO records");
+    assert_eq!(server.answer(), Answer::Transacted { id: 1, outcome: Ok(vec![record("1", 1)]) });
 }
