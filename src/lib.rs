@@ -26,6 +26,7 @@ pub mod prelude;
 mod profile;
 mod serve;
 mod server;
+mod text;
 
 pub use app::{App, Rule};
 pub use harness::{Hackable, Harness, Player};

@@ -6,14 +6,19 @@ use std::{
 };
 
 use axum::http::StatusCode;
-use tickwright_store::{Handle, Owner, Unavailable};
+use tickwright_store::{Handle, Owner, Unavailable, skeletons};
 
 use super::{Refused, guard::digest};
-use crate::allowance::{Allowance, Rate};
+use crate::{
+    allowance::{Allowance, Rate},
+    text,
+};
 
 /// The burst is large enough for a load test.
 const NEW_GUESTS: Rate = Rate { interval: Duration::from_millis(10), burst: 20_000 };
 const SECRET_BYTES: std::ops::RangeInclusive<usize> = 8..=256;
+/// With a number after it, it names one of the server's own bots.
+const HOUSE_BOT_PREFIX: &str = "house-bot-";
 
 pub(crate) struct Names {
     store: Handle,
@@ -32,24 +37,41 @@ impl Names {
         }
         // No name holds a line break, so no two pairs give the same text.
         let claimant = Owner::Guest(digest(&format!("{name}\n{secret}")));
-        let is_theirs = match self.store.owner_of(name).await? {
-            Some(owner) => owner == claimant,
-            None if self.new_guests.lock().unwrap_or_else(PoisonError::into_inner).spend(NEW_GUESTS, now) => {
-                self.store.claim_name(name, claimant).await?
-            }
-            None => {
-                return Err(Refused::new(StatusCode::TOO_MANY_REQUESTS, "the server is taking no new guests for now"));
-            }
-        };
-        is_theirs
-            .then_some(())
-            .ok_or_else(|| Refused::new(StatusCode::FORBIDDEN, format!("the name `{name}` is someone else's")))
+        let forbidden = |why| Err(Refused::new(StatusCode::FORBIDDEN, format!("the name `{name}` {why}")));
+        match self.store.owner_of(name).await? {
+            Some(owner) if owner == claimant => return Ok(()),
+            Some(_) => return forbidden("is someone else's"),
+            None => check_new(name)?,
+        }
+        if looks_like_a_house_bot(name) {
+            return forbidden("is kept for the server's own bots");
+        }
+        if !self.new_guests.lock().unwrap_or_else(PoisonError::into_inner).spend(NEW_GUESTS, now) {
+            return Err(Refused::new(StatusCode::TOO_MANY_REQUESTS, "the server is taking no new guests for now"));
+        }
+        if self.store.claim_name(name, claimant).await? { Ok(()) } else { forbidden("looks like someone else's") }
     }
 
-    /// The backend's word outranks a guest's.
+    /// The backend's word outranks a guest's. It has accounts of its own, so its names may look like others.
     pub(super) async fn claim_for_backend(&self, name: &str) -> Result<(), Refused> {
+        if let Err(refused) = check_new(name)
+            && self.store.owner_of(name).await?.is_none()
+        {
+            return Err(refused);
+        }
         Ok(self.store.claim_name(name, Owner::Backend).await.map(drop)?)
     }
+}
+
+fn check_new(name: &str) -> Result<(), Refused> {
+    text::check_new_name("name", name).map_err(|why| Refused::new(StatusCode::BAD_REQUEST, why))
+}
+
+fn looks_like_a_house_bot(name: &str) -> bool {
+    let [prefix, _] = skeletons(HOUSE_BOT_PREFIX);
+    let [digits, _] = skeletons("0123456789");
+    let is_number = |rest: &str| !rest.is_empty() && rest.chars().all(|character| digits.contains(character));
+    skeletons(name).iter().any(|skeleton| skeleton.strip_prefix(&prefix).is_some_and(is_number))
 }
 
 impl From<Unavailable> for Refused {
