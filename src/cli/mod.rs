@@ -1,5 +1,6 @@
 //! The command line. Results go to stdout and logs to stderr; exit 1 is a failure, and 2 a wrong call.
 
+mod backup;
 mod bench;
 mod bots;
 mod check;
@@ -64,6 +65,8 @@ enum Command {
     Profile(profile::Arguments),
     /// Run a recording again, compare it tick by tick, and show what its ticks cost
     Replay(replay::Arguments),
+    /// Copy a SQLite database, while its server runs
+    Backup(backup::Arguments),
     /// Time whole ticks, without sockets
     Bench(bench::Arguments),
     /// Play a scripted scene on simulated links, and report the corrections
@@ -91,6 +94,7 @@ pub(crate) fn run(app: App) -> ExitCode {
         Command::Bots(arguments) => bots::run(arguments, output),
         Command::Profile(arguments) => profile::run(arguments, output),
         Command::Replay(arguments) => replay::run(&app, arguments, output),
+        Command::Backup(arguments) => backup::run(arguments, output),
         Command::Bench(arguments) => bench::run(app, arguments, output),
         Command::Lab(arguments) => lab::run(&app, arguments, output),
         Command::Path(arguments) => path::run(arguments, output),

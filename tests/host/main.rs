@@ -12,4 +12,5 @@ mod refusals;
 mod reload;
 mod rig;
 mod sockets;
+mod storage;
 mod websocket;

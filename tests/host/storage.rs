@@ -1,6 +1,10 @@
 //! Names, backups and the state folder, through the real program.
 
-use std::{fs, sync::atomic::AtomicBool, sync::atomic::Ordering::Relaxed, thread};
+use std::{
+    fs,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    thread,
+};
 
 use serde_json::json;
 use tickwright::{
@@ -17,13 +21,15 @@ fn log_in(server: &Serving, name: &str) -> u16 {
 #[test]
 fn a_guest_s_new_name_is_visible_and_unlike_any_other() {
     let server = Serving::start("");
-    for name in ["Zoë", "Zoë", "علی\u{200c}رضا", "लक्ष्मी", "น้ำผึ้ง", "김민준", "👩\u{200d}🚀", "house-botanist"] {
+    for name in ["Zoë", "Zoë", "علی\u{200c}رضا", "लक्ष्मी", "น้ำผึ้ง", "김민준", "👩\u{200d}🚀", "house-botanist"]
+    {
         assert_eq!(log_in(&server, name), 200, "{name}");
     }
     for name in ["Zoë\u{200b}", "\u{202e}ëoZ", "\u{3164}"] {
         assert_eq!(log_in(&server, name), 400, "{name:?}");
     }
-    for name in ["Zoe\u{308}", "ZOË", "Z\u{43e}ë", "علیرضا", "house-bot-1", "House-B0t-I0", "h\u{43e}use\u{2010}bot-７"] {
+    for name in ["Zoe\u{308}", "ZOË", "Z\u{43e}ë", "علیرضا", "house-bot-1", "House-B0t-I0", "h\u{43e}use\u{2010}bot-７"]
+    {
         assert_eq!(log_in(&server, name), 403, "{name:?}");
     }
 }
@@ -56,8 +62,8 @@ fn a_deleted_state_folder_makes_the_server_unready_and_loses_nobody() {
     let _merlin = Connection::with_token(token["token"].as_str().unwrap()).unwrap();
     fs::remove_dir_all(&state).unwrap();
     eventually("it is unready", || (request(server.listen, "/readyz", &[], None).0 == 503).then_some(()));
-    let terminated = std::process::Command::new("kill").arg(server.process.0.id().to_string()).status().unwrap();
-    assert!(terminated.success() && server.process.0.wait().unwrap().success());
+    server.process.signal("TERM");
+    assert_eq!(server.process.exit_code(), Some(0));
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&state.metadata().unwrap()) & 0o777, 0o700);
 
     let server = Serving::start(&arguments);
