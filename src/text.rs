@@ -154,7 +154,9 @@ mod tests {
 
     #[test]
     fn a_hidden_character_is_refused_in_a_name_and_dropped_from_chat() {
-        for hidden in "\u{200b}\u{200c}\u{200d}\u{200f}\u{202e}\u{2066}\u{2060}\u{ad}\u{34f}\u{feff}\u{fe0f}\u{3164}\u{115f}\u{ffa0}\u{2800}\u{fff9}\u{e0041}".chars() {
+        let all_hidden = "\u{200b}\u{200c}\u{200d}\u{200f}\u{202e}\u{2066}\u{2060}\u{ad}\u{34f}\u{feff}\u{fe0f}\
+            \u{3164}\u{115f}\u{ffa0}\u{2800}\u{fff9}\u{e0041}";
+        for hidden in all_hidden.chars() {
             for text in [format!("{hidden}Zoë"), format!("Zo{hidden}ë"), format!("Zoë{hidden}")] {
                 let error = check_new_name("name", &text).unwrap_err();
                 assert!(error.contains(&format!("U+{:04X}", u32::from(hidden))), "{error}");

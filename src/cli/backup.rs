@@ -24,5 +24,6 @@ pub(super) struct Arguments {
 pub(super) fn run(Arguments { file, state, db }: Arguments, output: Output) -> Result<()> {
     tickwright_store::back_up(&Options { state, url: db, timing: Timing::default() }, &file)?;
     let bytes = file.metadata()?.len();
-    output.print(&json!({ "file": file, "bytes": bytes }), || vec![format!("Wrote {bytes} bytes to {}.", file.display())])
+    output
+        .print(&json!({ "file": file, "bytes": bytes }), || vec![format!("Wrote {bytes} bytes to {}.", file.display())])
 }

@@ -61,6 +61,11 @@ impl Names {
         }
         Ok(self.store.claim_name(name, Owner::Backend).await.map(drop)?)
     }
+
+    /// Shuts guests out of a name that nobody owns, so that none of them gets the character played under it.
+    pub(crate) async fn reserve(&self, name: &str) -> Result<(), Refused> {
+        if self.store.owner_of(name).await?.is_none() { self.claim_for_backend(name).await } else { Ok(()) }
+    }
 }
 
 fn check_new(name: &str) -> Result<(), Refused> {

@@ -39,10 +39,15 @@ impl Worker {
             remade.as_ref().map_err(|error| format!("the deleted database cannot be written again: {error}"))?;
             self.desk.during(self.database.restore()).await.map_err(|fault| fault.to_string())?;
         }
-        if remade.is_ok() {
-            info!("the state folder and the database are whole again");
-            self.is_repairing = false;
-            self.has_stale_leftovers = true;
+        match remade {
+            Ok(()) => {
+                info!("the state folder and the database are whole again");
+                self.is_repairing = false;
+                // The file of leftovers may have gone too.
+                self.has_stale_leftovers = true;
+            }
+            // The database is elsewhere, so saving goes on.
+            Err(error) => self.desk.damage = Some(format!("the state folder cannot be made again: {error}")),
         }
         Ok(())
     }
