@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// Allies this near to a kill share its experience.
-const SHARING_CM: i32 = 3000;
+pub(crate) const SHARING_CM: i32 = 3000;
 
 /// A unit's level. A unit without one is of level 1.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -106,16 +106,23 @@ pub(crate) fn settle_level(world: &mut World, entity: Entity) {
     }
 }
 
-/// Splits what a kill gives evenly between the killer and the living allies near the fallen.
-pub(crate) fn share_experience(world: &mut World, killer: UnitId, fallen: Entity, amount: u32) {
-    let Some(killer) = world.resource::<Roster>().entity(killer).map(|killer| world.entity(killer)) else { return };
-    let (side, fallen) = (Side::of_entity(killer), world.entity(fallen));
-    let Some(position) = fallen.get::<Position>().filter(|_| Side::of_entity(fallen) != side) else { return };
-    let mut sharers: SmallVec<[UnitId; 8]> = killer.get::<Progress>().and(killer.get().copied()).into_iter().collect();
-    world.resource::<Bodies>().units_near(position.cm(), SHARING_CM, |unit, entity| {
+/// Splits what a kill gives evenly between the killer and the living allies near the fallen. The allies of a killer
+/// who has left are those of the side that the blow came from.
+pub(crate) fn share_experience(world: &mut World, (killer, blow_side): (UnitId, Side), fallen: Entity, amount: u32) {
+    let present = world.resource::<Roster>().entity(killer).map(|killer| world.entity(killer));
+    let side = present.and_then(Side::of_entity).unwrap_or(blow_side);
+    let fallen = world.entity(fallen);
+    let Some(position) = fallen.get::<Position>().filter(|_| Side::of_entity(fallen) != Some(side)) else { return };
+    let mut sharers = SmallVec::<[UnitId; 8]>::new();
+    if present.is_some_and(|killer| killer.contains::<Progress>()) {
+        sharers.push(killer);
+    }
+    let bodies = world.resource::<Bodies>();
+    bodies.units_near(position.cm(), SHARING_CM, |unit, entity| {
         let other = world.entity(entity);
-        let is_ally = other.contains::<Progress>() && entity != killer.id() && Side::of_entity(other) == side;
-        sharers.extend((is_ally && other.get() != Some(&Health(0))).then_some(unit));
+        let is_near = bodies.of(entity).0.as_dvec2().distance(position.cm().as_dvec2()) <= SHARING_CM.into();
+        let is_ally = other.contains::<Progress>() && unit != killer && Side::of_entity(other) == Some(side);
+        sharers.extend((is_near && is_ally && other.get() != Some(&Health(0))).then_some(unit));
     });
     sharers.sort_unstable();
     let share = u64::from(amount).div_ceil(sharers.len().max(1) as u64);

@@ -46,6 +46,14 @@ fn a_comparison_chooses_between_a_row_and_its_else() {
 }
 
 #[test]
+fn random_is_drawn_anew_for_each_hit() {
+    let (mut fight, _, bob) =
+        fight("enemy", "group,do,amount,every_ms,duration_ms\nit,damage,\"random(4, 6)\",50,3000");
+    fight.cast(ADA, "it", bob, 3500);
+    assert_eq!(std::collections::BTreeSet::from_iter(fight.damage_to(bob)), [4, 5, 6].into());
+}
+
+#[test]
 fn even_keeps_the_rate_and_shortens_streaks() {
     let [plain, even] = ["no", "yes"].map(|even| {
         let effects = format!(

@@ -116,3 +116,42 @@ fn a_cast_at_a_summon_that_goes_in_that_tick_does_not_land_where_the_caster_clai
     assert!(fight.space().entity(imp).is_err());
     assert_eq!(fight.health(bob), HEALTH);
 }
+
+/// Both have 100 health, and heal by all that they deal.
+fn duel_of_leeches() -> (Fight, UnitId, UnitId) {
+    let skills = "id,aim,range_m\nstab,enemy,20\nmend,unit,20";
+    let effects = "group,do,who,amount\nstab,damage,,100\nleech,heal,self,dealt\nmend,heal,,500";
+    let mut fight = Fight::new(skills, effects, "id,on_hit\nlifesteal,leech");
+    let [ada, bob] = fight.ids();
+    for unit in [ada, bob] {
+        fight.give(unit, "lifesteal");
+        fight.set_health(unit, 100);
+    }
+    (fight, ada, bob)
+}
+
+#[test]
+fn two_with_lifesteal_who_kill_each_other_in_one_tick_both_die() {
+    let (mut fight, ada, bob) = duel_of_leeches();
+    fight.press(ADA, "stab", Target::Unit(bob));
+    fight.cast(BOB, "stab", ada, 300);
+    assert_eq!([ada, bob].map(|unit| fight.health(unit)), [0, 0]);
+
+    let (mut fight, ada, bob) = duel_of_leeches();
+    for (unit, by) in [(bob, ada), (ada, bob)] {
+        fight.space().apply(&Command::Damage { unit, points: 100, by }).unwrap();
+    }
+    fight.wait(300);
+    assert_eq!([ada, bob].map(|unit| fight.health(unit)), [0, 0]);
+}
+
+#[test]
+fn healing_in_the_tick_of_a_killing_blow_comes_too_late_whoever_is_the_older() {
+    for (healer, killer) in [(ADA, BOB), (BOB, ADA)] {
+        let (mut fight, ..) = duel_of_leeches();
+        let victim = fight.own_id(healer);
+        fight.press(healer, "mend", Target::Unit(victim));
+        fight.cast(killer, "stab", victim, 300);
+        assert_eq!(fight.health(victim), 0, "player {healer}");
+    }
+}

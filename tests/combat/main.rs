@@ -10,6 +10,7 @@ mod overload;
 #[path = "../play/rig.rs"]
 #[allow(dead_code, unused_imports, reason = "the tests of play use the rest")]
 mod play;
+mod projectiles;
 mod reload;
 mod rig;
 mod stealth;

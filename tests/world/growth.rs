@@ -1,6 +1,10 @@
 //! Experience, levels, points and the skills that unlock.
 
-use crate::{rig::*, social::make_party};
+use crate::{
+    portals::{cross, ring},
+    rig::*,
+    social::make_party,
+};
 
 fn experience(harness: &mut Harness, player: usize) -> u64 {
     harness.client(player).own().unwrap().get::<Progress>().unwrap().experience
@@ -18,6 +22,23 @@ fn a_kill_is_shared_by_the_party_nearby_and_by_nobody_else() {
     harness.cast(0, "frostbolt", Target::Unit(wolf));
     harness.run(ms(2000));
     assert_eq!([0, bea, cat].map(|player| experience(&mut harness, player)), [10, 10, 0]);
+}
+
+#[test]
+fn the_party_nearby_gets_the_experience_of_a_poisoner_who_has_taken_a_portal() {
+    let mut game = ring(["a", "b", "c"]);
+    std::sync::Arc::make_mut(&mut game.spaces[0].map).camps.push(camp("boar", 1, [12.0, 16.0]));
+    let mut harness = Harness::new(&app(), game, 1);
+    let [ada, bea] = ["ada", "bea"].map(|name| harness.join(of_class(name, "healer"), PERFECT));
+    make_party(&mut harness, (ada, "ada"), (bea, "bea"));
+    let boar = harness.all("boar")[0];
+    harness.unit(boar).insert(Health(45));
+    harness.cast(ada, "poison", Target::Unit(boar));
+    harness.run(ms(400));
+    cross(&mut harness, ada, "b");
+    assert!(harness.health(boar) > 0);
+    harness.run(ms(4000));
+    assert_eq!([ada, bea].map(|player| experience(&mut harness, player)), [0, 15]);
 }
 
 #[test]

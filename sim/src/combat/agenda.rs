@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use bevy_ecs::prelude::*;
+use glam::IVec2;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use tickwright_data::GroupId;
@@ -30,6 +31,8 @@ pub(super) enum Timer {
     Buff(u32),
     RegainMana,
     Respawn,
+    /// A monster has given up its fight, and may have to be put back on a place.
+    Reset(Option<IVec2>),
     Remove,
 }
 
@@ -116,6 +119,7 @@ impl Combat<'_> {
                 Timer::Buff(key) => self.wake_buff(unit, key),
                 Timer::RegainMana => self.regain_mana(unit),
                 Timer::Respawn => self.respawn(unit),
+                Timer::Reset(place_cm) => self.reset(unit, place_cm),
                 Timer::Remove => leaving.push(unit.id),
             }
         }

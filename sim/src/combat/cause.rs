@@ -15,6 +15,18 @@ pub(super) struct Source {
     pub caster: UnitId,
     pub credit: UnitId,
     pub side: Side,
+    /// It goes back to a command, which no monster evades.
+    pub is_ordered: bool,
+}
+
+/// Where a group's projectiles start.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) enum ShotOrigin {
+    Caster,
+    /// In a buff's own group: at this unit, unless they home.
+    Bearer(UnitId),
+    /// After another projectile: at the place, and never at the unit that was hit there.
+    Impact(Option<UnitId>),
 }
 
 /// What a group runs with.
@@ -26,6 +38,7 @@ pub(super) struct Cause {
     /// Where the caster is, for cones, lines and projectiles.
     pub origin_cm: IVec2,
     pub heading: Heading,
+    pub shot_origin: ShotOrigin,
     /// The skill's; a buff's groups have none.
     pub aim: Option<AimKind>,
     pub range_cm: u32,
@@ -42,7 +55,7 @@ pub(super) struct Cause {
 impl Combat<'_> {
     pub(super) fn source(&self, caster: Subject, edition: u32, skill: Option<SkillId>) -> Source {
         let credit = self.world.get::<Summoner>(caster.entity).map_or(caster.id, |summoner| summoner.0);
-        Source { edition, skill, caster: caster.id, credit, side: self.side(caster) }
+        Source { edition, skill, caster: caster.id, credit, side: self.side(caster), is_ordered: false }
     }
 
     /// There is none if the target has gone since the aim was judged, earlier in this tick.
@@ -72,6 +85,7 @@ impl Combat<'_> {
             place_cm,
             origin_cm: from_cm,
             heading,
+            shot_origin: ShotOrigin::Caster,
             aim: Some(row.aim),
             range_cm: row.range_cm,
             leapt_row,
@@ -91,6 +105,7 @@ impl Combat<'_> {
             place_cm: target.at_cm,
             origin_cm,
             heading: Heading::between(origin_cm, target.at_cm).unwrap_or(self.facing(target).into()),
+            shot_origin: ShotOrigin::Caster,
             aim: None,
             range_cm: 0,
             leapt_row: None,
@@ -104,10 +119,14 @@ impl Combat<'_> {
     /// The cause of a `then`: at an impact, in the present, and from where the caster is now.
     pub(super) fn sequel(&self, cause: Cause, target: Option<UnitId>, place_cm: IVec2) -> Cause {
         let origin_cm = self.present(cause.source.caster).map_or(cause.origin_cm, |caster| caster.at_cm);
-        Cause { target, place_cm, origin_cm, leapt_row: None, rewind_quarters: 0, ..cause }
+        let shot_origin = match cause.shot_origin {
+            ShotOrigin::Impact(_) => ShotOrigin::Impact(target),
+            ShotOrigin::Caster | ShotOrigin::Bearer(_) => ShotOrigin::Caster,
+        };
+        Cause { target, place_cm, origin_cm, shot_origin, leapt_row: None, rewind_quarters: 0, ..cause }
     }
 
-    fn facing(&self, unit: Subject) -> Facing {
+    pub(super) fn facing(&self, unit: Subject) -> Facing {
         self.world.get(unit.entity).copied().unwrap_or_default()
     }
 }

@@ -3,8 +3,8 @@
 use glam::IVec2;
 use tickwright_data::{Action, Area, Controls, EffectRow, GroupId, Who};
 
-use super::{Cause, Combat, EFFECTS_PER_CAUSE_MAX, Effect, Subject, agenda::Task};
-use crate::{Obstacle, Performed, Steering, Tick, UnitId, actor::Change, movement, scripting::occur, take_reins};
+use super::{Cause, Combat, EFFECTS_PER_CAUSE_MAX, Effect, Subject, agenda::Task, healing::Heal};
+use crate::{Obstacle, Performed, Steering, Tick, UnitId, actor::Change, mind, movement, scripting::occur, take_reins};
 
 /// The tables nest less deeply than this. Only buffs that end and apply each other can get here.
 const GROUP_DEPTH_MAX: u32 = 32;
@@ -70,6 +70,9 @@ impl Combat<'_> {
     }
 
     pub(super) fn repeat_row(&mut self, mut cause: Cause, id: RowId, run: u32, reached_at: Tick) {
+        if self.is_called_off(&cause, reached_at) {
+            return;
+        }
         let tables = self.tables(cause.source.edition);
         let row = &tables.groups[id.0].rows[usize::from(id.1)];
         if row.every_ms > 0 && (run + 1) * row.every_ms <= row.duration_ms {
@@ -127,7 +130,7 @@ impl Combat<'_> {
                 self.run_then(cause, row.then, None, cause.place_cm);
             }
             _ => {
-                if let Some(unit) = unit.filter(|&unit| self.can_reach(cause, unit)) {
+                if let Some(unit) = unit.filter(|&unit| self.can_reach(cause, unit) && !self.evades(cause, row, unit)) {
                     self.affect(cause, row, effect, unit);
                     return cause.dealt;
                 }
@@ -153,9 +156,13 @@ impl Combat<'_> {
         }
         match &row.action {
             Action::Damage { amount } => {
-                cause.dealt = self.damage(cause, Some(effect.group), unit, self.points(amount, cause))
+                let points = self.points(amount, cause);
+                cause.dealt = self.damage(cause, Some(effect.group), unit, points);
             }
-            Action::Heal { amount } => self.heal(cause, Some(effect.group), unit, self.points(amount, cause)),
+            Action::Heal { amount } => {
+                let points = self.points(amount, cause);
+                self.heal_later(Heal { source: cause.source, group: Some(effect.group), unit: unit.id, points });
+            }
             &Action::Buff { buff } => effect.duration_ms = self.apply_buff(cause, unit, buff, false),
             &Action::Dispel { buff } => self.dispel(cause, unit, buff),
             Action::Interrupt => self.interrupt(unit),
@@ -164,8 +171,12 @@ impl Combat<'_> {
                 let steering = Steering { unit: unit.id, is_carried: matches!(row.action, Action::Mount) };
                 effect.duration_ms = Some(row.duration_ms).filter(|&ms| ms > 0);
                 let until = effect.duration_ms.map(|ms| self.clock.tick + self.clock.ticks_in(ms));
+                let is_hostile = !steering.is_carried && self.side(unit) != cause.source.side;
                 if !take_reins(self.world, cause.source.caster, steering, until) {
                     return;
+                }
+                if is_hostile {
+                    mind::resent_possession(self.world, unit.entity, cause.source.caster);
                 }
             }
             _ => return self.shove(cause, row, effect, unit),
@@ -193,7 +204,7 @@ impl Combat<'_> {
         occur(self.world, verb, || performed);
     }
 
-    fn interrupt(&mut self, unit: Subject) {
+    pub(super) fn interrupt(&mut self, unit: Subject) {
         if self.world.get::<crate::Actor>(unit.entity).is_some_and(|actor| actor.cast().is_some()) {
             self.announce(unit, Change::Interrupt, None);
         }

@@ -6,13 +6,21 @@ use tickwright_data::{Controls, GroupId, UnitRow};
 
 use super::{Cause, Combat, Died, Hit, Subject, agenda::Timer, cause::Source};
 use crate::{
-    Arrived, Body, Clock, Damaged, Editions, Health, Kind, Mana, MaxHealth, MaxMana, Pilot, Summoner, Team, UnitId,
-    actor::Change,
+    Arrived, Body, Clock, Damaged, Editions, Health, Kind, Mana, MaxHealth, MaxMana, Pilot, Summoner, Team, Tick,
+    UnitId,
+    actor::{self, Change},
     growth, let_go,
     mind::{self, Mind},
     scripting::occur,
     unit,
 };
+
+/// On a dead unit that is to come back.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Respawning {
+    /// The tick at which it does.
+    pub at: Tick,
+}
 
 /// Those whose health has run out in this tick, and what did it. They die together, after everyone has acted.
 #[derive(Resource, Default, Serialize, Deserialize)]
@@ -22,6 +30,8 @@ pub(super) fn settle_deaths(world: &mut World) {
     let mut dying = std::mem::take(&mut world.resource_mut::<Dying>().0);
     let tick = world.resource::<Clock>().tick;
     let mut combat = Combat::new(world, tick);
+    // Those that a game's own systems have set off since the effects ran.
+    combat.run_pending_heals();
     for (unit, source) in dying.drain(..) {
         combat.present(unit).inspect(|&unit| combat.die(unit, source));
     }
@@ -61,6 +71,11 @@ impl Combat<'_> {
             for party in [Some(unit), self.present(cause.source.credit)].into_iter().flatten() {
                 self.fighter(party).fought_at = Some(self.clock.tick);
             }
+            if mind::are_any(self.world)
+                && let Some(attacker) = self.entity(caster)
+            {
+                mind::note_blow(self.world, attacker);
+            }
         }
         self.provoke(cause, unit, points);
         if !cause.is_reaction && points > 0 {
@@ -81,16 +96,10 @@ impl Combat<'_> {
         }
     }
 
-    pub(super) fn heal(&mut self, cause: &Cause, group: Option<GroupId>, unit: Subject, points: u32) {
-        let full = self.world.get::<MaxHealth>(unit.entity).map_or(0, |full| full.0);
-        let mut health = self.world.get_mut::<Health>(unit.entity).expect("it is living");
-        if let amount @ 1.. = points.min(full.saturating_sub(health.0)) {
-            health.0 += amount;
-            let Source { caster, skill, .. } = cause.source;
-            let hit = Hit { from: caster, to: unit.id, group, skill, is_heal: true, amount, absorbed: None };
-            self.tell(unit.id, unit.at_cm, hit);
-            mind::note_healing(self.world, (unit.id, unit.at_cm), caster, amount);
-        }
+    /// Whether a unit died before this tick. One whose health has only just run out still acts.
+    pub(super) fn has_died(&self, unit: Subject) -> bool {
+        !unit::is_alive(self.world, unit.entity)
+            && self.world.resource::<Dying>().0.iter().all(|&(dying, _)| dying != unit.id)
     }
 
     /// Sets the timer for a unit that may be short of mana. A full one has none.
@@ -116,7 +125,7 @@ impl Combat<'_> {
         let_go(self.world, unit.id);
         mind::forget(self.world, unit.entity);
         if let experience @ 1.. = self.row_of(unit, |row| row.experience) {
-            growth::share_experience(self.world, blow.credit, unit.entity, experience);
+            growth::share_experience(self.world, (blow.credit, blow.side), unit.entity, experience);
         }
         // Death ends every hold by itself.
         self.fighter(unit).held.clear();
@@ -128,8 +137,24 @@ impl Combat<'_> {
         if self.world.get::<Summoner>(unit.entity).is_some() {
             self.set_timer(self.clock.tick + u64::from(self.clock.hz), unit.id, Timer::Remove);
         } else if let Some(respawn_ms) = self.row_of(unit, |row| row.respawn_ms) {
-            self.set_timer(self.clock.tick + self.clock.ticks_in(respawn_ms), unit.id, Timer::Respawn);
+            self.respawn_at(unit, self.clock.tick + self.clock.ticks_in(respawn_ms));
         }
+    }
+
+    /// Makes a unit that has just been spawned between two ticks dead, without an event, and respawns it after a wait.
+    pub fn lie_dead(&mut self, unit: UnitId, wait_ms: u64) {
+        let Some(unit) = self.present(unit) else { return };
+        self.strip_buffs(unit, |_| true);
+        self.world.entity_mut(unit.entity).insert(Health(0));
+        // Dated to the last tick and without grace, it is overdue at the unit's first step.
+        let last_tick = self.world.resource::<Clock>().tick;
+        actor::announce(self.world, (unit.id, unit.entity), Change::Die, last_tick, 0);
+        self.respawn_at(unit, self.clock.tick + self.clock.ticks_in(wait_ms));
+    }
+
+    fn respawn_at(&mut self, unit: Subject, at: Tick) {
+        self.world.entity_mut(unit.entity).insert(Respawning { at });
+        self.set_timer(at, unit.id, Timer::Respawn);
     }
 
     /// Announces where the unit is to come back. It does so at the step that takes it there.
@@ -139,15 +164,26 @@ impl Combat<'_> {
         let home_cm = entity.get::<Mind>().filter(|_| !entity.contains::<Pilot>()).map(|mind| mind.home_cm);
         match unit::start_place(self.world, home_cm, team.as_ref().map(|team| &*team.0), body) {
             Some(at_cm) => self.announce(unit, Change::Revive(at_cm), None),
-            None => self.set_timer(self.clock.tick + u64::from(self.clock.hz), unit.id, Timer::Respawn),
+            None => self.respawn_at(unit, self.clock.tick + u64::from(self.clock.hz)),
         }
     }
 
     pub(super) fn revive(&mut self, unit: Subject) {
-        let (health, mana) = self.row_of(unit, |row| (row.health, row.mana));
-        self.world.entity_mut(unit.entity).insert((Health(health), Mana(mana)));
-        self.give_birth_buffs(unit.id);
+        self.world.entity_mut(unit.entity).remove::<Respawning>();
+        self.make_whole(unit);
         self.tell(unit.id, unit.at_cm, Arrived(unit.id));
+    }
+
+    /// Gives a unit that holds no buffs the health, mana and buffs that it was born with.
+    pub(super) fn make_whole(&mut self, unit: Subject) {
+        let mut entity = self.world.entity_mut(unit.entity);
+        if let Ok((mut health, full_health, mut mana, full_mana)) =
+            entity.get_components_mut::<(&mut Health, &MaxHealth, &mut Mana, &MaxMana)>()
+        {
+            health.set_if_neq(Health(full_health.0));
+            mana.set_if_neq(Mana(full_mana.0));
+        }
+        self.give_birth_buffs(unit.id);
     }
 
     fn row_of<T>(&self, unit: Subject, read: impl FnOnce(&UnitRow) -> T) -> T {

@@ -10,12 +10,15 @@ mod cause;
 mod chance;
 mod court;
 mod effects;
+mod evasion;
 mod events;
 mod flights;
+mod healing;
 mod life;
 mod ordered;
 mod projectiles;
 mod reload;
+mod reset;
 mod stats;
 mod stealth;
 mod summons;
@@ -29,6 +32,7 @@ use tickwright_data::{Controls, GroupId, Tables};
 
 pub use buffs::{BUFFS_PER_UNIT_MAX, Buff, Buffs, Ending, choose_skill};
 pub use events::{CastEvent, CastRefused, Died, Effect, Hit, Impact};
+pub use life::Respawning;
 pub use stealth::Hidden;
 pub(crate) use {
     agenda::remove_at,
@@ -36,6 +40,7 @@ pub(crate) use {
     court::Court,
     ordered::{Ordered, inflict},
     reload::reload,
+    reset::reset_at,
     stats::evaluate,
 };
 
@@ -71,17 +76,24 @@ pub(crate) struct Fighter {
     streaks: Vec<chance::Streak>,
     /// What is to run when a flight lands, by its ticket.
     sequels: Vec<(u32, Cause, GroupId)>,
-    /// The oldest first, with whether each has a time to go by itself.
-    summons: Vec<(UnitId, bool)>,
+    /// The oldest first, with the tick at which each is to go, if it has one.
+    summons: Vec<(UnitId, Option<Tick>)>,
     is_regaining_mana: bool,
     /// When it last hurt an enemy, or was hurt by one.
     fought_at: Option<Tick>,
+    /// When it last gave up a fight, as a monster.
+    reset_at: Tick,
 }
 
 impl Fighter {
     /// Some may have gone.
     pub fn summons(&self) -> impl Iterator<Item = UnitId> {
         self.summons.iter().map(|(summon, _)| *summon)
+    }
+
+    /// The same, each with the tick at which it is to go, if it has one.
+    pub fn summons_with_ends(&self) -> impl Iterator<Item = (UnitId, Option<Tick>)> {
+        self.summons.iter().copied()
     }
 
     fn new_key(&mut self) -> u32 {
@@ -211,15 +223,20 @@ fn run_effects(world: &mut World) {
             combat.answer(unit, deed, rewind_quarters);
         }
     }
+    combat.run_pending_heals();
     world.resource_mut::<Deeds>().0 = deeds;
 }
 
 pub(crate) fn register(rules: &mut Rules) {
     rules.system(Phase::Act, run_effects).system(Phase::Resolve, life::settle_deaths);
     rules.system(Phase::Resolve, reload::forget_unused_now_and_then);
-    rules.saved::<Fighter>("fighter").saved::<Buffs>("buffs").saved::<Hidden>("hidden");
+    rules
+        .saved::<Fighter>("fighter")
+        .saved::<Buffs>("buffs")
+        .saved::<Hidden>("hidden")
+        .saved::<Respawning>("respawning");
     rules.saved_resource::<agenda::Agenda>("agenda").saved_resource::<stats::Departed>("departed");
-    rules.saved_resource::<life::Dying>("dying");
+    rules.saved_resource::<life::Dying>("dying").saved_resource::<healing::PendingHeals>("pending_heals");
     rules
         .event::<CastEvent>()
         .event::<CastRefused>()

@@ -3,7 +3,11 @@
 use bevy_ecs::prelude::*;
 use tickwright_data::{BuffId, GroupId};
 
-use super::{Combat, cause::Cause};
+use super::{
+    Combat,
+    cause::{Cause, Source},
+    healing::Heal,
+};
 use crate::{Clock, CommandError, UnitId};
 
 #[derive(Clone, Copy)]
@@ -22,7 +26,7 @@ pub(crate) fn inflict(world: &mut World, unit: UnitId, effect: Ordered, by: Unit
     combat.present(unit).ok_or(CommandError::NoSuchUnit(unit))?;
     let Some(target) = combat.living(unit) else { return Ok(unit) };
     let caster = combat.present(by).filter(|it| combat.world.get::<super::Fighter>(it.entity).is_some());
-    let source = combat.source(caster.unwrap_or(target), combat.edition(), None);
+    let source = Source { is_ordered: true, ..combat.source(caster.unwrap_or(target), combat.edition(), None) };
     // A trap is no blow of its victim's, to steal life from.
     let is_reaction = source.caster == unit && matches!(effect, Ordered::Damage(_));
     let cause = Cause { is_reaction, ..combat.cause_on(source, target) };
@@ -30,7 +34,7 @@ pub(crate) fn inflict(world: &mut World, unit: UnitId, effect: Ordered, by: Unit
         Ordered::Buff(buff) => _ = combat.apply_buff(&cause, target, buff, false),
         Ordered::Dispel(buff) => combat.dispel(&cause, target, Some(buff)),
         Ordered::Damage(points) => _ = combat.damage(&cause, None, target, points),
-        Ordered::Heal(points) => combat.heal(&cause, None, target, points),
+        Ordered::Heal(points) => combat.heal(Heal { source, group: None, unit, points }),
         Ordered::Group(group) => combat.run_group(cause, group),
     });
     Ok(unit)

@@ -8,13 +8,16 @@ use tickwright_data::{EffectRow, GroupId, Who};
 use super::{
     Cause, Combat, Effect, Impact,
     agenda::{Agenda, Task},
+    cause::ShotOrigin,
 };
 use crate::{
-    Body, Obstacle, Solids, Stage, UnitId,
+    Body, Heading, Obstacle, Solids, Stage, UnitId,
     movement::{Barriers, travel},
 };
 
 const SHOT_BODY: Body = Body { radius_cm: 5 };
+/// How far an aimed projectile flies if its row has no distance and it has no skill with a range, as in a buff.
+const DEFAULT_DISTANCE_CM: u32 = 2000;
 const NO_BARRIERS: &[Obstacle] = &[];
 
 /// An aimed projectile in flight.
@@ -26,7 +29,17 @@ pub(super) struct Shot {
     flown_ticks: u32,
     ticks: u32,
     who: Who,
+    /// The unit that it starts from, besides its caster.
+    spared: Option<UnitId>,
     then: Option<GroupId>,
+}
+
+/// How a projectile sets off.
+struct Path {
+    from_cm: IVec2,
+    heading: Heading,
+    homes_on: Option<UnitId>,
+    spared: Option<UnitId>,
 }
 
 impl Combat<'_> {
@@ -38,29 +51,56 @@ impl Combat<'_> {
         speed: u32,
         distance_cm: Option<u32>,
     ) {
-        let from_cm = cause.origin_cm;
+        let Path { from_cm, heading, homes_on, spared } = self.path_of(cause, row);
+        let cause = &Cause { origin_cm: from_cm, heading, shot_origin: ShotOrigin::Impact(None), ..*cause };
         let ticks_to = |to_cm: IVec2| self.clock.ticks_to_cover(from_cm.as_dvec2().distance(to_cm.as_dvec2()), speed);
         let effect = Effect { place_cm: Some(from_cm), ..effect };
-        let homes = row.area.is_some() || cause.aim.is_none_or(|aim| aim.is_at_unit());
-        let (ticks, effect) = if let Some(target) = cause.target.filter(|_| homes) {
-            let Some(target) = self.living(target) else { return };
+        let (ticks, effect) = if let Some(target) = homes_on {
+            let Some(target) = self.living(target).filter(|_| Some(target) != spared) else { return };
             let ticks = ticks_to(target.at_cm);
             row.then.inspect(|&then| self.put_off(self.clock.tick + ticks, *cause, Task::Arrival { then }));
             (ticks, Effect { target: Some(target.id), ..effect })
         } else {
             let walls = self.world.resource::<Stage>().terrain.walls();
-            let range_end_cm = cause.heading.ahead(from_cm, distance_cm.unwrap_or(cause.range_cm).into());
+            let range_cm = if cause.range_cm > 0 { cause.range_cm } else { DEFAULT_DISTANCE_CM };
+            let range_end_cm = heading.ahead(from_cm, distance_cm.unwrap_or(range_cm).into());
             let end_cm = travel(from_cm, range_end_cm, SHOT_BODY, walls, NO_BARRIERS);
             let ticks = ticks_to(end_cm);
             let agenda = self.world.resource_mut::<Agenda>().into_inner();
             agenda.last_shot = (agenda.last_shot + 1) % (1 << 14);
-            let (number, who, then) = (agenda.last_shot, row.who, row.then);
-            let shot = Shot { number, end_cm, flown_ticks: 0, ticks: ticks as u32, who, then };
+            let number = agenda.last_shot;
+            let who = if row.who == Who::Target { Who::Enemies } else { row.who };
+            let shot = Shot { number, end_cm, flown_ticks: 0, ticks: ticks as u32, who, spared, then: row.then };
             self.put_off(self.clock.tick + 1, *cause, Task::Shot(shot));
-            (ticks, Effect { heading: Some(cause.heading), end_cm: Some(end_cm), shot: Some(number), ..effect })
+            (ticks, Effect { heading: Some(heading), end_cm: Some(end_cm), shot: Some(number), ..effect })
         };
         let duration_ms = Some(self.clock.ms_in(ticks) as u32);
-        self.tell_about([Some(cause.source.caster), effect.target], from_cm, Effect { duration_ms, ..effect });
+        let launcher = spared.unwrap_or(cause.source.caster);
+        self.tell_about([Some(launcher), effect.target], from_cm, Effect { duration_ms, ..effect });
+    }
+
+    fn path_of(&self, cause: &Cause, row: &EffectRow) -> Path {
+        let aimed = Path { from_cm: cause.origin_cm, heading: cause.heading, homes_on: None, spared: None };
+        let is_on_caster = cause.target == Some(cause.source.caster);
+        match cause.shot_origin {
+            ShotOrigin::Impact(spared) => {
+                let onward = Path { from_cm: cause.place_cm, spared, ..aimed };
+                if row.area.is_some() { self.homing(onward, cause.target) } else { onward }
+            }
+            _ if row.area.is_some() => self.homing(aimed, cause.target),
+            ShotOrigin::Bearer(bearer) if row.who != Who::Target || is_on_caster => {
+                let heading = self.present(bearer).map_or(cause.heading, |bearer| self.facing(bearer).into());
+                Path { from_cm: cause.place_cm, heading, homes_on: None, spared: Some(bearer) }
+            }
+            _ if cause.aim.map_or(!is_on_caster, |aim| aim.is_at_unit()) => Path { homes_on: cause.target, ..aimed },
+            _ => aimed,
+        }
+    }
+
+    /// Turns a path to a target, so that what follows the impact points the way that the projectile came.
+    fn homing(&self, path: Path, target: Option<UnitId>) -> Path {
+        let target_cm = target.and_then(|target| self.present(target)).map_or(path.from_cm, |target| target.at_cm);
+        Path { heading: Heading::between(path.from_cm, target_cm).unwrap_or(path.heading), homes_on: target, ..path }
     }
 
     /// A homing projectile whose target has died or gone fizzles.
@@ -76,7 +116,7 @@ impl Combat<'_> {
             |ticks: u32| cause.origin_cm + (line_cm * f64::from(ticks) / f64::from(shot.ticks)).as_ivec2();
         let (from_cm, unhindered_cm) = (place_after(shot.flown_ticks), place_after(shot.flown_ticks + 1));
         let to_cm = self.up_to_a_barrier(from_cm, unhindered_cm);
-        let victim = self.first_in_the_way(&cause, shot.who, from_cm, to_cm);
+        let victim = self.first_in_the_way(&cause, &shot, from_cm, to_cm);
 
         let is_cut_short = victim.is_some() || to_cm != unhindered_cm;
         if !is_cut_short && shot.flown_ticks + 1 < shot.ticks {
@@ -102,16 +142,24 @@ impl Combat<'_> {
         }
     }
 
-    fn first_in_the_way(&mut self, cause: &Cause, who: Who, from_cm: IVec2, to_cm: IVec2) -> Option<(UnitId, IVec2)> {
+    fn first_in_the_way(
+        &mut self,
+        cause: &Cause,
+        shot: &Shot,
+        from_cm: IVec2,
+        to_cm: IVec2,
+    ) -> Option<(UnitId, IVec2)> {
         let (start_cm, move_cm) = (from_cm.as_dvec2(), (to_cm - from_cm).as_dvec2());
         let reach_cm = (to_cm - from_cm).abs().max_element() / 2 + i32::from(SHOT_BODY.radius_cm) + 1;
         let mut first: Option<(f64, UnitId)> = None;
-        self.look_around(((from_cm + to_cm) / 2, reach_cm), cause, who, |unit, at_cm, body| {
+        self.look_around(((from_cm + to_cm) / 2, reach_cm), cause, shot.who, |unit, at_cm, body| {
             let body = Obstacle::body(at_cm, body);
             // One that has stepped onto it since the last tick is hit at once.
             let inside = body.overlaps(from_cm, SHOT_BODY).then_some(0.0);
             let met = inside.or_else(|| body.sweep(start_cm, move_cm, SHOT_BODY).map(|contact| contact.fraction));
-            let met = met.filter(|_| unit != cause.source.caster).map(|fraction| (fraction, unit));
+            let met = met
+                .filter(|_| unit != cause.source.caster && Some(unit) != shot.spared)
+                .map(|fraction| (fraction, unit));
             if met.is_some() && (first.is_none() || met < first) {
                 first = met;
             }

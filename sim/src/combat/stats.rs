@@ -3,18 +3,44 @@
 use std::collections::BTreeMap;
 
 use bevy_ecs::{lifecycle::HookContext, prelude::*, world::DeferredWorld};
+use rand::RngExt;
+use rand_pcg::Pcg64Mcg;
 use serde::{Deserialize, Serialize};
-use tickwright_data::{Formula, Party, Stat, Tables, Variable};
+use tickwright_data::{AttributeId, BuffRow, Formula, Party, Stat, Tables, Variable};
 
 use super::{
     Cause, Combat, Fighter,
     agenda::{Agenda, Timer},
 };
-use crate::{Clock, Editions, Health, Kind, Level, Mana, MaxHealth, Progress, Roster, UnitId, growth::value_in};
+use crate::{
+    Clock, Editions, Health, Kind, Level, Mana, MaxHealth, Progress, Random, Roster, UnitId, growth::value_in,
+};
 
 /// The last numbers of units that have left, while anything of theirs is still under way.
 #[derive(Resource, Default, Serialize, Deserialize)]
 pub(super) struct Departed(pub BTreeMap<UnitId, Vec<(Stat, f64)>>);
+
+impl Kind {
+    /// A unit's attribute: its row's, plus what levels, points and buffs add, times its buffs' multipliers.
+    ///
+    /// Each buff comes with its stacks. There is no value if the tables lack the row, or it is not a number.
+    pub fn attribute<'a>(
+        self,
+        attribute: AttributeId,
+        progress: Option<&Progress>,
+        buffs: impl Iterator<Item = (&'a BuffRow, u8)>,
+        tables: &Tables,
+    ) -> Option<f64> {
+        let mut sum = value_in(&tables.units.get(self.0)?.attributes, attribute).unwrap_or(0.0);
+        sum += progress.map_or(0.0, |progress| progress.bonus(attribute, tables));
+        let mut product = 1.0;
+        for (row, stacks) in buffs {
+            sum += value_in(&row.adds, attribute).unwrap_or(0.0) * f64::from(stacks);
+            product *= value_in(&row.times, attribute).unwrap_or(1.0);
+        }
+        Some(sum * product).filter(|value| !value.is_nan()).map(|value| value.clamp(f64::MIN, f64::MAX))
+    }
+}
 
 fn read(unit: EntityRef, editions: &Editions, stat: Stat) -> Option<f64> {
     let held = &unit.get::<Fighter>()?.held;
@@ -25,16 +51,8 @@ fn read(unit: EntityRef, editions: &Editions, stat: Stat) -> Option<f64> {
         Stat::Level => Level::of(unit.get().copied()).into(),
         Stat::Stacks(buff) => held.iter().filter(|held| held.buff == buff).map(|held| f64::from(held.stacks)).sum(),
         Stat::Attribute(attribute) => {
-            let (find, tables) = (|list| value_in(list, attribute), editions.tables());
-            let mut sum = find(&tables.units[unit.get::<Kind>()?.0].attributes).unwrap_or(0.0);
-            sum += unit.get::<Progress>().map_or(0.0, |progress| progress.bonus(attribute, tables));
-            let mut product = 1.0;
-            for held in held {
-                let row = held.row(editions);
-                sum += find(&row.adds).unwrap_or(0.0) * f64::from(held.stacks);
-                product *= find(&row.times).unwrap_or(1.0);
-            }
-            Some(sum * product).filter(|value| !value.is_nan())?.clamp(f64::MIN, f64::MAX)
+            let buffs = held.iter().map(|held| (held.row(editions), held.stacks));
+            unit.get::<Kind>()?.attribute(attribute, unit.get(), buffs, editions.tables())?
         }
     })
 }
@@ -45,7 +63,7 @@ pub(super) fn remember_departed(mut world: DeferredWorld, HookContext { entity, 
     let stacks = fighter.held.iter().map(|held| Stat::Stacks(held.buff));
     let stats = named_stats(editions.tables()).map(|(stat, ..)| stat).chain(stacks);
     let last_numbers = stats.filter_map(|stat| Some((stat, read(unit, editions, stat)?))).collect();
-    let orphans: Vec<UnitId> = fighter.summons.iter().filter(|(_, is_timed)| !is_timed).map(|it| it.0).collect();
+    let orphans: Vec<UnitId> = fighter.summons.iter().filter(|(_, ends_at)| ends_at.is_none()).map(|it| it.0).collect();
 
     world.resource_mut::<Departed>().0.insert(id, last_numbers);
     let due = world.resource::<Clock>().tick + 1;
@@ -80,32 +98,52 @@ fn stat(world: &World, unit: UnitId, stat: Stat) -> Option<f64> {
     }
 }
 
-/// What it reads of a unit that there is not, or never was, is 0.
-pub(crate) fn evaluate(world: &World, formula: &Formula, caster: UnitId, target: Option<UnitId>, dealt: f64) -> f64 {
-    formula.evaluate(|variable| {
+/// What it reads of a unit that there is not, or never was, is 0. Without a generator, `random` gives its middle.
+pub(crate) fn evaluate(
+    world: &World,
+    formula: &Formula,
+    caster: UnitId,
+    target: Option<UnitId>,
+    dealt: f64,
+    random: Option<&mut Pcg64Mcg>,
+) -> f64 {
+    let read = |variable| {
         let value = match variable {
             Variable::Dealt => Some(dealt),
             Variable::Of(Party::Caster, read) => stat(world, caster, read),
             Variable::Of(Party::Target, read) => target.and_then(|target| stat(world, target, read)),
         };
         value.unwrap_or(0.0)
-    })
+    };
+    match random {
+        Some(random) => formula.roll(read, || random.random()),
+        None => formula.evaluate(read),
+    }
 }
 
 impl Combat<'_> {
-    pub(super) fn evaluate(&self, formula: &Formula, cause: &Cause) -> f64 {
-        evaluate(self.world, formula, cause.source.caster, cause.target, cause.dealt.into())
+    pub(super) fn evaluate(&mut self, formula: &Formula, cause: &Cause) -> f64 {
+        self.roll(formula, cause, cause.dealt.into())
     }
 
     /// An amount for all of a buff's stacks.
-    pub(super) fn amount(&self, formula: &Formula, cause: &Cause) -> f64 {
+    pub(super) fn amount(&mut self, formula: &Formula, cause: &Cause) -> f64 {
         // Stacks have multiplied `dealt` already.
         let (stacks, dealt) = (f64::from(cause.stacks), f64::from(cause.dealt));
-        evaluate(self.world, formula, cause.source.caster, cause.target, dealt / stacks) * stacks
+        self.roll(formula, cause, dealt / stacks) * stacks
     }
 
     /// The same in whole points, never below 0.
-    pub(super) fn points(&self, formula: &Formula, cause: &Cause) -> u32 {
+    pub(super) fn points(&mut self, formula: &Formula, cause: &Cause) -> u32 {
         self.amount(formula, cause).round() as u32
+    }
+
+    fn roll(&mut self, formula: &Formula, cause: &Cause, dealt: f64) -> f64 {
+        let mut random = formula.is_random().then(|| self.world.resource::<Random>().0.clone());
+        let value = evaluate(self.world, formula, cause.source.caster, cause.target, dealt, random.as_mut());
+        if let Some(random) = random {
+            self.world.resource_mut::<Random>().0 = random;
+        }
+        value
     }
 }

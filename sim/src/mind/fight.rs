@@ -1,17 +1,22 @@
 //! A fight: closing in, finding a place around the enemy, fleeing, and giving up.
 
+use bevy_ecs::prelude::*;
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
-use super::{FIGHT_THOUGHT_MS, Mode, Seen, Thinker};
-use crate::{Heading, Position, Solids, Tick, UnitId, Walk, movement::Bodies};
+use super::{FIGHT_THOUGHT_MS, Mind, Mode, NextThought, Seen, Thinker, access::Access, patience::Patience};
+use crate::{Clock, Heading, Position, Solids, Tick, UnitId, Walk, movement::Bodies};
 
-/// It gives up on an enemy that it can find no way to for this long.
-const PATIENCE_MS: u32 = 5000;
+/// A longer pause between two thoughts, as while it was possessed, counts as this much.
+const PAUSE_MS_MAX: u64 = 1000;
+/// A monster that is stuck takes the bodies this near to be what blocks it.
+const BLOCKING_CM: u32 = 100;
+/// It waits in line behind allies this near.
+const CROWD_CM: u32 = 3000;
 /// Within this of where it wants to be, it looks for a place of its own around the enemy.
 const SPREADING_CM: f64 = 350.0;
 /// It counts as touching from this far.
-const TOUCH_CM: u32 = 30;
+pub(super) const TOUCH_CM: u32 = 30;
 /// It has elbow room with no other's centre within this many of its own radii.
 const ELBOW_RADII: i32 = 3;
 /// The places tried around an enemy, and how far round it goes in one leg.
@@ -23,31 +28,63 @@ const ORBIT_PARTS: i32 = TURN_PARTS as i32 / 8;
 pub(super) struct Fight {
     pub enemy: UnitId,
     pub began_cm: IVec2,
-    /// The last time that the enemy was within reach, or could be walked to.
-    reachable_at: Tick,
+    thought_at: Tick,
+    has_called_allies: bool,
+    patience: Patience,
     /// It flees once in a fight.
     flees_until: Option<Tick>,
 }
 
 impl Fight {
-    pub fn new(enemy: UnitId, began_cm: IVec2, tick: Tick) -> Self {
-        Self { enemy, began_cm, reachable_at: tick, flees_until: None }
+    fn new(began_cm: IVec2, tick: Tick) -> Self {
+        let (has_called_allies, patience, flees_until) = Default::default();
+        Self { enemy: UnitId::NONE, began_cm, thought_at: tick, has_called_allies, patience, flees_until }
+    }
+
+    /// That of a monster that an ally has called.
+    pub fn joined(enemy: UnitId, began_cm: IVec2, tick: Tick) -> Self {
+        Self { enemy, has_called_allies: true, ..Self::new(began_cm, tick) }
+    }
+}
+
+/// Starts a monster's fight before its next thought, so that it resets even if its attacker is gone by then.
+pub(super) fn begin(world: &mut World, entity: Entity) {
+    let (tick, mut unit) = (world.resource::<Clock>().tick, world.entity_mut(entity));
+    if let Ok((mut mind, mut next, position)) = unit.get_components_mut::<(&mut Mind, &mut NextThought, &Position)>()
+        && !matches!(mind.mode, Mode::Fighting(_))
+    {
+        mind.mode = Mode::Fighting(Fight::new(position.cm(), tick));
+        next.0 = next.0.min(tick + 1);
+    }
+}
+
+/// Has a unit that an enemy has just possessed turn on them when it is let go, or else go back to where it is now.
+pub(crate) fn resent_possession(world: &mut World, entity: Entity, holder: UnitId) {
+    begin(world, entity);
+    if let Some(mut mind) = world.get_mut::<Mind>(entity) {
+        mind.threats.add(holder, 1);
+    }
+}
+
+/// A unit has done damage to an enemy.
+pub(crate) fn note_blow(world: &mut World, entity: Entity) {
+    if let Some(mut mind) = world.get_mut::<Mind>(entity)
+        && let Mode::Fighting(fight) = &mut mind.mode
+    {
+        fight.patience.note_blow();
     }
 }
 
 impl<'a> Thinker<'a> {
     pub(super) fn fight(&mut self, enemy: Seen<'a>) {
         let (tick, clock) = (self.clock.tick, self.clock);
-        let mut fight = match self.mind.mode {
-            Mode::Fighting(fight) => Fight { enemy: enemy.id, ..fight },
-            _ => {
-                self.call_allies(enemy.id);
-                Fight::new(enemy.id, self.own.at_cm, tick)
-            }
-        };
-        fight.began_cm = self.master().map_or(fight.began_cm, |master| master.at_cm);
-        let is_too_far = self.distance_cm(fight.began_cm) > self.ai.leash_cm.into();
-        if is_too_far || tick > fight.reachable_at + clock.ticks_in(PATIENCE_MS) {
+        let so_far = if let Mode::Fighting(fight) = self.mind.mode { fight } else { Fight::new(self.own.at_cm, tick) };
+        let elapsed_ms = clock.ms_in(tick - so_far.thought_at).min(PAUSE_MS_MAX) as u32;
+        let mut fight = Fight { enemy: enemy.id, began_cm: self.leash_centre_cm(), thought_at: tick, ..so_far };
+        if !std::mem::replace(&mut fight.has_called_allies, true) {
+            self.call_allies(enemy.id, self.ai.assist_cm);
+        }
+        if self.distance_cm(fight.began_cm) > self.ai.leash_cm.into() || self.has_lost_patience(&mut fight.patience) {
             return self.give_up(fight.began_cm);
         }
         if fight.flees_until.is_none() && self.own.health_permille() < self.ai.flee_permille.into() {
@@ -55,32 +92,110 @@ impl<'a> Thinker<'a> {
         }
 
         self.think_again_in(clock.ticks_in(FIGHT_THOUGHT_MS));
-        let keep_cm = f64::from(self.keep_cm().max(TOUCH_CM));
-        let is_in_place = self.gap_cm(&enemy) <= keep_cm && self.is_in_sight(self.own.at_cm, enemy.at_cm);
-        let mut is_reachable = true;
         if fight.flees_until.is_some_and(|until| tick < until) {
             let away = Heading::between(enemy.at_cm, self.own.at_cm).unwrap_or_default();
             (self.decision.input.walk, self.decision.input.facing) = (Walk::Along(away), away.into());
-        } else if self.cast(&enemy, is_in_place) {
+        } else if enemy.is_sheltered(clock) {
+            self.stand();
+            fight.patience.note_reach(false, elapsed_ms);
+        } else {
+            if self.actor.cast().is_none() {
+                fight.patience.note_walk(self.is_held_up(), elapsed_ms);
+            }
+            let is_reachable = self.attack(&enemy, &mut fight.patience);
+            fight.patience.note_reach(is_reachable && !enemy.is_invulnerable(), elapsed_ms);
+        }
+        self.mind.mode = Mode::Fighting(fight);
+    }
+
+    /// Where its fight began, or would if it began now. A summon is leashed to its summoner.
+    pub(super) fn leash_centre_cm(&self) -> IVec2 {
+        match (self.master(), self.mind.mode) {
+            (Some(master), _) => master.at_cm,
+            (None, Mode::Fighting(fight)) => fight.began_cm,
+            (None, _) => self.own.at_cm,
+        }
+    }
+
+    fn has_lost_patience(&self, patience: &mut Patience) -> bool {
+        if patience.is_tired_of_being_blocked() && (!self.is_armed() || self.is_in_a_line()) {
+            patience.wait_on();
+        }
+        patience.is_tired_of_being_blocked() || patience.is_tired_of_having_no_way()
+    }
+
+    /// Whether an ally near it is getting somewhere with a fight, as those at the front of a crowd are.
+    fn is_in_a_line(&self) -> bool {
+        let mut is_in_a_line = false;
+        self.look_around(CROWD_CM, |other| {
+            if let Some(Mind { mode: Mode::Fighting(fight), .. }) = other.entity.get() {
+                is_in_a_line |= fight.patience.is_getting_somewhere() && self.is_ally(&other);
+            }
+        });
+        is_in_a_line
+    }
+
+    /// Casts, or walks to where it can. Says whether it has a way to the enemy.
+    fn attack(&mut self, enemy: &Seen<'a>, patience: &mut Patience) -> bool {
+        let is_in_place = self.gap_cm(enemy) <= self.keep_cm() && self.is_in_sight(self.own.at_cm, enemy.at_cm);
+        if is_in_place {
+            patience.note_arrival();
+        }
+        let is_stuck = patience.is_stuck();
+        let blocker = if is_stuck { self.clear_the_way(enemy) } else { None };
+        if blocker.is_some() {
+            patience.note_blocker();
+        }
+
+        let mut is_in_doubt = false;
+        if self.cast(enemy) || blocker.is_some_and(|blocker| self.cast(&blocker)) {
             self.stand();
         } else if is_in_place {
-            self.spread_out(&enemy, keep_cm);
+            self.spread_out(enemy);
         } else {
-            is_reachable = self.close_in(&enemy, keep_cm);
+            is_in_doubt = !self.close_in(enemy) || is_stuck || self.mind.way.ends_short();
         }
         if is_in_place && self.decision.input.aim.unit().is_none() && self.decision.input.walk == Walk::Stay {
             self.face(enemy.at_cm);
         }
-        fight.reachable_at = if is_reachable { tick } else { fight.reachable_at };
-        self.mind.mode = Mode::Fighting(fight);
+
+        // A survey is dear, so a monster that is getting along makes none.
+        if is_in_doubt {
+            self.refresh_survey(enemy);
+        }
+        match self.mind.threats.survey(enemy.id).map(|survey| survey.access) {
+            Some(Access::NoWay) => false,
+            // It runs on to the end of its leash, unless it cannot.
+            Some(Access::PastLeash) => !is_in_doubt,
+            _ => true,
+        }
     }
 
-    /// Says whether there is a way.
-    fn close_in(&mut self, enemy: &Seen, keep_cm: f64) -> bool {
-        if self.gap_cm(enemy) > keep_cm + SPREADING_CM || !self.is_in_sight(self.own.at_cm, enemy.at_cm) {
+    /// Calls the idle allies that block it into the fight, and gives the nearest enemy that blocks it.
+    fn clear_the_way(&mut self, enemy: &Seen) -> Option<Seen<'a>> {
+        self.call_allies(enemy.id, BLOCKING_CM);
+        let rank = |other: &Seen| (self.gap_cm(other) as i32, other.id);
+        let mut nearest: Option<Seen> = None;
+        self.look_around(BLOCKING_CM, |other| {
+            if nearest.is_none_or(|nearest| rank(&other) < rank(&nearest))
+                && self.can_target(&other)
+                && self.is_in_sight(self.own.at_cm, other.at_cm)
+            {
+                nearest = Some(other);
+            }
+        });
+        nearest
+    }
+
+    /// Says whether there may be a way.
+    fn close_in(&mut self, enemy: &Seen) -> bool {
+        if let Some(to_cm) = self.surveyed_place_cm(enemy) {
+            return self.go_to(to_cm);
+        }
+        if self.gap_cm(enemy) > self.keep_cm() + SPREADING_CM || !self.is_in_sight(self.own.at_cm, enemy.at_cm) {
             return self.go_to(enemy.at_cm);
         }
-        match self.way_to_a_place(enemy, keep_cm, |_| true) {
+        match self.way_to_a_place(enemy, |_| true) {
             Some(to_cm) => self.go_to(to_cm),
             None => {
                 // It waits behind the others for a place to come free.
@@ -90,8 +205,24 @@ impl<'a> Thinker<'a> {
         }
     }
 
+    /// The place to attack from that a survey has found, while the enemy stays where it was. It heeds the survey's
+    /// fixed bodies in any case.
+    fn surveyed_place_cm(&mut self, enemy: &Seen) -> Option<IVec2> {
+        let place_cm = |thinker: &Self| {
+            let survey = thinker.mind.threats.survey(enemy.id).filter(|survey| survey.enemy_cm == enemy.at_cm)?;
+            if let Access::From(place_cm) = survey.access { Some(place_cm) } else { None }
+        };
+        let has_fixed_bodies = self.mind.threats.survey(enemy.id).is_some_and(|it| !it.fixed_bodies.is_empty());
+        if has_fixed_bodies || place_cm(self).is_some() {
+            self.refresh_survey(enemy);
+        }
+        let fixed_bodies = self.mind.threats.survey(enemy.id).map(|survey| survey.fixed_bodies.clone());
+        self.mind.way.fixed_bodies = fixed_bodies.unwrap_or_default();
+        place_cm(self)
+    }
+
     /// Between blows, one that is shoulder to shoulder with an elder moves round to where there is more room.
-    fn spread_out(&mut self, enemy: &Seen, keep_cm: f64) {
+    fn spread_out(&mut self, enemy: &Seen) {
         let has_neighbour = |at_cm: IVec2, counts: &dyn Fn(UnitId) -> bool| {
             let (reach_cm, mut has_one) = (ELBOW_RADII * i32::from(self.own.body.radius_cm), false);
             self.world.resource::<Bodies>().units_near(at_cm, reach_cm, |unit, entity| {
@@ -102,23 +233,23 @@ impl<'a> Thinker<'a> {
         };
         let is_roomy = |at_cm| !has_neighbour(at_cm, &|unit| unit != self.own.id);
         let is_crowded = has_neighbour(self.own.at_cm, &|unit| unit < self.own.id);
-        match is_crowded.then(|| self.way_to_a_place(enemy, keep_cm, is_roomy)).flatten() {
+        match is_crowded.then(|| self.way_to_a_place(enemy, is_roomy)).flatten() {
             Some(to_cm) => _ = self.go_to(to_cm),
             None => self.stand(),
         }
     }
 
     /// Where to head next, for the nearest free place around the enemy that suits.
-    fn way_to_a_place(&self, enemy: &Seen, keep_cm: f64, suits: impl Fn(IVec2) -> bool) -> Option<IVec2> {
+    fn way_to_a_place(&self, enemy: &Seen, suits: impl Fn(IVec2) -> bool) -> Option<IVec2> {
         let touching_cm = f64::from(self.own.body.radius_cm + enemy.body.radius_cm);
-        let ring_cm = touching_cm + 0.7 * keep_cm;
+        let ring_cm = touching_cm + 0.7 * self.keep_cm();
         let own_side = Heading::between(enemy.at_cm, self.own.at_cm).unwrap_or_default();
         let place = |turn: i32, radius_cm| {
             Heading::new(own_side.parts().wrapping_add(turn as u16)).ahead(enemy.at_cm, radius_cm)
         };
         let bodies = self.world.resource::<Bodies>().except(self.own.entity.id());
         let is_free = |at_cm| {
-            (&bodies, &(self.terrain.walls(), self.barriers)).has_room(at_cm, self.own.body)
+            (&bodies, &(self.terrain.walls(), &self.standing_barriers())).has_room(at_cm, self.own.body)
                 && suits(at_cm)
                 && self.is_in_sight(at_cm, enemy.at_cm)
         };

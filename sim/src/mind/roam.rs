@@ -9,6 +9,8 @@ use crate::{Heading, Summoner, Tick};
 
 /// It is put back if walking there takes longer than this.
 const RETURN_MS_MAX: u32 = 15_000;
+/// It goes back this exactly, or each new fight could draw it further from its place.
+const RETURN_SLACK_CM: u16 = 20;
 const STROLL_MS_MAX: u32 = 10_000;
 /// A pet that is left further behind than this, and so would soon be out of sight, is put beside its summoner.
 const PET_GAP_CM_MAX: f64 = 2500.0;
@@ -35,27 +37,32 @@ impl<'a> Thinker<'a> {
         self.see(self.own.entity.get::<Summoner>()?.0)
     }
 
-    /// A pet is not healed, or its summoner could mend it by walking away.
+    /// It resets as it turns back, and again as it gets there, in case the game has done something to it on the way.
     pub(super) fn give_up(&mut self, to_cm: IVec2) {
         let until = self.clock.tick + self.clock.ticks_in(RETURN_MS_MAX);
         self.mind.threats.clear();
+        self.mind.way.fixed_bodies.clear();
         self.mind.mode = Mode::Returning { to_cm, until };
-        self.decision.is_healed = self.master().is_none();
+        self.decision.is_reset = true;
         self.go_back(to_cm, until);
     }
 
     pub(super) fn go_back(&mut self, to_cm: IVec2, until: Tick) {
-        let to_cm = self.master().map_or(to_cm, |master| master.at_cm);
-        let is_there = self.is_at(to_cm);
+        let (to_cm, is_there) = match self.master() {
+            Some(master) => (master.at_cm, self.is_at(master.at_cm)),
+            None => (to_cm, self.has_come_within(RETURN_SLACK_CM, to_cm)),
+        };
         if is_there || self.clock.tick >= until || !self.go_to(to_cm) {
             self.decision.teleport_cm = Some(to_cm).filter(|_| !is_there);
-            self.decision.is_healed = self.master().is_none();
+            self.decision.is_reset = true;
             self.rest();
         }
     }
 
     fn follow(&mut self, master: &Seen) {
+        self.decision.is_reset = matches!(self.mind.mode, Mode::Fighting(_));
         self.mind.mode = Mode::Born;
+        self.mind.way.fixed_bodies.clear();
         self.think_again_in(self.clock.ticks_in(FIGHT_THOUGHT_MS));
         let gap_cm = self.gap_cm(master);
         if gap_cm < UNDERFOOT_CM.min(f64::from(self.ai.follow_cm) / 2.0) {
@@ -88,14 +95,16 @@ impl<'a> Thinker<'a> {
         match self.mind.mode {
             Mode::Resting { until } if tick < until => self.stand(),
             Mode::Resting { .. } => {
-                let distance_cm = f64::from(self.ai.wander_cm) * self.random.random::<f64>().sqrt();
-                let to_cm = Heading::new(self.random.random()).ahead(self.mind.home_cm, distance_cm);
-                let is_open = self.terrain.is_way_clear(self.mind.home_cm, to_cm, self.own.body, self.barriers);
+                let distance_cm = f64::from(self.ai.wander_cm) * self.shared.random.random::<f64>().sqrt();
+                let to_cm = Heading::new(self.shared.random.random()).ahead(self.mind.home_cm, distance_cm);
+                let is_open = self.terrain.is_way_clear(self.mind.home_cm, to_cm, self.own.body, self.barriers());
                 let to_cm = if is_open { to_cm } else { self.mind.home_cm };
                 self.mind.mode = Mode::Strolling { to_cm, until: tick + self.clock.ticks_in(STROLL_MS_MAX) };
                 self.wander();
             }
-            Mode::Strolling { to_cm, until } if tick < until && !self.has_ended_stroll(to_cm) => {
+            Mode::Strolling { to_cm, until }
+                if tick < until && !self.has_come_within(self.own.body.radius_cm, to_cm) =>
+            {
                 if !self.go_to(to_cm) {
                     self.rest();
                 }
@@ -104,8 +113,9 @@ impl<'a> Thinker<'a> {
         }
     }
 
-    fn has_ended_stroll(&self, to_cm: IVec2) -> bool {
-        self.distance_cm(to_cm) <= self.own.body.radius_cm.into() || self.is_at(to_cm) && self.is_blocked()
+    /// Or as near as the bodies there let it.
+    fn has_come_within(&self, slack_cm: u16, to_cm: IVec2) -> bool {
+        self.distance_cm(to_cm) <= slack_cm.into() || self.is_at(to_cm) && self.is_blocked()
     }
 
     fn is_at(&self, to_cm: IVec2) -> bool {
@@ -113,10 +123,11 @@ impl<'a> Thinker<'a> {
     }
 
     fn rest(&mut self) {
-        let rest_ms = self.random.random_range(self.ai.rest_ms / 2..=self.ai.rest_ms + self.ai.rest_ms / 2);
+        let rest_ms = self.shared.random.random_range(self.ai.rest_ms / 2..=self.ai.rest_ms + self.ai.rest_ms / 2);
         self.mind.mode = Mode::Resting { until: self.clock.tick + self.clock.ticks_in(rest_ms) };
         // Those who woke together do not go on thinking in the same tick.
-        let ticks = self.random.random_range(1..=self.decision.next_thought.saturating_sub(self.clock.tick).max(1));
+        let ticks =
+            self.shared.random.random_range(1..=self.decision.next_thought.saturating_sub(self.clock.tick).max(1));
         self.think_again_in(ticks);
         self.stand();
     }

@@ -4,8 +4,8 @@ use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Mind, Mode, NextThought, Seen, Thinker};
-use crate::{Clock, Position, Roster, Side, UnitId, combat::Fighter, movement::Bodies};
+use super::{Mind, Mode, NextThought, Seen, Thinker, access::Survey, fight::Fight};
+use crate::{Clock, Position, Roster, UnitId, combat::Fighter, movement::Bodies};
 
 /// It forgets the least of any more.
 const THREATS_MAX: usize = 16;
@@ -15,22 +15,52 @@ const TURNING_PERCENT: u64 = 110;
 const HEALING_NOTICE_CM: i32 = 2000;
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Threats(SmallVec<[(UnitId, u64); 2]>);
+pub(super) struct Threats(SmallVec<[Threat; 2]>);
+
+#[derive(Serialize, Deserialize)]
+struct Threat {
+    enemy: UnitId,
+    amount: u64,
+    /// Most enemies never need one, and every mind is moved at each thought, so it is boxed.
+    survey: Option<Box<Survey>>,
+}
+
+impl Threat {
+    /// Without a survey, it is taken to be.
+    fn is_reachable(&self) -> bool {
+        self.survey.as_ref().is_none_or(|survey| survey.access.is_open())
+    }
+}
 
 impl Threats {
-    fn add(&mut self, enemy: UnitId, amount: u64) {
-        match self.0.iter_mut().find(|(known, _)| *known == enemy) {
-            Some((_, threat)) => *threat = threat.saturating_add(amount),
-            None => self.0.push((enemy, amount)),
+    pub fn add(&mut self, enemy: UnitId, amount: u64) {
+        if let Some(threat) = self.0.iter_mut().find(|threat| threat.enemy == enemy) {
+            threat.amount = threat.amount.saturating_add(amount);
+            return;
         }
-        if self.0.len() > THREATS_MAX {
-            let least = (0..self.0.len()).rev().min_by_key(|&index| self.0[index].1);
-            self.0.remove(least.expect("there are some"));
+        if self.0.len() == THREATS_MAX {
+            let rank = |&index: &usize| (self.0[index].is_reachable(), self.0[index].amount);
+            self.0.remove((0..THREATS_MAX).rev().min_by_key(rank).expect("there are some"));
         }
+        self.0.push(Threat { enemy, amount, survey: None });
     }
 
-    fn of(&self, enemy: UnitId) -> Option<u64> {
-        self.0.iter().find(|(known, _)| *known == enemy).map(|(_, threat)| *threat)
+    pub fn enemies(&self) -> impl Iterator<Item = UnitId> {
+        self.0.iter().map(|threat| threat.enemy)
+    }
+
+    fn has(&self, enemy: UnitId) -> bool {
+        self.enemies().any(|known| known == enemy)
+    }
+
+    pub fn survey(&self, enemy: UnitId) -> Option<&Survey> {
+        self.0.iter().find(|threat| threat.enemy == enemy)?.survey.as_deref()
+    }
+
+    pub fn set_survey(&mut self, enemy: UnitId, survey: Survey) {
+        if let Some(threat) = self.0.iter_mut().find(|threat| threat.enemy == enemy) {
+            threat.survey = Some(Box::new(survey));
+        }
     }
 
     pub fn clear(&mut self) {
@@ -39,63 +69,72 @@ impl Threats {
 }
 
 impl<'a> Thinker<'a> {
+    /// The greatest threat among those that it can attack or, if there are none, among those that it waits for.
     pub(super) fn choose_enemy(&mut self) -> Option<Seen<'a>> {
-        let mut threats = std::mem::take(&mut self.mind.threats);
-        threats.0.retain(|(enemy, _)| self.see(*enemy).is_some_and(|enemy| self.is_enemy(&enemy)));
-        if threats.0.is_empty() {
-            self.spot_enemy().inspect(|&enemy| threats.add(enemy, 1));
-        }
         let present = if let Mode::Fighting(fight) = self.mind.mode { Some(fight.enemy) } else { None };
-        let weight = |&&(enemy, threat): &&(UnitId, u64)| {
-            (threat.saturating_mul(if Some(enemy) == present { TURNING_PERCENT } else { 100 }), Some(enemy) == present)
-        };
-        let enemy = threats.0.iter().rev().max_by_key(weight).and_then(|&(enemy, _)| self.see(enemy));
-        self.mind.threats = threats;
-        enemy
+        let mut best: Option<((bool, u64, bool), Seen)> = None;
+        let mut index = 0;
+        while let Some(threat) = self.mind.threats.0.get(index) {
+            let Some(enemy) = self.see(threat.enemy).filter(|enemy| self.is_visible_enemy(enemy)) else {
+                self.mind.threats.0.remove(index);
+                continue;
+            };
+            if !threat.is_reachable() {
+                self.refresh_survey(&enemy);
+            }
+            let threat = &self.mind.threats.0[index];
+            let is_present = Some(enemy.id) == present;
+            let weight = threat.amount.saturating_mul(if is_present { TURNING_PERCENT } else { 100 });
+            let rank = (threat.is_reachable() && !enemy.is_sheltered(self.clock), weight, is_present);
+            if best.is_none_or(|(best_rank, _)| rank > best_rank) {
+                best = Some((rank, enemy));
+            }
+            index += 1;
+        }
+        if best.is_none_or(|((can_attack, ..), _)| !can_attack)
+            && let Some(newcomer) = self.spot_enemy().or_else(|| present.and_then(|_| self.find_stand_in()))
+        {
+            self.mind.threats.add(newcomer.id, 1);
+            return Some(newcomer);
+        }
+        best.map(|(_, enemy)| enemy)
     }
 
-    /// The nearest enemy in plain sight, within the range at which it attacks unprovoked.
-    fn spot_enemy(&self) -> Option<UnitId> {
+    /// The nearest new enemy in plain sight, within the range at which it attacks unprovoked.
+    fn spot_enemy(&self) -> Option<Seen<'a>> {
         if self.ai.aggro_cm == 0 {
             return None;
         }
-        let mut nearest: Option<(i64, UnitId)> = None;
+        let mut nearest: Option<((i64, UnitId), Seen)> = None;
         self.look_around(self.ai.aggro_cm, |other| {
             let rank = ((other.at_cm - self.own.at_cm).as_i64vec2().length_squared(), other.id);
-            if nearest.is_none_or(|nearest| rank < nearest)
-                && self.is_enemy(&other)
+            if nearest.is_none_or(|(nearest_rank, _)| rank < nearest_rank)
+                && self.can_target(&other)
+                && !self.mind.threats.has(other.id)
                 && self.is_in_sight(self.own.at_cm, other.at_cm)
             {
-                nearest = Some(rank);
+                nearest = Some((rank, other));
             }
         });
         nearest.map(|(_, enemy)| enemy)
     }
 
-    /// Calls `each`, in no order, with every other unit whose edge is within reach of its own.
-    pub(super) fn look_around(&self, reach_cm: u32, mut each: impl FnMut(Seen<'a>)) {
-        let search_cm = reach_cm as i32 + i32::from(self.own.body.radius_cm);
-        let bodies = self.world.resource::<Bodies>();
-        bodies.units_near(self.own.at_cm, search_cm, |unit, entity| {
-            let (at_cm, body) = bodies.of(entity);
-            if unit != self.own.id && self.distance_cm(at_cm) <= f64::from(search_cm + i32::from(body.radius_cm)) {
-                Seen::new(self.world.entity(entity)).into_iter().for_each(&mut each);
-            }
-        });
+    /// A new enemy to answer for one who has died or left, and whose buff it still holds.
+    fn find_stand_in(&self) -> Option<Seen<'a>> {
+        let mut casters = self.own.entity.get::<Fighter>()?.buff_casters();
+        let (_, side) = casters.find(|&(caster, side)| side != self.side && self.see(caster).is_none())?;
+        self.stand_ins(side).into_iter().find(|other| !self.mind.threats.has(other.id))
     }
 
-    /// Has the allies in sight join a fight that is beginning. They call no others.
-    pub(super) fn call_allies(&mut self, enemy: UnitId) {
-        if self.ai.assist_cm == 0 {
+    /// Has the idle allies that are within reach and in sight join its fight. They call no others.
+    pub(super) fn call_allies(&mut self, enemy: UnitId, reach_cm: u32) {
+        if reach_cm == 0 {
             return;
         }
-        let mut allies = SmallVec::new();
-        self.look_around(self.ai.assist_cm, |other| {
+        let mut allies = self.decision.call.take().map(|(_, allies)| allies).unwrap_or_default();
+        self.look_around(reach_cm, |other| {
             let is_free = other.entity.get::<Mind>().is_some_and(|mind| mind.threats.0.is_empty());
-            if is_free
-                && Side::of_entity(other.entity) == Some(self.side)
-                && self.is_in_sight(self.own.at_cm, other.at_cm)
-            {
+            if is_free && self.is_ally(&other) && self.is_in_sight(self.own.at_cm, other.at_cm) {
                 allies.push(other.entity.id());
             }
         });
@@ -107,10 +146,10 @@ pub(super) fn join_fight(world: &mut World, ally: Entity, enemy: UnitId) {
     threaten(world, ally, enemy, 1);
     let (tick, mut ally) = (world.resource::<Clock>().tick, world.entity_mut(ally));
     if let Ok((mut mind, position)) = ally.get_components_mut::<(&mut Mind, &Position)>()
-        && mind.threats.of(enemy).is_some()
+        && mind.threats.has(enemy)
         && !matches!(mind.mode, Mode::Fighting(_))
     {
-        mind.mode = Mode::Fighting(super::fight::Fight::new(enemy, position.cm(), tick));
+        mind.mode = Mode::Fighting(Fight::joined(enemy, position.cm(), tick));
     }
 }
 
@@ -143,7 +182,7 @@ pub(crate) fn note_healing(world: &mut World, healed: (UnitId, glam::IVec2), hea
     }
     let mut minds = SmallVec::<[Entity; 8]>::new();
     world.resource::<Bodies>().units_near(healed.1, HEALING_NOTICE_CM, |_, entity| {
-        minds.extend(world.get::<Mind>(entity).and_then(|mind| mind.threats.of(healed.0)).map(|_| entity));
+        minds.extend(world.get::<Mind>(entity).filter(|mind| mind.threats.has(healed.0)).map(|_| entity));
     });
     minds.into_iter().for_each(|entity| threaten(world, entity, healer, u64::from(amount).div_ceil(2)));
 }

@@ -1,10 +1,12 @@
 //! Getting somewhere: straight if it can, by a route round walls if not, and sideways round other bodies.
 
+use std::borrow::Cow;
+
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
 use super::Thinker;
-use crate::{Gait, Heading, Search, Speed, Tick, Walk};
+use crate::{Gait, Heading, Obstacle, Speed, Stage, Tick, Walk};
 
 /// A route serves while its goal has moved by less than this, or a fifth of the way there.
 const GOAL_SLACK_CM: f64 = 100.0;
@@ -29,11 +31,19 @@ pub(super) struct Way {
     /// Where and when it last set off, and how far that leg was.
     leg: Option<(IVec2, Tick, u32)>,
     sidestep_count: u8,
+    is_sidestepping: bool,
+    /// Those that it walks round as it would walls.
+    pub fixed_bodies: Vec<Obstacle>,
 }
 
 impl Way {
     pub fn is_awaiting_route(&self) -> bool {
         self.is_awaiting_route
+    }
+
+    /// Whether its route stops before the goal, where its body does not fit.
+    pub fn ends_short(&self) -> bool {
+        self.corners_cm.first().is_some_and(|&end_cm| end_cm != self.goal_cm)
     }
 
     pub fn begin_thought(&mut self) {
@@ -62,6 +72,7 @@ impl Thinker<'_> {
         if self.mind.way.leg.is_some() {
             self.mind.way.sidestep_count = 0;
         }
+        self.mind.way.is_sidestepping = false;
         self.mind.way.leg = Some((self.own.at_cm, self.clock.tick, distance_cm as u32));
         let ticks = self.clock.ticks_to_cover(distance_cm, self.speed_cm_per_s());
         let heading = self.heading_for(to_cm);
@@ -85,11 +96,29 @@ impl Thinker<'_> {
 
     pub(super) fn stand(&mut self) {
         self.mind.way.leg = None;
+        self.mind.way.is_sidestepping = false;
         self.decision.input.walk = Walk::Stay;
     }
 
     pub(super) fn is_way_clear(&self, to_cm: IVec2) -> bool {
-        self.terrain.is_way_clear(self.own.at_cm, to_cm, self.own.body, self.barriers)
+        self.terrain.is_way_clear(self.own.at_cm, to_cm, self.own.body, &self.obstacles(&self.mind.way.fixed_bodies))
+    }
+
+    /// Finds the corners of a way round the walls, the barriers and some bodies, and counts the work.
+    pub(super) fn route(&mut self, goal_cm: IVec2, bodies: &[Obstacle]) -> Option<Vec<IVec2>> {
+        let stage = self.world.resource::<Stage>();
+        let search = stage.route(self.own.at_cm, goal_cm, self.own.body, &self.obstacles(bodies));
+        self.shared.route_work -= i64::from(search.work);
+        search.corners_cm
+    }
+
+    fn obstacles(&self, bodies: &[Obstacle]) -> Cow<'_, [Obstacle]> {
+        if bodies.is_empty() { self.barriers().into() } else { [self.barriers(), bodies].concat().into() }
+    }
+
+    /// Whether it has spent the time since its last thought against bodies, or stepping round them.
+    pub(super) fn is_held_up(&self) -> bool {
+        self.mind.way.is_sidestepping || self.is_blocked()
     }
 
     /// Whether it has got under a third as far as it should have, with nothing holding it.
@@ -113,6 +142,7 @@ impl Thinker<'_> {
         let ahead = Heading::between(self.own.at_cm, to_cm).unwrap_or_default();
         let aside = Heading::new(ahead.parts().wrapping_add((SIDESTEP_PARTS * self.handedness()) as u16));
         self.mind.way.sidestep_count = self.mind.way.sidestep_count.wrapping_add(1);
+        self.mind.way.is_sidestepping = true;
         (self.mind.way.leg, self.decision.input.walk) = (None, Walk::Along(aside));
         self.think_again_in(self.clock.ticks_in(SIDESTEP_MS));
     }
@@ -139,13 +169,11 @@ impl Thinker<'_> {
         if is_same_goal && (known_cm.is_some() || self.clock.tick < self.mind.way.no_route_until) {
             return known_cm;
         }
-        if *self.route_work <= 0 {
+        if self.shared.route_work <= 0 {
             self.mind.way.is_awaiting_route = true;
             return Some(known_cm.unwrap_or(goal_cm));
         }
-        let Search { corners_cm, work, .. } =
-            self.world.resource::<crate::Stage>().route(self.own.at_cm, goal_cm, self.own.body, self.barriers);
-        *self.route_work -= i64::from(work);
+        let corners_cm = self.route(goal_cm, &self.mind.way.fixed_bodies.clone());
         let way = &mut self.mind.way;
         way.no_route_until = if corners_cm.is_some() { 0 } else { self.clock.tick + self.clock.ticks_in(NO_ROUTE_MS) };
         (way.goal_cm, way.corners_cm) = (goal_cm, corners_cm.unwrap_or_default());

@@ -48,6 +48,15 @@ impl Held {
     pub fn row<'a>(&self, editions: &'a Editions) -> &'a BuffRow {
         &editions.get(self.source.edition).buffs[self.buff]
     }
+
+    pub fn has_control(&self, control: Controls) -> bool {
+        self.hindrance.controls.has_any(control)
+    }
+
+    /// From when it was first applied, through all its renewals.
+    pub fn lasts_over(&self, ticks: u64) -> bool {
+        self.ends_at.is_none_or(|ends_at| ends_at > self.began_at + ticks)
+    }
 }
 
 /// The skill that pressing one casts, for a unit of a level that holds these buffs. The newest swap wins.

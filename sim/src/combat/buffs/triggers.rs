@@ -6,7 +6,7 @@ use tickwright_data::{BuffRow, GroupId};
 use super::Held;
 use crate::{
     Editions, UnitId,
-    combat::{Cause, Combat, Fighter, Subject},
+    combat::{Cause, Combat, Fighter, Subject, cause::ShotOrigin},
 };
 
 impl Combat<'_> {
@@ -40,6 +40,7 @@ impl Combat<'_> {
     }
 
     pub(super) fn cause_of_buff(&self, held: &Held, bearer: Subject) -> Cause {
-        Cause { is_reaction: held.is_reaction, ..self.cause_on(held.source, bearer) }
+        let shot_origin = ShotOrigin::Bearer(bearer.id);
+        Cause { is_reaction: held.is_reaction, shot_origin, ..self.cause_on(held.source, bearer) }
     }
 }

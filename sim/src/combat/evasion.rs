@@ -1,0 +1,73 @@
+//! Which effects a monster evades, and what it needs to know of its attacker's buffs.
+
+use tickwright_data::{Action, BuffId, Controls, EffectRow, GroupId, Tables};
+
+use super::{Cause, Combat, Fighter, Subject, cause::Source};
+use crate::{
+    Clock, Editions, Side, UnitId,
+    mind::{self, Attacker, Mind},
+    reins::Steered,
+};
+
+/// Invulnerability that lasts no longer than this in all is a dodge, which a monster can wait out.
+const DODGE_MS_MAX: u32 = 1000;
+
+impl Fighter {
+    pub fn is_invulnerable(&self) -> bool {
+        self.controls.has_any(Controls::INVULNERABLE)
+    }
+
+    /// Whether it is invulnerable for longer than a dodge.
+    pub fn is_sheltered(&self, clock: Clock) -> bool {
+        let mut shelters = self.held.iter().filter(|held| held.has_control(Controls::INVULNERABLE));
+        self.is_invulnerable() && shelters.any(|held| held.lasts_over(clock.ticks_in(DODGE_MS_MAX)))
+    }
+
+    /// Who gave it each of its buffs, and the side that they were on.
+    pub fn buff_casters(&self) -> impl Iterator<Item = (UnitId, Side)> {
+        self.held.iter().map(|held| (held.source.caster, held.source.side))
+    }
+}
+
+impl Combat<'_> {
+    /// Whether a row passes a unit by, because it is a monster that has no way to answer. That still provokes it.
+    pub(super) fn evades(&mut self, cause: &Cause, row: &EffectRow, unit: Subject) -> bool {
+        let source = cause.source;
+        if source.is_ordered || !mind::are_any(self.world) || self.world.get::<Mind>(unit.entity).is_none() {
+            return false;
+        }
+        if self.side(unit) == source.side {
+            // A possessed monster cannot fight the side that it has been put on.
+            let is_steered = self.world.get::<Steered>(unit.entity).is_some();
+            return is_steered && source.caster != unit.id && matches!(row.action, Action::Damage { .. });
+        }
+        let attacker = match self.present(source.caster).filter(|&caster| !self.has_died(caster)) {
+            Some(caster) if self.stays_hidden(caster, source) => Attacker::Hidden,
+            Some(caster) => Attacker::Present(caster.entity),
+            None => Attacker::Absent(source.side),
+        };
+        let is_evaded = !mind::accept_attack(self.world, unit.entity, attacker);
+        if is_evaded {
+            self.provoke(cause, unit, 1);
+        }
+        is_evaded
+    }
+
+    /// Whether a caster holds stealth that neither the skill nor the buff's own `on_hit` dispels.
+    fn stays_hidden(&self, caster: Subject, source: Source) -> bool {
+        let editions = self.world.resource::<Editions>();
+        let tables = editions.get(source.edition);
+        let skill_group = source.skill.and_then(|skill| tables.skills[skill].group);
+        let held = self.world.get::<Fighter>(caster.entity).into_iter().flat_map(|fighter| &fighter.held);
+        held.filter(|held| held.has_control(Controls::STEALTH)).any(|held| {
+            let is_ended_by_hit = dispels(editions.get(held.source.edition), held.row(editions).on_hit, held.buff);
+            !is_ended_by_hit && !dispels(tables, skill_group, held.buff)
+        })
+    }
+}
+
+/// Whether a group ends a buff for certain, and at once.
+fn dispels(tables: &Tables, group: Option<GroupId>, buff: BuffId) -> bool {
+    let mut rows = group.into_iter().flat_map(|group| &tables.groups[group].rows);
+    rows.any(|row| row.action == Action::Dispel { buff: Some(buff) } && row.chance.is_none() && row.delay_ms == 0)
+}

@@ -1,0 +1,45 @@
+//! Healing waits until all of the tick's damage is done, so who lives does not depend on who acted first.
+
+use bevy_ecs::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickwright_data::GroupId;
+
+use super::{Combat, Hit, cause::Source};
+use crate::{Health, MaxHealth, UnitId, mind};
+
+#[derive(Resource, Default, Serialize, Deserialize)]
+pub(super) struct PendingHeals(Vec<Heal>);
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Heal {
+    pub source: Source,
+    pub group: Option<GroupId>,
+    pub unit: UnitId,
+    pub points: u32,
+}
+
+impl Combat<'_> {
+    pub(super) fn heal_later(&mut self, heal: Heal) {
+        self.world.resource_mut::<PendingHeals>().0.push(heal);
+    }
+
+    pub(super) fn run_pending_heals(&mut self) {
+        let mut heals = std::mem::take(&mut self.world.resource_mut::<PendingHeals>().0);
+        heals.drain(..).for_each(|heal| self.heal(heal));
+        self.world.resource_mut::<PendingHeals>().0 = heals;
+    }
+
+    /// The dead are not healed.
+    pub(super) fn heal(&mut self, Heal { source, group, unit, points }: Heal) {
+        let Some(unit) = self.living(unit) else { return };
+        let full = self.world.get::<MaxHealth>(unit.entity).map_or(0, |full| full.0);
+        let mut health = self.world.get_mut::<Health>(unit.entity).expect("it is living");
+        if let amount @ 1.. = points.min(full.saturating_sub(health.0)) {
+            health.0 += amount;
+            let Source { caster, skill, .. } = source;
+            let hit = Hit { from: caster, to: unit.id, group, skill, is_heal: true, amount, absorbed: None };
+            self.tell(unit.id, unit.at_cm, hit);
+            mind::note_healing(self.world, (unit.id, unit.at_cm), caster, amount);
+        }
+    }
+}

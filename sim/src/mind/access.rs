@@ -1,0 +1,211 @@
+//! Whether a monster can get to a place from which it can attack an enemy, without passing its leash.
+
+use glam::IVec2;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::{Seen, Thinker, attacks::Attacks};
+use crate::{Clock, Heading, Kind, Obstacle, Pilot, Solids, Stance, Tick, movement::Bodies};
+
+/// A survey serves for this long, if the enemy stays where it is.
+const SURVEY_MS: u32 = 600;
+/// A monster overshoots its mark by up to this much, so the mark must be this far inside the leash.
+const LEASH_MARGIN_CM: f64 = 50.0;
+/// Places to attack from are sought in this many directions, and routes to the nearest few.
+const DIRECTIONS: u16 = 32;
+const PLACES_TRIED_MAX: usize = 3;
+/// What seeking them costs, in the units of a route's work.
+const PLACES_WORK: i64 = 200;
+/// A survey starts no more searches once it is this far past the tick's work for routes.
+const OVERDRAFT_WORK_MAX: i64 = 20_000;
+/// Looking at this many bodies counts as one of that work.
+const LOOKS_PER_WORK: i64 = 8;
+/// A route is planned again at most this often, for the fixed bodies that it runs into.
+const DETOURS_MAX: usize = 4;
+/// A fixed body that is in the way brings in those this near to it, which saves a search for each.
+const CLUSTER_CM: i32 = 800;
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) enum Access {
+    /// It can walk straight up to the enemy.
+    Straight,
+    /// It can get to this place, and attack from there.
+    From(IVec2),
+    /// It would pass its leash first.
+    PastLeash,
+    NoWay,
+}
+
+/// What a monster has found out about getting at one enemy.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Survey {
+    pub access: Access,
+    /// The bodies that it has to walk round as it would walls.
+    pub fixed_bodies: Vec<Obstacle>,
+    pub enemy_cm: IVec2,
+    made_at: Tick,
+}
+
+impl Access {
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Straight | Self::From(_))
+    }
+}
+
+impl Survey {
+    pub fn is_fresh(&self, enemy: &Seen, clock: Clock) -> bool {
+        self.enemy_cm == enemy.at_cm && clock.tick < self.made_at + clock.ticks_in(SURVEY_MS)
+    }
+}
+
+impl Thinker<'_> {
+    /// Surveys the way to an enemy on its threat list, unless it just has, or the tick has no work left for routes.
+    pub(super) fn refresh_survey(&mut self, enemy: &Seen) {
+        let is_fresh = self.mind.threats.survey(enemy.id).is_some_and(|survey| survey.is_fresh(enemy, self.clock));
+        if !is_fresh && self.shared.route_work > 0 {
+            let mut fixed_bodies = Vec::new();
+            let access = self.find_access(enemy, &mut fixed_bodies);
+            let survey = Survey { access, fixed_bodies, enemy_cm: enemy.at_cm, made_at: self.clock.tick };
+            self.mind.threats.set_survey(enemy.id, survey);
+        }
+    }
+
+    pub(super) fn can_attack_from_here(&self, enemy: &Seen, attacks: &Attacks) -> bool {
+        attacks.cover(self.gap_cm(enemy)) && self.is_in_sight(self.own.at_cm, enemy.at_cm)
+    }
+
+    fn find_access(&mut self, enemy: &Seen, fixed_bodies: &mut Vec<Obstacle>) -> Access {
+        // One that is not meant to come after its enemies never gives up for being unable to.
+        if !self.can_walk() || !self.is_armed() {
+            return Access::Straight;
+        }
+        let attacks = self.attacks_on(enemy);
+        if self.can_attack_from_here(enemy, &attacks) {
+            return Access::From(self.own.at_cm);
+        }
+        if self.gap_from_cm(self.leash_centre_cm(), enemy) > f64::from(self.ai.leash_cm) + attacks.longest_cm() {
+            return Access::PastLeash;
+        }
+        let direct = self.access_towards(enemy.at_cm, enemy, &attacks, fixed_bodies);
+        if direct != Access::NoWay {
+            return direct;
+        }
+        self.shared.route_work -= PLACES_WORK;
+        let places_cm = self.places_to_attack_from(enemy, &attacks, fixed_bodies);
+        let mut accesses = places_cm.iter().map(|&to_cm| self.access_towards(to_cm, enemy, &attacks, fixed_bodies));
+        accesses.find(|access| access.is_open()).unwrap_or(Access::NoWay)
+    }
+
+    /// Follows the route to a goal, up to the first corner from which it can attack, or up to its leash.
+    fn access_towards(
+        &mut self,
+        goal_cm: IVec2,
+        enemy: &Seen,
+        attacks: &Attacks,
+        fixed_bodies: &mut Vec<Obstacle>,
+    ) -> Access {
+        let Some(corners_cm) = self.route_round_bodies(goal_cm, enemy, fixed_bodies) else { return Access::NoWay };
+        let is_straight = corners_cm == [enemy.at_cm];
+        let mut from_cm = self.own.at_cm;
+        for corner_cm in corners_cm {
+            let to_cm = self.up_to_the_leash(from_cm, corner_cm);
+            if self.can_attack_from(to_cm, enemy, attacks) {
+                return if is_straight { Access::Straight } else { Access::From(to_cm) };
+            }
+            if to_cm != corner_cm {
+                return Access::PastLeash;
+            }
+            from_cm = corner_cm;
+        }
+        Access::NoWay
+    }
+
+    fn can_attack_from(&self, at_cm: IVec2, enemy: &Seen, attacks: &Attacks) -> bool {
+        attacks.cover_surely(self.gap_from_cm(at_cm, enemy)) && self.is_in_sight(at_cm, enemy.at_cm)
+    }
+
+    /// How far it may walk along a leg.
+    fn up_to_the_leash(&self, from_cm: IVec2, to_cm: IVec2) -> IVec2 {
+        let radius_cm = f64::from(self.ai.leash_cm) - LEASH_MARGIN_CM;
+        let start_cm = (from_cm - self.leash_centre_cm()).as_dvec2();
+        let leg_cm = (to_cm - from_cm).as_dvec2();
+        if (start_cm + leg_cm).length() <= radius_cm {
+            return to_cm;
+        }
+        let direction = leg_cm.normalize_or_zero();
+        let half_chord_cm = (radius_cm * radius_cm - direction.perp_dot(start_cm).powi(2)).max(0.0).sqrt();
+        let length_cm = (half_chord_cm - direction.dot(start_cm)).clamp(0.0, leg_cm.length());
+        from_cm + (direction * length_cm).as_ivec2()
+    }
+
+    /// The nearest first. The line to the monster is among the directions, since a shot may have come along it.
+    fn places_to_attack_from(&self, enemy: &Seen, attacks: &Attacks, fixed_bodies: &[Obstacle]) -> Vec<IVec2> {
+        let compass = (0..DIRECTIONS).map(|step| Heading::new(step * ((1 << Heading::BITS) / DIRECTIONS)));
+        let directions = Heading::between(enemy.at_cm, self.own.at_cm).into_iter().chain(compass);
+        // The spare centimetres absorb rounding.
+        let furthest_cm = attacks.longest_cm() + f64::from(self.own.body.radius_cm + enemy.body.radius_cm) - 2.0;
+        let solids = (&(self.terrain.walls(), &self.standing_barriers()), fixed_bodies);
+        let mut places_cm: Vec<IVec2> = directions
+            .flat_map(|heading| [1.0, 0.5].map(|share| heading.ahead(enemy.at_cm, share * furthest_cm)))
+            .filter(|&at_cm| solids.has_room(at_cm, self.own.body) && self.can_attack_from(at_cm, enemy, attacks))
+            .collect();
+        places_cm.sort_by_key(|&at_cm| self.distance_cm(at_cm) as u32);
+        places_cm.truncate(PLACES_TRIED_MAX);
+        places_cm
+    }
+
+    /// Adds the fixed bodies that it meets to `known`.
+    fn route_round_bodies(&mut self, goal_cm: IVec2, enemy: &Seen, known: &mut Vec<Obstacle>) -> Option<Vec<IVec2>> {
+        for _ in 0..=DETOURS_MAX {
+            if self.shared.route_work < -OVERDRAFT_WORK_MAX {
+                break;
+            }
+            let corners_cm = self.route(goal_cm, known)?;
+            let start_cm = self.own.at_cm;
+            let mut legs = std::iter::once(&start_cm).chain(&corners_cm).zip(&corners_cm);
+            let met = legs.find_map(|(&from_cm, &to_cm)| {
+                let swept = Obstacle { from_cm, to_cm, radius_cm: self.own.body.radius_cm.into() };
+                self.fixed_bodies_in(swept, enemy).into_iter().find(|body| !known.contains(body))
+            });
+            let Some(met) = met else { return Some(corners_cm) };
+            let mut cluster = self.fixed_bodies_in(Obstacle { radius_cm: CLUSTER_CM, ..met }, enemy);
+            cluster.retain(|body| !known.contains(body));
+            known.extend(cluster);
+        }
+        None
+    }
+
+    /// Those that overlap a shape, in an order that is the same after a load.
+    fn fixed_bodies_in(&mut self, shape: Obstacle, enemy: &Seen) -> SmallVec<[Obstacle; 4]> {
+        let bodies = self.world.resource::<Bodies>();
+        let reach_cm = (shape.to_cm - shape.from_cm).abs().max_element() / 2 + shape.radius_cm + 1;
+        let mut found = SmallVec::<[Obstacle; 4]>::new();
+        let mut looks = 0;
+        bodies.units_near((shape.from_cm + shape.to_cm) / 2, reach_cm, |unit, entity| {
+            let (at_cm, body) = bodies.of(entity);
+            looks += 1;
+            if unit != self.own.id
+                && unit != enemy.id
+                && shape.overlaps(at_cm, body)
+                && Seen::new(self.world.entity(entity)).is_some_and(|other| self.is_fixed(&other))
+            {
+                found.push(Obstacle::body(at_cm, body));
+            }
+        });
+        self.shared.route_work -= looks / LOOKS_PER_WORK;
+        found.sort_unstable_by_key(|body| (body.from_cm.to_array(), body.radius_cm));
+        found
+    }
+
+    /// Whether a body stays in the way: an enemy that it cannot hurt, or an ally that cannot make room.
+    fn is_fixed(&self, other: &Seen) -> bool {
+        if other.entity.get() != Some(&Stance::Standing) {
+            return false;
+        }
+        if !self.is_ally(other) {
+            return !self.can_target(other);
+        }
+        let row = other.entity.get().map(|&Kind(kind)| &self.tables.units[kind]);
+        !other.entity.contains::<Pilot>() && row.is_none_or(|row| row.ai.is_none() || row.speed_cm_per_s == 0)
+    }
+}

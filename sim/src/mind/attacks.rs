@@ -1,0 +1,169 @@
+//! From how far a monster can do damage, as its tables say.
+
+use std::ops::RangeInclusive;
+
+use smallvec::SmallVec;
+use tickwright_data::{Action, AimKind, Area, BuffId, EffectRow, GroupId, SkillRow, Tables, Tactic, TacticTarget, Who};
+
+use super::{Seen, Thinker, fight::TOUCH_CM};
+use crate::{Level, Loadout, Mana, actor::RANGE_SLACK_CM, combat};
+
+/// Groups can branch and buffs can loop, so only this many rows are read for one monster.
+const ROWS_READ_MAX: u32 = 512;
+/// As far as the skill can be cast.
+const ANY_CM: u32 = u32::MAX;
+
+/// The attacks that a monster can use on one enemy, now or after a cooldown.
+pub(super) struct Attacks {
+    /// The gap, edge to edge, over which each one works.
+    gaps_cm: SmallVec<[RangeInclusive<f64>; 4]>,
+}
+
+/// Works out how far from a caster's centre its effects can do damage.
+struct DamageReach<'a> {
+    tables: &'a Tables,
+    /// That of the skill, for rows without a distance.
+    range_cm: u32,
+    rows_left: u32,
+}
+
+/// How far from the caster a group's target, if it has one, and its place can be.
+#[derive(Clone, Copy, Default)]
+struct Extent {
+    target_cm: Option<u32>,
+    place_cm: u32,
+}
+
+impl Attacks {
+    /// Touching always counts, since a monster whose attacks are used up is beaten fairly.
+    pub fn cover(&self, gap_cm: f64) -> bool {
+        gap_cm <= TOUCH_CM.into() || self.gaps_cm.iter().any(|gaps_cm| gaps_cm.contains(&gap_cm))
+    }
+
+    /// The same, with room for the monster to stand a little off its mark.
+    pub fn cover_surely(&self, gap_cm: f64) -> bool {
+        self.cover(gap_cm) && self.cover(gap_cm + RANGE_SLACK_CM)
+    }
+
+    /// The widest gap that they surely cover.
+    pub fn longest_cm(&self) -> f64 {
+        self.gaps_cm.iter().map(|gaps_cm| *gaps_cm.end()).fold(TOUCH_CM.into(), f64::max) - RANGE_SLACK_CM
+    }
+}
+
+impl<'a> Thinker<'a> {
+    /// Whether its tables give it any way to do damage.
+    pub(super) fn is_armed(&self) -> bool {
+        self.damaging_tactics().next().is_some() || self.aura_gap_cm().is_some()
+    }
+
+    pub(super) fn attacks_on(&self, enemy: &Seen) -> Attacks {
+        let mut gaps_cm: SmallVec<_> = self.aura_gap_cm().map(|gap_cm| 0.0..=gap_cm).into_iter().collect();
+        for (tactic, damage_gap_cm) in self.damaging_tactics() {
+            let row = &self.tables.skills[tactic.skill];
+            let is_on_enemy = tactic.on == TacticTarget::Enemy;
+            let target = if is_on_enemy { enemy.id } else { self.own.id };
+            let is_wanted = |when| combat::evaluate(self.world, when, self.own.id, Some(target), 0.0, None) > 0.0;
+            if self.can_ever_pay(row) && tactic.when.as_ref().is_none_or(is_wanted) {
+                let cast_gap_cm = if is_on_enemy { self.cast_gap_cm(&tactic) } else { f64::MAX };
+                gaps_cm.push(tactic.min_range_cm.into()..=damage_gap_cm.min(cast_gap_cm));
+            }
+        }
+        Attacks { gaps_cm }
+    }
+
+    /// Each with the widest gap over which its effects do damage.
+    fn damaging_tactics(&self) -> impl Iterator<Item = (Tactic, f64)> {
+        let level = Level::of(self.own.entity.get().copied());
+        let mut reach = DamageReach::new(self.tables);
+        self.tactics().filter_map(move |tactic| {
+            let row = Some(&self.tables.skills[tactic.skill]).filter(|row| row.level <= level)?;
+            let reach_cm = reach.of_skill(row, tactic.on)?;
+            Some((tactic, self.gap_within(reach_cm)))
+        })
+    }
+
+    /// The widest gap over which the buffs that it is born with do damage.
+    fn aura_gap_cm(&self) -> Option<f64> {
+        let mut reach = DamageReach::new(self.tables);
+        let buffs = Loadout::birth_buffs_of(self.own.entity.get(), self.row);
+        let reach_cm = buffs.into_iter().filter_map(|buff| reach.of_buff(buff, Extent::default())).max()?;
+        Some(self.gap_within(reach_cm))
+    }
+
+    fn gap_within(&self, reach_cm: u32) -> f64 {
+        f64::from(reach_cm) - f64::from(self.own.body.radius_cm)
+    }
+
+    fn can_ever_pay(&self, skill: &SkillRow) -> bool {
+        let present = self.own.entity.get().map_or(0, |&Mana(mana)| mana);
+        skill.cost <= if self.row.mana_per_s > 0 { self.row.mana } else { present }
+    }
+}
+
+impl<'a> DamageReach<'a> {
+    fn new(tables: &'a Tables) -> Self {
+        Self { tables, range_cm: 0, rows_left: ROWS_READ_MAX }
+    }
+
+    fn of_skill(&mut self, skill: &SkillRow, on: TacticTarget) -> Option<u32> {
+        self.range_cm = skill.range_cm;
+        let extent = match skill.aim {
+            _ if on != TacticTarget::Enemy => Extent::default(),
+            AimKind::Caster => Extent::default(),
+            AimKind::Point | AimKind::Direction => Extent { target_cm: None, place_cm: skill.range_cm },
+            AimKind::Enemy | AimKind::Ally | AimKind::Unit => Extent::at(Some(ANY_CM)),
+        };
+        self.of_group(skill.group, extent)
+    }
+
+    fn of_buff(&mut self, buff: BuffId, bearer: Extent) -> Option<u32> {
+        let row = self.tables.buffs.get(buff)?;
+        self.of_group(row.on_tick, bearer).max(self.of_group(row.on_end, bearer))
+    }
+
+    fn of_group(&mut self, group: Option<GroupId>, extent: Extent) -> Option<u32> {
+        let mut furthest_cm = None;
+        for row in &self.tables.groups[group?].rows {
+            if self.rows_left > 0 {
+                self.rows_left -= 1;
+                furthest_cm = furthest_cm.max(self.of_row(row, extent));
+            }
+        }
+        furthest_cm
+    }
+
+    fn of_row(&mut self, row: &EffectRow, extent: Extent) -> Option<u32> {
+        let enemy_cm = match row.area {
+            _ if matches!(row.who, Who::Caster | Who::Allies) => None,
+            Some(Area::Circle { radius_cm }) => Some(extent.place_cm.saturating_add(radius_cm)),
+            Some(Area::Cone { radius_cm: length_cm, .. } | Area::Line { length_cm, .. }) => Some(length_cm),
+            None => extent.target_cm,
+        };
+        let mut next = Extent::at(enemy_cm);
+        let own_cm = match row.action {
+            Action::Damage { .. } | Action::Custom { .. } => enemy_cm,
+            Action::Buff { buff } => self.of_buff(buff, next),
+            // What it summons may be of any size, so only an enemy that it can walk up to counts.
+            Action::Summon { .. } => Some(0),
+            Action::Projectile { distance_cm, .. } => {
+                next = Extent::at(enemy_cm.or(distance_cm).or(Some(self.range_cm)));
+                None
+            }
+            Action::Dash { distance_cm, .. } | Action::Blink { distance_cm } => {
+                next = Extent { target_cm: None, place_cm: distance_cm.unwrap_or(self.range_cm) };
+                None
+            }
+            _ => None,
+        };
+        let otherwise = row.chance.as_ref().and_then(|chance| chance.otherwise);
+        own_cm.max(self.of_group(row.then, next)).max(self.of_group(otherwise, Extent::at(enemy_cm)))
+    }
+}
+
+impl Extent {
+    /// On a target at this distance or, without one, on the caster.
+    fn at(target_cm: Option<u32>) -> Self {
+        Self { target_cm, place_cm: target_cm.unwrap_or(0) }
+    }
+}

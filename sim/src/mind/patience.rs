@@ -1,0 +1,71 @@
+//! How long a monster puts up with an enemy that it cannot get at.
+
+use serde::{Deserialize, Serialize};
+
+/// It gives up after this long without a way to any enemy, or this long blocked by bodies.
+const PATIENCE_MS: u32 = 5000;
+/// Time without a way is forgotten this many times more slowly than it passes, so a short step out gains little.
+const FORGETTING_SLOWNESS: u32 = 4;
+/// Blocked for this long, it does something about what is in its way.
+const STUCK_MS: u32 = 1000;
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Patience {
+    unreachable_ms: u32,
+    blocked_ms: u32,
+}
+
+impl Patience {
+    pub fn note_reach(&mut self, is_reachable: bool, elapsed_ms: u32) {
+        if is_reachable {
+            self.unreachable_ms = self.unreachable_ms.saturating_sub(elapsed_ms / FORGETTING_SLOWNESS);
+        } else {
+            self.unreachable_ms += elapsed_ms;
+        }
+    }
+
+    pub fn note_walk(&mut self, is_blocked: bool, elapsed_ms: u32) {
+        if is_blocked {
+            self.blocked_ms += elapsed_ms;
+        } else {
+            self.blocked_ms = self.blocked_ms.saturating_sub(elapsed_ms);
+        }
+    }
+
+    /// It has done damage.
+    pub fn note_blow(&mut self) {
+        self.unreachable_ms = 0;
+    }
+
+    /// It is where it wants to be.
+    pub fn note_arrival(&mut self) {
+        self.blocked_ms = 0;
+    }
+
+    /// It is blocked by an enemy that it can fight.
+    pub fn note_blocker(&mut self) {
+        self.blocked_ms = self.blocked_ms.min(2 * STUCK_MS);
+    }
+
+    /// It is blocked, but has no reason to give up yet. It asks again in a moment.
+    pub fn wait_on(&mut self) {
+        self.blocked_ms = PATIENCE_MS - STUCK_MS;
+    }
+
+    pub fn is_stuck(&self) -> bool {
+        self.blocked_ms >= STUCK_MS
+    }
+
+    /// Whether those behind it have a reason to wait. One that only waits in line itself is no reason.
+    pub fn is_getting_somewhere(&self) -> bool {
+        self.blocked_ms < PATIENCE_MS / 2
+    }
+
+    pub fn is_tired_of_being_blocked(&self) -> bool {
+        self.blocked_ms > PATIENCE_MS
+    }
+
+    pub fn is_tired_of_having_no_way(&self) -> bool {
+        self.unreachable_ms > PATIENCE_MS
+    }
+}

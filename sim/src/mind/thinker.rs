@@ -1,0 +1,208 @@
+//! One mind at one moment: what it knows of itself, and what it sees.
+
+use std::cell::{Cell, OnceCell};
+
+use bevy_ecs::prelude::*;
+use glam::IVec2;
+use rand_pcg::Pcg64Mcg;
+use tickwright_data::{AiRow, Controls, Tables, UnitRow};
+
+use super::{Decision, IDLE_THOUGHT_MS, Mind, Mode};
+use crate::{
+    Actor, Asleep, Body, Clock, Editions, Facing, Heading, Health, Hidden, Kind, Loadout, MaxHealth, Obstacle,
+    Position, Random, Roster, Side, Solids, Stage, Terrain, UnitId,
+    combat::Fighter,
+    movement::{Barriers, Bodies},
+};
+
+/// A unit that is within reach is looked at closely, which costs this many more looks.
+const CLOSE_LOOKS: u32 = 4;
+
+/// It reads the world, and changes only its own mind. The rest is left to its [`Decision`].
+pub(super) struct Thinker<'a> {
+    pub world: &'a World,
+    pub terrain: &'a Terrain,
+    pub tables: &'a Tables,
+    pub clock: Clock,
+    pub row: &'a UnitRow,
+    pub ai: &'a AiRow,
+    pub own: Seen<'a>,
+    pub side: Side,
+    pub actor: &'a Actor,
+    pub mind: &'a mut Mind,
+    pub shared: &'a mut Shared,
+    pub decision: Decision,
+}
+
+/// What the thoughts of one tick draw on together.
+pub(super) struct Shared {
+    pub random: Pcg64Mcg,
+    /// What is left of the work allowed for routes.
+    pub route_work: i64,
+    /// How many units they have looked at.
+    pub looks: Cell<u32>,
+    /// All that are standing, listed when a route first needs them.
+    barriers: OnceCell<Vec<Obstacle>>,
+}
+
+/// A unit that a mind reckons with.
+#[derive(Clone, Copy)]
+pub(super) struct Seen<'a> {
+    pub id: UnitId,
+    pub entity: EntityRef<'a>,
+    pub at_cm: IVec2,
+    pub body: Body,
+}
+
+impl Shared {
+    pub fn new(world: &World, route_work: i64) -> Self {
+        Self {
+            random: world.resource::<Random>().0.clone(),
+            route_work,
+            looks: Cell::new(0),
+            barriers: OnceCell::new(),
+        }
+    }
+}
+
+impl<'a> Seen<'a> {
+    /// If it is living and awake.
+    pub fn new(entity: EntityRef<'a>) -> Option<Self> {
+        entity.get::<Health>().filter(|health| health.0 > 0 && !entity.contains::<Asleep>())?;
+        Self::of(entity)
+    }
+
+    /// In whatever state.
+    pub fn of(entity: EntityRef<'a>) -> Option<Self> {
+        Some(Self { id: *entity.get()?, entity, at_cm: entity.get::<Position>()?.cm(), body: *entity.get()? })
+    }
+
+    pub fn health_permille(&self) -> u64 {
+        let (health, full) =
+            (self.entity.get().map_or(0, |&Health(it)| it), self.entity.get().map_or(1, |&MaxHealth(it)| it));
+        1000 * u64::from(health) / u64::from(full.max(1))
+    }
+
+    pub fn is_invulnerable(&self) -> bool {
+        self.entity.get().is_some_and(Fighter::is_invulnerable)
+    }
+
+    /// Whether it is invulnerable for longer than a dodge.
+    pub fn is_sheltered(&self, clock: Clock) -> bool {
+        self.entity.get::<Fighter>().is_some_and(|fighter| fighter.is_sheltered(clock))
+    }
+}
+
+impl<'a> Thinker<'a> {
+    /// There is none for a unit that is dead, or whose row has no `ai`.
+    pub fn new(world: &'a World, entity: Entity, mind: &'a mut Mind, shared: &'a mut Shared) -> Option<Self> {
+        let tables = &**world.resource::<Editions>().tables();
+        let entity = Some(world.entity(entity)).filter(|entity| entity.get() != Some(&Health(0)))?;
+        let row = &tables.units[entity.get::<Kind>()?.0];
+        Some(Self {
+            world,
+            terrain: &world.resource::<Stage>().terrain,
+            tables,
+            clock: *world.resource(),
+            row,
+            ai: &tables.ais[row.ai?],
+            own: Seen::of(entity)?,
+            side: Side::of_entity(entity)?,
+            actor: entity.get()?,
+            mind,
+            shared,
+            decision: Decision::default(),
+        })
+    }
+
+    pub fn think(mut self) -> Decision {
+        self.decision.input.facing = self.own.entity.get().copied().unwrap_or_default();
+        self.decision.next_thought = self.clock.tick + self.clock.ticks_in(IDLE_THOUGHT_MS);
+        match self.mind.mode {
+            Mode::Returning { to_cm, until } => self.go_back(to_cm, until),
+            _ => match self.choose_enemy() {
+                Some(enemy) => self.fight(enemy),
+                None => self.roam(),
+            },
+        }
+        self.decision
+    }
+
+    pub fn see(&self, unit: UnitId) -> Option<Seen<'a>> {
+        Seen::new(self.world.entity(self.world.resource::<Roster>().entity(unit)?))
+    }
+
+    /// Calls `each`, in no order, with every other unit whose edge is within reach of its own.
+    pub fn look_around(&self, reach_cm: u32, mut each: impl FnMut(Seen<'a>)) {
+        let search_cm = reach_cm as i32 + i32::from(self.own.body.radius_cm);
+        let bodies = self.world.resource::<Bodies>();
+        let mut looks = 0;
+        bodies.units_near(self.own.at_cm, search_cm, |unit, entity| {
+            let (at_cm, body) = bodies.of(entity);
+            looks += 1;
+            if unit != self.own.id && self.distance_cm(at_cm) <= f64::from(search_cm + i32::from(body.radius_cm)) {
+                looks += CLOSE_LOOKS;
+                Seen::new(self.world.entity(entity)).into_iter().for_each(&mut each);
+            }
+        });
+        self.shared.looks.update(|total| total.saturating_add(looks));
+    }
+
+    pub fn is_ally(&self, other: &Seen) -> bool {
+        Side::of_entity(other.entity) == Some(self.side)
+    }
+
+    pub fn is_visible_enemy(&self, other: &Seen) -> bool {
+        !self.is_ally(other) && !other.entity.contains::<Hidden>()
+    }
+
+    /// Whether it is an enemy worth attacking.
+    pub fn can_target(&self, other: &Seen) -> bool {
+        self.is_visible_enemy(other) && !other.is_sheltered(self.clock)
+    }
+
+    /// Whether its tables let it walk: it has a speed, and no buff pins it from birth for good.
+    pub fn can_walk(&self) -> bool {
+        let buffs = Loadout::birth_buffs_of(self.own.entity.get(), self.row);
+        let mut lasting =
+            buffs.iter().filter_map(|&buff| self.tables.buffs.get(buff)).filter(|it| it.duration_ms.is_none());
+        self.row.speed_cm_per_s > 0
+            && !lasting.any(|buff| buff.speed_permille == 0 || buff.controls.has_any(Controls::ROOT | Controls::STUN))
+    }
+
+    pub fn distance_cm(&self, to_cm: IVec2) -> f64 {
+        self.own.at_cm.as_dvec2().distance(to_cm.as_dvec2())
+    }
+
+    /// From edge to edge.
+    pub fn gap_cm(&self, other: &Seen) -> f64 {
+        self.gap_from_cm(self.own.at_cm, other)
+    }
+
+    /// The same, if it stood at a place.
+    pub fn gap_from_cm(&self, at_cm: IVec2, other: &Seen) -> f64 {
+        at_cm.as_dvec2().distance(other.at_cm.as_dvec2()) - f64::from(self.own.body.radius_cm + other.body.radius_cm)
+    }
+
+    pub fn standing_barriers(&self) -> impl Solids + use<'a> {
+        self.world.resource::<Barriers>().standing(self.clock.tick)
+    }
+
+    /// The same as a list, which is how routes take them.
+    pub fn barriers(&self) -> &[Obstacle] {
+        self.shared.barriers.get_or_init(|| self.world.resource::<Barriers>().all_standing(self.clock.tick))
+    }
+
+    pub fn is_in_sight(&self, from_cm: IVec2, to_cm: IVec2) -> bool {
+        self.terrain.walls().is_in_sight(from_cm, to_cm, &self.standing_barriers())
+    }
+
+    pub fn think_again_in(&mut self, ticks: u64) {
+        self.decision.next_thought = self.decision.next_thought.min(self.clock.tick + ticks);
+    }
+
+    pub fn face(&mut self, at_cm: IVec2) {
+        let facing = &mut self.decision.input.facing;
+        *facing = Heading::between(self.own.at_cm, at_cm).map_or(*facing, Facing::from);
+    }
+}
