@@ -55,10 +55,9 @@ pub(super) fn take_steps(
             let referee = &mut court.referee((unit, entity), moment, &input, (&bodies, &barriers, walls));
             has_changed |= actor.bypass_change_detection().act(&mut motion, (moment, &input), &around, referee);
 
+            let is_walking_freely = motion.heading.is_some() && actor.forced_walk.is_none();
             // Writing an equal value would mark it changed, and have it packed again.
-            goal.set_if_neq(Goal(
-                input.walk.goal_cm().filter(|_| motion.heading.is_some() && actor.forced_walk.is_none()),
-            ));
+            goal.set_if_neq(if is_walking_freely { input.walk.near_goal(&motion) } else { Goal(None) });
             facing.set_if_neq(input.facing);
         }
         if position.set_if_neq(motion.position) {

@@ -6,7 +6,10 @@ use bevy_ecs::prelude::*;
 use glam::{DVec2, IVec2, Vec2};
 use serde::{Deserialize, Serialize};
 
-use crate::{FINE_PER_CM, Gait, Goal, Speed};
+use crate::{FINE_PER_CM, Gait, Goal, Motion, Speed};
+
+/// How far ahead a client steps its neighbours, over a link so slow that it has used up the default grace twice.
+const PREDICTED_MS_MAX: u32 = 500;
 
 /// Where to go.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +37,18 @@ impl Walk {
     /// The walk of a unit that goes on as it is going.
     pub fn resumed(Gait(heading): Gait, Goal(goal_cm): Goal) -> Self {
         goal_cm.map(Self::To).or(heading.map(Self::Along)).unwrap_or_default()
+    }
+
+    /// The goal that others may know of: one that the unit could touch within the time that they predict it for.
+    ///
+    /// Until then its heading predicts it as well, and does not tell its enemies where its player clicked.
+    #[inline]
+    pub(crate) fn near_goal(self, motion: &Motion) -> Goal {
+        Goal(self.goal_cm().filter(|goal_cm| {
+            let walked_cm = u32::from(motion.speed.cm_per_s) * PREDICTED_MS_MAX / 1000;
+            let reach_cm = f64::from(walked_cm + 2 * u32::from(motion.body.radius_cm));
+            goal_cm.as_dvec2().distance_squared(motion.position.cm().as_dvec2()) <= reach_cm * reach_cm
+        }))
     }
 
     /// The point that this walks to, if any.
