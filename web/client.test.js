@@ -228,6 +228,40 @@ pageTest("a page gets back in when its socket is cut, and stays in while it draw
   assert.deepEqual(outcome, ["are you there?", true]);
 });
 
+pageTest("a hidden tab gets back in though its timers run once a minute", async ({ play }) => {
+  const outcomes = await play(async ({ server }) => {
+    const { join } = await import("../../client/js/src/index.js");
+    const { throttleTimers, sleep } = await import("./throttle.js");
+    const sockets = [];
+    globalThis.WebSocket = class extends WebSocket {
+      constructor(url) {
+        sockets.push(super(url));
+      }
+    };
+    let refusalCount = 0;
+    const realFetch = fetch;
+    globalThis.fetch = (...request) => (refusalCount-- > 0 ? Promise.reject(new TypeError()) : realFetch(...request));
+
+    const setChainMax = throttleTimers();
+    const game = await join({ server, name: "ada", secret: "a long enough secret" });
+    const { unit } = game.player();
+    const outcomes = [];
+    // First as Chromium does it, with a server that is away for a while; then with no timer running at all.
+    for (const [chainMax, refusals] of [[5, 4], [0, 0]]) {
+      setChainMax(chainMax);
+      await sleep(2000);
+      refusalCount = refusals;
+      const lost = sockets.at(-1);
+      lost.close();
+      const isBack = () => sockets.at(-1) !== lost && game.link().roundTripMs > 0 && game.player()?.unit === unit;
+      for (let waitedMs = 0; !isBack() && waitedMs < 25_000; waitedMs += 100) await sleep(100);
+      outcomes.push(isBack() && game.update());
+    }
+    return outcomes;
+  });
+  assert.deepEqual(outcomes, ["playing", "playing"]);
+});
+
 pageTest("mistakes and endings are exceptions that name their cause", async ({ play, server }) => {
   const minted = await fetch(`http://${server.address}/api/tokens`, { method: "POST", body: '{"name":"eve"}' });
   const failures = await play(
@@ -264,7 +298,7 @@ pageTest("mistakes and endings are exceptions that name their cause", async ({ p
   );
   [
     /^refused: the name `ada` is someone else's/,
-    /^unreachable: cannot reach http:.* origin/,
+    /^unreachable: cannot reach http:.* origin http:..localhost/,
     /^unreadable: that is not a connect token/,
     /^badArgument: `name` is null/,
     /^own: reason/,
@@ -276,6 +310,12 @@ pageTest("mistakes and endings are exceptions that name their cause", async ({ p
     /^badHandle: the player has left/,
     /^refused: /,
   ].forEach((pattern, index) => assert.match(failures[index], pattern));
+});
+
+pageTest("a page that is offline is told so", async ({ play, page }) => {
+  await play(({ Player, server }) => Player.join(server, "ada").then(() => {}));
+  await page.context().setOffline(true);
+  await assert.rejects(play(({ Player, server }) => Player.join(server, "bob")), /this device is offline/);
 });
 
 pageTest("the example is played with keys", async ({ page, server }) => {

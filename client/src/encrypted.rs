@@ -16,6 +16,8 @@ use crate::{Endpoint, Error};
 /// A server speaks at least ten times a second, even while its game is paused.
 const SILENCE_MAX: Duration = Duration::from_secs(1);
 const ASKING_INTERVAL: Duration = Duration::from_millis(250);
+/// A longer gap between updates, as in a tab that the browser has frozen, was no chance to get back in.
+const COUNTED_GAP_MAX: Duration = Duration::from_secs(2);
 pub(crate) const DEFAULT_PATIENCE: Duration = Duration::from_secs(30);
 
 /// Speaks datagrams on behalf of an [`Endpoint`], which it dereferences to.
@@ -24,8 +26,9 @@ pub struct Encrypted<E> {
     pub patience: Duration,
     netcode: netcode::Client,
     endpoint: E,
-    /// When it lost touch, until it is playing again.
-    lost_at: Option<Duration>,
+    /// For how long it has tried since it lost touch, until it is playing again.
+    lost_for: Option<Duration>,
+    updated_at: Duration,
     ask_at: Duration,
     resume_count: u32,
     has_left: bool,
@@ -34,9 +37,18 @@ pub struct Encrypted<E> {
 impl<E: Endpoint> Encrypted<E> {
     /// Spends a token on a connection.
     pub fn new(endpoint: E, token: ConnectToken, now: Duration) -> Self {
-        let (netcode, (lost_at, ask_at, resume_count, has_left)) =
+        let (netcode, (lost_for, ask_at, resume_count, has_left)) =
             (netcode::Client::new(token, now), Default::default());
-        Self { patience: DEFAULT_PATIENCE, netcode, endpoint, lost_at, ask_at, resume_count, has_left }
+        Self {
+            patience: DEFAULT_PATIENCE,
+            netcode,
+            endpoint,
+            lost_for,
+            updated_at: now,
+            ask_at,
+            resume_count,
+            has_left,
+        }
     }
 
     /// Where datagrams are to be sent.
@@ -59,19 +71,21 @@ impl<E: Endpoint> Encrypted<E> {
             self.netcode.disconnect(&mut send);
         }
         // Without a connection it sends nothing, but the game's frame still has to move on.
-        if self.netcode.state() == ClientState::Connected || self.lost_at.is_some() {
+        if self.netcode.state() == ClientState::Connected || self.lost_for.is_some() {
             self.endpoint.update(now, |payload| self.netcode.send(now, payload, &mut send));
         }
         self.netcode.update(now, send);
 
         let (state, session) = (self.netcode.state(), self.endpoint.session());
+        let gap = now.saturating_sub(std::mem::replace(&mut self.updated_at, now));
+        self.lost_for = self.lost_for.map(|time| time + gap.min(COUNTED_GAP_MAX));
         if self.is_out_of_touch(now) {
-            self.lost_at.get_or_insert(now);
+            self.lost_for.get_or_insert_default();
         } else if session.is_playing() {
-            self.lost_at = None;
+            self.lost_for = None;
         }
         let may_resume = session.pass().is_some() && !self.has_left;
-        let is_out_of_patience = self.is_out_of_touch(now) && self.lost_at.is_some_and(|at| now - at >= self.patience);
+        let is_out_of_patience = self.is_out_of_touch(now) && self.lost_for >= Some(self.patience);
         if !(if may_resume { is_out_of_patience } else { state.is_closed() }) {
             return Ok(());
         }
@@ -87,12 +101,20 @@ impl<E: Endpoint> Encrypted<E> {
 
     /// Whether it has lost touch with the server, and is not yet playing again.
     pub fn is_reconnecting(&self) -> bool {
-        self.lost_at.is_some() && self.endpoint.session().pass().is_some()
+        self.lost_for.is_some() && self.endpoint.session().pass().is_some()
     }
 
     /// Whether the server has yet to answer the newest token.
     pub(crate) fn is_unanswered(&self) -> bool {
         matches!(self.netcode.state(), ClientState::SendingRequest | ClientState::RequestTimedOut)
+    }
+
+    /// Gives up a connection whose socket has closed, without waiting for its silence.
+    pub(crate) fn lose_connection(&mut self) {
+        if self.netcode.state() == ClientState::Connected {
+            self.netcode.disconnect(|_| {});
+            self.ask_at = Duration::ZERO;
+        }
     }
 
     /// How often it has taken a new connection.

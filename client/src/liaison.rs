@@ -113,7 +113,7 @@ impl Liaison {
 
     /// Hears that the newest socket could not be opened, or has closed. `cause` may end up in an error.
     pub fn lose_socket(&mut self, cause: &str) {
-        let Stage::Admitted(client) = &self.stage else { return };
+        let Stage::Admitted(client) = &mut self.stage else { return };
         let hint = match self.socket {
             SocketState::Due | SocketState::Lost => return,
             SocketState::OpenedAt(_) => "",
@@ -121,7 +121,10 @@ impl Liaison {
         };
         let had_trouble = self.socket_trouble.replace(cause.into()).is_some();
         self.socket = SocketState::Lost;
-        // Later on, silence leads to a new token and a new socket.
+        // A UDP socket reports passing errors too. There, only silence leads to a new token and a new socket.
+        if self.transport == Transport::WebSocket {
+            client.lose_connection();
+        }
         if client.is_unanswered() && client.resume_count() == 0 {
             if self.may_switch && !had_trouble {
                 self.switch_transport();

@@ -113,3 +113,17 @@ fn garbled_replayed_and_forged_datagrams_are_counted_and_disturb_nobody() {
     assert!(harness.at_m(harness.own_id(0)).x > 29.5);
     assert_eq!(harness.at_m(harness.own_id(1)), vec2(12.0, 120.0));
 }
+
+#[test]
+fn a_client_that_is_not_run_for_minutes_has_not_used_up_its_patience() {
+    let mut harness = field(&[[12.0, 112.0]], PERFECT, 1);
+    harness.players[0].set_conditions(DEAD);
+    assert!(harness.run_until(ms(2000), |harness| harness.players[0].client.is_reconnecting()));
+    let frame_interval = std::mem::replace(&mut harness.players[0].frame_interval, ms(60_000));
+    harness.run(ms(1000));
+    harness.players[0].frame_interval = frame_interval;
+    harness.players[0].set_conditions(PERFECT);
+    harness.run(ms(62_000));
+    assert_eq!(harness.players[0].ending, None);
+    assert!(harness.players[0].client.session().is_playing() && !harness.players[0].client.is_reconnecting());
+}

@@ -6,8 +6,17 @@ import { Core } from "./core.js";
 const UNSENT_BYTES_MAX = 4096;
 /** More than wait for any one frame. */
 const ARRIVALS_MAX = 1024;
-/** A browser tells a page no more than that something failed. */
-const HINT = "it may be down, or may take no pages from this origin";
+
+/**
+ * Why a request or a socket failed. A browser tells a page only that it did.
+ * @param {string} url
+ */
+function likelyCause(url) {
+  const page = globalThis.location;
+  if (globalThis.navigator?.onLine === false) return "this device is offline";
+  if (page?.protocol === "https:" && /^(http|ws):/.test(url)) return "a page that came by HTTPS needs an HTTPS server";
+  return `it may be down, or may take no pages from the origin ${page?.origin}`;
+}
 
 /** A client's core, joined to the outside. */
 export class Host {
@@ -19,6 +28,8 @@ export class Host {
   onArrival = () => {};
   /** @type {WebSocket | undefined} */
   #socket;
+  /** @type {Uint8Array<ArrayBuffer> | undefined} Waits for the socket to open, since no timer may repeat it. */
+  #firstDatagram;
   /** @type {(() => void)[]} Each hands the core one thing, so that nothing changes between updates. */
   #arrivals = [];
   #closing = new AbortController();
@@ -59,7 +70,9 @@ export class Host {
       now_us: () => Math.floor(performance.now() * 1000),
       open_socket: (url, length) => this.#openSocket(this.core.textAt(url, length)),
       send: (datagram, length) => {
-        if (this.#socket?.readyState === WebSocket.OPEN && this.#socket.bufferedAmount < UNSENT_BYTES_MAX) {
+        if (this.#socket?.readyState === WebSocket.CONNECTING) {
+          this.#firstDatagram = this.core.bytesAt(datagram, length).slice();
+        } else if (this.#socket?.readyState === WebSocket.OPEN && this.#socket.bufferedAmount < UNSENT_BYTES_MAX) {
           this.#socket.send(this.core.bytesAt(datagram, length));
         }
       },
@@ -95,7 +108,8 @@ export class Host {
       const response = await fetch(url, { ...request, credentials: "omit", signal });
       answer(response.status, new Uint8Array(await response.arrayBuffer()));
     } catch (error) {
-      answer(0, new TextEncoder().encode(error instanceof TypeError ? HINT : String(error)));
+      const cause = error instanceof TypeError ? likelyCause(url) : String(error);
+      answer(0, new TextEncoder().encode(cause));
     }
   }
 
@@ -111,7 +125,12 @@ export class Host {
       return lose(error);
     }
     this.#socket.binaryType = "arraybuffer";
-    this.#socket.onclose = () => lose(HINT);
+    let hasOpened = false;
+    this.#socket.onopen = () => {
+      hasOpened = true;
+      if (this.#firstDatagram) this.#socket?.send(this.#firstDatagram);
+    };
+    this.#socket.onclose = () => lose(hasOpened ? "the connection was closed" : likelyCause(url));
     this.#socket.onmessage = ({ data }) => {
       if (typeof data === "string" || this.#arrivals.length >= ARRIVALS_MAX) return;
       const bytes = new Uint8Array(data);
@@ -121,8 +140,8 @@ export class Host {
 
   #closeSocket() {
     if (!this.#socket) return;
-    this.#socket.onclose = this.#socket.onmessage = null;
+    this.#socket.onopen = this.#socket.onclose = this.#socket.onmessage = null;
     this.#socket.close();
-    this.#socket = undefined;
+    this.#socket = this.#firstDatagram = undefined;
   }
 }

@@ -1,17 +1,18 @@
 // Updates the core when the game asks, and by itself when the game does not: while joining, or in a hidden tab.
 import { States } from "./abi.js";
 import { readEvents } from "./events.js";
+import { repeat } from "./timer.js";
 
 /** @import { GameEvent } from "./events.js" */
 
-/** A game that has not updated for this long has stopped drawing. Each message looks too, as timers may be slowed. */
+/** A game that has not updated for this long has stopped drawing. Then whatever comes is handled at once. */
 const NEGLECT_MS = 100;
 /** Kept for a game that is not looking. Past it they are dropped, and one `resynchronised` says so. */
 const HELD_EVENTS_MAX = 10_000;
 
 export class Pulse {
   #host;
-  #timer;
+  /** When the game last updated. */
   #updatedAtMs = -Infinity;
   /** @type {GameEvent[]} */
   #held = [];
@@ -26,7 +27,7 @@ export class Pulse {
   constructor(host) {
     this.#host = host;
     host.onArrival = () => this.#keepAlive();
-    this.#timer = setInterval(host.onArrival, NEGLECT_MS);
+    repeat(host.onArrival, NEGLECT_MS, host.signal);
   }
 
   /**
@@ -49,6 +50,7 @@ export class Pulse {
 
   /** An update for the game, with every event since its last. */
   update() {
+    this.#updatedAtMs = performance.now();
     const { state, events } = this.#advance();
     return { state, events: this.#held.length === 0 ? events : this.#held.splice(0).concat(events) };
   }
@@ -56,7 +58,6 @@ export class Pulse {
   /** @param {unknown} why */
   stop(why) {
     this.#ending ??= why;
-    clearInterval(this.#timer);
     this.#host.close();
     this.#failJoining(why);
   }
@@ -64,7 +65,6 @@ export class Pulse {
   #advance() {
     if (this.#ending) throw this.#ending;
     const host = this.#host;
-    this.#updatedAtMs = performance.now();
     try {
       host.deliver();
       return { state: States[host.core.call("tw_update", host.client)], events: readEvents(host) };
