@@ -39,6 +39,24 @@ impl Documents {
     }
 }
 
+/// The step of a path that names a field which the document can never have, and so is a mistake.
+///
+/// The designer's `client.NAME` columns and the keys of rows are not among those, since a reload may add any.
+pub(super) fn misspelt_step<'a>(document: &Value, path: &'a str) -> Option<&'a str> {
+    let lacks = |object: &Value, field: &str| object.is_object() && object.get(field).is_none();
+    let mut steps = path.split('.');
+    match [(); 5].map(|()| steps.next().unwrap_or_default()) {
+        [field, ..] if lacks(document, field) => Some(field),
+        ["settings", field, ..] if lacks(&document["settings"], field) => Some(field),
+        ["rows", _, field, ..] if lacks(&document["rows"][0], field) => Some(field),
+        ["tables", table, ..] if lacks(&document["tables"], table) => Some(table),
+        ["tables", table, key, column, ""] if document["tables"][table].get(key).is_some() => {
+            document["tables"][table].as_object()?.values().all(|row| lacks(row, column)).then_some(column)
+        }
+        _ => None,
+    }
+}
+
 /// All but the tiles, of which there may be millions.
 pub(super) fn of_space(SpaceDef { name, map, view, is_instanced }: &SpaceDef) -> Value {
     json!({

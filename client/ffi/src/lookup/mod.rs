@@ -221,7 +221,14 @@ fn follow<T>(seat: &mut Seat, of: u32, id: u64, path: &str, read: impl FnOnce(No
             }
             _ => return Err(failure!(Absent, "event {id} has no paths")),
         },
-        _ => Node::Json(seat.documents.get(of, id, || document(client, of, id))?),
+        _ => {
+            let document = seat.documents.get(of, id, || document(client, of, id))?;
+            let explain = |absence| match documents::misspelt_step(document, path) {
+                Some(step) => failure!(BadArgument, "a {of:?} has no `{step}`, as in `{path}`"),
+                None => absence,
+            };
+            return read(Node::Json(document).follow(path).map_err(explain)?);
+        }
     };
     read(root.follow(path)?)
 }

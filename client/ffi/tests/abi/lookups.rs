@@ -21,6 +21,14 @@ fn columns_are_read_by_path_and_follow_a_reload() {
     assert_eq!(ada.number(TwOf::Skill, bolt, "animation"), Err(BAD_ARGUMENT));
     assert_eq!(ada.text(TwOf::Game, 0, "settings.first_space").unwrap(), "yard");
     assert_eq!(ada.number(TwOf::Game, 0, "tables.bridges.north.toll"), Ok(3.0));
+    assert_eq!(ada.number(TwOf::Skill, bolt, "rang_cm"), Err(BAD_ARGUMENT));
+    assert!(message().contains("has no `rang_cm`"), "{}", message());
+    let of_game = |path| ada.number(TwOf::Game, 0, path);
+    assert_eq!(
+        ["settings.tick", "tables.brides.north.toll", "tables.bridges.north.tol"].map(of_game),
+        [Err(BAD_ARGUMENT); 3]
+    );
+    assert_eq!(of_game("tables.bridges.south.toll"), Err(ABSENT));
 
     let skills = yard.folder.join("skills.csv");
     fs::write(&skills, fs::read_to_string(&skills).unwrap().replace("Frostbolt", "Icicle")).unwrap();
