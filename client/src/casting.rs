@@ -113,7 +113,7 @@ impl Client {
             Target::Unit(unit) => {
                 Some(Aim::Unit(unit, to_cm(self.unit(unit).or(self.own()).map_or(Vec2::ZERO, |it| it.at_m))))
             }
-            Target::Point(at_m) => Some(Aim::Point(to_cm(at_m))),
+            Target::Point(at_m) => at_m.is_finite().then(|| Aim::Point(to_cm(at_m))),
             Target::Direction(direction) => Heading::of(direction.as_dvec2()).map(Aim::Direction),
         };
         let view_time = is_aiming.then(|| scene.interpolator.time());

@@ -8,7 +8,7 @@ use tickwright_net::{
     Content, Event, Mirror, Replica,
     wire::{Malformed, Visit},
 };
-use tickwright_sim::{Barrier, Facing, Input, Kind, Side, UnitId, Walk};
+use tickwright_sim::{Actor, Barrier, Facing, Input, Kind, Obstacle, Side, UnitId, Walk};
 
 use crate::{
     Corrections, Endpoint, Error, Projectile, Session, Target, interpolation::Interpolator, prediction::Predictor,
@@ -76,22 +76,27 @@ impl<'a> Unit<'a> {
 impl Client {
     /// Sets how to walk and where to look, which hold until they are changed.
     pub fn set_input(&mut self, Input { walk, facing, .. }: Input) {
-        (self.session.input.walk, self.session.input.facing) = (walk, facing);
+        self.set_walk(walk);
+        self.session.input.facing = facing;
     }
 
     /// Walks the way that a vector points, at full speed. Zero stops.
     pub fn walk(&mut self, direction: Vec2) {
-        self.session.input.walk = Walk::along(direction);
+        self.set_walk(Walk::along(direction));
     }
 
     /// Walks straight to a point, and stops there or at what is in the way. [`go_to`](Self::go_to) goes round.
+    ///
+    /// A portal, a teleport or a respawn ends the walk.
     pub fn walk_to(&mut self, point_m: Vec2) {
-        self.session.input.walk = Walk::to(point_m);
+        self.set_walk(Walk::to(point_m));
     }
 
-    /// Looks along an angle from +x towards +y.
+    /// Looks along an angle from +x towards +y. One that is not finite changes nothing.
     pub fn face(&mut self, radians: f32) {
-        self.session.input.facing = Facing::from_radians(radians);
+        if radians.is_finite() {
+            self.session.input.facing = Facing::from_radians(radians);
+        }
     }
 
     /// What happened between the last update and the one before it, in order.
@@ -218,7 +223,7 @@ impl Scene {
     fn note(&mut self, event: &Event) -> bool {
         match event {
             Event::Entered(id) => {
-                let barrier = self.mirror.other(*id).and_then(Replica::get);
+                let barrier = self.mirror.other(*id).and_then(barrier_of);
                 self.barriers.extend(barrier.map(|barrier| (*id, barrier)));
                 barrier.is_none()
             }
@@ -240,6 +245,15 @@ impl Scene {
     }
 }
 
+/// The barrier that a unit is, unless it has numbers that no game could give, and that could overflow in prediction.
+fn barrier_of(replica: &Replica) -> Option<Barrier> {
+    replica.get().filter(|&Barrier { obstacle: Obstacle { from_cm, to_cm, radius_cm }, raised_at, .. }| {
+        let lengths_cm = [from_cm.x, from_cm.y, to_cm.x, to_cm.y, radius_cm];
+        lengths_cm.iter().all(|cm| (-Actor::PLACE_CM_MAX..=Actor::PLACE_CM_MAX).contains(cm))
+            && raised_at <= replica.tick()
+    })
+}
+
 impl Endpoint for Client {
     fn receive(&mut self, now: Duration, payload: &[u8]) {
         let first_new_event = self.arriving_events.len();
@@ -254,12 +268,18 @@ impl Endpoint for Client {
         scene.projectiles.measure(now, header.tick);
         for (id, barrier) in &mut scene.barriers {
             let changed = scene.mirror.other(*id).filter(|replica| replica.changed_at() == header.tick);
-            *barrier = changed.and_then(Replica::get).unwrap_or(*barrier);
+            *barrier = changed.and_then(barrier_of).unwrap_or(*barrier);
         }
+        let placed_before = scene.predictor.placed_at();
         if scene.mirror.own().is_some_and(|own| own.replica.tick() == header.tick) {
             scene.predictor.reconcile(&scene.mirror, steps, (&scene.content.game.tables, &scene.barriers));
         }
         scene.interpolator.record(now, header.tick, &scene.mirror, |unit| scene.predictor.neighbour_ahead(unit));
+        if let (Some(before), Some(placed_at)) = (placed_before, scene.predictor.placed_at())
+            && placed_at != before
+        {
+            self.end_goal_from_before(placed_at);
+        }
     }
 
     fn update(&mut self, now: Duration, send: impl FnMut(&[u8])) {

@@ -1,7 +1,7 @@
 //! Click-to-move. The client finds its own way, and sends each corner as the point to walk to, so it is predicted.
 
 use glam::{IVec2, Vec2};
-use tickwright_sim::{Body, Obstacle, Walk};
+use tickwright_sim::{Body, Obstacle, Tick, Walk};
 
 use crate::Client;
 
@@ -9,13 +9,33 @@ use crate::Client;
 pub(crate) struct Route {
     /// The next one last.
     corners_cm: Vec<IVec2>,
+    /// The first step of the walk that the game last asked for.
+    asked_at: Tick,
 }
 
 impl Client {
     /// Walks to a point by the shortest way round walls, gates and raised walls, and says whether there is one.
     ///
-    /// If there is none, or one ceases to be, the unit stops.
+    /// If there is none, or one ceases to be, the unit stops. A portal, a teleport or a respawn ends the walk too.
     pub fn go_to(&mut self, point_m: Vec2) -> bool {
+        self.route.asked_at = self.session.newest_step() + 1;
+        self.find_route(point_m)
+    }
+
+    pub(crate) fn set_walk(&mut self, walk: Walk) {
+        if std::mem::replace(&mut self.session.input.walk, walk) != walk {
+            self.route.asked_at = self.session.newest_step() + 1;
+        }
+    }
+
+    /// A goal that was given before the server moved the unit elsewhere would lead it back, as into the same portal.
+    pub(crate) fn end_goal_from_before(&mut self, placed_at: Tick) {
+        if self.session.input.walk.goal_cm().is_some() && self.route.asked_at < placed_at {
+            self.session.input.walk = Walk::Stay;
+        }
+    }
+
+    fn find_route(&mut self, point_m: Vec2) -> bool {
         let corners_cm = Walk::to(point_m).goal_cm().and_then(|goal_cm| {
             let (from_cm, body, barriers) = self.footing()?;
             self.scene.as_ref()?.predictor.terrain.route(from_cm, goal_cm, body, &barriers).corners_cm
@@ -48,7 +68,7 @@ impl Client {
             // It has been pushed aside, or something has closed.
             Some(_) => {
                 let goal_m = corners_cm[0].as_vec2() / 100.0;
-                self.go_to(goal_m);
+                self.find_route(goal_m);
             }
         }
     }

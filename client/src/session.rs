@@ -278,7 +278,7 @@ impl Endpoint for Session {
             (Some(_), None) => return,
             (Some(Welcome { visit, .. }), Some(steps)) => {
                 let round_trip = self.round_trip.unwrap_or_default().div_duration_f32(InputHeader::ROUND_TRIP_UNIT);
-                let (round_trip, first_step) = (round_trip.round() as u8, steps.last_received() + 1);
+                let (round_trip, first_step) = (round_trip.round() as u16, steps.last_received() + 1);
                 let header = InputHeader { visit, stamp: self.next_stamp, round_trip, acks: self.acks, first_step };
                 header.write(steps.after(steps.last_received()), &mut self.payload);
                 self.next_stamp = self.next_stamp.wrapping_add(1);

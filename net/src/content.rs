@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use tickwright_data::Game;
 use tickwright_sim::Terrain;
 
-use crate::wire::Shape;
+use crate::wire::{MessageCheck, Shape};
 
 /// Far above any real game's compiled size.
 pub const CONTENT_BYTES_MAX: usize = 256 << 20;
@@ -37,6 +37,9 @@ pub struct Schema {
     pub events: Vec<Layout>,
     /// The kinds of message that a client may send.
     pub messages: Vec<Layout>,
+    /// For each of those, a check by its type, which can look inside what a shape shows as bytes. Clients have none.
+    #[serde(skip)]
+    pub message_checks: Vec<MessageCheck>,
 }
 
 /// One replicated type.

@@ -10,10 +10,12 @@ use crate::{Side, UnitId};
 pub enum Reach {
     /// Everyone who has this place, in centimetres, in view.
     Near(IVec2),
-    /// Whoever plays this unit.
+    /// Whoever plays this unit, also while they ride or possess another.
     Owner(UnitId),
     /// The players of this side, anywhere in the space.
     Side(Side),
+    /// The players of this side who have this place, in centimetres, in view.
+    SideNear(Side, IVec2),
     /// Every player in the space.
     Everyone,
 }

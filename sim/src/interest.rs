@@ -51,11 +51,6 @@ impl InterestGrid {
         2 * self.reach_cells + 1
     }
 
-    /// How far a viewer sees along each axis, wherever in its cell it is.
-    pub fn sure_sight_cm(&self) -> i32 {
-        self.reach_cells * self.cell_cm - 2 * HYSTERESIS_CM
-    }
-
     /// Whether a viewer in `centre` sees `cell`.
     pub fn sees(&self, centre: Cell, cell: Cell) -> bool {
         let (first, last) = self.view_corners(centre);

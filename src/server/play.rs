@@ -22,7 +22,9 @@ pub(crate) struct Play {
     pub entity: Entity,
     pub viewer: Viewer,
     /// As the client tells it, in the input packet's units.
-    pub round_trip: u8,
+    pub round_trip: u16,
+    /// The tick of its last packet, or of the start of this stay.
+    pub heard_at: Tick,
     /// What its last snapshot took.
     pub sent_bytes: u16,
     visit: Visit,
@@ -52,6 +54,7 @@ impl Play {
             entity,
             viewer,
             round_trip,
+            heard_at: clock.tick,
             sent_bytes,
             visit,
             clock,
@@ -81,6 +84,7 @@ impl Play {
         mut queue: impl FnMut((UnitId, Entity), Tick, Input) -> bool,
     ) -> Result<(), Malformed> {
         let header = InputHeader::read(payload, self.clock.tick, self.viewer.last_sent(), inputs)?;
+        self.heard_at = self.clock.tick;
         if header.visit != self.visit {
             // It has yet to hear that it has moved on.
             return if header.visit.0 < self.visit.0 { Ok(()) } else { Err(Malformed) };

@@ -77,23 +77,50 @@ fn a_hidden_unit_leaves_and_enters_once_each_time_for_an_enemy_and_never_for_an_
 }
 
 #[test]
-fn many_hidden_allies_all_stay_in_view() {
-    // A datagram takes only so many that are new to it, so they hide a batch at a time.
-    const BATCH_COUNT: usize = 15;
+fn four_hundred_allies_who_hide_at_once_all_stay_in_view() {
     for conditions in [PERFECT, BAD] {
         let (mut fight, ..) = fight();
         fight.players[ADA].set_conditions(conditions);
-        let allies: Vec<_> = (0..150).map(|_| fight.spawn_ally("man", from_ada(0.0, 14.0))).collect();
+        let allies: Vec<_> = (0..400).map(|_| fight.spawn_ally("man", from_ada(0.0, 18.0))).collect();
         fight.wait(2000);
-        for batch in allies.chunks(BATCH_COUNT) {
-            batch.iter().for_each(|&ally| fight.give(ally, "hidden"));
-            fight.wait(400);
+        allies.iter().for_each(|&ally| fight.give(ally, "hidden"));
+        // Every one of them is news in every tick, which is more than a tick's budget holds.
+        for tick in 0..60 {
+            allies.iter().for_each(|&ally| fight.push(ally, Walk::along(Vec2::from_angle(tick as f32)), tick));
+            fight.run_tick();
         }
+        allies.iter().for_each(|&ally| fight.push(ally, Walk::Stay, 0));
+        fight.wait(2000);
         fight.assert_agrees(ADA, "while they are hidden");
         assert_eq!(fight.client(BOB).units().count(), 2);
-        fight.wait(5500);
-        fight.assert_agrees(ADA, "once they are back");
+        fight.wait(3500);
+        [ADA, BOB].into_iter().for_each(|player| fight.assert_agrees(player, "once they are back"));
         assert!(allies.iter().all(|&ally| comings_and_goings(&fight.players[ADA], ally) == (1, 0)));
         assert!(fight.players[ADA].datagram_bytes.iter().all(|&bytes| bytes <= 1200));
+    }
+}
+
+#[test]
+fn every_ally_who_sees_a_hidden_unit_hears_its_events() {
+    let (mut fight, ada, _) = fight();
+    let friend = join_ada(&mut fight, PERFECT);
+    let friend_id = fight.own_id(friend);
+    fight.space().apply(&Command::Teleport(friend_id, ivec2(9000, 5000))).unwrap();
+    fight.give(ada, "hidden");
+    fight.wait(500);
+    fight.cast(ADA, "nova", Target::Own, 500);
+    assert!(fight.client(friend).unit(ada).is_some());
+    assert_eq!([ADA, friend, BOB].map(|player| fight.heard::<CastEvent>(player).len()), [2, 2, 0]);
+}
+
+#[test]
+fn a_hidden_unit_that_changes_sides_is_seen_by_the_new_side_alone() {
+    let (mut fight, ..) = fight();
+    let spy = fight.spawn_ally("man", from_ada(0.0, 5.0));
+    fight.give(spy, "hidden");
+    for side in [ADA, BOB, ADA] {
+        fight.space().apply(&Command::Enlist(spy, ticket(side).team)).unwrap();
+        fight.wait(300);
+        assert_eq!([ADA, BOB].map(|player| fight.client(player).unit(spy).is_some()), [side == ADA, side == BOB]);
     }
 }

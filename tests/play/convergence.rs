@@ -14,6 +14,8 @@ fn churn(harness: &mut Harness, units: &mut Vec<UnitId>, count: usize, side_m: f
             5 | 6 => _ = harness.unit(unit).insert(Poison { stacks: 1, note: "x".repeat(random.random_range(0..9)) }),
             7 => _ = harness.unit(unit).insert(Poison { stacks: 2, note: "y".repeat(random.random_range(0..700)) }),
             8..20 => _ = harness.unit(unit).remove::<Poison>(),
+            20..24 => _ = harness.unit(unit).insert((Team("red".into()), Hidden)),
+            24 => _ = harness.unit(unit).remove::<Hidden>(),
             _ => {}
         }
         let heading = Heading::new(((harness.server.last_tick() / 25 + unit.0) * 1571 % 4096) as u16);
@@ -43,8 +45,9 @@ fn views_converge_under_any_loss_and_order() {
         let mut game = game(Map::open(side_m, side_m), &[]);
         game.settings.tick_hz = [30, 30, 10, 128][seed as usize % 4];
         let mut harness = Harness::new(&app(), game, seed);
-        harness.join(Ticket::named("man"), BAD);
-        harness.join(Ticket { unit: Some("wolf".into()), ..Ticket::named("wolf") }, BAD);
+        let red = |name| Ticket { team: Some("red".into()), ..Ticket::named(name) };
+        harness.join(red("man"), BAD);
+        harness.join(Ticket { unit: Some("wolf".into()), ..red("wolf") }, BAD);
 
         let mut units = Vec::new();
         for tick in 0..200 {

@@ -11,22 +11,18 @@ fn events_arrive_once_and_in_order_on_an_awful_link() {
     for seed in 0..20 {
         let mut harness = field(&[[112.0, 112.0]], AWFUL, seed);
         let mut random = Pcg64Mcg::seed_from_u64(seed);
-        let reaches = [HERE, Reach::Near(ivec2(13_000, 8000)), Reach::Owner(harness.own_id(0))];
+        let reaches = [HERE, Reach::Near(ivec2(13_000, 8000)), Reach::Owner(harness.own_id(0)), Reach::Everyone];
         let mut count = 0;
         for _ in 0..200 {
             // Now and then more than a datagram holds.
             for _ in 0..if random.random_ratio(1, 40) { 60 } else { random.random_range(0..3) } {
-                harness.shout(reaches[count as usize % 3], count, random.random_range(0..60));
+                harness.shout(reaches[random.random_range(..reaches.len())], count, random.random_range(0..60));
                 count += 1;
             }
             harness.run_tick();
         }
         harness.run(ms(8000));
-        let heard = shouts(&harness.players[0]);
-        for stream in 0..3 {
-            let in_stream = heard.iter().copied().filter(|number| number % 3 == stream);
-            assert!(in_stream.eq((stream..count).step_by(3)), "seed {seed}, stream {stream}");
-        }
+        assert!(shouts(&harness.players[0]).into_iter().eq(0..count), "seed {seed}");
     }
 }
 

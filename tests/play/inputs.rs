@@ -103,6 +103,18 @@ fn after_half_a_second_of_inputs_arrive_together_feedback_is_soon_normal() {
 }
 
 #[test]
+fn a_client_measures_a_round_trip_of_seconds() {
+    let mut harness = watched_field(30, rtt(80.0));
+    // Gradually, since a second of silence would be an outage.
+    for rtt_ms in (1..=30).map(|step| f64::from(step) * 100.0) {
+        harness.players[0].set_conditions(rtt(rtt_ms));
+        harness.run(ms(500));
+    }
+    harness.run(ms(6000));
+    assert!(harness.players[0].client.session().round_trip().unwrap().abs_diff(ms(3000)) <= ms(20));
+}
+
+#[test]
 fn the_round_trip_leaves_out_the_time_that_the_server_held_the_packet() {
     // At 10 Hz and 10 frames a second, packets wait long for their tick.
     let mut harness = watched_field(10, rtt(80.0));

@@ -221,18 +221,6 @@ fn a_games_component_can_be_read_by_its_schema_alone() {
 }
 
 #[test]
-fn a_component_too_large_for_a_datagram_is_withheld_and_harms_nothing_else() {
-    let mut harness = field(&[MIDDLE], PERFECT, 1);
-    let boar = harness.spawn("boar", vec2(115.0, 112.0));
-    for (length, is_sent) in [(800, true), (5000, false), (3, true)] {
-        harness.unit(boar).insert((Poison { stacks: 1, note: "a".repeat(length) }, Health(length as u32)));
-        harness.run(ms(100));
-        let copy = harness.players[0].client.unit(boar).unwrap();
-        assert_eq!((copy.get::<Poison>().is_some(), copy.get()), (is_sent, Some(Health(length as u32))));
-    }
-}
-
-#[test]
 fn on_a_bad_link_every_place_heard_is_right_to_a_centimetre_whatever_the_unit_does() {
     for seed in 0..6 {
         let link = Conditions { rtt_ms: 50.0 * seed as f64, loss_percent: 20.0, reorder_percent: 5.0, ..BAD };

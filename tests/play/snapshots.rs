@@ -11,13 +11,13 @@ use tickwright::{
 use crate::rig::*;
 
 /// A server with one connected client, whose payloads the test carries by hand.
-struct Bench {
-    server: Server,
-    now: Duration,
+pub struct Bench {
+    pub server: Server,
+    pub now: Duration,
 }
 
 impl Bench {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let mut server = Server::new(&app(), Arc::new(game(Map::open(224, 224), &[[112.0, 112.0]])), 1, 0);
         let mut inbox = Inbox::default();
         inbox.push(ClientId::first_at(0), Arrival::Connected(Box::new(ticket(0))));
@@ -36,14 +36,14 @@ impl Bench {
     }
 
     /// Runs a tick in which the server hears from the client.
-    fn hear(&mut self, client: &mut impl Endpoint) -> Vec<Vec<u8>> {
+    pub fn hear(&mut self, client: &mut impl Endpoint) -> Vec<Vec<u8>> {
         let mut payloads = Vec::new();
         client.update(self.now, |payload| payloads.push(payload.to_vec()));
         self.tick(&payloads)
     }
 
     /// A client that has been welcomed and has the content, but no snapshot yet.
-    fn welcome(&mut self) -> Client {
+    pub fn welcome(&mut self) -> Client {
         let [client] = self.welcome_all();
         client
     }
@@ -59,7 +59,7 @@ impl Bench {
         })
     }
 
-    fn spawn_boar(&mut self, x_cm: i32) -> UnitId {
+    pub fn spawn_boar(&mut self, x_cm: i32) -> UnitId {
         let spawn = NewUnit { kind: "boar".into(), near_cm: Some(ivec2(x_cm, 11_200)), ..NewUnit::default() };
         self.server.space_mut(0).apply(&Command::Spawn(Box::new(spawn))).unwrap()
     }

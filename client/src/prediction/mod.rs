@@ -108,6 +108,11 @@ impl Predictor {
         self.motion.map(|motion| motion.position.cm())
     }
 
+    /// The server's last word on when it placed the unit.
+    pub fn placed_at(&self) -> Option<Tick> {
+        self.motion.map(|_| self.told.0.placed_at())
+    }
+
     /// Where a unit is thought to be at the player's own drawn time, and how near it is.
     pub fn neighbour_ahead(&self, unit: UnitId) -> Ahead {
         let at_m = self.neighbours.place_m(unit, (self.step + 1) as f64 - self.glide_time)?;
@@ -121,7 +126,7 @@ impl Predictor {
             return;
         };
         if self.told.1 != replica.changed_at()
-            && let Some(actor) = replica.get()
+            && let Some(actor) = replica.get().filter(Actor::is_within_limits)
         {
             self.told = (actor, replica.changed_at());
         }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use glam::BVec2;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use tickwright_sim::{Cell, Clock, InterestGrid, Position, Tick, UnitId};
 
 pub use replica::{Happening, Replica};
@@ -53,12 +54,16 @@ pub struct Mirror {
     tick: Tick,
     centre: Option<Cell>,
     /// The parts of each cell in view.
-    cells: FxHashMap<Cell, Vec<Option<KnownChunk>>>,
+    cells: FxHashMap<Cell, Parts>,
+    /// The same, for the cells that have hidden allies.
+    hidden_cells: FxHashMap<Cell, Parts>,
     units: Units,
     own: Option<Own>,
-    hidden_allies: Vec<UnitId>,
     stream: Stream,
 }
+
+/// A cell's chunks. One that has yet to come is absent.
+type Parts = Vec<Option<KnownChunk>>;
 
 #[derive(Default)]
 struct KnownChunk {
@@ -76,9 +81,9 @@ impl Mirror {
             tick: 0,
             centre: None,
             cells: FxHashMap::default(),
+            hidden_cells: FxHashMap::default(),
             units: Units::default(),
             own: None,
-            hidden_allies: Vec::new(),
             stream: Stream::default(),
         })
     }
@@ -116,8 +121,8 @@ impl Mirror {
         self.follow(header.centre);
         if header.is_first {
             self.read_own(header, reader, events)?;
-            self.read_hidden_allies(header.centre, reader, events)?;
-            self.units.read_confidences(reader, &self.schema, self.tick)?;
+            self.read_hidden_cells(header.centre, reader)?;
+            self.read_confidences(reader)?;
             self.stream.read(reader, events)?;
         }
         reader.align();
@@ -151,9 +156,8 @@ impl Mirror {
             return;
         }
         let grid = self.places.grid;
-        for (_, parts) in self.cells.extract_if(|&cell, _| !grid.sees(centre, cell)) {
-            let listed = parts.into_iter().flatten().flat_map(|chunk| chunk.slots).flatten();
-            listed.for_each(|unit| self.units.unseat(unit, self.tick));
+        for (_, mut parts) in self.cells.extract_if(|&cell, _| !grid.sees(centre, cell)) {
+            resize(&mut parts, 0, &mut self.units, self.tick);
         }
         for cell in grid.view(centre) {
             self.cells.entry(cell).or_insert_with(|| vec![None]);
@@ -162,7 +166,7 @@ impl Mirror {
 
     fn oldest_tick_in_view(&self) -> Tick {
         let own_tick = self.own.as_ref().map_or(0, |own| own.replica.tick());
-        let chunks = self.cells.values().flatten();
+        let chunks = self.cells.values().chain(self.hidden_cells.values()).flatten();
         chunks.map(|chunk| chunk.as_ref().map_or(0, |chunk| chunk.tick)).fold(own_tick, Tick::min)
     }
 
@@ -195,28 +199,27 @@ impl Mirror {
         Ok(())
     }
 
-    /// The list is complete, and is as a chunk of its own.
-    fn read_hidden_allies(
-        &mut self,
-        centre: Cell,
-        reader: &mut BitReader,
-        events: &mut Vec<Event>,
-    ) -> Result<(), Malformed> {
-        let (earlier_count, own, clock) = (self.hidden_allies.len(), self.own_id(), self.clock());
-        while reader.flag()? {
-            let (cell, known) = (self.places.read_cell(centre, reader)?, Option::<UnitId>::read(reader)?);
-            let unit = known.map_or_else(|| UnitId::read(reader), Ok)?;
-            if known.is_some() && !self.hidden_allies.contains(&unit) {
-                return Err(Malformed);
-            }
-            if self.units.seat(unit, &self.schema) && Some(unit) != own {
-                events.push(Event::Entered(unit));
-            }
-            self.hidden_allies.push(unit);
-            let replica = self.units.by_id.get_mut(&unit).expect("it was just seated");
-            replica.read_news(reader, known.is_none(), (cell, &self.places), clock)?;
+    /// The list is complete. Until the chunks that it adds have come, a unit that has left its chunk may be in one.
+    fn read_hidden_cells(&mut self, centre: Cell, reader: &mut BitReader) -> Result<(), Malformed> {
+        let mut listed = SmallVec::<[Cell; 9]>::new();
+        while let Some(HiddenCell { cell, part_count }) = HiddenCell::read_next(&self.places, centre, reader)? {
+            resize(self.hidden_cells.entry(cell).or_default(), part_count.into(), &mut self.units, self.tick);
+            listed.push(cell);
         }
-        self.hidden_allies.drain(..earlier_count).for_each(|unit| self.units.unseat(unit, self.tick));
+        for (_, mut parts) in self.hidden_cells.extract_if(|cell, _| !listed.contains(cell)) {
+            resize(&mut parts, 0, &mut self.units, self.tick);
+        }
+        Ok(())
+    }
+
+    /// A steered unit shows the private components of the player's character, where it has none of its own.
+    fn read_confidences(&mut self, reader: &mut BitReader) -> Result<(), Malformed> {
+        self.units.read_confidences(reader, &self.schema, self.tick)?;
+        let own = &mut self.own.as_mut().ok_or(Malformed)?.replica;
+        let of_character = self.units.confidences_of_character(own.id());
+        if own.confidences.as_ref() != of_character {
+            own.confide(of_character.cloned(), self.tick);
+        }
         Ok(())
     }
 
@@ -239,13 +242,17 @@ impl Mirror {
     ) -> Result<(), Malformed> {
         let (clock @ Clock { tick, .. }, own, part_index) =
             (self.clock(), self.own_id(), usize::from(section.part_index));
-        let parts = self.cells.get_mut(&section.cell).ok_or(Malformed)?;
+        let mut parts = self.cells.get_mut(&section.cell).ok_or(Malformed)?;
+        let mut part_count = usize::from(section.part_count);
+        if section.part_count == Section::HIDDEN {
+            // The first datagram, which lists the hidden cells, may be lost or late.
+            parts = self.hidden_cells.entry(section.cell).or_default();
+            part_count = parts.len().max(part_index + 1);
+        }
         if section.content != SectionContent::Whole && parts.get(part_index).is_none_or(Option::is_none) {
             return Err(Malformed);
         }
-        let dropped_parts = parts.drain(usize::from(section.part_count).min(parts.len())..).flatten();
-        dropped_parts.flat_map(|chunk| chunk.slots).flatten().for_each(|unit| self.units.unseat(unit, tick));
-        parts.resize_with(section.part_count.into(), || None);
+        resize(parts, part_count, &mut self.units, tick);
         let chunk = parts[part_index].get_or_insert_default();
         chunk.tick = tick;
         let is_quiet = section.content == SectionContent::Quiet;
@@ -275,4 +282,11 @@ impl Mirror {
         }
         Ok(())
     }
+}
+
+/// Gives a cell this many parts. The units of those that it loses are no longer listed by them.
+fn resize(parts: &mut Parts, count: usize, units: &mut Units, tick: Tick) {
+    let dropped = parts.drain(count.min(parts.len())..).flatten();
+    dropped.flat_map(|chunk| chunk.slots).flatten().for_each(|unit| units.unseat(unit, tick));
+    parts.resize_with(count, || None);
 }

@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
-use glam::{BVec2, IVec2, Vec2};
-use tickwright_sim::{Cell, Clock, FINE_PER_CM, Gait, Speed, Tick, UnitId};
+use glam::{BVec2, I64Vec2, IVec2, Vec2};
+use tickwright_sim::{Actor, Cell, Clock, FINE_PER_CM, Gait, Speed, Tick, UnitId};
 
 use crate::{
     Layout, Schema,
     wire::{BitReader, Bits, MASK_GROUP_BITS, Malformed, Named, PLACE_BIT, Places, Shape, Value, components_in},
 };
 
-/// The components of an ally that are for its team, by index.
+const PLACE_CM_MAX: i32 = Actor::PLACE_CM_MAX;
+
+/// The components of an ally that are for its team, or the private ones of the player's character, by index.
 pub(super) type Confidences = Arc<[(usize, Bits)]>;
 
 /// A unit as the server last showed it.
@@ -69,7 +71,9 @@ impl Replica {
     pub fn at_cm_by(&self, tick: Tick) -> IVec2 {
         let (anchor_cm, anchor_tick) = self.anchor;
         let gone_fine = self.velocity_fine.as_i64vec2() * tick.saturating_sub(anchor_tick).cast_signed();
-        anchor_cm.wrapping_add(((gone_fine + i64::from(FINE_PER_CM / 2)) >> FINE_PER_CM.ilog2()).as_ivec2())
+        let at_cm = anchor_cm.as_i64vec2() + ((gone_fine + i64::from(FINE_PER_CM / 2)) >> FINE_PER_CM.ilog2());
+        // Only a faulty server lets a unit walk off every map, where prediction's sums would overflow.
+        at_cm.clamp(I64Vec2::splat((-PLACE_CM_MAX).into()), I64Vec2::splat(PLACE_CM_MAX.into())).as_ivec2()
     }
 
     /// How it is going. Along an axis on which something holds it back, this is zero.

@@ -25,6 +25,8 @@ pub(super) struct Units {
     pub by_id: FxHashMap<UnitId, Replica>,
     /// Components for the team, which may come before their unit does.
     confidences: FxHashMap<UnitId, Confidences>,
+    /// The player's character, while they steer another unit. Its confidences are its private components.
+    character: Option<UnitId>,
     missing: Vec<Missing>,
 }
 
@@ -46,10 +48,15 @@ impl Units {
         replica.tick == 0
     }
 
-    /// Reads a list of units, each with all of its components for the team.
+    /// Reads a list of units, each with all of its components for the team or, of the player's character, for them.
     pub fn read_confidences(&mut self, reader: &mut BitReader, schema: &Schema, tick: Tick) -> Result<(), Malformed> {
         while reader.flag()? {
             let (unit, mut values) = (UnitId::read(reader)?, Vec::new());
+            if reader.flag()? {
+                self.character = Some(unit);
+            } else if self.character == Some(unit) {
+                self.character = None;
+            }
             read_components(reader, schema, |index, bits| values.push((index, bits)))?;
             let confidences = (!values.is_empty()).then(|| Confidences::from(values));
             match confidences.clone() {
@@ -59,6 +66,11 @@ impl Units {
             self.by_id.get_mut(&unit).into_iter().for_each(|replica| replica.confide(confidences.clone(), tick));
         }
         Ok(())
+    }
+
+    /// The private components of the player's character, unless that is the unit which they steer.
+    pub fn confidences_of_character(&self, steered: UnitId) -> Option<&Confidences> {
+        self.confidences.get(&self.character.filter(|&character| character != steered)?)
     }
 
     pub fn unseat(&mut self, unit: UnitId, tick: Tick) {

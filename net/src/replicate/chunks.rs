@@ -1,4 +1,6 @@
 //! Who sits where. A chunk is a cell's units or, in a full cell, a datagram-sized part of them.
+//!
+//! The hidden units of each side in a cell have chunks of their own, which only that side is sent.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +9,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tickwright_sim::{Cell, InterestGrid, Side, Tick};
 
-use super::stream::EVENT_BACKLOG_BYTES_MAX;
+use super::{event_list::EventList, stream::EVENT_BACKLOG_BYTES_MAX};
 use crate::wire::SLOTS_MAX;
 
 /// The most that a chunk's units may take when sent whole. The rest of a payload is for the headers.
@@ -41,12 +43,17 @@ pub(super) struct Chunks {
     cell_indexes: FxHashMap<Cell, u32>,
     /// The same, by row and column.
     pub indexes_in_order: BTreeMap<(i32, i32), u32>,
+    /// The entries of `cells` that hold hidden units, by side, row and column. Each lasts while it holds any.
+    hidden_indexes: BTreeMap<(Side, i32, i32), u32>,
+    spare_hidden_indexes: Vec<u32>,
     spare_chunks: Vec<u32>,
 }
 
 pub(super) struct CellChunks {
     pub cell: Cell,
-    /// Never empty.
+    /// Whether these are not the cell's own chunks, but those of one side's hidden units there.
+    pub is_hidden: bool,
+    /// Never empty while it is in use.
     pub parts: SmallVec<[u32; 4]>,
     news: News,
     /// The indexes of the cells in view of this one, once that has been asked.
@@ -65,12 +72,21 @@ pub(super) struct Notices {
 /// What a viewer in one cell is to be told of in one tick, besides chunks.
 #[derive(Default)]
 pub(super) struct News {
-    /// Those anywhere in view, in order.
-    pub events: Vec<u8>,
-    /// The records of the hidden units in view.
-    pub hidden: Vec<(Side, u32)>,
-    /// Those of the units in view that have a component for their team.
+    /// Those anywhere in view.
+    pub events: EventList,
+    /// The indexes of the hidden cells in view, in order of side.
+    hidden: Vec<(Side, u32)>,
+    /// The records of the units in view that have a component for their team.
     pub confiding: Vec<(Side, u32)>,
+}
+
+impl News {
+    /// The indexes of the cells in view where a side has hidden units.
+    #[inline]
+    pub fn hidden_of(&self, side: Side) -> impl Iterator<Item = u32> + Clone {
+        let from_first = &self.hidden[self.hidden.partition_point(|&(other, _)| other < side)..];
+        from_first.iter().take_while(move |(other, _)| *other == side).map(|&(_, index)| index)
+    }
 }
 
 pub(super) struct Chunk {
@@ -98,20 +114,67 @@ pub(super) struct Slot {
 impl Chunks {
     pub fn new(grid: InterestGrid) -> Self {
         let (all, cells, notices, cell_indexes, indexes_in_order, spare_chunks) = Default::default();
-        Self { grid, all, cells, notices, cell_indexes, indexes_in_order, spare_chunks }
+        let (hidden_indexes, spare_hidden_indexes) = Default::default();
+        Self {
+            grid,
+            all,
+            cells,
+            notices,
+            cell_indexes,
+            indexes_in_order,
+            hidden_indexes,
+            spare_hidden_indexes,
+            spare_chunks,
+        }
     }
 
     fn cell_index(&mut self, cell: Cell, tick: Tick) -> u32 {
         if let Some(&index) = self.cell_indexes.get(&cell) {
             return index;
         }
-        let index = self.cells.len() as u32;
+        let index = self.add_cell(cell, false);
         self.cell_indexes.insert(cell, index);
         self.indexes_in_order.insert((cell.0.y, cell.0.x), index);
-        self.cells.push(CellChunks { cell, parts: SmallVec::new(), news: News::default(), in_view: [].into() });
-        self.notices.push(Notices::default());
         self.add_part(index, tick);
         index
+    }
+
+    /// The index of the chunks for a side's hidden units in a cell.
+    pub fn hidden_index(&mut self, side: Side, cell: Cell, tick: Tick) -> u32 {
+        let key = (side, cell.0.y, cell.0.x);
+        if let Some(&index) = self.hidden_indexes.get(&key) {
+            return index;
+        }
+        let index = self.spare_hidden_indexes.pop().unwrap_or_else(|| self.add_cell(cell, true));
+        self.cells[index as usize].cell = cell;
+        self.hidden_indexes.insert(key, index);
+        self.add_part(index, tick);
+        index
+    }
+
+    fn add_cell(&mut self, cell: Cell, is_hidden: bool) -> u32 {
+        let (parts, news, in_view) = Default::default();
+        self.cells.push(CellChunks { cell, is_hidden, parts, news, in_view });
+        self.notices.push(Notices::default());
+        self.cells.len() as u32 - 1
+    }
+
+    /// Drops the hidden chunks that have emptied, and adds the rest to the news.
+    pub fn list_hidden(&mut self, tick: Tick) {
+        let mut hidden_indexes = std::mem::take(&mut self.hidden_indexes);
+        hidden_indexes.retain(|&(side, ..), &mut index| {
+            let CellChunks { cell, ref mut parts, .. } = self.cells[index as usize];
+            while parts.last().is_some_and(|&chunk| self.all[chunk as usize].slots.is_empty()) {
+                self.spare_chunks.extend(parts.pop());
+            }
+            if parts.is_empty() {
+                self.spare_hidden_indexes.push(index);
+                return false;
+            }
+            self.spread(cell, tick, |news| news.hidden.push((side, index)));
+            true
+        });
+        self.hidden_indexes = hidden_indexes;
     }
 
     /// The index of a cell that a unit is in.
@@ -148,11 +211,11 @@ impl Chunks {
     }
 
     /// Adds an event to the news of every cell from which its place is seen.
-    pub fn tell(&mut self, at_cm: IVec2, tick: Tick, event: &[u8]) {
+    pub fn tell(&mut self, at_cm: IVec2, tick: Tick, order: u64, event: &[u8]) {
         self.spread(self.grid.cell_at(at_cm), tick, |News { events, .. }| {
             // Past this, every viewer is resynchronised anyway.
-            if events.len() <= EVENT_BACKLOG_BYTES_MAX {
-                events.extend_from_slice(event);
+            if events.byte_count() <= EVENT_BACKLOG_BYTES_MAX {
+                events.push(order, event);
             }
         });
     }

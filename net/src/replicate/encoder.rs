@@ -166,8 +166,8 @@ fn write_chunk(roll: &Roll, index: u32, age_ticks: u16, taken: u64, bytes: &mut 
         None => SectionContent::Whole,
     };
     let (cell, mut writer) = (&roll.chunks.cells[chunk.cell_index as usize], BitWriter::new(bytes));
-    Section { cell: cell.cell, part_index: chunk.part_index, part_count: cell.parts.len() as u16, content }
-        .write(&roll.places, &mut writer);
+    let part_count = if cell.is_hidden { Section::HIDDEN } else { cell.parts.len() as u16 };
+    Section { cell: cell.cell, part_index: chunk.part_index, part_count, content }.write(&roll.places, &mut writer);
     if content != SectionContent::Quiet {
         writer.flag(is_new(chunk.resized_at));
         if is_new(chunk.resized_at) {

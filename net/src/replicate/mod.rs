@@ -3,26 +3,28 @@
 //! After a tick, [`Replicator::capture`] packs what changed, once. A [`Sender`] then builds one client's
 //! snapshot, nearly all of it from bytes that it shares with every client that has the same baselines.
 
-mod allies;
 mod census;
 mod chunks;
 mod close_ups;
 mod confidants;
 mod course;
 mod encoder;
+mod event_list;
 mod events;
 mod packer;
 mod receipts;
 mod registry;
+mod riders;
 mod roll;
 mod sender;
 mod stream;
 mod values;
 mod viewer;
+mod withheld;
 
 use bevy_ecs::prelude::*;
 use glam::IVec2;
-use tickwright_sim::{Cell, Clock, Drift, Gait, Hidden, InterestGrid, Position, Side, Sightings, Speed, UnitId};
+use tickwright_sim::{Cell, Clock, Drift, Gait, Hidden, InterestGrid, Position, Sightings, Speed, Steering, UnitId};
 
 pub use census::Census;
 pub use events::EVENT_BYTES_MAX;
@@ -32,14 +34,10 @@ pub use roll::UNIT_BYTES_MAX;
 pub use sender::{Recipient, Sender};
 pub use stream::EVENT_BACKLOG_BYTES_MAX;
 pub use viewer::Viewer;
+pub use withheld::Withheld;
 
 use crate::wire::Places;
-use {
-    encoder::Encoder,
-    events::Events,
-    registry::Watcher,
-    roll::{Record, Roll},
-};
+use {encoder::Encoder, events::Events, registry::Watcher, roll::Roll};
 
 type Placed = (Entity, &'static UnitId, &'static Cell, &'static Position, Option<Walking>);
 type Walking = (&'static Gait, &'static Speed, &'static Drift);
@@ -49,6 +47,7 @@ pub struct Replicator {
     registry: Registry,
     placed: QueryState<Placed>,
     hiding: QueryState<Entity, With<Hidden>>,
+    steering: QueryState<(Entity, &'static UnitId, &'static Steering)>,
     watchers: Vec<Watcher>,
     roll: Roll,
     encoders: Vec<Encoder>,
@@ -65,7 +64,8 @@ impl Replicator {
             registry: registry.clone(),
             placed: world.query(),
             hiding: world.query_filtered(),
-            watchers: registry.watchers.iter().enumerate().map(|(index, watch)| watch(world, index)).collect(),
+            steering: world.query(),
+            watchers: registry.watchers.iter().enumerate().map(|(index, (_, watch))| watch(world, index)).collect(),
             roll: Roll::new(places, registry.watchers.len(), registry.masks),
             encoders: Vec::new(),
             tick_hz: clock.hz,
@@ -87,18 +87,22 @@ impl Replicator {
         });
         world.removed::<Hidden>().for_each(|entity| roll.set_hidden(entity, false));
         self.watchers.iter_mut().for_each(|watch| watch(world, roll));
+        roll.restore_withheld();
         roll.update_sides(world);
-        for entity in self.hiding.iter(world) {
-            roll.set_hidden(entity, true);
-            // A team of one has nobody to be shown to.
-            if let Some((index, &Record { cell, side, .. })) =
-                roll.find(entity).filter(|(_, record)| record.side != Side::of(record.id, None, None))
-            {
-                roll.chunks.spread(cell, tick, |news| news.hidden.push((side, index)));
-            }
-        }
+        self.hiding.iter(world).for_each(|entity| roll.set_hidden(entity, true));
+        roll.riders.replace(self.steering.iter(world));
         roll.finish_tick();
         self.events.capture(world, &self.registry, roll);
+    }
+
+    /// What is too large to send in the captured tick. A component or resource is listed until it fits again.
+    pub fn withheld(&self) -> impl Iterator<Item = Withheld> {
+        let components = self.roll.withheld().map(|(component, unit, bytes)| Withheld {
+            name: self.registry.watchers[component].0,
+            unit: Some(unit),
+            bytes,
+        });
+        components.chain(self.events.withheld.iter().copied())
     }
 
     /// The means to send the captured tick, from this many threads at once. Call it once a tick.

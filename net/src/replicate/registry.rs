@@ -6,7 +6,7 @@ use tickwright_sim::*;
 use super::roll::Roll;
 use crate::{
     Layout, Schema,
-    wire::{BitWriter, Bits, Named, component_bit},
+    wire::{BitWriter, Bits, Message, Named, component_bit},
 };
 
 /// A mask is one word, and the unit's place takes a bit of it.
@@ -19,12 +19,14 @@ pub enum Audience {
     Everyone,
     /// Those of them who are on its side.
     Team,
-    /// The player of the unit.
+    /// The player of the unit. While they ride or possess another unit, they read it on that one too.
     Owner,
 }
 
 /// Copies one component's changes from a world to the roll.
 pub(super) type Watcher = Box<dyn FnMut(&World, &mut Roll) + Send>;
+type MakeWatcher = fn(&mut World, usize) -> Watcher;
+type EventReader = fn(&World, EventSink);
 /// Is given an event's place in the tick's order, its reach, and the means to write it.
 pub(super) type EventSink<'a> = &'a mut dyn FnMut(u64, Reach, &dyn Fn(&mut BitWriter));
 
@@ -33,8 +35,9 @@ pub(super) type EventSink<'a> = &'a mut dyn FnMut(u64, Reach, &dyn Fn(&mut BitWr
 pub struct Registry {
     schema: Schema,
     pub(super) masks: Masks,
-    pub(super) watchers: Vec<fn(&mut World, usize) -> Watcher>,
-    pub(super) event_readers: Vec<fn(&World, EventSink)>,
+    /// Each with the name of its type.
+    pub(super) watchers: Vec<(&'static str, MakeWatcher)>,
+    pub(super) event_readers: Vec<(&'static str, EventReader)>,
 }
 
 /// Sets of components.
@@ -44,6 +47,10 @@ pub(super) struct Masks {
     pub team: u64,
     /// Those that decide a unit's side.
     pub siding: u64,
+    /// Those that are not public, and that a character's player is still sent while steering another unit.
+    pub character: u64,
+    /// Those of the engine, without which a client cannot play.
+    pub built_in: u64,
 }
 
 impl Default for Registry {
@@ -64,7 +71,11 @@ impl Default for Registry {
         all.component::<Team>(Everyone).component::<Summoner>(Everyone);
         all.component::<Barrier>(Everyone).component::<Level>(Everyone);
         all.component::<Steering>(Everyone).component::<Progress>(Owner);
+        // These are for predicting and casting, which a player does with the steered unit's own.
+        let character = all.masks.character;
         all.component::<Actor>(Owner).component::<Mana>(Owner).component::<MaxMana>(Owner).component::<Loadout>(Owner);
+        all.masks.character = character;
+        all.masks.built_in = component_bit(all.watchers.len()) - component_bit(0);
         all.event::<Arrived>().event::<CastEvent>().event::<CastRefused>().event::<Effect>();
         all.event::<Hit>().event::<Impact>().event::<Died>().event::<LevelledUp>();
         all
@@ -83,6 +94,7 @@ impl Registry {
             Audience::Team => self.masks.team |= bit,
             Audience::Owner => {}
         }
+        self.masks.character |= bit & !self.masks.public;
         self
     }
 
@@ -101,13 +113,14 @@ impl Registry {
     /// If its name is taken.
     pub fn message<M: Named>(&mut self) -> &mut Self {
         declare::<M>(&mut self.schema.messages);
+        self.schema.message_checks.push(Message::check_as::<M>);
         self
     }
 
-    fn add_watcher<T: Named>(&mut self, watch: fn(&mut World, usize) -> Watcher) -> u64 {
+    fn add_watcher<T: Named>(&mut self, watch: MakeWatcher) -> u64 {
         assert!(self.watchers.len() < COMPONENTS_MAX, "at most {COMPONENTS_MAX} components can be replicated");
         declare::<T>(&mut self.schema.components);
-        self.watchers.push(watch);
+        self.watchers.push((T::NAME, watch));
         component_bit(self.watchers.len() - 1)
     }
 
@@ -117,11 +130,11 @@ impl Registry {
     /// If its name is taken.
     pub fn event<E: Named + Send + Sync + 'static>(&mut self) -> &mut Self {
         declare::<E>(&mut self.schema.events);
-        self.event_readers.push(|world, sink| {
+        self.event_readers.push((E::NAME, |world, sink| {
             for (order, reach, event) in world.resource::<Happenings<E>>().iter() {
                 sink(order, reach, &|writer| event.write(writer));
             }
-        });
+        }));
         self
     }
 
@@ -145,7 +158,7 @@ fn watch<T: Component + Named>(world: &mut World, index: usize) -> Watcher {
         let of_newcomers = newcomers.iter().filter_map(|&entity| Some((entity, world.get::<T>(entity)?)));
         changed.iter(world).chain(of_newcomers).for_each(|(entity, component)| {
             packed.repack(&mut scratch, |writer| component.write(writer));
-            set::<T>(roll, entity, index, &mut packed);
+            roll.set(entity, index, &mut packed);
         });
         roll.newcomers = newcomers;
     })
@@ -156,8 +169,11 @@ fn watch_resource<R: Resource + Named>(world: &mut World, index: usize) -> Watch
     let mut new_players = world.query_filtered::<Entity, Added<Pilot>>();
     let (mut scratch, mut packed, mut sent) = (Vec::new(), Bits::default(), None);
     Box::new(move |world, roll| {
+        // A character that is left for a mount would keep a stale copy, and a mount one that nobody reads.
+        let has_no_player = |&entity: &Entity| world.get::<Pilot>(entity).is_none();
+        world.removed::<Pilot>().filter(has_no_player).for_each(|entity| roll.withdraw(entity, index));
         packed.repack(&mut scratch, |writer| world.resource::<R>().write(writer));
-        let give = |entity| set::<R>(roll, entity, index, &mut packed.clone());
+        let give = |entity| roll.set(entity, index, &mut packed.clone());
         if sent.as_ref() == Some(&packed) {
             new_players.iter(world).for_each(give);
         } else {
@@ -165,11 +181,4 @@ fn watch_resource<R: Resource + Named>(world: &mut World, index: usize) -> Watch
             sent = Some(packed.clone());
         }
     })
-}
-
-#[inline]
-fn set<T: Named>(roll: &mut Roll, entity: Entity, index: usize, packed: &mut Bits) {
-    if let Err(bytes) = roll.set(entity, index, packed) {
-        tracing::error!("`{}` is not sent: it makes its unit {bytes} bytes, which is over the limit", T::NAME);
-    }
 }

@@ -13,9 +13,12 @@ use super::{
     chunks::{Chunks, Origin, Seat},
     course::Course,
     registry::Masks,
+    riders::Riders,
     values::{Values, line_bit},
 };
-use crate::wire::{BitWriter, Bits, MASK_GROUP_BITS, PLACE_BIT, Packed, Places, SlotNews, component_bit};
+use crate::wire::{
+    BitWriter, Bits, MASK_GROUP_BITS, PLACE_BIT, Packed, Places, SlotNews, component_bit, components_in,
+};
 
 /// The most that a unit's replicated components may take together, so that any unit fits a datagram.
 pub const UNIT_BYTES_MAX: u32 = 900;
@@ -32,7 +35,10 @@ pub(super) struct Roll {
     pub confiding: BTreeMap<UnitId, (u32, Tick)>,
     /// Those whose side may have changed in this tick.
     turncoats: Vec<Entity>,
-    masks: Masks,
+    pub masks: Masks,
+    pub riders: Riders,
+    /// The values that their units have no room for, by record and component.
+    withheld: BTreeMap<(u32, usize), Bits>,
     /// By entity: the index of its record. So sleepers, who may be nearly all, take no room in the rest.
     indexes: Vec<u32>,
     spare_indexes: Vec<u32>,
@@ -58,7 +64,7 @@ pub(super) struct Record {
     /// The lines on which any of its values, and any that are public, have changed since its first tick.
     changed_lines: u8,
     changed_public_lines: u8,
-    /// It sits in no chunk, so that its enemies are sent nothing.
+    /// It sits in a chunk of its own side, so that its enemies are sent nothing.
     is_hidden: bool,
     pub position: Position,
     pub seat: Option<Seat>,
@@ -84,6 +90,8 @@ impl Roll {
             confiding: BTreeMap::new(),
             turncoats: Vec::new(),
             masks,
+            riders: Riders::default(),
+            withheld: BTreeMap::new(),
             indexes: Vec::new(),
             spare_indexes: Vec::new(),
             records,
@@ -110,6 +118,7 @@ impl Roll {
     pub fn remove(&mut self, entity: Entity) {
         let Some((index, &Record { id, seat, .. })) = self.find(entity) else { return };
         self.confiding.remove(&id);
+        self.withheld.extract_if((index, 0)..(index + 1, 0), |_, _| true).for_each(drop);
         seat.inspect(|&seat| _ = self.chunks.vacate(seat, self.tick));
         (self.records[index as usize], self.indexes[entity.index_u32() as usize]) = (None, NO_RECORD);
         self.spare_indexes.push(index);
@@ -142,7 +151,7 @@ impl Roll {
         }
         if cell != record.cell {
             record.cell = cell;
-            self.unseated.push((index, record.seat.take().map(|seat| self.chunks.vacate(seat, self.tick))));
+            self.unseat(index);
         }
     }
 
@@ -188,34 +197,70 @@ impl Roll {
             && let Some(record) = self.records[index as usize].as_mut().filter(|record| record.is_hidden != is_hidden)
         {
             record.is_hidden = is_hidden;
-            self.unseated.push((index, record.seat.take().map(|seat| self.chunks.vacate(seat, self.tick))));
+            self.unseat(index);
         }
     }
 
-    /// Takes a component's value, leaving `value` to be reused. If the unit would be too large, withdraws the component and gives the size.
-    pub fn set(&mut self, entity: Entity, component: usize, value: &mut Bits) -> Result<(), u32> {
-        let Some((index, record)) = self.find(entity) else { return Ok(()) };
+    /// Has a unit find a new place in a chunk, at the end of this tick's changes.
+    fn unseat(&mut self, index: u32) {
+        let seat = self.records[index as usize].as_mut().and_then(|record| record.seat.take());
+        self.unseated.push((index, seat.map(|seat| self.chunks.vacate(seat, self.tick))));
+    }
+
+    /// Takes a component's value, leaving `value` to be reused. What the unit then has no room for is withheld.
+    pub fn set(&mut self, entity: Entity, component: usize, value: &mut Bits) {
+        let Some((index, record)) = self.find(entity) else { return };
         let bit = component_bit(component);
         if record.present_mask & bit != 0 && self.values.holds(index, component, value) {
-            return Ok(());
+            return;
         }
-        if value.count() > self.values.bit_count(index, bit) {
-            let unit_bytes = (self.values.bit_count(index, record.present_mask & !bit) + value.count()).div_ceil(8);
-            if unit_bytes > UNIT_BYTES_MAX {
-                self.withdraw(entity, component);
-                return Err(unit_bytes);
+        self.withheld.remove(&(index, component));
+        while value.count() > self.values.bit_count(index, bit) && !self.has_room_for(index, component, value) {
+            // The largest goes, and one of the engine's only if the game has none left.
+            let rank = |(component, bits)| (self.masks.built_in & component_bit(component) == 0, bits);
+            let others = components_in(self.record(index).present_mask & !bit);
+            let sizes = others.map(|other| (other, self.values.bit_count(index, component_bit(other))));
+            let (largest, _) = sizes.chain([(component, value.count())]).max_by_key(|&it| rank(it)).expect("one is");
+            let bits = if largest == component { std::mem::take(value) } else { self.values.copy(index, largest) };
+            self.withdraw(entity, largest);
+            self.withheld.insert((index, largest), bits);
+            if largest == component {
+                return;
             }
         }
         self.replace(index, component, Some(value));
-        Ok(())
     }
 
     pub fn withdraw(&mut self, entity: Entity, component: usize) {
-        if let Some((index, record)) = self.find(entity)
-            && record.present_mask & component_bit(component) != 0
-        {
+        let Some((index, &Record { present_mask, .. })) = self.find(entity) else { return };
+        self.withheld.remove(&(index, component));
+        if present_mask & component_bit(component) != 0 {
             self.replace(index, component, None);
         }
+    }
+
+    /// Each value that is withheld, as its component, its unit and its bytes.
+    pub fn withheld(&self) -> impl Iterator<Item = (usize, UnitId, usize)> {
+        let all = self.withheld.iter();
+        all.map(|(&(index, component), bits)| (component, self.record(index).id, bits.count().div_ceil(8) as usize))
+    }
+
+    /// Gives units back the withheld values that they now have room for.
+    pub fn restore_withheld(&mut self) {
+        let mut withheld = std::mem::take(&mut self.withheld);
+        withheld.retain(|&(index, component), value| {
+            let fits = self.has_room_for(index, component, value);
+            if fits {
+                self.replace(index, component, Some(value));
+            }
+            !fits
+        });
+        self.withheld = withheld;
+    }
+
+    fn has_room_for(&self, index: u32, component: usize, value: &Bits) -> bool {
+        let others = self.record(index).present_mask & !component_bit(component);
+        self.values.bit_count(index, others) + value.count() <= 8 * UNIT_BYTES_MAX
     }
 
     fn replace(&mut self, index: u32, component: usize, value: Option<&mut Bits>) {
@@ -245,8 +290,7 @@ impl Roll {
             let Some(seat) = record.seat else { return };
             self.chunks.touch(seat, self.tick);
             if is_removed || !self.chunks.resize(seat, record.public_bits) {
-                record.seat = None;
-                self.unseated.push((index, Some(self.chunks.vacate(seat, self.tick))));
+                self.unseat(index);
             }
         }
     }
@@ -255,8 +299,10 @@ impl Roll {
     pub fn update_sides(&mut self, world: &World) {
         while let Some(entity) = self.turncoats.pop() {
             let side = world.get_entity(entity).ok().and_then(Side::of_entity);
-            if let Some(((index, _), side)) = self.find(entity).zip(side) {
-                self.records[index as usize].iter_mut().for_each(|record| record.side = side);
+            let Some(((index, _), side)) = self.find(entity).zip(side) else { continue };
+            let record = self.records[index as usize].as_mut().expect("it was just found");
+            if std::mem::replace(&mut record.side, side) != side && record.is_hidden {
+                self.unseat(index);
             }
         }
     }
@@ -279,15 +325,19 @@ impl Roll {
         for (index, origin) in self.unseated.drain(..) {
             let Some(record @ Record { seat: None, .. }) = &mut self.records[index as usize] else { continue };
             // Even a hidden unit's player sees from its cell.
-            let cell_index = self.chunks.centre_index(record.cell, self.tick);
-            // One that has lost a component has to be sent whole.
-            let (origin, unit) = (origin.filter(|_| record.reshaped_at < self.tick), (index, record.public_bits));
-            record.seat = (!record.is_hidden).then(|| self.chunks.seat(cell_index, unit, origin, self.tick));
+            let mut cell_index = self.chunks.centre_index(record.cell, self.tick);
+            if record.is_hidden {
+                cell_index = self.chunks.hidden_index(record.side, record.cell, self.tick);
+            }
+            // One that has lost a component has to be sent whole, as does any newcomer to a hidden chunk.
+            let origin = origin.filter(|_| record.reshaped_at < self.tick && !record.is_hidden);
+            record.seat = Some(self.chunks.seat(cell_index, (index, record.public_bits), origin, self.tick));
         }
         for &(index, _) in self.confiding.values() {
             let Record { cell, side, .. } = self.records[index as usize].as_ref().expect("it has not been removed");
             self.chunks.spread(*cell, self.tick, |news| news.confiding.push((*side, index)));
         }
+        self.chunks.list_hidden(self.tick);
         self.chunks.drop_idle_parts(self.tick);
     }
 
@@ -327,14 +377,19 @@ impl Roll {
         self.places.write_exact(record.cell, record.position, writer);
     }
 
-    /// Writes all of a unit's components for its team.
-    pub fn write_for_team(&self, index: u32, writer: &mut BitWriter) {
-        self.values.write(index, self.record(index).present_mask & self.masks.team, writer);
+    /// Writes those components of a mask that a unit has.
+    pub fn write_all_of(&self, index: u32, mask: u64, writer: &mut BitWriter) {
+        self.values.write(index, self.record(index).present_mask & mask, writer);
     }
 
     /// What their values take.
-    pub fn team_bytes(&self, index: u32) -> usize {
-        self.values.bit_count(index, self.record(index).present_mask & self.masks.team).div_ceil(8) as usize
+    pub fn bytes_of(&self, index: u32, mask: u64) -> usize {
+        self.values.bit_count(index, self.record(index).present_mask & mask).div_ceil(8) as usize
+    }
+
+    /// Whether any of them may have changed, come or gone in this tick.
+    pub fn has_just_changed(&self, index: u32, mask: u64) -> bool {
+        self.record(index).reshaped_at == self.tick || self.own_mask(index, Some(self.tick - 1)) & mask != 0
     }
 
     /// What everyone who has `baseline` is to be told of a unit.

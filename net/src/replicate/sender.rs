@@ -6,7 +6,7 @@ use tickwright_sim::{Side, Tick};
 use super::{Census, Viewer, encoder::Encoder, events::Events, packer::Packer, roll::Roll};
 use crate::{
     ClientId, Outbox,
-    wire::{BitWriter, Echo, EventRun, PAYLOAD_BYTES_MAX, PLACE_BIT, SnapshotHeader, Visit},
+    wire::{BitWriter, Echo, EventRun, HiddenCell, PAYLOAD_BYTES_MAX, PLACE_BIT, SnapshotHeader, Visit},
 };
 
 /// One client that is to get a snapshot.
@@ -45,31 +45,38 @@ impl Sender<'_> {
     /// Adds a client's snapshot to the outbox. Every client of the space needs one every tick.
     ///
     /// With a census, what the snapshot holds is also counted there, which takes about as long as making it.
-    /// A thin one is not counted.
     #[inline]
-    pub fn send(&mut self, recipient: Recipient, outbox: &mut Outbox, census: Option<&mut Census>) {
+    pub fn send(&mut self, recipient: Recipient, outbox: &mut Outbox, mut census: Option<&mut Census>) {
         let (Recipient { client, visit, viewer, unit, steps: (last_step, last_received), echo, is_thin }, roll) =
             (recipient, self.roll);
         let Some((index, record)) = roll.find(unit) else { return };
         let (centre, tick) = (record.cell, roll.tick);
-        let Viewer { flight, own, allies, confidants, stream, view } = viewer;
+        let Viewer { flight, own, confidants, stream, view } = viewer;
         view.follow(centre, own, roll);
         let news = view.news(roll);
-        let near = news.map_or(&[][..], |news| &news.events);
-        if !near.is_empty() || self.events.are_any_addressed() {
-            let [for_all, for_side, for_owner] = self.events.addressed_to(record);
-            stream.get_or_insert_default().push(tick, [near, for_all, for_side, for_owner]);
+        let near = news.map(|news| news.events.all()).filter(|near| near.byte_count() > 0);
+        if self.events.are_any_addressed() {
+            let mut slices = self.events.addressed_to(record);
+            slices.extend(near);
+            stream.get_or_insert_default().push(tick, &mut slices);
+        } else if let Some(near) = near {
+            stream.get_or_insert_default().push(tick, &mut [near]);
         }
+        let hidden = news.into_iter().flat_map(|news| news.hidden_of(record.side));
+        view.follow_hidden(hidden.clone(), &roll.chunks);
 
         let header =
             SnapshotHeader { visit, sequence: 0, tick, centre, last_step, last_received, is_first: true, echo };
         let (baseline, start_bytes) = (own.baseline(flight), outbox.open().len());
         let mut packer = Packer::new(outbox, flight, client, header, |flight, writer: &mut BitWriter| {
             roll.write_own(index, baseline, writer);
+            let listed = hidden.map(|cell_index| &roll.chunks.cells[cell_index as usize]);
+            let listed = listed.map(|chunks| HiddenCell { cell: chunks.cell, part_count: chunks.parts.len() as u16 });
+            HiddenCell::write_list(listed, &roll.places, writer);
             let ally = |&(side, other): &(Side, u32)| (side == record.side && other != index).then_some(other);
-            let (hidden, confiding) = news.map_or((&[][..], &[][..]), |news| (&news.hidden, &news.confiding));
-            allies.write(hidden.iter().filter_map(ally), roll, baseline, start_bytes, writer);
-            confidants.write(confiding.iter().filter_map(ally), (roll, flight), start_bytes, writer);
+            let allies = news.map_or(&[][..], |news| &news.confiding).iter().filter_map(ally);
+            let character = roll.riders.character_of(record.id).and_then(|entity| Some(roll.find(entity)?.0));
+            confidants.write((allies, character), (roll, flight), start_bytes, writer);
             // Events have the rest of the first datagram, which is half the budget, and so never hold back state.
             let used_bytes = writer.byte_count() - start_bytes + BitWriter::HELD_BYTES_MAX + EventRun::BYTES_MAX;
             match stream {
@@ -81,19 +88,21 @@ impl Sender<'_> {
             }
         });
         let first_sequence = packer.sequence();
+        if let Some(census) = census.as_deref_mut() {
+            census.count_unit(roll, index, roll.own_mask(index, baseline) | PLACE_BIT, None);
+            self.events.heard_by(record, &roll.places.grid).for_each(|(kind, bytes)| census.event_bytes[kind] += bytes);
+        }
         if is_thin && baseline.is_some() {
-            view.send_close(record.position.cm(), baseline, roll, self.encoder, &mut packer);
+            view.send_close(record.position.cm(), baseline, roll, self.encoder, &mut packer, census);
             return packer.finish();
         }
         view.send(record.position.cm(), (own, baseline), roll, self.encoder, &mut packer);
         own.note(first_sequence);
         packer.finish();
         if let Some(census) = census {
-            census.count_unit(roll, index, roll.own_mask(index, baseline) | PLACE_BIT, None);
             for (chunk, baseline) in view.just_sent(first_sequence, baseline, flight) {
                 census.count_chunk(roll, chunk, self.encoder.usable(roll, chunk, baseline), view.known_cells(roll));
             }
-            self.events.heard_by(record, &roll.places.grid).for_each(|(kind, bytes)| census.event_bytes[kind] += bytes);
         }
     }
 }

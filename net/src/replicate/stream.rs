@@ -5,7 +5,10 @@
 use smallvec::SmallVec;
 use tickwright_sim::Tick;
 
-use super::receipts::Flight;
+use super::{
+    event_list::{EventSlice, merge},
+    receipts::Flight,
+};
 use crate::wire::{BitWriter, EventRun, write_batch_header};
 
 /// A client that is further behind than this is resynchronised.
@@ -39,8 +42,8 @@ struct Sent {
 impl Stream {
     /// Adds a tick's events, if there are any.
     #[inline]
-    pub fn push(&mut self, tick: Tick, pieces: [&[u8]; 4]) {
-        let length = pieces.iter().map(|piece| piece.len()).sum::<usize>();
+    pub fn push(&mut self, tick: Tick, slices: &mut [EventSlice]) {
+        let length = slices.iter().map(EventSlice::byte_count).sum::<usize>();
         if length == 0 {
             return;
         }
@@ -52,9 +55,11 @@ impl Stream {
             self.bytes.clear();
             self.in_flight.clear();
         }
-        let pieces = if length > EVENT_BACKLOG_BYTES_MAX { &[][..] } else { &pieces };
-        write_batch_header(tick, pieces.iter().map(|piece| piece.len()).sum(), &mut self.bytes);
-        pieces.iter().for_each(|piece| self.bytes.extend_from_slice(piece));
+        if length > EVENT_BACKLOG_BYTES_MAX {
+            return write_batch_header(tick, 0, &mut self.bytes);
+        }
+        write_batch_header(tick, length, &mut self.bytes);
+        merge(slices, &mut self.bytes);
     }
 
     /// Ends the head of the datagram that `flight` has just launched with the header of a run of up to `room_bytes`,

@@ -74,6 +74,10 @@ impl Values {
             && entry.long_key().map_or(entry.word == value.first_word(), |key| self.long_values[key] == *value)
     }
 
+    pub fn copy(&self, unit: u32, component: usize) -> Bits {
+        Bits::pack(|writer| self.write_entry(self.entry(unit, component), writer))
+    }
+
     /// Takes a value, and leaves `value` to be reused.
     pub fn set(&mut self, unit: u32, component: usize, value: &mut Bits, tick: Tick) {
         let line = &mut self.lines[unit as usize * self.lines_per_unit + component / ENTRIES_PER_LINE];
@@ -98,11 +102,14 @@ impl Values {
     #[inline]
     pub fn write(&self, unit: u32, mask: u64, writer: &mut BitWriter) {
         writer.varint(mask, MASK_GROUP_BITS);
-        for entry in components_in(mask).map(|component| self.entry(unit, component)) {
-            match entry.long_key() {
-                Some(key) => writer.append(&self.long_values[key]),
-                None => writer.bits(entry.word, entry.bit_count.into()),
-            }
+        components_in(mask).for_each(|component| self.write_entry(self.entry(unit, component), writer));
+    }
+
+    #[inline]
+    fn write_entry(&self, entry: Entry, writer: &mut BitWriter) {
+        match entry.long_key() {
+            Some(key) => writer.append(&self.long_values[key]),
+            None => writer.bits(entry.word, entry.bit_count.into()),
         }
     }
 }

@@ -6,8 +6,8 @@ use glam::IVec2;
 use tickwright_sim::{Cell, Tick};
 
 use super::{
-    allies::Allies,
-    chunks::{Chunks, News},
+    Census,
+    chunks::{CellChunks, Chunks, News},
     close_ups::NEAR_CM,
     confidants::Confidants,
     encoder::Encoder,
@@ -23,7 +23,6 @@ use crate::wire::{Acks, BitWriter, Section};
 pub struct Viewer {
     pub(super) flight: Flight,
     pub(super) own: Receipt,
-    pub(super) allies: Allies,
     pub(super) confidants: Confidants,
     /// From its first event on.
     pub(super) stream: Option<Box<Stream>>,
@@ -78,6 +77,8 @@ pub(super) struct View {
     together_since: Option<Tick>,
     is_in_step: bool,
     watches: Vec<Watch>,
+    /// Those of hidden allies. Few viewers share them, so they are never in step.
+    hidden_watches: Vec<Watch>,
 }
 
 struct Watch {
@@ -85,6 +86,7 @@ struct Watch {
     /// A chunk's index may pass to another part, even of another cell.
     cell_index: u32,
     part_index: u16,
+    is_hidden: bool,
     receipt: Receipt,
 }
 
@@ -105,8 +107,15 @@ impl View {
             self.fall_out_of_step(own);
             self.centre_index = roll.chunks.index_of(centre);
             self.listed_for = Some((centre, layout_at(self.centre_index)));
-            self.list(&roll.chunks);
+            let in_view = &roll.chunks.cells[self.centre_index as usize].in_view;
+            list(&mut self.watches, in_view.iter().copied(), &roll.chunks);
         }
+    }
+
+    /// Follows the cells in view where the viewer's side has hidden units.
+    #[inline]
+    pub fn follow_hidden(&mut self, cell_indexes: impl Iterator<Item = u32> + Clone, chunks: &Chunks) {
+        list(&mut self.hidden_watches, cell_indexes, chunks);
     }
 
     #[inline]
@@ -135,7 +144,8 @@ impl View {
                 && let Some(payload) = packer.reserve(sections.len())
             {
                 self.is_in_step = true;
-                return payload.extend_from_slice(sections);
+                payload.extend_from_slice(sections);
+                return send_in_turns(&mut self.hidden_watches, roll, encoder, packer);
             }
             self.fall_out_of_step(own);
         }
@@ -151,12 +161,18 @@ impl View {
         roll: &Roll,
         encoder: &mut Encoder,
         packer: &mut Packer,
+        mut census: Option<&mut Census>,
     ) {
-        for watch in self.watches.iter_mut().filter(|watch| watch.is_close(at_cm, roll)) {
-            let baseline = if self.is_in_step { own_baseline } else { watch.receipt.baseline(packer.flight) };
+        let all = self.watches.iter_mut().chain(&mut self.hidden_watches);
+        for watch in all.filter(|watch| watch.is_close(at_cm, roll)) {
+            let is_in_step = self.is_in_step && !watch.is_hidden;
+            let baseline = if is_in_step { own_baseline } else { watch.receipt.baseline(packer.flight) };
             let section = encoder.chunk(roll, watch.chunk, baseline);
             let Some(payload) = packer.reserve(section.len()) else { break };
             payload.extend_from_slice(section);
+            if let Some(census) = census.as_deref_mut() {
+                census.count_chunk(roll, watch.chunk, encoder.usable(roll, watch.chunk, baseline), &[]);
+            }
         }
     }
 
@@ -167,7 +183,8 @@ impl View {
         own_baseline: Option<Tick>,
         flight: &Flight,
     ) -> impl Iterator<Item = (u32, Option<Tick>)> {
-        self.watches.iter().filter_map(move |&Watch { chunk, mut receipt, .. }| match self.is_in_step {
+        let all = self.watches.iter().chain(&self.hidden_watches);
+        all.filter_map(move |&Watch { chunk, mut receipt, is_hidden, .. }| match self.is_in_step && !is_hidden {
             true => Some((chunk, own_baseline)),
             false => (receipt.datagrams_missed(flight) <= flight.last_sent() - first_sequence)
                 .then(|| (chunk, receipt.baseline(flight))),
@@ -181,37 +198,19 @@ impl View {
         }
     }
 
-    fn list(&mut self, chunks: &Chunks) {
-        let cell_indexes = &chunks.cells[self.centre_index as usize].in_view;
-        self.watches.retain_mut(|watch| {
-            let chunk = chunks.cells[watch.cell_index as usize].parts.get(usize::from(watch.part_index));
-            chunk.inspect(|&&chunk| watch.chunk = chunk).is_some() && cell_indexes.contains(&watch.cell_index)
-        });
-        for &cell_index in cell_indexes {
-            // Parts come and go at the end only, so the watched ones are the first.
-            let watched = self.watches.iter().filter(|watch| watch.cell_index == cell_index).count();
-            for (part_index, &chunk) in (0..).zip(&chunks.cells[cell_index as usize].parts).skip(watched) {
-                self.watches.push(Watch { chunk, cell_index, part_index, receipt: Receipt::default() });
-            }
-        }
-    }
-
     fn send_one_by_one(&mut self, at_cm: IVec2, roll: &Roll, encoder: &mut Encoder, packer: &mut Packer) {
         let size = |it: &mut Watch| encoder.chunk(roll, it.chunk, it.receipt.baseline(packer.flight)).len();
-        let is_over_budget = !packer.has_room_for(self.watches.iter_mut().map(size));
-        if is_over_budget {
+        if packer.has_room_for(self.watches.iter_mut().chain(&mut self.hidden_watches).map(size)) {
+            send_each(&mut self.watches, roll, encoder, packer);
+            self.together_since = self.together_since.or(Some(roll.tick)).filter(|_| packer.first_has_room_for(0));
+            send_each(&mut self.hidden_watches, roll, encoder, packer);
+        } else {
+            self.together_since = None;
             self.send_close_ups(at_cm, roll, encoder, packer);
-            // The longest overdue go first, so none starves.
-            self.watches.sort_by_key(|watch| Reverse(watch.receipt.datagrams_missed(packer.flight)));
+            self.watches.append(&mut self.hidden_watches);
+            send_in_turns(&mut self.watches, roll, encoder, packer);
+            self.hidden_watches.extend(self.watches.extract_if(.., |watch| watch.is_hidden));
         }
-        for Watch { chunk, receipt, .. } in &mut self.watches {
-            let section = encoder.chunk(roll, *chunk, receipt.baseline(packer.flight));
-            let Some(payload) = packer.reserve(section.len()) else { break };
-            payload.extend_from_slice(section);
-            receipt.note(packer.sequence());
-        }
-        let went_together = !is_over_budget && packer.first_has_room_for(0);
-        self.together_since = self.together_since.or(Some(roll.tick)).filter(|_| went_together);
     }
 
     /// Where they would spill into the second datagram, they skip every other tick, or a large chunk might never fit.
@@ -225,5 +224,39 @@ impl View {
             Section::of_close_ups(count).write(&roll.places, &mut BitWriter::new(payload));
             pieces.into_iter().for_each(|piece| payload.extend_from_slice(piece));
         }
+    }
+}
+
+/// Brings `watches` to one for each chunk of these cells. Those that it has already keep their baselines.
+#[inline]
+fn list(watches: &mut Vec<Watch>, cell_indexes: impl Iterator<Item = u32> + Clone, chunks: &Chunks) {
+    watches.retain_mut(|watch| {
+        let chunk = chunks.cells[watch.cell_index as usize].parts.get(usize::from(watch.part_index));
+        chunk.inspect(|&&chunk| watch.chunk = chunk).is_some() && cell_indexes.clone().any(|it| it == watch.cell_index)
+    });
+    for cell_index in cell_indexes {
+        let CellChunks { ref parts, is_hidden, .. } = chunks.cells[cell_index as usize];
+        // Parts come and go at the end only, so the watched ones are the first.
+        let watched = watches.iter().filter(|watch| watch.cell_index == cell_index).count();
+        for (part_index, &chunk) in (0..).zip(parts).skip(watched) {
+            watches.push(Watch { chunk, cell_index, part_index, is_hidden, receipt: Receipt::default() });
+        }
+    }
+}
+
+/// Sends as many as the budget allows. The longest overdue go first, so none starves.
+#[inline]
+fn send_in_turns(watches: &mut [Watch], roll: &Roll, encoder: &mut Encoder, packer: &mut Packer) {
+    watches.sort_by_key(|watch| Reverse(watch.receipt.datagrams_missed(packer.flight)));
+    send_each(watches, roll, encoder, packer);
+}
+
+#[inline]
+fn send_each(watches: &mut [Watch], roll: &Roll, encoder: &mut Encoder, packer: &mut Packer) {
+    for Watch { chunk, receipt, .. } in watches {
+        let section = encoder.chunk(roll, *chunk, receipt.baseline(packer.flight));
+        let Some(payload) = packer.reserve(section.len()) else { break };
+        payload.extend_from_slice(section);
+        receipt.note(packer.sequence());
     }
 }

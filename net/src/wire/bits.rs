@@ -103,12 +103,14 @@ impl Drop for BitWriter<'_> {
 pub struct BitReader<'a> {
     bytes: &'a [u8],
     at_bit: usize,
+    /// Whether a NaN or an infinity is malformed, as in what a client sends.
+    pub(super) needs_finite: bool,
 }
 
 impl<'a> BitReader<'a> {
     /// Reads from the first bit.
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, at_bit: 0 }
+        Self { bytes, at_bit: 0, needs_finite: false }
     }
 
     /// How many bits are unread.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use super::{Malformed, Post};
 
 /// Rises with every change to the wire format, or to a rule that clients predict.
-pub const PROTOCOL_VERSION: u32 = 1;
+pub const PROTOCOL_VERSION: u32 = 2;
 
 const CONTROL_BYTE: u8 = 0;
 

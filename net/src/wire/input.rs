@@ -18,7 +18,7 @@ pub struct InputHeader {
     /// Counts the client's packets. The server echoes it, for the clock.
     pub stamp: u16,
     /// The round trip that the client measures, in [`ROUND_TRIP_UNIT`](Self::ROUND_TRIP_UNIT)s. It is only shown.
-    pub round_trip: u8,
+    pub round_trip: u16,
     /// The snapshots that the client has applied.
     pub acks: Acks,
     /// The number of the first input.
@@ -26,7 +26,7 @@ pub struct InputHeader {
 }
 
 impl InputHeader {
-    /// Lets a byte hold a second.
+    /// Lets a byte hold half a second, and two a minute.
     pub const ROUND_TRIP_UNIT: std::time::Duration = std::time::Duration::from_millis(4);
 
     /// Appends the packet, with as many of `inputs` as it can hold.
@@ -57,7 +57,7 @@ impl InputHeader {
         let header = Self {
             visit: Visit::read_opening(reader)?,
             stamp: reader.bits(16)? as u16,
-            round_trip: u8::read(reader)?,
+            round_trip: u16::read(reader)?,
             acks: Acks::read(reader, sequence)?,
             first_step: read_counter(reader, tick)?,
         };
@@ -188,7 +188,7 @@ mod tests {
 
     fn round_trip(sent: &[Input]) -> Vec<Input> {
         let (visit, acks) = (Visit(u32::MAX), Acks::default());
-        let header = InputHeader { visit, stamp: 7, round_trip: 9, acks, first_step: 1 << 32 };
+        let header = InputHeader { visit, stamp: 7, round_trip: 900, acks, first_step: 1 << 32 };
         let (mut payload, mut received) = (Vec::new(), Vec::new());
         header.write(sent.iter().copied(), &mut payload);
         assert!(payload.len() <= PAYLOAD_BYTES_MAX);

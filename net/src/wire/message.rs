@@ -13,13 +13,17 @@ pub struct Message {
     pub bytes: Vec<u8>,
 }
 
+/// Says why a message is not one whole value of its type, with only finite floats.
+pub type MessageCheck = fn(&Message) -> Result<(), String>;
+
 impl Message {
     /// Packs a message, or says why the server would not take it.
     pub fn new<M: Named>(message: &M, schema: &Schema) -> Result<Self, String> {
-        Self::pack(M::NAME, schema, |layout, writer| {
+        let packed = Self::pack(M::NAME, schema, |layout, writer| {
             message.write(writer);
             (layout.shape == M::shape()).then_some(()).ok_or("its fields are not the server's".into())
-        })
+        })?;
+        packed.check_as::<M>().map(|()| packed)
     }
 
     /// The same, for a client that lacks its type.
@@ -39,26 +43,39 @@ impl Message {
         Ok(Self { kind, bytes })
     }
 
-    /// The name of its type, if it is one whole value of that layout and all of its floats are finite.
-    pub fn check<'a>(&self, schema: &'a Schema) -> Result<&'a str, Malformed> {
-        let (layout, reader) =
-            (schema.messages.get(usize::from(self.kind)).ok_or(Malformed)?, &mut BitReader::new(&self.bytes));
-        let is_sound = is_finite(&layout.shape.read(reader)?) && reader.bits_left() < 8;
-        is_sound.then_some(&*layout.name).ok_or(Malformed)
+    /// The name of its type or, unless it is one whole value of that with only finite floats, why it is refused.
+    pub fn check<'a>(&self, schema: &'a Schema) -> Result<&'a str, String> {
+        let kind = usize::from(self.kind);
+        let Layout { name, shape } = schema.messages.get(kind).ok_or("the game has no such message")?;
+        self.check_by(name, |reader| shape.skip(reader))?;
+        schema.message_checks.get(kind).map_or(Ok(()), |check| check(self))?;
+        Ok(name)
     }
 
-    /// Reads the bytes of a message as its type.
+    pub(crate) fn check_as<M: Named>(&self) -> Result<(), String> {
+        self.check_by(M::NAME, |reader| M::read(reader).map(drop))
+    }
+
+    fn check_by(&self, name: &str, read: impl Fn(&mut BitReader) -> Result<(), Malformed>) -> Result<(), String> {
+        read_whole(&self.bytes, true, &read).map_err(|_| match read_whole(&self.bytes, false, &read) {
+            Ok(()) => format!("{name}: it holds a number that is not finite"),
+            Err(_) => format!("{name}: its bytes are not a value of that type"),
+        })
+    }
+
+    /// Reads the bytes of a message as its type, unless they hold a NaN or an infinity.
     pub fn unpack<M: Packed>(bytes: &[u8]) -> Option<M> {
-        M::read(&mut BitReader::new(bytes)).ok()
+        read_whole(bytes, true, M::read).ok()
     }
 }
 
-fn is_finite(value: &Value) -> bool {
-    match value {
-        Value::Float(number) => number.is_finite(),
-        Value::Either(_, value) => is_finite(value),
-        Value::List(items) => items.iter().all(is_finite),
-        Value::Fields(fields) => fields.iter().all(|(_, value)| is_finite(value)),
-        _ => true,
-    }
+fn read_whole<T>(
+    bytes: &[u8],
+    needs_finite: bool,
+    read: impl FnOnce(&mut BitReader) -> Result<T, Malformed>,
+) -> Result<T, Malformed> {
+    let mut reader = BitReader::new(bytes);
+    reader.needs_finite = needs_finite;
+    let value = read(&mut reader)?;
+    if reader.bits_left() < 8 { Ok(value) } else { Err(Malformed) }
 }

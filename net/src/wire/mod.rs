@@ -2,6 +2,7 @@
 
 mod bits;
 mod control;
+mod finite;
 mod input;
 mod letters;
 mod message;
@@ -15,7 +16,7 @@ pub use bits::{BitReader, BitWriter, Bits};
 pub use control::{ClientControl, Control, PROTOCOL_VERSION, ServerControl};
 pub use input::{INPUTS_PER_PACKET_MAX, InputHeader, InputLog};
 pub use letters::{Channel, LETTER_BYTES_MAX, Letter, Notice, Post, Request, Welcome};
-pub use message::Message;
+pub use message::{Message, MessageCheck};
 pub use packed::{Named, Packed, read_serde, shape_of, write_serde};
 pub(crate) use places::Places;
 pub use sequence::{Acks, FIRST_SEQUENCE, widen};

@@ -3,7 +3,7 @@
 use glam::IVec2;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{BitReader, BitWriter, Malformed, Shape};
+use super::{BitReader, BitWriter, Malformed, Shape, finite::is_finite};
 
 /// A type with a wire form. For a struct, [`packed!`](crate::packed) writes this.
 pub trait Packed: Sized {
@@ -108,8 +108,12 @@ pub fn write_serde(value: &impl Serialize, writer: &mut BitWriter) {
 }
 
 #[doc(hidden)]
-pub fn read_serde<T: DeserializeOwned>(reader: &mut BitReader) -> Result<T, Malformed> {
-    super::decode(&reader.bytes()?)
+pub fn read_serde<T: Serialize + DeserializeOwned>(reader: &mut BitReader) -> Result<T, Malformed> {
+    checked(super::decode(&reader.bytes()?)?, reader)
+}
+
+fn checked<T: Serialize>(value: T, reader: &BitReader) -> Result<T, Malformed> {
+    if reader.needs_finite && !is_finite(&value) { Err(Malformed) } else { Ok(value) }
 }
 
 /// Implements [`Packed`] for types that are one primitive of the bit stream.
@@ -137,7 +141,7 @@ primitive!(u8: Shape::Bits(8), |value, writer| writer.bits((*value).into(), 8), 
 primitive!(u16, u32, u64: Shape::Unsigned, |value, writer| write_unsigned(*value, writer), |reader| reader.varint_as(7));
 primitive!(i8, i16, i32, i64: Shape::Signed, |value, writer| write_signed(*value, writer), |reader| reader.signed_varint(7));
 primitive!(f32: Shape::Float,
-    |value, writer| writer.bits(value.to_bits(), 32), |reader| reader.bits(32).map(f32::from_bits));
+    |value, writer| writer.bits(value.to_bits(), 32), |reader| checked(f32::from_bits(reader.bits(32)?), reader));
 primitive!(String: Shape::Text,
     |value, writer| writer.bytes(value.as_bytes()), |reader| String::from_utf8(reader.bytes()?).map_err(|_| Malformed));
 primitive!(tickwright_sim::Heading: Shape::Bits(Self::BITS as u8),

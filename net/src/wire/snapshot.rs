@@ -111,6 +111,8 @@ impl Section {
     /// In place of the content, says that the cell has several parts, and that the content comes after which this is.
     const IN_PARTS: u32 = 3;
     pub const BYTES_MAX: usize = 8;
+    /// In place of the number of parts, says that the chunk is of hidden allies.
+    pub const HIDDEN: u16 = 0;
 
     pub fn of_close_ups(count: usize) -> Self {
         Self { cell: Cell::default(), part_index: count as u16, part_count: 0, content: SectionContent::CloseUps }
@@ -135,8 +137,35 @@ impl Section {
         };
         use SectionContent::*;
         let content = [Quiet, Delta, Whole, CloseUps][content as usize];
-        let is_sound = part_index < part_count || content == CloseUps;
+        let is_sound = part_index < part_count || part_count == Self::HIDDEN;
         is_sound.then_some(Self { cell, part_index, part_count, content }).ok_or(Malformed)
+    }
+}
+
+/// A cell in view where the viewer's side has hidden units. A tick's first datagram lists all of them.
+#[derive(Clone, Copy)]
+pub(crate) struct HiddenCell {
+    pub cell: Cell,
+    pub part_count: u16,
+}
+
+impl HiddenCell {
+    #[inline]
+    pub fn write_list(cells: impl Iterator<Item = Self>, places: &Places, writer: &mut BitWriter) {
+        for Self { cell, part_count } in cells {
+            writer.flag(true);
+            places.write_cell(cell, writer);
+            writer.varint(part_count.into(), 2);
+        }
+        writer.flag(false);
+    }
+
+    /// The next of a list, until it ends.
+    pub fn read_next(places: &Places, centre: Cell, reader: &mut BitReader) -> Result<Option<Self>, Malformed> {
+        if !reader.flag()? {
+            return Ok(None);
+        }
+        Ok(Some(Self { cell: places.read_cell(centre, reader)?, part_count: reader.varint_as(2)? }))
     }
 }
 

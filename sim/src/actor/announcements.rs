@@ -6,9 +6,12 @@
 
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
-use tickwright_data::Controls;
+use tickwright_data::{Controls, DISTANCE_CM_MAX, RADIUS_CM_RANGE};
 
-use super::{Actor, Deed, EVERY_STEP, Launch, NEVER, Referee, Turn};
+use super::{
+    Actor, Course, Deed, EVERY_STEP, Launch, NEVER, Referee, Turn,
+    limits::{is_place, is_speed, is_tick},
+};
 use crate::{Body, Heading, Position, Solids, Speed, Tick};
 
 /// More than this and the oldest waits no longer. It keeps the owner's state within a datagram.
@@ -70,6 +73,19 @@ pub(super) struct Hold {
 }
 
 impl Announcement {
+    pub(super) fn is_within_limits(&self) -> bool {
+        let is_change_within = match self.change {
+            Change::Launch(Launch {
+                course: Course::Along { distance_cm, .. } | Course::Towards { distance_cm, .. },
+                ..
+            }) => distance_cm <= DISTANCE_CM_MAX,
+            Change::Revive(at_cm) | Change::Place(at_cm) => is_place(at_cm),
+            Change::Refit(speed, body) => is_speed(speed) && RADIUS_CM_RANGE.contains(&body.radius_cm),
+            Change::Hold { .. } | Change::Lift { .. } | Change::Interrupt | Change::Die | Change::Carry => true,
+        };
+        is_change_within && is_tick(self.tick)
+    }
+
     fn last_tick_of_grace(&self) -> Tick {
         self.tick + u64::from(self.grace)
     }
@@ -91,8 +107,8 @@ impl Actor {
     pub(crate) fn announce(&mut self, change: Change, tick: Tick, last_step: Tick, grace: u64) -> Option<super::Cast> {
         let last_step_lag = tick.saturating_sub(last_step).try_into().unwrap_or(u8::MAX);
         let new = Announcement { change, tick, grace: grace.try_into().unwrap_or(u8::MAX), last_step_lag };
-        let is_place = |it: &Announcement| matches!(it.change, Change::Place(_));
-        self.announced.retain(|old| !(is_place(old) && is_place(&new)));
+        let is_placing = |it: &Announcement| matches!(it.change, Change::Place(_));
+        self.announced.retain(|old| !(is_placing(old) && is_placing(&new)));
         // Nobody has heard of this tick yet, so only its last word on a hold matters.
         self.announced.retain(|old| old.tick != tick || new.key().is_none() || old.key() != new.key());
         if self.announced.len() >= ANNOUNCED_MAX {
@@ -100,6 +116,9 @@ impl Actor {
         }
         self.announced.push(new);
         self.wakes_at = EVERY_STEP;
+        if matches!(change, Change::Place(_) | Change::Revive(_)) {
+            self.placed_at = tick;
+        }
 
         if let Some(flight) = self.flight.as_mut().filter(|flight| !flight.is_forced && new.stops(STOPS_LEAPS)) {
             flight.is_void = true;

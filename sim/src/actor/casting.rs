@@ -1,12 +1,13 @@
 //! A cast from the press to the end of its recovery, and the cooldowns that it starts.
 
 use serde::{Deserialize, Serialize};
-use tickwright_data::{SkillId, SkillRow, Tables};
+use tickwright_data::{DURATION_MS_MAX, SkillId, SkillRow, Tables};
 
 use super::{
     Actor, Deed, Launch, Order, Referee, Refusal, Turn,
     announcements::{STOPS_CASTS, STOPS_LEAPS},
     leap_of,
+    limits::is_tick,
 };
 use crate::{Aim, Clock, Solids, Tick, UnitId};
 
@@ -133,6 +134,13 @@ impl Actor {
             *full_at = latest.min(*full_at);
         }
         has_changed
+    }
+
+    pub(super) fn is_casting_within_limits(&self) -> bool {
+        self.cast.is_none_or(|cast| is_tick(cast.began_at) && cast.pulses <= DURATION_MS_MAX)
+            && self.queued.is_none_or(|queued| is_tick(queued.pressed_at))
+            && self.cooldowns.iter().all(|cooldown| is_tick(cooldown.full_at))
+            && is_tick(self.gcd_ends_at)
     }
 
     pub(super) fn advance_casting<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(

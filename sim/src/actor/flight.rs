@@ -144,7 +144,7 @@ impl Actor {
         Turn { moment, motion, around, referee, .. }: &mut Turn<Barriers, Bodies, impl Referee>,
     ) -> bool {
         let Some(Flight { to_cm, lands_at, is_void, ticket, .. }) = self.flight else { return false };
-        let steps_left = lands_at.saturating_sub(moment.step) as i32 + 1;
+        let steps_left = i32::try_from(lands_at.saturating_sub(moment.step) + 1).unwrap_or(i32::MAX);
         let stride_fine = (to_cm * FINE_PER_CM - motion.position.fine()) / steps_left;
         motion.position = glide(motion.position, stride_fine, motion.body, around.walls, around.barriers);
         if steps_left > 1 {

@@ -8,6 +8,7 @@ mod announcements;
 mod casting;
 mod flight;
 mod input;
+mod limits;
 mod pilot;
 mod referee;
 mod system;
@@ -60,6 +61,7 @@ pub struct Actor {
     queued: Option<Queued>,
     cooldowns: Vec<Cooldown>,
     gcd_ends_at: Tick,
+    placed_at: Tick,
 }
 
 /// How others are to show a unit. Only a standing one blocks them.
@@ -192,6 +194,11 @@ impl Actor {
     /// Whether it has to take steps even without a player.
     pub(crate) fn is_restless(&self) -> bool {
         self.wakes_at != NEVER || matches!(self.forced_walk, Some(Walk::Along(_)))
+    }
+
+    /// The last tick in which it was told to be somewhere else, by a portal, a teleport or a respawn; or zero.
+    pub fn placed_at(&self) -> Tick {
+        self.placed_at
     }
 
     /// Whether something is announced, or it is in flight.

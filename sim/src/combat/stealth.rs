@@ -3,10 +3,9 @@
 use bevy_ecs::prelude::*;
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
-use super::{Combat, LOOKS_PER_EFFECT, Subject};
-use crate::{Happenings, InterestGrid, Pilot, Reach, Side, UnitId, movement::Bodies};
+use super::{Combat, Subject};
+use crate::{Happenings, Reach, UnitId};
 
 /// Marks a unit that only its own side may know of.
 #[derive(Component, Serialize, Deserialize)]
@@ -15,40 +14,21 @@ pub struct Hidden;
 
 impl Combat<'_> {
     /// Tells those near a place of an event that shows where one unit is.
-    pub fn tell<E: Clone + Send + Sync + 'static>(&mut self, about: UnitId, at_cm: IVec2, event: E) {
+    pub fn tell<E: Send + Sync + 'static>(&mut self, about: UnitId, at_cm: IVec2, event: E) {
         self.tell_about([Some(about), None], at_cm, event);
     }
 
     /// The same, for an event that shows where up to two are.
-    pub(super) fn tell_about<E>(&mut self, units: [Option<UnitId>; 2], at_cm: IVec2, event: E)
-    where
-        E: Clone + Send + Sync + 'static,
-    {
-        match units.map(|unit| self.hidden(unit?)) {
-            [None, None] => Happenings::tell(self.world, Reach::Near(at_cm), event),
-            [Some(one), Some(other)] if self.side(one) != self.side(other) => {}
-            [Some(hidden), _] | [_, Some(hidden)] => {
-                for ally in self.players_on_side_of(hidden) {
-                    Happenings::tell(self.world, Reach::Owner(ally), event.clone());
-                }
-            }
-        }
+    pub(super) fn tell_about<E: Send + Sync + 'static>(&mut self, units: [Option<UnitId>; 2], at_cm: IVec2, event: E) {
+        let reach = match units.map(|unit| Some(self.side(self.hidden(unit?)?))) {
+            [None, None] => Reach::Near(at_cm),
+            [Some(one), Some(other)] if one != other => return,
+            [Some(side), _] | [_, Some(side)] => Reach::SideNear(side, at_cm),
+        };
+        Happenings::tell(self.world, reach, event);
     }
 
     fn hidden(&self, unit: UnitId) -> Option<Subject> {
         self.present(unit).filter(|unit| self.world.get::<Hidden>(unit.entity).is_some())
-    }
-
-    /// Those near enough to be sure of seeing it.
-    fn players_on_side_of(&mut self, unit: Subject) -> SmallVec<[UnitId; 16]> {
-        let (side, reach_cm) = (self.side(unit), self.world.resource::<InterestGrid>().sure_sight_cm());
-        let (mut allies, mut looks) = (SmallVec::new(), 0);
-        self.world.resource::<Bodies>().units_near(unit.at_cm, reach_cm, |other, entity| {
-            looks += 1;
-            let entity = self.world.entity(entity);
-            allies.extend((entity.contains::<Pilot>() && Side::of_entity(entity) == Some(side)).then_some(other));
-        });
-        self.tick_fuel = self.tick_fuel.saturating_sub(looks / LOOKS_PER_EFFECT);
-        allies
     }
 }
