@@ -9,8 +9,8 @@ use axum::{
     routing::{get, post},
 };
 use base64::prelude::*;
-use serde_json::{Value, json};
-use tickwright_net::{AddressScope, Door, GuestLogin, netcode::ConnectToken};
+use serde::Serialize;
+use tickwright_net::{AddressScope, Door, GuestLogin, TokenGrant, netcode::ConnectToken};
 
 use super::{Access, JsonBody, Mint, PathParams, RawBody, Refused, connection::Addresses, guard, pages};
 
@@ -60,10 +60,14 @@ pub(crate) fn console_routes(console: Router, mint: Arc<Mint>, access: Access, t
         .layer(from_fn_with_state(token.map(Arc::from), guard::admit))
 }
 
-fn grant(token: ConnectToken, warning: Option<String>) -> Json<Value> {
-    let mut grant = json!({ "token": BASE64_STANDARD.encode(token.to_bytes()) });
-    if let Some(warning) = warning {
-        grant["warning"] = warning.into();
-    }
-    Json(grant)
+#[derive(Serialize)]
+struct Grant {
+    #[serde(flatten)]
+    token: TokenGrant,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    warning: Option<String>,
+}
+
+fn grant(token: ConnectToken, warning: Option<String>) -> Json<Grant> {
+    Json(Grant { token: TokenGrant { token: BASE64_STANDARD.encode(token.to_bytes()) }, warning })
 }

@@ -45,18 +45,10 @@ struct State {
 
 impl Catalogue {
     /// Also gives the tick thread's end, where new content comes out.
-    pub fn new(
-        first: Content,
-        bytes: Vec<u8>,
-        errors: Option<Errors>,
-        terrains: Terrains,
-    ) -> (Arc<Self>, Receiver<Reload>) {
+    pub fn new(first: Content, bytes: Vec<u8>, terrains: Terrains) -> (Arc<Self>, Receiver<Reload>) {
         let (to_tick, reloads) = bounded(CONTENTS_MAX);
         let mut report = Report::new(first.hash);
         report.note_good_save(first.game.warnings(), Vec::new());
-        if let Some(errors) = errors {
-            report.note_errors(&errors);
-        }
         let state = State { contents: [(first, bytes.into())].into(), report };
         (Arc::new(Self { state: Mutex::new(state), to_tick, terrains, should_confirm: false.into() }), reloads)
     }

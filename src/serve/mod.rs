@@ -18,6 +18,7 @@ use std::{
     path::PathBuf,
     sync::{Arc, Mutex, atomic::Ordering::Relaxed},
     thread::{self, JoinHandle},
+    time::Duration,
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -50,6 +51,8 @@ use {
 
 /// Port 0 picks a free TCP port, whose UDP twin may be taken.
 const FREE_PORT_TRIES: usize = 16;
+/// How long a recovered world waits for the game's files. If they take longer to prepare, they go live later.
+const FILES_WAIT_MAX: Duration = Duration::from_secs(5);
 
 /// A running server.
 pub struct Host {
@@ -79,7 +82,7 @@ impl Host {
         let console_listener =
             http::bind(options.console).with_context(|| format!("--console: cannot listen on {}", options.console))?;
         let (listen, console) = (player_listener.local_addr()?, console_listener.local_addr()?);
-        let (keeper, FirstWorld { mut server, bytes, errors, attempts }) = Keeper::open(app, files, options)?;
+        let (keeper, FirstWorld { mut server, bytes, is_recovered, attempts }) = Keeper::open(app, files, options)?;
         let console_token =
             options.console_needs_token().then(|| secrets::console_token(&options.state)).transpose()?;
         let passes = Passes::new(secrets::read_or_create(&options.state.join("resume.key"))?.as_bytes());
@@ -91,11 +94,14 @@ impl Host {
         let (issuer, clock) = (Issuer::new(), WallClock::default());
         let gateway = Gateway::new(&issuer, PLAYERS_MAX);
         let (traffic, kernel_drops) = (gateway.traffic().clone(), sockets.kernel_drops()?);
-        let (catalogue, reloads) = Catalogue::new(content, bytes, errors, terrains);
+        let (catalogue, reloads) = Catalogue::new(content, bytes, terrains);
         let (names, public) = (http::Names::new(kept.store.clone()), options.public);
         let mint = Arc::new(http::Mint { issuer, clock, catalogue: catalogue.clone(), listen, public, names, passes });
         let folder = options.watch.clone();
         let watcher = folder.as_ref().map(|folder| catalogue.watch(folder)).transpose()?;
+        if is_recovered && let Some(watcher) = &watcher {
+            _ = watcher.reload_now().recv_timeout(FILES_WAIT_MAX);
+        }
         let (network, door) = NetworkThread::spawn(sockets, options.send_threads.into(), gateway, clock)?;
         let tick_thread = TickLoop { server, network, clock, reloads, keeper, records }.spawn(attempts)?;
         let bots = Arc::new(HouseBots::new(mint.clone(), seen_from_here(listen)));

@@ -25,8 +25,7 @@ pub(super) struct FirstWorld {
     pub server: Server,
     /// Of the server's content.
     pub bytes: Vec<u8>,
-    /// What keeps the game's files from going live.
-    pub errors: Option<Errors>,
+    pub is_recovered: bool,
     pub attempts: Attempts,
 }
 
@@ -43,16 +42,17 @@ impl GameFiles {
         }
     }
 
-    /// The game as its files are, with the ids that a recovered world knows its rows by; or the files' errors.
-    fn edition_after(&self, recovered: &Game, folder: Option<&Path>) -> Result<Result<Game, Errors>> {
-        let Ok(loaded) = &self.game else { return Ok(self.game.clone()) };
-        ensure!(recovered.settings.tick_hz == loaded.settings.tick_hz, "the tick rate has changed");
-        let game = Game { tables: recovered.tables.clone(), ..loaded.clone() };
-        let Some(folder) = folder else {
-            ensure!(game.tables == loaded.tables, "the tables have changed");
-            return Ok(Ok(game));
-        };
-        Ok(game.reload(folder).map(|reloaded| reloaded.game))
+    /// The game for a recovered world to go on with. A folder's files then go live as any save does, or show why not.
+    fn game_after(&self, recovered: &Game, has_folder: bool) -> Result<Game> {
+        if let Ok(loaded) = &self.game {
+            ensure!(recovered.settings.tick_hz == loaded.settings.tick_hz, "the tick rate has changed");
+        }
+        if has_folder {
+            return Ok(on_map(recovered.clone(), self.given_map.as_ref())?);
+        }
+        let loaded = self.game.clone()?;
+        ensure!(recovered.tables == loaded.tables, "the tables have changed");
+        Ok(Game { tables: recovered.tables.clone(), ..loaded })
     }
 }
 
@@ -77,7 +77,7 @@ impl FirstWorld {
         let (content, bytes) = app.content(Arc::new(files.game?));
         let mut server = Server::with_content(app, content, getrandom::u64()?, 0);
         server.begin_keeping();
-        Ok(Self { server, bytes, errors: None, attempts: attempts.reset() })
+        Ok(Self { server, bytes, is_recovered: false, attempts: attempts.reset() })
     }
 
     fn recover(
@@ -95,16 +95,12 @@ impl FirstWorld {
         attempts.begin();
         tracing::info!("recovering the world from the journal");
         let Some(mut server) = journal.replay(app, header)? else { return Ok(None) };
-        let recovered = &*server.content().game;
-        let (game, errors) = match files.edition_after(recovered, options.watch.as_deref())? {
-            Ok(game) => (game, None),
-            Err(errors) => (on_map(recovered.clone(), files.given_map.as_ref())?, Some(errors)),
-        };
+        let game = files.game_after(&server.content().game, options.watch.is_some())?;
         let (content, bytes) = app.content(Arc::new(game));
         server.carry_on(getrandom::u64()?);
         server.reload(content);
         tracing::info!(tick = server.last_tick(), "the world is recovered from the journal");
-        Ok(Some(Self { server, bytes, errors, attempts: attempts.clone() }))
+        Ok(Some(Self { server, bytes, is_recovered: true, attempts: attempts.clone() }))
     }
 }
 

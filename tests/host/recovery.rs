@@ -14,7 +14,7 @@ use tickwright::{
     App, Host, HostOptions,
     client::Connection,
     data::Game,
-    prelude::{Clock, Name, Phase, Query, Res},
+    prelude::{Clock, Phase, Query, Res, UnitId},
 };
 
 use crate::rig::*;
@@ -124,9 +124,9 @@ fn sigterm_ends_a_recovery_that_does_not_end_and_costs_no_journal() {
     assert!(has_totem(&Serving::start(&site.options())));
 }
 
-/// As running out of memory would. A world that starts afresh has no totem, and so is safe.
-fn end_the_process_soon_after_a_totem(clock: Res<Clock>, names: Query<&Name>) {
-    if clock.tick.is_multiple_of(30) && names.iter().any(|name| name.0 == "totem") {
+/// As running out of memory would. A world that starts afresh has no units, and so is safe.
+fn end_the_process_soon_after_a_totem(clock: Res<Clock>, units: Query<&UnitId>) {
+    if clock.tick.is_multiple_of(30) && !units.is_empty() {
         // The journal has all of the ticks before this one, however busy the machine is.
         std::thread::sleep(Duration::from_millis(200));
         std::process::exit(FATAL_EXIT_CODE);

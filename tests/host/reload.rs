@@ -95,6 +95,36 @@ fn sighup_is_answered_in_the_log_even_if_nothing_has_changed() {
     }
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Omen {
+    id: String,
+    #[serde(deserialize_with = "fear_13")]
+    number: u32,
+}
+
+fn fear_13<'de, D: serde::Deserializer<'de>>(cell: D) -> Result<u32, D::Error> {
+    serde::Deserialize::deserialize(cell).inspect(|&number| assert!(number != 13, "an unlucky number"))
+}
+
+#[test]
+fn a_save_that_panics_is_an_error_and_the_next_one_goes_live() {
+    let folder = tempfile::tempdir().unwrap();
+    Game::write_built_in(folder.path()).unwrap();
+    let save = |number: u32| fs::write(folder.path().join("omens.csv"), format!("id,number\ncat,{number}\n")).unwrap();
+    save(1);
+    let app = App::default().table::<Omen>("omens");
+    let options = HostOptions { watch: Some(folder.path().into()), ..on_free_ports() };
+    let mut host = Host::start(&app, app.game_in(folder.path()).unwrap(), &options).unwrap();
+
+    save(13);
+    host.reload().unwrap();
+    assert!(data_errors(&host).to_string().contains("an unlucky number"), "{}", data_errors(&host));
+    save(2);
+    eventually("it is live", || (get(host.console, "/api/tables")["edition"] == 1).then_some(()));
+    assert_eq!(data_errors(&host), json!([]));
+    host.stop().unwrap();
+}
+
 #[test]
 fn a_token_chooses_skills_and_buffs() {
     let host = start(&on_free_ports());
