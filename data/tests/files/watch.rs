@@ -222,3 +222,35 @@ fn a_folder_that_is_missing_at_the_start_is_read_once_it_is_there() {
     fs::rename(saved.path(), &game).unwrap();
     assert_eq!(reports.recv_timeout(PATIENCE).unwrap().unwrap().changes, ["wolf.health 1 -> 2"]);
 }
+
+#[test]
+fn a_write_that_is_never_closed_goes_live_and_holds_back_no_later_save() {
+    use std::io::Write;
+
+    let watched = Watched::start();
+    let mut file = fs::File::create(watched.game.join("units.csv")).unwrap();
+    file.write_all(wolf(2).as_bytes()).unwrap();
+    assert_eq!(watched.next_changes(), ["wolf.health 1 -> 2"]);
+    watched.write("game.toml", "grace_ms = 100");
+    assert_eq!(watched.next_changes(), ["game.toml: grace_ms 250 -> 100"]);
+}
+
+/// Kubernetes links each file of a ConfigMap through `..data`, and swaps only that link.
+#[cfg(unix)]
+#[test]
+fn a_table_is_followed_through_a_link_that_is_swapped_or_whose_file_is_edited() {
+    use std::os::unix::fs::symlink;
+
+    let watched = Watched::with(&[("game/..1/units.csv", wolf(2)), ("game/..2/units.csv", wolf(3))]);
+    let link = |target: &str, name: &str| {
+        symlink(target, watched.game.join("..new")).unwrap();
+        fs::rename(watched.game.join("..new"), watched.game.join(name)).unwrap();
+    };
+    link("..1", "..data");
+    link("..data/units.csv", "units.csv");
+    assert_eq!(watched.next_changes(), ["wolf.health 1 -> 2"]);
+    link("..2", "..data");
+    assert_eq!(watched.next_changes(), ["wolf.health 2 -> 3"]);
+    watched.write("..2/units.csv", &wolf(40));
+    assert_eq!(watched.next_changes(), ["wolf.health 3 -> 40"]);
+}

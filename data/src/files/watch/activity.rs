@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use notify::event::{AccessKind, AccessMode, ModifyKind, RenameMode};
 use notify::{Event, EventKind};
 
+use super::snapshot::Cut;
 use super::sources::Located;
 
 /// The pause that ends a save where closes are reported. It lets a save of several files finish.
@@ -17,6 +18,10 @@ const QUIET_AFTER_WRITE: Duration = Duration::from_millis(80);
 const PATIENCE: Duration = Duration::from_millis(250);
 /// The wait when events cannot tell whether a save is under way: a table is gone or empty, or they were missed.
 const BLIND_WAIT: Duration = Duration::from_millis(1_500);
+/// The pause after which a file that is still open is read. Some writes are never followed by a close event.
+const QUIET_WHILE_OPEN: Duration = Duration::from_secs(2);
+/// The further wait for a table that looks cut short, where no close has shown that its writer is done.
+const CUT_WAIT: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub struct Activity {
@@ -29,14 +34,18 @@ pub struct Activity {
     reading_since: Option<Instant>,
     /// Whether what is being read may be part of a file.
     is_torn: bool,
-    /// The files that were written and are not yet closed. Any of them may be renamed to a table.
-    open: HashSet<PathBuf>,
+    /// The files that were written and are not yet closed, and when. Any of them may be renamed to a table.
+    open: HashMap<PathBuf, Instant>,
     /// The last rename that took an open file away.
     open_rename: Option<usize>,
-    /// When tables vanished. Some editors remove a file before they write it again.
-    vanished: HashMap<PathBuf, Instant>,
-    /// The tables that were read as empty, and have had no event since.
-    seen_empty: HashSet<PathBuf>,
+    /// Until when to wait for a file that may be amid a save, unless it has an event first.
+    waits: HashMap<PathBuf, Instant>,
+    /// The files that were read as empty or cut short, and have not changed since.
+    seen_cut: HashSet<PathBuf>,
+    /// The files that have had an event since `take_reported`.
+    reported: HashSet<PathBuf>,
+    /// The files whose last change had no event.
+    unreported: HashSet<PathBuf>,
     lost_track: Option<Instant>,
 }
 
@@ -45,17 +54,16 @@ impl Activity {
         Self { located, closes_are_reported: cfg!(target_os = "linux"), ..Self::default() }
     }
 
-    /// When to read the files, unless there is nothing new or a table is being written.
+    /// When to read the files, unless there is nothing new.
     pub fn due(&self) -> Option<Instant> {
         let (first, last) = self.unread?;
-        if self.open.iter().any(|path| self.located.contains(path)) {
-            return None;
-        }
         let quiet = match self.closes_are_reported {
             true => (last + QUIET_AFTER_CLOSE).min(first + PATIENCE),
             false => last + QUIET_AFTER_WRITE,
         };
-        Some(self.vanished.values().chain(&self.lost_track).map(|&since| since + BLIND_WAIT).fold(quiet, Instant::max))
+        let open = self.open.iter().filter(|(path, _)| self.located.contains(path));
+        let waits = open.map(|(_, &written)| written + QUIET_WHILE_OPEN).chain(self.waits.values().copied());
+        Some(waits.chain(self.lost_track.map(|since| since + BLIND_WAIT)).fold(quiet, Instant::max))
     }
 
     pub fn begin_reading(&mut self) {
@@ -64,22 +72,45 @@ impl Activity {
     }
 
     /// Whether what was read is whole. If not, it is due again once the save that disturbed it has ended.
-    pub fn end_reading(&mut self, empty_files: impl IntoIterator<Item = PathBuf>, now: Instant) -> bool {
+    pub fn end_reading(&mut self, cut_files: impl IntoIterator<Item = (PathBuf, Cut)>, now: Instant) -> bool {
         if !self.is_torn {
-            // A file looks empty from the start of its truncation, but the event comes only at the end.
-            for path in empty_files {
-                if self.seen_empty.insert(path.clone()) {
-                    self.vanished.insert(path, now);
+            for (path, cut) in cut_files {
+                let wait = match cut {
+                    _ if self.may_be_open(&path) => CUT_WAIT,
+                    // A file looks empty from the start of its truncation, but the event comes only at the end.
+                    Cut::Empty => BLIND_WAIT,
+                    Cut::Shorter => continue,
+                };
+                if self.seen_cut.insert(path.clone()) {
+                    self.waits.insert(path, now + wait);
                     self.change(now, true);
                 }
             }
         }
         if !self.is_torn {
-            self.vanished.clear();
+            self.waits.clear();
         } else if let (Some(since), Some((first, _))) = (self.reading_since, &mut self.unread) {
             *first = since;
         }
         !self.is_torn
+    }
+
+    fn may_be_open(&self, path: &Path) -> bool {
+        !self.closes_are_reported || self.open.contains_key(path) || self.unreported.contains(path)
+    }
+
+    pub fn take_reported(&mut self) -> HashSet<PathBuf> {
+        std::mem::take(&mut self.reported)
+    }
+
+    /// Notes that a file was found changed, unless an event has said so since `take_reported`.
+    pub fn note_found_change(&mut self, path: PathBuf, now: Instant) {
+        if !self.reported.contains(&path) {
+            self.seen_cut.remove(&path);
+            self.unreported.insert(path.clone());
+            self.waits.insert(path, now + BLIND_WAIT);
+            self.change(now, true);
+        }
     }
 
     /// Notes that anything may have happened unseen.
@@ -90,7 +121,7 @@ impl Activity {
 
     /// The same, in one folder.
     pub fn lose_track_of(&mut self, folder: &Path, now: Instant) {
-        self.open.retain(|path| path.parent() != Some(folder));
+        self.open.retain(|path, _| path.parent() != Some(folder));
         self.wait_blindly(now);
     }
 
@@ -117,7 +148,7 @@ impl Activity {
         let (is_open, is_gone) = match event.kind {
             EventKind::Access(AccessKind::Close(AccessMode::Write)) => {
                 // Spreadsheets also open tables for writing just to lock them.
-                if !self.open.remove(path) {
+                if self.open.remove(path).is_none() {
                     return;
                 }
                 (false, false)
@@ -130,27 +161,30 @@ impl Activity {
                 (path.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() == 0), false)
             }
             EventKind::Modify(ModifyKind::Name(RenameMode::From)) => {
-                self.open_rename = event.tracker().filter(|_| self.open.contains(path));
+                self.open_rename = event.tracker().filter(|_| self.open.contains_key(path));
                 (false, true)
             }
             EventKind::Modify(ModifyKind::Name(RenameMode::To)) => {
                 (event.tracker().is_some() && event.tracker() == self.open_rename, false)
             }
             EventKind::Remove(_) => (false, true),
-            _ => (self.open.contains(path), false),
+            _ => (self.open.contains_key(path), false),
         };
 
         if is_open && self.closes_are_reported {
-            self.open.insert(path.to_owned());
+            self.open.insert(path.to_owned(), now);
         } else {
             self.open.remove(path);
         }
         if self.located.contains(path) {
-            self.seen_empty.remove(path);
+            self.seen_cut.remove(path);
+            self.unreported.remove(path);
+            self.reported.insert(path.to_owned());
+            // Some editors remove a file before they write it again.
             if is_gone {
-                self.vanished.insert(path.to_owned(), now);
+                self.waits.insert(path.to_owned(), now + BLIND_WAIT);
             } else {
-                self.vanished.remove(path);
+                self.waits.remove(path);
             }
             // A finished file that is renamed into place is read either before or after, but never in part.
             self.change(now, is_open || is_gone || !self.closes_are_reported);
@@ -221,10 +255,11 @@ mod tests {
     #[test]
     fn an_open_table_holds_back_every_other_under_any_name() {
         let (mut activity, now) = with_closes();
-        assert_eq!(play(&mut activity, now, &[(WRITE, "new"), (FROM, "new"), (TO, "units.csv")]), None);
-        assert_eq!(play(&mut activity, now, SAVE_IN_PLACE), None);
-        assert_eq!(play(&mut activity, now, &[(CHMOD, "units.csv")]), None);
-        assert!(play(&mut activity, now, &[(CLOSE, "units.csv")]).is_some());
+        let held = Some(now + QUIET_WHILE_OPEN);
+        assert_eq!(play(&mut activity, now, &[(WRITE, "new"), (FROM, "new"), (TO, "units.csv")]), held);
+        assert_eq!(play(&mut activity, now, SAVE_IN_PLACE), held);
+        assert_eq!(play(&mut activity, now, &[(CHMOD, "units.csv")]), held);
+        assert_eq!(play(&mut activity, now, &[(CLOSE, "units.csv")]), Some(now + QUIET_AFTER_CLOSE));
     }
 
     #[test]
@@ -232,7 +267,7 @@ mod tests {
         let (mut activity, now) = with_closes();
         play(&mut activity, now, &[(WRITE, "units.csv"), (WRITE, "maps/town.tmx")]);
         activity.lose_track_of(Path::new("maps"), now);
-        assert_eq!(activity.due(), None);
+        assert_eq!(activity.due(), Some(now + QUIET_WHILE_OPEN));
         assert_eq!(play(&mut activity, now, &[(CLOSE, "units.csv")]), Some(now + BLIND_WAIT));
     }
 
@@ -270,7 +305,7 @@ mod tests {
         let (mut activity, now) = with_closes();
         let is_believed = |activity: &mut Activity| {
             activity.begin_reading();
-            activity.end_reading(["skills.csv".into()], now)
+            activity.end_reading([("skills.csv".into(), Cut::Empty)], now)
         };
         for _ in 0..2 {
             play(&mut activity, now, SAVE_IN_PLACE);
@@ -278,6 +313,33 @@ mod tests {
             assert_eq!(activity.due(), Some(now + BLIND_WAIT));
         }
         assert!(is_believed(&mut activity));
+    }
+
+    #[test]
+    fn a_shorter_table_is_believed_at_once_only_after_a_close() {
+        let is_believed = |activity: &mut Activity, now| {
+            activity.begin_reading();
+            activity.end_reading([("skills.csv".into(), Cut::Shorter)], now)
+        };
+        for (mut activity, now) in [without_closes(), with_closes()] {
+            play(&mut activity, now, &[(WRITE, "skills.csv")]);
+            assert!(!is_believed(&mut activity, now));
+            assert_eq!(activity.due(), Some(now + CUT_WAIT));
+            assert!(is_believed(&mut activity, now));
+        }
+        let (mut activity, now) = with_closes();
+        play(&mut activity, now, SAVE_IN_PLACE);
+        assert!(is_believed(&mut activity, now));
+    }
+
+    #[test]
+    fn a_change_that_is_found_waits_only_if_it_had_no_event() {
+        let (mut activity, now) = with_closes();
+        play(&mut activity, now, SAVE_IN_PLACE);
+        for (name, wait) in [("skills.csv", QUIET_AFTER_CLOSE), ("units.csv", BLIND_WAIT)] {
+            activity.note_found_change(name.into(), now);
+            assert_eq!(activity.due(), Some(now + wait));
+        }
     }
 
     #[test]

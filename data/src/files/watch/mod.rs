@@ -4,6 +4,7 @@ mod activity;
 mod folders;
 mod snapshot;
 mod sources;
+mod stamps;
 
 use std::io;
 use std::panic::{self, AssertUnwindSafe};
@@ -17,8 +18,10 @@ use notify::Event;
 
 use self::activity::Activity;
 use self::folders::Folders;
+use self::snapshot::Extents;
 pub use self::snapshot::Snapshot;
 use self::sources::Sources;
+use self::stamps::Stamps;
 use super::folder::Folder;
 use super::problem::catch_panic;
 use super::reload::reload;
@@ -26,6 +29,8 @@ use crate::{Errors, Game, Reloaded};
 
 /// How often to see whether the paths still lead to the watched folders. No event says so if a link is redirected.
 const FOLDER_CHECK_PERIOD: Duration = Duration::from_millis(200);
+/// How often to look for changes that had no event.
+const POLL_PERIOD: Duration = Duration::from_secs(1);
 
 /// A thread that reloads a game whenever its tables, maps or settings are saved.
 ///
@@ -68,14 +73,18 @@ impl Watcher {
         let (messages, inbox) = mpsc::channel();
         let sources = Sources::of(&running(), std::path::absolute(folder)?);
         let located = sources.locate();
+        let stamps = Stamps::take(&located);
+        let extents = Snapshot::take(&sources).extents();
         let events = messages.clone();
         let folders = Folders::watch(&located.folders(), move |event| _ = events.send(Message::Files(event)))?;
-        let activity = Activity::native(located);
         let worker = Worker {
             running: Box::new(running),
             sources,
             folders,
-            activity,
+            activity: Activity::native(located),
+            stamps,
+            polled_at: Instant::now(),
+            extents,
             inbox,
             requests: Vec::new(),
             requests_read: Vec::new(),
@@ -116,6 +125,10 @@ struct Worker {
     sources: Sources,
     folders: Folders,
     activity: Activity,
+    stamps: Stamps,
+    polled_at: Instant,
+    /// Of the files as they were last read.
+    extents: Extents,
     inbox: Receiver<Message>,
     /// The calls of `reload_now` that wait for a read, and those that wait for its report.
     requests: Vec<Sender<()>>,
@@ -144,6 +157,9 @@ impl Worker {
         let until_due = self.activity.due().map(|due| due.saturating_duration_since(Instant::now()));
         self.receive(until_due.unwrap_or(Duration::MAX).min(FOLDER_CHECK_PERIOD))?;
         self.follow_folders();
+        if self.polled_at.elapsed() >= POLL_PERIOD {
+            self.poll()?;
+        }
         let Some(snapshot) = self.snapshot_if_due()? else { return Ok(()) };
         self.requests_read.append(&mut self.requests);
         let outcome = reload(&(self.running)(), Folder::Snapshot(&snapshot));
@@ -168,10 +184,28 @@ impl Worker {
         }
         self.activity.begin_reading();
         let snapshot = Snapshot::take(&self.sources);
+        self.poll()?;
+        self.follow_folders();
+        if !self.activity.end_reading(snapshot.cut_files(&self.extents), Instant::now()) {
+            return Ok(None);
+        }
+        self.extents = snapshot.extents();
+        Ok(Some(snapshot))
+    }
+
+    /// Takes the events of every change so far, and notes the changes that had none.
+    fn poll(&mut self) -> Result<(), Stopped> {
+        // An event that comes after this may be of a change that only the next poll finds.
+        let reported = self.activity.take_reported();
+        let stamps = Stamps::take(&self.activity.located);
         self.folders.flush();
         self.receive(Duration::ZERO)?;
-        self.follow_folders();
-        Ok(self.activity.end_reading(snapshot.empty_files(), Instant::now()).then_some(snapshot))
+        self.polled_at = Instant::now();
+        for path in stamps.changed_since(&self.stamps).into_iter().filter(|path| !reported.contains(path)) {
+            self.activity.note_found_change(path, self.polled_at);
+        }
+        self.stamps = stamps;
+        Ok(())
     }
 
     /// Waits for one message, and takes any others that have arrived.

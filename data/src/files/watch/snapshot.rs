@@ -8,10 +8,38 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::sources::{Sources, root_file_bytes_max};
-use crate::files::folder::{Folder, over_the_limit, unreadable};
-use crate::files::maps;
+use crate::files::folder::{Folder, lowercase, over_the_limit, unreadable};
 use crate::files::problem::Problem;
+use crate::files::sheet::Format;
+use crate::files::{maps, settings};
 use crate::{MAP_BYTES_MAX, Map};
+
+/// How a file looks unfinished.
+pub enum Cut {
+    Empty,
+    /// It has fewer lines than before, or ends amid a line and did not before.
+    Shorter,
+}
+
+pub type Extents = BTreeMap<PathBuf, Extent>;
+
+pub struct Extent {
+    line_count: usize,
+    ends_line: bool,
+}
+
+impl Extent {
+    fn of(bytes: &[u8]) -> Self {
+        let count = |line_break| bytes.iter().filter(|&&byte| byte == line_break).count();
+        // In UTF-16, a zero may follow the line break.
+        let ends_line = matches!(bytes, [.., b'\n' | b'\r'] | [.., b'\n' | b'\r', 0]);
+        Self { line_count: count(b'\n').max(count(b'\r')), ends_line }
+    }
+
+    fn falls_short_of(&self, before: &Self) -> bool {
+        self.line_count < before.line_count || before.ends_line && !self.ends_line
+    }
+}
 
 pub struct Snapshot {
     root: PathBuf,
@@ -40,12 +68,27 @@ impl Snapshot {
         }
     }
 
-    /// By the paths that events have.
-    pub fn empty_files(&self) -> impl Iterator<Item = PathBuf> {
-        let empty = self.contents.iter().filter(|(_, bytes)| bytes.as_ref().is_ok_and(Vec::is_empty));
-        empty.filter_map(|(path, _)| {
-            Some(fs::canonicalize(self.root.join(path.parent()?)).ok()?.join(path.file_name()?))
-        })
+    /// How far each table in a text file goes, and `game.toml`. The first half of any other file is an error.
+    pub fn extents(&self) -> Extents {
+        let is_text = |path: &Path| {
+            matches!(Format::of(path), Some(Format::Text)) || lowercase(path.file_name()) == settings::FILE_NAME
+        };
+        let texts = self.contents.iter().filter(|(path, _)| is_text(path));
+        texts.filter_map(|(path, bytes)| Some((path.clone(), Extent::of(bytes.as_ref().ok()?)))).collect()
+    }
+
+    /// The files that may be only the start of what is being written, by the paths that events have.
+    pub fn cut_files(&self, before: &Extents) -> Vec<(PathBuf, Cut)> {
+        let cut = |path: &Path, bytes: &[u8]| match before.get(path) {
+            _ if bytes.is_empty() => Some(Cut::Empty),
+            Some(before) if Extent::of(bytes).falls_short_of(before) => Some(Cut::Shorter),
+            _ => None,
+        };
+        let files = self.contents.iter().filter_map(|(path, bytes)| {
+            let cut = cut(path, bytes.as_ref().ok()?)?;
+            Some((fs::canonicalize(self.root.join(path.parent()?)).ok()?.join(path.file_name()?), cut))
+        });
+        files.collect()
     }
 
     /// Any other folder is only searched for misplaced maps, which cannot go live.
@@ -68,5 +111,18 @@ impl Snapshot {
     /// Unless there are none, what was compiled from this may hold half a file.
     pub fn into_missed(self) -> BTreeSet<PathBuf> {
         self.missed.into_inner()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Extent;
+
+    #[test]
+    fn every_start_of_a_table_falls_short_of_it_but_an_edit_does_not() {
+        let table = b"id,health\r\nwolf,1200\r\nboar,900\n";
+        let falls_short = |bytes: &[u8]| Extent::of(bytes).falls_short_of(&Extent::of(table));
+        assert!((0..table.len()).all(|length| falls_short(&table[..length])));
+        assert!(!falls_short(b"id,health\nwolf,1\nboar,2\n"));
     }
 }
