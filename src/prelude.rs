@@ -11,7 +11,7 @@ pub use glam::{IVec2, Vec2};
 pub use rand::RngExt;
 pub use serde::{Deserialize, Serialize};
 pub use tickwright_client::Target;
-pub use tickwright_data::{BuffName, GroupName, SkillName, UnitName};
+pub use tickwright_data::{BuffName, GroupName, RowName, SkillName, UnitName};
 pub use tickwright_net::{Audience, Conditions, Ticket, packed};
 pub use tickwright_sim::{
     Clock, Command, Damaged, Died, Editions, Health, Herald, Joined, Kind, Left, Mana, MaxHealth, MaxMana, Name,

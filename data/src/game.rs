@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Extensions, Map, Table, TableWarnings, Tables, UnitRow};
+use crate::{Extensions, GameOrigin, Map, Table, Tables, UnitRow};
 
 const DEFAULT_TICK_HZ: u32 = 30;
 const DEFAULT_GRACE_MS: u32 = 250;
@@ -23,9 +23,9 @@ pub struct Game {
     /// What its files were compiled with, and its reloads will be.
     #[serde(skip)]
     pub extensions: Extensions,
-    /// What may be wrong in the files of its tables.
+    /// What it remembers of its files.
     #[serde(skip)]
-    pub table_warnings: TableWarnings,
+    pub origin: GameOrigin,
 }
 
 /// The contents of `game.toml`, with defaults filled in.
@@ -107,7 +107,7 @@ impl Game {
             tables: Arc::new(tables),
             spaces,
             extensions: Extensions::default(),
-            table_warnings: TableWarnings::default(),
+            origin: GameOrigin::default(),
         }
     }
 

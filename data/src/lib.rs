@@ -13,8 +13,8 @@ mod files;
 mod game;
 mod limits;
 mod map;
+mod origin;
 mod tables;
-mod warnings;
 
 pub use extensions::Extensions;
 #[cfg(feature = "watch")]
@@ -24,5 +24,5 @@ pub use files::{Errors, Problem, Reloaded};
 pub use game::{Game, Settings, SpaceDef, View};
 pub use limits::*;
 pub use map::{Bounds, Camp, Destination, Gate, Map, Portal, Shape, Start};
+pub use origin::GameOrigin;
 pub use tables::*;
-pub use warnings::TableWarnings;

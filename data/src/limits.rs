@@ -108,6 +108,22 @@ pub const MAP_LAYER_TILES_MAX: usize = 8 * (MAP_SIDE_TILES_MAX as usize).pow(2);
 pub const MAP_GROUP_DEPTH_MAX: usize = 32;
 /// The elements and runs of text in one XML file.
 pub const MAP_XML_NODES_MAX: u32 = 4_000_000;
+/// The attributes in one XML file.
+pub const MAP_XML_ATTRIBUTES_MAX: usize = 8_000_000;
+/// The attributes of one XML element, which the parser compares with each other.
+pub const MAP_XML_ELEMENT_ATTRIBUTES_MAX: usize = 256;
+/// The objects and lists in one JSON file.
+pub const MAP_JSON_NODES_MAX: usize = 2_500_000;
+/// The objects in the layers of one map.
+pub const MAP_OBJECTS_MAX: usize = 1_000_000;
+/// The tilesets and templates that one map links.
+pub const MAP_LINKS_MAX: usize = 16_384;
+/// What the objects and tiles of one map take from templates and tilesets, counted for each use.
+pub const MAP_INHERITED_BYTES_MAX: usize = 128 << 20;
+/// The walls and paths of all of a game's maps, once compiled. A client fetches no more than this.
+pub const GAME_MAPS_BYTES_MAX: usize = 256 << 20;
+/// The classes that `game.toml` names as walls.
+pub const COLLISION_CLASSES_MAX: usize = 64;
 /// The size of a map file; and again, of all the tilesets and templates that it names.
 pub const MAP_BYTES_MAX: usize = 128 << 20;
 
@@ -117,14 +133,22 @@ pub const SETTINGS_BYTES_MAX: usize = 1 << 20;
 pub const TABLE_BYTES_MAX: usize = 16 << 20;
 /// The size of a workbook once it is unzipped.
 pub const WORKBOOK_UNPACKED_BYTES_MAX: u64 = 128 << 20;
+/// The memory that a workbook's cell styles may take. Excel's 65,490 styles fit.
+pub const WORKBOOK_STYLE_BYTES_MAX: usize = 512 << 20;
 /// The rows of a table, retired ones included, so that a row's index fits 16 bits.
 pub const TABLE_ROWS_MAX: usize = u16::MAX as usize;
 /// The filled cells of a sheet; and again, a table's rows times its columns.
 pub const TABLE_CELLS_MAX: usize = 2_000_000;
+/// The columns of a sheet: as many as Excel has.
+pub const TABLE_COLUMNS_MAX: usize = 16_384;
+/// The items of a list in a cell or a property.
+pub const LIST_ITEMS_MAX: usize = 65_535;
 /// The filled rows of a sheet that are searched for its header.
 pub const HEADER_SEARCH_ROWS_MAX: usize = 50;
 /// The problems that one load lists. Further ones are only counted.
 pub const PROBLEMS_MAX: usize = 1_000;
+/// The problems after which a load stops looking for more.
+pub const PROBLEMS_COUNTED_MAX: usize = 10_000;
 
 const _: () = assert!(LEVEL_POINTS_MAX.checked_mul(*LEVEL_RANGE.end()).is_some());
 // Physics runs on `f32`, which holds whole numbers exactly up to 2^24.

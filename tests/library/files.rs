@@ -133,3 +133,23 @@ fn a_save_is_played_at_once_and_recovered_with_the_world() {
     let appraisals = &harness.server.spaces().next().unwrap().world().resource::<Appraisals>().0;
     assert_eq!(appraisals[..], [(None, 114.0), (Some(bob), 501.0)]);
 }
+
+#[test]
+fn check_prints_warnings_and_succeeds() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("units.csv"), "id\nwolf").unwrap();
+    fs::write(folder.path().join("effects.csv"), "group,do\nbite,interrupt").unwrap();
+    let check = |options: &[&str]| {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_tickwright"));
+        let output = command.arg("check").arg(folder.path()).args(options).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let message = "no skill, buff, `then` or `else` runs the group `bite`";
+    assert!(check(&[]).starts_with(&format!("warning: effects.csv:2: group: {message}\n")));
+    let printed: serde_json::Value = serde_json::from_str(&check(&["--json"])).unwrap();
+    assert_eq!(
+        printed["warnings"],
+        json!([{ "file": "effects.csv", "line": 2, "column": "group", "message": message }])
+    );
+}

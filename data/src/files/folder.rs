@@ -57,10 +57,15 @@ impl Folder<'_> {
 }
 
 fn read_from_disk(path: &Path, bytes_max: usize) -> io::Result<Vec<u8>> {
+    let metadata = fs::metadata(path)?;
     // Opening a pipe would wait for ever.
-    if !fs::metadata(path)?.is_file() {
+    if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
+    if metadata.len() > bytes_max as u64 {
+        return Err(over_the_limit(bytes_max));
+    }
+    // It may grow while it is read.
     let mut bytes = Vec::new();
     File::open(path)?.take(bytes_max as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > bytes_max {

@@ -25,11 +25,12 @@ pub(crate) use self::maps::MapSource;
 use self::problem::catch_panic;
 pub use self::problem::{Errors, Problem};
 pub use self::reload::Reloaded;
-use self::settings::Spaces;
+use self::settings::{SettingsFile, Spaces};
+use self::sheet::Sheets;
 pub(crate) use self::tables::OwnTableReader;
 #[cfg(feature = "watch")]
 pub use self::watch::Watcher;
-use crate::{Extensions, Game, Map, SpaceDef, TableWarnings, Tables};
+use crate::{Extensions, Game, GameOrigin, Map, SpaceDef, Tables};
 
 impl Game {
     /// Compiles the game in a folder, or lists all that is wrong with it.
@@ -41,17 +42,18 @@ impl Game {
     pub fn load_with(folder: &Path, extensions: &Extensions) -> Result<Self, Errors> {
         catch_panic(|| compile(Folder::Disk(folder), extensions, None))
     }
+
+    /// The same as [`Map::load`], with the `collision_classes` of this game's `game.toml`.
+    pub fn load_map(&self, file: &Path) -> Result<Map, Errors> {
+        maps::load(file, &self.origin.collision_classes)
+    }
 }
 
 impl Map {
     /// Compiles one Tiled map or Moving AI grid, or lists all that is wrong with it. Whether its camps
     /// name units and its portals lead anywhere is for [`Game::check_links`] to say.
     pub fn load(file: &Path) -> Result<Self, Errors> {
-        catch_panic(|| {
-            let mut errors = Errors::new();
-            let map = maps::read(Folder::Disk(Path::new("")), file, &mut errors);
-            errors.into_result(map)
-        })
+        maps::load(file, &[])
     }
 
     /// Whether the path ends in `.tmx`, `.tmj`, `.json` or `.map`, in any letter case.
@@ -65,8 +67,14 @@ fn compile(folder: Folder<'_>, extensions: &Extensions, running: Option<&Game>) 
     let mut errors = Errors::new();
     let Some(files) = errors.check(folder.list(Path::new(""))) else { return Err(errors) };
 
+    let settings_text = settings::read_text(folder, &files, &mut errors);
+    let settings = settings_text.as_ref().and_then(|(file, text)| SettingsFile::parse(file, text, &mut errors));
+    let reading = settings.as_ref().map(|settings| settings.reading(&mut errors)).unwrap_or_default();
+
     let previous = running.map_or_else(Arc::<Tables>::default, |running| running.tables.clone());
-    let mut game = tables::read(folder, &files, extensions, &previous, &mut errors);
+    let sheets = Sheets::find(folder, &files, &Vec::from_iter(extensions.table_names()), reading.encoding, &mut errors);
+    let mut game = tables::read(sheets, extensions, &previous, &mut errors);
+    game.origin = GameOrigin { warnings: errors.take_warnings(), collision_classes: reading.collision_classes };
     let (known, unreadable) = match running.filter(|running| running.has_given_map()) {
         Some(running) => {
             game.settings.first_space.clone_from(&running.settings.first_space);
@@ -75,9 +83,11 @@ fn compile(folder: Folder<'_>, extensions: &Extensions, running: Option<&Game>) 
         }
         None => (Spaces::All, add_maps(folder, &files, running, &mut game, &mut errors)),
     };
-    settings::apply(folder, &files, &mut game, known, &mut errors);
+    game.spaces.iter_mut().for_each(|space| space.view = game.settings.view);
+    if let Some(settings) = settings {
+        settings.apply(&mut game, known, &mut errors);
+    }
     references::check(&game, running, &unreadable, &mut errors);
-    game.table_warnings = TableWarnings(errors.take_warnings());
     errors.into_result(Some(game))
 }
 
@@ -89,7 +99,7 @@ fn add_maps(
     game: &mut Game,
     errors: &mut Errors,
 ) -> BTreeSet<String> {
-    let maps = maps::read_all(folder, files, running, errors);
+    let maps = maps::read_all(folder, files, &game.origin.collision_classes, running, errors);
     if let Some(first) = maps.keys().next() {
         game.settings.first_space.clone_from(first);
         // A broken map still has a name for others to refer to. Its problems keep this stand-in from play.

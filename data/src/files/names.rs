@@ -1,6 +1,8 @@
 //! Checks names, looks up fixed words, and suggests what a wrong one was meant to be.
 
-use crate::ID_BYTES_MAX;
+use std::cell::Cell;
+
+use crate::{ID_BYTES_MAX, PROBLEMS_MAX};
 
 /// How alike a valid name must be, from 0 to 1, to be worth suggesting.
 const LIKENESS_MIN: f64 = 0.75;
@@ -37,7 +39,7 @@ pub fn narrowed(c: char) -> char {
 /// Whether one letter is added, dropped, changed or swapped with its neighbour. `meant` is in lower case.
 pub fn is_slip(typed: &str, meant: &str) -> bool {
     let typed = typed.trim();
-    typed.len() <= meant.len() + 1 && strsim::osa_distance(&typed.to_lowercase(), meant) == 1
+    typed.len().abs_diff(meant.len()) <= 1 && strsim::osa_distance(&typed.to_lowercase(), meant) == 1
 }
 
 /// The valid name that was most likely meant.
@@ -76,21 +78,30 @@ pub struct Suggester {
     /// Each name after its sorting key.
     forwards: Vec<(String, String)>,
     backwards: Vec<(String, String)>,
+    /// Most problems past the listed ones are never shown, and so need no hint.
+    hints_left: Cell<usize>,
 }
 
 impl Suggester {
     const NEIGHBOURS: usize = 24;
 
-    pub fn new<'a>(names: impl Iterator<Item = &'a String> + Clone) -> Self {
+    pub fn new(names: impl Iterator<Item: AsRef<str>> + Clone) -> Self {
         let sorted_by = |key: fn(&str) -> String| {
-            let mut entries: Vec<_> = names.clone().map(|name| (key(name), name.clone())).collect();
+            let mut entries: Vec<_> =
+                names.clone().map(|name| (key(name.as_ref()), name.as_ref().to_owned())).collect();
             entries.sort();
             entries
         };
-        Self { forwards: sorted_by(str::to_lowercase), backwards: sorted_by(reversed) }
+        Self {
+            forwards: sorted_by(str::to_lowercase),
+            backwards: sorted_by(reversed),
+            hints_left: Cell::new(2 * PROBLEMS_MAX),
+        }
     }
 
     pub fn hint(&self, name: &str) -> String {
+        let Some(hints_left) = self.hints_left.get().checked_sub(1) else { return String::new() };
+        self.hints_left.set(hints_left);
         let sides = [(&self.forwards, name.to_lowercase()), (&self.backwards, reversed(name))];
         let neighbours = sides.into_iter().flat_map(|(entries, key)| {
             let middle = entries.partition_point(|(other, _)| *other < key);

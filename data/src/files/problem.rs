@@ -9,7 +9,10 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::names::shortened;
-use crate::PROBLEMS_MAX;
+use crate::{PROBLEMS_COUNTED_MAX, PROBLEMS_MAX};
+
+/// Every object of a map keeps the path to it, so a long path loses its start.
+const PATH_BYTES_MAX: usize = 200;
 
 /// An error or a warning. It displays as `units.csv:7: speed_mps: ...`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -70,6 +73,11 @@ impl Errors {
         self.problems.len() + self.unlisted
     }
 
+    /// Whether there are so many that readers should stop.
+    pub(super) fn is_full(&self) -> bool {
+        self.count() >= PROBLEMS_COUNTED_MAX
+    }
+
     /// Notes something that may be a mistake, but does not keep the game from play.
     pub(super) fn warn(&mut self, problem: Problem) {
         if self.warnings.len() < PROBLEMS_MAX {
@@ -84,7 +92,7 @@ impl Errors {
     pub(super) fn push(&mut self, problem: Problem) {
         if self.problems.len() < PROBLEMS_MAX {
             self.problems.push(problem);
-        } else {
+        } else if !self.is_full() {
             self.unlisted += 1;
         }
     }
@@ -106,7 +114,8 @@ impl fmt::Display for Errors {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))?;
         if self.unlisted > 0 {
-            write!(f, "\nand {} more", self.unlisted)?;
+            let at_least = if self.unlisted >= PROBLEMS_COUNTED_MAX - PROBLEMS_MAX { "at least " } else { "" };
+            write!(f, "\nand {at_least}{} more", self.unlisted)?;
         }
         Ok(())
     }
@@ -156,7 +165,11 @@ impl Place {
 
     /// Narrows the place to a column, or to a part of the one it names already.
     pub fn part(&self, name: &str) -> Self {
-        let outer = self.column.as_ref().map(|outer| format!("{outer}/")).unwrap_or_default();
+        let outer = match &self.column {
+            None => String::new(),
+            Some(outer) if outer.len() <= PATH_BYTES_MAX => format!("{outer}/"),
+            Some(outer) => format!("...{}/", &outer[outer.ceil_char_boundary(outer.len() - PATH_BYTES_MAX)..]),
+        };
         Self { column: Some(outer + &shortened(name)), ..self.clone() }
     }
 
@@ -179,17 +192,34 @@ impl Place {
 }
 
 /// Turns byte offsets into the line numbers that an editor shows.
-pub struct Lines {
-    break_offsets: Vec<usize>,
+pub struct Lines<'a> {
+    text: &'a [u8],
+    line_break: u8,
+    /// The line on which each block of the text starts.
+    block_lines: Vec<u32>,
 }
 
-impl Lines {
-    pub fn new(text: &str) -> Self {
-        let line_break = if text.contains('\n') { '\n' } else { '\r' };
-        Self { break_offsets: text.match_indices(line_break).map(|(offset, _)| offset).collect() }
+impl<'a> Lines<'a> {
+    const BLOCK_BYTES: usize = 64;
+
+    pub fn new(text: &'a str) -> Self {
+        let line_break = if text.contains('\n') { b'\n' } else { b'\r' };
+        let mut lines = Self { text: text.as_bytes(), line_break, block_lines: vec![1] };
+        let mut line = 1;
+        for block in text.as_bytes().chunks(Self::BLOCK_BYTES) {
+            line += lines.breaks_in(block);
+            lines.block_lines.push(line);
+        }
+        lines
     }
 
     pub fn at(&self, offset: usize) -> u32 {
-        self.break_offsets.partition_point(|&line_break| line_break < offset) as u32 + 1
+        let offset = offset.min(self.text.len());
+        let block = offset / Self::BLOCK_BYTES;
+        self.block_lines[block] + self.breaks_in(&self.text[block * Self::BLOCK_BYTES..offset])
+    }
+
+    fn breaks_in(&self, bytes: &[u8]) -> u32 {
+        bytes.iter().filter(|&&byte| byte == self.line_break).count() as u32
     }
 }

@@ -2,7 +2,7 @@
 //! Starts are checked here too, since a lone map loses the portals that leave it.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::Hash;
 use std::path::Path;
 
@@ -70,6 +70,7 @@ fn check_starts(game: &Game, errors: &mut Errors) {
 fn check_portals(game: &Game, unreadable: &BTreeSet<String>, errors: &mut Errors) {
     let spaces = LazyCell::new(|| Suggester::new(game.spaces.iter().map(|space| &space.name)));
     let mut marks = HashMap::new();
+    let solid_cm = solid_destinations(game);
     for space in &game.spaces {
         for portal in space.map.portals.iter().filter(|portal| !unreadable.contains(&portal.to)) {
             let place = |property| place_of(space, "portal", portal).part(property);
@@ -82,7 +83,7 @@ fn check_portals(game: &Game, unreadable: &BTreeSet<String>, errors: &mut Errors
             let fault = match (portal.destination(&led_to.map), &portal.at) {
                 // Door to door: a portal does not take whoever has arrived in it until they have stepped out.
                 (Some(arrival), _) if led_to.map.portals.iter().any(|door| door.bounds == arrival) => None,
-                (Some(arrival), _) => fault_of_arrival(led_to, arrival),
+                (Some(arrival), _) => fault_of_arrival(led_to, arrival, &solid_cm[index]),
                 (None, Some(Destination::Mark(name))) => {
                     let suggester = marks.entry(index).or_insert_with(|| Suggester::new(led_to.map.marks.keys()));
                     Some(unknown_mark(led_to, name, suggester))
@@ -96,8 +97,20 @@ fn check_portals(game: &Game, unreadable: &BTreeSet<String>, errors: &mut Errors
     }
 }
 
-fn fault_of_arrival(space: &SpaceDef, arrival: Bounds) -> Option<String> {
-    let of_point = if arrival.size_cm() == IVec2::ZERO { fault_of_point(space, arrival.min_cm) } else { None };
+/// For each space, the points in its walls that portals lead to.
+fn solid_destinations(game: &Game) -> Vec<HashSet<IVec2>> {
+    let mut points_cm = vec![Vec::new(); game.spaces.len()];
+    for portal in game.spaces.iter().flat_map(|space| &space.map.portals) {
+        if let Some(index) = game.space_index(&portal.to) {
+            points_cm[index].extend(portal.destination(&game.spaces[index].map).map(|arrival| arrival.min_cm));
+        }
+    }
+    game.spaces.iter().zip(points_cm).map(|(space, points_cm)| space.map.solid_among(points_cm)).collect()
+}
+
+fn fault_of_arrival(space: &SpaceDef, arrival: Bounds, solid_cm: &HashSet<IVec2>) -> Option<String> {
+    let of_point =
+        if arrival.size_cm() == IVec2::ZERO { fault_of_point(space, arrival.min_cm, solid_cm) } else { None };
     of_point.or_else(|| fault_of_area(space, arrival))
 }
 
@@ -111,14 +124,14 @@ fn fault_of_area(space: &SpaceDef, area: Bounds) -> Option<String> {
     Some(format!("{}, which starts closed; have players appear beside it", inside(place_of(space, "gate", gate))))
 }
 
-fn fault_of_point(space: &SpaceDef, at_cm: IVec2) -> Option<String> {
+fn fault_of_point(space: &SpaceDef, at_cm: IVec2, solid_cm: &HashSet<IVec2>) -> Option<String> {
     let metres = |point_cm: IVec2| format!("{}, {}", f64::from(point_cm.x) / 100.0, f64::from(point_cm.y) / 100.0);
     let (point, name) = (metres(at_cm), quoted(&space.name));
     let (min_cm, max_cm) = space.map.bounds_cm();
     if at_cm.cmplt(min_cm).any() || at_cm.cmpgt(max_cm).any() {
         Some(format!("{point} lies outside {name}, which runs from {} to {} m", metres(min_cm), metres(max_cm)))
     } else {
-        space.map.is_solid_at(at_cm).then(|| format!("{point} lies inside a wall of {name}"))
+        solid_cm.contains(&at_cm).then(|| format!("{point} lies inside a wall of {name}"))
     }
 }
 

@@ -1,22 +1,29 @@
 //! Reads `game.toml`.
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use encoding_rs::Encoding;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::folder::{self, Folder};
-use super::names::{hint, quoted};
+use super::maps;
+use super::names::{Suggester, check_id, hint, quoted};
 use super::problem::{Errors, Lines, Place};
 use super::sheet::normalised;
 use crate::{
-    AttributeId, GRACE_MS_MAX, Game, SETTINGS_BYTES_MAX, TICK_HZ_RANGE, Tables, VIEW_CELL_CM_RANGE,
-    VIEW_REACH_CELLS_RANGE, View,
+    AttributeId, COLLISION_CLASSES_MAX, GRACE_MS_MAX, Game, SETTINGS_BYTES_MAX, TICK_HZ_RANGE, Tables,
+    VIEW_CELL_CM_RANGE, VIEW_REACH_CELLS_RANGE, View,
 };
 
 pub const FILE_NAME: &str = "game.toml";
+
+const KEYS: [&str; 9] =
+    ["tick_hz", "grace_ms", "first_space", "player_unit", "view", "spaces", "points", "encoding", "collision_classes"];
 
 /// Which spaces a game has, compared with the maps in its folder.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,24 +34,50 @@ pub enum Spaces {
     Given,
 }
 
-/// Replaces the defaults of a game whose units and spaces are in place.
-pub fn apply(folder: Folder<'_>, files: &[PathBuf], game: &mut Game, known: Spaces, errors: &mut Errors) {
-    game.spaces.iter_mut().for_each(|space| space.view = game.settings.view);
-    let Some(path) = folder::find(files, FILE_NAME) else { return };
-    let Some(text) = errors.check(folder.read_text(path, SETTINGS_BYTES_MAX)) else { return };
-    let mut reader = Reader { file: Place::file(path), lines: Lines::new(&text), errors };
-    match DeTable::parse(&text) {
-        Ok(root) => reader.game(root.get_ref(), game, known),
-        Err(error) => {
-            let place = reader.place(error.span().unwrap_or_default());
-            reader.errors.push(place.problem(error.message()));
+/// The settings that say how to read the other files.
+#[derive(Default)]
+pub struct Reading {
+    pub encoding: Option<&'static Encoding>,
+    pub collision_classes: Vec<String>,
+}
+
+/// The file's name and text, if the game has one.
+pub fn read_text(folder: Folder<'_>, files: &[PathBuf], errors: &mut Errors) -> Option<(Place, String)> {
+    let path = folder::find(files, FILE_NAME)?;
+    Some((Place::file(path), errors.check(folder.read_text(path, SETTINGS_BYTES_MAX))?))
+}
+
+pub struct SettingsFile<'a> {
+    file: &'a Place,
+    lines: Lines<'a>,
+    root: DeTable<'a>,
+}
+
+impl<'a> SettingsFile<'a> {
+    pub fn parse(file: &'a Place, text: &'a str, errors: &mut Errors) -> Option<Self> {
+        let lines = Lines::new(text);
+        let root = DeTable::parse(text)
+            .map_err(|error| file.line(lines.at(error.span().unwrap_or_default().start)).problem(error.message()));
+        Some(Self { root: errors.check(root)?.into_inner(), file, lines })
+    }
+
+    pub fn reading(&self, errors: &mut Errors) -> Reading {
+        let mut reader = Reader { file: self.file, lines: &self.lines, errors };
+        Reading {
+            encoding: reader.read(&self.root, "encoding", encoding),
+            collision_classes: reader.read(&self.root, "collision_classes", collision_classes).unwrap_or_default(),
         }
+    }
+
+    /// Replaces the defaults of a game whose units and spaces are in place.
+    pub fn apply(&self, game: &mut Game, known: Spaces, errors: &mut Errors) {
+        Reader { file: self.file, lines: &self.lines, errors }.game(&self.root, game, known);
     }
 }
 
 struct Reader<'a> {
-    file: Place,
-    lines: Lines,
+    file: &'a Place,
+    lines: &'a Lines<'a>,
     errors: &'a mut Errors,
 }
 
@@ -55,11 +88,7 @@ impl Reader<'_> {
         let space_names: Vec<String> = spaces.iter().map(|space| space.name.clone()).collect();
         let space_names: Vec<&str> = space_names.iter().map(String::as_str).collect();
 
-        self.check_keys(
-            root,
-            "key",
-            &["tick_hz", "grace_ms", "first_space", "player_unit", "view", "spaces", "points"],
-        );
+        self.check_keys(root, "key", &KEYS);
         self.set(&mut settings.tick_hz, root, "tick_hz", |value| whole(value, TICK_HZ_RANGE));
         self.set(&mut settings.grace_ms, root, "grace_ms", |value| whole(value, 0..=GRACE_MS_MAX));
         let running_first_space = (known == Spaces::Given).then(|| settings.first_space.clone());
@@ -122,8 +151,10 @@ impl Reader<'_> {
     }
 
     fn check_keys(&mut self, table: &DeTable<'_>, kind: &str, valid: &[&str]) {
-        for key in table.keys().filter(|key| !valid.contains(&key.get_ref().as_ref())) {
-            let message = format!("unknown {kind}{}", hint(key.get_ref(), valid.iter().copied()));
+        let suggester = LazyCell::new(|| Suggester::new(valid.iter()));
+        let valid: HashSet<&str> = valid.iter().copied().collect();
+        for key in table.keys().filter(|key| !valid.contains(key.get_ref().as_ref())) {
+            let message = format!("unknown {kind}{}", suggester.hint(key.get_ref()));
             self.errors.push(self.place(key.span()).part(key.get_ref()).problem(message));
         }
     }
@@ -170,6 +201,26 @@ fn number(value: &DeValue<'_>) -> Option<f64> {
 
 fn truth(value: &DeValue<'_>) -> Result<bool, String> {
     value.as_bool().ok_or("must be true or false, without quotes".into())
+}
+
+fn encoding(value: &DeValue<'_>) -> Result<&'static Encoding, String> {
+    let encoding = value.as_str().and_then(|label| Encoding::for_label_no_replacement(label.as_bytes()));
+    encoding.ok_or(
+        "must name an encoding in quotes, such as gbk, big5, shift_jis, euc-kr, windows-1251 or windows-1252".into(),
+    )
+}
+
+fn collision_classes(value: &DeValue<'_>) -> Result<Vec<String>, String> {
+    let wrong = || format!("must be a list of up to {COLLISION_CLASSES_MAX} names, such as [\"CollisionBox\"]");
+    let items = value.as_array().filter(|items| items.len() <= COLLISION_CLASSES_MAX).ok_or_else(wrong)?;
+    let class = |item: &Spanned<DeValue<'_>>| {
+        let name = item.get_ref().as_str().map(str::trim).filter(|name| !name.is_empty()).ok_or_else(wrong)?;
+        if maps::Class::of(name).has_meaning() {
+            return Err(format!("objects of the class {} mark places, and cannot be walls", quoted(name)));
+        }
+        check_id(name).map(str::to_owned)
+    };
+    items.iter().map(class).collect()
 }
 
 fn point_value(value: &DeValue<'_>) -> Result<f32, String> {

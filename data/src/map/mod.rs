@@ -135,6 +135,31 @@ impl Map {
         self.tiles.contains(self.tile_at(at_cm)) || self.shapes.iter().any(|shape| shape.covers(at_cm))
     }
 
+    /// Those of some points at which it [is solid](Self::is_solid_at), found in one pass over the shapes.
+    #[cfg(feature = "files")]
+    pub(crate) fn solid_among(&self, mut points_cm: Vec<IVec2>) -> std::collections::HashSet<IVec2> {
+        points_cm.sort_unstable_by_key(|point| (point.y, point.x));
+        points_cm.dedup();
+        let in_tiles = points_cm.iter().filter(|&&point| self.tiles.contains(self.tile_at(point)));
+        let in_shapes = self.shapes.iter().flat_map(|shape| {
+            let min_cm = shape.points_cm.iter().copied().fold(IVec2::MAX, IVec2::min);
+            let max_cm = shape.points_cm.iter().copied().fold(IVec2::MIN, IVec2::max);
+            let below = &points_cm[points_cm.partition_point(|point| point.y < min_cm.y)..];
+            let level = below.iter().take_while(move |point| point.y <= max_cm.y);
+            level.filter(move |&&point| (min_cm.x..=max_cm.x).contains(&point.x) && shape.covers(point))
+        });
+        in_tiles.chain(in_shapes).copied().collect()
+    }
+
+    /// The size of the parts that a small file can make large.
+    #[cfg(feature = "files")]
+    pub(crate) fn geometry_bytes(&self) -> usize {
+        let shapes = self.shapes.iter().map(|shape| size_of::<Shape>() + size_of_val(&*shape.points_cm));
+        let patrols = self.camps.iter().map(|camp| size_of_val(&*camp.patrol_cm));
+        let gates = self.gates.iter().map(|gate| size_of_val(&*gate.triggers) + size_of_val(&*gate.guards));
+        self.size_tiles().element_product() as usize / 8 + shapes.chain(patrols).chain(gates).sum::<usize>()
+    }
+
     #[cfg(feature = "files")]
     pub(crate) fn has_the_walls_of(&self, other: &Self) -> bool {
         self.bounds_cm() == other.bounds_cm() && self.tiles == other.tiles && self.shapes == other.shapes

@@ -34,6 +34,11 @@ impl SolidTiles {
         }
     }
 
+    #[cfg(feature = "files")]
+    pub fn has_any(&self) -> bool {
+        self.bits.iter().any(|&byte| byte != 0)
+    }
+
     /// Whether each tile is solid, row by row.
     pub fn iter(&self) -> impl Iterator<Item = bool> {
         (0..self.size.element_product() as usize).map(|index| self.bit(index))

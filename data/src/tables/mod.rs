@@ -7,6 +7,7 @@ pub(crate) mod expression;
 mod formula;
 mod level;
 mod own;
+mod row_name;
 mod skill;
 mod table;
 mod unit;
@@ -23,6 +24,7 @@ pub(crate) use formula::Form;
 pub use formula::{Formula, Party, Stat, Variable};
 pub use level::LevelRow;
 pub use own::{BuffName, GroupName, OwnTable, SkillName, UnitName};
+pub use row_name::RowName;
 pub use skill::{AimKind, SkillRow};
 pub use table::{Id, Row, Table};
 pub use unit::{Attribute, UnitRow};
@@ -67,15 +69,5 @@ impl Tables {
     /// The highest level that a total of experience reaches, at least 1.
     pub fn level_at(&self, experience: u64) -> u32 {
         self.levels.partition_point(|level| level.experience <= experience).max(1) as u32
-    }
-
-    /// The names of the groups that nothing runs. Each is either work in progress, or misspelt.
-    pub fn unused_groups(&self) -> Vec<&str> {
-        let of_skills = self.skills.iter().map(|(_, skill)| skill.group);
-        let of_buffs = self.buffs.iter().flat_map(|(_, it)| [it.on_tick, it.on_end, it.on_cast, it.on_hit, it.on_hurt]);
-        let rows = self.groups.iter().flat_map(|(_, group)| &group.rows);
-        let of_rows = rows.flat_map(|row| [row.then, row.chance.as_ref().and_then(|chance| chance.otherwise)]);
-        let used: std::collections::HashSet<GroupId> = of_skills.chain(of_buffs).chain(of_rows).flatten().collect();
-        self.groups.iter().filter(|(id, _)| !used.contains(id)).map(|(_, group)| &*group.id).collect()
     }
 }

@@ -131,3 +131,33 @@ fn each_random_draws_once_and_nothing_else_draws() {
     assert_eq!([dice.is_random(), fixed.is_random()], [true, false]);
     assert_problems(with_amount(',', "dealt * random(0.8, 1.2)"), &["effects.csv:2: amount: *whole numbers"]);
 }
+
+#[test]
+fn a_range_is_refused_with_a_formula_that_gives_it() {
+    let ranges = ["40-60", "40 - 60", "40–60", "40—60", "40~60", "４０～６０", "40 to 60", "40..60", "60~40"];
+    for text in ranges.into_iter().chain(["(40 - 60) * 2", "40-60 + dealt", "dealt + 40-60"]) {
+        assert_problems(with_amount(',', text), &["effects.csv:2: amount: *`random(40, 60)`"]);
+    }
+    assert_problems(with_amount(';', "10%-12,5%"), &["effects.csv:2: amount: *`random(100, 125) / 1000`"]);
+    assert_eq!(formula(';', "random(100, 125) / 1000").bounds(read), (0.1, 0.125));
+}
+
+#[test]
+fn subtraction_is_no_range() {
+    let cases = [("60-40", 20.0), ("1-30%", 0.7), ("2*40-60", 20.0), ("40-60/2", 10.0), ("dealt-1-2", 7.0)];
+    for (text, value) in cases.into_iter().chain([("dealt + 3 - 5", 8.0), ("100-20-5", 75.0), ("10/4", 2.5)]) {
+        assert_eq!(formula(',', text).evaluate(read), value, "{text}");
+    }
+}
+
+#[test]
+fn what_a_spreadsheet_made_a_date_is_refused() {
+    for text in ["2024-06-04", "6/4/2024", "6/4/24", "04/06", "24-06-04", "4-Jun", "Apr-60", "04. Jun", "6月4日"] {
+        assert_problems(with_amount(',', text), &["effects.csv:2: amount: *a date"]);
+    }
+}
+
+#[test]
+fn a_formula_without_names_keeps_to_the_range_of_its_column() {
+    assert_problems(with_amount(',', "10 * 4 - 60"), &["effects.csv:2: amount: must be from 0*-20"]);
+}

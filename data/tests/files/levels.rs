@@ -64,5 +64,5 @@ fn points_go_to_the_attributes_that_the_settings_list() {
 #[test]
 fn a_row_of_totals_is_no_level() {
     let files = [("units.csv", "id\nwolf"), ("levels.csv", "level,experience\n1,0\n2,100\nTotal,100")];
-    assert_problems(game(&files), &["levels.csv:4: level: `Total` is not a number"]);
+    assert_problems(game(&files), &["levels.csv:4: level: `Total` looks like a row of totals"]);
 }

@@ -195,3 +195,28 @@ fn moving_ai_grids_are_free_on_dots_and_g() {
     let grid = map(&[("den.map", "type octile\r\nheight 2\r\nwidth 3\r\nmap\r\n.G@\r\nTW.\r\n\r\n")]).unwrap();
     assert_eq!(grid, Map::from_rows(&["..#", "##."]));
 }
+
+#[test]
+fn shapes_lie_where_tiled_draws_a_scaled_tile() {
+    // A tile of 20 x 40 pixels with a shape all over, in cells of 10 x 10.
+    let tile = "<tile id='0'><objectgroup><object width='20' height='40'/></objectgroup></tile>";
+    let in_cell = |gid: u32| layer("", &format!("0,0,0,0,0,{gid},0,0"));
+    let as_object = "<objectgroup><object gid='1' x='10' y='20' width='20' height='20'/></objectgroup>".to_owned();
+    let fit = "tilerendersize='grid' fillmode='preserve-aspect-fit'";
+    let cases = [
+        (fit, "", in_cell(1), [125, 100, 175, 200]),
+        (fit, "", in_cell(1 | 1 << 29), [100, 125, 200, 175]),
+        (fit, "<tileoffset x='4' y='-8'/>", in_cell(1), [135, 80, 185, 180]),
+        ("tilerendersize='grid'", "<tileoffset x='4' y='-8'/>", in_cell(1), [120, 80, 220, 180]),
+        ("fillmode='preserve-aspect-fit'", "", as_object, [150, 0, 250, 200]),
+    ];
+    for (attributes, offset, body, expected) in cases {
+        let tileset =
+            format!("<tileset firstgid='1' tilewidth='20' tileheight='40' {attributes}>{offset}{tile}</tileset>");
+        assert_eq!(boxes_cm(&town(&(tileset + &body)).unwrap()), [expected], "{attributes} {offset} {body}");
+    }
+    let json = "'tilesets':[{'firstgid':1,'tilewidth':20,'tileheight':40,'tilerendersize':'grid',\
+        'fillmode':'preserve-aspect-fit','tiles':[{'id':0,'objectgroup':{'objects':[{'width':20,'height':40}]}}]}],\
+        'layers':[{'type':'tilelayer','width':4,'height':2,'data':[0,0,0,0,0,1,0,0]}]";
+    assert_eq!(boxes_cm(&map(&[("a.tmj", tmj(json))]).unwrap()), [[125, 100, 175, 200]]);
+}

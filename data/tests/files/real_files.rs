@@ -66,7 +66,9 @@ fn text_saves_of_one_sheet_agree() {
         let old_header = encode("id,name,slow,cooldown,damage,formula,broken,note".replace(',', delimiter));
         let saved = fs::read(saves.join(name)).unwrap();
         let rows = saved.strip_prefix(old_header.as_slice()).unwrap();
-        game(&[("units.csv", [&encode(header.replace(',', delimiter)), rows].concat())])
+        // Two Chinese words are too few for a guess.
+        let settings = b"encoding = 'gbk'".to_vec();
+        game(&[("units.csv", [&encode(header.replace(',', delimiter)), rows].concat()), ("game.toml", settings)])
     };
     let clean = load("skills-utf8.csv", ",", "health").unwrap();
     let first = &clean.tables.describe()["units"]["1"];

@@ -1,10 +1,9 @@
 //! The `units` table in text files.
 
-use encoding_rs::{BIG5, EUC_JP, EUC_KR, GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
 use serde_json::json;
 use tickwright_data::{Errors, Game, PROBLEMS_MAX, TABLE_ROWS_MAX};
 
-use crate::support::{assert_problems, game, units};
+use crate::support::{assert_problems, assert_warnings, game, units};
 
 const CLEAN: &str = "id,health,speed_mps,skills,attr.crit\nmage,1200,5.5,fire ice,0.4\nwolf,,,,\n";
 
@@ -49,31 +48,6 @@ fn saved_forms_give_the_same_game() {
 }
 
 #[test]
-fn encodings_give_the_same_game() {
-    let (chinese, french) = ("id,health\n寒冰箭,1\n冲锋,2", "id,health\nguêpe,1\nhéros,2");
-    let utf16: Vec<u8> = format!("\u{feff}{chinese}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_eq!(game(&[("units.txt", utf16)]).unwrap(), units(chinese).unwrap());
-    assert_eq!(units(GBK.encode(chinese).0).unwrap(), units(chinese).unwrap());
-    assert_eq!(units(WINDOWS_1252.encode(french).0).unwrap(), units(french).unwrap());
-}
-
-#[test]
-fn other_legacy_encodings_are_refused() {
-    let saves = [
-        (EUC_KR, "전사\n마법사"),
-        (EUC_KR, "늑대"),
-        (EUC_JP, "戦士\nオオカミ"),
-        (SHIFT_JIS, "戦士\n魔法使い"),
-        (SHIFT_JIS, "戦士"),
-        (BIG5, "戰士\n法師\n寒冰箭"),
-        (WINDOWS_1251, "воин\nволк"),
-    ];
-    for (encoding, ids) in saves {
-        assert_problems(units(encoding.encode(&format!("id\n{ids}")).0), &["units.csv: *save it as CSV UTF-8"]);
-    }
-}
-
-#[test]
 fn every_problem_is_listed_with_its_line_and_column() {
     let csv = "id,helth,speed_mps,radius_m,respawn_ms,#note,Radius_m,atr.power\r\n\
                a,,fast,0,-1,\"two\r\nlines\"\r\n\r\n\
@@ -87,13 +61,13 @@ fn every_problem_is_listed_with_its_line_and_column() {
         "units.csv:2: speed_mps: `fast` is not a number",
         "units.csv:2: radius_m: must be from 0.05 to 10",
         "units.csv:2: respawn_ms: must be from 0",
-        "units.csv:5: speed_mps: *#DIV/0!",
-        "units.csv:5: respawn_ms: must be a whole number",
-        "units.csv:5: id: `a` is a duplicate of line 2",
-        "units.csv:6: id: is missing",
-        "units.csv:6: speed_mps: must be from 0 to 100",
-        "units.csv:7: column I: has a value but no name",
-        "units.csv:7: id: *#REF!",
+        "units.csv:4: speed_mps: *#DIV/0!",
+        "units.csv:4: respawn_ms: must be a whole number",
+        "units.csv:4: id: `a` is a duplicate of line 2",
+        "units.csv:5: id: is missing",
+        "units.csv:5: speed_mps: must be from 0 to 100",
+        "units.csv:6: column I: has a value but no name",
+        "units.csv:6: id: *#REF!",
     ];
     assert_problems(units(csv), &expected);
 }
@@ -133,4 +107,56 @@ fn limits_hold() {
     let errors = units(format!("id\n{}", "a\n".repeat(PROBLEMS_MAX + 8))).unwrap_err();
     assert_eq!(errors.iter().len(), PROBLEMS_MAX);
     assert!(errors.to_string().ends_with("\nand 7 more"));
+}
+
+#[test]
+fn errors_have_the_row_that_a_spreadsheet_shows() {
+    let csv = "\nid,health,#note\nwolf,1,\"a|b||c\"\n\n\nboar,x";
+    for (row_break, cell_break) in [("\n", "\n"), ("\r\n", "\n"), ("\r\n", "\r\n"), ("\r", "\n"), ("\n", "\r")] {
+        let saved = csv.replace('\n', row_break).replace('|', cell_break);
+        assert_problems(units(&saved), &["units.csv:6: health: "]);
+        assert_problems(units(format!("sep=,{row_break}{saved}")), &["units.csv:6: health: "]);
+    }
+}
+
+#[test]
+fn a_stray_quote_does_not_swallow_the_rows_up_to_the_next() {
+    assert_problems(units("id,#note\nwolf,\"big\nboar,\"small\"\nelk,"), &["units.csv:2: a quote opens"]);
+    assert!(units("id,#note,#more\nwolf,\"a \"\"big\"\"\none\" ,\"x\ny \"\nboar,6\" tusks").is_ok());
+}
+
+#[test]
+fn a_number_in_doubt_is_refused_beside_one_with_the_other_decimal_mark() {
+    let header = "id,speed_mps,attr.x";
+    for rows in ["a,\"5,5\",\"1,125\"", "a,,\"1,125\"\nb,\"5,5\"", "a,\"5,5\",1.125"] {
+        assert_problems(units(format!("{header}\n{rows}")), &["units.csv:2: attr.x: *ambiguous, since `5,5`"]);
+    }
+    let with_effects = |effects| game(&[("units.csv", "id\na"), ("effects.csv", effects)]);
+    let in_formulas = "group,do,area,amount\na,heal,\"circle 2,5\",\"1,125 * dealt\"";
+    assert_problems(with_effects(in_formulas), &["effects.csv:2: amount: `1,125` is ambiguous"]);
+    let among_commas = "group;do;amount\na;heal;1,125\na;heal;0.5 * dealt";
+    assert_problems(with_effects(among_commas), &["effects.csv:2: amount: `1,125` is ambiguous"]);
+}
+
+#[test]
+fn a_comma_that_no_other_number_explains_is_warned_of() {
+    assert_warnings(&units("id,attr.x\na,\"1,125\"").unwrap(), &["units.csv:2: attr.x: `1,125` was read as 1125"]);
+    assert_warnings(&units("id;attr.x\na;1,125").unwrap(), &["units.csv:2: attr.x: `1,125` was read as 1.125"]);
+    assert_warnings(&units("id,attr.x\na,\"1,125\"\nb,0.5").unwrap(), &[]);
+    // The commas of a list, a note or a text are no decimal commas.
+    let files = [
+        ("units.csv", "id,skills,health,attr.x,client.at\na,\"1,2\",\"1,200\",.5,\"3,4\""),
+        ("skills.csv", "id\n1\n2"),
+    ];
+    assert_eq!(game(&files).unwrap().tables.describe()["units"]["a"]["health"], 1_200);
+}
+
+#[test]
+fn ranges_and_dates_in_a_cell_for_one_number_are_named() {
+    for text in ["40-60", "40 – 60", "40~60", "40 to 60"] {
+        assert_problems(units(format!("id,health\na,{text}")), &["units.csv:2: health: *a range, but"]);
+    }
+    for text in ["4-Jun", "2024-06-04", "04.06.2024"] {
+        assert_problems(units(format!("id,health\na,{text}")), &["units.csv:2: health: *a date"]);
+    }
 }

@@ -10,6 +10,11 @@ use crate::support::{assert_problems, game, units};
 
 /// A workbook from the name and the `<c>` elements of each sheet.
 fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
+    workbook_with(sheets, &[])
+}
+
+/// The same, with more parts by their paths.
+fn workbook_with(sheets: &[(&str, &str)], parts: &[(&str, String)]) -> Vec<u8> {
     const RELATIONS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
     let link =
         |id: usize, kind: &str, to: &str| format!("<Relationship Id='r{id}' Type='{RELATIONS}/{kind}' Target='{to}'/>");
@@ -27,6 +32,7 @@ fn workbook(sheets: &[(&str, &str)]) -> Vec<u8> {
             format!("<worksheet><sheetData><row>{cells}</row></sheetData></worksheet>"),
         );
     }
+    parts.iter().for_each(|(path, xml)| add(path, xml.clone()));
     add("_rels/.rels", format!("<Relationships>{}</Relationships>", link(0, "officeDocument", "xl/workbook.xml")));
     add("xl/workbook.xml", format!("<workbook xmlns:r='{RELATIONS}'><sheets>{list}</sheets></workbook>"));
     add("xl/_rels/workbook.xml.rels", format!("<Relationships>{links}</Relationships>"));
@@ -102,4 +108,17 @@ fn behaviours_and_levels_are_sheets_too() {
     let sheets = [("units", &*units), ("skills", &skills), ("AI", &ai), ("Tactics", &tactics), ("Levels", &levels)];
     let tables = game(&[("game.xlsx", workbook(&sheets))]).unwrap().tables;
     assert_eq!((&tables.describe()["tactics"]["pack"][0]["skill"], tables.levels.len()), (&"bite".into(), 1));
+}
+
+#[test]
+fn what_cells_and_styles_multiply_is_limited() {
+    let load = |cells: &str, part| game(&[("units.xlsx", workbook_with(&[("units", cells)], &[part]))]);
+    let spaces = " ".repeat(1 << 20);
+    let strings = format!("<sst><si><t xml:space='preserve'>{spaces}</t></si></sst>");
+    let blanks = wolf(&"<c t='s'><v>0</v></c>".repeat(17));
+    assert_problems(load(&blanks, ("xl/sharedStrings.xml", strings)), &["units.xlsx:*bytes of text"]);
+
+    let (font, uses) = (format!("<font><name val='{spaces}'/></font>"), "<xf fontId='0'/>".repeat(600));
+    let styles = format!("<styleSheet><fonts>{font}</fonts><cellXfs>{uses}</cellXfs></styleSheet>");
+    assert_problems(load(&wolf(""), ("xl/styles.xml", styles)), &["units.xlsx: *cell styles are over the limit"]);
 }

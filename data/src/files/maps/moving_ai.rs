@@ -28,6 +28,9 @@ pub fn read(text: &str, file: &Place, errors: &mut Errors) -> Option<Map> {
     let mut tiles = SolidTiles::new(size);
     let mut rows = 0;
     for (line, row) in lines {
+        if errors.is_full() {
+            return None;
+        }
         let length = row.chars().count();
         if length != size.x as usize {
             errors.push(file.line(line).problem(format!("has {length} tiles, but the width is {}", size.x)));

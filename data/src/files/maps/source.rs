@@ -20,6 +20,8 @@ impl Fingerprint {
 pub struct MapSource {
     pub path: PathBuf,
     text: Fingerprint,
+    /// The classes, besides `collision`, that were read as walls.
+    pub collision_classes: Vec<String>,
     /// The tilesets and templates that it names, with their texts.
     pub links: Vec<(PathBuf, Fingerprint)>,
     /// Where each start, camp, portal and gate is, by its value, which unlike its index outlasts the removal of another.
@@ -31,8 +33,9 @@ pub struct MapSource {
 }
 
 impl MapSource {
-    pub fn new(path: &Path, text: &str) -> Self {
+    pub fn new(path: &Path, text: &str, collision_classes: &[String]) -> Self {
         Self {
+            collision_classes: collision_classes.to_vec(),
             path: path.to_owned(),
             text: Fingerprint::of(text),
             links: Vec::new(),

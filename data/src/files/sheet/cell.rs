@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 
 use super::grid::Value;
-use super::number::{self, DecimalMark};
+use super::notation::Notation;
+use crate::LIST_ITEMS_MAX;
 use crate::files::names::{check_id, meaning, not_one_of};
 
 /// How far a formula's result may miss a whole number, as `1.1 * 100` does.
@@ -23,21 +24,17 @@ impl<T: Into<f64> + TryFrom<u32>> Whole for T {}
 #[derive(Clone, Copy)]
 pub struct Cell<'a> {
     pub(super) value: &'a Value,
-    pub(super) decimal_mark: Option<DecimalMark>,
+    pub(super) notation: &'a Notation,
 }
 
-impl Cell<'_> {
+impl<'a> Cell<'a> {
     /// Reads text from outside any sheet, where nothing settles whether `1,200` has decimals.
     pub fn of_text<T>(text: &str, parse: impl FnOnce(Cell<'_>) -> Result<T, String>) -> Result<T, String> {
-        parse(Cell { value: &Value::Text(text.trim().to_owned()), decimal_mark: None })
+        parse(Cell { value: &Value::Text(text.trim().to_owned()), notation: &Notation::default() })
     }
 
     pub fn text(self) -> Result<String, String> {
-        match self.value {
-            Value::Text(text) => Ok(text.clone()),
-            Value::Number(number) => Ok(number.to_string()),
-            Value::Unusable(reason) => Err(reason.clone()),
-        }
+        self.value.text()
     }
 
     pub fn id(self) -> Result<String, String> {
@@ -50,6 +47,9 @@ impl Cell<'_> {
         let items = text.split(|c: char| c.is_whitespace() || matches!(c, ',' | '|' | '，' | '、'));
         let (mut values, mut messages) = (Vec::new(), Vec::new());
         for item in items.filter(|item| !item.is_empty()) {
+            if values.len() == LIST_ITEMS_MAX {
+                return Err(format!("is over the limit of {LIST_ITEMS_MAX} items"));
+            }
             match self.part(item, &parse) {
                 Ok(value) => values.push(value),
                 Err(message) => messages.push(message),
@@ -67,8 +67,19 @@ impl Cell<'_> {
     }
 
     /// Another value, to be read by this cell's sheet's decimal mark.
-    pub fn holding(self, value: &Value) -> Cell<'_> {
-        Cell { value, decimal_mark: self.decimal_mark }
+    pub fn holding(self, value: &'a Value) -> Self {
+        Self { value, ..self }
+    }
+
+    /// Whether this list has a comma between digits that may belong to a number, as in `1,5 2,5`.
+    ///
+    /// Among whole numbers, that is so only if something else parts the items too.
+    pub fn has_doubtful_comma(self, has_fractions: bool) -> bool {
+        let text = self.value.as_text().unwrap_or_default();
+        let is_tight = |it: &[u8]| it[0].is_ascii_digit() && it[1] == b',' && it[2].is_ascii_digit();
+        let has_other_separator = text.contains(|c: char| c.is_whitespace() || c == '|');
+        text.as_bytes().windows(3).any(is_tight)
+            && (has_other_separator || has_fractions && self.notation.has_decimal_commas())
     }
 
     pub fn keyword<T: Copy>(self, words: &[(&str, T)]) -> Result<T, String> {
@@ -121,20 +132,23 @@ impl Cell<'_> {
     }
 
     pub fn number_within(self, range: RangeInclusive<f64>) -> Result<f64, String> {
-        let number = self.number()?;
-        if !range.contains(&number) {
-            return Err(format!("must be from {} to {}, not {number}", range.start(), range.end()));
-        }
-        Ok(number)
+        check_within(self.number()?, range)
     }
 
     pub fn number(self) -> Result<f64, String> {
         match self.value {
-            Value::Text(text) => number::parse(text, self.decimal_mark),
+            Value::Text(text) => self.notation.parse(text),
             Value::Number(number) => Ok(*number),
             Value::Unusable(reason) => Err(reason.clone()),
         }
     }
+}
+
+pub fn check_within(number: f64, range: RangeInclusive<f64>) -> Result<f64, String> {
+    if !range.contains(&number) {
+        return Err(format!("must be from {} to {}, not {number}", range.start(), range.end()));
+    }
+    Ok(number)
 }
 
 fn check_whole(number: f64) -> Result<(), String> {

@@ -2,9 +2,9 @@
 
 use super::grid::{Grid, Value};
 use super::number::DecimalMark;
-use super::{Schema, encoding, header};
+use super::{Schema, header};
 use crate::HEADER_SEARCH_ROWS_MAX;
-use crate::files::problem::{Lines, Place, Problem};
+use crate::files::problem::{Place, Problem};
 
 /// In rising order of preference, each with the decimal mark that spreadsheets write beside it.
 const DELIMITERS: [(u8, Option<DecimalMark>); 3] =
@@ -13,12 +13,17 @@ const DELIMITERS: [(u8, Option<DecimalMark>); 3] =
 /// A last line that is a record of its own unless an open quote swallows it, which `csv` does not report.
 const END_MARK: &str = "\0";
 
-pub fn read(bytes: &[u8], schema: &Schema, file: &Place) -> Result<Grid, Problem> {
-    let text = encoding::decode(bytes).filter(|text| !text.contains(END_MARK)).ok_or_else(|| {
-        file.problem("is not readable with certainty as UTF-8, UTF-16, GBK or Windows-1252; save it as CSV UTF-8")
-    })?;
+const LINE_BREAKS: [char; 2] = ['\r', '\n'];
 
-    let source = Source { lines: Lines::new(&text), text: format!("{text}\n{END_MARK}"), file };
+pub fn read(text: &str, schema: &Schema, file: &Place) -> Result<Grid, Problem> {
+    // Excel takes this line as an instruction, and shows no row for it.
+    let text = match text.split_at_checked("sep=,".len()) {
+        Some(("sep=," | "sep=;" | "sep=\t", rest)) => {
+            rest.strip_prefix("\r\n").or(rest.strip_prefix(['\r', '\n'])).unwrap_or(text)
+        }
+        _ => text,
+    };
+    let source = Source { text: format!("{text}\n{END_MARK}"), file };
     let header_fit = |&(delimiter, _): &(u8, _)| {
         let mut head = Grid::default();
         // A fault is met again, and reported, if this proves to be the delimiter.
@@ -35,7 +40,6 @@ pub fn read(bytes: &[u8], schema: &Schema, file: &Place) -> Result<Grid, Problem
 
 struct Source<'a> {
     text: String,
-    lines: Lines,
     file: &'a Place,
 }
 
@@ -47,20 +51,43 @@ impl Source<'_> {
             .flexible(true)
             .from_reader(self.text.as_bytes());
         let mut record = csv::StringRecord::new();
-        let mut line = 1;
-        while reader.read_record(&mut record).map_err(|error| self.file.line(line).problem(error.to_string()))? {
+        // A spreadsheet's row, which a line break within a cell does not end.
+        let mut row = 0;
+        while reader.read_record(&mut record).map_err(|error| self.file.line(row + 1).problem(error.to_string()))? {
             if &record[0] == END_MARK || grid.records.len() == records_max {
                 return Ok(());
             }
             // A record's position is where the one before it ended, ahead of any blank lines.
-            let rest = &self.text[record.position().map_or(0, |position| position.byte() as usize)..];
-            line = self.lines.at(self.text.len() - rest.trim_start_matches(['\r', '\n']).len());
+            let after_previous = record.position().map_or(0, |position| position.byte() as usize);
+            let raw = self.text[after_previous..reader.position().byte() as usize].trim_start_matches(LINE_BREAKS);
+            let start = reader.position().byte() as usize - raw.len();
+            row += u32::from(row == 0) + breaks_at_end(&self.text[..start]);
+            if !are_line_breaks_quoted(&record, raw) {
+                break;
+            }
             for (column, text) in record.iter().enumerate() {
                 if let Some(value) = Value::from_text(text) {
-                    grid.push(line, column, value).map_err(|message| self.file.line(line).problem(message))?;
+                    grid.push(row, column, value).map_err(|message| self.file.line(row).problem(message))?;
                 }
             }
         }
-        Err(self.file.line(line).problem("a quote opens in this row and never closes"))
+        Err(self.file.line(row).problem("a quote opens in this row, and does not close at the end of a cell"))
     }
+}
+
+fn breaks_at_end(text: &str) -> u32 {
+    let breaks = &text[text.trim_end_matches(LINE_BREAKS).len()..];
+    (breaks.len() - breaks.matches("\r\n").count()) as u32
+}
+
+/// Whether each cell of several lines is properly quoted. `csv` lets a stray quote swallow the rows up to the next.
+fn are_line_breaks_quoted(record: &csv::StringRecord, mut raw: &str) -> bool {
+    for cell in record.iter().filter(|cell| cell.contains(LINE_BREAKS)) {
+        let opened = format!("\"{}", cell.trim_end().replace('"', "\"\""));
+        match raw.split_once(&opened) {
+            Some((_, rest)) if rest.trim_start().starts_with('"') => raw = rest,
+            _ => return false,
+        }
+    }
+    true
 }

@@ -2,7 +2,7 @@
 //! far corner costs no more than any other.
 
 use super::number::DecimalMark;
-use crate::{TABLE_BYTES_MAX, TABLE_CELLS_MAX};
+use crate::{TABLE_BYTES_MAX, TABLE_CELLS_MAX, TABLE_COLUMNS_MAX};
 
 /// What spreadsheets show, and write to text files, in place of a formula's result.
 const ERROR_VALUES: [&str; 16] = [
@@ -30,6 +30,15 @@ impl Value {
 
     pub fn failed_formula(shown: &str) -> Self {
         Self::Unusable(format!("holds the spreadsheet error `{shown}`; mend the formula"))
+    }
+
+    /// As a column of text reads it.
+    pub fn text(&self) -> Result<String, String> {
+        match self {
+            Self::Text(text) => Ok(text.clone()),
+            Self::Number(number) => Ok(number.to_string()),
+            Self::Unusable(reason) => Err(reason.clone()),
+        }
     }
 
     pub fn as_text(&self) -> Option<&str> {
@@ -69,6 +78,9 @@ impl Grid {
         self.text_bytes += value.as_text().map_or(0, str::len);
         if self.cells > TABLE_CELLS_MAX || self.text_bytes > TABLE_BYTES_MAX {
             return Err(format!("is over the limit of {TABLE_CELLS_MAX} cells or {TABLE_BYTES_MAX} bytes of text"));
+        }
+        if column >= TABLE_COLUMNS_MAX {
+            return Err(format!("is over the limit of {TABLE_COLUMNS_MAX} columns"));
         }
         match self.records.last_mut().filter(|record| record.line == line) {
             Some(record) if record.cells.last().is_some_and(|&(last, _)| last >= column) => {

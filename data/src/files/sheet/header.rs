@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Schema;
-use super::cell::Cell;
 use super::grid::{Record, Value};
 use crate::HEADER_SEARCH_ROWS_MAX;
 use crate::files::names::{check_id, hint};
@@ -62,7 +61,7 @@ impl Header {
     }
 
     fn add(&mut self, column: usize, value: &Value, schema: &Schema) -> Result<(), String> {
-        let name = normalised(&Cell { value, decimal_mark: None }.text()?);
+        let name = normalised(&value.text()?);
         if name.starts_with('#') {
             self.notes.insert(column);
             return Ok(());
@@ -94,8 +93,15 @@ impl Schema {
 
 /// `Speed MPS` becomes `speed_mps`, and `Attr. Power` becomes `attr.power`.
 pub fn normalised(name: &str) -> String {
-    let parts = name.split('.').map(|part| part.split_whitespace().collect::<Vec<_>>().join("_"));
-    parts.collect::<Vec<_>>().join(".").to_lowercase()
+    let mut joined = String::with_capacity(name.len());
+    for part in name.split('.') {
+        for (index, word) in part.split_whitespace().enumerate() {
+            joined.extend([if index > 0 { "_" } else { "" }, word]);
+        }
+        joined.push('.');
+    }
+    joined.pop();
+    joined.to_lowercase()
 }
 
 /// A column as a spreadsheet labels it: `column A`, `column AB`.

@@ -8,13 +8,19 @@ mod delimited;
 mod encoding;
 mod grid;
 mod header;
+pub mod lookalike;
+mod notation;
 mod number;
+mod stray;
 mod table;
 mod workbook;
 
 use std::path::{Path, PathBuf};
 
-pub use self::cell::Cell;
+use encoding_rs::Encoding;
+
+pub use self::cell::{Cell, check_within};
+use self::encoding::LegacyEncoding;
 use self::grid::Grid;
 pub use self::grid::Value;
 pub use self::header::normalised;
@@ -56,60 +62,72 @@ impl Format {
     }
 }
 
-/// Every text file and worksheet in a game's folder that could be a table.
-pub struct Sheets<'a> {
-    folder: Folder<'a>,
-    sheets: Vec<Sheet<'a>>,
+/// The text files and worksheets in a game's folder that are its tables.
+pub struct Sheets {
+    sheets: Vec<Sheet>,
     workbooks: Vec<Workbook>,
+    /// The names of the others, one of which may be a misspelt table.
+    other_names: Vec<String>,
+    encoding: LegacyEncoding,
     /// A table that seems missing may be in a workbook that did not open.
     all_opened: bool,
 }
 
-struct Sheet<'a> {
+struct Sheet {
     /// The lower-case name of the table that it claims to be.
     table: String,
     place: Place,
-    source: Source<'a>,
+    source: Source,
 }
 
-enum Source<'a> {
-    Text(&'a Path),
+enum Source {
+    Text(Result<Vec<u8>, Problem>),
     Worksheet { workbook: usize, name: String },
 }
 
-impl<'a> Sheets<'a> {
-    pub fn find(folder: Folder<'a>, files: &'a [PathBuf], errors: &mut Errors) -> Self {
-        let mut found = Self { folder, sheets: Vec::new(), workbooks: Vec::new(), all_opened: true };
+impl Sheets {
+    /// `encoding` is the one that `game.toml` names.
+    pub fn find(
+        folder: Folder<'_>,
+        files: &[PathBuf],
+        table_names: &[&str],
+        encoding: Option<&'static Encoding>,
+        errors: &mut Errors,
+    ) -> Self {
+        let (mut sheets, mut workbooks, mut other_names) = (Vec::new(), Vec::new(), Vec::new());
+        let mut all_opened = true;
         for path in files {
             let (table, place) = (lowercase(path.file_stem()), Place::file(path));
             match Format::of(path) {
-                Some(Format::Text) => found.sheets.push(Sheet { table, place, source: Source::Text(path) }),
+                Some(Format::Text) if table_names.contains(&&*table) => {
+                    sheets.push(Sheet { table, place, source: Source::Text(folder.read(path, TABLE_BYTES_MAX)) });
+                }
+                Some(Format::Text) => other_names.push(table),
                 Some(Format::Workbook) => {
                     let opened = folder.read(path, TABLE_BYTES_MAX).and_then(|bytes| Workbook::open(bytes, &place));
-                    match errors.check(opened) {
-                        Some(workbook) => found.add_workbook(workbook, table, place),
-                        None => found.all_opened = false,
+                    let Some(workbook) = errors.check(opened) else {
+                        all_opened = false;
+                        continue;
+                    };
+                    let (tables, others): (Vec<Sheet>, Vec<Sheet>) =
+                        worksheets(&workbook, workbooks.len(), table, place)
+                            .into_iter()
+                            .partition(|sheet| table_names.contains(&&*sheet.table));
+                    // Only the first claim to a table is read, and an open workbook may be large.
+                    if tables.iter().any(|new| sheets.iter().all(|old| old.table != new.table)) {
+                        workbooks.push(workbook);
                     }
+                    sheets.extend(tables);
+                    other_names.extend(others.into_iter().map(|sheet| sheet.table));
                 }
                 None => {}
             }
         }
-        found
-    }
-
-    /// Each sheet goes by its own name, and the first by the file's too, unless another has that name.
-    fn add_workbook(&mut self, workbook: Workbook, file_stem: String, file: Place) {
-        let names = workbook.sheet_names();
-        let table = |name: &String| name.trim().to_lowercase();
-        let source = |name: &String| Source::Worksheet { workbook: self.workbooks.len(), name: name.clone() };
-        for name in &names {
-            let place = if table(name) == file_stem { file.clone() } else { file.sheet(name) };
-            self.sheets.push(Sheet { table: table(name), place, source: source(name) });
-        }
-        if let Some(first) = names.first().filter(|_| names.iter().all(|name| table(name) != file_stem)) {
-            self.sheets.push(Sheet { table: file_stem, place: file, source: source(first) });
-        }
-        self.workbooks.push(workbook);
+        let texts = sheets.iter().filter_map(|sheet| match &sheet.source {
+            Source::Text(bytes) => bytes.as_deref().ok(),
+            Source::Worksheet { .. } => None,
+        });
+        Self { encoding: LegacyEncoding::choose(encoding, texts), sheets, workbooks, other_names, all_opened }
     }
 
     /// Opens a table. One that is absent or unreadable has no rows.
@@ -126,8 +144,10 @@ impl<'a> Sheets<'a> {
             errors.push(rival.place.problem(message));
         }
         let grid: Result<Grid, Problem> = match &sheet.source {
-            Source::Text(path) => {
-                self.folder.read(path, TABLE_BYTES_MAX).and_then(|bytes| delimited::read(&bytes, schema, &sheet.place))
+            Source::Text(Err(unreadable)) => Err(unreadable.clone()),
+            Source::Text(Ok(bytes)) => {
+                let text = self.encoding.decode(bytes, &sheet.place, errors);
+                text.and_then(|text| delimited::read(&text, schema, &sheet.place))
             }
             Source::Worksheet { workbook, name } => self.workbooks[*workbook].read(name, &sheet.place),
         };
@@ -135,11 +155,27 @@ impl<'a> Sheets<'a> {
     }
 
     fn missing(&self, table: &str) -> Problem {
-        let hint = nearest(table, self.sheets.iter().map(|sheet| sheet.table.as_str()))
+        let hint = nearest(table, self.other_names.iter().map(String::as_str))
             .map(|found| format!("; is {} meant to be it?", quoted(found)))
             .unwrap_or_default();
         Place::file(Path::new(&format!("{table}.csv"))).problem(format!(
             "the table `{table}` is missing: save it as .csv, .tsv, .txt or .xlsx, or as a sheet of that name{hint}"
         ))
     }
+}
+
+/// Each sheet goes by its own name, and the first by the file's too, unless another has that name.
+fn worksheets(workbook: &Workbook, workbook_index: usize, file_stem: String, file: Place) -> Vec<Sheet> {
+    let names = workbook.sheet_names();
+    let table = |name: &String| name.trim().to_lowercase();
+    let source = |name: &String| Source::Worksheet { workbook: workbook_index, name: name.clone() };
+    let mut sheets = Vec::new();
+    for name in &names {
+        let place = if table(name) == file_stem { file.clone() } else { file.sheet(name) };
+        sheets.push(Sheet { table: table(name), place, source: source(name) });
+    }
+    if let Some(first) = names.first().filter(|_| names.iter().all(|name| table(name) != file_stem)) {
+        sheets.push(Sheet { table: file_stem, place: file, source: source(first) });
+    }
+    sheets
 }

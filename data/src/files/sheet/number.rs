@@ -1,6 +1,9 @@
 //! Reads numbers as spreadsheets show them: `40%`, `1,200`, `0,4`, `1 200,5`.
 
-use crate::files::names::{narrowed, quoted};
+use crate::files::names::narrowed;
+
+/// No spreadsheet writes a longer number, even the largest in full.
+const NUMBER_BYTES_MAX: usize = 1_024;
 
 /// Besides the point and the comma, what locales put between thousands.
 const GROUP_MARKS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '\u{2019}'];
@@ -14,10 +17,9 @@ pub enum DecimalMark {
 impl DecimalMark {
     /// The mark of a text that is a number under that mark only.
     pub fn shown_by(text: &str) -> Option<Self> {
-        match (Self::Point.read(text), Self::Comma.read(text)) {
-            (Some(_), None) => Some(Self::Point),
-            (None, Some(_)) => Some(Self::Comma),
-            _ => None,
+        match read(text)? {
+            Reading::Sure(_, mark) => mark,
+            Reading::Either { .. } => None,
         }
     }
 
@@ -45,74 +47,44 @@ impl DecimalMark {
     }
 }
 
-/// Reads a number in either notation. Only where they differ does the sheet's `mark` decide.
-pub fn parse(text: &str, mark: Option<DecimalMark>) -> Result<f64, String> {
+/// What a text means under the two decimal marks.
+#[derive(Clone, Copy)]
+pub enum Reading {
+    /// With the mark, if it is a number under that one only.
+    Sure(f64, Option<DecimalMark>),
+    Either {
+        by_point: f64,
+        by_comma: f64,
+    },
+}
+
+/// Nothing, if the text is no number in either notation.
+pub fn read(text: &str) -> Option<Reading> {
+    if text.len() > NUMBER_BYTES_MAX {
+        return None;
+    }
     // Nearly every number is like `40` or `0.5`, and needs none of the work below.
     let is_plain = text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
         && text.split_once('.').is_none_or(|(_, fraction)| fraction.len() != 3);
     if let Some(number) = text.parse().ok().filter(|number: &f64| is_plain && number.is_finite()) {
-        return Ok(number);
+        return Some(Reading::Sure(number, text.contains('.').then_some(DecimalMark::Point)));
     }
     let ascii: String = text.chars().map(narrowed).collect();
     match (DecimalMark::Point.read(&ascii), DecimalMark::Comma.read(&ascii)) {
-        (Some(by_point), Some(by_comma)) if by_point != by_comma => match mark {
-            Some(DecimalMark::Point) => Ok(by_point),
-            // People type decimal points into any file, so `1.200` stays in doubt among decimal commas.
-            Some(DecimalMark::Comma) if ascii.contains(',') => Ok(by_comma),
-            _ => Err(format!(
-                "{} is ambiguous: it could mean {by_point} or {by_comma}; \
-                 write thousands without a separator, or add a 0 to the decimals",
-                quoted(text)
-            )),
-        },
-        (Some(number), _) | (_, Some(number)) => Ok(number),
-        (None, None) => Err(format!("{} is not a number", quoted(text))),
+        (Some(by_point), Some(by_comma)) if by_point != by_comma => Some(Reading::Either { by_point, by_comma }),
+        (Some(number), Some(_)) => Some(Reading::Sure(number, None)),
+        (Some(number), None) => Some(Reading::Sure(number, Some(DecimalMark::Point))),
+        (None, Some(number)) => Some(Reading::Sure(number, Some(DecimalMark::Comma))),
+        (None, None) => None,
     }
+}
+
+/// The number that a text may be, for telling what kind of thing a cell holds.
+pub fn guess(text: &str) -> Option<f64> {
+    read(text).map(|(Reading::Sure(number, _) | Reading::Either { by_point: number, .. })| number)
 }
 
 /// The number that was typed to get this one. Merely widening it would make 0.1 into 0.10000000149.
 pub fn as_typed(real: f32) -> f64 {
     real.to_string().parse().unwrap_or(real.into())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::DecimalMark::{Comma, Point};
-    use super::parse;
-
-    #[test]
-    fn unmistakable_numbers_need_no_mark() {
-        let cases = [
-            ("0,4", 0.4),
-            ("0.400", 0.4),
-            (".5", 0.5),
-            ("５．５", 5.5),
-            ("12,5 %", 0.125),
-            ("12.3%", 0.123),
-            ("1.200,5", 1200.5),
-            ("1,200,000", 1.2e6),
-            ("1\u{a0}200", 1200.0),
-            ("\u{2212}3", -3.0),
-            ("1.2E+03", 1200.0),
-        ];
-        for (text, number) in cases {
-            assert_eq!(parse(text, None), Ok(number), "{text}");
-        }
-    }
-
-    #[test]
-    fn three_digits_after_a_mark_depend_on_the_sheet() {
-        assert_eq!(parse("1,200", Some(Point)), Ok(1200.0));
-        assert_eq!(parse("1.200", Some(Point)), Ok(1.2));
-        assert_eq!(parse("1,200", Some(Comma)), Ok(1.2));
-        assert!(parse("1.200", Some(Comma)).unwrap_err().contains("1.2 or 1200"));
-        assert!(parse("1,200", None).unwrap_err().contains("ambiguous"));
-    }
-
-    #[test]
-    fn near_numbers_are_refused() {
-        for text in ["NaN", "inf", "1e999", "1,2,3", "1 2", "6 m", "%", "-", "--1", "1.2.3"] {
-            assert!(parse(text, Some(Point)).is_err(), "{text}");
-        }
-    }
 }

@@ -7,10 +7,11 @@ use super::Schema;
 use super::cell::Cell;
 use super::grid::{Grid, Record, Value};
 use super::header::{self, Header, column_label};
-use super::number::DecimalMark;
-use crate::files::names::quoted;
+use super::notation::{Doubt, Notation};
+use super::stray::StrayRows;
+use crate::files::names::{check_id, quoted};
 use crate::files::problem::{Errors, Place};
-use crate::{TABLE_CELLS_MAX, TABLE_ROWS_MAX};
+use crate::{PROBLEMS_MAX, TABLE_CELLS_MAX, TABLE_ROWS_MAX};
 
 /// A table whose keys can be listed before its rows are read, so that tables can refer to each other.
 pub enum OpenTable {
@@ -26,7 +27,7 @@ pub struct Body {
     file: Place,
     header: Header,
     records: Vec<Record>,
-    decimal_mark: Option<DecimalMark>,
+    notation: Notation,
 }
 
 impl Body {
@@ -34,7 +35,7 @@ impl Body {
     fn keys(&self) -> Option<impl Iterator<Item = (String, u32)>> {
         let column = *self.header.columns.get(self.schema.key)?;
         Some(self.records.iter().filter_map(move |record| {
-            let key = Cell { value: record.get(column)?, decimal_mark: None }.id().ok()?;
+            let key = record.get(column)?.text().ok().filter(|key| check_id(key).is_ok())?;
             Some((key, record.line))
         }))
     }
@@ -42,9 +43,10 @@ impl Body {
 
 impl OpenTable {
     pub(super) fn new(grid: Grid, schema: &Schema, file: &Place, errors: &mut Errors) -> Self {
-        let decimal_mark = grid.decimal_mark();
+        let notation = Notation::new(grid.decimal_mark());
         let index = header::find(&grid.records, schema).map_or(0, |(index, _)| index);
-        let mut records = grid.records.into_iter().skip(index);
+        let mut records = grid.records.into_iter();
+        let above_header: Vec<Record> = records.by_ref().take(index).collect();
         let Some(names) = records.next() else {
             errors.push(file.problem(format!("is empty; it needs a header with the column `{}`", schema.key)));
             return Self::Unreadable;
@@ -52,7 +54,7 @@ impl OpenTable {
         let header = Header::read(&names, schema, file, errors);
         let place = file.line(names.line);
         let key_column = header.columns.get(schema.key).copied();
-        let records: Vec<Record> = records.filter(|record| !is_note(record, &header, key_column, schema)).collect();
+        let mut records: Vec<Record> = records.filter(|record| !is_note(record, &header, key_column, schema)).collect();
 
         if key_column.is_none() {
             errors.push(place.part(schema.key).problem("this column is missing"));
@@ -63,7 +65,12 @@ impl OpenTable {
             errors.push(file.problem(format!("is over the limit of {TABLE_ROWS_MAX} rows or {TABLE_CELLS_MAX} cells")));
             return Self::Unreadable;
         }
-        Self::Found(Box::new(Body { schema: *schema, file: file.clone(), header, records, decimal_mark }))
+        if let Some(key_column) = key_column {
+            let stray_rows = StrayRows { schema, header: &header, key_column, file };
+            stray_rows.warn_of_data(&above_header, errors);
+            stray_rows.remove(&mut records, errors);
+        }
+        Self::Found(Box::new(Body { schema: *schema, file: file.clone(), header, records, notation }))
     }
 
     /// The valid keys, unless a problem hides them.
@@ -116,10 +123,22 @@ impl OpenTable {
         let Self::Found(body) = self else { return Vec::new() };
         let (schema, mut first_lines) = (&body.schema, HashMap::new());
         let mut rows = Vec::new();
+        let mut doubts = Vec::new();
         for record in &body.records {
-            let mut row = Row { body, record, wrong_columns: Vec::new(), errors };
+            let mut row = Row {
+                body,
+                cells: Some(record),
+                line: record.line,
+                wrong_columns: Vec::new(),
+                doubts: &mut doubts,
+                errors,
+            };
             row.check_unnamed_cells();
             let key = row.key(schema.key);
+            // Every key needs a row, since it has an id. But an empty one will do, and is quick to read.
+            if row.errors.is_full() {
+                row.cells = None;
+            }
             // A row without a key is read all the same, for the sake of its other problems.
             let value = read_row(key.as_deref().unwrap_or_default(), &mut row);
             let Some(key) = key else { continue };
@@ -131,6 +150,7 @@ impl OpenTable {
             }
             rows.push(value);
         }
+        body.notation.settle(&doubts, errors);
         rows
     }
 }
@@ -153,16 +173,31 @@ fn is_note(record: &Record, header: &Header, key_column: Option<usize>, schema: 
 /// One row of a table. A cell that is wrong is reported, and then reads as if it were empty.
 pub struct Row<'a> {
     body: &'a Body,
-    record: &'a Record,
+    cells: Option<&'a Record>,
+    line: u32,
     wrong_columns: Vec<String>,
+    doubts: &'a mut Vec<(Place, Doubt)>,
     errors: &'a mut Errors,
 }
 
 impl<'a> Row<'a> {
     /// The value in a column, unless the column is absent or the cell empty.
     pub fn get<T>(&mut self, column: &str, parse: impl FnOnce(Cell<'_>) -> Result<T, String>) -> Option<T> {
-        let cell = Cell { value: self.value(column)?, decimal_mark: self.body.decimal_mark };
-        parse(cell).map_err(|message| self.report(column, message)).ok()
+        let parsed = parse(Cell { value: self.value(column)?, notation: &self.body.notation });
+        let doubt = self.body.notation.take_doubt();
+        match parsed {
+            Ok(value) => {
+                if let Some(doubt) = doubt.filter(|_| self.doubts.len() < PROBLEMS_MAX) {
+                    self.doubts.push((self.place().part(column), doubt));
+                }
+                Some(value)
+            }
+            Err(message) => {
+                let cause = doubt.map(|doubt| format!("; {}", doubt.describe())).unwrap_or_default();
+                self.report(column, message + &cause);
+                None
+            }
+        }
     }
 
     /// What `parse` makes of the NAME and the cell of every filled column `family.NAME`.
@@ -198,11 +233,11 @@ impl<'a> Row<'a> {
     }
 
     pub fn place(&self) -> Place {
-        self.body.file.line(self.record.line)
+        self.body.file.line(self.line)
     }
 
     fn value(&self, column: &str) -> Option<&'a Value> {
-        self.record.get(*self.body.header.columns.get(column)?)
+        self.cells?.get(*self.body.header.columns.get(column)?)
     }
 
     fn key(&mut self, column: &str) -> Option<String> {
@@ -214,7 +249,7 @@ impl<'a> Row<'a> {
 
     /// A value with no name above it is often half of a number or list that lacks its quotes.
     fn check_unnamed_cells(&mut self) {
-        for (column, value) in &self.record.cells {
+        for (column, value) in self.cells.into_iter().flat_map(|record| &record.cells) {
             if !self.body.header.named.contains(column) && !value.as_text().is_some_and(|text| text.starts_with('#')) {
                 let message = "has a value but no name in the header; clear the cell, or name the column `#note`";
                 self.report(&column_label(*column), message);

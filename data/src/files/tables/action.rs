@@ -1,7 +1,7 @@
 //! Reads what an effect does and where: the columns whose use depends on its `do`.
 
 use super::Scope;
-use super::formula::{AMOUNT_RANGE, Formulas};
+use super::formula::{AMOUNT_RANGE, ANY_RANGE, Formulas};
 use super::keywords::{FIGURES, Figure, VERBS};
 use crate::files::sheet::{Cell, Row};
 use crate::{
@@ -11,6 +11,9 @@ use crate::{
 
 /// How fast a body flies, unless its row says.
 const FLIGHT_SPEED_CM_PER_S: u32 = 2_000;
+
+/// The numbers that follow the first word of an area.
+const SIZES_MAX: usize = 2;
 
 const COLUMNS: [&str; 6] = ["area", "amount", "buff", "unit", "distance_m", "speed_mps"];
 
@@ -55,7 +58,9 @@ fn columns_of(verb: EffectKind) -> (&'static [&'static str], &'static [&'static 
 /// Without a verb there is no plan, but the cells are still checked.
 pub fn read(verb: Option<Verb>, row: &mut Row<'_>, scope: &Scope<'_>, formulas: &mut Formulas<'_>) -> Option<Plan> {
     let area = row.get("area", if verb.is_some_and(|verb| verb.kind == EffectKind::Wall) { wall } else { area });
-    let amount = row.get("amount", |cell| formulas.read(cell, AMOUNT_RANGE));
+    // What a negative amount means to a game's own word is the game's to say.
+    let range = if verb.is_some_and(|verb| verb.kind == EffectKind::Custom) { ANY_RANGE } else { AMOUNT_RANGE };
+    let amount = row.get("amount", |cell| formulas.read(cell, range));
     let buff = row.get("buff", |cell| scope.buffs.read(cell));
     let unit = row.get("unit", |cell| scope.units.read(cell));
     let distance_cm = row.get("distance_m", size_cm);
@@ -141,7 +146,7 @@ fn figure(cell: Cell<'_>) -> Result<(Figure, Vec<String>), String> {
     let text = cell.text()?;
     let mut words = text.split_whitespace().map(|word| word.trim_end_matches(','));
     let figure = cell.part(words.next().unwrap_or_default(), |word| word.keyword(FIGURES))?;
-    Ok((figure, words.map(str::to_owned).collect()))
+    Ok((figure, words.take(SIZES_MAX + 1).map(str::to_owned).collect()))
 }
 
 fn measure(cell: Cell<'_>, name: &str, text: &str, parse: fn(Cell<'_>) -> Result<u32, String>) -> Result<u32, String> {

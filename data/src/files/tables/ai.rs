@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Scope;
-use super::formula::Formulas;
+use super::formula::{ANY_RANGE, Formulas};
 use super::keywords::{AIMS, TACTIC_TARGETS};
 use crate::files::names::{quoted, word};
 use crate::files::problem::Errors;
@@ -91,7 +91,7 @@ fn tactic(
     if max_range_cm.is_some_and(|max_cm| max_cm < min_range_cm) {
         row.report("max_range_m", "is less than `min_range_m`, so the skill would never be cast");
     }
-    let when = row.get("when", |cell| formulas.read(cell, f64::MIN..=f64::MAX));
+    let when = row.get("when", |cell| formulas.read(cell, ANY_RANGE));
     if when.as_ref().is_some_and(|when| when.reads(Variable::Dealt)) {
         row.report("when", "`dealt` has no value before a cast");
     }

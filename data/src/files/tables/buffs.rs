@@ -87,7 +87,7 @@ fn swaps(cell: Cell<'_>, scope: &Scope<'_>) -> Result<Vec<(SkillId, SkillId)>, S
         Ok((from.to_owned(), (scope.skills.resolve(from)?, scope.skills.resolve(to)?)))
     };
     // Spaces around the arrow do not split the list.
-    let tight = cell.text()?.split(['>', '＞']).map(str::trim).collect::<Vec<_>>().join(">");
+    let tight: String = cell.text()?.split(['>', '＞']).flat_map(|part| [">", part.trim()]).skip(1).collect();
     let swaps = cell.part(&tight, |cell| cell.list(swap))?;
     check_distinct(swaps.iter().map(|(from, _)| from))?;
     Ok(swaps.into_iter().map(|(_, ids)| ids).collect())

@@ -4,15 +4,17 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::Scope;
 use super::keywords::{DEALT, PARTIES, STACKS, STATS};
+use super::{Scope, ranges};
 use crate::files::names::{meaning, narrowed, nearest, quoted, suggestion};
-use crate::files::sheet::Cell;
+use crate::files::sheet::lookalike::{self, DATE_ADVICE};
+use crate::files::sheet::{Cell, check_within};
 use crate::tables::Form;
 use crate::tables::expression::{Expression, Function, Operator, Token};
 use crate::{ATTRIBUTES_MAX, FORMULA_BYTES_MAX, Formula, Stat, Variable};
 
 pub const AMOUNT_RANGE: RangeInclusive<f64> = 0.0..=u32::MAX as f64;
+pub const ANY_RANGE: RangeInclusive<f64> = f64::MIN..=f64::MAX;
 pub const CHANCE_RANGE: RangeInclusive<f64> = 0.0..=1.0;
 
 /// A sign comes before any that it starts with.
@@ -53,7 +55,7 @@ impl<'a> Formulas<'a> {
         Self { scope, compiled: HashMap::new() }
     }
 
-    /// A formula, or a plain number within `range`.
+    /// A formula or a plain number. If it has no names, it must lie within `range`.
     pub fn read(&mut self, cell: Cell<'_>, range: RangeInclusive<f64>) -> Result<Formula, String> {
         let text = cell.text()?;
         // Most formulas are ruled out at a glance, which is quicker than failing to read them as numbers.
@@ -61,7 +63,16 @@ impl<'a> Formulas<'a> {
             return cell.number_within(range).map(Formula::from);
         }
         let compile = |text: &String| Lexer { cell, scope: self.scope }.compile(text);
-        self.compiled.entry(text).or_insert_with_key(compile).clone()
+        let formula = self.compiled.entry(text).or_insert_with_key(compile).clone()?;
+        let mut has_names = false;
+        let value = formula.evaluate(|_| {
+            has_names = true;
+            0.0
+        });
+        if !has_names {
+            check_within(value, range)?;
+        }
+        Ok(formula)
     }
 }
 
@@ -75,28 +86,46 @@ impl Lexer<'_> {
         if text.len() > FORMULA_BYTES_MAX {
             return Err(format!("is longer than {FORMULA_BYTES_MAX} bytes"));
         }
-        let read = |comma| Expression::try_from(self.tokens(text, comma)?);
+        if lookalike::is_date(text) {
+            return Err(format!("{} looks like a date; {DATE_ADVICE}", quoted(text)));
+        }
+        let read = |comma| -> Result<_, String> {
+            let (tokens, unspaced) = self.tokens(text, comma)?;
+            Ok((Expression::try_from(tokens)?, unspaced))
+        };
         // A function takes exactly two values, so at most one reading of `max(0,5)` or `max(0,5; 1)` is valid.
-        let expression = read(TightComma::PartsValues).or_else(|_| read(TightComma::InNumber))?;
-        Ok(Formula(Form::Expression(Arc::new(expression))))
+        let either = read(TightComma::PartsValues).or_else(|first_error| {
+            read(TightComma::InNumber).map_err(|error| if text.contains(';') { error } else { first_error })
+        });
+        let (expression, unspaced) = either.map_err(|error| lookalike::range(text).map_or(error, ranges::message))?;
+        match ranges::find(&expression.tokens, &unspaced) {
+            Some(range) => Err(ranges::message(range)),
+            None => Ok(Formula(Form::Expression(Arc::new(expression)))),
+        }
     }
 
-    fn tokens(&self, text: &str, comma: TightComma) -> Result<Vec<Token>, String> {
+    /// The tokens, and the indexes of those without a space on either side.
+    fn tokens(&self, text: &str, comma: TightComma) -> Result<(Vec<Token>, Vec<usize>), String> {
         let mut tokens = Vec::with_capacity(text.len() / 4);
+        let mut unspaced = Vec::new();
         let mut opened = Vec::new();
-        let mut rest = text.trim_start();
-        while !rest.is_empty() {
+        let mut rest = text;
+        while !rest.trim_start().is_empty() {
             let is_in_call = matches!(opened.last(), Some(Token::Call(_)));
-            let (token, after) = self.token(rest, if is_in_call { comma } else { TightComma::InNumber })?;
+            let (token, after) =
+                self.token(rest.trim_start(), if is_in_call { comma } else { TightComma::InNumber })?;
             match token {
                 Token::Open | Token::Call(_) => opened.push(token),
                 Token::Close => _ = opened.pop(),
                 _ => {}
             }
+            if !rest.starts_with(char::is_whitespace) && !after.starts_with(char::is_whitespace) {
+                unspaced.push(tokens.len());
+            }
             tokens.push(token);
-            rest = after.trim_start();
+            rest = after;
         }
-        Ok(tokens)
+        Ok((tokens, unspaced))
     }
 
     /// The first token of a text, and what follows it.

@@ -11,15 +11,14 @@ pub mod keywords;
 mod levels;
 mod nesting;
 mod own;
+mod ranges;
 mod skills;
 mod units;
 
-use std::path::PathBuf;
-
 use self::action::Verb;
 use self::ids::Ids;
+use self::own::OwnKeys;
 pub use self::own::OwnTableReader;
-use super::folder::Folder;
 use super::problem::Errors;
 use super::sheet::{OpenTable, Schema, Sheets};
 use crate::{AiRow, Attribute, BuffRow, Extensions, Game, Group, SkillRow, Tables, UnitRow};
@@ -42,20 +41,15 @@ struct Scope<'a> {
     buffs: Ids<'a, BuffRow>,
     attributes: Ids<'a, Attribute>,
     ais: Ids<'a, AiRow>,
+    own: Vec<OwnKeys>,
     /// The words of the `do` column, the game's own too.
     verbs: Vec<(&'static str, Verb)>,
 }
 
 /// A game of the folder's tables and default settings, in which the names of `previous` keep their ids.
-pub fn read(
-    folder: Folder<'_>,
-    files: &[PathBuf],
-    extensions: &Extensions,
-    previous: &Tables,
-    errors: &mut Errors,
-) -> Game {
-    let mut sheets = Sheets::find(folder, files, errors);
+pub fn read(mut sheets: Sheets, extensions: &Extensions, previous: &Tables, errors: &mut Errors) -> Game {
     let [units, skills, effects, buffs, ais, tactics, levels] = SCHEMAS.map(|schema| sheets.open(schema, errors));
+    let own: Vec<_> = extensions.tables.iter().map(|reader| (reader, sheets.open(&reader.schema, errors))).collect();
     let scope = Scope {
         units: Ids::of_keys("unit", &units, &previous.units, errors),
         skills: Ids::of_keys("skill", &skills, &previous.skills, errors),
@@ -63,6 +57,7 @@ pub fn read(
         buffs: Ids::of_keys("buff", &buffs, &previous.buffs, errors),
         attributes: units::attribute_ids(&units, &previous.attributes, errors),
         ais: Ids::of_keys("ai", &ais, &previous.ais, errors),
+        own: own.iter().map(|(reader, table)| OwnKeys::new(reader, table)).collect(),
         verbs: Verb::all(extensions),
     };
 
@@ -80,7 +75,7 @@ pub fn read(
         levels: levels::read(&levels, &scope, errors),
         // The settings have these.
         point_values: Vec::new(),
-        own: extensions.tables.iter().map(|table| table.read(&mut sheets, &scope, errors)).collect(),
+        own: own.iter().map(|(reader, table)| reader.read(table, &scope, errors)).collect(),
         skills,
         groups,
     };

@@ -2,14 +2,14 @@
 
 use glam::{DAffine2, DVec2, I64Vec2, IVec2};
 
-use super::document::{Chunk, Content, MapDocument};
+use super::document::{Layer, MapDocument};
 use super::outline::Outline;
 use crate::files::names::quoted;
 use crate::files::problem::Problem;
 use crate::map::{DEFAULT_TILE_CM, SolidTiles};
 use crate::{
-    Bounds, COORDINATE_CM_MAX, MAP_LAYER_TILES_MAX, MAP_PATH_POINTS_MAX, MAP_SHAPE_POINTS_MAX, MAP_SIDE_CM_MAX,
-    MAP_SIDE_TILES_MAX, Map, Shape, TILE_CM_RANGE,
+    Bounds, COORDINATE_CM_MAX, MAP_INHERITED_BYTES_MAX, MAP_LAYER_TILES_MAX, MAP_PATH_POINTS_MAX, MAP_SHAPE_POINTS_MAX,
+    MAP_SIDE_CM_MAX, MAP_SIDE_TILES_MAX, Map, Shape, TILE_CM_RANGE,
 };
 
 /// Covers the error of floating point, which must not decide on which side of a half a coordinate falls.
@@ -24,7 +24,7 @@ pub struct Canvas {
     shapes: Vec<Shape>,
     shape_points: usize,
     path_points: usize,
-    layer_tiles: usize,
+    inherited_bytes: usize,
 }
 
 impl Canvas {
@@ -48,6 +48,7 @@ impl Canvas {
         for corner in [first, end] {
             whole_cm(corner.as_dvec2() * f64::from(tile_cm)).map_err(|message| place.problem(message))?;
         }
+        check_layer_sizes(document)?;
         Ok(Self {
             tile_px: *tile_px,
             tile_cm,
@@ -56,7 +57,7 @@ impl Canvas {
             shapes: Vec::new(),
             shape_points: 0,
             path_points: 0,
-            layer_tiles: 0,
+            inherited_bytes: 0,
         })
     }
 
@@ -64,6 +65,10 @@ impl Canvas {
         let mut map = Map::new(self.first_tile * self.tile_cm, self.tile_cm, self.tiles);
         self.shapes.into_iter().for_each(|shape| map.add_shape(shape));
         map
+    }
+
+    pub fn has_walls(&self) -> bool {
+        !self.shapes.is_empty() || self.tiles.has_any()
     }
 
     pub fn tile_cm(&self) -> DVec2 {
@@ -74,22 +79,23 @@ impl Canvas {
         DAffine2::from_scale(self.tile_cm() / self.tile_px)
     }
 
-    /// The number of tiles in a chunk, if there is room to unpack them.
-    pub fn admit_chunk(&mut self, chunk: &Chunk) -> Result<usize, String> {
-        if chunk.size_tiles.min_element() < 0 || chunk.size_tiles.max_element() > MAP_SIDE_TILES_MAX {
-            return Err(format!("a layer's width and height must be from 0 to {MAP_SIDE_TILES_MAX}"));
+    /// Counts what an object or a tile takes from a template or a tileset. A small map can repeat it without end.
+    pub fn admit_inherited(&mut self, bytes: usize) -> Result<(), String> {
+        self.inherited_bytes += bytes;
+        if self.inherited_bytes > MAP_INHERITED_BYTES_MAX {
+            return Err(format!(
+                "what the map takes from templates and tilesets is over the limit of {MAP_INHERITED_BYTES_MAX} bytes, \
+                 counted for each use"
+            ));
         }
-        let count = chunk.size_tiles.element_product() as usize;
-        self.layer_tiles = self.layer_tiles.saturating_add(count);
-        if self.layer_tiles > MAP_LAYER_TILES_MAX {
-            return Err(format!("the layers are over the limit of {MAP_LAYER_TILES_MAX} tiles in all"));
-        }
-        Ok(count)
+        Ok(())
     }
 
-    /// Whether a limit on points has been passed, and reported.
+    /// Whether a limit has been passed, and reported.
     pub fn is_full(&self) -> bool {
-        self.shape_points > MAP_SHAPE_POINTS_MAX || self.path_points > MAP_PATH_POINTS_MAX
+        self.shape_points > MAP_SHAPE_POINTS_MAX
+            || self.path_points > MAP_PATH_POINTS_MAX
+            || self.inherited_bytes > MAP_INHERITED_BYTES_MAX
     }
 
     /// Makes the square at a place in Tiled's count solid: as a tile, unless an offset has moved it off the grid.
@@ -127,6 +133,21 @@ impl Canvas {
     }
 }
 
+/// Whether there is room to unpack every layer.
+fn check_layer_sizes(document: &MapDocument) -> Result<(), Problem> {
+    let mut tile_count = 0;
+    for chunk in document.layers.iter().flat_map(Layer::chunks) {
+        // A chunk of a wrong size is reported when it is painted.
+        tile_count += chunk.tile_count().unwrap_or(0);
+        if tile_count > MAP_LAYER_TILES_MAX {
+            return Err(chunk
+                .place
+                .problem(format!("the layers are over the limit of {MAP_LAYER_TILES_MAX} tiles in all")));
+        }
+    }
+    Ok(())
+}
+
 fn tile_cm(document: &MapDocument) -> Result<i32, Problem> {
     let property = ["metres_per_tile", "meters_per_tile"].into_iter().find_map(|name| document.properties.get(name));
     let Some(property) = property else { return Ok(DEFAULT_TILE_CM) };
@@ -147,8 +168,7 @@ fn extent_tiles(document: &MapDocument) -> (I64Vec2, I64Vec2) {
         return declared;
     }
     let extents = document.layers.iter().flat_map(|layer| {
-        let chunks = if let Content::Tiles(chunks) = &layer.content { chunks.as_slice() } else { &[] };
-        chunks.iter().map(|chunk| {
+        layer.chunks().iter().map(|chunk| {
             let first = chunk.first_tile.as_dvec2() + layer.traits.offset_px / document.tile_px;
             (first.floor().as_i64vec2(), (first + chunk.size_tiles.as_dvec2()).ceil().as_i64vec2())
         })

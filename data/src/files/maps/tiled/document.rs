@@ -5,9 +5,20 @@ use std::rc::Rc;
 
 use glam::{DVec2, IVec2};
 
-use crate::MAP_GROUP_DEPTH_MAX;
 use crate::files::names::{is_slip, quoted};
 use crate::files::problem::{Place, Problem};
+use crate::{MAP_GROUP_DEPTH_MAX, MAP_OBJECTS_MAX, MAP_SIDE_TILES_MAX};
+
+/// What each property or shape counts for, beside its text, when an object inherits it.
+pub const INHERITED_ITEM_BYTES: usize = 32;
+
+/// Parsers count a map's objects before they make any.
+pub fn check_object_count(count: usize, file: &Place) -> Result<(), Problem> {
+    if count > MAP_OBJECTS_MAX {
+        return Err(file.problem(format!("is over the limit of {MAP_OBJECTS_MAX} objects")));
+    }
+    Ok(())
+}
 
 pub enum Document {
     Map(MapDocument),
@@ -63,6 +74,10 @@ impl FromIterator<Property> for Properties {
 impl Properties {
     pub fn inherit(&mut self, defaults: &Self) {
         self.inherited.push(defaults.own.clone());
+    }
+
+    pub fn inherited_bytes(&self) -> usize {
+        self.iter().map(|property| INHERITED_ITEM_BYTES + property.name.len() + property.value.len()).sum()
     }
 
     /// Overridden ones too, after those that override them.
@@ -121,6 +136,8 @@ pub struct Tileset {
     pub offset_px: DVec2,
     /// Whether tiles are drawn at the size of the map's grid, rather than their own.
     pub fits_grid: bool,
+    /// Whether a tile that is drawn at another size keeps its proportions, rather than being stretched.
+    pub keeps_aspect: bool,
     pub object_alignment: String,
     /// Only those that the file says something about, by their id within the tileset.
     pub tiles: BTreeMap<u32, Tile>,
@@ -136,8 +153,16 @@ pub struct Tile {
 }
 
 pub struct Layer {
+    pub place: Place,
+    pub name: String,
     pub traits: LayerTraits,
     pub content: Content,
+}
+
+impl Layer {
+    pub fn chunks(&self) -> &[Chunk] {
+        if let Content::Tiles(chunks) = &self.content { chunks } else { &[] }
+    }
 }
 
 /// What a layer hands down to all that it holds.
@@ -175,6 +200,15 @@ pub struct Chunk {
     pub data: TileData,
 }
 
+impl Chunk {
+    pub fn tile_count(&self) -> Result<usize, String> {
+        if self.size_tiles.min_element() < 0 || self.size_tiles.max_element() > MAP_SIDE_TILES_MAX {
+            return Err(format!("a layer's width and height must be from 0 to {MAP_SIDE_TILES_MAX}"));
+        }
+        Ok(self.size_tiles.element_product() as usize)
+    }
+}
+
 /// Tiles as the file has them. They are unpacked a chunk at a time, once the sizes have been checked.
 pub enum TileData {
     Plain(Vec<u32>),
@@ -204,6 +238,12 @@ pub struct Object {
 impl Object {
     pub fn size_px(&self) -> DVec2 {
         DVec2::new(self.width_px.unwrap_or(0.0), self.height_px.unwrap_or(0.0))
+    }
+
+    /// How much an object takes from this one, as its template.
+    pub fn inherited_bytes(&self) -> usize {
+        [&self.name, &self.class].into_iter().flatten().map(String::len).sum::<usize>()
+            + self.properties.inherited_bytes()
     }
 
     /// Fills in what this object does not override.

@@ -5,23 +5,29 @@
 use glam::{DVec2, IVec2};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::document::*;
+use crate::MAP_JSON_NODES_MAX;
 use crate::files::names::shortened;
 use crate::files::problem::{Errors, Place, Problem};
 
 pub fn parse(text: &str, file: &Place, errors: &mut Errors) -> Option<Document> {
+    // Each of these becomes a value that is far larger than its two bytes.
+    if text.bytes().filter(|byte| matches!(byte, b'{' | b'[')).count() > MAP_JSON_NODES_MAX {
+        return errors.check(Err(file.problem(format!("is over the limit of {MAP_JSON_NODES_MAX} objects and lists"))));
+    }
     let document = kind(text).and_then(|kind| match kind.as_str() {
-        "tileset" => serde_json::from_str(text).map(|json: JsonTileset| Document::Tileset(json.convert(file, errors))),
-        "template" => serde_json::from_str(text).map(|json: JsonTemplate| json.convert(file, errors)),
+        "tileset" => {
+            serde_json::from_str(text).map(|json: JsonTileset| Some(Document::Tileset(json.convert(file, errors))))
+        }
+        "template" => serde_json::from_str(text).map(|json: JsonTemplate| Some(json.convert(file, errors))),
         _ => serde_json::from_str(text).map(|json: JsonMap<'_>| json.convert(file, errors)),
     });
-    errors.check(
-        document
-            .map_err(|error| file.line(error.line() as u32).problem(format!("cannot be read as Tiled JSON: {error}"))),
-    )
+    errors
+        .check(document.map_err(|error| {
+            file.line(error.line() as u32).problem(format!("cannot be read as Tiled JSON: {error}"))
+        }))?
 }
 
 pub fn is_tileset_or_template(text: &str) -> bool {
@@ -55,12 +61,13 @@ struct JsonMap<'a> {
 }
 
 impl JsonMap<'_> {
-    fn convert(self, file: &Place, errors: &mut Errors) -> Document {
+    fn convert(self, file: &Place, errors: &mut Errors) -> Option<Document> {
+        errors.check(check_object_count(self.layers.iter().map(JsonLayer::object_count).sum(), file))?;
         let mut layers = Vec::new();
         for layer in self.layers {
             layer.flatten(file, LayerTraits::default(), &mut layers, errors);
         }
-        Document::Map(MapDocument {
+        Some(Document::Map(MapDocument {
             place: file.clone(),
             orientation: self.orientation,
             infinite: self.infinite,
@@ -69,7 +76,7 @@ impl JsonMap<'_> {
             properties: properties(self.properties, file),
             tilesets: self.tilesets.into_iter().map(|tileset| tileset.into_entry(file, errors)).collect(),
             layers,
-        })
+        }))
     }
 }
 
@@ -96,6 +103,7 @@ struct JsonTileset {
     tileheight: f64,
     tileoffset: JsonPoint,
     tilerendersize: String,
+    fillmode: String,
     objectalignment: String,
     tiles: Vec<JsonTile>,
     tileproperties: Option<IgnoredAny>,
@@ -120,6 +128,7 @@ impl JsonTileset {
             tile_px: DVec2::new(self.tilewidth, self.tileheight),
             offset_px: self.tileoffset.into(),
             fits_grid: self.tilerendersize == "grid",
+            keeps_aspect: self.fillmode == "preserve-aspect-fit",
             object_alignment: self.objectalignment,
             tiles: self.tiles.into_iter().map(|tile| (tile.id, tile.convert(place, errors))).collect(),
         }
@@ -182,6 +191,10 @@ struct JsonLayer<'a> {
 }
 
 impl JsonLayer<'_> {
+    fn object_count(&self) -> usize {
+        self.objects.len() + self.layers.iter().map(Self::object_count).sum::<usize>()
+    }
+
     fn flatten(mut self, group: &Place, group_traits: LayerTraits, layers: &mut Vec<Layer>, errors: &mut Errors) {
         let place = group.part(&format!("layer {}", self.name));
         let properties = properties(std::mem::take(&mut self.properties), &place);
@@ -199,7 +212,7 @@ impl JsonLayer<'_> {
             "imagelayer" => return,
             _ => return errors.push(place.part("type").problem("must be tilelayer, objectgroup, imagelayer or group")),
         };
-        layers.push(Layer { traits, content });
+        layers.push(Layer { place, name: shortened(&self.name), traits, content });
     }
 
     fn chunk(&self, compression: &str, place: &Place) -> Result<Chunk, Problem> {
@@ -208,7 +221,7 @@ impl JsonLayer<'_> {
             Some(list) => TileData::Csv(list.to_owned()),
             None => TileData::Base64 {
                 text: serde_json::from_str(raw).map_err(|_| place.problem("`data` must be a list or base64 text"))?,
-                compression: compression.to_owned(),
+                compression: shortened(compression),
             },
         };
         let (first_tile, size_tiles) = (IVec2::new(self.x, self.y), IVec2::new(self.width, self.height));
@@ -283,34 +296,44 @@ impl From<JsonPoint> for DVec2 {
     }
 }
 
+/// A property, or an item of a list.
 #[derive(Deserialize)]
 struct JsonProperty {
+    #[serde(default)]
     name: String,
     #[serde(default)]
     r#type: String,
-    #[serde(default)]
-    value: Value,
+    /// Left as text, since a tree of values would be many times as large.
+    value: Option<Box<RawValue>>,
+}
+
+impl JsonProperty {
+    fn raw_value(&self) -> &str {
+        self.value.as_deref().map_or("", RawValue::get)
+    }
+
+    fn convert(&self, name: &str, owner: &Place) -> Property {
+        Property {
+            place: owner.part(name),
+            name: shortened(name),
+            value: serde_json::from_str(self.raw_value()).unwrap_or_else(|_| self.raw_value().to_owned()),
+            is_link: self.r#type == "object",
+        }
+    }
 }
 
 fn properties(list: Vec<JsonProperty>, owner: &Place) -> Properties {
-    let property = |name: &str, is_link, value: &Value| Property {
-        place: owner.part(name),
-        name: shortened(name),
-        value: match value {
-            Value::Null => String::new(),
-            Value::String(text) => text.clone(),
-            other => other.to_string(),
-        },
-        is_link,
-    };
-    let items = |JsonProperty { name, r#type, value }| match value {
-        Value::Array(items) if r#type == "list" && !items.is_empty() => {
-            items.iter().map(|item| property(&name, item["type"] == "object", &item["value"])).collect()
+    let mut properties = Vec::new();
+    for mut property in list {
+        let mut items: Vec<JsonProperty> = Vec::new();
+        if property.r#type == "list" {
+            items = serde_json::from_str(property.raw_value()).unwrap_or_default();
+            property.value = None;
         }
-        _ if r#type == "list" => vec![property(&name, false, &Value::Null)],
-        _ => vec![property(&name, r#type == "object", &value)],
-    };
-    list.into_iter().flat_map(items).collect()
+        let items = if items.is_empty() { std::slice::from_ref(&property) } else { &items };
+        properties.extend(items.iter().map(|item| item.convert(&property.name, owner)));
+    }
+    properties.into_iter().collect()
 }
 
 /// Tiled 1.9 wrote `class` where every other version writes `type`.

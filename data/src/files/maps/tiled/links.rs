@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use super::document::{Document, Object, Tileset, TilesetEntry, TilesetSource};
 use super::tileset::Tilesets;
-use crate::MAP_BYTES_MAX;
 use crate::files::folder::Folder;
 use crate::files::maps::source::Fingerprint;
 use crate::files::problem::{Errors, Place};
+use crate::{MAP_BYTES_MAX, MAP_LINKS_MAX};
 
 /// An object that others take their defaults from. Its tile counts in tilesets of its own.
 pub struct Template {
@@ -79,6 +79,10 @@ impl<'a> Links<'a> {
     }
 
     fn fetch(&mut self, path: &Path, link: &str, from: &Place, errors: &mut Errors) -> Option<Document> {
+        if self.tilesets.len() + self.templates.len() >= MAP_LINKS_MAX {
+            return errors
+                .check(Err(from.problem(format!("the map is over the limit of {MAP_LINKS_MAX} linked files"))));
+        }
         let text = self.folder.read_text(path, self.bytes_left);
         let text = errors.check(text.map_err(|problem| from.problem(format!("`{link}` {}", problem.message))))?;
         self.bytes_left = self.bytes_left.saturating_sub(text.len());

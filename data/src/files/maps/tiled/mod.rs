@@ -10,13 +10,16 @@ mod outline;
 mod places;
 mod tile_data;
 mod tileset;
+mod wall_hints;
 mod xml;
+mod xml_limits;
 
 use std::path::Path;
 
 use self::document::Document;
 pub use self::json::is_tileset_or_template;
 use self::links::Links;
+pub use self::places::Class;
 use super::MapSource;
 use crate::Map;
 use crate::files::folder::Folder;

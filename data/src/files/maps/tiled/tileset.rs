@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use glam::{DAffine2, DVec2, Vec2Swizzles};
+use glam::{DAffine2, DVec2};
 
-use super::document::{Object, Properties, Tile, Tileset};
+use super::document::{INHERITED_ITEM_BYTES, Object, Properties, Tile, Tileset};
 
 const FLIPPED_HORIZONTALLY: u32 = 1 << 31;
 const FLIPPED_VERTICALLY: u32 = 1 << 30;
@@ -52,22 +52,26 @@ impl<'a> TileRef<'a> {
         self.tile.map_or(&[], |tile| &tile.shapes)
     }
 
+    /// How much an object takes from this tile.
+    pub fn inherited_bytes(self) -> usize {
+        let of_properties = self.properties().map_or(0, Properties::inherited_bytes);
+        self.class().map_or(0, str::len) + of_properties + INHERITED_ITEM_BYTES * self.shapes().len()
+    }
+
     pub fn size_px(self) -> DVec2 {
         self.tile.and_then(|tile| tile.size_px).unwrap_or(self.tileset.tile_px)
     }
 
     /// From the tile's own pixels to those of a cell of the map, on whose bottom left corner it stands.
     pub fn in_cell(self, cell_px: DVec2) -> DAffine2 {
-        let own_px = if self.gid & FLIPPED_DIAGONALLY == 0 { self.size_px() } else { self.size_px().yx() };
-        let drawn_px = if self.tileset.fits_grid { cell_px } else { own_px };
-        self.drawn_over(DVec2::new(0.0, cell_px.y - drawn_px.y) + self.tileset.offset_px, drawn_px)
+        let frame_px = if self.tileset.fits_grid { cell_px } else { self.size_px() };
+        self.drawn_in(DVec2::new(0.0, cell_px.y - frame_px.y), frame_px)
     }
 
     /// From the tile's own pixels to those of the object that shows it, which may stretch it.
     pub fn as_object(self, object_px: DVec2) -> DAffine2 {
-        let drawn_px = DVec2::select(object_px.cmpeq(DVec2::ZERO), self.size_px(), object_px);
-        let offset_px = self.tileset.offset_px * drawn_px / self.size_px();
-        self.drawn_over(offset_px - self.anchor() * drawn_px, drawn_px)
+        let frame_px = DVec2::select(object_px.cmpeq(DVec2::ZERO), self.size_px(), object_px);
+        self.drawn_in(-self.anchor() * frame_px, frame_px)
     }
 
     /// The point of the image that lies at an object's position, from 0 to 1 on each axis.
@@ -85,18 +89,24 @@ impl<'a> TileRef<'a> {
         }
     }
 
-    fn drawn_over(self, corner_px: DVec2, size_px: DVec2) -> DAffine2 {
-        // Flips of the unit square, in the order that Tiled applies them.
+    /// As Tiled's `CellRenderer` draws a tile in a frame: scaled, and then flipped about its centre.
+    fn drawn_in(self, corner_px: DVec2, frame_px: DVec2) -> DAffine2 {
+        let stretch = frame_px / self.size_px();
+        let scale = if self.tileset.keeps_aspect { DVec2::splat(stretch.min_element()) } else { stretch };
+        let mut centre_px = corner_px + frame_px / 2.0 + self.tileset.offset_px * scale;
+        if self.gid & FLIPPED_DIAGONALLY != 0 {
+            // The turned frame keeps its bottom left corner.
+            centre_px += (frame_px.y - frame_px.x) / 2.0;
+        }
+        // In the order that Tiled applies them.
         let flips = [
             (FLIPPED_DIAGONALLY, DAffine2::from_cols(DVec2::Y, DVec2::X, DVec2::ZERO)),
-            (FLIPPED_HORIZONTALLY, DAffine2::from_cols(DVec2::NEG_X, DVec2::Y, DVec2::X)),
-            (FLIPPED_VERTICALLY, DAffine2::from_cols(DVec2::X, DVec2::NEG_Y, DVec2::Y)),
+            (FLIPPED_HORIZONTALLY, DAffine2::from_scale(DVec2::new(-1.0, 1.0))),
+            (FLIPPED_VERTICALLY, DAffine2::from_scale(DVec2::new(1.0, -1.0))),
         ];
-        let to_unit_square = DAffine2::from_scale(self.size_px().recip());
-        let flipped = flips
-            .iter()
-            .filter(|(flag, _)| self.gid & flag != 0)
-            .fold(to_unit_square, |so_far, (_, flip)| *flip * so_far);
-        DAffine2::from_translation(corner_px) * DAffine2::from_scale(size_px) * flipped
+        let scaled = DAffine2::from_scale(scale) * DAffine2::from_translation(-self.size_px() / 2.0);
+        let flipped =
+            flips.iter().filter(|(flag, _)| self.gid & flag != 0).fold(scaled, |so_far, (_, flip)| *flip * so_far);
+        DAffine2::from_translation(centre_px) * flipped
     }
 }

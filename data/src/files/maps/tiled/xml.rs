@@ -6,12 +6,17 @@ use glam::{DVec2, IVec2};
 use roxmltree::{Node, ParsingOptions};
 
 use super::document::*;
-use crate::MAP_XML_NODES_MAX;
+use super::xml_limits;
 use crate::files::names::{quoted, shortened};
 use crate::files::problem::{Errors, Lines, Place};
+use crate::{MAP_PATH_POINTS_MAX, MAP_SHAPE_POINTS_MAX, MAP_XML_NODES_MAX};
+
+/// The corners in one file: all that walls and paths together may have.
+const POINTS_MAX: usize = MAP_SHAPE_POINTS_MAX + MAP_PATH_POINTS_MAX;
 
 pub fn parse(text: &str, file: &Place, errors: &mut Errors) -> Option<Document> {
     let lines = Lines::new(text);
+    errors.check(xml_limits::check(text, file, &lines))?;
     // Early versions of Tiled wrote a DOCTYPE. Entities they never wrote, and those can multiply a file's size.
     let allow_dtd = !text.contains("<!ENTITY");
     let options = ParsingOptions { allow_dtd, nodes_limit: MAP_XML_NODES_MAX, ..ParsingOptions::default() };
@@ -24,7 +29,9 @@ pub fn parse(text: &str, file: &Place, errors: &mut Errors) -> Option<Document> 
     }))?;
 
     let root = tree.root_element();
-    let mut parser = Parser { file, lines, errors };
+    errors.check(check_object_count(root.descendants().filter(|node| node.has_tag_name("object")).count(), file))?;
+    let is_infinite = root.attribute("infinite") == Some("1");
+    let mut parser = Parser { file, lines, is_infinite, point_count: 0, errors };
     match (root.tag_name().name(), child(root, "object")) {
         ("map", _) => parser.map(root).map(Document::Map),
         ("tileset", _) => Some(Document::Tileset(parser.tileset(root))),
@@ -37,7 +44,9 @@ pub fn parse(text: &str, file: &Place, errors: &mut Errors) -> Option<Document> 
 
 struct Parser<'a> {
     file: &'a Place,
-    lines: Lines,
+    lines: Lines<'a>,
+    is_infinite: bool,
+    point_count: usize,
     errors: &'a mut Errors,
 }
 
@@ -51,7 +60,7 @@ impl Parser<'_> {
         Some(MapDocument {
             place: self.place(node),
             orientation: owned(node, "orientation"),
-            infinite: node.attribute("infinite") == Some("1"),
+            infinite: self.is_infinite,
             size_tiles: size_tiles?,
             tile_px: tile_px?.as_dvec2(),
             properties: self.properties(node),
@@ -76,6 +85,7 @@ impl Parser<'_> {
             tile_px: self.pair(node, ["tilewidth", "tileheight"]),
             offset_px: child(node, "tileoffset").map(|offset| self.pair(offset, ["x", "y"])).unwrap_or_default(),
             fits_grid: node.attribute("tilerendersize") == Some("grid"),
+            keeps_aspect: node.attribute("fillmode") == Some("preserve-aspect-fit"),
             object_alignment: owned(node, "objectalignment").unwrap_or_default(),
             tiles: children(node, "tile")
                 .filter_map(|tile| Some((self.required(tile, "id")?, self.tile(tile))))
@@ -102,11 +112,15 @@ impl Parser<'_> {
             let offset_px = self.pair(node, ["offsetx", "offsety"]);
             let traits = group_traits.nested(name, &self.properties(node), offset_px, &self.place(node));
             let Some(traits) = self.errors.check(traits) else { continue };
-            match node.tag_name().name() {
-                "layer" => layers.push(Layer { traits, content: Content::Tiles(self.chunks(node)) }),
-                "objectgroup" => layers.push(Layer { traits, content: Content::Objects(self.objects(node)) }),
-                _ => self.layers(node, traits, layers),
-            }
+            let content = match node.tag_name().name() {
+                "layer" => Content::Tiles(self.chunks(node)),
+                "objectgroup" => Content::Objects(self.objects(node)),
+                _ => {
+                    self.layers(node, traits, layers);
+                    continue;
+                }
+            };
+            layers.push(Layer { place: self.place(node), name: shortened(name), traits, content });
         }
     }
 
@@ -114,7 +128,7 @@ impl Parser<'_> {
         let Some(data) = child(layer, "data") else {
             return self.fail(self.place(layer), "the layer has no <data>").unwrap_or_default();
         };
-        if layer.document().root_element().attribute("infinite") == Some("1") || child(data, "chunk").is_some() {
+        if self.is_infinite || child(data, "chunk").is_some() {
             children(data, "chunk").filter_map(|chunk| self.chunk(chunk, chunk, data)).collect()
         } else {
             self.chunk(layer, data, data).into_iter().collect()
@@ -127,9 +141,10 @@ impl Parser<'_> {
         let data = match data.attribute("encoding") {
             None => TileData::Plain(children(body, "tile").map(|tile| self.number(tile, "gid").unwrap_or(0)).collect()),
             Some("csv") => TileData::Csv(text()),
-            Some("base64") => {
-                TileData::Base64 { text: text(), compression: owned(data, "compression").unwrap_or_default() }
-            }
+            Some("base64") => TileData::Base64 {
+                text: text(),
+                compression: shortened(data.attribute("compression").unwrap_or_default()),
+            },
             Some(other) => {
                 let message = format!("must be `csv` or `base64`, not {}", quoted(other));
                 return self.fail(self.place(data).part("encoding"), message);
@@ -178,6 +193,13 @@ impl Parser<'_> {
             let (x, y) = text.split_once(',')?;
             Some(DVec2::new(x.parse().ok()?, y.parse().ok()?))
         };
+        let earlier_count = self.point_count;
+        self.point_count += node.attribute("points").map_or(0, |points| points.split_whitespace().count());
+        if earlier_count > POINTS_MAX {
+            return None;
+        } else if self.point_count > POINTS_MAX {
+            return self.fail(self.place(node), format!("the file is over the limit of {POINTS_MAX} points in all"));
+        }
         match node.attribute("points").and_then(|points| points.split_whitespace().map(point).collect()) {
             Some(points_px) => Some(Figure::Path { points_px, closed }),
             None => self.fail(self.place(node).part("points"), "must be pairs of numbers, like `0,0 32,16`"),

@@ -1,19 +1,23 @@
 //! Reads a game's own tables. The fields of a row's type are the columns, and the first is the key.
 
 mod cell;
+mod keys;
 mod row;
 
 use serde::{Serialize, de::DeserializeOwned};
 
+pub use self::keys::OwnKeys;
 use super::{SCHEMAS, Scope, keywords::VERBS};
 use crate::files::problem::Errors;
-use crate::files::sheet::{Row, Schema, Sheets, normalised};
-use crate::{Extensions, OwnTable};
+use crate::files::sheet::{OpenTable, Row, Schema, normalised};
+use crate::{Extensions, OwnTable, RowName};
 
 /// What there is to know of a row's type, without the type.
 #[derive(Clone, Debug)]
 pub struct OwnTableReader {
-    schema: Schema,
+    pub(super) schema: Schema,
+    /// How a `RowName` of this table names itself to serde.
+    reference_name: &'static str,
     read_row: fn(&mut Row<'_>, &Scope<'_>) -> Option<String>,
 }
 
@@ -41,7 +45,11 @@ impl Extensions {
         }
         assert!(self.table_names().all(|taken| taken != name), "there is a table named `{name}` already");
         let schema = Schema { name, key, unique_keys: true, required: true, columns, families: &[] };
-        self.tables.push(OwnTableReader { schema, read_row: row::read::<R> });
+        self.tables.push(OwnTableReader {
+            schema,
+            reference_name: RowName::<R>::serde_name(),
+            read_row: row::read::<R>,
+        });
     }
 
     /// Of every table, the built-in ones too.
@@ -55,8 +63,7 @@ fn is_plain(name: &str) -> bool {
 }
 
 impl OwnTableReader {
-    pub(super) fn read(&self, sheets: &mut Sheets<'_>, scope: &Scope<'_>, errors: &mut Errors) -> (String, OwnTable) {
-        let table = sheets.open(&self.schema, errors);
+    pub(super) fn read(&self, table: &OpenTable, scope: &Scope<'_>, errors: &mut Errors) -> (String, OwnTable) {
         let rows = table.read(errors, |key, row| Some((key.to_owned(), (self.read_row)(row, scope)?)));
         (self.schema.name.to_owned(), OwnTable::new(rows.into_iter().flatten().collect()))
     }

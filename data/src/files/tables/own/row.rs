@@ -88,7 +88,9 @@ impl<'de> MapAccess<'de> for Cells<'_, '_> {
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, Complaint> {
         let (column, scope) = (self.columns.split_off_first().expect("a key came first"), self.scope);
-        let value = self.row.get(column, |cell| seed.deserialize(Typed { cell, scope }).map_err(|why| why.to_string()));
+        let value = self
+            .row
+            .get(column, |cell| seed.deserialize(Typed { cell, scope, list: None }).map_err(|why| why.to_string()));
         value.ok_or(Complaint::Reported)
     }
 }

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use super::marker::Marker;
+use crate::LIST_ITEMS_MAX;
 use crate::files::maps::tiled::document::Property;
 use crate::files::names::{Suggester, quoted};
 
@@ -39,7 +40,11 @@ impl<'a> Directory<'a> {
                 Err(format!("there is no object {} in this map{hint}", quoted(name)))
             }
         };
-        self.names(text).into_iter().map(named).collect()
+        let names = self.names(text);
+        if names.len() > LIST_ITEMS_MAX {
+            return vec![Err(format!("is over the limit of {LIST_ITEMS_MAX} items"))];
+        }
+        names.into_iter().map(named).collect()
     }
 
     /// Splits a list as a table's cell is split, but for names that hold a space or a comma themselves.
@@ -50,9 +55,9 @@ impl<'a> Directory<'a> {
         }
         let items = text.split([',', '|', '\n', '，', '、']).map(str::trim).filter(|item| !item.is_empty());
         let words = |item: &'t str| match !is_name(item) && item.split_whitespace().any(is_name) {
-            true => item.split_whitespace().collect(),
+            true => item.split_whitespace().take(LIST_ITEMS_MAX + 1).collect(),
             false => vec![item],
         };
-        items.flat_map(words).collect()
+        items.flat_map(words).take(LIST_ITEMS_MAX + 1).collect()
     }
 }

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 use self::directory::Directory;
 pub use self::intent::check_class;
-pub use self::marker::{Class, Marker};
+pub use self::marker::{Class, Marker, labelled_place};
 use self::reader::Reader;
 use crate::files::maps::MapSource;
 use crate::files::names::check_id;

@@ -143,6 +143,9 @@ impl<'a> Reader<'a> {
         let mut referents = Vec::new();
         let mut looked_at = 0;
         for found in owner.properties.filled(property).flat_map(|value| self.directory.find(value)) {
+            if errors.is_full() {
+                break;
+            }
             let Some((label, markers)) = owner.check(property, found, errors) else { continue };
             looked_at += markers.len();
             if self.references + looked_at > MAP_REFERENCES_MAX {

@@ -1,15 +1,19 @@
-//! What a load found that may be a mistake, but is no error.
+//! What a game remembers of its files: their warnings, and how to read further maps.
 
 #[cfg(feature = "files")]
 use crate::{Game, Map, PROBLEMS_MAX, Problem};
 
-/// The warnings of a game's tables, which `Game::warnings` lists together with those of its maps.
-///
-/// They are about the files and not the content, so they are not serialised, and do not make two games unequal.
+/// It is about a game's files and not its content, so it is not serialised, and does not make two games unequal.
 #[derive(Clone, Debug, Default)]
-pub struct TableWarnings(#[cfg(feature = "files")] pub(crate) Vec<Problem>);
+pub struct GameOrigin {
+    /// Those of its tables. Each map keeps its own.
+    #[cfg(feature = "files")]
+    pub(crate) warnings: Vec<Problem>,
+    #[cfg(feature = "files")]
+    pub(crate) collision_classes: Vec<String>,
+}
 
-impl PartialEq for TableWarnings {
+impl PartialEq for GameOrigin {
     fn eq(&self, _: &Self) -> bool {
         true
     }
@@ -21,7 +25,7 @@ impl Game {
     pub fn warnings(&self) -> Vec<Problem> {
         let of_maps = self.spaces.iter().flat_map(|space| space.map.warnings());
         let mut warnings: Vec<Problem> =
-            self.table_warnings.0.iter().cloned().chain(of_maps).take(PROBLEMS_MAX).collect();
+            self.origin.warnings.iter().cloned().chain(of_maps).take(PROBLEMS_MAX).collect();
         warnings.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
         warnings
     }
