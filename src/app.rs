@@ -125,6 +125,32 @@ impl App {
         self
     }
 
+    /// Converts what characters have stored under a name, as they log in, to a [`saved`](Self::saved) component.
+    ///
+    /// The name may be an old one, or the component's own. With its own name, the migration is used for the values that
+    /// `Old` reads better than the component's type does: without an error, and without ignoring a field.
+    ///
+    /// ```
+    /// # use tickwright::prelude::*;
+    /// #[derive(Deserialize)]
+    /// #[serde(crate = "tickwright::serde")]
+    /// struct OldPurse { gold: u64 }
+    ///
+    /// #[derive(Component, Serialize, Deserialize)]
+    /// #[serde(crate = "tickwright::serde")]
+    /// struct Purse { copper: u64 }
+    ///
+    /// App::default().saved::<Purse>("purse").migrate("purse", |old: OldPurse| Purse { copper: old.gold * 100 });
+    /// ```
+    pub fn migrate<Old: DeserializeOwned + 'static, T: Component>(
+        mut self,
+        name: &'static str,
+        convert: impl Fn(Old) -> T + Send + Sync + 'static,
+    ) -> Self {
+        self.rules.migrate(name, convert);
+        self
+    }
+
     /// Gives every space a resource, which is recovered with its world.
     pub fn resource<T: Resource + Default + Serialize + DeserializeOwned>(mut self) -> Self {
         self.rules.saved_resource::<T>(std::any::type_name::<T>());
@@ -241,7 +267,7 @@ impl App {
 
     /// Compiles the game in this app's [`folder`](Self::folder) or, if it names none, the built-in game.
     pub fn game(&self) -> Result<Game, Errors> {
-        self.folder.as_deref().map_or_else(|| Ok(Game::built_in()), |folder| self.game_in(folder))
+        self.folder.as_deref().map_or_else(|| Ok(self.built_in_game()), |folder| self.game_in(folder))
     }
 
     /// Compiles the game in any folder, with this app's tables and `do` words.
@@ -252,6 +278,10 @@ impl App {
     /// Runs the command line with these rules.
     pub fn run(self) -> ExitCode {
         crate::cli::run(self)
+    }
+
+    pub(crate) fn built_in_game(&self) -> Game {
+        Game { extensions: self.extensions.clone(), ..Game::built_in() }
     }
 
     /// The folder that a command is to use, if not the built-in game.

@@ -7,12 +7,11 @@ use tickwright_data::{AttributeId, Game, Id, KindId, Row, Table};
 
 use crate::{
     Character, Clock, Editions, Happenings, Input, Loadout, Obstacle, Pilot, Progressed, Reach, Receipt, Records,
-    Roster, Space, Tick, UnitId, actor, character,
+    Roster, Space, Tick, UnitId, actor,
+    character::{self, pets},
     combat::{self, Ordered, inflict},
     gates::set_gate,
-    growth, let_go, movement,
-    scripting::{self, Mail},
-    unit,
+    growth, let_go, movement, scripting, unit,
 };
 
 /// A change made between two ticks, or by a system through [`Orders`](crate::Orders).
@@ -20,11 +19,11 @@ use crate::{
 pub enum Command {
     /// Adds a unit.
     Spawn(Box<NewUnit>),
-    /// Removes a unit.
+    /// Removes a unit. A character takes its pets along.
     Remove(UnitId),
     /// Hands a unit to a player, whose first step is the next tick's. Inputs from an earlier player are dropped.
     Possess(UnitId),
-    /// Moves a unit to the nearest free place to a point, in centimetres, through anything.
+    /// Moves a unit to the nearest free place to a point, in centimetres, through anything. A character's pets follow.
     Teleport(UnitId, IVec2),
     /// Moves a unit to one of its team's starts.
     SendToStart(UnitId),
@@ -137,6 +136,9 @@ pub enum CommandError {
     /// The unit has no player, or the input is not the next one, or it is too far ahead of its time.
     #[error("the input is out of turn")]
     OutOfTurn,
+    /// The game's code has panicked in this space, which is about to be restarted.
+    #[error("the space has failed, and is being restarted")]
+    SpaceFailed,
 }
 
 impl Space {
@@ -168,7 +170,7 @@ pub(crate) fn carry_out(world: &mut World, command: &Command) -> Result<UnitId, 
     let (tick, tables) = (world.resource::<Clock>().tick + 1, world.resource::<Editions>().tables().clone());
     match *command {
         Command::Spawn(ref new) => spawn(world, find(("units", &tables.units), &new.kind)?, new, tick),
-        Command::Remove(unit) => unit::remove(world, unit).map(|()| unit),
+        Command::Remove(unit) => remove(world, unit),
         Command::Possess(unit) => {
             let entity = entity_of(world, unit)?;
             let_go(world, unit);
@@ -207,7 +209,7 @@ pub(crate) fn carry_out(world: &mut World, command: &Command) -> Result<UnitId, 
             inflict(world, unit, Ordered::Group(find(("effects", &tables.groups), group)?), by)
         }
         Command::Message { from, ref name, ref bytes } => {
-            scripting::occur(world, name, || Mail { from, bytes: bytes.clone() });
+            scripting::receive(world, from, name, bytes);
             Ok(from)
         }
         Command::Answer(receipt, ref outcome) => {
@@ -240,10 +242,22 @@ fn spawn(world: &mut World, kind: KindId, new: &NewUnit, tick: Tick) -> Result<U
     Ok(unit)
 }
 
+fn remove(world: &mut World, unit: UnitId) -> Result<UnitId, CommandError> {
+    let pets = pets::of(world, entity_of(world, unit)?);
+    unit::remove(world, unit)?;
+    pets.into_iter().try_for_each(|(pet, ..)| unit::remove(world, pet))?;
+    Ok(unit)
+}
+
 fn teleport(world: &mut World, unit: UnitId, near_cm: Option<IVec2>) -> Result<UnitId, CommandError> {
     let entity = entity_of(world, unit)?;
     let_go(world, unit);
-    unit::teleport(world, (unit, entity), near_cm).map(|()| unit)
+    let body = *world.get::<crate::Body>(entity).ok_or(CommandError::NoSuchUnit(unit))?;
+    let team = world.get::<crate::Team>(entity).map(|team| team.0.clone());
+    let at_cm = unit::start_place(world, near_cm, team.as_deref(), body).ok_or(CommandError::NoRoom)?;
+    unit::teleport(world, (unit, entity), Some(at_cm))?;
+    pets::follow_teleport(world, entity, at_cm);
+    Ok(unit)
 }
 
 #[inline]

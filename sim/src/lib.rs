@@ -20,6 +20,7 @@ mod growth;
 mod interest;
 mod mind;
 mod movement;
+mod panics;
 mod records;
 mod reins;
 mod restage;
@@ -35,10 +36,11 @@ pub use actor::{
     Actor, Aim, BANK_MS, Cast, CastPhase, Deed, Drift, INPUT_LEAD_MS_MAX, Input, Moment, Order, Pilot, Readiness,
     Referee, Refusal, Stance, Surroundings,
 };
-pub use character::{Character, Json, KeptBuff};
+pub use character::{Character, Json, KeptBuff, Pet, Unsaved};
 pub use clock::{Clock, Tick};
 pub use combat::{
-    BUFFS_PER_UNIT_MAX, Buff, Buffs, CastEvent, CastRefused, Died, Effect, Ending, Hidden, Hit, Impact, choose_skill,
+    BUFFS_PER_UNIT_MAX, Buff, Buffs, CastEvent, CastRefused, Died, Effect, Ending, Hidden, Hit, Impact, Respawning,
+    choose_skill,
 };
 pub use command::{Command, CommandError, NewUnit};
 pub use editions::Editions;
@@ -49,6 +51,7 @@ pub use movement::{
     Barrier, Body, FINE_PER_CM, Facing, Gait, Goal, Heading, Motion, Obstacle, Position, QUARTERS_PER_TICK,
     REWIND_MS_MAX, Solids, Speed, Walk, Walker, nearness, step,
 };
+pub use panics::catch_panic;
 pub use records::{Receipt, Records};
 pub use reins::Steering;
 pub(crate) use reins::{let_go, take_reins};

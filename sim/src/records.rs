@@ -9,6 +9,8 @@ use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickwright_store::{Operation, Outcome, RecordError};
 
+use crate::Space;
+
 /// In one space. More are answered with an error, which bounds what an outage of the database can pile up.
 const UNANSWERED_MAX: usize = 65_536;
 
@@ -25,6 +27,13 @@ pub struct Records {
     unanswered: BTreeMap<Receipt, Vec<Operation>>,
     /// For this tick's systems, and for the next's.
     answers: [Vec<(Receipt, Outcome)>; 2],
+}
+
+impl Space {
+    /// The seed that it was made from, which no client may learn.
+    pub fn seed(&self) -> u64 {
+        self.world.resource::<Records>().salt
+    }
 }
 
 impl Records {

@@ -49,6 +49,7 @@ impl Stopwatch for Untimed {
 pub struct Rules {
     pub(crate) systems: Vec<Recipe>,
     pub(crate) saved: Saved,
+    pub(crate) saved_components: character::SavedComponents,
     pub(crate) set_ups: Vec<SetUp>,
     pub(crate) event_sweepers: Vec<fn(&mut World)>,
 }
@@ -64,15 +65,20 @@ type Builder = Arc<dyn Fn(&mut World) -> Runner + Send + Sync>;
 /// A system has state of its own, so each space builds its own from this.
 #[derive(Clone)]
 pub(crate) struct Recipe {
-    turn: Turn,
+    pub turn: Turn,
     pub name: &'static str,
     pub build: Builder,
 }
 
 impl Default for Rules {
     fn default() -> Self {
-        let mut rules =
-            Self { systems: Vec::new(), saved: Saved::default(), set_ups: Vec::new(), event_sweepers: Vec::new() };
+        let mut rules = Self {
+            systems: Vec::new(),
+            saved: Saved::default(),
+            saved_components: character::SavedComponents::default(),
+            set_ups: Vec::new(),
+            event_sweepers: Vec::new(),
+        };
         rules.resource::<crate::events::EventCount>();
         rules.saved.add_resource::<crate::Clock>("clock");
         rules.saved.add_resource::<crate::Random>("random");
@@ -125,12 +131,6 @@ impl Rules {
     pub fn saved<T: Component + Serialize + DeserializeOwned>(&mut self, name: &'static str) -> &mut Self {
         self.saved.add_component::<T>(name);
         self
-    }
-
-    /// Keeps a component of characters through portals and between logins, as JSON under a name that must not change.
-    pub fn lasting<T: Component + Serialize + DeserializeOwned>(&mut self, name: &'static str) -> &mut Self {
-        self.saved.add_lasting::<T>(name);
-        self.saved::<T>(name)
     }
 
     /// Gives every space a resource, and saves it with the world.

@@ -2,13 +2,14 @@
 //!
 //! The bytes are canonical, so equal worlds give equal saves. They are for the build that wrote them only.
 
-use std::{any::TypeId, collections::BTreeMap, sync::Arc};
+use std::{any::TypeId, fmt::Display, sync::Arc};
 
 use bevy_ecs::prelude::*;
+use bincode::error::DecodeError;
 use serde::{Serialize, de::DeserializeOwned};
 use tickwright_data::Tables;
 
-use crate::{CommandError, Editions, Json, Roster, unit};
+use crate::{Editions, Roster, unit};
 
 /// Far above any real world, and low enough that a damaged length is refused instead of allocated.
 const SAVE_BYTES_MAX: usize = 1 << 30;
@@ -27,7 +28,7 @@ pub struct SavedSpace {
 pub enum LoadError {
     /// The bytes are not a saved world.
     #[error("the saved world is damaged: {0}")]
-    Damaged(#[from] bincode::error::DecodeError),
+    Damaged(#[from] DecodeError),
     /// The rules differ in what they save.
     #[error("the saved world holds {saved:?}, but these rules save {expected:?}")]
     OtherRules {
@@ -43,7 +44,6 @@ pub enum LoadError {
 pub(crate) struct Saved {
     resources: Vec<ResourceCodec>,
     components: Vec<ComponentCodec>,
-    lasting: Vec<LastingCodec>,
 }
 
 type Loaded = Result<(), LoadError>;
@@ -62,14 +62,6 @@ struct ComponentCodec {
     save: fn(EntityRef, &mut Vec<u8>),
     load: fn(&mut EntityWorldMut, &mut &[u8]) -> Loaded,
     describe: fn(EntityRef) -> Option<serde_json::Value>,
-}
-
-/// For a component that goes with a [`Character`](crate::Character).
-#[derive(Clone)]
-struct LastingCodec {
-    name: &'static str,
-    keep: fn(EntityRef) -> Option<Json>,
-    restore: fn(&mut EntityWorldMut, &Json) -> serde_json::Result<()>,
 }
 
 impl Saved {
@@ -106,13 +98,23 @@ impl Saved {
         });
     }
 
-    pub fn add_lasting<T: Component + Serialize + DeserializeOwned>(&mut self, name: &'static str) {
-        assert!(self.lasting.iter().all(|codec| codec.name != name), "two components are named `{name}`");
-        self.lasting.push(LastingCodec {
-            name,
-            keep: |unit| unit.get::<T>().map(|value| Json::of(value).expect("a lasting component fits JSON")),
-            restore: |unit, json| json.parse::<T>().map(|value| _ = unit.insert(value)),
-        });
+    /// For a type that was written with JSON in mind. Serde's `flatten` and `untagged` need a format that names fields.
+    pub fn add_self_describing<T: Component + Serialize + DeserializeOwned>(&mut self, name: &'static str) {
+        self.add_component::<T>(name);
+        let codec = self.components.iter_mut().find(|codec| codec.type_id == TypeId::of::<T>()).expect("it is added");
+        codec.save = |unit, bytes| {
+            encode(&unit.contains::<T>(), bytes);
+            if let Some(value) = unit.get::<T>() {
+                ciborium::into_writer(value, bytes).unwrap_or_else(|error| unwritable::<T>(error));
+            }
+        };
+        codec.load = |unit, bytes| {
+            if decode(bytes)? {
+                let value = ciborium::from_reader::<T, _>(bytes);
+                unit.insert(value.map_err(|error| DecodeError::OtherString(error.to_string()))?);
+            }
+            Ok(())
+        };
     }
 
     pub fn save(&self, world: &World) -> SavedSpace {
@@ -128,7 +130,7 @@ impl Saved {
 
     /// Fills a world that has no units yet.
     pub fn load(&self, world: &mut World, saved: &SavedSpace) -> Loaded {
-        let (bytes, damaged) = (&mut &saved.bytes[..], bincode::error::DecodeError::Other);
+        let (bytes, damaged) = (&mut &saved.bytes[..], DecodeError::Other);
         let (names, unit_count): (Vec<String>, usize) = decode(bytes)?;
         if names != self.names() {
             return Err(LoadError::OtherRules { saved: names, expected: self.names() });
@@ -148,37 +150,20 @@ impl Saved {
         self.components.iter().filter_map(|codec| Some((codec.name.to_owned(), (codec.describe)(unit)?))).collect()
     }
 
-    pub fn lasting_of(&self, unit: EntityRef) -> impl Iterator<Item = (String, Json)> {
-        self.lasting.iter().filter_map(move |codec| Some((codec.name.to_owned(), (codec.keep)(unit)?)))
-    }
-
-    /// Gives a unit its lasting components, and returns those that these rules lack.
-    pub fn restore_lasting(
-        &self,
-        unit: &mut EntityWorldMut,
-        components: &BTreeMap<String, Json>,
-    ) -> Result<BTreeMap<String, Json>, CommandError> {
-        let mut unknown = BTreeMap::new();
-        for (name, json) in components {
-            match self.lasting.iter().find(|codec| codec.name == name) {
-                Some(codec) => {
-                    (codec.restore)(unit, json).map_err(|why| CommandError::Unreadable(format!("{name}: {why}")))?
-                }
-                None => _ = unknown.insert(name.clone(), json.clone()),
-            }
-        }
-        Ok(unknown)
-    }
-
     fn names(&self) -> Vec<String> {
         let resources = self.resources.iter().map(|codec| codec.name);
         resources.chain(self.components.iter().map(|codec| codec.name)).map(String::from).collect()
     }
 }
 
-fn encode(value: &impl Serialize, bytes: &mut Vec<u8>) {
-    bincode::serde::encode_into_std_write(value, bytes, bincode::config::standard())
-        .expect("saved state is plain data");
+fn encode<T: Serialize>(value: &T, bytes: &mut Vec<u8>) {
+    if let Err(error) = bincode::serde::encode_into_std_write(value, bytes, bincode::config::standard()) {
+        unwritable::<T>(error);
+    }
+}
+
+fn unwritable<T>(error: impl Display) -> ! {
+    panic!("`{}` cannot be serialised: {error}", std::any::type_name::<T>())
 }
 
 fn decode<T: DeserializeOwned>(bytes: &mut &[u8]) -> Result<T, LoadError> {

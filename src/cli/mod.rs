@@ -110,7 +110,7 @@ pub(crate) fn run(app: App) -> ExitCode {
 
 /// The game in a folder, or else the built-in one.
 fn load_game(app: &App, folder: Option<&Path>) -> Result<Game> {
-    let Some(folder) = folder else { return Ok(Game::built_in()) };
+    let Some(folder) = folder else { return Ok(app.built_in_game()) };
     ensure!(
         folder.is_dir() || !Map::is_map_file(folder),
         "{}: a game is a folder; give a map with --map",

@@ -160,3 +160,25 @@ fn state_in_a_local_fails_a_test() {
     harness.run(seconds(15));
     harness.crash(0.0);
 }
+
+#[test]
+fn a_players_messages_run_in_the_order_sent_whatever_their_types() {
+    struct Draw(u8);
+    packed!(Draw(number));
+    struct Play(u8);
+    packed!(Play(number));
+    let app = App::default()
+        .message(|In(sent): In<Sent<Draw>>, mut log: ResMut<Log>| log.0.push(format!("draw {}", sent.message.0)))
+        .message(|In(sent): In<Sent<Play>>, mut log: ResMut<Log>| log.0.push(format!("play {}", sent.message.0)));
+    let mut harness = start(app);
+    let ada = harness.join(Ticket::named("ada"), LAGGY);
+    let client = &mut harness.players[ada].client;
+    for number in 0..3 {
+        client.send(&Play(number)).unwrap();
+        client.send(&Draw(number)).unwrap();
+    }
+    client.send(&Play(3)).unwrap();
+    harness.run(seconds(2));
+    harness.crash(0.0);
+    assert_eq!(log(&harness), ["play 0", "draw 0", "play 1", "draw 1", "play 2", "draw 2", "play 3"]);
+}

@@ -13,6 +13,10 @@ impl Json {
         serde_json::to_string(value).map(Self)
     }
 
+    pub(super) fn text(&self) -> &str {
+        &self.0
+    }
+
     /// Reads the value.
     pub fn parse<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
         serde_json::from_str(&self.0)

@@ -2,7 +2,10 @@
 //!
 //! It names rows by the designer's ids and times by what is left of them, so it outlives edits and restarts.
 
+mod autosave;
+mod components;
 mod json;
+pub(crate) mod pets;
 
 use std::collections::BTreeMap;
 
@@ -10,11 +13,18 @@ use bevy_ecs::prelude::*;
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use components::SavedComponents;
+pub use components::Unsaved;
 pub use json::Json;
+pub use pets::Pet;
 
 use crate::{
-    Actor, Clock, CommandError, Editions, Health, Kind, Mana, MaxHealth, MaxMana, Pilot, Position, Progress, Rules,
-    Space, Spent, UnitId, combat::Combat, command::entity_of, growth, rules::InForce,
+    Actor, Clock, CommandError, Editions, Health, Kind, Mana, MaxHealth, MaxMana, Pilot, Position, Progress,
+    Respawning, Rules, Space, Spent, UnitId,
+    combat::{self, Combat},
+    command::entity_of,
+    growth,
+    rules::InForce,
 };
 
 /// What lasts of a player's unit. The default is a character that has never played.
@@ -39,6 +49,10 @@ pub struct Character {
     pub buffs: Vec<KeptBuff>,
     /// A game's own, by the name that they were registered under.
     pub components: BTreeMap<String, Json>,
+    /// For a dead one that is waiting to respawn: how long it has to go.
+    pub respawn_in_ms: Option<u64>,
+    /// The summons that go wherever it does.
+    pub pets: Vec<Pet>,
 }
 
 /// A buff on a [`Character`].
@@ -62,28 +76,40 @@ pub struct KeptBuff {
 }
 
 /// What a character came with that the tables and the rules lack. It goes back into every save, in case they return.
-#[derive(Component, Serialize, Deserialize)]
+#[derive(Component, Default, Serialize, Deserialize)]
 struct Keepsakes(Character);
 
 impl Space {
     /// What lasts of a unit.
     pub fn character(&self, unit: UnitId) -> Result<Character, CommandError> {
-        of(&self.world, unit)
+        self.capture(unit).map(|(character, _)| character)
+    }
+
+    /// The same, and the saved components that it lacks because their values would not come back from JSON.
+    pub fn capture(&self, unit: UnitId) -> Result<(Character, Vec<Unsaved>), CommandError> {
+        capture(&self.world, unit)
     }
 }
 
-pub(crate) fn of(world: &World, unit: UnitId) -> Result<Character, CommandError> {
-    let clock = *world.resource::<Clock>();
-    let (own, tables) = (world.entity(entity_of(world, unit)?), world.resource::<Editions>().tables());
-    let (Some(&Kind(kind)), Some(actor)) = (own.get(), own.get::<Actor>()) else {
-        return Err(CommandError::NoSuchUnit(unit));
-    };
+pub(crate) fn capture(world: &World, unit: UnitId) -> Result<(Character, Vec<Unsaved>), CommandError> {
+    let entity = entity_of(world, unit)?;
+    let (mut character, unsaved) = describe(world, world.entity(entity)).ok_or(CommandError::NoSuchUnit(unit))?;
+    character.pets.extend(pets::capture(world, entity));
+    Ok((character, unsaved))
+}
+
+/// One unit, without its pets.
+fn describe(world: &World, own: EntityRef) -> Option<(Character, Vec<Unsaved>)> {
+    let (clock, tables) = (*world.resource::<Clock>(), world.resource::<Editions>().tables());
+    let (&Kind(kind), actor) = (own.get()?, own.get::<Actor>()?);
     let mut character = own.get::<Keepsakes>().map(|keepsakes| keepsakes.0.clone()).unwrap_or_default();
     character.unit.get_or_insert_with(|| tables.units[kind].id.clone());
     if let Some(&Health(health @ 1..)) = own.get() {
         character.at_cm = own.get::<Position>().map(|position| position.cm());
         (character.health, character.mana) = (Some(health), own.get().map(|&Mana(mana)| mana));
-        character.buffs.extend(crate::combat::kept_buffs(world, own, clock));
+        character.buffs.extend(combat::kept_buffs(world, own, clock));
+    } else {
+        character.respawn_in_ms = own.get().map(|&Respawning { at }| clock.ms_in(at.saturating_sub(clock.tick)));
     }
     if let Some(Progress { experience, spent }) = own.get() {
         character.experience = *experience;
@@ -94,8 +120,8 @@ pub(crate) fn of(world: &World, unit: UnitId) -> Result<Character, CommandError>
     character
         .cooldowns_ms
         .extend(cooldowns.map(|(skill, steps)| (tables.skills[skill].id.clone(), clock.ms_in(steps))));
-    character.components.extend(world.resource::<InForce>().0.saved.lasting_of(own));
-    Ok(character)
+    let unsaved = world.resource::<InForce>().0.saved_components.write(own, &mut character.components);
+    Some((character, unsaved))
 }
 
 /// Makes a new unit into a character. `clock` is at the tick whose snapshots will first show it.
@@ -106,11 +132,8 @@ pub(crate) fn restore(
     clock: Clock,
 ) -> Result<(), CommandError> {
     let tables = world.resource::<Editions>().tables().clone();
-    let rules = world.resource::<InForce>().0.clone();
-    let (mut own, mut keepsakes) = (world.entity_mut(entity), Character::default());
-    keepsakes.unit = past.unit.clone().filter(|kind| tables.units.find(kind).is_none());
-    keepsakes.components = rules.saved.restore_lasting(&mut own, &past.components)?;
-
+    let unknown_kind = past.unit.clone().filter(|kind| tables.units.find(kind).is_none());
+    let mut keepsakes = Character { unit: unknown_kind, ..Character::default() };
     let mut progress = Progress { experience: past.experience, spent: Vec::new() };
     for (name, &points) in &past.points {
         match tables.attributes.find(name) {
@@ -118,7 +141,31 @@ pub(crate) fn restore(
             None => _ = keepsakes.points.insert(name.clone(), points),
         }
     }
-    own.insert(progress);
+    world.entity_mut(entity).insert(progress);
+    restore_unit(world, (unit, entity), past, keepsakes, clock)?;
+
+    if let Some(wait_ms) = past.respawn_in_ms {
+        Combat::new(world, clock.tick).lie_dead(unit, wait_ms.min(u32::MAX.into()));
+    }
+    let left_behind = pets::restore(world, (unit, entity), &past.pets, clock);
+    if !left_behind.is_empty() {
+        world.entity_mut(entity).entry::<Keepsakes>().or_default().get_mut().0.pets = left_behind;
+    }
+    Ok(())
+}
+
+/// Restores what characters and pets both have. What the game lacks is added to `keepsakes`, which the unit is given.
+fn restore_unit(
+    world: &mut World,
+    (unit, entity): (UnitId, Entity),
+    past: &Character,
+    mut keepsakes: Character,
+    clock: Clock,
+) -> Result<(), CommandError> {
+    let tables = world.resource::<Editions>().tables().clone();
+    let rules = world.resource::<InForce>().0.clone();
+    let mut own = world.entity_mut(entity);
+    keepsakes.components = rules.saved_components.read(&mut own, &past.components)?;
     let vitals = own.get_components_mut::<(&mut Health, &MaxHealth, &mut Mana, &MaxMana, &mut Actor)>();
     let (mut health, full_health, mut mana, full_mana, mut actor) = vitals.expect("it has just been made");
     health.0 = past.health.unwrap_or(u32::MAX).clamp(1, full_health.0);

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Mail, Occasion, Performed, Sent};
+use super::{Occasion, Performed};
 use crate::{
-    Roster, Rules,
+    Rules,
     rules::{name_of, runner},
 };
 
@@ -28,7 +28,7 @@ pub(crate) fn is_awaited<E: Occasion>(world: &World) -> bool {
     world.contains_resource::<Queues<E>>()
 }
 
-/// Queues an occasion for each of its handlers. Only `do` words and messages have a topic.
+/// Queues an occasion for each of its handlers. Only `do` words have a topic.
 #[inline]
 pub(crate) fn occur<E: Occasion>(world: &mut World, topic: &str, occasion: impl Fn() -> E) {
     let Some(mut queues) = world.get_resource_mut::<Queues<E>>() else { return };
@@ -47,7 +47,7 @@ impl Rules {
         &mut self,
         handler: impl IntoSystem<In<E>, (), M> + Clone + Send + Sync + 'static,
     ) {
-        self.handler("", |_, occasion| Some(occasion), handler);
+        self.handler("", handler);
     }
 
     /// Runs a system each time that a row of `effects` with this `do` does.
@@ -56,26 +56,12 @@ impl Rules {
         verb: &'static str,
         handler: impl IntoSystem<In<Performed>, (), M> + Clone + Send + Sync + 'static,
     ) {
-        self.handler(verb, |_, performed| Some(performed), handler);
+        self.handler(verb, handler);
     }
 
-    /// Runs a system for each [`Command::Message`](crate::Command::Message) of this name that `decode` accepts.
-    pub fn message<T: 'static, M: 'static>(
-        &mut self,
-        name: &'static str,
-        decode: fn(&[u8]) -> Option<T>,
-        handler: impl IntoSystem<In<Sent<T>>, (), M> + Clone + Send + Sync + 'static,
-    ) {
-        let open = move |world: &World, Mail { from, bytes }| {
-            world.resource::<Roster>().entity(from).and_then(|_| Some(Sent { from, message: decode(&bytes)? }))
-        };
-        self.handler(name, open, handler);
-    }
-
-    fn handler<E: Occasion, I: 'static, M: 'static, S: IntoSystem<In<I>, (), M> + Clone + Send + Sync + 'static>(
+    fn handler<E: Occasion, M: 'static, S: IntoSystem<In<E>, (), M> + Clone + Send + Sync + 'static>(
         &mut self,
         topic: &'static str,
-        open: impl Fn(&World, E) -> Option<I> + Copy + Send + Sync + 'static,
         handler: S,
     ) {
         self.saved_resource::<Queues<E>>(std::any::type_name::<E>());
@@ -86,9 +72,7 @@ impl Rules {
             let (mut handle, mut due) = (runner(handler.clone(), world), Vec::new());
             Box::new(move |world: &mut World| {
                 std::mem::swap(&mut world.resource_mut::<Queues<E>>().0[index].1, &mut due);
-                for occasion in due.drain(..) {
-                    open(world, occasion).into_iter().for_each(|input| handle(input, world));
-                }
+                due.drain(..).for_each(|occasion| handle(occasion, world));
             }) as _
         };
         self.insert(E::TURN, name_of::<S>(), Arc::new(build));

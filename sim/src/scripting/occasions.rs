@@ -90,13 +90,6 @@ pub struct Sent<M> {
     pub message: M,
 }
 
-/// A message that has yet to be decoded.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Mail {
-    pub from: UnitId,
-    pub bytes: Vec<u8>,
-}
-
 macro_rules! turns {
     ($($type:ty: $phase:ident $rank:literal),+) => {$(
         impl Occasion for $type {
@@ -105,7 +98,7 @@ macro_rules! turns {
     )+};
 }
 
-turns!(Opened: Think -4, Left: Think -3, Joined: Think -2, Mail: Think -1);
+turns!(Opened: Think -4, Left: Think -3, Joined: Think -2);
 turns!(Performed: Act 0, Damaged: Resolve 1, Died: Resolve 2);
 
 pub(crate) fn join(world: &mut World, unit: UnitId, name: Option<&str>) {
@@ -127,7 +120,7 @@ pub(crate) fn leave(world: &mut World, unit: UnitId, entity: Entity) {
         name: own.get::<Name>().map(|name| name.0.clone()).unwrap_or_default(),
         team: own.get::<Team>().map(|team| team.0.clone()),
         at_cm: own.get::<Position>().map(|position| position.cm()).unwrap_or_default(),
-        character: character::of(world, unit).unwrap_or_default(),
+        character: character::capture(world, unit).unwrap_or_default().0,
     };
     occur(world, "", || left.clone());
 }
