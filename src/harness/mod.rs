@@ -204,7 +204,7 @@ impl Harness {
         if metronome.due() <= now {
             gateway.hand_over(now, inbox, route(players, now));
             server.tick(inbox, outbox);
-            if let Some(fault) = server.fault().filter(|_| !self.is_forgiving) {
+            if let Some(fault) = server.faults().next().filter(|_| !self.is_forgiving) {
                 panic!("{fault}");
             }
             outbox.iter().for_each(|(client, payload)| gateway.send(now, client, payload, route(players, now)));

@@ -1,6 +1,6 @@
 //! A session's way in and out: from a connection to a unit in the world, and back.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use tickwright_net::{
     ClientId, MAIL_BYTES_MAX, Outbox, Ticket,
@@ -30,7 +30,7 @@ pub(super) const JOINS_PER_TICK_MAX: usize = 64;
 /// Where a session's character is, or is to come from.
 enum Whence {
     InWorld(Box<Resident>),
-    Stored { tenure: u64, stored: Box<Stored> },
+    Stored { tenure: u64, stored: Arc<Stored> },
 }
 
 impl Server {
@@ -92,17 +92,17 @@ impl Server {
     /// Gives nothing while the store has yet to answer. A refusal says whether its cause may pass.
     fn trace_character(&mut self, ticket: &Ticket) -> Result<Option<(Whence, Address)>, (String, bool)> {
         let superseded = || ("this character has logged in since, or has been away too long".to_owned(), false);
-        let (tenure, stored) = match self.ledger.residents.get(&ticket.name) {
+        let (tenure, stored) = match self.ledger.residents.get(&ticket.name).cloned() {
             Some(resident) if resident.presence == Presence::InDoubt => return Ok(None),
             Some(resident) if ticket.resumes.is_some_and(|login| login != resident.custody.login) => {
                 return Err(superseded());
             }
             Some(resident) => {
-                let address = match self.stored(&ticket.name).filter(|_| !resident.is_continued_by(ticket)) {
+                let address = match (!resident.is_continued_by(ticket)).then(|| self.stored(&ticket.name)).flatten() {
                     Some(stored) => self.destination(ticket, &stored).map_err(|reason| (reason, false))?,
                     None => self.zones[resident.zone].address.clone(),
                 };
-                return Ok(Some((Whence::InWorld(Box::new(resident.clone())), address)));
+                return Ok(Some((Whence::InWorld(Box::new(resident)), address)));
             }
             None => match self.claim(&ticket.name) {
                 Claim::Asked => return Ok(None),
@@ -181,24 +181,24 @@ impl Server {
                     Presence::Dropped { leaves_at: 0 };
                 if !resident.is_continued_by(&ticket) || self.zones[resident.zone].space.entity(resident.unit).is_err()
                 {
-                    self.lift(&name, self.stored(&name));
+                    self.lift(&name);
                     self.admit(client);
                     return Ok(());
                 }
                 (resident.custody.tenure, resident.unit)
             }
             Whence::Stored { tenure, stored } => {
-                let Address { space, instance } = &self.zones[zone].address;
-                let is_back = stored.space.as_deref() == Some(space) && stored.instance == *instance;
+                let is_back = self.is_where_saved(zone, &stored);
                 let near_cm = stored.character.at_cm.filter(|_| is_back).or(self.entrances_cm.get(&name).copied());
                 // Its old place may have no room near it any more.
-                let mut spawn = |near_cm| self.spawn_character(zone, &ticket, stored.character.clone(), near_cm);
+                let mut spawn = |near_cm| self.spawn_character(zone, &ticket, stored.character_at(self.now), near_cm);
                 let unit = spawn(near_cm).or_else(|error| near_cm.map_or(Err(error), |_| spawn(None)))?;
                 self.end_claim(&name);
                 (tenure, unit)
             }
         };
-        let custody = Custody { tenure, login: ticket.resumes.take().unwrap_or_else(|| self.new_seed()) };
+        let resumed = ticket.resumes.take();
+        let custody = Custody { tenure, login: resumed.unwrap_or_else(|| self.seeds.draw()) };
         let pass = self.passes.issue(&ticket, custody.login, &self.content.game.tables);
         self.change(Change::Reside(Box::new(Resident {
             ticket,
@@ -210,7 +210,7 @@ impl Server {
         self.command(zone, &Command::Possess(unit))?;
         self.begin_play(client, &name);
         pass.inspect(|pass| self.sessions.post(client, pass.clone()));
-        self.show_party(client, &name);
+        self.return_to_party(client, &name, resumed.is_some());
         self.save(&name, Urgency::Routine);
         tracing::debug!(?name, "joined");
         Ok(())

@@ -1,22 +1,24 @@
 //! Writing the journal's pages: the entries as they happen, and a checkpoint now and then.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
-use tickwright_sim::Tick;
+use tickwright_sim::{Tick, catch_panic};
 
-use super::{Server, ZoneId};
+use super::{Server, ZoneId, faults::FaultKind};
 use crate::journal::{Checkpoint, Entry, Image, Page};
 
-/// Recovery replays up to this much, and the time that the images take.
-const CHECKPOINT_INTERVAL_S: u64 = 10;
-/// Images go on being taken in a tick until they come to this many units. An empty space counts as a few.
+/// Recovery replays up to this much, and the time that the images take. It goes by the clock, since ticks can be slow.
+const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(10);
+/// Images go on being taken until they come to this many units for each tick's time. An empty space counts as a few.
 const IMAGED_UNITS_PER_TICK: usize = 1000;
 const EMPTY_SPACE_UNITS: usize = 20;
 
 #[derive(Default)]
 pub(super) struct Chronicle {
     pub page: Page,
-    checkpoint_at: Tick,
+    /// When the last page ended, and the last checkpoint began.
+    page_ended_at: Duration,
+    checkpoint_began: (Duration, Tick),
     /// The zones of the last checkpoint that have yet to have their images, while there are any.
     unimaged: Option<Vec<ZoneId>>,
 }
@@ -51,10 +53,13 @@ impl Server {
         let (mark, entries) = (self.mark() + 1, Vec::with_capacity(self.chronicle.page.entries.len()));
         let mut page = std::mem::replace(&mut self.chronicle.page, Page { mark, entries, is_worth_syncing: false });
         page.is_worth_syncing = !self.ledger.residents.is_empty() || !self.custodian.requests.is_empty();
-        if self.tick >= self.chronicle.checkpoint_at && self.chronicle.unimaged.is_none() {
+        let (began_at, began_in) = self.chronicle.checkpoint_began;
+        if self.now >= began_at + CHECKPOINT_INTERVAL && self.tick > began_in && self.chronicle.unimaged.is_none() {
             self.begin_checkpoint();
         }
-        self.take_images(IMAGED_UNITS_PER_TICK);
+        let page_time = self.now.saturating_sub(std::mem::replace(&mut self.chronicle.page_ended_at, self.now));
+        let page_ticks = (page_time.min(CHECKPOINT_INTERVAL) * self.content.game.settings.tick_hz).as_secs().max(1);
+        self.take_images(IMAGED_UNITS_PER_TICK * page_ticks as usize);
         page
     }
 
@@ -68,8 +73,8 @@ impl Server {
             opened_count: self.zones.opened_count,
         };
         self.log(|| Entry::Checkpoint(Box::new(checkpoint)));
-        let interval_ticks = CHECKPOINT_INTERVAL_S * u64::from(self.content.game.settings.tick_hz);
-        (self.chronicle.checkpoint_at, self.chronicle.unimaged) = (self.tick + interval_ticks, Some(zones));
+        self.chronicle.checkpoint_began = (self.now, self.tick);
+        self.chronicle.unimaged = Some(zones);
     }
 
     fn take_images(&mut self, mut units_left: usize) {
@@ -78,9 +83,19 @@ impl Server {
                 self.chronicle.unimaged = None;
                 return self.log(|| Entry::Covered);
             };
-            let Some(zone) = self.zones.get(id) else { continue };
+            let Some(zone) = self.zones.get(id).filter(|zone| zone.panic.is_none()) else { continue };
             units_left = units_left.saturating_sub(EMPTY_SPACE_UNITS + zone.unit_count());
-            let (saved, in_force) = (zone.space.save(), &self.content.game.tables);
+            let saved = match catch_panic(|| zone.space.save()) {
+                Ok(saved) => saved,
+                Err(panic) => {
+                    // Recovery leaves out a zone that has no image, and its characters come back as they were saved.
+                    let space = &zone.address.space;
+                    let message = format_args!("`{space}` has no checkpoint, so a crash would restart it: {panic}");
+                    self.faults.note(FaultKind::NoCheckpoint, space, message, self.now);
+                    continue;
+                }
+            };
+            let in_force = &self.content.game.tables;
             let tables =
                 saved.tables.into_iter().map(|tables| Some(tables).filter(|it| !Arc::ptr_eq(it, in_force))).collect();
             let image = Image { zone: id, address: zone.address.clone(), bytes: saved.bytes, tables };

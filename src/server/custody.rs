@@ -1,16 +1,18 @@
-//! The server's dealings with the store: claiming characters, saving them, and passing on its worlds' transactions.
+//! The server's dealings with the store: claiming characters, and saving them.
 
 use std::{
     collections::HashMap,
     ops::Bound::{Excluded, Unbounded},
+    sync::Arc,
     time::Duration,
 };
 
-use tickwright_sim::{Character, Command, Receipt};
-use tickwright_store::{Answer, RecordError, Refusal, Request, Urgency};
+use tickwright_sim::{Character, Unsaved};
+use tickwright_store::{Answer, Refusal, Request, Urgency};
 
 use super::{
-    Change, Server, ZoneId,
+    Change, Server,
+    faults::FaultKind,
     ledger::{Departure, Presence},
     stored::Stored,
 };
@@ -29,7 +31,8 @@ pub(super) struct Custodian {
     pub requests: Vec<Request>,
     /// The characters between the store and the world, each with when it was last wanted.
     claims: HashMap<String, (Claim, Duration)>,
-    transactions: HashMap<u128, (ZoneId, Receipt)>,
+    /// Each resident as it was last captured from a whole world. A recovered one has none at first.
+    pub last_saves: HashMap<String, Arc<Stored>>,
     /// Routine saves go round the residents in order of name.
     last_saved: String,
     owed_saves: f32,
@@ -37,7 +40,7 @@ pub(super) struct Custodian {
 
 pub(super) enum Claim {
     Asked,
-    Held { tenure: u64, stored: Box<Stored> },
+    Held { tenure: u64, stored: Arc<Stored> },
     Refused { reason: String, may_pass: bool },
 }
 
@@ -47,15 +50,15 @@ impl Server {
         let Custodian { is_keeping, requests, claims, .. } = &mut self.custodian;
         let (claim, wanted_at) = claims.entry(name.into()).or_insert_with(|| {
             requests.extend(is_keeping.then(|| Request::Claim { name: name.into() }));
-            let new = || Claim::Held { tenure: 0, stored: Box::new(Stored::new(Character::default())) };
+            let new = || Claim::Held { tenure: 0, stored: Arc::new(Stored::new(Character::default())) };
             (if *is_keeping { Claim::Asked } else { new() }, Duration::ZERO)
         });
         *wanted_at = self.now;
         claim
     }
 
-    pub(super) fn hold(&mut self, name: String, tenure: u64, stored: Stored) {
-        self.custodian.claims.insert(name, (Claim::Held { tenure, stored: Box::new(stored) }, self.now));
+    pub(super) fn hold(&mut self, name: String, tenure: u64, stored: Arc<Stored>) {
+        self.custodian.claims.insert(name, (Claim::Held { tenure, stored }, self.now));
     }
 
     pub(super) fn end_claim(&mut self, name: &str) {
@@ -76,23 +79,38 @@ impl Server {
         }
     }
 
-    /// A resident as it would be saved, unless a game's system has removed its unit.
-    pub(super) fn stored(&self, name: &str) -> Option<Stored> {
+    /// A resident as it is to be saved, unless a game's system has removed its unit.
+    ///
+    /// Its last save stands in for a world that has panicked, and for each component that cannot be saved.
+    pub(super) fn stored(&mut self, name: &str) -> Option<Arc<Stored>> {
         let resident = self.ledger.residents.get(name)?;
-        let zone = self.zones.get(resident.zone)?;
-        let mut stored = Stored::new(zone.space.character(resident.unit).ok()?);
-        (stored.space, stored.instance) = (Some(zone.address.space.to_string()), zone.address.instance.clone());
-        (stored.login, stored.resumable_until_s) =
-            (Some(resident.custody.login), (self.now + RESUMABLE_TIME).as_secs());
-        Some(stored)
+        let (zone, last_save) = (self.zones.get(resident.zone)?, self.custodian.last_saves.get(name));
+        if zone.panic.is_some() {
+            return last_save.cloned();
+        }
+        let (mut character, unsaved) = zone.space.capture(resident.unit).ok()?;
+        for Unsaved { name: component, why } in unsaved {
+            let message = format_args!("the saved component `{component}` of `{name}` keeps its last value: {why}");
+            self.faults.note(FaultKind::Unsaved, component, message, self.now);
+            let last_value = last_save?.character.components.get_key_value(component);
+            character.components.extend(last_value.map(|(key, json)| (key.clone(), json.clone())));
+        }
+        let mut stored = Stored::new(character);
+        stored.space = Some(zone.address.space.to_string());
+        stored.instance = zone.address.instance.clone();
+        stored.copy = zone.address.instance.is_some().then_some(zone.copy);
+        stored.login = Some(resident.custody.login);
+        stored.resumable_until_s = (self.now + RESUMABLE_TIME).as_secs();
+        stored.saved_at_ms = self.now.as_millis() as u64;
+        Some(Arc::new(stored))
     }
 
     pub(super) fn save(&mut self, name: &str, urgency: Urgency) {
-        let resident =
-            self.ledger.residents.get(name).filter(|it| self.custodian.is_keeping && it.presence != Presence::InDoubt);
-        if let Some((resident, stored)) = resident.and_then(|resident| Some((resident, self.stored(name)?))) {
-            self.write(name, Departure { tenure: resident.custody.tenure, mark: self.mark(), stored }, urgency);
-        }
+        let resident = self.ledger.residents.get(name).filter(|resident| resident.presence != Presence::InDoubt);
+        let Some(tenure) = resident.map(|resident| resident.custody.tenure) else { return };
+        let Some(stored) = self.stored(name) else { return };
+        self.custodian.last_saves.insert(name.into(), stored.clone());
+        self.write(name, Departure { tenure, mark: self.mark(), stored }, urgency);
     }
 
     pub(super) fn write(&mut self, name: &str, Departure { tenure, mark, stored }: Departure, urgency: Urgency) {
@@ -112,18 +130,6 @@ impl Server {
         }
     }
 
-    /// Passes on what a world has newly asked of the store.
-    pub(super) fn send_transactions(&mut self, zone: ZoneId) {
-        for (receipt, id, operations) in self.zones[zone].take_transactions() {
-            self.custodian.transactions.insert(id, (zone, receipt));
-            self.ask_store(Request::Transact { id, tick: self.mark(), operations });
-            if !self.custodian.is_keeping {
-                let outcome = Err(RecordError::Invalid("this server has no store".into()));
-                self.take_answer(Answer::Transacted { id, outcome });
-            }
-        }
-    }
-
     pub(super) fn ask_store(&mut self, request: Request) {
         self.custodian.requests.extend(self.custodian.is_keeping.then_some(request));
     }
@@ -137,7 +143,7 @@ impl Server {
         match answer {
             Answer::Claimed { name, tenure, document } => {
                 match document.map_or(Ok(Stored::new(Character::default())), |document| Stored::read(&document)) {
-                    Ok(stored) => self.hold(name, tenure, stored),
+                    Ok(stored) => self.hold(name, tenure, Arc::new(stored)),
                     Err(why) => {
                         tracing::error!(?name, "a saved character cannot be read, and is left as it is: {why:#}");
                         self.ask_store(Request::Release { name: name.clone(), tenure });
@@ -157,14 +163,7 @@ impl Server {
                 }
                 self.settle_departure(name, tenure, u64::MAX);
             }
-            Answer::Transacted { id, outcome } => {
-                if let Some((zone, receipt)) = self.custodian.transactions.remove(&id)
-                    && self.zones.get(zone).is_some()
-                {
-                    drop(self.command(zone, &Command::Answer(receipt, outcome)));
-                }
-                self.ask_store(Request::Forget { id, tick: self.mark() });
-            }
+            Answer::Transacted { id, outcome } => self.take_outcome(id, outcome),
             Answer::Reclaimed { .. } => {}
         }
     }

@@ -1,14 +1,15 @@
-//! Named sets of characters, whatever spaces they are in. A character leaves them all when it leaves the world.
+//! Named sets of characters, whatever spaces they are in. A character leaves a game's own when it leaves the world.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use tickwright_net::{
-    MAIL_BYTES_MAX, check_name,
+    MAIL_BYTES_MAX,
     wire::{Letter, Notice},
 };
 
 use super::{Change, Server};
+use crate::text;
 
 const GROUPS_MAX: usize = 100_000;
 const GROUPS_PER_CHARACTER_MAX: usize = 32;
@@ -84,7 +85,7 @@ impl Server {
         use GroupChange::*;
         let (Create { group } | Delete { group } | Join { group, .. } | Leave { group, .. }) = &change;
         let groups = &self.ledger.groups;
-        check_name("group", group).map_err(|error| error.to_string())?;
+        text::check_new_name("group", group)?;
         match &change {
             _ if group.starts_with(PARTY_PREFIX) => {
                 return Err(format!("group: names that begin `{PARTY_PREFIX}` are for parties"));
@@ -139,8 +140,9 @@ impl Server {
         if self.ledger.residents.contains_key(name) {
             return;
         }
-        self.leave_party(name);
-        for group in self.ledger.groups.of(name).map(String::from).collect::<Vec<_>>() {
+        self.note_absence(name);
+        let groups = self.ledger.groups.of(name).filter(|group| !group.starts_with(PARTY_PREFIX));
+        for group in groups.map(String::from).collect::<Vec<_>>() {
             self.change(Change::Group(GroupChange::Leave { group, name: name.into() }));
         }
     }

@@ -1,14 +1,16 @@
 //! What the server knows, outside any one space, that has to survive a crash. It changes only by [`Change`]s.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use tickwright_net::{ClientId, Ticket};
 use tickwright_sim::{Tick, UnitId};
+use tickwright_store::Operation;
 
 use super::{
-    Server, ZoneId,
+    Address, Server, ZoneId,
     groups::{GroupChange, Groups},
+    instances::InstanceOwners,
     stored::Stored,
 };
 use crate::journal::Entry;
@@ -19,6 +21,9 @@ pub(super) struct Ledger {
     /// Those who have left the world, until the store has them.
     pub departures: BTreeMap<String, Departure>,
     pub groups: Groups,
+    pub instances: InstanceOwners,
+    /// The unanswered transactions of zones that have closed, by id.
+    pub transactions: BTreeMap<u128, Vec<Operation>>,
 }
 
 /// A character that is in the world, with or without its player.
@@ -58,7 +63,7 @@ pub(crate) enum Presence {
 pub(crate) struct Departure {
     pub tenure: u64,
     pub mark: u64,
-    pub stored: Stored,
+    pub stored: Arc<Stored>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -68,6 +73,10 @@ pub(crate) enum Change {
     Depart(String, Option<Box<Departure>>),
     Saved(String),
     Group(GroupChange),
+    /// Gives an instance an owner, or none.
+    Own(Address, Option<String>),
+    Adopt(u128, Vec<Operation>),
+    Transacted(u128),
 }
 
 impl Resident {
@@ -84,7 +93,7 @@ impl Resident {
 impl Server {
     pub(super) fn change(&mut self, change: Change) {
         self.log(|| Entry::Ledger(change.clone()));
-        let Ledger { residents, departures, groups } = &mut self.ledger;
+        let Ledger { residents, departures, groups, instances, transactions } = &mut self.ledger;
         match change {
             Change::Reside(resident) => _ = residents.insert(resident.ticket.name.clone(), *resident),
             Change::Depart(name, departure) => {
@@ -93,6 +102,9 @@ impl Server {
             }
             Change::Saved(name) => _ = departures.remove(&name),
             Change::Group(change) => groups.apply(change),
+            Change::Own(address, owner) => instances.set(address, owner),
+            Change::Adopt(id, operations) => _ = transactions.insert(id, operations),
+            Change::Transacted(id) => _ = transactions.remove(&id),
         }
     }
 }

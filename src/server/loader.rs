@@ -1,12 +1,19 @@
 //! Making spaces and freeing them, which takes too long for the tick thread.
 
-use std::{io, sync::Arc, thread};
+use std::{
+    io,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+    thread,
+};
 
 use crossbeam_channel::{Receiver, Sender, unbounded};
 use tickwright_data::Game;
-use tickwright_sim::{Rules, Space, Tick};
+use tickwright_sim::{Rules, Space, Tick, Untimed, catch_panic};
 
-use super::{Address, Terrains, Zone};
+use super::{Address, Terrains};
 
 /// All that a new space is a function of.
 pub(super) struct Plan {
@@ -16,9 +23,12 @@ pub(super) struct Plan {
     pub tick: Tick,
 }
 
+/// A new space, or the message of the panic that making it ended in.
+pub(super) type Built = Result<Space, String>;
+
 enum Job {
     Build(Plan),
-    Free(Box<Zone>),
+    Free(Box<dyn Send>),
 }
 
 /// Its queues are bounded by the limit on zones.
@@ -26,20 +36,26 @@ pub(super) struct Loader {
     builder: Builder,
     /// Without a thread, jobs are done on the spot, which keeps simulated time repeatable.
     jobs: Option<Sender<Job>>,
-    built: Receiver<(Plan, Space)>,
+    built: Receiver<(Plan, Built)>,
 }
 
 #[derive(Clone)]
 pub(super) struct Builder {
     rules: Rules,
     pub terrains: Terrains,
-    built: Sender<(Plan, Space)>,
+    /// The last tick that the server ran.
+    present: Arc<AtomicU64>,
+    built: Sender<(Plan, Built)>,
 }
 
 impl Loader {
     pub fn new(rules: Rules) -> Self {
         let (sender, built) = unbounded();
-        Self { builder: Builder { rules, terrains: Terrains::default(), built: sender }, jobs: None, built }
+        Self {
+            builder: Builder { rules, terrains: Terrains::default(), present: Arc::default(), built: sender },
+            jobs: None,
+            built,
+        }
     }
 
     pub fn start_thread(&mut self) -> io::Result<()> {
@@ -58,11 +74,13 @@ impl Loader {
         self.run(Job::Build(plan));
     }
 
-    pub fn free(&self, zone: Box<Zone>) {
-        self.run(Job::Free(zone));
+    pub fn free(&self, garbage: Box<dyn Send>) {
+        self.run(Job::Free(garbage));
     }
 
-    pub fn take_built(&self) -> Option<(Plan, Space)> {
+    /// `tick` is the server's last. Spaces that are still being built will be run up to it.
+    pub fn take_built(&self, tick: Tick) -> Option<(Plan, Built)> {
+        self.builder.present.store(tick, Relaxed);
         self.built.try_recv().ok()
     }
 
@@ -83,16 +101,30 @@ impl Builder {
     fn run(&self, job: Job, is_last: bool) {
         match job {
             Job::Build(plan) => {
-                let space = self.build(&plan);
+                let space = catch_panic(|| {
+                    let mut space = self.build(&plan);
+                    // The second pass makes up the ticks that went by during the first.
+                    (0..2).for_each(|_| catch_up(&mut space, self.present.load(Relaxed)));
+                    space
+                });
                 // The server may have stopped meanwhile.
                 drop(self.built.send((plan, space)));
             }
-            Job::Free(zone) => {
-                drop(zone);
+            Job::Free(garbage) => {
+                if let Err(panic) = catch_panic(|| drop(garbage)) {
+                    tracing::error!(panic, "a closed space cannot be freed");
+                }
                 if is_last {
                     crate::memory::give_back();
                 }
             }
         }
+    }
+}
+
+/// All spaces keep one time, so that a client's clock holds across them.
+pub(super) fn catch_up(space: &mut Space, tick: Tick) {
+    while space.clock().tick < tick {
+        space.tick(&mut Untimed, |_, _| {});
     }
 }

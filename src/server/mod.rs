@@ -3,40 +3,50 @@
 mod admission;
 mod chronicle;
 mod custody;
+mod faults;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod groups;
+mod instances;
 mod ledger;
 mod loader;
 mod pace;
 mod parties;
 mod play;
 mod redo;
+mod reload;
 mod requests;
 mod residents;
+mod restarts;
+mod seeds;
 mod session;
 mod snapshots;
 mod stored;
 mod terrains;
 mod tick;
+mod transactions;
 mod travel;
-mod upkeep;
 mod zone;
 mod zones;
 
-use std::{collections::HashMap, io, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeMap, HashMap},
+    io,
+    sync::Arc,
+    time::Duration,
+};
 
 use glam::IVec2;
 use tickwright_data::Game;
 use tickwright_net::{ClientId, Content};
 use tickwright_sim::{Command, CommandError, Input, Space, Tick, UnitId};
 
+pub(crate) use crate::text::chat_line as check_chat;
 pub use groups::GroupChange;
 pub(crate) use {
     ledger::Change,
     pace::PACE_MIN,
     redo::Redo,
-    requests::check_chat,
     residents::DEFAULT_LINGER,
     terrains::Terrains,
     zone::{Address, Zone, ZoneId},
@@ -50,8 +60,8 @@ use crate::{
     profile::{TickRecord, Tracer},
 };
 use {
-    chronicle::Chronicle, custody::Custodian, ledger::Ledger, loader::Loader, pace::Pace, session::Sessions,
-    upkeep::Failures, zones::Zones,
+    chronicle::Chronicle, custody::Custodian, faults::Faults, ledger::Ledger, loader::Loader, pace::Pace,
+    restarts::Failures, seeds::Seeds, session::Sessions, transactions::Transactions, zones::Zones,
 };
 
 /// The most clients that can be connected at once.
@@ -67,12 +77,17 @@ pub struct Server {
     pace: Pace,
     pub(crate) zones: Zones,
     loader: Loader,
-    next_seed: u64,
+    seeds: Seeds,
     sessions: Sessions,
     ledger: Ledger,
     custodian: Custodian,
     chronicle: Chronicle,
+    transactions: Transactions,
     failures: Failures,
+    faults: Faults,
+    /// When characters who have logged out leave their parties, and when those in another's instance are sent out.
+    absences: BTreeMap<String, Tick>,
+    evictions: BTreeMap<String, Tick>,
     world_chat: Allowance,
     pub(crate) passes: Passes,
     /// How long a character stays after its connection has timed out, or its player has left in a fight.
@@ -117,12 +132,16 @@ impl Server {
             pace: Pace::default(),
             zones: Zones::default(),
             loader: Loader::new(app.rules.clone()),
-            next_seed: seed,
+            seeds: Seeds::new(seed),
             sessions: Sessions::default(),
             ledger: Ledger::default(),
             custodian: Custodian::default(),
             chronicle: Chronicle::default(),
+            transactions: Transactions::default(),
             failures: Failures::default(),
+            faults: Faults::default(),
+            absences: BTreeMap::new(),
+            evictions: BTreeMap::new(),
             world_chat: Allowance::default(),
             passes: Passes::default(),
             linger_ms: DEFAULT_LINGER.as_millis() as u32,
@@ -180,10 +199,14 @@ impl Server {
         Some(&self.sessions.get(client)?.details.ticket.name)
     }
 
+    fn tick_after(&self, seconds: u32) -> Tick {
+        self.tick + u64::from(seconds * self.content.game.settings.tick_hz)
+    }
+
     /// Changes an open zone's world.
     pub(crate) fn command(&mut self, zone: ZoneId, command: &Command) -> Result<UnitId, CommandError> {
         self.chronicle.page.entries.extend(self.zones[zone].take_inputs());
         self.log(|| Entry::Command(zone, command.clone()));
-        self.zones[zone].space.apply(command)
+        self.zones[zone].contain(|zone| zone.space.apply(command)).unwrap_or(Err(CommandError::SpaceFailed))
     }
 }

@@ -11,10 +11,13 @@ use tickwright_sim::{Command, Team};
 use super::{
     Change, Server,
     groups::{GroupChange, PARTY_PREFIX},
+    instances::solo,
     ledger::Resident,
 };
 
 const PARTY_MAX: usize = 8;
+/// A member who logs out keeps their place for this long.
+const ABSENCE_S_MAX: u32 = 300;
 const INVITATION_TIME: Duration = Duration::from_secs(60);
 /// Open to one player at once. A newer one replaces the oldest.
 const INVITATIONS_MAX: usize = 8;
@@ -48,17 +51,12 @@ impl Server {
         invitation.filter(|(_, until)| *until > self.now).ok_or("they have not invited you, or not lately")?;
         self.check_may_join(host, guest)?;
         let known = self.ledger.groups.party_of(host).map(String::from);
-        let group = known.unwrap_or_else(|| format!("{PARTY_PREFIX}{:x}", self.new_seed()));
+        let group = known.unwrap_or_else(|| format!("{PARTY_PREFIX}{:x}", self.seeds.draw()));
         for name in [host, guest] {
             self.change(Change::Group(GroupChange::Join { group: group.clone(), name: name.into() }));
+            self.hand_over_instances(&solo(name), &group, |_| true);
         }
-        self.ledger
-            .groups
-            .members(&group)
-            .map(String::from)
-            .collect::<Vec<_>>()
-            .iter()
-            .for_each(|name| self.regroup(name));
+        self.members_of(&group).iter().for_each(|name| self.regroup(name));
         Ok(())
     }
 
@@ -72,24 +70,55 @@ impl Server {
         Ok(())
     }
 
-    /// A party of one is none.
+    /// A party of one is none. Those who stay keep its instances, except one that the leaver is alone in.
     pub(super) fn leave_party(&mut self, name: &str) {
+        self.absences.remove(name);
         let Some(group) = self.ledger.groups.party_of(name).map(String::from) else { return };
-        let members: Vec<_> = self.ledger.groups.members(&group).map(String::from).collect();
-        let change = if members.len() > 2 {
-            GroupChange::Leave { group, name: name.into() }
+        let members = self.members_of(&group);
+        let others: Vec<_> = members.iter().filter(|&member| member != name).collect();
+        let is_shared = |address| others.iter().any(|other| self.address_of(other) == Some(address));
+        let alone_in = self.address_of(name).filter(|&address| !is_shared(address)).cloned();
+        self.hand_over_instances(&group, &solo(name), |address| Some(address) == alone_in.as_ref());
+        if let [last] = others[..] {
+            self.hand_over_instances(&group, &solo(last), |_| true);
+            self.absences.remove(last);
+            self.change(Change::Group(GroupChange::Delete { group }));
         } else {
-            GroupChange::Delete { group }
-        };
-        self.change(Change::Group(change));
+            self.change(Change::Group(GroupChange::Leave { group, name: name.into() }));
+        }
         members.iter().for_each(|member| self.regroup(member));
     }
 
-    /// Tells a client that has just joined of any party that its character is in.
-    pub(super) fn show_party(&mut self, client: ClientId, name: &str) {
-        if self.ledger.groups.party_of(name).is_some() {
+    /// Keeps the place of a member who has left the world. They go to the end of the list, so another leads.
+    pub(super) fn note_absence(&mut self, name: &str) {
+        let party = self.ledger.groups.party_of(name).filter(|_| !self.absences.contains_key(name));
+        let Some(group) = party.map(String::from) else { return };
+        self.absences.insert(name.into(), self.tick_after(ABSENCE_S_MAX));
+        self.change(Change::Group(GroupChange::Leave { group: group.clone(), name: name.into() }));
+        self.change(Change::Group(GroupChange::Join { group: group.clone(), name: name.into() }));
+        self.members_of(&group).iter().for_each(|member| self.regroup(member));
+    }
+
+    pub(super) fn drop_absent_members(&mut self) {
+        let due: Vec<_> = self.absences.extract_if(.., |_, due_at| *due_at <= self.tick).collect();
+        due.iter().for_each(|(name, _)| self.leave_party(name));
+    }
+
+    /// Tells a client that has just joined of its party, unless a new ticket has put it in another team than theirs.
+    pub(super) fn return_to_party(&mut self, client: ClientId, name: &str, is_resumed: bool) {
+        self.absences.remove(name);
+        let (residents, groups) = (&self.ledger.residents, &self.ledger.groups);
+        let Some(party) = groups.party_of(name) else { return };
+        let is_of_another_team = |member: &Resident| member.ticket.team != residents[name].ticket.team;
+        if is_resumed || !groups.members(party).filter_map(|member| residents.get(member)).any(is_of_another_team) {
             self.sessions.notify(client, &self.party_notice(name));
+        } else {
+            self.leave_party(name);
         }
+    }
+
+    fn members_of(&self, party: &str) -> Vec<String> {
+        self.ledger.groups.members(party).map(String::from).collect()
     }
 
     fn check_may_join(&self, host: &str, guest: &str) -> Result<(), String> {
@@ -114,7 +143,7 @@ impl Server {
         )
     }
 
-    /// Brings a character's team, and what its player knows, into line with its party.
+    /// Brings a character's team, its right to be where it is, and what its player knows into line with its party.
     fn regroup(&mut self, name: &str) {
         let Some(resident) = self.ledger.residents.get(name) else { return };
         let (zone, client) = (resident.zone, resident.client());
@@ -122,6 +151,7 @@ impl Server {
             drop(self.command(zone, &Command::Enlist(resident.unit, self.team_of(&resident.ticket))));
         }
         client.inspect(|&client| self.sessions.notify(client, &self.party_notice(name)));
+        self.review_eviction(name);
     }
 
     /// The team that its ticket or the game's systems have put a character in, which no party changes.

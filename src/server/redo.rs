@@ -7,7 +7,7 @@ use tickwright_net::Outbox;
 use tickwright_sim::{SavedSpace, Space, Tick};
 use tickwright_store::{Request, Urgency};
 
-use super::{Server, Zone, ZoneId, loader::Plan};
+use super::{Server, Zone, ZoneId, loader::Plan, seeds::Seeds};
 use crate::{
     App,
     journal::{Checkpoint, Entry, Image, Page},
@@ -90,7 +90,10 @@ impl Redo {
                 );
                 let plan = Plan { address, game: server.content.game.clone(), seed, tick };
                 let space = server.loader.builder().build(&plan);
-                ensure!(server.open_zone(plan, space) == zone, "its spaces are out of order");
+                ensure!(
+                    server.open_zone(plan, space).map_err(anyhow::Error::msg)? == zone,
+                    "its spaces are out of order"
+                );
             }
             Entry::Close(zone) => server.close_zone(server.check_open(zone)?),
             Entry::Command(zone, command) => _ = server.command(server.check_open(zone)?, &command),
@@ -113,7 +116,7 @@ impl Server {
     /// Picks up after a recovery: asks the store whether each character is still this server's, and sends again what
     /// it may not have had.
     pub(crate) fn carry_on(&mut self, seed: u64) {
-        self.next_seed = seed;
+        self.seeds = Seeds::new(seed);
         self.begin_keeping();
         let recovered_mark = self.mark() - 1;
         for (name, departure) in self.ledger.departures.clone() {
@@ -127,6 +130,8 @@ impl Server {
             self.custodian.requests.push(reclaim);
         }
         self.ledger.groups.everyone().iter().for_each(|name| self.leave_groups(name));
+        self.ledger.residents.keys().cloned().collect::<Vec<_>>().iter().for_each(|name| self.review_eviction(name));
+        self.ledger.transactions.clone().into_iter().for_each(|(id, operations)| self.transact(id, operations));
         self.zones
             .iter()
             .map(|zone| zone.id)

@@ -9,9 +9,8 @@ use tickwright_net::{
 use tickwright_sim::Command;
 
 use super::Server;
-use crate::allowance::Rate;
+use crate::{allowance::Rate, text};
 
-const CHAT_CHARACTERS_MAX: usize = 200;
 const EARSHOT_CM: i32 = 2500;
 const REQUESTS: Rate = Rate { interval: Duration::from_millis(50), burst: 40 };
 const CHAT: Rate = Rate { interval: Duration::from_secs(1), burst: 5 };
@@ -44,7 +43,7 @@ impl Server {
             Request::Spend(attribute) => command(Command::Spend(unit, attribute)),
             Request::LetGo => command(Command::LetGo(unit)),
             Request::Message(message) => {
-                let name = message.check(&schema).map_err(|_| "the game has no such message")?.into();
+                let name = message.check(&schema)?.into();
                 command(Command::Message { from: unit, name, bytes: message.bytes })
             }
             Request::Say { channel, text } => self.say(client, name, channel, &text),
@@ -59,7 +58,7 @@ impl Server {
     }
 
     fn say(&mut self, client: ClientId, from: &str, channel: Channel, text: &str) -> Result<(), String> {
-        let text = check_chat(text)?;
+        let text = text::chat_line(text)?;
         if !self.sessions.get_mut(client).is_some_and(|session| session.details.chat.spend(CHAT, self.now)) {
             return Err("you are talking too fast".into());
         }
@@ -80,18 +79,6 @@ impl Server {
             Channel::World => self.ledger.residents.values().filter_map(|resident| resident.client()).collect(),
             _ => names.into_iter().filter_map(|name| self.client_of(name)).collect(),
         };
-        self.circulate(clients, &Notice::Chat { channel, from: from.into(), text: text.into() })
-    }
-}
-
-/// The text without the spaces around it, if it is one line of a length that may be said.
-pub(crate) fn check_chat(text: &str) -> Result<&str, String> {
-    match text.trim() {
-        "" => Err("there is nothing to say".into()),
-        text if text.chars().count() > CHAT_CHARACTERS_MAX => {
-            Err(format!("say at most {CHAT_CHARACTERS_MAX} characters"))
-        }
-        text if text.contains(char::is_control) => Err("say one line, without control characters".into()),
-        text => Ok(text),
+        self.circulate(clients, &Notice::Chat { channel, from: from.into(), text })
     }
 }

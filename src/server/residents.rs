@@ -1,6 +1,6 @@
 //! Characters coming into the world, staying on without their players, and leaving it.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use glam::IVec2;
 use tickwright_net::{ClientId, Ticket};
@@ -8,7 +8,7 @@ use tickwright_sim::{Character, Command, CommandError, NewUnit, Space, UnitId};
 use tickwright_store::{Request, Urgency};
 
 use super::{
-    Change, Server, ZoneId,
+    Address, Change, Server, ZoneId,
     ledger::{Departure, Presence},
     session::Phase,
     stored::Stored,
@@ -29,10 +29,11 @@ impl Server {
         let Some(resident) = self.ledger.residents.get(name) else { return false };
         resident.client().inspect(|&client| self.end_session(client, reason.into(), false));
         let stored = self.stored(name).map(|mut stored| {
-            stored.login = None;
+            Arc::make_mut(&mut stored).login = None;
             stored
         });
         self.depart(name, stored, Urgency::Leaving);
+        self.leave_party(name);
         true
     }
 
@@ -43,6 +44,10 @@ impl Server {
 
     pub(crate) fn zone_of(&self, name: &str) -> Option<ZoneId> {
         Some(self.ledger.residents.get(name)?.zone)
+    }
+
+    pub(super) fn address_of(&self, name: &str) -> Option<&Address> {
+        Some(&self.zones.get(self.zone_of(name)?)?.address)
     }
 
     pub(super) fn client_of(&self, name: &str) -> Option<ClientId> {
@@ -57,8 +62,8 @@ impl Server {
         near_cm: Option<IVec2>,
     ) -> Result<UnitId, CommandError> {
         if ticket.unit.is_some() && ticket.unit != character.unit {
-            let Character { experience, points, components, .. } = character;
-            character = Character { experience, points, components, ..Character::default() };
+            let Character { experience, points, components, respawn_in_ms, .. } = character;
+            character = Character { experience, points, components, respawn_in_ms, ..Character::default() };
         }
         let game = &self.content.game;
         let own_kind = character.unit.as_ref().filter(|kind| game.tables.units.find(kind).is_some());
@@ -93,18 +98,19 @@ impl Server {
     }
 
     pub(super) fn leave(&mut self, name: &str) {
-        self.depart(name, self.stored(name), Urgency::Leaving);
+        let stored = self.stored(name);
+        self.depart(name, stored, Urgency::Leaving);
     }
 
     /// Takes a character out of its zone, and has its player, if it has one, join afresh from where it was.
-    pub(super) fn lift(&mut self, name: &str, stored: Option<Stored>) {
+    pub(super) fn lift(&mut self, name: &str) {
         let resident = &self.ledger.residents[name];
         let (custody, client) = (resident.custody, resident.client());
         if let Some(client) = client {
             self.set_phase(client, Phase::Claiming);
             self.sessions.get_mut(client).into_iter().for_each(|it| it.details.ticket.resumes = Some(custody.login));
         }
-        let stored = stored.filter(|_| self.ledger.residents[name].presence != Presence::InDoubt);
+        let stored = self.stored(name).filter(|_| self.ledger.residents[name].presence != Presence::InDoubt);
         self.depart(name, stored.clone(), Urgency::Progress);
         stored.into_iter().for_each(|stored| self.hold(name.into(), custody.tenure, stored));
     }
@@ -117,7 +123,7 @@ impl Server {
     }
 
     /// Without `stored`, the last save stands.
-    fn depart(&mut self, name: &str, stored: Option<Stored>, urgency: Urgency) {
+    fn depart(&mut self, name: &str, stored: Option<Arc<Stored>>, urgency: Urgency) {
         let resident = &self.ledger.residents[name];
         let (zone, unit, tenure) = (resident.zone, resident.unit, resident.custody.tenure);
         let stored = stored.filter(|_| self.custodian.is_keeping && resident.presence != Presence::InDoubt);
@@ -127,8 +133,10 @@ impl Server {
             None => self.ask_store(Request::Release { name: name.into(), tenure }),
         }
         self.change(Change::Depart(name.into(), departure.map(Box::new)));
-        if self.zones.get(zone).is_some_and(|zone| !zone.has_failed) {
-            // A game's own system may have removed it first.
+        self.custodian.last_saves.remove(name);
+        self.evictions.remove(name);
+        if self.zones.get(zone).is_some() {
+            // A game's own system may have removed it first, or the zone have failed.
             drop(self.command(zone, &Command::Remove(unit)));
         }
         if urgency == Urgency::Leaving {

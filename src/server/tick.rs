@@ -10,6 +10,7 @@ use tickwright_store::Urgency;
 
 use super::{
     Server, Zone,
+    faults::FaultKind,
     session::Phase,
     zone::{Beat, Errand, Task},
 };
@@ -123,6 +124,7 @@ impl Server {
                 Task::For(client, Errand::InPortal(portal)) => self.approach_portal(client, portal, true),
                 Task::Save(name) => self.save(&name, Urgency::Progress),
                 Task::SendTransactions => self.send_transactions(zone),
+                Task::Report(withheld) => self.faults.note(FaultKind::Withheld, withheld.name, withheld, self.now),
                 Task::Restart => self.restart(zone),
             }
         }
@@ -130,6 +132,8 @@ impl Server {
             0 => self.see_off_the_dropped(),
             1 => self.release_unwanted_claims(),
             2 => self.close_empty_zones(),
+            3 => self.drop_absent_members(),
+            4 => self.evict_trespassers(),
             _ => {}
         }
     }

@@ -5,10 +5,11 @@ use rand::{RngExt, SeedableRng};
 use tickwright_data::{Bounds, Portal};
 use tickwright_net::{ClientId, Ticket, wire::Notice};
 use tickwright_sim::{Actor, Command, Health, Position, Space, Stage, Tick, UnitId};
+use tickwright_store::Urgency;
 
 use super::{
-    Address, Change, Server, admission::JOINS_PER_TICK_MAX, ledger::Resident, session::Phase, stored::Stored,
-    zone::Errand,
+    Address, Change, Server, Zone, ZoneId, admission::JOINS_PER_TICK_MAX, ledger::Resident, session::Phase,
+    stored::Stored, zone::Errand,
 };
 
 /// What a portal leads to begins to load this far from it.
@@ -56,55 +57,50 @@ impl Wayfarer {
 
 impl Server {
     /// Where a login is to play: where its ticket says, or else where the character was, or else in the first space.
-    pub(super) fn destination(&self, ticket: &Ticket, stored: &Stored) -> Result<Address, String> {
-        let game = &self.content.game;
-        let last = stored.space.as_deref().and_then(|space| {
-            let address = Address { space: space.into(), instance: stored.instance.clone() };
-            // An instance that has closed would be made anew, with the character already deep inside.
-            let is_private = game.space(space)?.is_instanced && ticket.instance.is_none();
-            let is_there =
-                if is_private { self.zones.is_open_or_opening(&address) } else { address.instance == ticket.instance };
-            (is_there && !self.is_shut(&address)).then_some(address)
-        });
-        let wished = ticket.space.as_deref().filter(|_| ticket.resumes.is_none() || last.is_none());
-        match (wished, last) {
-            (None, Some(last)) => Ok(last),
-            (Some(wished), Some(last)) if *last.space == *wished => Ok(last),
-            (wished, _) => self.address_in(wished.unwrap_or(&game.settings.first_space), ticket),
+    pub(super) fn destination(&mut self, ticket: &Ticket, stored: &Stored) -> Result<Address, String> {
+        let last =
+            stored.space.as_deref().map(|space| Address { space: space.into(), instance: stored.instance.clone() });
+        let last = last.filter(|last| self.may_return(last, ticket) && !self.is_shut(last));
+        let is_wished = |last: &Address| match &ticket.space {
+            Some(space) => **space == *last.space,
+            None => ticket.instance.is_none() || ticket.instance == last.instance,
+        };
+        if let Some(last) = last.filter(|last| ticket.resumes.is_some() || is_wished(last)) {
+            return Ok(last);
         }
+        let game = self.content.game.clone();
+        self.address_in(ticket.space.as_ref().unwrap_or(&game.settings.first_space), ticket)
     }
 
-    /// The copy of a space that is for this character.
-    fn address_in(&self, space: &str, ticket: &Ticket) -> Result<Address, String> {
-        let definition = self.content.game.space(space).ok_or_else(|| format!("the game has no space `{space}`"))?;
-        let private = || {
-            let party = self.ledger.groups.party_of(&ticket.name);
-            let members = party.into_iter().flat_map(|party| self.ledger.groups.members(party));
-            let mut zones = members.filter_map(|member| self.zones.get(self.ledger.residents.get(member)?.zone));
-            let inside =
-                zones.find(|zone| *zone.address.space == *space).and_then(|zone| zone.address.instance.clone());
-            inside.or(party.map(String::from)).unwrap_or_else(|| format!("solo/{}", ticket.name))
-        };
-        let instance = ticket.instance.clone().or_else(|| definition.is_instanced.then(private));
-        let address = Address { space: space.into(), instance };
+    /// Whether a character's saved place is in a zone. In a fresh copy of a dungeon, it would be past the guards.
+    pub(super) fn is_where_saved(&self, zone: ZoneId, stored: &Stored) -> bool {
+        let Zone { address: Address { space, instance }, copy, .. } = &self.zones[zone];
+        let is_instanced = self.content.game.space(space).is_some_and(|space| space.is_instanced);
+        stored.space.as_deref() == Some(space)
+            && stored.instance == *instance
+            && (!is_instanced || stored.copy == Some(*copy))
+    }
+
+    /// The copy of a space that is for this character, unless it is shut.
+    fn address_in(&mut self, space: &str, ticket: &Ticket) -> Result<Address, String> {
+        let game = self.content.game.clone();
+        let address =
+            self.copy_for(game.space(space).ok_or_else(|| format!("the game has no space `{space}`"))?, ticket);
         if self.is_shut(&address) { Err(format!("`{space}` is closed for now")) } else { Ok(address) }
     }
 
     pub(super) fn approach_portal(&mut self, client: ClientId, index: usize, is_inside: bool) {
         let Some(resident) = self.name_of(client).and_then(|name| self.ledger.residents.get(name)) else { return };
-        let terrain = self.zones[resident.zone].space.world().resource::<Stage>().terrain.clone();
+        let (zone, ticket) = (resident.zone, resident.ticket.clone());
+        let terrain = self.zones[zone].space.world().resource::<Stage>().terrain.clone();
         let portal = &terrain.map().portals[index];
-        let is_local = *portal.to == *self.zones[resident.zone].address.space;
-        let crossed = match self.address_in(&portal.to, &resident.ticket) {
-            _ if is_local && !is_inside => return,
-            _ if is_local => self.cross(client, portal, resident.zone),
-            Ok(address) => match self.need_zone(&address) {
-                Some(zone) if is_inside && self.joins_this_tick < JOINS_PER_TICK_MAX => {
-                    self.cross(client, portal, zone)
-                }
-                _ => return,
-            },
-            Err(_) if !is_inside => return,
+        let is_local = *portal.to == *self.zones[zone].address.space;
+        let address =
+            if is_local { Ok(self.zones[zone].address.clone()) } else { self.address_in(&portal.to, &ticket) };
+        let crossed = match address.map(|address| self.need_zone(&address)) {
+            _ if !is_inside => return,
+            Ok(Some(to)) if is_local || self.joins_this_tick < JOINS_PER_TICK_MAX => self.cross(client, portal, to),
+            Ok(_) => return,
             Err(reason) => Err(reason),
         };
         crossed.unwrap_or_else(|reason| self.sessions.notify(client, &Notice::Refused(reason)));
@@ -115,9 +111,9 @@ impl Server {
 
     /// The unit is made in the one zone and removed from the other within one page of the journal, so no crash can
     /// double or lose it.
-    fn cross(&mut self, client: ClientId, portal: &Portal, to: super::ZoneId) -> Result<(), String> {
+    fn cross(&mut self, client: ClientId, portal: &Portal, to: ZoneId) -> Result<(), String> {
         let resident = self.name_of(client).map(|name| self.ledger.residents[name].clone()).expect("it is playing");
-        let mut random = rand_pcg::Pcg64Mcg::seed_from_u64(self.new_seed());
+        let mut random = rand_pcg::Pcg64Mcg::seed_from_u64(self.seeds.draw());
         let map = self.zones[to].space.world().resource::<Stage>().terrain.map();
         let start = || map.starts.first().filter(|_| to == resident.zone).map(|start| start.bounds);
         let within = |Bounds { min_cm, max_cm }| {
@@ -132,13 +128,15 @@ impl Server {
                 .map_err(|error| error.to_string());
         }
         self.joins_this_tick += 1;
-        let character = self.zones[resident.zone].space.character(resident.unit);
-        let unit = character.and_then(|character| self.spawn_character(to, &resident.ticket, character, near_cm));
+        let name = resident.ticket.name.clone();
+        let stored = self.stored(&name).ok_or("your character cannot be saved, and so cannot travel")?;
+        let unit = self.spawn_character(to, &resident.ticket, stored.character.clone(), near_cm);
         let unit =
             unit.and_then(|unit| self.command(to, &Command::Possess(unit))).map_err(|error| error.to_string())?;
         drop(self.command(resident.zone, &Command::Remove(resident.unit)));
-        let name = resident.ticket.name.clone();
         self.change(Change::Reside(Box::new(Resident { zone: to, unit, ..resident })));
+        self.save(&name, Urgency::Progress);
+        self.review_eviction(&name);
         self.begin_new_stay(client, &name);
         Ok(())
     }

@@ -1,7 +1,6 @@
 //! A space with those who play in it. It shares nothing that changes, so any thread can tick it.
 
 use std::{
-    panic::{self, AssertUnwindSafe},
     sync::{Arc, Mutex},
     time::Duration,
 };
@@ -9,17 +8,18 @@ use std::{
 use serde::{Deserialize, Serialize};
 use slab::Slab;
 use tickwright_net::{
-    Census, ClientId, Outbox, Registry, Replicator,
+    Census, ClientId, Outbox, Registry, Replicator, Withheld,
     wire::{InputLog, Malformed},
 };
 use tickwright_sim::{
     CastEvent, CastPhase, Happenings, Input, Name, Pilot, Progressed, Receipt, Records, Roster, Space, Stage,
-    Stopwatch, Tick,
+    Stopwatch, Tick, catch_panic,
 };
 use tickwright_store::Operation;
 
 use super::{
     play::{Play, Timing},
+    seeds::Seeds,
     snapshots::{Dispatch, Round},
 };
 use crate::{
@@ -30,6 +30,8 @@ use crate::{
 const CAPTURE_CHANGES: &str = ZONE_CHORES[0];
 const SEND_SNAPSHOTS: &str = ZONE_CHORES[1];
 const DIGEST: &str = ZONE_CHORES[2];
+/// In one tick. A component that is too large for one unit is often so for thousands.
+const WITHHELD_REPORTS_MAX: usize = 8;
 
 /// Names a zone for as long as it is open. None is used twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -37,7 +39,7 @@ const DIGEST: &str = ZONE_CHORES[2];
 pub(crate) struct ZoneId(pub u64);
 
 /// Where a character can go: a map, and perhaps one private copy of it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct Address {
     pub space: Arc<str>,
     pub instance: Option<String>,
@@ -59,8 +61,10 @@ pub(crate) struct Zone {
     pub(super) digest: u64,
     /// The last tick in which it held a character, or one was bound for it.
     pub(super) needed_at: Tick,
-    /// A system has panicked, and left the world in no state to go on.
-    pub(super) has_failed: bool,
+    /// Tells this copy of a space from earlier and later ones at its address.
+    pub(super) copy: u64,
+    /// The message of a panic that has left the world half changed. From then on it is not run, changed or saved.
+    pub(super) panic: Option<String>,
     inputs: InputLog,
     /// The newest transaction that the store has been sent.
     last_sent: Receipt,
@@ -70,6 +74,7 @@ pub(super) enum Task {
     For(ClientId, Errand),
     Save(String),
     SendTransactions,
+    Report(Withheld),
     Restart,
 }
 
@@ -106,11 +111,12 @@ pub(super) struct Beat<'a> {
 
 impl Zone {
     pub(super) fn new(id: ZoneId, address: Address, space: Space) -> Self {
-        let (plays, replicator, tasks, outbox, cost, digest, has_failed, inputs) = Default::default();
+        let (plays, replicator, tasks, outbox, cost, digest, panic, inputs) = Default::default();
         let (needed_at, last_sent) = (space.clock().tick, Receipt(0));
         Self {
             id,
             address,
+            copy: Seeds::new(space.seed()).draw(),
             space,
             plays,
             replicator,
@@ -120,7 +126,7 @@ impl Zone {
             cost,
             digest,
             needed_at,
-            has_failed,
+            panic,
             inputs,
             last_sent,
         }
@@ -128,6 +134,14 @@ impl Zone {
 
     pub fn unit_count(&self) -> usize {
         self.space.world().resource::<Roster>().iter().len()
+    }
+
+    /// Runs what may call on a game's own code. Gives nothing if that panics, or if the zone has failed before.
+    pub(super) fn contain<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.panic.is_some() {
+            return None;
+        }
+        catch_panic(|| run(self)).map_err(|panic| self.panic = Some(panic)).ok()
     }
 
     /// Every play has to be begun afresh.
@@ -182,11 +196,13 @@ impl Zone {
         let mut parts_ms = std::mem::take(&mut self.cost.parts_ms);
         let laps = &mut Laps::start(&mut parts_ms, beat.tracer);
         self.cost.census.reset(beat.registry.schema());
-        if panic::catch_unwind(AssertUnwindSafe(|| self.simulate(beat, laps))).is_ok() {
-            laps.time(SEND_SNAPSHOTS, || self.send_snapshots(beat, outbox));
-            laps.time(DIGEST, || self.digest = if beat.needs_digest { self.space.digest() } else { 0 });
-        } else {
-            (self.has_failed, self.digest, self.tasks) = (true, 0, vec![Task::Restart]);
+        let ticked = self.contain(|zone| {
+            zone.simulate(beat, laps);
+            laps.time(SEND_SNAPSHOTS, || zone.send_snapshots(beat, outbox));
+            laps.time(DIGEST, || zone.digest = if beat.needs_digest { zone.space.digest() } else { 0 });
+        });
+        if ticked.is_none() {
+            (self.digest, self.tasks) = (0, vec![Task::Restart]);
         }
         self.cost.parts_ms = parts_ms;
     }
@@ -203,9 +219,12 @@ impl Zone {
                 tasks.extend(
                     world.resource::<Records>().unanswered_after(*last_sent).next().map(|_| Task::SendTransactions),
                 );
-                match plays.is_empty() {
-                    true => *replicator = None,
-                    false => replicator.get_or_insert_with(|| Replicator::new(registry, world)).capture(world),
+                if plays.is_empty() {
+                    *replicator = None;
+                } else {
+                    let replicator = replicator.get_or_insert_with(|| Replicator::new(registry, world));
+                    replicator.capture(world);
+                    tasks.extend(replicator.withheld().take(WITHHELD_REPORTS_MAX).map(Task::Report));
                 }
             });
         });

@@ -3,15 +3,18 @@
 use std::{
     collections::{HashMap, HashSet},
     ops::{Index, IndexMut},
-    panic::{self, AssertUnwindSafe},
     sync::Arc,
 };
 
 use rayon::prelude::*;
 use tickwright_net::Outbox;
-use tickwright_sim::{Space, Untimed};
+use tickwright_sim::{Space, catch_panic};
 
-use super::{Address, Server, Zone, ZoneId, loader::Plan, zone::Beat};
+use super::{
+    Address, Server, Zone, ZoneId,
+    loader::{Plan, catch_up},
+    zone::Beat,
+};
 use crate::journal::Entry;
 
 /// Open and opening. Past this, those who need another wait.
@@ -97,7 +100,7 @@ impl Server {
     pub(super) fn need_zone(&mut self, address: &Address) -> Option<ZoneId> {
         if let Some(&id) = self.zones.by_address.get(address) {
             self.zones[id].needed_at = self.tick;
-            return Some(id);
+            return Some(id).filter(|&id| self.zones[id].panic.is_none());
         }
         let has_room = self.zones.open.len() + self.zones.opening.len() < ZONES_MAX;
         let exists = self.content.game.space_index(&address.space).is_some();
@@ -108,14 +111,8 @@ impl Server {
         None
     }
 
-    /// A number that this server, and very likely any other, has not had before.
-    pub(super) fn new_seed(&mut self) -> u64 {
-        self.next_seed = self.next_seed.wrapping_add(1);
-        self.next_seed.wrapping_sub(1)
-    }
-
     fn plan(&mut self, address: Address) -> Plan {
-        Plan { address, game: self.content.game.clone(), seed: self.new_seed(), tick: self.tick }
+        Plan { address, game: self.content.game.clone(), seed: self.seeds.draw(), tick: self.tick }
     }
 
     /// The first space stays open, so that no login has to wait for it.
@@ -130,27 +127,31 @@ impl Server {
 
     pub(super) fn open_built_zones(&mut self) {
         for _ in 0..OPENINGS_PER_TICK_MAX {
-            let Some((plan, space)) = self.loader.take_built() else { break };
-            self.zones.opening.remove(&plan.address);
-            if Arc::ptr_eq(&plan.game, &self.content.game) {
-                self.open_zone(plan, space);
-            } else {
+            let Some((plan, built)) = self.loader.take_built(self.tick) else { break };
+            let address = plan.address.clone();
+            self.zones.opening.remove(&address);
+            if !Arc::ptr_eq(&plan.game, &self.content.game) {
                 // A reload has outdated it.
-                self.need_zone(&plan.address);
+                self.loader.free(Box::new((plan, built)));
+                self.need_zone(&address);
+            } else if let Err(panic) = built.and_then(|space| self.open_zone(plan, space)) {
+                self.retry(&address, &panic);
             }
         }
     }
 
-    pub(super) fn open_zone(&mut self, Plan { address, seed, tick, .. }: Plan, mut space: Space) -> ZoneId {
+    /// Fails with the message of a panic.
+    pub(super) fn open_zone(&mut self, plan: Plan, mut space: Space) -> Result<ZoneId, String> {
+        if let Err(panic) = catch_panic(|| catch_up(&mut space, self.tick)) {
+            self.loader.free(Box::new(space));
+            return Err(panic);
+        }
+        let Plan { address, seed, tick, .. } = plan;
         self.zones.opened_count += 1;
         let zone = ZoneId(self.zones.opened_count);
         self.log(|| Entry::Open { zone, address: address.clone(), seed, tick });
-        // All spaces keep one time, so that a client's clock holds across them.
-        let catch_up = || (tick..self.tick).for_each(|_| space.tick(&mut Untimed, |_, _| {}));
-        // A system that panics here will do so again in the next tick, where that is seen to.
-        drop(panic::catch_unwind(AssertUnwindSafe(catch_up)));
         self.zones.insert(zone, address, space);
-        zone
+        Ok(zone)
     }
 
     pub(super) fn close_zone(&mut self, id: ZoneId) {
@@ -167,12 +168,15 @@ impl Server {
         let mut empty = Vec::new();
         for zone in self.zones.iter_mut().filter(is_stale).take(CLOSINGS_MAX) {
             let has_residents = || self.ledger.residents.values().any(|resident| resident.zone == zone.id);
-            if first.as_ref() == Some(&zone.address) || zone.awaits_store() || has_residents() {
+            if first.as_ref() == Some(&zone.address) || zone.panic.is_some() || zone.awaits_store() || has_residents() {
                 zone.needed_at = tick;
             } else {
-                empty.push(zone.id);
+                empty.push((zone.id, zone.address.clone()));
             }
         }
-        empty.into_iter().for_each(|zone| self.close_zone(zone));
+        for (zone, address) in empty {
+            self.close_zone(zone);
+            self.forget_instance(address);
+        }
     }
 }

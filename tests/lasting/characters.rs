@@ -26,7 +26,7 @@ pub fn hang_up(harness: &mut Harness, player: usize) {
     harness.run(ms(600));
 }
 
-fn saved(harness: &Harness) -> Value {
+pub fn saved(harness: &Harness) -> Value {
     serde_json::from_str::<Value>(harness.saved_character("ada").unwrap()).unwrap()["character"].take()
 }
 
@@ -200,5 +200,27 @@ fn a_session_that_was_kicked_or_replaced_while_out_of_touch_cannot_come_back() {
         harness.run(ms(3000));
         assert!(harness.players[0].ending.as_ref().unwrap().to_string().contains("has logged in since"));
         assert!(rival.is_none_or(|rival| harness.players[rival].client.session().is_playing()));
+    }
+}
+
+#[test]
+fn logging_out_and_in_does_not_cut_the_wait_for_a_respawn_short() {
+    for (respawn_ms, class, revives_after_s) in
+        [(Some(100_000), None, 100), (Some(100_000), Some("mage"), 100), (None, None, 50)]
+    {
+        let mut game = world([("a", ground(60))]);
+        let tables = Arc::make_mut(&mut game.tables);
+        tables.units = Table::new(tables.units.iter().map(|(_, row)| UnitRow { respawn_ms, ..row.clone() }).collect());
+        let mut harness = Harness::with_store(&app(), game, 1);
+        harness.join(Ticket::named("ada"), PERFECT);
+        let (ada, died_at) = (harness.own_id(0), harness.now());
+        harness.command("ada", Command::Damage { unit: ada, points: u32::MAX, by: ada }).unwrap();
+        harness.run(ms(20_000));
+        hang_up(&mut harness, 0);
+        harness.run(ms(29_400));
+        let again = harness.join(Ticket { unit: class.map(Into::into), ..Ticket::named("ada") }, PERFECT);
+        let is_alive = |harness: &mut Harness| harness.client(again).own().unwrap().get() != Some(Health(0));
+        assert!(harness.run_until(ms(60_000), is_alive));
+        assert_eq!((harness.now() - died_at).as_secs(), revives_after_s, "{respawn_ms:?}, {class:?}");
     }
 }

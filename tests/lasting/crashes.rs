@@ -1,4 +1,6 @@
-//! The server dying, and a space's systems panicking.
+//! The server dying.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use tickwright::{
     client::{Channel, Event, Notice},
@@ -88,37 +90,6 @@ fn a_boss_pays_once_whenever_the_crash_falls() {
     }
 }
 
-/// Panics in the space `b`, whenever anyone is east of x = 20.
-fn trip(stage: Res<Stage>, units: Query<&Position>) {
-    assert!(stage.space_index != 1 || units.iter().all(|position| position.cm().x < 2000), "tripped");
-}
-
-#[test]
-fn a_panic_restarts_its_own_space_only_and_closes_it_if_it_repeats() {
-    let mut harness =
-        Harness::with_store(&app().system(Phase::Act, trip), world([("a", ground(60)), ("b", ground(60))]), 1);
-    harness.is_forgiving = true;
-    let [ada, bea] = [("ada", "a"), ("bea", "b")]
-        .map(|(name, space)| harness.join(Ticket { space: Some(space.into()), ..Ticket::named(name) }, BAD));
-    let (space, unit) = harness.server.locate("bea").unwrap();
-    let tripwire = NewUnit { kind: "totem".into(), near_cm: Some(ivec2(3000, 3000)), ..NewUnit::default() };
-    space.apply(&Command::GiveExperience(unit, 77)).unwrap();
-    space.apply(&Command::Spawn(Box::new(tripwire))).unwrap();
-    harness.run(ms(2000));
-    assert_eq!((harness.client(bea).units().count(), harness.space_of(bea)), (1, Some("b")));
-    assert_eq!(harness.client(bea).own().unwrap().get::<Progress>().unwrap().experience, 77);
-
-    harness.client(bea).walk(Vec2::X);
-    harness.run(ms(6000));
-    assert!(harness.players[bea].ending.as_ref().unwrap().to_string().contains("`b` is closed"));
-    assert!(
-        harness.players[ada].corrections_m.is_empty()
-            && harness.players[ada].events.iter().all(|it| !matches!(it, Event::ChangedSpace))
-    );
-    let back = harness.join(Ticket::named("bea"), PERFECT);
-    assert_eq!(harness.space_of(back), Some("a"));
-}
-
 #[test]
 fn a_second_crash_straight_after_the_first_loses_no_more() {
     for tick_count in 0..4 {
@@ -131,4 +102,16 @@ fn a_second_crash_straight_after_the_first_loses_no_more() {
         harness.crash(1.0);
         assert_eq!(harness.server.locate("ada").map(|(_, unit)| unit), Some(ada));
     }
+}
+
+#[test]
+fn slow_ticks_leave_no_more_than_ten_seconds_to_replay() {
+    static TICKS_RUN: AtomicU32 = AtomicU32::new(0);
+    let app = app().system(Phase::Act, || _ = TICKS_RUN.fetch_add(1, Relaxed));
+    let mut harness = Harness::with_store(&app, world([("a", ground(30))]), 1);
+    harness.server.set_pace(0.1);
+    harness.run(ms(45_000));
+    TICKS_RUN.store(0, Relaxed);
+    harness.crash(0.0);
+    assert!((1..=30).contains(&TICKS_RUN.load(Relaxed)), "{TICKS_RUN:?}");
 }

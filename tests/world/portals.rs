@@ -5,22 +5,7 @@ use std::sync::Arc;
 use tickwright::client::{Buffs, Name};
 
 use crate::rig::*;
-
-/// Each has a portal to the next along its east side, and the last leads back to the first.
-pub fn ring(names: [&'static str; 3]) -> Game {
-    world((0..3).map(|index| {
-        let mut map = ground(30);
-        map.portals.push(portal([20.0, 0.0], [22.0, 30.0], names[(index + 1) % 3], [10.0, 15.0]));
-        (names[index], map)
-    }))
-}
-
-pub fn cross(harness: &mut Harness, player: usize, to: &str) {
-    harness.client(player).walk(Vec2::X);
-    assert!(harness.run_until(ms(5000), |harness| harness.space_of(player) == Some(to)), "it did not get to {to}");
-    harness.client(player).walk(Vec2::ZERO);
-    harness.run(ms(500));
-}
+pub use crate::rig::{cross, ring};
 
 #[test]
 fn crossing_keeps_the_connection_health_buffs_and_cooldowns() {
@@ -99,7 +84,7 @@ fn a_party_shares_an_instance_a_stranger_has_another_and_empty_ones_close() {
     let mut harness = Harness::new(&app(), ring(["a", "dungeon", "z"]), 1);
     let [ada, bea, cat] = ["ada", "bea", "cat"].map(|name| harness.join(Ticket::named(name), BAD));
     cross(&mut harness, ada, "dungeon");
-    crate::social::make_party(&mut harness, (ada, "ada"), (bea, "bea"));
+    make_party(&mut harness, (ada, "ada"), (bea, "bea"));
     [bea, cat].into_iter().for_each(|player| cross(&mut harness, player, "dungeon"));
     assert_eq!([ada, bea, cat].map(|player| harness.client(player).units().count()), [2, 2, 1]);
     let [of_ada, of_cat] =
@@ -109,16 +94,6 @@ fn a_party_shares_an_instance_a_stranger_has_another_and_empty_ones_close() {
     [ada, bea, cat].into_iter().for_each(|player| cross(&mut harness, player, "z"));
     harness.run(ms(65_000));
     assert_eq!((harness.server.spaces().count(), Arc::strong_count(&of_ada)), (2, 2));
-}
-
-#[test]
-fn a_backends_instance_is_private_in_every_space() {
-    let mut harness = Harness::new(&app(), ring(["a", "b", "c"]), 1);
-    let tickets = [("p", "one"), ("q", "one"), ("r", "two")]
-        .map(|(name, instance)| Ticket { instance: Some(instance.into()), ..Ticket::named(name) });
-    let players = tickets.map(|ticket| harness.join(ticket, PERFECT));
-    players.into_iter().for_each(|player| cross(&mut harness, player, "b"));
-    assert_eq!(players.map(|player| harness.client(player).units().count()), [2, 2, 1]);
 }
 
 #[test]

@@ -57,6 +57,29 @@ pub fn world(maps: impl IntoIterator<Item = (&'static str, Map)>) -> Game {
     game
 }
 
+/// Each has a portal to the next along its east side, and the last leads back to the first.
+pub fn ring(names: [&'static str; 3]) -> Game {
+    world((0..3).map(|index| {
+        let mut map = ground(30);
+        map.portals.push(portal([20.0, 0.0], [22.0, 30.0], names[(index + 1) % 3], [10.0, 15.0]));
+        (names[index], map)
+    }))
+}
+
+pub fn cross(harness: &mut Harness, player: usize, to: &str) {
+    harness.client(player).walk(Vec2::X);
+    assert!(harness.run_until(ms(5000), |harness| harness.space_of(player) == Some(to)), "it did not get to {to}");
+    harness.client(player).walk(Vec2::ZERO);
+    harness.run(ms(500));
+}
+
+pub fn make_party(harness: &mut Harness, host: (usize, &str), guest: (usize, &str)) {
+    for (player, request) in [(host.0, Request::Invite(guest.1.into())), (guest.0, Request::Accept(host.1.into()))] {
+        harness.client(player).request(&request);
+        harness.run(ms(1000));
+    }
+}
+
 /// With one player, `ada`, of this class.
 pub fn alone(map: Map, class: &str, link: Conditions) -> Harness {
     let mut harness = Harness::new(&app(), world([("a", map)]), 1);

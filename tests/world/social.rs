@@ -2,16 +2,10 @@
 
 use tickwright::GroupChange;
 
-use crate::{portals::*, rig::*};
+pub use crate::rig::make_party;
+use crate::rig::*;
 
 const NAMES: [&str; 4] = ["ada", "bea", "cat", "dan"];
-
-pub fn make_party(harness: &mut Harness, host: (usize, &str), guest: (usize, &str)) {
-    for (player, request) in [(host.0, Request::Invite(guest.1.into())), (guest.0, Request::Accept(host.1.into()))] {
-        harness.client(player).request(&request);
-        harness.run(ms(1000));
-    }
-}
 
 /// Ada and Bea stand together, Cat is far off in the same space, and Dan is in another.
 fn company() -> Harness {
