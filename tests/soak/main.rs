@@ -3,6 +3,7 @@
 mod churn;
 mod flood;
 mod kills;
+mod limits;
 #[allow(dead_code, reason = "the host's tests use the rest")]
 #[path = "../host/rig.rs"]
 mod rig;
