@@ -2,11 +2,12 @@
 
 use bevy_ecs::prelude::*;
 use glam::IVec2;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tickwright_data::{Bounds, Gate};
 
 use crate::{
-    Clock, CommandError, Obstacle, Phase, Pilot, Position, Roster, Rules, Stage, Team, Tick, UnitId,
+    Clock, CommandError, Obstacle, Phase, Pilot, Position, Rules, Stage, Team, Tick, UnitId,
     mind::Camps,
     movement::{self, Bodies},
     unit::is_alive,
@@ -15,6 +16,8 @@ use crate::{
 /// A gate with triggers stays open this long after they are left, unless it says.
 const LINGER_MS: u32 = 1000;
 const LOOK_INTERVAL_MS: u32 = 100;
+/// A larger trigger may hold many more monsters than the space has players, so it is the players who are looked at.
+const SMALL_TRIGGER_CM_MAX: i32 = 800;
 
 /// In the order of the map's.
 #[derive(Resource, Default, Serialize, Deserialize)]
@@ -56,7 +59,7 @@ impl State {
             self.barrier.inspect(|&barrier| movement::lower(world, barrier, tick));
             None
         } else {
-            self.barrier.or_else(|| movement::raise(world, capsule_in(gate.bounds), tick, None).ok())
+            self.barrier.or_else(|| movement::raise(world, Obstacle::within(gate.bounds), tick, None).ok())
         };
         // With no barrier to spare, it tries again.
         let stay_ms = if is_open { gate.open_ms } else { barrier.map_or(Some(LINGER_MS), |_| gate.closed_ms) };
@@ -64,23 +67,20 @@ impl State {
     }
 }
 
-fn capsule_in(bounds: Bounds) -> Obstacle {
-    let inset_cm = IVec2::splat(bounds.size_cm().min_element() / 2);
-    let (from_cm, to_cm) = (bounds.min_cm + inset_cm, bounds.max_cm - inset_cm);
-    Obstacle { from_cm, to_cm, radius_cm: inset_cm.x }
-}
+type Players = QueryState<(Entity, &'static Position), With<Pilot>>;
 
-fn work_gates(world: &mut World) {
+fn work_gates(world: &mut World, players: &mut Players) {
     let clock = *world.resource::<Clock>();
     if world.resource::<Gates>().0.is_empty() {
         return;
     }
     let (terrain, interval) = (world.resource::<Stage>().terrain.clone(), clock.ticks_in(LOOK_INTERVAL_MS));
+    let mut lookout = Lookout { players, places: None, manned_camps: FxHashMap::default() };
     for (index, gate) in terrain.map().gates.iter().enumerate() {
         let state = world.resource::<Gates>().0[index];
         let is_due = state.changes_at.is_some_and(|at| at <= clock.tick);
         world.resource_mut::<Gates>().0[index] =
-            if (is_due || (clock.tick + index as u64).is_multiple_of(interval)) && is_held_open(world, gate) {
+            if (is_due || (clock.tick + index as u64).is_multiple_of(interval)) && lookout.is_held_open(world, gate) {
                 let closes_at = clock.tick + clock.ticks_in(gate.open_ms.unwrap_or(LINGER_MS));
                 State { changes_at: Some(closes_at), ..state.set(world, gate, true, clock.tick) }
             } else if is_due {
@@ -91,25 +91,43 @@ fn work_gates(world: &mut World) {
     }
 }
 
-fn is_held_open(world: &World, Gate { triggers, team, guards, .. }: &Gate) -> bool {
-    let is_trodden = |trigger: &Bounds| {
-        let mut is_trodden = false;
-        world.resource::<Bodies>().units_near(
-            trigger.centre_cm(),
-            trigger.size_cm().max_element() / 2 + 1,
-            |_, entity| {
-                let unit = world.entity(entity);
-                is_trodden |= unit.contains::<Pilot>()
-                    && unit.get::<Position>().is_some_and(|position| trigger.contains(position.cm()))
-                    && team.as_ref().is_none_or(|team| unit.get::<Team>().is_some_and(|own| own.0 == *team))
-                    && is_alive(world, entity);
-            },
-        );
-        is_trodden
-    };
-    let (camps, roster) = (&world.resource::<Camps>().0, world.resource::<Roster>());
-    let mut monsters = guards.iter().flat_map(|&camp| &camps[camp]).filter_map(|&monster| roster.entity(monster));
-    triggers.iter().any(is_trodden) || !guards.is_empty() && !monsters.any(|monster| is_alive(world, monster))
+/// What one tick has found out for its gates, many of which may share a camp.
+struct Lookout<'a> {
+    players: &'a mut Players,
+    /// Of the players, once a large trigger has asked.
+    places: Option<Vec<(Entity, IVec2)>>,
+    manned_camps: FxHashMap<usize, bool>,
+}
+
+impl Lookout<'_> {
+    fn is_held_open(&mut self, world: &World, Gate { triggers, team, guards, .. }: &Gate) -> bool {
+        let works_it = |entity: Entity| {
+            let unit = world.entity(entity);
+            unit.contains::<Pilot>()
+                && team.as_ref().is_none_or(|team| unit.get::<Team>().is_some_and(|own| own.0 == *team))
+                && is_alive(world, entity)
+        };
+        if triggers.iter().any(|&trigger| self.any_within(world, trigger, works_it)) {
+            return true;
+        }
+        let is_manned = |&camp: &usize| *self.manned_camps.entry(camp).or_insert_with(|| Camps::is_manned(world, camp));
+        !guards.is_empty() && !guards.iter().any(is_manned)
+    }
+
+    /// Whether `test` holds for a unit in a trigger. It is given every player there, and perhaps others.
+    fn any_within(&mut self, world: &World, trigger: Bounds, test: impl Fn(Entity) -> bool) -> bool {
+        let side_cm = trigger.size_cm().max_element();
+        if side_cm > SMALL_TRIGGER_CM_MAX {
+            let list = || self.players.iter(world).map(|(entity, position)| (entity, position.cm())).collect();
+            let places = self.places.get_or_insert_with(list);
+            return places.iter().any(|&(entity, at_cm)| trigger.contains(at_cm) && test(entity));
+        }
+        let (bodies, mut is_found) = (world.resource::<Bodies>(), false);
+        bodies.units_near(trigger.centre_cm(), side_cm / 2 + 1, |_, entity| {
+            is_found = is_found || trigger.contains(bodies.of(entity).0) && test(entity);
+        });
+        is_found
+    }
 }
 
 pub(crate) fn register(rules: &mut Rules) {

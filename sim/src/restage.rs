@@ -1,42 +1,110 @@
-//! Moving a running world onto an edited map.
+//! Moving a running world onto an edited game.
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{prelude::*, query::Allow};
+use rustc_hash::FxHashSet;
 
 use crate::{
-    Barrier, Body, Clock, InterestGrid, Obstacle, Position, Roster, Space, Stage, Team, UnitId, gates,
-    mind::{self, Mind},
+    Asleep, Barrier, Body, Cell, Clock, InterestGrid, Position, Roster, Space, Stage, Team, Terrain, UnitId, gates,
+    mind::{Camps, Mind},
     movement::{Barriers, Bodies, Trail},
     sleep::{self, Dormitory},
     unit,
 };
 
-const NOBODY: &[Obstacle] = &[];
+/// The monsters of camps that one edit may push aside or resize. Each has to search for a place, so a camp that
+/// would pass this number is made anew instead, on places that were planned off the tick.
+const DISTURBED_MONSTERS_MAX: usize = 256;
 
 impl Space {
-    /// Swaps in an edited map, or other view settings. Whoever is now inside a wall goes to the nearest free place.
+    /// Swaps in an edited game: its tables, as [`reload`](Self::reload) does, and its map and view settings.
     ///
-    /// Camps and gates that the edit left alone go on as they were. Clients have to begin their view afresh.
-    pub fn restage(&mut self, stage: Stage) {
-        let world = &mut self.world;
-        let (earlier, terrain) = (world.resource::<Stage>().terrain.clone(), stage.terrain.clone());
-        world.insert_resource(InterestGrid::new(&stage.game.spaces[stage.space_index]));
-        world.insert_resource(stage);
-        let (bodies, barriers) = (Bodies::from_world(world), Barriers::from_world(world));
-        world.insert_resource(bodies);
-        world.insert_resource(barriers);
-        world.insert_resource(Dormitory::default());
+    /// Whoever is inside a new wall goes to the nearest free place. Camps and gates that the edit left alone go on as
+    /// they were, and other camps fill over the next ticks. Says whether the map or the view has changed, in which
+    /// case clients have to begin their view afresh.
+    pub fn restage(&mut self, stage: Stage) -> bool {
+        let earlier = self.world.resource::<Stage>().clone();
+        let is_redrawn = !stage.definition().is_same(earlier.definition());
+        let affects_camps = is_redrawn || stage.homes.bodies != earlier.homes.bodies;
+        let walled_in = if is_redrawn { units_in_walls(&mut self.world, &stage.terrain) } else { Vec::new() };
+        if affects_camps {
+            clear_outdated_camps(&mut self.world, (&earlier, &stage), &walled_in);
+        }
+        self.reload(&stage.game);
 
-        let fits = |entity: &Entity| {
-            let (unit, at_cm) = (world.entity(*entity), world.get::<Position>(*entity).map(|position| position.cm()));
-            unit.get().zip(at_cm).is_none_or(|(&body, at_cm)| terrain.nearest_free(at_cm, body, NOBODY) == Some(at_cm))
-        };
-        let (staying, walled_in): (Vec<_>, Vec<_>) = world.resource::<Roster>().iter().map(|it| it.1).partition(fits);
-        staying.into_iter().for_each(|entity| settle(world, entity));
-        let stranded: Vec<_> = walled_in.into_iter().filter_map(|entity| dig_out(world, entity)).collect();
-        stranded.into_iter().for_each(|unit| _ = unit::remove(world, unit));
-        mind::pitch_camps(world, &earlier.map().camps);
-        gates::hang_gates(world, &earlier.map().gates);
+        let world = &mut self.world;
+        world.insert_resource(stage);
+        if is_redrawn {
+            move_to_new_map(world, &walled_in);
+            gates::hang_gates(world, &earlier.terrain.map().gates);
+        }
+        if affects_camps {
+            Camps::fill(world, world.resource::<Clock>().tick + 1);
+        }
+        is_redrawn
     }
+}
+
+/// In order of id.
+fn units_where(world: &mut World, test: impl Fn(glam::IVec2, Body) -> bool) -> Vec<UnitId> {
+    let mut units = world.query_filtered::<(&UnitId, &Position, &Body), Allow<Asleep>>();
+    let found = units.iter(world).filter(|&(_, position, &body)| test(position.cm(), body));
+    let mut found: Vec<_> = found.map(|(&unit, ..)| unit).collect();
+    found.sort_unstable();
+    found
+}
+
+fn units_in_walls(world: &mut World, terrain: &Terrain) -> Vec<UnitId> {
+    units_where(world, |at_cm, body| !terrain.has_ground_for(at_cm, body))
+}
+
+/// Removes the monsters of camps that are edited or gone, and of those that the edit would disturb too much.
+fn clear_outdated_camps(world: &mut World, (earlier, stage): (&Stage, &Stage), walled_in: &[UnitId]) {
+    let in_gates = units_where(world, |at_cm, body| stage.terrain.is_in_gate(at_cm, body));
+    let pushed: FxHashSet<UnitId> = walled_in.iter().copied().chain(in_gates).collect();
+    let mut allowance = DISTURBED_MONSTERS_MAX;
+    let may_keep = |was: usize, index: usize, monsters: &[UnitId]| {
+        let is_resized = earlier.homes.bodies[was] != stage.homes.bodies[index];
+        let disturbed = monsters.iter().filter(|monster| is_resized || pushed.contains(monster)).count();
+        let is_allowed = disturbed <= allowance;
+        if is_allowed {
+            allowance -= disturbed;
+        }
+        is_allowed
+    };
+    let camps = (&earlier.terrain.map().camps[..], &stage.terrain.map().camps[..]);
+    let mut outdated = Camps::carry_over(world, camps, may_keep);
+
+    // Taking each sleeper off its cell's list would be quadratic. The newest come first in the lists of `Bodies`.
+    world.insert_resource(Dormitory::default());
+    outdated.sort_unstable();
+    outdated.into_iter().rev().for_each(|monster| _ = unit::remove(world, monster));
+    Dormitory::rebuild(world);
+}
+
+/// Rebuilds the indexes that follow the map's size, and finds new places for the `walled_in`.
+fn move_to_new_map(world: &mut World, walled_in: &[UnitId]) {
+    let walled_in: Vec<_> = walled_in.iter().filter_map(|&unit| world.resource::<Roster>().entity(unit)).collect();
+    let stage = world.resource::<Stage>().clone();
+    let grid = InterestGrid::new(stage.definition());
+    world.insert_resource(grid);
+    for (position, mut cell) in world.query_filtered::<(&Position, &mut Cell), Allow<Asleep>>().iter_mut(world) {
+        *cell = grid.cell_at(position.cm());
+    }
+    Dormitory::rebuild(world);
+
+    let mut bodies = world.resource_mut::<Bodies>();
+    walled_in.iter().for_each(|&entity| bodies.remove(entity));
+    bodies.resize(stage.terrain.map());
+
+    let mut barriers = Barriers::from_world(world);
+    for (&id, &barrier, mut position) in world.query::<(&UnitId, &Barrier, &mut Position)>().iter_mut(world) {
+        *position = Position::at(stage.terrain.clamp(position.cm()));
+        barriers.insert(id, barrier);
+    }
+    world.insert_resource(barriers);
+
+    let stranded: Vec<_> = walled_in.into_iter().filter_map(|entity| dig_out(world, entity)).collect();
+    stranded.into_iter().for_each(|unit| _ = unit::remove(world, unit));
 }
 
 /// Gives the unit's id if the map has no room for it anywhere.
@@ -48,23 +116,10 @@ fn dig_out(world: &mut World, entity: Entity) -> Option<UnitId> {
     let free_cm = unit::start_place(world, Some(from_cm), None, body)
         .or_else(|| unit::start_place(world, None, team.as_ref().map(|team| &*team.0), body));
     if let Some(at_cm) = free_cm {
-        let trail = Trail::new(at_cm, *world.resource::<Clock>());
-        world.entity_mut(entity).insert((Position::at(at_cm), trail));
+        let (trail, cell) = (Trail::new(at_cm, *world.resource()), world.resource::<InterestGrid>().cell_at(at_cm));
+        world.entity_mut(entity).insert((Position::at(at_cm), trail, cell));
         world.get_mut::<Mind>(entity).into_iter().for_each(|mut mind| mind.home_cm = at_cm);
     }
-    settle(world, entity);
-    free_cm.is_none().then_some(id)
-}
-
-/// Enters a unit or barrier in the new indexes.
-fn settle(world: &mut World, entity: Entity) {
-    let (grid, (min_cm, max_cm)) =
-        (*world.resource::<InterestGrid>(), world.resource::<Stage>().terrain.map().bounds_cm());
-    let mut unit = world.entity_mut(entity);
-    let at_cm = unit.get::<Position>().expect("a unit has a place").cm().clamp(min_cm, max_cm);
-    unit.insert(grid.cell_at(at_cm));
-    if unit.contains::<Barrier>() {
-        unit.insert(Position::at(at_cm));
-    }
     unit::enrol(world, entity).expect("it was enrolled before");
+    free_cm.is_none().then_some(id)
 }

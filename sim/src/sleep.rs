@@ -46,6 +46,15 @@ pub(crate) struct Dormitory {
 }
 
 impl Dormitory {
+    /// Lists all of a world's sleepers afresh.
+    pub fn rebuild(world: &mut World) {
+        let mut dormitory = Self::default();
+        for (entity, &cell) in world.query_filtered::<(Entity, &Cell), With<Asleep>>().iter(world) {
+            dormitory.insert(cell, entity);
+        }
+        world.insert_resource(dormitory);
+    }
+
     pub fn insert(&mut self, cell: Cell, entity: Entity) {
         self.sleepers.entry(cell).or_default().push(entity);
         // It may have been put straight in view.

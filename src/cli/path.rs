@@ -82,7 +82,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     terrain.prepare_routes(body);
     let prepare_ms = began.elapsed().as_secs_f64() * 1e3;
     let (searches, us_per_query) =
-        time("routes", &queries, output, |it| terrain.route(it.from_cm, it.to_cm, body, &[]));
+        time("routes", &queries, output, |it| terrain.route_within(it.from_cm, it.to_cm, body, &[], u32::MAX));
     let work_per_query = searches.iter().map(|search| f64::from(search.work)).sum::<f64>() / queries.len() as f64;
     let paths = queries.iter().zip(searches).map(|(query, search)| {
         Some([query.from_cm].into_iter().chain(search.corners_cm?).map(|at_cm| at_cm.as_dvec2() / CM_PER_M).collect())

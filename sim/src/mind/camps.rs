@@ -1,59 +1,133 @@
 //! Filling a map's camps. Their monsters stay for good: one that dies comes back at its home.
 
+use std::collections::VecDeque;
+
 use bevy_ecs::prelude::*;
-use rand::RngExt;
+use glam::IVec2;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use tickwright_data::Camp;
 
 use super::Mind;
-use crate::{Clock, Editions, NewUnit, Random, Roster, Stage, UnitId, sleep, unit};
+use crate::{
+    Clock, Editions, NewUnit, Phase, Position, Roster, Rules, Stage, Tick, UnitId, movement::SearchBudget, sleep, unit,
+};
+
+/// The monsters that a running space gains in one tick, after an edit.
+const SPAWNS_PER_TICK_MAX: usize = 1_024;
 
 /// The monsters of each of the map's camps.
 #[derive(Resource, Default, Serialize, Deserialize)]
 pub(crate) struct Camps(pub Vec<Vec<UnitId>>);
 
+/// The camps that have monsters still to come.
+#[derive(Resource, Default, Serialize, Deserialize)]
+struct Unfilled {
+    /// Rising.
+    camps: VecDeque<usize>,
+    /// Of the first of them.
+    next_home: usize,
+}
+
 impl Camps {
-    pub fn register(rules: &mut crate::Rules) {
-        rules.saved_resource::<Self>("camps");
+    pub fn register(rules: &mut Rules) {
+        rules.saved_resource::<Self>("camps").saved_resource::<Unfilled>("unfilled_camps");
+        rules.system(Phase::Think, fill_camps);
     }
-}
 
-/// Keeps the monsters of the camps that were among the `earlier` too, and replaces the rest.
-pub(crate) fn pitch_camps(world: &mut World, earlier: &[Camp]) {
-    let terrain = world.resource::<Stage>().terrain.clone();
-    let mut kept = rustc_hash::FxHashMap::<&Camp, Vec<Vec<UnitId>>>::default();
-    for (camp, monsters) in earlier.iter().zip(std::mem::take(&mut world.resource_mut::<Camps>().0)).rev() {
-        kept.entry(camp).or_default().push(monsters);
+    /// Whether a camp has a living monster, or one still to come.
+    pub fn is_manned(world: &World, camp: usize) -> bool {
+        let roster = world.resource::<Roster>();
+        let mut monsters = world.resource::<Self>().0[camp].iter().filter_map(|&monster| roster.entity(monster));
+        world.resource::<Unfilled>().camps.binary_search(&camp).is_ok()
+            || monsters.any(|monster| unit::is_alive(world, monster))
     }
-    let camps: Vec<_> = terrain.map().camps.iter().map(|camp| kept.get_mut(camp).and_then(Vec::pop)).collect();
-    let mut struck: Vec<UnitId> = kept.into_values().flatten().flatten().collect();
-    struck.sort_unstable();
-    struck.into_iter().for_each(|monster| _ = unit::remove(world, monster));
 
-    for ((index, camp), kept) in (0..).zip(&terrain.map().camps).zip(camps) {
-        let monsters = kept.unwrap_or_else(|| fill(world, camp));
-        for &monster in &monsters {
-            let mind = world.resource::<Roster>().entity(monster).and_then(|entity| world.get_mut::<Mind>(entity));
-            mind.into_iter().for_each(|mut mind| mind.camp = Some(index));
+    /// Goes over to the camps of an edited map, and gives the monsters that have no camp there.
+    ///
+    /// A camp keeps its monsters if it was among the `earlier` too, and `may_keep` agrees. That is given the camp's
+    /// earlier index, its new one and its monsters. The other camps are left for [`fill`](Self::fill).
+    pub fn carry_over(
+        world: &mut World,
+        (earlier, edited): (&[Camp], &[Camp]),
+        mut may_keep: impl FnMut(usize, usize, &[UnitId]) -> bool,
+    ) -> Vec<UnitId> {
+        let mut left = std::mem::take(&mut world.resource_mut::<Self>().0);
+        let unfilled = std::mem::take(&mut *world.resource_mut::<Unfilled>()).camps;
+        let mut indexes = FxHashMap::<&Camp, Vec<usize>>::default();
+        for (index, camp) in earlier.iter().enumerate().rev().filter(|it| unfilled.binary_search(&it.0).is_err()) {
+            indexes.entry(camp).or_default().push(index);
         }
-        world.resource_mut::<Camps>().0.push(monsters);
+        for (index, camp) in edited.iter().enumerate() {
+            let kept = indexes.get_mut(camp).and_then(Vec::pop).filter(|&was| may_keep(was, index, &left[was]));
+            let monsters = kept.map(|was| std::mem::take(&mut left[was])).unwrap_or_default();
+            match kept {
+                None => world.resource_mut::<Unfilled>().camps.push_back(index),
+                Some(was) if was != index => monsters.iter().for_each(|&monster| set_camp(world, monster, index)),
+                Some(_) => {}
+            }
+            world.resource_mut::<Self>().0.push(monsters);
+        }
+        left.concat()
+    }
+
+    /// Makes one tick's share of the monsters that are still to come. `tick` is the one whose snapshots first show them.
+    pub fn fill(world: &mut World, tick: Tick) {
+        for _ in 0..SPAWNS_PER_TICK_MAX {
+            if !spawn_next(world, tick) || !SearchBudget::has_work_left(world) {
+                break;
+            }
+        }
     }
 }
 
-/// It makes as many as there is room for.
-fn fill(world: &mut World, Camp { bounds, unit, count, team, .. }: &Camp) -> Vec<UnitId> {
-    let Some(kind) = world.resource::<Editions>().tables().units.find(unit) else { return Vec::new() };
-    let (tick, mut new) =
-        (world.resource::<Clock>().tick + 1, NewUnit { team: Some(team.clone()), ..NewUnit::default() });
-    let spawn = |_| {
-        let random = &mut world.resource_mut::<Random>().into_inner().0;
-        new.near_cm = Some([0, 1].map(|axis| random.random_range(bounds.min_cm[axis]..=bounds.max_cm[axis])).into());
-        let (monster, entity) = unit::spawn(world, kind, &new, tick).ok()?;
-        // Even one that does not think comes back here.
-        let home_cm = world.get::<crate::Position>(entity)?.cm();
-        world.entity_mut(entity).insert_if_new(Mind::new(home_cm));
-        sleep::tuck_in(world, entity);
-        Some(monster)
-    };
-    (0..*count).map_while(spawn).collect()
+/// Fills all the camps of a new world.
+pub(crate) fn pitch_camps(world: &mut World) {
+    let (terrain, tick) = (world.resource::<Stage>().terrain.clone(), world.resource::<Clock>().tick + 1);
+    Camps::carry_over(world, (&[], &terrain.map().camps), |_, _, _| false);
+    while spawn_next(world, tick) {}
+}
+
+fn fill_camps(world: &mut World) {
+    if !world.resource::<Unfilled>().camps.is_empty() {
+        Camps::fill(world, world.resource::<Clock>().tick);
+    }
+}
+
+/// Says whether there was a camp to see to.
+fn spawn_next(world: &mut World, tick: Tick) -> bool {
+    let Unfilled { camps, next_home } = world.resource();
+    let Some(&camp) = camps.front() else { return false };
+    let homes_cm = &world.resource::<Stage>().homes.places_cm[camp];
+    let (home_cm, is_last) = (homes_cm.get(*next_home).copied(), next_home + 1 >= homes_cm.len());
+    let mut unfilled = world.resource_mut::<Unfilled>();
+    unfilled.next_home += 1;
+    if is_last {
+        unfilled.camps.pop_front();
+        unfilled.next_home = 0;
+    }
+    if let Some(monster) = home_cm.and_then(|home_cm| spawn(world, camp, home_cm, tick)) {
+        world.resource_mut::<Camps>().0[camp].push(monster);
+    }
+    true
+}
+
+fn spawn(world: &mut World, camp: usize, near_cm: IVec2, tick: Tick) -> Option<UnitId> {
+    let Camp { unit, team, .. } = &world.resource::<Stage>().terrain.map().camps[camp];
+    let kind = world.resource::<Editions>().tables().units.find(unit)?;
+    let new = NewUnit { team: Some(team.clone()), near_cm: Some(near_cm), ..NewUnit::default() };
+    let (monster, entity) = unit::spawn(world, kind, &new, tick).ok()?;
+    // Even one that does not think comes back here.
+    let home_cm = world.get::<Position>(entity)?.cm();
+    world.entity_mut(entity).insert_if_new(Mind::new(home_cm));
+    set_camp(world, monster, camp);
+    sleep::tuck_in(world, entity);
+    Some(monster)
+}
+
+fn set_camp(world: &mut World, monster: UnitId, camp: usize) {
+    let entity = world.resource::<Roster>().entity(monster);
+    if let Some(mut mind) = entity.and_then(|entity| world.get_mut::<Mind>(entity)) {
+        mind.camp = Some(camp as u32);
+    }
 }

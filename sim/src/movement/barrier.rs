@@ -133,9 +133,8 @@ pub(crate) fn raise(
     let clock = *world.resource::<Clock>();
     let grace_ticks = clock.ticks_in(world.resource::<Editions>().grace_ms()) as u32;
     let ends_at = life_ms.map(|life_ms| tick + 1 + clock.ticks_in(life_ms));
-    let (min_cm, max_cm) = world.resource::<Stage>().terrain.map().bounds_cm();
     let centre_cm = (obstacle.from_cm + obstacle.to_cm) / 2;
-    let place = Position::at(centre_cm.clamp(min_cm, max_cm));
+    let place = Position::at(world.resource::<Stage>().terrain.clamp(centre_cm));
 
     let (id, cell) = (unit::new_id(world), world.resource::<InterestGrid>().cell_at(centre_cm));
     let entity = world.spawn((id, place, cell, Barrier { obstacle, raised_at: tick, grace_ticks, ends_at })).id();
@@ -146,7 +145,13 @@ pub(crate) fn raise(
     // Whoever it has risen under steps out of it.
     let mut caught = Vec::new();
     let reach_cm = (obstacle.to_cm - centre_cm).abs().max_element() + obstacle.radius_cm + 1;
-    world.resource::<Bodies>().units_near(centre_cm, reach_cm, |unit, entity| caught.push((unit, entity)));
+    let bodies = world.resource::<Bodies>();
+    bodies.units_near(centre_cm, reach_cm, |unit, entity| {
+        let (at_cm, body) = bodies.of(entity);
+        if obstacle.overlaps(at_cm, body) {
+            caught.push((unit, entity));
+        }
+    });
     caught.into_iter().for_each(|(unit, entity)| actor::rouse(world, unit, entity));
     Ok(id)
 }

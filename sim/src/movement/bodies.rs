@@ -2,8 +2,13 @@
 
 use bevy_ecs::prelude::*;
 use glam::IVec2;
+use tickwright_data::Map;
 
-use crate::{Body, Drift, Goal, Obstacle, Position, Solids, Stage, UnitId, Walker, grid::Grid};
+use crate::{
+    Body, Drift, Goal, Obstacle, Position, Solids, Stage, UnitId, Walker,
+    grid::Grid,
+    terrain::{Task, Work},
+};
 
 /// Small enough for a packed crowd, and large enough that a step's reach is mostly within one bucket.
 const BUCKET_CM: i32 = 512;
@@ -52,6 +57,17 @@ impl Bodies {
         self.units[index] = (unit, entity);
         self.link(entity, at_cm);
         self.reshape(entity, body, is_solid);
+    }
+
+    /// Lays the grid over another map.
+    pub fn resize(&mut self, map: &Map) {
+        self.grid = Grid::new(map.bounds_cm(), BUCKET_CM);
+        for mut index in std::mem::replace(&mut self.heads, vec![NONE; self.grid.len()]) {
+            while let Some(&Node { at_cm, next, .. }) = self.nodes.get(index as usize) {
+                self.link(self.units[index as usize].1, at_cm);
+                index = next;
+            }
+        }
     }
 
     pub fn reshape(&mut self, entity: Entity, Body { radius_cm }: Body, is_solid: bool) {
@@ -107,6 +123,24 @@ impl Bodies {
             let (unit, entity) = self.units[index as usize];
             each(unit, entity);
         });
+    }
+
+    /// Whether a new body would overlap no solid one.
+    pub fn has_room(&self, at_cm: IVec2, body: Body, work: &Work) -> bool {
+        let node = |index: u32| self.nodes.get(index as usize);
+        let listed = |bucket: usize| std::iter::successors(node(self.heads[bucket]), |other| node(other.next));
+        let blocks = |other: &Node| {
+            other.is_solid && Obstacle::body(other.at_cm, Body { radius_cm: other.radius_cm }).overlaps(at_cm, body)
+        };
+        // In a crowd, the place's own bucket nearly always has the answer. Only its length counts as work: the order
+        // of a list and the largest radius ever are not saved, and so may decide nothing.
+        let (own, mut is_blocked) = (self.grid.bucket(at_cm), false);
+        for other in listed(own) {
+            work.add(Task::TestObstacle, 1);
+            is_blocked = is_blocked || blocks(other);
+        }
+        let reach_cm = i32::from(body.radius_cm) + self.radius_cm_max;
+        !is_blocked && !self.grid.any_along(at_cm, at_cm, reach_cm, |it| it != own && listed(it).any(blocks))
     }
 
     /// The bodies that are solid to `entity`.

@@ -3,6 +3,7 @@
 mod barrier;
 mod bodies;
 mod obstacle;
+mod placing;
 mod position;
 mod step;
 #[cfg(test)]
@@ -25,6 +26,7 @@ pub use walker::Walker;
 pub(crate) use {
     barrier::{Barriers, lower, raise},
     bodies::Bodies,
+    placing::{SearchBudget, free_place},
     step::{glide, travel},
     trail::Trail,
 };
@@ -57,6 +59,7 @@ pub struct Goal(pub Option<IVec2>);
 
 pub(crate) fn register(rules: &mut Rules) {
     rules.resource::<Bodies>().resource::<Barriers>().system(Phase::Interest, trail::record_trails);
+    rules.saved_resource::<SearchBudget>("search_budget");
     rules.saved::<Position>("position").saved::<Body>("body").saved::<Speed>("speed").saved::<Facing>("facing");
     rules.saved::<Gait>("gait").saved::<Goal>("goal").saved::<Trail>("trail").saved::<Barrier>("barrier");
 }

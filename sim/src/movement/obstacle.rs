@@ -2,6 +2,7 @@
 
 use glam::{DVec2, IVec2};
 use serde::{Deserialize, Serialize};
+use tickwright_data::Bounds;
 
 use crate::Body;
 
@@ -82,6 +83,12 @@ impl Obstacle {
     /// A wall's face.
     pub fn wall([from_cm, to_cm]: [IVec2; 2]) -> Self {
         Self { from_cm, to_cm, radius_cm: 0 }
+    }
+
+    /// The largest one that a rectangle holds.
+    pub(crate) fn within(bounds: Bounds) -> Self {
+        let radius_cm = bounds.size_cm().min_element() / 2;
+        Self { from_cm: bounds.min_cm + radius_cm, to_cm: bounds.max_cm - radius_cm, radius_cm }
     }
 
     /// Whether a body at `at_cm` is inside the obstacle. Whole numbers make the answer exact.

@@ -1,25 +1,33 @@
 //! A map, prepared for the questions that a world asks of it.
 
+mod homes;
+mod places;
 mod regions;
 mod routes;
 mod walls;
+mod work;
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
-use glam::IVec2;
+use glam::{IVec2, Vec2};
+use parry2d::{
+    bounding_volume::Aabb,
+    partitioning::{Bvh, BvhBuildStrategy},
+};
 use rand::{Rng, RngExt};
-use tickwright_data::{Bounds, Map, Start};
+use tickwright_data::{Bounds, Gate, Map};
 
-use crate::{Body, Solids};
+use crate::{Body, Obstacle};
 use regions::Regions;
 use routes::Routes;
 pub use routes::{ROUTE_BODY_SIZES_MAX, ROUTE_WORK_MAX, Search};
 pub use walls::Walls;
-
-/// The search for a free place looks this many bodies away in each direction, which is room for a million.
-const SEARCH_RINGS_MAX: i32 = 512;
-/// The first rings are this many to a body, to find the gaps in a loose crowd.
-const FINE_RINGS: i32 = 4;
+pub(crate) use {
+    homes::Homes,
+    places::{Effort, places_around},
+    routes::Graph,
+    work::{Task, Work},
+};
 
 /// A map's walls and its open ground.
 pub struct Terrain {
@@ -27,13 +35,36 @@ pub struct Terrain {
     walls: Walls,
     regions: Regions,
     routes: Routes,
+    /// The gates that are closed at first or close by themselves, by their indexes in the map.
+    closing_gates: Bvh,
+    team_starts: BTreeMap<String, Vec<Bounds>>,
+    /// For every other team: the starts that name none or, without those, all.
+    common_starts: Vec<Bounds>,
 }
 
 impl Terrain {
     /// Indexes a map.
     pub fn new(map: Arc<Map>) -> Self {
         let walls = Walls::new(&map);
-        Self { regions: Regions::new(&map, &walls), routes: Routes::default(), map, walls }
+        let regions = Regions::new(&map, &walls);
+
+        let closes = |gate: &Gate| !gate.starts_open || gate.open_ms.is_some() || !gate.triggers.is_empty();
+        let closing = map.gates.iter().enumerate().filter(|(_, gate)| closes(gate));
+        let boxes =
+            closing.map(|(index, it)| (index, Aabb::new(it.bounds.min_cm.as_vec2(), it.bounds.max_cm.as_vec2())));
+        let closing_gates = Bvh::from_iter(BvhBuildStrategy::Binned, boxes.collect::<Vec<_>>());
+
+        let (mut team_starts, mut common_starts) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+        for start in &map.starts {
+            match &start.team {
+                Some(team) => team_starts.entry(team.clone()).or_default().push(start.bounds),
+                None => common_starts.push(start.bounds),
+            }
+        }
+        if common_starts.is_empty() {
+            common_starts.extend(map.starts.iter().map(|start| start.bounds));
+        }
+        Self { map, walls, regions, routes: Routes::default(), closing_gates, team_starts, common_starts }
     }
 
     /// The map itself.
@@ -48,45 +79,28 @@ impl Terrain {
 
     /// A place within a start, of the team's own if it has any; without starts, anywhere in the largest region.
     pub(crate) fn pick_start(&self, team: Option<&str>, random: &mut impl Rng) -> Option<IVec2> {
-        let starts_of = |team| self.map.starts.iter().filter(|start| start.team.as_deref() == team).collect();
-        let choices: [Vec<&Start>; 3] = [starts_of(team), starts_of(None), self.map.starts.iter().collect()];
-        let Some(starts) = choices.iter().find(|starts| !starts.is_empty()) else {
+        let starts = team.and_then(|team| self.team_starts.get(team)).unwrap_or(&self.common_starts);
+        if starts.is_empty() {
             return self.regions.pick_in_largest(random).map(|tile| self.map.tile_centre_cm(tile));
-        };
-        let Bounds { min_cm, max_cm } = starts[random.random_range(0..starts.len() as u32) as usize].bounds;
+        }
+        let Bounds { min_cm, max_cm } = starts[random.random_range(0..starts.len() as u32) as usize];
         Some(IVec2::new(random.random_range(min_cm.x..=max_cm.x), random.random_range(min_cm.y..=max_cm.y)))
     }
 
-    /// A place close to `wish_cm` where a body overlaps nothing, and that no wall cuts off from it.
-    pub fn nearest_free(&self, wish_cm: IVec2, body: Body, others: &(impl Solids + ?Sized)) -> Option<IVec2> {
-        let (min_cm, max_cm) = self.map.bounds_cm();
-        let wish_cm = wish_cm.clamp(min_cm, max_cm);
-        let region_at = |at_cm| self.regions.at(&self.map, &self.walls, at_cm);
-        let home = region_at(wish_cm);
-        let is_free = |&at_cm: &IVec2| {
-            at_cm.clamp(min_cm, max_cm) == at_cm
-                && others.has_room(at_cm, body)
-                && self.walls.has_room(at_cm, body)
-                && region_at(at_cm).is_some_and(|region| home.is_none_or(|home| home == region))
-        };
-        let rings_to_edge = (max_cm - min_cm).max_element() / (2 * i32::from(body.radius_cm));
-        places_around(wish_cm, body, rings_to_edge.min(SEARCH_RINGS_MAX)).find(is_free)
+    /// Whether a body is in the way of a gate that is closed at first, or that closes by itself.
+    pub(crate) fn is_in_gate(&self, at_cm: IVec2, body: Body) -> bool {
+        let around = Aabb::from_half_extents(at_cm.as_vec2(), Vec2::splat(body.radius_cm.into()));
+        let overlaps = |gate: u32| Obstacle::within(self.map.gates[gate as usize].bounds).overlaps(at_cm, body);
+        !self.closing_gates.is_empty() && self.closing_gates.intersect_aabb(&around).any(overlaps)
     }
-}
 
-/// Places where a body might stand, from the centre outwards, up to `rings` bodies away.
-pub(crate) fn places_around(centre_cm: IVec2, body: Body, rings: i32) -> impl Iterator<Item = IVec2> {
-    let diameter_cm = 2 * i32::from(body.radius_cm);
-    let fine = (0..FINE_RINGS).map(move |ring| (ring, diameter_cm / FINE_RINGS));
-    let coarse = (1..=rings).map(move |ring| (ring, diameter_cm));
-    fine.chain(coarse).flat_map(move |(ring, spacing_cm)| square_ring(ring).map(move |it| centre_cm + it * spacing_cm))
-}
+    /// The nearest place on the map.
+    pub(crate) fn clamp(&self, at_cm: IVec2) -> IVec2 {
+        let (min_cm, max_cm) = self.map.bounds_cm();
+        at_cm.clamp(min_cm, max_cm)
+    }
 
-/// The points whose larger coordinate is `ring` from the centre, the nearest first.
-fn square_ring(ring: i32) -> impl Iterator<Item = IVec2> {
-    let sideways = (0..=ring).flat_map(|aside| [aside, -aside]).skip(1).take((2 * ring).max(1) as usize);
-    sideways.flat_map(move |aside| {
-        let point = IVec2::new(ring, aside);
-        [point, point.perp(), -point, -point.perp()]
-    })
+    fn is_on_map(&self, at_cm: IVec2) -> bool {
+        self.clamp(at_cm) == at_cm
+    }
 }

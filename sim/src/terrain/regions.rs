@@ -4,7 +4,7 @@ use glam::IVec2;
 use rand::{Rng, RngExt};
 use tickwright_data::Map;
 
-use super::Walls;
+use super::{Task, Walls, Work};
 
 const SOLID: u32 = u32::MAX;
 const UNVISITED: u32 = SOLID - 1;
@@ -34,12 +34,19 @@ impl Regions {
     }
 
     /// The region of any place: that of a tile centre in plain sight of it. Inside a wall there is none.
-    pub fn at(&self, map: &Map, walls: &Walls, at_cm: IVec2) -> Option<u32> {
+    pub fn at(&self, map: &Map, walls: &Walls, at_cm: IVec2, work: &Work) -> Option<u32> {
         let own = map.tile_at(at_cm);
+        let label = |tile| Some(self.labels[self.index(tile)?]).filter(|&label| label != SOLID);
+        // Only a shape can divide a tile.
+        if map.shapes().is_empty() {
+            return label(own);
+        }
         let around = [0, -1, 1].into_iter().flat_map(|y| [0, -1, 1].map(|x| own + IVec2::new(x, y)));
-        let mut open =
-            around.filter_map(|tile| Some((tile, self.labels[self.index(tile)?]))).filter(|it| it.1 != SOLID);
-        open.find(|&(tile, _)| walls.is_line_clear(at_cm, map.tile_centre_cm(tile))).map(|(_, label)| label)
+        let is_in_sight = |&(tile, _): &(IVec2, u32)| {
+            work.add(Task::Locate, 1);
+            walls.is_line_clear(at_cm, map.tile_centre_cm(tile))
+        };
+        around.filter_map(|tile| Some((tile, label(tile)?))).find(is_in_sight).map(|(_, label)| label)
     }
 
     /// Whether a tile's centre is inside a wall.

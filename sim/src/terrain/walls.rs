@@ -8,7 +8,8 @@ use parry2d::{
 };
 use tickwright_data::Map;
 
-use crate::{Obstacle, Solids, grid::Grid};
+use super::{Task, Work};
+use crate::{Body, Obstacle, Solids, grid::Grid};
 
 const BUCKET_CM: i32 = 512;
 /// A map with more faces than this to a bucket has buckets of half the side.
@@ -59,6 +60,10 @@ impl Walls {
         Self { polyline, faces, grid, list_starts, listed }
     }
 
+    pub(super) fn face_count(&self) -> usize {
+        self.faces.len()
+    }
+
     /// Whether the straight line between two places meets no wall.
     pub fn is_line_clear(&self, from_cm: IVec2, to_cm: IVec2) -> bool {
         let line_cm = to_cm - from_cm;
@@ -72,6 +77,14 @@ impl Walls {
     #[inline]
     pub(crate) fn is_in_sight(&self, from_cm: IVec2, to_cm: IVec2, barriers: &(impl Solids + ?Sized)) -> bool {
         self.is_line_clear(from_cm, to_cm) && !barriers.is_between(from_cm, to_cm)
+    }
+
+    /// Whether any of them overlaps a body.
+    pub(super) fn overlap(&self, at_cm: IVec2, body: Body, work: &Work) -> bool {
+        self.any_along(at_cm, at_cm, body.radius_cm.into(), |wall| {
+            work.add(Task::TestObstacle, 1);
+            wall.overlaps(at_cm, body)
+        })
     }
 
     /// Whether `test` holds for any face within `reach_cm` of a line. It may be given others too, and some twice.

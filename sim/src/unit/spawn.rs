@@ -7,13 +7,13 @@ use tickwright_data::KindId;
 
 use super::{Arrived, Health, Kind, Mana, MaxHealth, MaxMana, Name, Team, UnitId, enrol};
 use crate::{
-    Actor, Body, Buffs, Clock, CommandError, Drift, Editions, Facing, Gait, Goal, InterestGrid, Level, NewUnit,
-    Position, Random, Speed, Stage, Stance, Tick, Watched, actor,
+    Actor, Body, Buffs, CommandError, Drift, Editions, Facing, Gait, Goal, InterestGrid, Level, NewUnit, Position,
+    Random, Speed, Stage, Stance, Tick, Watched, actor,
     combat::{Combat, Fighter},
     command::entity_of,
     let_go,
     mind::Mind,
-    movement::{Barriers, Bodies, Trail},
+    movement::{Trail, free_place},
 };
 
 /// How many units this space has had, which is the newest one's id.
@@ -30,12 +30,7 @@ pub(crate) fn new_id(world: &mut World) -> UnitId {
 pub(crate) fn start_place(world: &mut World, near_cm: Option<IVec2>, team: Option<&str>, body: Body) -> Option<IVec2> {
     let terrain = world.resource::<Stage>().terrain.clone();
     let wish_cm = near_cm.or_else(|| terrain.pick_start(team, &mut world.resource_mut::<Random>().0))?;
-    let bodies = world.resource::<Bodies>().except(Entity::PLACEHOLDER);
-    terrain.nearest_free(
-        wish_cm,
-        body,
-        &(&bodies, &world.resource::<Barriers>().standing(world.resource::<Clock>().tick)),
-    )
+    free_place(world, wish_cm, body)
 }
 
 pub(crate) fn teleport(world: &mut World, unit: (UnitId, Entity), near_cm: Option<IVec2>) -> Result<(), CommandError> {

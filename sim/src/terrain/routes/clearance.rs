@@ -2,8 +2,10 @@
 
 use glam::{DVec2, IVec2};
 
-use super::work::{Task, Work};
-use crate::{Body, Obstacle, Solids, Walls};
+use crate::{
+    Body, Obstacle, Solids, Walls,
+    terrain::{Task, Work},
+};
 
 /// An end of a route is moved by at most this many radii, which reaches out of a wedge of 30 degrees...
 const SHIFT_RADII_MAX: i32 = 4;
@@ -29,7 +31,7 @@ impl Clearance<'_> {
     pub fn has_room(&self, at_cm: IVec2) -> bool {
         self.work.add(Task::TraceLeg, 1);
         self.work.add(Task::TestObstacle, self.barriers.len());
-        (self.walls, self.barriers).has_room(at_cm, self.body)
+        self.barriers.has_room(at_cm, self.body) && !self.walls.overlap(at_cm, self.body, self.work)
     }
 
     pub fn is_clear(&self, from_cm: IVec2, to_cm: IVec2) -> bool {

@@ -1,4 +1,4 @@
-//! What one search adds to a map's graph: its two ends, and corners round the barriers that it runs into.
+//! What one search adds to a map's corners: its two ends, and corners round the barriers that it runs into.
 
 use glam::IVec2;
 use pathfinding::directed::astar::astar;
@@ -8,11 +8,13 @@ use smallvec::SmallVec;
 use super::{
     clearance::Clearance,
     corner::Corner,
-    graph::{Graph, Link, SIGHT_TRIANGLES, length},
+    network::{Link, Network, SIGHT_TRIANGLES, length},
     sight::Sight,
-    work::Task,
 };
+use crate::terrain::Task;
 
+/// Added nodes are numbered from here, past the corners of any map.
+const FIRST_ADDED: u32 = 1 << 31;
 /// An end that sees no corner looks this many times further.
 const SIGHT_GROWTH: usize = 8;
 
@@ -24,9 +26,8 @@ pub(super) enum Outcome {
     OutOfWork,
 }
 
-/// The nodes are numbered on from the graph's corners.
-pub(super) struct Overlay<'a> {
-    graph: &'a Graph,
+pub(super) struct Overlay<'a, N> {
+    network: &'a N,
     sight: &'a Sight,
     /// An end has no corner, and so may be left in any direction.
     nodes: Vec<(IVec2, Option<Corner>)>,
@@ -34,20 +35,19 @@ pub(super) struct Overlay<'a> {
     links: FxHashMap<u32, SmallVec<[Link; 2]>>,
 }
 
-impl<'a> Overlay<'a> {
-    pub fn new(graph: &'a Graph, sight: &'a Sight) -> Self {
-        Self { graph, sight, nodes: Vec::new(), links: FxHashMap::with_capacity_and_hasher(64, Default::default()) }
+impl<'a, N: Network> Overlay<'a, N> {
+    pub fn new(network: &'a N, sight: &'a Sight) -> Self {
+        Self { network, sight, nodes: Vec::new(), links: FxHashMap::with_capacity_and_hasher(64, Default::default()) }
     }
 
     /// Adds a node, with legs to the corners and the added nodes around it.
     pub fn add(&mut self, at_cm: IVec2, corner: Option<Corner>, clearance: Clearance) -> u32 {
-        let first_added = self.graph.corners.len() as u32;
-        let node = first_added + self.nodes.len() as u32;
+        let node = FIRST_ADDED + self.nodes.len() as u32;
         let is_clear = |other: &u32| clearance.clears_walls(at_cm, self.place_cm(*other));
         let mut triangles = SIGHT_TRIANGLES;
         let mut others = loop {
             let (mut others, saw_all) =
-                self.graph.candidates(self.sight, (at_cm, corner.as_ref()), triangles, clearance.work);
+                self.network.candidates(self.sight, (at_cm, corner.as_ref()), triangles, clearance.work);
             others.retain(is_clear);
             if saw_all || !others.is_empty() || clearance.work.is_exhausted() {
                 break others;
@@ -55,7 +55,7 @@ impl<'a> Overlay<'a> {
             triangles *= SIGHT_GROWTH;
         };
         clearance.work.add(Task::TestObstacle, self.nodes.len());
-        let taut = (first_added..).zip(&self.nodes).filter(|(_, (other_cm, other))| {
+        let taut = (FIRST_ADDED..).zip(&self.nodes).filter(|(_, (other_cm, other))| {
             corner.is_none_or(|it| it.leads_to(*other_cm)) && other.is_none_or(|it| it.leads_to(at_cm))
         });
         others.extend(taut.map(|(other, _)| other).filter(is_clear));
@@ -71,9 +71,9 @@ impl<'a> Overlay<'a> {
         node
     }
 
-    /// Whether the walls alone leave a way between two ends.
+    /// Whether the walls alone may leave a way between two ends.
     pub fn are_joined(&self, start: u32, goal: u32) -> bool {
-        let component = |link: &Link| self.graph.components.get(link.to as usize);
+        let component = |link: &Link| (link.to < FIRST_ADDED).then(|| self.network.component(link.to));
         let mut around_start: SmallVec<[_; 4]> = SmallVec::new();
         for component in self.added_links(start).iter().filter_map(component) {
             if !around_start.contains(&component) {
@@ -88,15 +88,18 @@ impl<'a> Overlay<'a> {
     pub fn search(&self, from: u32, to: u32, clearance: Clearance, work_max: u32) -> Outcome {
         let (work, to_cm) = (clearance.work, self.place_cm(to));
         let successors = |&node: &u32| {
-            let (at_cm, fixed, added) = (self.place_cm(node), self.graph.links(node), self.added_links(node));
+            let (at_cm, added) = (self.place_cm(node), self.added_links(node));
+            let fixed = (node < FIRST_ADDED).then(|| self.network.links(node));
             work.add(Task::ExpandCorner, 1);
-            work.add(Task::FollowLink, fixed.len() + added.len());
-            let open =
-                fixed.iter().chain(added).filter(move |it| clearance.clears_barriers(at_cm, self.place_cm(it.to)));
+            work.add(Task::FollowLink, fixed.as_ref().map_or(0, ExactSizeIterator::len) + added.len());
+            let links = fixed.into_iter().flatten().chain(added.iter().copied());
+            let open = links.filter(move |it| clearance.clears_barriers(at_cm, self.place_cm(it.to)));
             open.map(|link| (link.to, u64::from(link.length)))
         };
         let least_left = |&node: &u32| u64::from(length(self.place_cm(node), to_cm));
-        match astar(&from, successors, least_left, |&node| node == to || work.spent() >= work_max) {
+        match astar(&from, successors, least_left, |&node| {
+            node == to || work.spent() >= work_max || work.is_exhausted()
+        }) {
             Some((nodes, _)) if nodes.last() == Some(&to) => {
                 Outcome::Found(nodes.into_iter().map(|node| self.place_cm(node)).collect())
             }
@@ -107,8 +110,10 @@ impl<'a> Overlay<'a> {
 
     #[inline]
     fn place_cm(&self, node: u32) -> IVec2 {
-        let corners = &self.graph.corners;
-        corners.get(node as usize).map_or_else(|| self.nodes[node as usize - corners.len()].0, |corner| corner.at_cm)
+        match node.checked_sub(FIRST_ADDED) {
+            Some(added) => self.nodes[added as usize].0,
+            None => self.network.corner(node).at_cm,
+        }
     }
 
     fn added_links(&self, node: u32) -> &[Link] {

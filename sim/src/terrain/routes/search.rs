@@ -3,34 +3,55 @@
 //! Barriers are ignored until a route runs into one. That one is then heeded and the search is run again, so those
 //! that are out of the way cost next to nothing.
 
+use std::sync::Arc;
+
 use glam::IVec2;
 
 use super::{
     clearance::{Clearance, Leg},
     corner::{Bend, Corner},
     graph::Graph,
+    network::{Network, OnDemand},
     overlay::{Outcome, Overlay},
     sight::Sight,
-    work::{ROUTE_WORK_MAX, Task},
 };
-use crate::{Body, Obstacle, Terrain};
+use crate::{Body, Obstacle, Terrain, terrain::Task};
 
 /// The work of the first turn when the two ends take turns to search. Each turn has twice that of the last.
 const FIRST_TURN_WORK: u32 = 200;
+/// The same where a search finds its own corners, each of which takes about this many times as much.
+const ON_DEMAND_WORK_FACTOR: u32 = 32;
 /// A barrier brings in up to this many that it forms a chain with, which saves a search for each.
 const CHAIN_BARRIERS_MAX: usize = 16;
 
-pub(super) fn route(terrain: &Terrain, clearance: Clearance, from_cm: IVec2, to_cm: IVec2) -> Option<Vec<IVec2>> {
+pub(super) fn route(
+    terrain: &Terrain,
+    clearance: Clearance,
+    [from_cm, to_cm]: [IVec2; 2],
+    graph: impl FnOnce() -> Option<Arc<Graph>>,
+) -> Option<Vec<IVec2>> {
     let goal_cm = clearance.room_beside(to_cm)?;
     if clearance.is_clear(from_cm, goal_cm) {
         return Some(vec![goal_cm]);
     }
-    let start_cm = clearance.way_out(from_cm)?;
-    let graph = terrain.graph(clearance.body);
-    let graph = graph.get_or_init(|| Graph::new(terrain, clearance.body));
+    let ends_cm = [clearance.way_out(from_cm)?, goal_cm];
+    let places_cm = match graph() {
+        Some(graph) => round_obstacles(terrain, &*graph, clearance, ends_cm),
+        None => round_obstacles(terrain, &OnDemand::new(terrain, clearance), clearance, ends_cm),
+    };
+    Some(straighten(from_cm, &places_cm?, clearance))
+}
+
+/// The places on the way between two that have room, both included.
+fn round_obstacles(
+    terrain: &Terrain,
+    network: &impl Network,
+    clearance: Clearance,
+    ends_cm: [IVec2; 2],
+) -> Option<Vec<IVec2>> {
     let sight = terrain.sight();
-    let mut overlay = Overlay::new(graph, sight);
-    let ends = [start_cm, goal_cm].map(|end_cm| overlay.add(end_cm, None, clearance));
+    let mut overlay = Overlay::new(network, sight);
+    let ends = ends_cm.map(|end_cm| overlay.add(end_cm, None, clearance));
     if !overlay.are_joined(ends[0], ends[1]) {
         return None;
     }
@@ -38,11 +59,11 @@ pub(super) fn route(terrain: &Terrain, clearance: Clearance, from_cm: IVec2, to_
     let mut heeded = Vec::new();
     loop {
         let places_cm = shortest(&overlay, ends, Clearance { barriers: &heeded, ..clearance })?;
-        let mut met = places_cm.windows(2).flat_map(|leg| clearance.barriers_met(leg[0], leg[1]));
-        let Some(first_met) = met.next() else { return Some(straighten(from_cm, &places_cm, clearance)) };
+        let first_met = places_cm.windows(2).find_map(|leg| clearance.barriers_met(leg[0], leg[1]).next());
+        let Some(first_met) = first_met else { return Some(places_cm) };
         let known = heeded.len();
         heed_chain(clearance.barriers[first_met], &mut heeded, clearance);
-        for corner in heeded[known..].iter().flat_map(|barrier| corners_round(barrier, graph, sight, clearance)) {
+        for corner in heeded[known..].iter().flat_map(|barrier| corners_round(barrier, network, sight, clearance)) {
             if clearance.work.is_exhausted() {
                 return None;
             }
@@ -53,16 +74,20 @@ pub(super) fn route(terrain: &Terrain, clearance: Clearance, from_cm: IVec2, to_
     }
 }
 
-/// Barriers may have shut either end in. So the ends take turns, and the cost is set by the smaller side of a gate.
-fn shortest(overlay: &Overlay, [start, goal]: [u32; 2], clearance: Clearance) -> Option<Vec<IVec2>> {
-    let mut turn_work = if clearance.barriers.is_empty() { ROUTE_WORK_MAX } else { FIRST_TURN_WORK };
+/// Either end may be shut in. So the ends take turns, and the cost is set by the smaller side of a gate or wall.
+fn shortest<N: Network>(overlay: &Overlay<N>, [start, goal]: [u32; 2], clearance: Clearance) -> Option<Vec<IVec2>> {
+    let mut turn_work = match (N::KNOWS_COMPONENTS, clearance.barriers) {
+        (true, []) => u32::MAX,
+        (true, _) => FIRST_TURN_WORK,
+        (false, _) => FIRST_TURN_WORK * ON_DEMAND_WORK_FACTOR,
+    };
     let (mut from, mut to) = (start, goal);
     while !clearance.work.is_exhausted() {
-        match overlay.search(from, to, clearance, ROUTE_WORK_MAX.min(clearance.work.spent() + turn_work)) {
+        match overlay.search(from, to, clearance, clearance.work.spent().saturating_add(turn_work)) {
             Outcome::Found(places_cm) if from == start => return Some(places_cm),
             Outcome::Found(places_cm) => return Some(places_cm.into_iter().rev().collect()),
             Outcome::NoWay => break,
-            Outcome::OutOfWork => (from, to, turn_work) = (to, from, 2 * turn_work),
+            Outcome::OutOfWork => (from, to, turn_work) = (to, from, turn_work.saturating_mul(2)),
         }
     }
     None
@@ -86,7 +111,7 @@ fn heed_chain(first: Obstacle, heeded: &mut Vec<Obstacle>, clearance: Clearance)
 }
 
 /// The corners at a barrier's ends, and closer ones for those of the map that it crowds but leaves a gap beside.
-fn corners_round(barrier: &Obstacle, graph: &Graph, sight: &Sight, clearance: Clearance) -> Vec<Corner> {
+fn corners_round(barrier: &Obstacle, network: &impl Network, sight: &Sight, clearance: Clearance) -> Vec<Corner> {
     let radius_cm = clearance.radius_cm();
     let axis = if barrier.from_cm == barrier.to_cm { IVec2::X } else { barrier.to_cm - barrier.from_cm };
     let ends = [(barrier.from_cm, axis), (barrier.to_cm, -axis)].into_iter();
@@ -103,7 +128,7 @@ fn corners_round(barrier: &Obstacle, graph: &Graph, sight: &Sight, clearance: Cl
     });
     tips.sort_unstable();
     tips.dedup();
-    bends.extend(tips.into_iter().flat_map(|tip| graph.corners_of(tip)).map(|(_, corner)| corner.bend));
+    bends.extend(tips.into_iter().flat_map(|tip| network.corners_of(tip)).map(|it| network.corner(it).bend));
 
     let mut corners = Vec::new();
     bends.into_iter().for_each(|bend| bend.add_corners(clearance, &mut corners));

@@ -6,14 +6,18 @@
 use std::cmp::Ordering;
 
 use glam::{DVec2, IVec2};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
 use spade::{
-    ConstrainedDelaunayTriangulation, Point2, PositionInTriangulation, Triangulation,
-    handles::{FixedDirectedEdgeHandle, FixedVertexHandle},
+    ConstrainedDelaunayTriangulation, Point2, Triangulation,
+    handles::{FixedDirectedEdgeHandle, FixedFaceHandle, FixedVertexHandle, InnerTag},
 };
 use tickwright_data::Map;
 
-use super::work::{Task, Work};
-use crate::grid::Grid;
+use crate::{
+    grid::Grid,
+    terrain::{Task, Work},
+};
 
 const HINT_BUCKET_CM: i32 = 512;
 /// The tangent of the angle under which a view counts as narrow.
@@ -27,8 +31,10 @@ const WINDOWS_USUAL: usize = 256;
 pub(super) struct Sight {
     /// The ends of all faces, in Z-order.
     pub vertices_cm: Vec<IVec2>,
-    /// Each face twice, as the index of one end and the way to the other, in order of index.
-    pub spokes: Vec<(u32, IVec2)>,
+    /// Each face twice, as the way from one end to the other, in order of the first end.
+    spokes: Vec<IVec2>,
+    /// Where each vertex's spokes begin, and then where the last one's end.
+    spoke_starts: Vec<u32>,
     mesh: ConstrainedDelaunayTriangulation<Point2<f64>>,
     grid: Grid,
     /// For each bucket a vertex nearby, from which to walk to a place.
@@ -52,6 +58,11 @@ impl Sight {
         let ends = edges.iter().flat_map(|&[a, b]| [(a, b), (b, a)]);
         let mut spokes: Vec<_> = ends.map(|(from, to)| (from as u32, vertices_cm[to] - vertices_cm[from])).collect();
         spokes.sort_unstable_by_key(|&(vertex, spoke)| (vertex, spoke.to_array()));
+        let mut spoke_starts = vec![0];
+        for of_vertex in spokes.chunk_by(|a, b| a.0 == b.0) {
+            spoke_starts.push(spoke_starts[spoke_starts.len() - 1] + of_vertex.len() as u32);
+        }
+        let spokes = spokes.into_iter().map(|(_, spoke)| spoke).collect();
 
         // One at a time, because the result of spade's bulk load can depend on the order of a hash set.
         let mut mesh = ConstrainedDelaunayTriangulation::new();
@@ -70,7 +81,7 @@ impl Sight {
             latest = hint.unwrap_or(latest);
             latest
         });
-        Self { hints: hints.collect(), vertices_cm, spokes, mesh, grid }
+        Self { hints: hints.collect(), vertices_cm, spokes, spoke_starts, mesh, grid }
     }
 
     /// The index of the end of a face.
@@ -78,16 +89,39 @@ impl Sight {
         index_of(&self.vertices_cm, end_cm)
     }
 
+    /// The ways in which faces leave a vertex.
+    pub fn spokes(&self, vertex: usize) -> &[IVec2] {
+        &self.spokes[self.spoke_starts[vertex] as usize..self.spoke_starts[vertex + 1] as usize]
+    }
+
+    /// The triangle that holds a place, found by stepping over any side that has the place beyond it.
+    ///
+    /// Among constrained edges, a walk that chooses between two such sides by a fixed rule can go round for ever, as
+    /// spade's own `locate` does. One that chooses by chance always arrives (Devillers et al., "Walking in a
+    /// triangulation", 2002).
+    fn locate(&self, at_cm: IVec2, work: &Work) -> Option<FixedFaceHandle<InnerTag>> {
+        work.add(Task::Locate, 1);
+        let hint = self.mesh.vertex(self.hints[self.grid.bucket(at_cm)]);
+        let mut face = hint.out_edges().find_map(|edge| edge.face().as_inner())?;
+        let mut random = Pcg32::seed_from_u64(0);
+        let ray = |vertex: usize| (self.vertices_cm[vertex] - at_cm).as_i64vec2();
+        while !work.is_exhausted() {
+            work.add(Task::CrossTriangle, 1);
+            let mut sides = face.adjacent_edges();
+            sides.rotate_left(random.random_range(0..3u32) as usize);
+            match sides.iter().find(|side| ray(side.from().index()).perp_dot(ray(side.to().index())) < 0) {
+                Some(side) => face = side.rev().face().as_inner()?,
+                None => return Some(face.fix()),
+            }
+        }
+        None
+    }
+
     /// Lists the vertices in sight, roughly the nearest first, and says whether those are all of them.
     ///
     /// Once it has looked through that many `triangles` it follows only the wide views, as across a clearing.
     pub fn look(&self, eye_cm: IVec2, triangles: usize, work: &Work, seen: &mut Vec<usize>) -> bool {
-        work.add(Task::Locate, 1);
-        let home = match self.mesh.locate_with_hint(point(eye_cm), self.hints[self.grid.bucket(eye_cm)]) {
-            PositionInTriangulation::OnFace(face) => Some(self.mesh.face(face)),
-            PositionInTriangulation::OnEdge(edge) => self.mesh.directed_edge(edge).face().as_inner(),
-            _ => None,
-        };
+        let home = self.locate(eye_cm, work).map(|face| self.mesh.face(face));
         let ray = |vertex: FixedVertexHandle| (self.vertices_cm[vertex.index()] - eye_cm).as_dvec2();
         let mut windows = Vec::with_capacity(WINDOWS_USUAL);
         for edge in home.iter().flat_map(|home| home.adjacent_edges()) {

@@ -1,18 +1,20 @@
 //! One world on one map.
 
+mod stage;
+
 use std::{hash::BuildHasher, sync::Arc};
 
 use bevy_ecs::prelude::*;
-use glam::IVec2;
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
-use tickwright_data::{Game, UnitRow};
+
+pub use stage::Stage;
 
 use crate::{
-    Body, Clock, Editions, Health, InterestGrid, LoadError, Name, Obstacle, Opened, Pilot, Position, Progress, Records,
-    Rules, SavedSpace, Search, Stopwatch, Terrain, Tick, UnitId, gates, mind,
+    Clock, Editions, Health, InterestGrid, LoadError, Name, Opened, Pilot, Position, Progress, Records, Rules,
+    SavedSpace, Stopwatch, Tick, UnitId, gates, mind,
     movement::Bodies,
     rules::{InForce, Runner},
     scripting::occur,
@@ -21,43 +23,6 @@ use crate::{
 /// The only source of chance in a world.
 #[derive(Resource, Serialize, Deserialize)]
 pub struct Random(pub Pcg64Mcg);
-
-/// What a space plays on: immutable, and shared by every world on the same map.
-#[derive(Resource, Clone)]
-pub struct Stage {
-    /// The game as the space began with it. The tables in force are in [`Editions`].
-    pub game: Arc<Game>,
-    /// Which of the game's spaces this is.
-    pub space_index: usize,
-    /// That space's map, prepared for queries.
-    pub terrain: Arc<Terrain>,
-}
-
-impl Stage {
-    /// Prepares one of a game's spaces. This is the slow part of making a [`Space`].
-    pub fn new(game: Arc<Game>, space_index: usize) -> Self {
-        let terrain = Arc::new(Terrain::new(game.spaces[space_index].map.clone()));
-        let monsters = game.tables.units.iter().filter(|(_, row)| row.ai.is_some());
-        let is_here = |(_, row): &(_, &UnitRow)| terrain.map().camps.iter().any(|camp| camp.unit == row.id);
-        monsters.filter(is_here).for_each(|(_, row)| terrain.prepare_routes(Body { radius_cm: row.radius_cm }));
-        Self { game, space_index, terrain }
-    }
-
-    /// Finds a route as [`Terrain::route`] does, for a caller on the tick.
-    pub fn route(&self, from_cm: IVec2, to_cm: IVec2, body: Body, barriers: &[Obstacle]) -> Search {
-        self.terrain.route(from_cm, to_cm, body, barriers)
-    }
-
-    /// The name of the space. A game's systems run in all of them.
-    pub fn name(&self) -> &str {
-        &self.game.spaces[self.space_index].name
-    }
-
-    /// The middle of the map's object that has this name.
-    pub fn mark_cm(&self, name: &str) -> Option<IVec2> {
-        self.terrain.map().marks.get(name).map(|bounds| bounds.centre_cm())
-    }
-}
 
 /// A world, and the systems that tick it.
 pub struct Space {
@@ -74,7 +39,7 @@ impl Space {
     /// A world with the map's monsters and gates, whose first tick will be `tick + 1`.
     pub fn new(rules: &Rules, stage: Stage, seed: u64, tick: Tick) -> Self {
         let mut space = Self::empty(rules, stage, seed, tick);
-        mind::pitch_camps(&mut space.world, &[]);
+        mind::pitch_camps(&mut space.world);
         gates::hang_gates(&mut space.world, &[]);
         // Nobody was there to see them arrive.
         space.forget_events();
@@ -86,7 +51,7 @@ impl Space {
         let mut world = World::new();
         world.insert_resource(Clock { tick, hz: stage.game.settings.tick_hz });
         world.insert_resource(Random(Pcg64Mcg::seed_from_u64(seed)));
-        world.insert_resource(InterestGrid::new(&stage.game.spaces[stage.space_index]));
+        world.insert_resource(InterestGrid::new(stage.definition()));
         world.insert_resource(Editions::new(&stage.game));
         world.insert_resource(stage);
         for set_up in &rules.set_ups {

@@ -2,28 +2,30 @@
 
 use std::cell::Cell;
 
-/// A search that has done this much work, about 20 ms of it, gives up.
-pub const ROUTE_WORK_MAX: u32 = 200_000;
-
 const NS_PER_WORK: u64 = 100;
 
 /// The things that take time, each with its rough cost in nanoseconds.
 #[derive(Clone, Copy)]
-pub(super) enum Task {
+pub(crate) enum Task {
     TestObstacle = 6,
     FollowLink = 15,
     CrossTriangle = 30,
     TraceLeg = 50,
     ExpandCorner = 100,
-    Locate = 400,
+    Locate = 300,
 }
 
-#[derive(Default)]
-pub(super) struct Work {
+/// What one search has spent, and may spend.
+pub(crate) struct Work {
     nominal_ns: Cell<u64>,
+    max: u32,
 }
 
 impl Work {
+    pub fn up_to(max: u32) -> Self {
+        Self { nominal_ns: Cell::new(0), max }
+    }
+
     pub fn add(&self, task: Task, times: usize) {
         self.nominal_ns.update(|ns| ns + task as u64 * times as u64);
     }
@@ -33,6 +35,6 @@ impl Work {
     }
 
     pub fn is_exhausted(&self) -> bool {
-        self.spent() >= ROUTE_WORK_MAX
+        self.spent() >= self.max
     }
 }

@@ -1,12 +1,15 @@
 //! Routes: they are short, a real body can walk them, and they exist wherever there is a way.
 
+mod generated;
+mod maps;
+
 use std::{fs, path::Path, sync::Arc};
 
 use glam::{DVec2, IVec2, ivec2};
 use pathfinding::directed::bfs::bfs_reach;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
-use tickwright_data::{Map, Shape};
+use tickwright_data::{Game, Map, Shape};
 use tickwright_sim::*;
 
 const MAN: Body = Body { radius_cm: 40 };
@@ -14,6 +17,11 @@ const TICK_HZ: u32 = 30;
 
 fn terrain(map: Map) -> Terrain {
     Terrain::new(Arc::new(map))
+}
+
+/// It has no camps, and so no graphs.
+fn stage(map: Map) -> Stage {
+    Stage::new(Arc::new(Game::new(Vec::new()).with_map("test", map)), 0)
 }
 
 /// Two rooms, and between them a corridor 1 m wide.
@@ -173,7 +181,7 @@ fn a_search_stops_at_its_limit_of_work() {
         (0..4_096).map(|at| barrier(ivec2(200 + at * 98, at % 2 * 300), ivec2(200 + at * 98, 700 + at % 2 * 300)));
     let slalom: Vec<_> = slalom.map(|it| Obstacle { radius_cm: 5, ..it }).collect();
     let search = terrain(Map::open(4_096, 10)).route(ivec2(50, 500), ivec2(409_000, 500), MAN, &slalom);
-    assert_eq!(search.corners_cm, None);
+    assert_eq!((search.corners_cm, search.gave_up), (None, true));
     assert!((ROUTE_WORK_MAX..ROUTE_WORK_MAX * 11 / 10).contains(&search.work), "{}", search.work);
 }
 
@@ -199,7 +207,7 @@ fn cluster(random: &mut Pcg64Mcg, count: usize) -> Vec<IVec2> {
 }
 
 /// Scattered tiles, and thin walls, polygons and barriers that cross them and each other.
-fn rough_ground(random: &mut Pcg64Mcg, density: f64) -> (Terrain, Vec<Obstacle>) {
+fn rough_ground(random: &mut Pcg64Mcg, density: f64) -> (Stage, Vec<Obstacle>) {
     let row = |_| (0..ROUGH_CM.x / 100).map(|_| if random.random_bool(density) { '#' } else { '.' }).collect();
     let mut map = Map::from_rows(&(0..ROUGH_CM.y / 100).map(row).collect::<Vec<String>>());
     for (count, closed) in [(2, false), (2, false), (4, false), (3, true), (3, true), (5, true)] {
@@ -209,7 +217,7 @@ fn rough_ground(random: &mut Pcg64Mcg, density: f64) -> (Terrain, Vec<Obstacle>)
         let ends_cm = cluster(random, 2);
         Obstacle { from_cm: ends_cm[0], to_cm: ends_cm[1], radius_cm: random.random_range(5..60) }
     });
-    (terrain(map), barriers.collect())
+    (stage(map), barriers.collect())
 }
 
 #[test]
@@ -219,7 +227,8 @@ fn a_body_can_walk_a_route_to_wherever_a_flood_reaches() {
     for seed in 0..40 {
         let mut random = Pcg64Mcg::seed_from_u64(seed);
         let (radius_cm, density) = [(5, 0.25), (23, 0.2), (40, 0.12), (62, 0.05), (130, 0.01)][seed as usize % 5];
-        let (body, (terrain, barriers)) = (Body { radius_cm }, rough_ground(&mut random, density));
+        let (body, (stage, barriers)) = (Body { radius_cm }, rough_ground(&mut random, density));
+        let terrain = stage.terrain.clone();
         let obstacles = obstacles(&terrain, &barriers);
         // Routes may miss a gap that is barely wider than the body.
         let padded = Body { radius_cm: radius_cm + 2 + radius_cm / 100 };
@@ -245,7 +254,9 @@ fn a_body_can_walk_a_route_to_wherever_a_flood_reaches() {
             let route = |to_cm| terrain.route(from_cm, to_cm, body, &barriers).corners_cm;
             let reachable = route(to_cm).expect(&context);
             assert_eq!(reachable.last(), Some(&to_cm), "{context}");
-            for corners_cm in [Some(reachable), route(anywhere(&mut random))].into_iter().flatten() {
+            let without_graph = stage.route(from_cm, to_cm, body, &barriers).corners_cm.expect(&context);
+            for corners_cm in [Some(reachable), Some(without_graph), route(anywhere(&mut random))].into_iter().flatten()
+            {
                 assert!(legs(from_cm, &corners_cm).all(|leg| is_clear(leg, body, &obstacles)), "{context}");
                 assert_eq!(walk(&terrain, from_cm, &corners_cm, body, &barriers), Ok(()), "{context}: {corners_cm:?}");
                 routes += usize::from(corners_cm.len() > 1);
@@ -266,7 +277,7 @@ fn a_body_can_walk_a_route_to_wherever_a_flood_reaches() {
             }
         }
     }
-    assert!(routes > 500, "only {routes} routes had a corner");
+    assert!(routes > 1_000, "only {routes} routes had a corner");
 }
 
 /// Walls of so many faces that no corner sees them all: round towers, some of them hollow and with a door.
@@ -283,11 +294,16 @@ fn routes_cross_a_wide_map_of_finely_drawn_shapes() {
         map.add_shape(Shape { points_cm: (0..faces).map(point).collect(), closed });
         places_cm.push(if closed { centre_cm + 7_000 } else { centre_cm });
     }
-    let terrain = terrain(map);
-    for radius_cm in [5, 40, 1_000] {
+    let stage = stage(map);
+    for body in [5, 40, 1_000].map(|radius_cm| Body { radius_cm }) {
         for (&from_cm, &to_cm) in places_cm.iter().zip(places_cm.iter().cycle().skip(5)) {
-            let route = walked_route(&terrain, from_cm, to_cm, Body { radius_cm }, &[]);
-            assert_eq!(route.and_then(|it| it.last().copied()), Some(to_cm), "radius {radius_cm} from {from_cm}");
+            // Without a graph, the largest body's corners cost more than one search may spend.
+            let without_graph = (body.radius_cm < 1_000).then(|| stage.route(from_cm, to_cm, body, &[]));
+            for search in without_graph.into_iter().chain([stage.terrain.route(from_cm, to_cm, body, &[])]) {
+                let corners_cm = search.corners_cm.clone().unwrap_or_default();
+                assert_eq!(corners_cm.last(), Some(&to_cm), "{body:?} from {from_cm}: {search:?}");
+                assert_eq!(walk(&stage.terrain, from_cm, &corners_cm, body, &[]), Ok(()));
+            }
         }
     }
 }

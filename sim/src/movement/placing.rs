@@ -1,0 +1,46 @@
+//! Finding a free place in a world, within a budget of work for each tick.
+
+use bevy_ecs::prelude::*;
+use glam::IVec2;
+use serde::{Deserialize, Serialize};
+
+use super::{Barriers, Bodies};
+use crate::{
+    Body, Clock, Solids, Stage, Tick,
+    terrain::{Effort, Work},
+};
+
+/// Once a tick's searches have done this much work, about 40 ms of it, the rest are quick ones.
+const WORK_PER_TICK_MAX: u32 = 400_000;
+
+#[derive(Resource, Default, Serialize, Deserialize)]
+pub(crate) struct SearchBudget {
+    tick: Tick,
+    /// The work of that tick.
+    spent: u32,
+    searches_ever: u64,
+}
+
+impl SearchBudget {
+    pub fn has_work_left(world: &World) -> bool {
+        world.resource::<Self>().spent_in(world.resource::<Clock>().tick) < WORK_PER_TICK_MAX
+    }
+
+    fn spent_in(&self, tick: Tick) -> u32 {
+        if self.tick == tick { self.spent } else { 0 }
+    }
+}
+
+/// A place close to `wish_cm` where a body overlaps nothing, and that no wall cuts off from it.
+pub(crate) fn free_place(world: &mut World, wish_cm: IVec2, body: Body) -> Option<IVec2> {
+    let effort = if SearchBudget::has_work_left(world) { Effort::THOROUGH } else { Effort::QUICK };
+    let (tick, salt) = (world.resource::<Clock>().tick, world.resource::<SearchBudget>().searches_ever);
+    let work = Work::up_to(effort.work_max);
+    let (bodies, barriers) = (world.resource::<Bodies>(), world.resource::<Barriers>());
+    let has_room = |at_cm| bodies.has_room(at_cm, body, &work) && barriers.standing(tick).has_room(at_cm, body);
+    let free_cm = world.resource::<Stage>().terrain.find_free(wish_cm, body, (effort, salt), &work, has_room);
+
+    let mut budget = world.resource_mut::<SearchBudget>();
+    *budget = SearchBudget { tick, spent: budget.spent_in(tick).saturating_add(work.spent()), searches_ever: salt + 1 };
+    free_cm
+}
