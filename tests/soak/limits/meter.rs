@@ -72,8 +72,7 @@ impl Served {
         let folder = tempfile::tempdir().unwrap();
         write(folder.path(), tables().into_iter().chain(files));
         let began = ProcessTime::now();
-        let mut app = App::default();
-        app.system(Phase::Act, measure_and_summon);
+        let app = App::default().system(Phase::Act, measure_and_summon);
         let game = app.game_in(folder.path()).unwrap_or_else(|errors| panic!("{errors}"));
         let host = Host::start(&app, game, &HostOptions { watch: Some(folder.path().into()), ..on_free_ports() });
         let mut served = Self { name, host: host.unwrap(), player: None, folder, slow_steps: Vec::new() };
