@@ -42,12 +42,20 @@ impl<I: SystemInput, M, S: IntoSystem<I, (), M> + Clone + Send + Sync + 'static>
 ///     App::default().on(welcome).run()
 /// }
 /// ```
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct App {
     pub(crate) rules: Rules,
     pub(crate) registry: Registry,
     extensions: Extensions,
     folder: Option<PathBuf>,
+}
+
+impl Default for App {
+    fn default() -> Self {
+        let mut extensions = Extensions::default();
+        extensions.check(crate::server::check_camps);
+        Self { rules: Rules::default(), registry: Registry::default(), extensions, folder: None }
+    }
 }
 
 impl App {

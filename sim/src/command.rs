@@ -252,10 +252,7 @@ fn remove(world: &mut World, unit: UnitId) -> Result<UnitId, CommandError> {
 fn teleport(world: &mut World, unit: UnitId, near_cm: Option<IVec2>) -> Result<UnitId, CommandError> {
     let entity = entity_of(world, unit)?;
     let_go(world, unit);
-    let body = *world.get::<crate::Body>(entity).ok_or(CommandError::NoSuchUnit(unit))?;
-    let team = world.get::<crate::Team>(entity).map(|team| team.0.clone());
-    let at_cm = unit::start_place(world, near_cm, team.as_deref(), body).ok_or(CommandError::NoRoom)?;
-    unit::teleport(world, (unit, entity), Some(at_cm))?;
+    let at_cm = unit::teleport(world, (unit, entity), near_cm)?;
     pets::follow_teleport(world, entity, at_cm);
     Ok(unit)
 }

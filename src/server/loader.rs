@@ -112,9 +112,10 @@ impl Builder {
             }
             Job::Free(garbage) => {
                 if let Err(panic) = catch_panic(|| drop(garbage)) {
-                    tracing::error!(panic, "a closed space cannot be freed");
+                    tracing::error!(panic, "a space or a game cannot be freed");
                 }
                 if is_last {
+                    self.terrains.forget_unused();
                     crate::memory::give_back();
                 }
             }

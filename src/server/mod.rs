@@ -48,7 +48,7 @@ pub(crate) use {
     pace::PACE_MIN,
     redo::Redo,
     residents::DEFAULT_LINGER,
-    terrains::Terrains,
+    terrains::{Terrains, check_camps},
     zone::{Address, Zone, ZoneId},
 };
 

@@ -1,7 +1,6 @@
 //! Swapping in edited tables and maps.
 
 use tickwright_net::Content;
-use tickwright_sim::Stage;
 
 use super::{Failures, Faults, Server, ZoneId};
 use crate::journal::Entry;
@@ -32,19 +31,16 @@ impl Server {
     pub(super) fn swap_content(&mut self, content: Content) -> Vec<ZoneId> {
         self.flush_inputs();
         self.log(|| Entry::Reload(content.game.clone()));
-        let (game, mut restaged) = (&content.game, Vec::new());
+        let (game, terrains) = (&content.game, &self.loader.builder().terrains);
+        let mut restaged = Vec::new();
         for zone in self.zones.iter_mut() {
-            zone.contain(|zone| {
-                zone.space.reload(game);
-                let Stage { game: earlier, space_index, .. } = zone.space.world().resource();
-                let is_changed = |&index: &usize| !game.spaces[index].is_same(&earlier.spaces[*space_index]);
-                if let Some(index) = game.space_index(&zone.address.space).filter(is_changed) {
-                    zone.restage(self.loader.builder().terrains.stage(game, index));
-                    restaged.push(zone.id);
-                }
+            zone.contain(|zone| match game.space_index(&zone.address.space) {
+                Some(index) => restaged.extend(zone.restage(terrains.stage(game, index)).then_some(zone.id)),
+                None => zone.space.reload(game),
             });
         }
-        self.content = content;
+        let outdated = std::mem::replace(&mut self.content, content);
+        self.loader.free(Box::new(outdated));
         restaged
     }
 }

@@ -144,10 +144,13 @@ impl Zone {
         catch_panic(|| run(self)).map_err(|panic| self.panic = Some(panic)).ok()
     }
 
-    /// Every play has to be begun afresh.
-    pub(super) fn restage(&mut self, stage: Stage) {
-        self.space.restage(stage);
-        self.replicator = None;
+    /// Says whether the map or the view has changed. Then every play has to be begun afresh.
+    pub(super) fn restage(&mut self, stage: Stage) -> bool {
+        let is_redrawn = self.space.restage(stage);
+        if is_redrawn {
+            self.replicator = None;
+        }
+        is_redrawn
     }
 
     #[inline]

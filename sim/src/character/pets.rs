@@ -72,9 +72,8 @@ pub(super) fn restore(world: &mut World, (owner, entity): (UnitId, Entity), pets
 /// Teleports the pets that could not walk to where their owner is being teleported.
 pub(crate) fn follow_teleport(world: &mut World, owner: Entity, to_cm: IVec2) {
     let terrain = world.resource::<Stage>().terrain.clone();
-    let standing = |at_cm, body: Body| Obstacle { from_cm: at_cm, to_cm: at_cm, radius_cm: body.radius_cm.into() };
     // A teleport lands a moment later, so the places that it is bound for do not look taken yet.
-    let mut taken = Vec::from_iter(world.get(owner).map(|&body| standing(to_cm, body)));
+    let mut taken = Vec::from_iter(world.get(owner).map(|&body| Obstacle::body(to_cm, body)));
     for (pet, entity, _) in of(world, owner) {
         let (Some(&body), Some(position)) = (world.get::<Body>(entity), world.get::<Position>(entity)) else {
             continue;
@@ -88,7 +87,7 @@ pub(crate) fn follow_teleport(world: &mut World, owner: Entity, to_cm: IVec2) {
         sleep::wake(world, entity);
         mind::forget(world, entity);
         if unit::teleport(world, (pet, entity), Some(at_cm)).is_ok() {
-            taken.push(standing(at_cm, body));
+            taken.push(Obstacle::body(at_cm, body));
         }
     }
 }

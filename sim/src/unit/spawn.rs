@@ -33,12 +33,17 @@ pub(crate) fn start_place(world: &mut World, near_cm: Option<IVec2>, team: Optio
     free_place(world, wish_cm, body)
 }
 
-pub(crate) fn teleport(world: &mut World, unit: (UnitId, Entity), near_cm: Option<IVec2>) -> Result<(), CommandError> {
+/// Gives the place that the unit is bound for.
+pub(crate) fn teleport(
+    world: &mut World,
+    unit: (UnitId, Entity),
+    near_cm: Option<IVec2>,
+) -> Result<IVec2, CommandError> {
     let body = *world.get::<Body>(unit.1).ok_or(CommandError::NoSuchUnit(unit.0))?;
     let team = world.get::<Team>(unit.1).cloned();
     let at_cm = start_place(world, near_cm, team.as_ref().map(|team| &*team.0), body).ok_or(CommandError::NoRoom)?;
     actor::place(world, unit, at_cm);
-    Ok(())
+    Ok(at_cm)
 }
 
 /// `tick` is the one whose snapshots will first show it.
