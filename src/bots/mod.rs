@@ -2,6 +2,7 @@
 
 mod bot;
 mod brain;
+mod logins;
 mod report;
 mod wanderer;
 
@@ -13,11 +14,11 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
+use rustc_hash::FxHashMap;
 use tickwright_client::{Content, Endpoint, Error, Lobby, Transport};
-use tickwright_net::{Conditions, ContentHash, Pass, netcode::ConnectToken};
+use tickwright_net::{Conditions, ContentHash, netcode::ConnectToken};
 
 pub(crate) use wanderer::Wanderer;
 
@@ -26,13 +27,12 @@ pub(crate) use report::{CauseReport, Report};
 use {
     bot::{Bot, Samples},
     brain::Brain,
+    logins::Logins,
 };
 
 /// At least this many bots are full clients, and at least one in this many.
 const FULL_BOTS_MIN: usize = 60;
 const BOTS_PER_FULL_BOT_MAX: usize = 50;
-/// A login waits for the database, which commits many at once.
-const LOGIN_THREADS: usize = 32;
 /// At most this many are between logging in and playing, so that none of them waits long enough to time out.
 const JOINING_MAX: usize = 512;
 /// Bots that fall due within this of each other are woken together.
@@ -45,13 +45,11 @@ pub(crate) struct Swarm {
     conditions: Conditions,
     behaviour: Behaviour,
     count: usize,
-    logins: Receiver<(usize, Result<ConnectToken, Error>)>,
-    /// By member: passes on their way to the threads that log in, and the tokens that come back.
-    passes: Sender<(usize, Pass)>,
-    resumptions: Receiver<(usize, Option<ConnectToken>)>,
+    logins: Logins,
     content: Option<Content>,
     missing: Option<ContentHash>,
-    members: Vec<Member>,
+    /// By number.
+    members: FxHashMap<usize, Member>,
     /// Full clients jump the queue. Their timing is measured, and must not include a wait behind thousands of others.
     full_wake_ups: WakeUps,
     blind_wake_ups: WakeUps,
@@ -74,7 +72,6 @@ struct Member {
     bot: Bot,
     has_joined: bool,
     has_ended: bool,
-    is_asking: bool,
     snapshots_before: u64,
 }
 
@@ -86,30 +83,16 @@ impl Swarm {
         (behaviour, transport, conditions): (Behaviour, Transport, Conditions),
         log_in: impl Fn(usize) -> Result<ConnectToken, Error> + Clone + Send + 'static,
     ) -> Self {
-        let (sender, logins) = bounded(LOGIN_THREADS * 2);
-        // Each member has one place in these at most.
-        let ((passes, shown), (answer, resumptions)) = (unbounded::<(usize, Pass)>(), unbounded());
-        for first in 0..LOGIN_THREADS {
-            let (sender, log_in, lobby, shown, answer) =
-                (sender.clone(), log_in.clone(), lobby.clone(), shown.clone(), answer.clone());
-            let mut numbers = (first..count).step_by(LOGIN_THREADS);
-            thread::spawn(move || {
-                numbers.all(|number| sender.send((number, log_in(number))).is_ok())
-                    && shown.iter().all(|(member, pass)| answer.send((member, lobby.resume_token(&pass).ok())).is_ok())
-            });
-        }
-        Self {
+        let mut swarm = Self {
+            logins: Logins::start(&lobby, log_in),
             lobby,
             transport,
             conditions,
             behaviour,
-            count,
-            logins,
-            passes,
-            resumptions,
+            count: 0,
             content: None,
             missing: None,
-            members: Vec::new(),
+            members: FxHashMap::default(),
             full_wake_ups: WakeUps::new(),
             blind_wake_ups: WakeUps::new(),
             random: Pcg64Mcg::seed_from_u64(count as u64),
@@ -121,6 +104,27 @@ impl Swarm {
             dropped: 0,
             never_joined: 0,
             failures: BTreeMap::new(),
+        };
+        swarm.resize(count);
+        swarm
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// Has the bots from this number up leave. Below it, those that are missing or have ended log in afresh.
+    pub fn resize(&mut self, count: usize) {
+        self.count = count;
+        for (_, mut member) in self.members.extract_if(|&number, member| number >= count || member.has_ended) {
+            member.bot.leave();
+            self.joining -= usize::from(!member.has_joined && !member.has_ended);
+        }
+        for wake_ups in [&mut self.full_wake_ups, &mut self.blind_wake_ups] {
+            wake_ups.retain(|&Reverse((_, number))| number < count);
+        }
+        for number in (0..count).filter(|number| !self.members.contains_key(number)) {
+            self.logins.request(number, None);
         }
     }
 
@@ -137,20 +141,19 @@ impl Swarm {
     pub fn turn(&mut self) -> Result<()> {
         let turn_began = self.started.elapsed();
         self.take_logins(turn_began)?;
-        for (index, token) in self.resumptions.try_iter() {
-            self.members[index].is_asking = false;
-            if let Some(token) = token {
+        while let Some((number, token)) = self.logins.take_resumption() {
+            if let (Some(member), Some(token)) = (self.members.get_mut(&number), token) {
                 let server = self.lobby.destination(self.transport, token.server_address());
-                self.members[index].bot.resume(token, server, turn_began);
+                member.bot.resume(token, server, turn_began);
             }
         }
-        while let Some(index) = pop_due(&mut self.blind_wake_ups, turn_began) {
-            self.wake(index)?;
+        while let Some(number) = pop_due(&mut self.blind_wake_ups, turn_began) {
+            self.wake(number)?;
             // No more than one, or a crowd's full clients could starve the rest.
-            pop_due(&mut self.full_wake_ups, self.started.elapsed()).map(|index| self.wake(index)).transpose()?;
+            pop_due(&mut self.full_wake_ups, self.started.elapsed()).map(|number| self.wake(number)).transpose()?;
         }
-        while let Some(index) = pop_due(&mut self.full_wake_ups, turn_began) {
-            self.wake(index)?;
+        while let Some(number) = pop_due(&mut self.full_wake_ups, turn_began) {
+            self.wake(number)?;
         }
         thread::sleep(SLEEP_MIN.saturating_sub(self.started.elapsed() - turn_began));
         Ok(())
@@ -158,8 +161,11 @@ impl Swarm {
 
     fn take_logins(&mut self, now: Duration) -> Result<()> {
         while self.joining < JOINING_MAX
-            && let Ok((number, login)) = self.logins.try_recv()
+            && let Some((number, login)) = self.logins.take_login()
         {
+            if number >= self.count {
+                continue;
+            }
             let token = match login {
                 Ok(token) => token,
                 // The first login says whether there is a server at all.
@@ -178,23 +184,19 @@ impl Swarm {
             let bot = Bot::new(brain, token, server, self.conditions, number as u64, now)
                 .with_context(|| format!("cannot open a socket for bot {number}; each needs a file and a port"))?;
             let wake_ups = if is_full { &mut self.full_wake_ups } else { &mut self.blind_wake_ups };
-            wake_ups.push(Reverse((now, self.members.len())));
-            self.members.push(Member {
-                bot,
-                has_joined: false,
-                has_ended: false,
-                is_asking: false,
-                snapshots_before: 0,
-            });
+            wake_ups.push(Reverse((now, number)));
+            self.members.insert(number, Member { bot, has_joined: false, has_ended: false, snapshots_before: 0 });
             self.joining += 1;
         }
         Ok(())
     }
 
-    fn wake(&mut self, index: usize) -> Result<()> {
-        let Member { bot, has_joined, has_ended, is_asking, .. } = &mut self.members[index];
-        if let Some(pass) = (!*is_asking).then(|| bot.client.take_pass(self.started.elapsed())).flatten() {
-            *is_asking = self.passes.send((index, pass)).is_ok();
+    fn wake(&mut self, number: usize) -> Result<()> {
+        let Member { bot, has_joined, has_ended, .. } = self.members.get_mut(&number).expect("only members are due");
+        if !self.logins.is_awaiting(number)
+            && let Some(pass) = bot.client.take_pass(self.started.elapsed())
+        {
+            self.logins.request(number, Some(pass));
         }
         if let Some(hash) = bot.client.session().wanted_content() {
             // They share one download. One that fails has been outdated, and the bot is about to hear so.
@@ -213,7 +215,7 @@ impl Swarm {
             Ok(next) => {
                 let wake_ups =
                     if bot.client.full().is_some() { &mut self.full_wake_ups } else { &mut self.blind_wake_ups };
-                wake_ups.push(Reverse((next, index)));
+                wake_ups.push(Reverse((next, number)));
                 if !*has_joined && bot.client.session().is_playing() {
                     (*has_joined, self.joining, self.connected) = (true, self.joining - 1, self.connected + 1);
                 }
@@ -234,11 +236,11 @@ impl Swarm {
 
 fn pop_due(wake_ups: &mut WakeUps, now: Duration) -> Option<usize> {
     wake_ups.peek().filter(|Reverse((due, _))| *due <= now)?;
-    wake_ups.pop().map(|Reverse((_, index))| index)
+    wake_ups.pop().map(|Reverse((_, number))| number)
 }
 
 impl Drop for Swarm {
     fn drop(&mut self) {
-        self.members.iter_mut().for_each(|member| member.bot.leave());
+        self.members.values_mut().for_each(|member| member.bot.leave());
     }
 }

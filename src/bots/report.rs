@@ -50,14 +50,14 @@ impl Swarm {
     pub fn begin_measuring(&mut self) {
         self.measured_from = self.started.elapsed();
         self.samples = Some(Samples::default());
-        for Member { bot, snapshots_before, .. } in &mut self.members {
+        for Member { bot, snapshots_before, .. } in self.members.values_mut() {
             (*snapshots_before, bot.received_bytes, bot.sent_count) = (bot.client.session().snapshot_count(), 0, 0);
         }
     }
 
     pub fn report(&self) -> Report {
         let seconds = (self.started.elapsed() - self.measured_from).as_secs_f64();
-        let joined = || self.members.iter().filter(|member| member.has_joined);
+        let joined = || self.members.values().filter(|member| member.has_joined);
         let snapshots = || joined().map(|it| it.bot.client.session().snapshot_count() - it.snapshots_before);
         let ticks = seconds * self.content.as_ref().map_or(1.0, |content| content.game.settings.tick_hz.into());
         let full_clients = joined().filter(|member| member.bot.client.full().is_some()).count();

@@ -3,63 +3,111 @@
 use std::{
     net::SocketAddr,
     sync::{
-        Arc, Mutex, PoisonError,
+        Arc, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicU16, Ordering::Relaxed},
     },
     thread::{self, JoinHandle},
+    time::{Duration, Instant},
 };
 
 use anyhow::Result;
 use tickwright_client::{Error, Lobby, Transport};
 use tickwright_net::{Conditions, Ticket};
 
+use super::contain;
 use crate::{
     bots::{Behaviour, Swarm},
     http::Mint,
 };
 
+/// How often bots that were kicked, or could not join, are replaced.
+const REFILL_INTERVAL: Duration = Duration::from_secs(2);
+
 pub(crate) struct HouseBots {
     mint: Arc<Mint>,
     address: SocketAddr,
-    wanted: Arc<AtomicU16>,
+    shared: Arc<Shared>,
     /// There is one while any are wanted.
     thread: Mutex<Option<JoinHandle<()>>>,
 }
 
+/// What the bots' thread reads and writes too.
+#[derive(Default)]
+struct Shared {
+    wanted: AtomicU16,
+    failure: Mutex<Option<String>>,
+}
+
 impl HouseBots {
     pub fn new(mint: Arc<Mint>, address: SocketAddr) -> Self {
-        Self { mint, address, wanted: Arc::default(), thread: Mutex::default() }
+        Self { mint, address, shared: Arc::default(), thread: Mutex::default() }
     }
 
     pub fn count(&self) -> u16 {
-        self.wanted.load(Relaxed)
+        self.shared.wanted.load(Relaxed)
     }
 
-    /// Has those who are playing leave, which this waits for, and so many join.
+    /// Why they all stopped, if they have since their number was last set.
+    pub fn failure(&self) -> Option<String> {
+        self.shared.failure().clone()
+    }
+
+    /// Has bots join or leave until there are so many. The others play on. For none, it waits until all have left.
     pub fn set_count(&self, count: u16) {
+        self.change_count(|_| Some(count));
+    }
+
+    /// The same, with a number worked out from the present one. Without a number, nothing changes.
+    pub fn change_count(&self, change: impl FnOnce(u16) -> Option<u16>) -> Option<u16> {
         let mut thread = self.thread.lock().unwrap_or_else(PoisonError::into_inner);
-        if self.wanted.swap(count, Relaxed) == count {
-            return;
+        let count = change(self.count())?;
+        let is_running = self.shared.wanted.swap(count, Relaxed) > 0;
+        if is_running && count > 0 {
+            return Some(count);
         }
         drop(thread.take().map(JoinHandle::join));
-        let (mint, address, wanted) = (self.mint.clone(), self.address, self.wanted.clone());
-        let run = move || {
-            if let Err(error) = play(mint, address, count, &wanted) {
-                tracing::error!("the bots have stopped: {error:#}");
-                let _ = wanted.compare_exchange(count, 0, Relaxed, Relaxed);
+        *self.shared.failure() = None;
+        if count > 0 {
+            let (mint, address, shared) = (self.mint.clone(), self.address, self.shared.clone());
+            let run = move || {
+                if let Err(error) = contain(|| play(mint, address, &shared.wanted)).unwrap_or_else(|it| Err(it.into()))
+                {
+                    shared.fail(&error);
+                }
+            };
+            match thread::Builder::new().name("bots".into()).spawn(run) {
+                Ok(started) => *thread = Some(started),
+                Err(error) => self.shared.fail(&error.into()),
             }
-        };
-        *thread = (count > 0).then(|| thread::spawn(run));
+        }
+        Some(count)
     }
 }
 
-fn play(mint: Arc<Mint>, address: SocketAddr, count: u16, wanted: &AtomicU16) -> Result<()> {
+impl Shared {
+    fn failure(&self) -> MutexGuard<'_, Option<String>> {
+        self.failure.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn fail(&self, error: &anyhow::Error) {
+        tracing::error!("the bots have stopped: {error:#}");
+        *self.failure() = Some(format!("The bots have stopped: {error:#}"));
+        self.wanted.store(0, Relaxed);
+    }
+}
+
+fn play(mint: Arc<Mint>, address: SocketAddr, wanted: &AtomicU16) -> Result<()> {
     let log_in = move |number| {
         mint.mint(&Ticket::named(format!("house-bot-{number}")), address).map_err(|why| Error::Refused(why.1))
     };
     let habits = (Behaviour::Fight, Transport::Udp, Conditions::default());
-    let mut swarm = Swarm::new(Lobby::new(&address.to_string()), count.into(), habits, log_in);
-    while wanted.load(Relaxed) == count {
+    let mut swarm = Swarm::new(Lobby::new(&address.to_string()), 0, habits, log_in);
+    let mut refilled_at = Instant::now();
+    while let count @ 1.. = usize::from(wanted.load(Relaxed)) {
+        if count != swarm.count() || refilled_at.elapsed() > REFILL_INTERVAL {
+            swarm.resize(count);
+            refilled_at = Instant::now();
+        }
         swarm.turn()?;
     }
     Ok(())
