@@ -31,7 +31,7 @@ pub(super) struct Arguments {
     /// Also write a file for Perfetto, of the first minute at most
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
-    /// The token of a console that is off loopback
+    /// The console's token, if it asks for one
     #[arg(long, env = "TICKWRIGHT_TOKEN", hide_env_values = true)]
     token: Option<String>,
 }
@@ -151,7 +151,7 @@ impl Console {
         let (head, mut body) = response.with_context(|| format!("cannot reach {}", self.url))?.into_parts();
         if !head.status.is_success() {
             let why = body.read_json().map_or(head.status.to_string(), |Refusal { error }| error);
-            bail!("{}: {why}; give the console's address, and off loopback --token", self.url);
+            bail!("{}: {why}; give the console's address, and --token if it has one", self.url);
         }
         Ok(body)
     }

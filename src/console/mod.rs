@@ -26,10 +26,11 @@ pub(crate) fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
         "image/svg+xml": "icon.svg";
         "text/css": "console.css", "views.css";
         "text/javascript":
-            "api.js", "camera.js", "dom.js", "format.js", "ground.js", "header.js", "main.js", "network.js",
-            "poller.js", "surface.js", "table.js", "tables.js", "toast.js",
-            "profiler/chart.js", "profiler/palette.js", "profiler/view.js",
-            "world/crowd.js", "world/inspector.js", "world/map.js", "world/view.js";
+            "api.js", "camera.js", "confirm.js", "dom.js", "focus.js", "format.js", "ground.js", "header.js",
+            "main.js", "network.js", "poller.js", "surface.js", "table.js", "tables.js", "toast.js",
+            "profiler/chart.js", "profiler/palette.js", "profiler/tick.js", "profiler/view.js",
+            "world/crowd.js", "world/inspector.js", "world/legend.js", "world/map.js", "world/search.js",
+            "world/selection.js", "world/spaces.js", "world/spawner.js", "world/view.js";
     };
     files
         .into_iter()

@@ -79,7 +79,7 @@ impl From<FieldError> for Refused {
     }
 }
 
-pub(super) fn parse_json<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refused> {
+fn parse_json<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refused> {
     match serde_json::from_slice(body) {
         Ok(object @ Value::Object(_)) => Ok(T::deserialize(Field::from_json("the body", object))?),
         Err(error) if !body.trim_ascii().is_empty() => {

@@ -17,8 +17,7 @@ mod sites;
 
 pub(crate) use access::Access;
 pub(crate) use console::Console;
-#[allow(unused_imports)]
-use extract::{JsonBody, Params, PathParams, RawBody, parse_json};
+use extract::{JsonBody, Params, PathParams, RawBody};
 pub(crate) use guests::Names;
 pub(crate) use health::routes as health_routes;
 pub(crate) use listener::{bind, prepare};

@@ -3,12 +3,12 @@
 use std::{collections::VecDeque, time::Duration};
 
 use crossbeam_channel::{Receiver, Sender, bounded};
+use tickwright_sim::Tick;
 
-use super::{Metrics, Spread, TickRecord};
+use super::{Metrics, Spread, TickRecord, slowest::SlowTicks};
 
 pub(crate) const PROFILE_WINDOW_S: u32 = 60;
-const SLOWEST_WINDOW: Duration = Duration::from_secs(600);
-const SLOWEST_MAX: usize = 20;
+const WINDOW: Duration = Duration::from_secs(PROFILE_WINDOW_S as u64);
 /// Records that may wait for the history's thread: two seconds at the highest tick rate. More are lost.
 const UNDER_WAY_MAX: usize = 256;
 const OVERRUN_LOG_INTERVAL: Duration = Duration::from_secs(5);
@@ -16,10 +16,8 @@ const OVERRUN_LOG_INTERVAL: Duration = Duration::from_secs(5);
 pub(crate) struct History {
     pub names: Vec<String>,
     pub metrics: Metrics,
+    pub slowest: SlowTicks,
     recent: VecDeque<TickRecord>,
-    recent_max: usize,
-    /// The slowest first.
-    slowest: Vec<TickRecord>,
     arriving: Receiver<TickRecord>,
     spare: Sender<TickRecord>,
     quiet_until: Duration,
@@ -41,10 +39,9 @@ impl RecordSender {
 impl History {
     pub fn new(names: Vec<String>, metrics: Metrics, tick_hz: u32) -> (Self, RecordSender) {
         let ((sender, arriving), (spare, spares)) = (bounded(UNDER_WAY_MAX), bounded(UNDER_WAY_MAX));
-        let (recent, slowest, quiet_until, unlogged_overruns) = Default::default();
-        let recent_max = (PROFILE_WINDOW_S * tick_hz) as usize;
-        let history =
-            Self { names, metrics, recent, recent_max, slowest, arriving, spare, quiet_until, unlogged_overruns };
+        let (slowest, quiet_until, unlogged_overruns) = Default::default();
+        let recent = VecDeque::with_capacity((PROFILE_WINDOW_S * tick_hz) as usize);
+        let history = Self { names, metrics, slowest, recent, arriving, spare, quiet_until, unlogged_overruns };
         (history, RecordSender { arriving: sender, spare: spares })
     }
 
@@ -55,27 +52,32 @@ impl History {
             if record.is_overrun {
                 self.log_overrun(&record);
             }
-            self.slowest.retain(|slow| slow.ended_at + SLOWEST_WINDOW > record.ended_at);
-            record.rank_among(&mut self.slowest, SLOWEST_MAX);
-            if self.recent.len() == self.recent_max {
-                drop(self.spare.try_send(self.recent.pop_front().expect("it is full")));
+            self.slowest.add(&record);
+            while let Some(old) = self.recent.pop_front_if(|old| old.ended_at + WINDOW <= record.ended_at) {
+                drop(self.spare.try_send(old));
             }
             self.recent.push_back(record);
         }
     }
 
-    /// The newest `count` ticks, oldest first.
-    pub fn latest(&self, count: usize) -> impl ExactSizeIterator<Item = &TickRecord> + Clone {
-        self.recent.range(self.recent.len().saturating_sub(count)..)
+    /// The ticks of a period of real time, oldest first. It ends with the newest tick, so a pause does not empty it.
+    pub fn latest(&self, period: Duration) -> impl ExactSizeIterator<Item = &TickRecord> + Clone {
+        let start = self.newest().map_or(Duration::ZERO, |newest| newest.ended_at.saturating_sub(period));
+        self.recent.range(self.recent.partition_point(|record| record.ended_at <= start)..)
     }
 
-    pub fn slowest(&self) -> &[TickRecord] {
-        &self.slowest
+    pub fn newest(&self) -> Option<&TickRecord> {
+        self.recent.back()
     }
 
-    /// Each system's spread over the newest `count` ticks: in all, or in one space.
-    pub fn systems(&self, count: usize, space: Option<&str>) -> impl Iterator<Item = (&str, Spread)> {
-        let ticks_ms: Vec<_> = self.latest(count).map(|record| record.systems_ms(space)).collect();
+    /// One of the last minute's ticks, or of the slowest.
+    pub fn find(&self, tick: Tick) -> Option<&TickRecord> {
+        self.recent.iter().chain(self.slowest.iter()).find(|record| record.tick == tick)
+    }
+
+    /// Each system's spread over the [`latest`](Self::latest) ticks: in all, or in one space.
+    pub fn systems(&self, period: Duration, space: Option<&str>) -> impl Iterator<Item = (&str, Spread)> {
+        let ticks_ms: Vec<_> = self.latest(period).map(|record| record.systems_ms(space)).collect();
         let spread = move |index: usize| Spread::of(ticks_ms.iter().map(|systems_ms| systems_ms[index]));
         self.names.iter().enumerate().map(move |(index, name)| (&**name, spread(index)))
     }

@@ -22,6 +22,10 @@ const CHORE_NAMES: [&str; 8] =
     ["read_packets", "tend_spaces", "tend_sessions", "save_characters", "journal", "reload", "console", "profiler"];
 /// What follows the systems in every space.
 pub(crate) const ZONE_CHORES: [&str; 3] = ["capture_changes", "send_snapshots", "digest"];
+/// How many of its longest laps explain a tick.
+pub(crate) const TOP_LAPS: usize = 3;
+/// The rest of a tick's time, such as waiting for other threads, or a system that panicked.
+const UNACCOUNTED: &str = "unaccounted";
 
 impl Chore {
     pub fn name(self) -> &'static str {
@@ -32,8 +36,8 @@ impl Chore {
 /// The names that go with [`TickRecord::systems_ms`]. Systems of one name are told apart by a number.
 pub(crate) fn system_names(rules: &Rules) -> Vec<String> {
     let (first, rest) = CHORE_NAMES.split_at(1);
-    let all: Vec<_> =
-        first.iter().copied().chain(rules.system_names()).chain(ZONE_CHORES).chain(rest.iter().copied()).collect();
+    let in_spaces = rules.system_names().chain(ZONE_CHORES);
+    let all: Vec<_> = first.iter().copied().chain(in_spaces).chain(rest.iter().copied()).chain([UNACCOUNTED]).collect();
     let numbered = |(index, name): (usize, &&str)| match all[..index].iter().filter(|&it| it == name).count() {
         0 => name.to_string(),
         earlier => format!("{name}_{}", earlier + 1),
@@ -106,24 +110,26 @@ impl TickRecord {
         let chores = chores.map(|(chore, &ms)| (None, if chore == 0 { 0 } else { self.part_count + chore }, ms));
         let parts =
             |(space, parts_ms)| (1..).zip(parts_ms).map(move |(index, ms): (_, &f32)| (Some(space), index, *ms));
-        chores.chain(self.spaces().flat_map(parts))
+        let timed_ms: f32 = self.chores_ms.iter().chain(&self.parts_ms).sum();
+        let unaccounted = (None, self.part_count + CHORE_NAMES.len(), (self.ms - timed_ms).max(0.0));
+        chores.chain(self.spaces().flat_map(parts)).chain([unaccounted])
     }
 
     /// The time of each of the [`system_names`]: in all, or in one space.
     pub fn systems_ms(&self, only: Option<&str>) -> Vec<f32> {
-        let mut all_ms = vec![0.0; self.part_count + CHORE_NAMES.len()];
+        let mut all_ms = vec![0.0; self.part_count + CHORE_NAMES.len() + 1];
         let laps = self.laps().filter(|(space, ..)| only.is_none() || *space == only);
         laps.for_each(|(_, index, ms)| all_ms[index] += ms);
         all_ms
     }
 
-    /// The three longest laps, in words.
+    /// The longest laps, in words.
     pub fn blame(&self, names: &[String]) -> String {
         let describe = |(space, index, ms): (Option<&str>, usize, f32)| {
             let place = space.map(|space| format!(" in {}", space.escape_debug())).unwrap_or_default();
             format!("{}{place} {ms:.1} ms", names[index])
         };
-        self.top().into_iter().map(describe).collect::<Vec<_>>().join(", ")
+        self.top(TOP_LAPS).into_iter().map(describe).collect::<Vec<_>>().join(", ")
     }
 
     /// Enters it in a list of the slowest ticks, the slowest first, if it is one of them.
@@ -134,11 +140,45 @@ impl TickRecord {
         }
     }
 
-    /// The three longest laps.
-    pub fn top(&self) -> Vec<(Option<&str>, usize, f32)> {
+    /// The longest laps, longest first.
+    pub fn top(&self, count: usize) -> Vec<(Option<&str>, usize, f32)> {
         let mut laps: Vec<_> = self.laps().collect();
         laps.sort_unstable_by(|a, b| b.2.total_cmp(&a.2));
-        laps.truncate(3);
+        laps.truncate(count);
         laps
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tickwright_data::Game;
+    use tickwright_net::{Conditions, Ticket};
+
+    use super::*;
+    use crate::{App, Harness};
+
+    #[test]
+    fn time_that_no_system_took_is_blamed_on_none() {
+        let rules = Rules::default();
+        let mut record = TickRecord::default();
+        record.reset(&rules);
+        record.add_space(&"field".into(), &[2.0]);
+        record.add_chore(Chore::ReadPackets, Duration::from_millis(1));
+        record.ms = 50.0;
+        assert!(record.blame(&system_names(&rules)).starts_with("unaccounted 47.0 ms"));
+        assert_eq!(record.systems_ms(None).iter().sum::<f32>(), 50.0);
+    }
+
+    #[test]
+    fn thin_snapshots_are_in_the_census() {
+        let mut harness = Harness::new(&App::default(), Game::built_in(), 1);
+        harness.join(Ticket::named("ada"), Conditions::default());
+        harness.run(Duration::from_secs(1));
+        harness.server.is_overloaded = true;
+        for _ in 0..10 {
+            harness.run(Duration::from_millis(34));
+            let schema = &harness.server.content().schema;
+            assert!(harness.server.last_record.census.components(schema).any(|(_, bytes)| bytes > 0.0));
+        }
     }
 }

@@ -78,7 +78,7 @@ impl Trace {
         #[serde(untagged)]
         enum Event<'a> {
             Slice { name: &'a str, ph: char, ts: f64, dur: f64, pid: u8, tid: usize },
-            ThreadName(Value),
+            Other(Value),
         }
         #[derive(Serialize)]
         struct File<'a> {
@@ -93,11 +93,15 @@ impl Trace {
                 threads.push(thread.id());
                 let args = json!({ "name": thread.name().unwrap_or("spaces") });
                 let event = json!({ "name": "thread_name", "ph": "M", "pid": 1, "tid": threads.len(), "args": args });
-                events.push(Event::ThreadName(event));
+                events.push(Event::Other(event));
                 threads.len() - 1
             });
             let [ts, dur] = [start, length].map(|time| time.as_nanos() as f64 / 1e3);
             events.push(Event::Slice { name, ph: 'X', ts, dur, pid: 1, tid });
+        }
+        if let Some(last) = slices.get(SPANS_MAX - 1) {
+            let (name, ts) = ("the trace is full: later spans are left out", (last.start + last.length).as_micros());
+            events.push(Event::Other(json!({ "name": name, "ph": "i", "s": "g", "ts": ts, "pid": 1, "tid": 1 })));
         }
         serde_json::to_vec(&File { events }).expect("it is plain data")
     }

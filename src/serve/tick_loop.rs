@@ -2,7 +2,7 @@
 
 use std::{
     sync::{
-        Arc,
+        Arc, Mutex,
         atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed},
     },
     thread::{self, JoinHandle},
@@ -44,6 +44,8 @@ pub(crate) struct Vitals {
     pub shut_spaces: AtomicU64,
     /// Whether ticking is over, and only the last saves are left.
     pub is_closing: AtomicBool,
+    /// What has lately gone wrong in the game's own code. Finding that out takes a question, so the console fills it.
+    pub faults: Mutex<Vec<String>>,
     pace_bits: AtomicU32,
 }
 

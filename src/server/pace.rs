@@ -56,7 +56,10 @@ impl Server {
     /// Runs the game at a share of its usual pace, and has clients follow. 0 pauses it.
     pub fn set_pace(&mut self, rate: f32) {
         let rate = if rate > 0.0 { rate.clamp(PACE_MIN, 1.0) } else { 0.0 };
-        (self.pace.rate, self.pace.owed_ticks) = (rate, 0.0);
+        // Pausing twice must not cancel the steps that were asked for in between.
+        if rate != self.pace.rate {
+            (self.pace.rate, self.pace.owed_ticks) = (rate, 0.0);
+        }
         self.notify_all(&Notice::Pace(rate));
     }
 

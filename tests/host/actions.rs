@@ -27,6 +27,7 @@ fn it_spawns_teleports_inspects_and_kicks() {
         (ada.own().unwrap().at_m.distance(healer_m) < 3.0 && ada.units().count() == 4).then_some(())
     });
 
+    assert_eq!(post(&host, "remove", json!({ "space_id": space_id, "unit": own })).0, 400);
     assert_eq!(post(&host, "kick", json!({ "name": "ada" })).0, 200);
     assert_eq!(eventually("ada is told", || ada.update().err()).to_string(), "you were removed by an operator");
     host.stop().unwrap();
@@ -59,8 +60,9 @@ fn what_cannot_be_done_is_refused_with_the_cause() {
         ("spawn", json!({ "space_id": 1, "unit": "mage", "count": 1001 }), 400, "count: must be"),
         ("spawn", json!({ "space_id": 99, "unit": "mage" }), 404, "no such space"),
         ("teleport", json!({ "space_id": 1, "unit": 9999, "at": [1e30, 0] }), 400, "no unit 9999"),
+        ("remove", json!({ "space_id": 1, "unit": 9999 }), 400, "no unit 9999"),
         ("kick", json!({ "name": "nobody" }), 404, "nobody of that name"),
-        ("bots", json!({ "number": 1 }), 400, "unknown field"),
+        ("bots", json!({ "number": 1 }), 400, "`number` is not a field here"),
     ] {
         let (status, answer) = post(&host, action, body);
         assert!(status == expected && answer["error"].as_str().unwrap().contains(cause), "{action}: {answer}");

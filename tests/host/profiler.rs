@@ -61,6 +61,18 @@ fn a_games_own_system_is_timed_and_explains_the_slowest_ticks() {
 }
 
 #[test]
+fn a_panic_in_a_games_own_system_is_among_the_warnings() {
+    fn stumble(clock: Res<Clock>) {
+        assert!(clock.tick != 10, "the floor gave way");
+    }
+    let host = Host::start(&App::default().system(Phase::Act, stumble), Game::built_in(), &on_free_ports()).unwrap();
+    eventually("the status has it", || {
+        get(host.console, "/api/status")["warnings"].to_string().contains("the floor gave way").then_some(())
+    });
+    host.stop().unwrap();
+}
+
+#[test]
 fn profile_prints_the_systems_and_writes_a_trace_of_nested_spans() {
     let (host, folder) = (slow_host(), tempfile::tempdir().unwrap());
     let file = folder.path().join("trace.json");

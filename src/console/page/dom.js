@@ -77,10 +77,11 @@ export function setOptions(menu, options, preferred) {
 }
 
 /**
- * Whether a key press is not for a shortcut: it is typed into a field, or is the browser's.
+ * Whether a key press is not for a shortcut: it is for a field, a dialog, an earlier listener or the browser.
  * @param {KeyboardEvent} event
  */
-export function isSpokenFor({ target, ctrlKey, metaKey, altKey }) {
-  const fields = "select, input:not([type=range], [type=checkbox], [type=radio])";
-  return ctrlKey || metaKey || altKey || (target instanceof Element && target.matches(fields));
+export function isSpokenFor({ target, ctrlKey, metaKey, altKey, defaultPrevented }) {
+  const fields = "dialog *, select, textarea, input:not([type=range], [type=checkbox], [type=radio])";
+  const isTyped = target instanceof Element && target.matches(fields);
+  return isTyped || defaultPrevented || ctrlKey || metaKey || altKey;
 }

@@ -32,6 +32,11 @@ export function formatPlace([x, y]) {
   return `${x.toFixed(1)}, ${y.toFixed(1)}`;
 }
 
+/** @param {string} space @param {string | null} instance */
+export function formatAddress(space, instance) {
+  return instance === null ? space : `${space} (${instance})`;
+}
+
 /** @param {number} count @param {string} noun */
 export function plural(count, noun) {
   return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -6,28 +6,53 @@ import { formatBytes, formatCount } from "./format.js";
 import { Table } from "./table.js";
 
 /** @import { Client, Status, Traffic } from "./api.js" */
+/** @typedef {Client & { rankMs: number }} RankedClient */
 
 const WINDOW_S = 10;
+const CLIENTS_LISTED_MAX = 200;
+/** A link keeps its rank until its penalty has changed by this much, so that rows do not swap at every update. */
+const RANK_SLACK = { ms: 25, share: 0.2 };
+/** Each is for a penalty below its limit. */
+const GRADES = [
+  { belowMs: 150, word: "good", tone: "good" },
+  { belowMs: 300, word: "poor", tone: "warn" },
+  { belowMs: Infinity, word: "bad", tone: "bad" },
+];
 
 export class NetworkView {
   jobs = [
-    { everyMs: 1000, run: async () => this.#clients.show(await api.clients()) },
+    { everyMs: 1000, run: () => this.#readClients() },
     { everyMs: 1000, run: () => this.#readTraffic() },
   ];
+  #root = select("#network-view", HTMLElement);
+  #search = select("#client-search", HTMLInputElement);
+  #playerCount = 0;
+  /** By name. @type {Map<string, number>} */
+  #ranksMs = new Map();
   #showComponents = trafficTable("#components", "Component");
   #showEvents = trafficTable("#events", "Event");
-  /** @type {Table<Client>} */
+  /** @type {Table<RankedClient>} */
   #clients = new Table(
     select("#clients", HTMLTableElement),
     [
       { title: "Name", value: (client) => client.name },
       { title: "Space", value: (client) => client.space },
-      { title: "Round trip", value: (client) => client.rtt_ms, format: (ms) => `${ms.toFixed(0)} ms` },
+      {
+        title: "Link",
+        value: (client) => client.rankMs,
+        format: (ms, { silent_ms }) => (silent_ms ? `silent for ${Math.round(silent_ms / 1000)} s` : gradeOf(ms).word),
+        tone: (client) => gradeOf(client.rankMs).tone,
+      },
+      { title: "Round trip", value: (client) => client.rtt_ms, format: (ms) => `${formatCount(ms)} ms` },
       { title: "Loss", value: (client) => client.loss_percent, format: (percent) => `${percent.toFixed(1)}%` },
       { title: "Inputs waiting", value: (client) => client.buffered_inputs, format: formatCount },
       { title: "Sent a tick", value: (client) => client.bytes_per_tick, format: formatBytes },
     ],
-    { sortBy: "Round trip", onPick: ({ space_id, unit }) => (location.hash = `world?space=${space_id}&unit=${unit}`) },
+    {
+      sortBy: "Link",
+      key: (client) => client.name,
+      onPick: ({ name }) => (location.hash = `world?${new URLSearchParams({ player: name })}`),
+    },
   );
   /** @type {Table<[string, number]>} */
   #rejected = new Table(select("#rejected", HTMLTableElement), [
@@ -35,11 +60,17 @@ export class NetworkView {
     { title: "Datagrams", value: ([, count]) => count, format: formatCount },
   ]);
 
+  /** @param {import("./main.js").Shell} shell */
+  constructor({ hurry }) {
+    this.#search.addEventListener("input", hurry);
+  }
+
   /** @param {Status} status */
   showStatus({ players, datagrams: { received, sent, dropped_by_kernel, rejected } }) {
+    this.#playerCount = players;
     const causes = Object.entries(rejected).filter(([, count]) => count > 0);
     this.#rejected.show(causes);
-    setFields(select("#network-view", HTMLElement), {
+    setFields(this.#root, {
       players: formatCount(players),
       received: formatCount(received),
       sent: formatCount(sent),
@@ -48,11 +79,33 @@ export class NetworkView {
     });
   }
 
+  async #readClients() {
+    const search = this.#search.value.trim();
+    const clients = (await api.clients(search)).map((client) => ({ ...client, rankMs: this.#rankOf(client) }));
+    this.#ranksMs = new Map(clients.map(({ name, rankMs }) => [name, rankMs]));
+    // Sorting is stable, so equal rows stay in order of name.
+    this.#clients.show(clients.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true })));
+    const isCut = clients.length === CLIENTS_LISTED_MAX && this.#playerCount > CLIENTS_LISTED_MAX;
+    const all = search ? "those that match" : formatCount(this.#playerCount);
+    setFields(this.#root, { cut: isCut ? `These are the worst ${CLIENTS_LISTED_MAX} of ${all}.` : "" });
+  }
+
+  /** @param {Client} client */
+  #rankOf({ name, penalty_ms }) {
+    const rankMs = this.#ranksMs.get(name) ?? penalty_ms;
+    return Math.abs(penalty_ms - rankMs) > Math.max(RANK_SLACK.ms, RANK_SLACK.share * rankMs) ? penalty_ms : rankMs;
+  }
+
   async #readTraffic() {
     const { components, events } = await api.profile(WINDOW_S);
     this.#showComponents(components);
     this.#showEvents(events);
   }
+}
+
+/** @param {number} penaltyMs */
+function gradeOf(penaltyMs) {
+  return GRADES[GRADES.findIndex(({ belowMs }) => penaltyMs < belowMs)];
 }
 
 /** @param {string} selector @param {string} title @returns {(rows: Traffic[]) => void} */
@@ -70,7 +123,7 @@ function trafficTable(selector, title) {
         bar: (row) => row.bytes_per_tick / largest,
       },
     ],
-    { sortBy: "A tick" },
+    { sortBy: "A tick", key: (row) => row.name },
   );
   return (rows) => {
     largest = Math.max(...rows.map((row) => row.bytes_per_tick));

@@ -1,188 +1,146 @@
-//! What the console can do to a running game.
+//! What the console can do to a running game: its pace, its players, gates, groups and bots.
 
-use axum::{Json, Router, body::Bytes, extract::State, http::StatusCode, routing::post};
-use glam::{IVec2, Vec2};
+use axum::{Json, Router, extract::State, routing::post};
 use serde::Deserialize;
-use serde_json::{Value, json};
-use tickwright_net::{
-    check_name,
-    wire::{Channel, Notice},
-};
-use tickwright_sim::{Command, NewUnit, UnitId};
+use serde_json::json;
+use tickwright_net::wire::{Channel, Notice};
+use tickwright_sim::Command;
 
-use super::{Console, Refused, not_found, parse_json, world::open_zone};
+use super::{Console, JsonBody, Outcome, Refused, done, not_found, require, world::open_zone};
 use crate::{
     GroupChange, Server,
-    server::{PACE_MIN, ZoneId, check_chat},
+    server::{PACE_MIN, ZoneId},
+    text::chat_line,
 };
 
-/// They all appear between two ticks.
-const SPAWNS_MAX: u32 = 1000;
 const HOUSE_BOTS_MAX: u16 = 5000;
-
-type Outcome = Result<Json<Value>, Refused>;
 
 pub(super) fn routes() -> Router<Console> {
     Router::new()
         .route("/api/pace", post(pace))
         .route("/api/step", post(step))
-        .route("/api/spawn", post(spawn))
-        .route("/api/teleport", post(teleport))
         .route("/api/kick", post(kick))
         .route("/api/gate", post(gate))
         .route("/api/groups", post(groups))
         .route("/api/bots", post(bots))
 }
 
-async fn pace(State(console): State<Console>, body: Bytes) -> Outcome {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct Body {
-        pace: f32,
-    }
-    let Body { pace } = parse_json(&body)?;
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct PaceBody {
+    pace: f32,
+}
+
+async fn pace(State(console): State<Console>, JsonBody(PaceBody { pace }): JsonBody<PaceBody>) -> Outcome {
     require(pace == 0.0 || (PACE_MIN..=1.0).contains(&pace), format!("pace: must be 0, or from {PACE_MIN} to 1"))?;
-    act(&console, move |server| server.set_pace(pace)).await
+    change_pace(&console, move |server| server.set_pace(pace)).await
 }
 
 async fn step(State(console): State<Console>) -> Outcome {
-    act(&console, Server::step).await
+    change_pace(&console, Server::step).await
 }
 
-async fn spawn(State(console): State<Console>, body: Bytes) -> Outcome {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct Body {
-        space_id: ZoneId,
-        unit: String,
-        at: Option<Vec2>,
-        team: Option<String>,
-        count: Option<u32>,
-    }
-    let Body { space_id, unit: kind, at, team, count } = parse_json(&body)?;
-    let count = count.unwrap_or(1);
-    require((1..=SPAWNS_MAX).contains(&count), format!("count: must be from 1 to {SPAWNS_MAX}"))?;
-    team.iter().try_for_each(|team| check_name("team", team)).map_err(bad_request)?;
-    let spawn = Command::Spawn(Box::new(NewUnit { kind, team, near_cm: at.map(centimetres), ..NewUnit::default() }));
-    let units = console.ask(move |server| {
-        open_zone(server, space_id)?;
-        let first = server.command(space_id, &spawn).map_err(bad_request)?;
-        let others = (1..count).map_while(|_| server.command(space_id, &spawn).ok());
-        Ok([first].into_iter().chain(others).collect::<Vec<_>>())
+/// The status has the new pace by the time that this answers.
+async fn change_pace(console: &Console, change: impl FnOnce(&mut Server) + Send + 'static) -> Outcome {
+    let vitals = console.vitals.clone();
+    let changed = console.ask(move |server| {
+        change(server);
+        vitals.set_pace(server.pace());
+        Ok(done())
     });
-    Ok(Json(json!({ "units": units.await? })))
+    changed.await
 }
 
-async fn teleport(State(console): State<Console>, body: Bytes) -> Outcome {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct Body {
-        space_id: ZoneId,
-        unit: UnitId,
-        at: Vec2,
-    }
-    let Body { space_id, unit, at } = parse_json(&body)?;
-    command(&console, space_id, Command::Teleport(unit, centimetres(at))).await
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct GateBody {
+    space_id: ZoneId,
+    name: String,
+    open: bool,
 }
 
-async fn gate(State(console): State<Console>, body: Bytes) -> Outcome {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct Body {
-        space_id: ZoneId,
-        name: String,
-        open: bool,
-    }
-    let Body { space_id, name, open } = parse_json(&body)?;
-    command(&console, space_id, Command::Gate { name, is_open: open }).await
+async fn gate(
+    State(console): State<Console>,
+    JsonBody(GateBody { space_id, name, open }): JsonBody<GateBody>,
+) -> Outcome {
+    let changed = console.ask(move |server| {
+        open_zone(server, space_id)?;
+        server.command(space_id, &Command::Gate { name, is_open: open }).map_err(Refused::bad_request)
+    });
+    changed.await.map(|_| done())
 }
 
-async fn groups(State(console): State<Console>, body: Bytes) -> Outcome {
-    #[derive(Deserialize)]
-    #[serde(tag = "do", rename_all = "lowercase", deny_unknown_fields)]
-    enum Body {
-        Create { group: String },
-        Delete { group: String },
-        Join { group: String, name: String },
-        Leave { group: String, name: String },
-        Say { group: String, text: String },
-    }
-    let body = parse_json(&body)?;
-    let run = move |server: &mut Server| {
-        let (Body::Create { group }
-        | Body::Delete { group }
-        | Body::Join { group, .. }
-        | Body::Leave { group, .. }
-        | Body::Say { group, .. }) = &body;
-        let named = group.clone();
-        match body {
-            Body::Create { group } => server.change_group(GroupChange::Create { group }),
-            Body::Delete { group } => server.change_group(GroupChange::Delete { group }),
-            Body::Join { group, name } => server.change_group(GroupChange::Join { group, name }),
-            Body::Leave { group, name } => server.change_group(GroupChange::Leave { group, name }),
-            Body::Say { group, text } => {
-                let (channel, text) = (Channel::Group(group), check_chat(&text)?.into());
-                server.broadcast(&named, &Notice::Chat { channel, from: String::new(), text })
-            }
-        }?;
-        Ok::<_, String>(Json(json!({ "members": server.group(&named).collect::<Vec<_>>() })))
-    };
-    console.ask(|server| run(server).map_err(bad_request)).await
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct GroupBody {
+    #[serde(rename = "do")]
+    action: GroupAction,
+    group: String,
+    name: Option<String>,
+    text: Option<String>,
 }
 
-async fn kick(State(console): State<Console>, body: Bytes) -> Outcome {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct Body {
-        name: String,
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum GroupAction {
+    Create,
+    Delete,
+    Join,
+    Leave,
+    Say,
+}
+
+async fn groups(State(console): State<Console>, JsonBody(body): JsonBody<GroupBody>) -> Outcome {
+    let changed = console.ask(move |server| {
+        let group = body.group.clone();
+        act_on_group(server, body).map_err(Refused::bad_request)?;
+        Ok(Json(json!({ "members": server.group(&group).collect::<Vec<_>>() })))
+    });
+    changed.await
+}
+
+fn act_on_group(server: &mut Server, GroupBody { action, group, name, text }: GroupBody) -> Result<(), String> {
+    match (action, name, text) {
+        (GroupAction::Create, None, None) => server.change_group(GroupChange::Create { group }),
+        (GroupAction::Delete, None, None) => server.change_group(GroupChange::Delete { group }),
+        (GroupAction::Join, Some(name), None) => server.change_group(GroupChange::Join { group, name }),
+        (GroupAction::Leave, Some(name), None) => server.change_group(GroupChange::Leave { group, name }),
+        (GroupAction::Say, None, Some(text)) => {
+            let channel = Channel::Group(group.clone());
+            server.broadcast(&group, &Notice::Chat { channel, from: String::new(), text: chat_line(&text)? })
+        }
+        (GroupAction::Create | GroupAction::Delete, ..) => Err("`create` and `delete` take only `group`".into()),
+        (GroupAction::Join | GroupAction::Leave, ..) => Err("`join` and `leave` take `group` and `name`".into()),
+        (GroupAction::Say, ..) => Err("`say` takes `group` and `text`".into()),
     }
-    let Body { name } = parse_json(&body)?;
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct KickBody {
+    name: String,
+}
+
+async fn kick(State(console): State<Console>, JsonBody(KickBody { name }): JsonBody<KickBody>) -> Outcome {
     let was_there = console.ask(move |server| Ok(server.kick(&name, "you were removed by an operator"))).await?;
     was_there.then(done).ok_or_else(|| not_found("nobody of that name is playing"))
 }
 
-async fn bots(State(Console { bots, .. }): State<Console>, body: Bytes) -> Outcome {
-    #[derive(Deserialize)]
-    #[serde(deny_unknown_fields)]
-    struct Body {
-        count: u16,
-    }
-    let Body { count } = parse_json(&body)?;
-    require(count <= HOUSE_BOTS_MAX, format!("count: must be at most {HOUSE_BOTS_MAX}"))?;
-    tokio::task::spawn_blocking(move || bots.set_count(count)).await.expect("starting bots does not panic");
-    Ok(done())
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct BotsBody {
+    count: Option<i64>,
+    add: Option<i64>,
 }
 
-async fn act(console: &Console, action: impl FnOnce(&mut Server) + Send + 'static) -> Outcome {
-    console
-        .ask(|server| {
-            action(server);
-            Ok(done())
-        })
-        .await
-}
-
-async fn command(console: &Console, zone: ZoneId, command: Command) -> Outcome {
-    console
-        .ask(move |server| {
-            open_zone(server, zone)?;
-            server.command(zone, &command).map(|_| done()).map_err(bad_request)
-        })
-        .await
-}
-
-fn done() -> Json<Value> {
-    Json(json!({}))
-}
-
-fn require(is_valid: bool, otherwise: String) -> Result<(), Refused> {
-    if is_valid { Ok(()) } else { Err(bad_request(otherwise)) }
-}
-
-fn bad_request(why: impl ToString) -> Refused {
-    Refused::new(StatusCode::BAD_REQUEST, why)
-}
-
-fn centimetres(at_m: Vec2) -> IVec2 {
-    (at_m * 100.0).round().as_ivec2()
+async fn bots(State(Console { bots, .. }): State<Console>, JsonBody(body): JsonBody<BotsBody>) -> Outcome {
+    require(body.count.is_some() != body.add.is_some(), "give either `count` or `add`")?;
+    let change = move |present: u16| {
+        let wanted = body.count.unwrap_or(present.into()).saturating_add(body.add.unwrap_or(0));
+        u16::try_from(wanted).ok().filter(|&count| count <= HOUSE_BOTS_MAX)
+    };
+    let count = tokio::task::spawn_blocking(move || bots.change_count(change)).await;
+    let count = count.expect("starting bots does not panic");
+    let count = count.ok_or_else(|| Refused::bad_request(format!("count: must be from 0 to {HOUSE_BOTS_MAX}")))?;
+    Ok(Json(json!({ "count": count })))
 }

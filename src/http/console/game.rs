@@ -1,15 +1,11 @@
 //! The game's files, as the server has them: the tables' state, and the maps.
 
-use axum::{
-    Json, Router,
-    extract::{Path, State},
-    routing::get,
-};
+use axum::{Json, Router, extract::State, routing::get};
 use glam::IVec2;
 use serde_json::{Value, json};
 use tickwright_data::{Bounds, KindId, Problem, UnitRow};
 
-use super::{Console, Refused, metres, not_found};
+use super::{Console, PathParams, Refused, metres, not_found, units::default_team};
 
 pub(super) fn routes() -> Router<Console> {
     Router::new().route("/api/tables", get(tables)).route("/api/maps/{name}", get(map))
@@ -17,7 +13,7 @@ pub(super) fn routes() -> Router<Console> {
 
 async fn tables(State(Console { catalogue, .. }): State<Console>) -> Json<Value> {
     let (game, files) = (catalogue.game(), catalogue.report());
-    let error = |Problem { file, line, column, message }: &Problem| json!({ "file": file, "row": line, "column": column, "message": message });
+    let problem = |Problem { file, line, column, message }: &Problem| json!({ "file": file, "row": line, "column": column, "message": message });
     let unit = |(id, row): (KindId, &UnitRow)| {
         json!({
             "id": row.id,
@@ -25,6 +21,7 @@ async fn tables(State(Console { catalogue, .. }): State<Console>) -> Json<Value>
             "name": row.client.get("name"),
             "colour": row.client.get("colour"),
             "radius_m": f64::from(row.radius_cm) / 100.0,
+            "default_team": default_team(row),
             "is_playable": row.id == game.settings.player_unit || row.ai.is_none() && !row.skills.is_empty(),
         })
     };
@@ -33,7 +30,12 @@ async fn tables(State(Console { catalogue, .. }): State<Console>) -> Json<Value>
         "edition": files.edition,
         "changed_ago_s": files.changed_at.map(|at| at.elapsed().as_secs()),
         "changes": files.changes,
-        "errors": files.errors.iter().map(error).collect::<Value>(),
+        "unlisted_changes": files.unlisted_changes,
+        "errors": files.errors.iter().map(problem).collect::<Value>(),
+        "unlisted_errors": files.unlisted_errors,
+        "warnings": files.warnings.iter().map(problem).collect::<Value>(),
+        "unlisted_warnings": files.unlisted_warnings,
+        "needs_restart": files.needs_restart,
         "player_unit": game.settings.player_unit,
         "first_space": game.settings.first_space,
         "spaces": game.spaces.iter().map(|space| &*space.name).collect::<Value>(),
@@ -41,7 +43,7 @@ async fn tables(State(Console { catalogue, .. }): State<Console>) -> Json<Value>
     }))
 }
 
-async fn map(State(console): State<Console>, Path(name): Path<String>) -> Result<Json<Value>, Refused> {
+async fn map(State(console): State<Console>, PathParams(name): PathParams<String>) -> Result<Json<Value>, Refused> {
     let game = console.catalogue.game();
     let index = game.space_index(&name).ok_or_else(|| not_found("the game has no such space"))?;
     let describe = move || {

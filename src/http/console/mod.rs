@@ -1,9 +1,14 @@
 //! The console's API: how the server is doing, who is where, and changes to the world.
 
 mod actions;
+mod clients;
 mod game;
+mod inspector;
+mod live_map;
+mod players;
 mod profiler;
 mod status;
+mod units;
 mod world;
 
 use std::{
@@ -11,12 +16,13 @@ use std::{
     time::Duration,
 };
 
-use axum::{Router, http::StatusCode};
+use axum::{Json, Router, http::StatusCode};
 use crossbeam_channel::Sender;
+use serde_json::{Value, json};
 use tickwright_net::{KernelDrops, Traffic, WallClock};
 use tokio::sync::oneshot;
 
-use super::{Refused, parse_json};
+use super::{JsonBody, Params, PathParams, Refused};
 use crate::{
     Server,
     playtest::Playtests,
@@ -25,6 +31,10 @@ use crate::{
 };
 
 const HISTORY_INTERVAL: Duration = Duration::from_millis(250);
+/// A question that has waited this long for the tick thread is withdrawn.
+const ANSWER_TIME_MAX: Duration = Duration::from_secs(8);
+
+type Outcome = Result<Json<Value>, Refused>;
 
 #[derive(Clone)]
 pub(crate) struct Console {
@@ -45,20 +55,28 @@ impl Console {
         Router::new()
             .merge(crate::console::routes())
             .route("/api/playtest", playtests.route())
-            .merge(status::routes())
+            .merge(status::routes(self.clock.now()))
             .merge(profiler::routes())
             .merge(game::routes())
             .merge(world::routes())
+            .merge(live_map::routes())
+            .merge(inspector::routes())
+            .merge(players::routes())
+            .merge(clients::routes())
+            .merge(units::routes())
             .merge(actions::routes())
             .with_state(self)
     }
 
-    /// Takes in the tick thread's records even while nobody is looking.
+    /// Takes in the tick thread's records and faults even while nobody is looking.
     pub async fn keep_history(self) {
-        loop {
-            tokio::time::sleep(HISTORY_INTERVAL).await;
-            drop(self.history());
-        }
+        let take_records = async {
+            loop {
+                tokio::time::sleep(HISTORY_INTERVAL).await;
+                drop(self.history());
+            }
+        };
+        tokio::join!(take_records, self.watch_faults());
     }
 
     fn history(&self) -> MutexGuard<'_, History> {
@@ -78,11 +96,25 @@ impl Console {
     ) -> Result<T, Refused> {
         let unavailable = |reason| Refused::new(StatusCode::SERVICE_UNAVAILABLE, reason);
         let (answer, answered) = oneshot::channel();
-        // Whoever asked may have stopped waiting.
-        let question = Box::new(|server: &mut Server| drop(answer.send(question(server))));
+        let question = Box::new(|server: &mut Server| {
+            // An action that its caller has given up on must not happen later, unseen.
+            if !answer.is_closed() {
+                drop(answer.send(question(server)));
+            }
+        });
         self.questions.try_send(question).map_err(|_| unavailable("too many requests are waiting"))?;
-        answered.await.map_err(|_| unavailable("the server is shutting down, or a bug kept it from answering"))?
+        let answer = tokio::time::timeout(ANSWER_TIME_MAX, answered).await;
+        let answer = answer.map_err(|_| unavailable("the tick is stuck"))?;
+        answer.map_err(|_| unavailable("the server is shutting down, or a bug kept it from answering"))?
     }
+}
+
+fn done() -> Json<Value> {
+    Json(json!({}))
+}
+
+fn require(is_valid: bool, otherwise: impl ToString) -> Result<(), Refused> {
+    if is_valid { Ok(()) } else { Err(Refused::bad_request(otherwise)) }
 }
 
 fn not_found(what: impl ToString) -> Refused {

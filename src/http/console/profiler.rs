@@ -1,33 +1,30 @@
-//! What ticks cost: summed up, one by one, the slowest, and as a trace. And what each client's link is like.
+//! What ticks cost: summed up, one by one, the slowest, and as a trace.
 
 use std::{collections::BTreeMap, time::Duration};
 
 use axum::{
     Json, Router,
-    extract::{Query, State},
+    extract::State,
     http::{StatusCode, header},
     response::IntoResponse,
     routing::{get, post},
 };
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
-use tickwright_net::{Census, wire::InputHeader};
-use tickwright_sim::{Pilot, Tick};
+use tickwright_net::Census;
+use tickwright_sim::Tick;
 
-use super::{Console, Refused};
-use crate::{
-    profile::{PROFILE_WINDOW_S, Spread, TickRecord, Trace, Tracer, rounded},
-    server::ZoneId,
-};
+use super::{Console, Params, PathParams, Refused, not_found, require};
+use crate::profile::{PROFILE_WINDOW_S, SLOWEST_WINDOW_S, Spread, TOP_LAPS, TickRecord, Trace, Tracer, rounded};
 
-const CLIENTS_LISTED_MAX: usize = 200;
+const LAPS_LISTED_MAX: usize = 100;
 
 pub(super) fn routes() -> Router<Console> {
     Router::new()
         .route("/api/profile", get(profile))
         .route("/api/timeline", get(timeline))
         .route("/api/slowest", get(slowest))
-        .route("/api/clients", get(clients))
+        .route("/api/ticks/{tick}", get(tick))
         .route("/api/trace", post(trace))
 }
 
@@ -40,12 +37,14 @@ struct Window {
 }
 
 impl Window {
-    fn seconds(&self) -> Result<f32, Refused> {
-        let seconds_max = PROFILE_WINDOW_S as f32;
-        let seconds = Some(self.seconds.unwrap_or(seconds_max)).filter(|&it| it > 0.0 && it <= seconds_max);
-        seconds.ok_or_else(|| {
-            Refused::new(StatusCode::BAD_REQUEST, format!("seconds: must be over 0, up to {seconds_max}"))
-        })
+    /// Without `seconds`, it is the longest.
+    fn period(&self, seconds_max: u32) -> Result<Duration, Refused> {
+        let seconds = self.seconds.unwrap_or(seconds_max as f32);
+        require(
+            seconds > 0.0 && seconds <= seconds_max as f32,
+            format!("seconds: must be over 0, up to {seconds_max}"),
+        )?;
+        Ok(Duration::from_secs_f32(seconds))
     }
 
     fn space(&self) -> Option<&str> {
@@ -53,10 +52,10 @@ impl Window {
     }
 }
 
-async fn profile(State(console): State<Console>, Query(window): Query<Window>) -> Result<Json<Value>, Refused> {
+async fn profile(State(console): State<Console>, Params(window): Params<Window>) -> Result<Json<Value>, Refused> {
     let (history, schema) = (console.history(), console.catalogue.schema());
-    let count = (window.seconds()? * console.tick_hz() as f32).ceil() as usize;
-    let records = history.latest(count);
+    let period = window.period(PROFILE_WINDOW_S)?;
+    let records = history.latest(period);
     let spread = |figure: fn(&TickRecord) -> f32| Spread::of(records.clone().map(figure));
 
     let (mut spaces_ms, mut census) = (BTreeMap::<_, Vec<f32>>::new(), Census::default());
@@ -73,7 +72,7 @@ async fn profile(State(console): State<Console>, Query(window): Query<Window>) -
         "budget_ms": rounded(1e3 / f64::from(console.tick_hz())),
         "ticks": records.len(),
         "tick_ms": spread(|record| record.ms),
-        "systems": history.systems(count, window.space()).map(system).collect::<Value>(),
+        "systems": history.systems(period, window.space()).map(system).collect::<Value>(),
         "spaces": spaces_ms.into_iter().map(|(name, ms)| json!({ "name": name, "ms": Spread::of(ms) })).collect::<Value>(),
         "network_ms": spread(|record| record.network_ms),
         "late_ms": spread(|record| record.late_ms),
@@ -91,6 +90,8 @@ fn describe(record: &TickRecord, space: Option<&str>) -> Value {
     json!({
         "tick": record.tick,
         "ms": rounded(record.ms),
+        "ended_at_ms": record.ended_at.as_millis(),
+        "is_overrun": record.is_overrun,
         "late_ms": rounded(record.late_ms),
         "network_ms": rounded(record.network_ms),
         "players": record.counts.players,
@@ -102,69 +103,44 @@ fn describe(record: &TickRecord, space: Option<&str>) -> Value {
     })
 }
 
-async fn timeline(State(console): State<Console>, Query(window): Query<Window>) -> Json<Value> {
+async fn timeline(State(console): State<Console>, Params(window): Params<Window>) -> Json<Value> {
     let history = console.history();
-    let records = history.latest(usize::MAX).filter(|record| record.tick > window.after);
+    let records = history.latest(Duration::MAX).filter(|record| record.tick > window.after);
     let ticks: Value = records.map(|record| describe(record, window.space())).collect();
     Json(json!({ "systems": history.names, "ticks": ticks }))
 }
 
-async fn slowest(State(console): State<Console>, Query(window): Query<Window>) -> Json<Value> {
+fn describe_laps(record: &TickRecord, count: usize, names: &[String]) -> Value {
+    let lap =
+        |(space, index, ms): (_, usize, f32)| json!({ "space": space, "system": names[index], "ms": rounded(ms) });
+    record.top(count).into_iter().map(lap).collect()
+}
+
+async fn slowest(State(console): State<Console>, Params(window): Params<Window>) -> Result<Json<Value>, Refused> {
     let history = console.history();
+    let now = console.clock.now();
     let explain = |record: &TickRecord| {
-        let lap = |(space, index, ms): (_, usize, f32)| json!({ "space": space, "system": history.names[index], "ms": rounded(ms) });
         let mut tick = describe(record, window.space());
-        tick["ago_s"] = console.clock.now().saturating_sub(record.ended_at).as_secs().into();
-        tick["top"] = record.top().into_iter().map(lap).collect();
+        tick["ago_s"] = now.saturating_sub(record.ended_at).as_secs().into();
+        tick["top"] = describe_laps(record, TOP_LAPS, &history.names);
         tick
     };
-    Json(json!({ "systems": history.names, "ticks": history.slowest().iter().map(explain).collect::<Value>() }))
+    let records = history.slowest.since(now.saturating_sub(window.period(SLOWEST_WINDOW_S)?));
+    Ok(Json(json!({ "systems": history.names, "ticks": records.into_iter().map(explain).collect::<Value>() })))
 }
 
-#[derive(Serialize)]
-struct Link {
-    name: String,
-    space: String,
-    space_id: ZoneId,
-    unit: u64,
-    rtt_ms: u128,
-    loss_percent: f64,
-    buffered_inputs: u64,
-    bytes_per_tick: u16,
+async fn tick(State(console): State<Console>, PathParams(tick): PathParams<Tick>) -> Result<Json<Value>, Refused> {
+    let history = console.history();
+    let record =
+        history.find(tick).ok_or_else(|| not_found("only the last minute's ticks and the slowest are kept"))?;
+    let mut tick = describe(record, None);
+    tick["laps"] = describe_laps(record, LAPS_LISTED_MAX, &history.names);
+    tick["unlisted_laps"] = record.laps().count().saturating_sub(LAPS_LISTED_MAX).into();
+    Ok(Json(tick))
 }
 
-async fn clients(State(console): State<Console>) -> Result<Json<Vec<Link>>, Refused> {
-    let links = console.ask(|server| {
-        let plays = server.zones.iter().flat_map(|zone| zone.plays.iter().map(move |(_, play)| (zone, play)));
-        // A hundredth of loss weighs as much as 10 ms.
-        let ranked = plays.map(|(zone, play)| (f32::from(play.round_trip) + 250.0 * play.viewer.loss(), zone, play));
-        let mut ranked: Vec<_> = ranked.collect();
-        let worst_first = |a: &(f32, _, _), b: &(f32, _, _)| b.0.total_cmp(&a.0);
-        if ranked.len() > CLIENTS_LISTED_MAX {
-            ranked.select_nth_unstable_by(CLIENTS_LISTED_MAX, worst_first);
-            ranked.truncate(CLIENTS_LISTED_MAX);
-        }
-        ranked.sort_by(worst_first);
-        let links = ranked.into_iter().filter_map(|(_, zone, play)| {
-            let pilot = zone.space.world().get::<Pilot>(play.entity)?;
-            Some(Link {
-                name: server.name_of(play.client)?.into(),
-                space: zone.address.space.to_string(),
-                space_id: zone.id,
-                unit: play.unit.0,
-                rtt_ms: (InputHeader::ROUND_TRIP_UNIT * play.round_trip.into()).as_millis(),
-                loss_percent: rounded(play.viewer.loss() * 100.0),
-                buffered_inputs: pilot.last_received() - pilot.last_step(),
-                bytes_per_tick: play.sent_bytes,
-            })
-        });
-        Ok(links.collect())
-    });
-    links.await.map(Json)
-}
-
-async fn trace(State(console): State<Console>, Query(window): Query<Window>) -> Result<impl IntoResponse, Refused> {
-    let (time, (trace, tracer)) = (Duration::from_secs_f32(window.seconds()?), Trace::begin());
+async fn trace(State(console): State<Console>, Params(window): Params<Window>) -> Result<impl IntoResponse, Refused> {
+    let (time, (trace, tracer)) = (window.period(PROFILE_WINDOW_S)?, Trace::begin());
     // A task of its own, so that the trace ends even if the caller hangs up.
     let recording = tokio::spawn(async move {
         let begin = console.ask(|server| match server.tracer.is_on() {

@@ -1,6 +1,10 @@
-//! How the server is doing, for a person and for Prometheus. Neither asks anything of the tick thread.
+//! How the server is doing, for a person and for Prometheus. Neither waits for the tick thread.
 
-use std::sync::atomic::Ordering::Relaxed;
+use std::{
+    collections::BTreeSet,
+    sync::{PoisonError, atomic::Ordering::Relaxed},
+    time::Duration,
+};
 
 use axum::{Json, Router, extract::State, http::header, response::IntoResponse, routing::get};
 use serde_json::{Map, Value, json};
@@ -8,8 +12,12 @@ use serde_json::{Map, Value, json};
 use super::Console;
 use crate::profile::{Spread, Totals};
 
-pub(super) fn routes() -> Router<Console> {
-    Router::new().route("/api/status", get(status)).route("/metrics", get(metrics))
+const FAULTS_INTERVAL: Duration = Duration::from_secs(1);
+const FAULTS_LISTED_MAX: usize = 5;
+
+/// `started_at` lets a page tell this run of the server from the next, whose ids mean other things.
+pub(super) fn routes(started_at: Duration) -> Router<Console> {
+    Router::new().route("/api/status", get(move |console| status(console, started_at))).route("/metrics", get(metrics))
 }
 
 impl Console {
@@ -18,12 +26,25 @@ impl Console {
         tokio::task::spawn_blocking(move || drops.count()).await.ok().flatten()
     }
 
+    /// Keeps the list of faults up to date, for ever.
+    pub(super) async fn watch_faults(&self) {
+        loop {
+            tokio::time::sleep(FAULTS_INTERVAL).await;
+            let Ok(all) = self.ask(|server| Ok(server.faults().collect::<BTreeSet<_>>())).await else { continue };
+            let unlisted = all.len().saturating_sub(FAULTS_LISTED_MAX);
+            let more = (unlisted > 0).then(|| format!("The log has {unlisted} more faults."));
+            let listed = all.into_iter().take(FAULTS_LISTED_MAX).chain(more).collect();
+            *self.vitals.faults.lock().unwrap_or_else(PoisonError::into_inner) = listed;
+        }
+    }
+
     fn warnings(&self) -> Vec<String> {
         let overload = "The server is overloaded: distant updates are thinned, and new logins wait.";
         let overload = self.vitals.is_overloaded.load(Relaxed).then(|| overload.into());
         let shut = Some(self.vitals.shut_spaces.load(Relaxed)).filter(|&count| count > 0);
         let shut = shut.map(|count| format!("Spaces closed after repeated panics: {count}. The log has the cause."));
-        self.kept.troubles().chain(overload).chain(shut).collect()
+        let faults = self.vitals.faults.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        self.kept.troubles().chain(overload).chain(shut).chain(faults).chain(self.bots.failure()).collect()
     }
 
     fn rejected(&self) -> impl Iterator<Item = (&'static str, u64)> {
@@ -31,11 +52,13 @@ impl Console {
     }
 }
 
-async fn status(State(console): State<Console>) -> Json<Value> {
+async fn status(State(console): State<Console>, started_at: Duration) -> Json<Value> {
     let kernel_drops = console.kernel_drops().await;
     let (Console { traffic, vitals, .. }, history, files) = (&console, console.history(), console.catalogue.report());
     Json(json!({
         "tick": vitals.tick.load(Relaxed),
+        "started_at_ms": started_at.as_millis(),
+        "stalled_ms": (console.clock.now().as_millis() as u64).saturating_sub(vitals.beat_at_ms.load(Relaxed)),
         "tick_hz": console.tick_hz(),
         "pace": crate::profile::rounded(vitals.pace()),
         "players": vitals.players.load(Relaxed),
@@ -43,8 +66,8 @@ async fn status(State(console): State<Console>) -> Json<Value> {
         "bots": console.bots.count(),
         "overruns": vitals.overruns.load(Relaxed),
         "skipped_ticks": vitals.skipped_ticks.load(Relaxed),
-        "tick_ms": Spread::of(history.latest(usize::MAX).map(|record| record.ms)),
-        "systems": history.systems(usize::MAX, None).map(|(name, ms)| (name.into(), json!(ms))).collect::<Map<_, _>>(),
+        "tick_ms": Spread::of(history.latest(Duration::MAX).map(|record| record.ms)),
+        "systems": history.systems(Duration::MAX, None).map(|(name, ms)| (name.into(), json!(ms))).collect::<Map<_, _>>(),
         "datagrams": {
             "received": traffic.received.load(Relaxed),
             "sent": traffic.sent.load(Relaxed),
@@ -54,6 +77,9 @@ async fn status(State(console): State<Console>) -> Json<Value> {
         },
         "data_version": files.version.to_string(),
         "data_errors": files.errors.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        "data_unlisted_errors": files.unlisted_errors,
+        "data_warnings": files.warnings.len() + files.unlisted_warnings,
+        "needs_restart": files.needs_restart,
         "store": console.kept.store.health(),
         "journal_bytes": console.kept.journal.written_bytes.load(Relaxed),
         "is_overloaded": vitals.is_overloaded.load(Relaxed),
@@ -65,7 +91,7 @@ async fn metrics(State(console): State<Console>) -> impl IntoResponse {
     let kernel_drops = console.kernel_drops().await;
     let (Console { traffic, vitals, .. }, files, totals) = (&console, console.catalogue.report(), Totals::default());
     let history = console.history();
-    let units = history.latest(1).next().map_or(0, |record| record.counts.units);
+    let units = history.newest().map_or(0, |record| record.counts.units);
     totals.gauge("players", "Sessions that have a unit.", vitals.players.load(Relaxed) as f64);
     totals.gauge("udp_connections", "Clients connected by UDP.", traffic.udp_clients.load(Relaxed) as f64);
     let websocket_clients = traffic.websocket_clients.load(Relaxed);
@@ -73,7 +99,11 @@ async fn metrics(State(console): State<Console>) -> impl IntoResponse {
     totals.gauge("units", "Units in all open spaces.", units.into());
     totals.gauge("open_spaces", "Open spaces, counting each instance.", vitals.open_spaces.load(Relaxed) as f64);
     totals.gauge("pace_ratio", "1, unless the game is slowed or paused.", vitals.pace().into());
-    totals.gauge("data_errors", "Errors in the last save of the game's files.", files.errors.len() as f64);
+    totals.gauge(
+        "data_errors",
+        "Errors in the last save of the game's files.",
+        (files.errors.len() + files.unlisted_errors) as f64,
+    );
     let (store, journal) = (console.kept.store.health(), &console.kept.journal);
     totals.gauge(
         "overloaded",

@@ -2,39 +2,43 @@
 
 import { api } from "../api.js";
 import { select, setFields, setOptions, setShare } from "../dom.js";
-import { formatAgo, formatBytes, formatCount, formatMs, formatShare } from "../format.js";
+import { formatAgo, formatCount, formatMs, formatShare } from "../format.js";
 import { Table, spreadColumns } from "../table.js";
 import { Chart } from "./chart.js";
 import { colourOf } from "./palette.js";
+import { TickPanel } from "./tick.js";
 
 /** @import { SlowTick, Spread, Status, SystemCost, Tables, Tick } from "../api.js" */
-/** @typedef {{ tick: Tick, systems: string[] }} Specimen A tick, with the names for its times. */
 
-const KEPT_S = 60;
+const KEPT_MS = 60_000;
 
 export class ProfilerView {
   jobs = [
     { everyMs: 1000, run: () => this.#readProfile() },
     { everyMs: 500, run: () => this.#readTimeline() },
     { everyMs: 2000, run: () => this.#readSlowest() },
+    { everyMs: 50, run: () => this.#openTick() },
   ];
   #root = select("#profiler-view", HTMLElement);
   #space = select("#profiler-space", HTMLSelectElement);
   #seconds = select("#profiler-seconds", HTMLSelectElement);
+  #slowestSeconds = select("#slowest-seconds", HTMLSelectElement);
+  #panel = new TickPanel();
   #canvas = select("#timeline", HTMLCanvasElement);
   /** @type {number | undefined} */
   #budgetMs;
   #dearestMs = 0;
+  #isPaused = false;
   /** @type {{ systems: string[], ticks: Tick[] }} */
   #timeline = { systems: [], ticks: [] };
-  /** @type {{ systems: string[], ticks: SlowTick[] }} */
-  #slowest = { systems: [], ticks: [] };
   /** @type {Chart | undefined} */
   #chart;
-  /** @type {Specimen | undefined} */
+  /** The numbers of the ticks that can be opened, in order of precedence. @type {number | undefined} */
   #hovered;
-  /** @type {Specimen | undefined} */
+  /** @type {number | undefined} */
   #picked;
+  /** @type {number | undefined} */
+  #slowest;
 
   /** @type {Table<SystemCost>} */
   #systems = new Table(
@@ -49,26 +53,17 @@ export class ProfilerView {
         bar: (system) => system.mean / this.#dearestMs,
       },
     ],
-    { sortBy: "Of budget" },
+    { sortBy: "Of budget", key: (system) => system.name },
   );
   /** @type {Table<SlowTick>} */
   #slowTicks = new Table(
     select("#slowest", HTMLTableElement),
     [
       { title: "Time", value: (tick) => tick.ms, format: formatMs },
-      { title: "Mostly", value: ({ top: [first] }) => [first?.system, first?.space].filter(Boolean).join(" in ") },
+      { title: "Costliest part", value: describeCostliest },
       { title: "When", value: (tick) => tick.ago_s, format: formatAgo },
     ],
-    { sortBy: "Time", onPick: (tick) => this.#pick({ tick, systems: this.#slowest.systems }) },
-  );
-  /** @type {Table<{ name: string, ms: number, share: number }>} */
-  #specimen = new Table(
-    select("#specimen", HTMLTableElement),
-    [
-      { title: "System", value: (row) => row.name, swatch: (row) => colourOf(row.name) },
-      { title: "ms", value: (row) => row.ms, format: formatMs, bar: (row) => row.share },
-    ],
-    { sortBy: "ms" },
+    { sortBy: "Time", key: ({ tick }) => tick, onPick: ({ tick }) => (this.#picked = tick) },
   );
   #spaces = spreadTable("#space-costs", "Space", formatMs);
   #queues = spreadTable("#queues", "Queue", formatCount);
@@ -79,10 +74,10 @@ export class ProfilerView {
       this.enter();
       hurry();
     });
-    this.#seconds.addEventListener("change", hurry);
-    this.#canvas.addEventListener("pointermove", ({ offsetX }) => this.#hover(this.#chart?.tickAt(offsetX)));
+    for (const menu of [this.#seconds, this.#slowestSeconds]) menu.addEventListener("change", hurry);
+    this.#canvas.addEventListener("pointermove", ({ offsetX }) => this.#hover(this.#chart?.tickAt(offsetX)?.tick));
     this.#canvas.addEventListener("pointerleave", () => this.#hover(undefined));
-    this.#canvas.addEventListener("click", () => this.#pick(this.#hovered));
+    this.#canvas.addEventListener("click", () => (this.#picked = this.#hovered));
     new ResizeObserver(() => this.#drawChart()).observe(this.#canvas);
   }
 
@@ -91,13 +86,20 @@ export class ProfilerView {
     this.#picked = undefined;
   }
 
+  forgetRun() {
+    this.enter();
+    this.#hovered = this.#slowest = undefined;
+    this.#panel.forget();
+  }
+
   /** @param {Tables} tables */
   showTables({ spaces }) {
     setOptions(this.#space, ["", ...spaces].map((name) => [name, name || "All spaces"]));
   }
 
   /** @param {Status} status */
-  showStatus({ overruns, skipped_ticks }) {
+  showStatus({ overruns, skipped_ticks, pace }) {
+    this.#isPaused = pace === 0;
     setFields(this.#root, { overruns: formatCount(overruns), skipped: formatCount(skipped_ticks) });
   }
 
@@ -123,63 +125,46 @@ export class ProfilerView {
     // If the space changes meanwhile, the answer goes to the timeline that was left behind.
     const timeline = this.#timeline;
     const { systems, ticks } = await api.timeline(timeline.ticks.at(-1)?.tick ?? 0, this.#space.value);
-    const isSameList = timeline.systems.every((name, index) => name === systems[index]);
-    timeline.ticks = isSameList ? [...timeline.ticks, ...ticks].slice(-this.#ticksIn(KEPT_S)) : [];
+    const all = [...timeline.ticks, ...ticks];
+    const newestMs = all.at(-1)?.ended_at_ms ?? 0;
+    timeline.ticks = all.filter((tick) => tick.ended_at_ms > newestMs - KEPT_MS);
     timeline.systems = systems;
     // It holds still under the pointer.
-    if (!this.#hovered) this.#drawChart();
+    if (this.#hovered === undefined) this.#drawChart();
   }
 
   async #readSlowest() {
-    this.#slowest = await api.slowest();
-    this.#slowTicks.show(this.#slowest.ticks);
-    this.#showSpecimen();
+    const { ticks } = await api.slowest(Number(this.#slowestSeconds.value));
+    this.#slowTicks.show(ticks);
+    this.#slowest = ticks.at(0)?.tick;
   }
 
-  /** @param {number} seconds */
-  #ticksIn(seconds) {
-    return Math.round((1000 * seconds) / (this.#budgetMs ?? 1));
+  async #openTick() {
+    const chosen = this.#hovered ?? this.#picked;
+    if (chosen !== undefined) await this.#panel.show(chosen, "");
+    else if (this.#slowest !== undefined) await this.#panel.show(this.#slowest, ", the slowest");
   }
 
   /** @param {{ systems: string[], ticks: Tick[] }} timeline */
   #drawChart({ systems, ticks } = this.#timeline) {
     if (this.#root.hidden || !this.#budgetMs) return;
-    const tickCount = this.#ticksIn(Number(this.#seconds.value));
-    this.#chart = new Chart(this.#canvas, { systems, ticks, tickCount, budgetMs: this.#budgetMs });
-    this.#chart.draw((this.#hovered ?? this.#picked)?.tick);
+    const seconds = Number(this.#seconds.value);
+    const timeline = { systems, ticks, seconds, budgetMs: this.#budgetMs, isPaused: this.#isPaused };
+    this.#chart = new Chart(this.#canvas, timeline);
+    this.#chart.draw(this.#hovered ?? this.#picked);
   }
 
-  /** @param {Tick | undefined} tick */
+  /** @param {number | undefined} tick */
   #hover(tick) {
-    if (tick === this.#hovered?.tick) return;
-    this.#hovered = tick && { tick, systems: this.#timeline.systems };
-    this.#drawChart(tick && this.#chart?.timeline);
-    this.#showSpecimen();
+    if (tick === this.#hovered) return;
+    this.#hovered = tick;
+    this.#drawChart(tick === undefined ? undefined : this.#chart?.timeline);
   }
+}
 
-  /** @param {Specimen | undefined} specimen */
-  #pick(specimen) {
-    this.#picked = specimen;
-    this.#showSpecimen();
-  }
-
-  /** The tick under the pointer, or the one picked, or else the slowest. */
-  #showSpecimen() {
-    const chosen = this.#hovered ?? this.#picked;
-    const { tick, systems } = chosen ?? { tick: this.#slowest.ticks.at(0), systems: this.#slowest.systems };
-    if (!tick) return;
-    this.#specimen.show(tick.systems.map((ms, index) => ({ name: systems[index], ms, share: ms / tick.ms })));
-    setFields(this.#root, {
-      specimen: `Tick ${formatCount(tick.tick)}`,
-      "specimen-ms": `${formatMs(tick.ms)} ms${chosen ? "" : ", the slowest"}`,
-      players: formatCount(tick.players),
-      units: formatCount(tick.units),
-      casts: formatCount(tick.casts),
-      packets: formatCount(tick.packets),
-      bytes: formatBytes(tick.bytes),
-      "specimen-late": `${formatMs(tick.late_ms)} ms`,
-    });
-  }
+/** With its share, since the costliest part of a tick may be a small one. @param {SlowTick} tick */
+function describeCostliest({ ms, top: [{ system, space, ms: lapMs }] }) {
+  return `${system}${space ? ` in ${space}` : ""}, ${Math.min(100, Math.round((100 * lapMs) / ms))}%`;
 }
 
 /** @param {string} selector @param {string} title @param {(value: number) => string} format */

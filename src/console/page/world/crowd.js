@@ -86,12 +86,18 @@ export class Crowd {
     return index === undefined ? undefined : [this.places[2 * index], this.places[2 * index + 1]];
   }
 
-  /** The id of the unit whose edge is nearest to a place, within reach. @param {Point} place @param {number} reachM */
+  /**
+   * The id of the unit whose centre is nearest to a place, of those whose edge is within reach. A rider and a mount
+   * have one centre, and then it is the rider.
+   * @param {Point} place @param {number} reachM
+   */
   nearest([x, y], reachM) {
     let nearest;
+    let nearestM = Infinity;
     for (let index = 0; index < this.count; index++) {
-      const gapM = Math.hypot(this.places[2 * index] - x, this.places[2 * index + 1] - y) - this.radiusM(index);
-      if (gapM < reachM) [nearest, reachM] = [this.id(index), gapM];
+      const awayM = Math.hypot(this.places[2 * index] - x, this.places[2 * index + 1] - y);
+      const isNearer = awayM < nearestM || (awayM === nearestM && this.flags(index) & FLAGS.player);
+      if (isNearer && awayM - this.radiusM(index) < reachM) [nearest, nearestM] = [this.id(index), awayM];
     }
     return nearest;
   }

@@ -42,16 +42,18 @@ export class LiveMap {
   pointerPx;
   /**
    * Units that are drawn alike, so that the paint changes seldom.
-   * @type {{ colour: Colour, isFaint: boolean, indexes: number[] }[]}
+   * @type {{ colour: Colour, isFaint: boolean, isPlayer: boolean, indexes: number[] }[]}
    */
   #batches = [];
   /** @type {{ corner: Point, count: number }[]} */
   #loads = [];
   #canvas;
+  #onPan;
 
   /** @param {HTMLCanvasElement} canvas @param {{ onClick: (place: Point) => void, onPan: () => void }} listeners */
   constructor(canvas, { onClick, onPan }) {
     this.#canvas = canvas;
+    this.#onPan = onPan;
     /** @type {{ pixel: Point, place: Point, hasMoved: boolean } | undefined} */
     let grip;
     canvas.addEventListener("pointerdown", ({ offsetX, offsetY, pointerId, button }) => {
@@ -80,6 +82,13 @@ export class LiveMap {
   /** Shows the whole map in the next frame. */
   fit() {
     this.camera = undefined;
+    this.#onPan();
+  }
+
+  /** Empties it of all but the ground. */
+  clear() {
+    this.showUnits(new ArrayBuffer(0), () => "");
+    this.barriers = [];
   }
 
   /** @param {ArrayBuffer} bytes @param {(crowd: Crowd, index: number) => Colour} colourOf */
@@ -88,11 +97,13 @@ export class LiveMap {
     const batches = new Map();
     for (let index = 0; index < crowd.count; index++) {
       const [colour, isFaint] = [colourOf(crowd, index), (crowd.flags(index) & UNSEEN) !== 0];
-      const key = isFaint ? `faint ${colour}` : colour;
-      if (!batches.has(key)) batches.set(key, { colour, isFaint, indexes: [] });
+      const isPlayer = (crowd.flags(index) & FLAGS.player) !== 0;
+      const key = `${colour} ${isFaint} ${isPlayer}`;
+      if (!batches.has(key)) batches.set(key, { colour, isFaint, isPlayer, indexes: [] });
       batches.get(key).indexes.push(index);
     }
-    this.#batches = [...batches.values()];
+    // Players come last, so that no mount hides its rider.
+    this.#batches = [...batches.values()].sort((a, b) => a.isPlayer - b.isPlayer);
     this.#loads = this.ground ? crowd.loads(this.ground.bounds, this.ground.map.cell_m) : [];
   }
 
@@ -126,6 +137,7 @@ export class LiveMap {
     const [dx, dy] = PAN_KEYS[key] ?? [0, 0];
     if (zoomPx) camera?.zoom(zoomPx, [this.#canvas.clientWidth / 2, this.#canvas.clientHeight / 2]);
     camera?.pin(camera.unproject([0, 0]), [dx * KEY_PAN_PX, dy * KEY_PAN_PX]);
+    if (dx || dy) this.#onPan();
     if (key === "f") this.fit();
   }
 

@@ -1,76 +1,88 @@
-// The world as the server has it, and the tools that change it.
+// The world as the server has it: which space is shown, who is selected, and what a click on the map does.
 
-import { Refusal, api } from "../api.js";
-import { isSpokenFor, select, setFields, setOptions } from "../dom.js";
+import { api } from "../api.js";
+import { isSpokenFor, select, setFields } from "../dom.js";
 import { formatPlace, plural } from "../format.js";
 import { Ground } from "../ground.js";
 import { toast } from "../toast.js";
-import { inspect } from "./inspector.js";
+import { Inspector } from "./inspector.js";
+import { Legend } from "./legend.js";
 import { LiveMap } from "./map.js";
+import { PlayerSearch } from "./search.js";
+import { Selection } from "./selection.js";
+import { SpaceMenu } from "./spaces.js";
+import { Spawner } from "./spawner.js";
 
-/** @import { Space, Status, Tables, UnitDetail } from "../api.js" */
+/** @import { Space, Status, Tables } from "../api.js" */
 /** @import { Point } from "../surface.js" */
-/** @import { Crowd } from "./crowd.js" */
 /** @typedef {"inspect" | "spawn" | "teleport"} Tool What a click on the map does. */
 
 const PICK_REACH_PX = 12;
-const TEAM_COLOURS = ["team-0", "team-1", "team-2", "team-3", "team-4", "team-5", "team-6"];
-const NOT_FOUND = 404;
 /** @type {Record<Tool, string>} */
 const HINTS = { inspect: "", spawn: "Click to spawn. Esc stops.", teleport: "Click where it should go. Esc stops." };
+const CLOSED_HINT = "This space is closed. It opens, with its monsters, when a player comes.";
 
 export class WorldView {
   jobs = [
     { everyMs: 2000, run: () => this.#readSpaces() },
+    { everyMs: 1000, run: () => this.#readSides() },
     { everyMs: 200, run: () => this.#readUnits() },
     { everyMs: 500, run: () => this.#readBarriers() },
-    { everyMs: 500, run: () => this.#readInspected() },
+    { everyMs: 500, run: () => this.#readSelection() },
+    { everyMs: 2000, run: () => this.#search.read() },
   ];
   #root = select("#world-view", HTMLElement);
-  #spaceMenu = select("#world-space", HTMLSelectElement);
-  #colourBy = select("#colour-by", HTMLSelectElement);
   #showsCells = select("#show-cells", HTMLInputElement);
   #follows = select("#follow", HTMLInputElement);
-  #spawnUnit = select("#spawn-unit", HTMLSelectElement);
   #map = new LiveMap(select("#map", HTMLCanvasElement), {
     onClick: (place) => this.#click(place),
     onPan: () => (this.#follows.checked = false),
   });
-  /** @type {Space | undefined} */
+  #spaces = new SpaceMenu(() => this.#select(undefined));
+  #legend = new Legend(() => this.#shell.hurry());
+  #search = new PlayerSearch({ onInput: () => this.#shell.hurry(), onPick: (name) => this.#findPlayer(name) });
+  /** Absent while the chosen one is closed. @type {Space | undefined} */
   #space;
-  /** The id of the space that was asked for. */
-  #wantedSpace = "";
+  /** The map that is drawn, and whether a save may have changed it. */
+  #mapName = "";
   #isMapStale = true;
   #isPaused = false;
-  /** @type {UnitDetail | undefined} */
-  #inspected;
+  /** @type {Selection | undefined} */
+  #selection;
   /** @type {Tool} */
   #tool = "inspect";
-  /** @type {Map<number, string>} */
-  #rowColours = new Map();
   #shell;
+  #spawner;
+  #inspector;
 
   /** @param {import("../main.js").Shell} shell */
   constructor(shell) {
     this.#shell = shell;
-    this.#spaceMenu.addEventListener("change", () => (location.hash = `world?space=${this.#spaceMenu.value}`));
+    this.#spawner = new Spawner(shell);
+    this.#inspector = new Inspector(shell, (selection) => this.#select(selection));
     select("#fit", HTMLElement).addEventListener("click", () => this.#map.fit());
-    select("#kick", HTMLElement).addEventListener("click", () => shell.act("kick", { name: this.#inspected?.name }));
     for (const tool of /** @type {const} */ (["spawn", "teleport"])) {
       const toggle = () => this.#take(this.#tool === tool ? "inspect" : tool);
       select(`#${tool}`, HTMLElement).addEventListener("click", toggle);
     }
-    addEventListener("keydown", (event) => {
-      if (this.#root.hidden || isSpokenFor(event) || event.key !== "Escape") return;
-      if (this.#tool === "inspect") this.#mark(undefined);
-      this.#take("inspect");
-    });
+    addEventListener("keydown", (event) => this.#root.hidden || isSpokenFor(event) || this.#press(event));
   }
 
   /** @param {URLSearchParams} parameters */
   enter(parameters) {
-    this.#wantedSpace = parameters.get("space") ?? this.#wantedSpace;
-    if (parameters.has("space")) this.#mark(parameters.has("unit") ? Number(parameters.get("unit")) : undefined);
+    const name = parameters.get("space");
+    const player = parameters.get("player");
+    if (name !== null) {
+      this.#spaces.chosen = { name, instance: parameters.get("instance") };
+      this.#select(undefined);
+    }
+    if (player !== null) this.#findPlayer(player);
+  }
+
+  forgetRun() {
+    const player = this.#selection?.player;
+    this.#setSpace(undefined);
+    this.#select(player === undefined ? undefined : new Selection(player));
   }
 
   /** @param {Status} status */
@@ -79,9 +91,10 @@ export class WorldView {
   }
 
   /** @param {Tables} tables */
-  showTables({ units, player_unit }) {
-    setOptions(this.#spawnUnit, units.map(({ id }) => [id, id]), player_unit);
-    this.#rowColours = new Map(units.map(({ row, colour }) => [row, colour ?? anyColour(row)]));
+  showTables(tables) {
+    this.#spawner.showTables(tables);
+    this.#legend.setRows(tables.units);
+    this.#spaces.maps = tables.spaces;
     this.#isMapStale = true;
   }
 
@@ -94,94 +107,129 @@ export class WorldView {
   }
 
   async #readSpaces() {
-    const spaces = await api.spaces();
-    const space = spaces.find(({ id }) => String(id) === this.#wantedSpace) ?? spaces.at(0);
-    setOptions(this.#spaceMenu, spaces.map((open) => [String(open.id), describeSpace(open)]));
-    this.#spaceMenu.value = String(space?.id);
-    const isAnotherMap = space?.name !== this.#space?.name;
-    if (isAnotherMap || this.#isMapStale) this.#map.ground = space && (await Ground.load(space.name));
-    if (isAnotherMap) this.#map.fit();
-    if (this.#space && space?.id !== this.#space.id) {
-      this.#map.showUnits(new ArrayBuffer(0), () => "");
-      // A unit's id means something only in its own space.
-      if (String(space?.id) !== this.#wantedSpace) this.#mark(undefined);
+    const space = this.#spaces.show(await api.spaces());
+    const name = this.#spaces.chosen?.name ?? "";
+    if (name !== this.#mapName || this.#isMapStale) {
+      this.#map.ground = await Ground.load(name);
+      if (name !== this.#mapName && !this.#follows.checked) this.#map.fit();
+      this.#mapName = name;
+      this.#isMapStale = false;
     }
-    [this.#space, this.#wantedSpace, this.#isMapStale] = [space, String(space?.id), false];
+    this.#setSpace(space);
+    this.#updateLink();
+  }
+
+  /** @param {Space | undefined} space */
+  #setSpace(space) {
+    const isAnother = space?.id !== this.#space?.id;
+    this.#space = space;
+    this.#spawner.setSpace(space?.id);
+    this.#take(isAnother ? "inspect" : this.#tool);
+    if (!isAnother) return;
+    this.#map.clear();
+    this.#showSelection();
+  }
+
+  async #readSides() {
+    if (!this.#legend.isBySide) return;
+    this.#legend.setSides(this.#space ? await api.sides(this.#space.id) : { total: 0, sides: [] });
   }
 
   async #readUnits() {
-    if (!this.#space) return setFields(this.#root, { count: "No space is open" });
-    /** @type {(crowd: Crowd, index: number) => string} */
-    const colourOf =
-      this.#colourBy.value === "side"
-        ? (crowd, index) => anyColour(crowd.side(index))
-        : (crowd, index) => this.#rowColours.get(crowd.row(index)) ?? "muted";
-    this.#map.showUnits(await api.units(this.#space.id), colourOf);
-    setFields(this.#root, { count: plural(this.#map.crowd.count, "unit") });
+    if (this.#space) this.#map.showUnits(await api.units(this.#space.id), this.#legend.colouring);
+    this.#legend.show(this.#map.crowd);
+    setFields(this.#root, { count: this.#space ? plural(this.#map.crowd.count, "unit") : "" });
   }
 
   async #readBarriers() {
-    this.#map.barriers = this.#space ? await api.barriers(this.#space.id) : [];
+    if (this.#space) this.#map.barriers = await api.barriers(this.#space.id);
   }
 
-  async #readInspected() {
-    const { marked } = this.#map;
-    if (!marked || !this.#space) return;
-    const unit = await api.unit(this.#space.id, marked.id).catch((error) => {
-      if (!(error instanceof Refusal && error.status === NOT_FOUND)) throw error;
-    });
-    if (marked !== this.#map.marked) return;
-    if (!unit) return this.#mark(undefined);
-    marked.name = unit.name;
-    inspect((this.#inspected = unit));
+  async #readSelection() {
+    const selection = this.#selection;
+    await selection?.read();
+    if (!selection || selection !== this.#selection) return;
+    const { unit, player } = selection;
+    if (!unit && player === undefined) return this.#select(undefined);
+    this.#showSelection();
+    if (unit && this.#follows.checked && unit.space_id !== this.#space?.id) {
+      this.#spaces.chosen = { name: unit.space, instance: unit.instance };
+      this.#shell.hurry();
+    }
   }
 
-  /** @param {number | undefined} id */
-  #mark(id) {
-    this.#map.marked = id === undefined ? undefined : { id, name: "" };
-    inspect((this.#inspected = undefined));
+  /** @param {string} name */
+  #findPlayer(name) {
+    this.#select(new Selection(name));
+    this.#follows.checked = true;
+  }
+
+  /** @param {Selection | undefined} selection */
+  #select(selection) {
+    this.#selection = selection;
+    if (!selection) this.#follows.checked = false;
     if (this.#tool === "teleport") this.#take("inspect");
+    this.#showSelection();
+    this.#shell.hurry();
+  }
+
+  #showSelection() {
+    const unit = this.#selection?.unit;
+    this.#map.marked = unit?.space_id === this.#space?.id ? unit : undefined;
+    this.#inspector.show(this.#selection, { isOnMap: Boolean(this.#map.marked) });
+  }
+
+  /** The page's address holds only names, so a reload or a bookmark never shows someone else. */
+  #updateLink() {
+    const { name, instance } = this.#spaces.chosen ?? {};
+    const parts = Object.entries({ space: name, instance, player: this.#selection?.player });
+    const hash = `#world?${new URLSearchParams(parts.flatMap(([key, value]) => (value ? [[key, value]] : [])))}`;
+    if (location.hash.startsWith("#world") && location.hash !== hash) history.replaceState(null, "", hash);
   }
 
   /** @param {Tool} tool */
   #take(tool) {
     this.#tool = this.#root.dataset.tool = tool;
     for (const other of ["spawn", "teleport"]) select(`#${other}`, HTMLElement).ariaPressed = String(other === tool);
-    setFields(this.#root, { hint: HINTS[tool] });
+    setFields(this.#root, { hint: this.#space ? HINTS[tool] : CLOSED_HINT });
+  }
+
+  /** @param {KeyboardEvent} event */
+  #press(event) {
+    if (event.key === "/") {
+      event.preventDefault();
+      this.#search.focus();
+    } else if (event.key === "Escape") {
+      if (this.#tool === "inspect") this.#select(undefined);
+      this.#take("inspect");
+    }
   }
 
   /** @param {Point} at */
   #click(at) {
-    const { crowd, camera, marked } = this.#map;
-    const space_id = this.#space?.id;
+    const { crowd, camera } = this.#map;
     if (this.#tool === "spawn") {
-      const team = select("#spawn-team", HTMLInputElement).value.trim() || undefined;
-      const count = select("#spawn-count", HTMLInputElement).valueAsNumber || 1;
-      void this.#shell.act("spawn", { space_id, unit: this.#spawnUnit.value, at, team, count });
+      void this.#spawner.spawn(at);
     } else if (this.#tool === "teleport") {
-      void this.#teleport({ space_id, unit: marked?.id, at });
+      void this.#teleport(at);
       this.#take("inspect");
-    } else {
-      this.#mark(crowd.nearest(at, PICK_REACH_PX / (camera?.pxPerM ?? 1)));
-      this.#shell.hurry();
+    } else if (this.#space) {
+      const unit = crowd.nearest(at, PICK_REACH_PX / (camera?.pxPerM ?? 1));
+      this.#select(unit === undefined ? undefined : new Selection({ space_id: this.#space.id, unit }));
     }
   }
 
-  /** A player is moved on their own timeline, which stands still in a pause. @param {object} order */
-  async #teleport(order) {
-    const isPlayer = this.#inspected?.is_player;
-    if ((await this.#shell.act("teleport", order)) && isPlayer && this.#isPaused) {
-      toast("good", "The game is paused", ["The player will move after a few steps, or when you resume."]);
-    }
+  /** @param {Point} at */
+  async #teleport(at) {
+    const unit = this.#selection?.unit;
+    const outcome = unit && (await this.#shell.act("teleport", { space_id: unit.space_id, unit: unit.id, at }));
+    if (!outcome) return;
+    const { name, steering } = unit;
+    const notes = [];
+    if (steering?.is_riding && outcome.units?.length === 2) notes.push(`So was their ${steering.name}.`);
+    if (steering) notes.push(`${steering.player} no longer steers the ${steering.name}.`);
+    if (this.#isPaused) notes.push("The game is paused, so this shows after a few steps, or when you resume.");
+    const who = steering?.is_riding ? steering.player : name;
+    toast("good", `${who} was sent to ${formatPlace(at)}`, notes, { topic: "unit" });
   }
-}
-
-/** @param {number} number */
-function anyColour(number) {
-  return TEAM_COLOURS[number % TEAM_COLOURS.length];
-}
-
-/** @param {Space} space */
-function describeSpace({ name, instance, players }) {
-  return `${name}${instance === null ? "" : ` (${instance})`} · ${plural(players, "player")}`;
 }
