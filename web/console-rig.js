@@ -68,7 +68,8 @@ export function consoleTest(name, body, { program = "tickwright", options = [], 
     /** Gets, or posts if there is a body, and gives the answer. */
     const api = async (path, body) => {
       const headers = console ? { authorization: `Bearer ${token()}` } : {};
-      const response = await fetch(`${origin}/api/${path}`, { headers, method: body && "POST", body: JSON.stringify(body) });
+      const request = { headers, method: body && "POST", body: JSON.stringify(body) };
+      const response = await fetch(`${origin}/api/${path}`, request);
       assert.ok(response.ok, `${path}: ${await response.clone().text()}`);
       return response.json();
     };
@@ -87,6 +88,7 @@ export const field = (page, name) => page.locator(`[data-field="${name}"]:visibl
 export const shows = (page, selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
 export const go = (page, view) => page.getByRole("link", { name: view }).click();
 export const place = async (page) => (await field(page, "position").textContent()).split(", ").map(Number);
+export const tickOf = async (page) => Number((await field(page, "tick").first().textContent()).replaceAll(",", ""));
 
 /** The deadline only keeps a failure from hanging. */
 export async function eventually(what, holds) {

@@ -1,29 +1,7 @@
 // Uses the console of a real server in a real browser: what all of its views share. `web/check` runs it.
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { MARKUP, consoleTest, effects, eventually, field, go, joinAs, setHidden, shows, zapUntil } from "./console-rig.js";
-
-const tick = async (page) => Number((await field(page, "tick").first().textContent()).replaceAll(",", ""));
-
-consoleTest("two tabs fight, a saved table takes effect, and a broken one is reported", async ({ open, save }) => {
-  const [ada, bob] = [await joinAs(open, "ada"), await joinAs(open, "bob")];
-  await zapUntil(ada, "ada hit bob for 7");
-  await zapUntil(bob, "bob hit ada for 7");
-  await shows(bob, "#combat-log li", "ada hit bob for 7");
-  await shows(bob, "#health", /^9\d\d/);
-
-  save("effects.csv", effects("7 +"));
-  await shows(ada, ".toast.bad", "effects.csv, row 2, amount");
-  await go(bob, "Tables");
-  await shows(bob, "#errors tr", /effects.csv2amount/);
-  assert.equal(await bob.locator(".toast").count(), 0);
-
-  save("effects.csv", effects(5000));
-  await shows(ada, ".toast.good", "Tables reloaded");
-  await shows(bob, "#changes li", "5000");
-  assert.equal(await bob.locator("#errors td").count(), 0);
-  await zapUntil(ada, "ada killed bob");
-});
+import { MARKUP, consoleTest, eventually, go, joinAs, setHidden, shows, zapUntil } from "./console-rig.js";
 
 consoleTest("a name that is markup stays text in every view", async ({ open, save }) => {
   const page = await joinAs(open, MARKUP);
@@ -41,50 +19,34 @@ consoleTest("a name that is markup stays text in every view", async ({ open, sav
   await page.locator("#clients td", { hasText: MARKUP }).click();
   await shows(page, "#inspector h2", MARKUP);
   await shows(page, "#inspected-components dd", MARKUP);
+  await shows(page, "#legend li", MARKUP);
   await page.getByRole("button", { name: "Kick" }).click();
+  await shows(page, "dialog", MARKUP);
+  await page.locator("dialog").getByRole("button", { name: "Kick" }).click();
+  await shows(page, ".toast", `${MARKUP} was kicked`);
   await go(page, "Playtest");
   await shows(page, '[data-field="ended"]', /\w/);
 });
 
-consoleTest(
-  "a game's own slow system is at the top of the profiler",
-  async ({ open }) => {
-    const page = await open("");
-    await shows(page, "#systems tbody tr:first-child", "count_neighbours");
-    await shows(page, "#slowest td", "count_neighbours");
-    await page.locator("#slowest td", { hasText: "count_neighbours" }).first().click();
-    await shows(page, "#specimen tbody tr:first-child", "count_neighbours");
-  },
-  { program: "slow_system", options: ["--bots", "3"] },
-);
-
-consoleTest("the world can be spawned into, inspected, paused and stepped", async ({ open }) => {
-  const page = await open("#world");
-  const clickMap = (x, y) => page.locator("#map").click({ position: { x, y } });
-  const inspects = (x, y) => async () => {
-    await clickMap(x, y);
-    // Another click would start the asking over, so this one is given time.
-    return page.locator("#inspector").waitFor({ timeout: 5000 }).then(() => true, () => false);
-  };
-  await shows(page, '[data-field="count"]', "0 units");
-  await page.getByRole("button", { name: "Place on the map" }).click();
-  await clickMap(200, 100);
-  await shows(page, '[data-field="count"]', "1 unit");
-  await page.keyboard.press("Escape");
-  await eventually("it is where it was put", inspects(200, 100));
-  await page.getByRole("button", { name: "Teleport" }).click();
-  await clickMap(550, 500);
-  await page.keyboard.press("Escape");
-  await eventually("it is where it was sent", inspects(550, 500));
-  await page.getByRole("button", { name: "+5" }).click();
-  await shows(page, '[data-field="count"]', "6 units");
-
-  await page.keyboard.press("p");
-  await shows(page, "#pause", "Resume");
-  const pausedAt = await tick(page);
-  await page.keyboard.press(".");
-  await eventually("it steps", async () => (await tick(page)) !== pausedAt);
-  assert.equal(await tick(page), pausedAt + 1);
+consoleTest("the API refuses in JSON, and in a person's words", async ({ open }) => {
+  const page = await open("#tables");
+  const refusals = [
+    ["POST", "bots", '{"count": 70000}', /^count: must be from 0 to 5000/],
+    ["POST", "spawn", '{"space_id": 1, "unit": "duellist", "count": "x"}', /^count: must be a whole number/],
+    ["POST", "kick", "{}", /^name: /],
+    ["POST", "groups", '{"do": "join", "group": "crew"}', /`name`/],
+    ["POST", "groups", '{"do": "say", "group": "crew", "text": "hello"}', /crew/],
+    ["POST", "remove", '{"space_id": 1, "unit": 5}', /no unit 5/],
+    ["GET", "profile?seconds=soon", undefined, /^seconds: /],
+    ["GET", "spaces/first/units", undefined, /first/],
+    ["GET", "kick", undefined, /POST|method/],
+  ];
+  for (const [method, path, body, expected] of refusals) {
+    const ask = ([path, options]) => fetch(`/api/${path}`, options).then((response) => response.text());
+    const { error } = JSON.parse(await page.evaluate(ask, [path, { method, body }]));
+    assert.match(error, expected);
+    assert.doesNotMatch(error, /[uif](8|16|32|64)|line \d|deserializ/);
+  }
 });
 
 consoleTest("the page asks only for the view that is shown, and for nothing while hidden", async ({ open }) => {
@@ -103,7 +65,8 @@ consoleTest("the page asks only for the view that is shown, and for nothing whil
   await eventually("it polls again", () => paths.length > countWhenHidden + 1);
 });
 
-consoleTest("the page says when the server is gone, and carries on when it is back", async ({ open, server, start }) => {
+consoleTest("the page says when the server is gone, and carries on when it is back", async (rig) => {
+  const { open, server, start } = rig;
   const page = await joinAs(open, "ada");
   await server.stop();
   await shows(page, "#banner", "The server is not answering");
