@@ -62,7 +62,7 @@ fn what_cannot_be_done_is_refused_with_the_cause() {
         ("teleport", json!({ "space_id": 1, "unit": 9999, "at": [1e30, 0] }), 400, "no unit 9999"),
         ("remove", json!({ "space_id": 1, "unit": 9999 }), 400, "no unit 9999"),
         ("kick", json!({ "name": "nobody" }), 404, "nobody of that name"),
-        ("bots", json!({ "number": 1 }), 400, "`number` is not a field here"),
+        ("bots", json!({ "number": 1 }), 400, "unknown field"),
     ] {
         let (status, answer) = post(&host, action, body);
         assert!(status == expected && answer["error"].as_str().unwrap().contains(cause), "{action}: {answer}");
