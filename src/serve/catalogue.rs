@@ -135,3 +135,29 @@ impl Catalogue {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
+
+#[test]
+fn a_setting_that_needs_a_restart_stays_pending_until_it_is_put_back_and_cut_lists_are_counted() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |file: &str, text: &str| std::fs::write(folder.path().join(file), text).unwrap();
+    write("units.csv", "id\nman\n");
+    let (content, bytes) = crate::App::default().content(Arc::new(Game::load(folder.path()).unwrap()));
+    let (catalogue, _reloads) = Catalogue::new(content, bytes, Terrains::default());
+    let save = |file: &str, text: &str| {
+        write(file, text);
+        catalogue.take_save(catalogue.game().reload(folder.path()));
+        catalogue.report()
+    };
+    let sixty_rows = |row: &str| (0..60).map(|number| format!("row{number}{row}\n")).collect::<String>();
+
+    let report = save("game.toml", "tick_hz = 60");
+    assert_eq!((report.edition, report.needs_restart), (0, vec!["tick_hz".into()]));
+    let report = save("units.csv", "id,health\nman,2oo\n");
+    assert_eq!((report.errors.len(), report.needs_restart.len()), (1, 1));
+    let report = save("units.csv", &format!("id\nman\n{}", sixty_rows("")));
+    assert_eq!((report.edition, report.errors.len(), report.needs_restart.len()), (1, 0, 1));
+    assert_eq!((report.changes.len(), report.unlisted_changes), (50, 10));
+    let report = save("effects.csv", &format!("group,do,amount\n{}", sixty_rows(",damage,1")));
+    assert_eq!((report.warnings.len(), report.unlisted_warnings), (50, 10));
+    assert!(save("game.toml", "").needs_restart.is_empty());
+}
