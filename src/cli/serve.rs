@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, Result};
 use ipnet::IpNet;
 use serde_json::json;
-use tickwright_data::{Errors, Map};
+use tickwright_data::Errors;
 use tokio::task::spawn_blocking;
 
 use super::{
@@ -159,9 +159,14 @@ fn read_files(app: &App, folder: Option<&Path>, map: Option<&Path>) -> Result<Ga
         Ok(game) => Ok(game),
         Err(error) => Err(error.downcast::<Errors>()?),
     };
-    let load =
-        |file: &Path| Map::load(file).map(|map| (file.file_stem().unwrap_or_default().to_string_lossy().into(), map));
-    Ok(GameFiles::new(game, map.map(load).transpose()?))
+    let Some(file) = map else { return Ok(GameFiles { game, given_space: None }) };
+    let name = file.file_stem().unwrap_or_default().to_string_lossy();
+    let game = game.and_then(|game| {
+        let map = game.load_map(file)?;
+        let game = game.with_map(&name, map);
+        game.check_links().map(|()| game)
+    });
+    Ok(GameFiles { game, given_space: Some(name.into()) })
 }
 
 /// Waits for a signal to stop, or for a thread to die, and then stops the server.

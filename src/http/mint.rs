@@ -14,7 +14,7 @@ use tickwright_net::{
 };
 use tickwright_sim::Loadout;
 
-use super::{Refused, guests::Names};
+use super::{Access, Refused, guests::Names};
 use crate::{
     passes::Passes,
     serve::{Catalogue, seen_from_here},
@@ -40,6 +40,7 @@ pub(crate) struct Mint {
     pub catalogue: Arc<Catalogue>,
     pub listen: SocketAddr,
     pub public: Option<SocketAddr>,
+    pub access: Access,
     pub names: Names,
     pub passes: Passes,
 }

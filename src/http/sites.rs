@@ -15,7 +15,8 @@ use tickwright_net::{AddressScope, Door, GuestLogin, TokenGrant, netcode::Connec
 use super::{Access, JsonBody, Mint, PathParams, RawBody, Refused, connection::Addresses, guard, pages};
 
 /// What players ask for: a guest's token, one to resume with, the game's content, and a WebSocket.
-pub(crate) fn player_routes(mint: Arc<Mint>, door: Door, access: Access) -> Router {
+pub(crate) fn player_routes(mint: Arc<Mint>, door: Door) -> Router {
+    let access = mint.access;
     let resuming = mint.clone();
     let resume = async move |Extension(Addresses { local, .. }), RawBody(claim)| {
         resuming.for_pass(&claim, resuming.address_for(local))
@@ -46,9 +47,9 @@ pub(crate) fn player_routes(mint: Arc<Mint>, door: Door, access: Access) -> Rout
 }
 
 /// The console, and tokens for a game's backend. With `token`, every request needs it. Without, each has to be local.
-pub(crate) fn console_routes(console: Router, mint: Arc<Mint>, access: Access, token: Option<&str>) -> Router {
+pub(crate) fn console_routes(console: Router, mint: Arc<Mint>, token: Option<&str>) -> Router {
     // Nothing tells where the backend's player is, but for whom the server is.
-    let player_scope = if access == Access::ThisMachine { AddressScope::Loopback } else { AddressScope::Public };
+    let player_scope = if mint.access == Access::ThisMachine { AddressScope::Loopback } else { AddressScope::Public };
     let tokens = async move |Extension(Addresses { local, .. }), JsonBody(request)| {
         let token = mint.for_backend(request, mint.address_for(local)).await?;
         Ok::<_, Refused>(grant(token, mint.warning_for(local, player_scope)))

@@ -73,7 +73,7 @@ pub struct Host {
 impl Host {
     /// Binds the ports and starts ticking.
     pub fn start(app: &App, game: Game, options: &HostOptions) -> Result<Self> {
-        Self::start_from(app, GameFiles::new(Ok(game), None), options)
+        Self::start_from(app, GameFiles { game: Ok(game), given_space: None }, options)
     }
 
     pub(crate) fn start_from(app: &App, files: GameFiles, options: &HostOptions) -> Result<Self> {
@@ -95,8 +95,17 @@ impl Host {
         let gateway = Gateway::new(&issuer, PLAYERS_MAX);
         let (traffic, kernel_drops) = (gateway.traffic().clone(), sockets.kernel_drops()?);
         let (catalogue, reloads) = Catalogue::new(content, bytes, terrains);
-        let (names, public) = (http::Names::new(kept.store.clone()), options.public);
-        let mint = Arc::new(http::Mint { issuer, clock, catalogue: catalogue.clone(), listen, public, names, passes });
+        let names = http::Names::new(kept.store.clone());
+        let mint = Arc::new(http::Mint {
+            issuer,
+            clock,
+            catalogue: catalogue.clone(),
+            listen,
+            public: options.public,
+            access: options.access(),
+            names,
+            passes,
+        });
         let folder = options.watch.clone();
         let watcher = folder.as_ref().map(|folder| catalogue.watch(folder)).transpose()?;
         if is_recovered && let Some(watcher) = &watcher {
@@ -107,7 +116,7 @@ impl Host {
         let bots = Arc::new(HouseBots::new(mint.clone(), seen_from_here(listen)));
 
         let health = http::health_routes(tick_thread.vitals.clone(), kept.clone(), clock);
-        let players = http::player_routes(mint.clone(), door, options.access()).merge(health.clone());
+        let players = http::player_routes(mint.clone(), door).merge(health.clone());
         let playtests = Playtests::new(mint.clone(), catalogue.clone(), seen_from_here(listen));
         let console_state = http::Console {
             catalogue,
@@ -121,9 +130,7 @@ impl Host {
             kept,
         };
         let console_routes = console_state.clone().routes(playtests);
-        let console_routes =
-            http::console_routes(console_routes, mint.clone(), options.access(), console_token.as_deref())
-                .merge(health);
+        let console_routes = http::console_routes(console_routes, mint.clone(), console_token.as_deref()).merge(health);
         let sites = [(player_listener, players), (console_listener, console_routes)];
         let (stop_http, stopped) = oneshot::channel::<()>();
         let serving = http::prepare(sites, http::TrustedProxies(options.trusted_proxies.as_slice().into()), async {

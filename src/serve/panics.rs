@@ -1,9 +1,6 @@
 //! Keeping a panic within the piece of work that had it.
 
-use std::{
-    fmt,
-    panic::{self, AssertUnwindSafe},
-};
+use std::fmt;
 
 /// A panic that was contained. The panic hook has printed where it happened.
 #[derive(Debug)]
@@ -11,10 +8,7 @@ pub(crate) struct Panic(String);
 
 /// Runs `work`, and gives its panic as an error. The caller must not rely on what `work` left half done.
 pub(crate) fn contain<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
-    panic::catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
-        let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-        Panic(message.unwrap_or("no message").into())
-    })
+    tickwright_sim::catch_panic(work).map_err(Panic)
 }
 
 impl fmt::Display for Panic {

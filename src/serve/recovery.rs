@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use tickwright_data::{Errors, Game, Map};
 
 use super::{HostOptions, contain};
@@ -16,9 +16,9 @@ use crate::{
 
 /// What a game's files say at the start. A recovery can do without them, since the journal has the game too.
 pub(crate) struct GameFiles {
-    game: Result<Game, Errors>,
-    /// The name and the map of `--map`.
-    given_map: Option<(String, Map)>,
+    pub game: Result<Game, Errors>,
+    /// The name of the space that `--map` gives.
+    pub given_space: Option<String>,
 }
 
 pub(super) struct FirstWorld {
@@ -30,10 +30,6 @@ pub(super) struct FirstWorld {
 }
 
 impl GameFiles {
-    pub fn new(game: Result<Game, Errors>, given_map: Option<(String, Map)>) -> Self {
-        Self { game: game.and_then(|game| on_map(game, given_map.as_ref())), given_map }
-    }
-
     /// Fails if no world can come of these files and this state folder, before anything is opened or made.
     pub(super) fn check(&self, state: &Path) -> Result<()> {
         match &self.game {
@@ -44,22 +40,26 @@ impl GameFiles {
 
     /// The game for a recovered world to go on with. A folder's files then go live as any save does, or show why not.
     fn game_after(&self, recovered: &Game, has_folder: bool) -> Result<Game> {
-        if let Ok(loaded) = &self.game {
-            ensure!(recovered.settings.tick_hz == loaded.settings.tick_hz, "the tick rate has changed");
+        let mut game = recovered.clone();
+        match &self.game {
+            Ok(loaded) if loaded.settings.tick_hz != game.settings.tick_hz => bail!("the tick rate has changed"),
+            Ok(loaded) if !has_folder => {
+                ensure!(loaded.tables == game.tables, "the tables have changed");
+                return Ok(Game { tables: game.tables, ..loaded.clone() });
+            }
+            // Nothing reads the given map again, so nothing else would tell of its errors.
+            Err(errors) if self.given_space.is_some() => {
+                tracing::error!("the files have errors, so the journal's map stands in for --map:\n{errors}");
+            }
+            _ => {}
         }
-        if has_folder {
-            return Ok(on_map(recovered.clone(), self.given_map.as_ref())?);
+        if let Some(name) = &self.given_space {
+            let space = self.game.as_ref().unwrap_or(recovered).space(name).context("it is of another map")?;
+            game = game.with_map(name, Map::clone(&space.map));
+            game.check_links()?;
         }
-        let loaded = self.game.clone()?;
-        ensure!(recovered.tables == loaded.tables, "the tables have changed");
-        Ok(Game { tables: recovered.tables.clone(), ..loaded })
+        Ok(game)
     }
-}
-
-fn on_map(game: Game, given_map: Option<&(String, Map)>) -> Result<Game, Errors> {
-    let Some((name, map)) = given_map else { return Ok(game) };
-    let game = game.with_map(name, map.clone());
-    game.check_links().map(|()| game)
 }
 
 impl FirstWorld {

@@ -38,7 +38,11 @@ impl Site {
 
     /// Leaves a journal whose world has a totem.
     fn crash(&self) {
-        let server = Serving::start(&self.options());
+        self.crash_with(&self.options());
+    }
+
+    fn crash_with(&self, options: &str) {
+        let server = Serving::start(options);
         request(server.console, "/api/spawn", &[], Some(r#"{"space_id": 1, "unit": "totem"}"#));
         // A page that is written after this one was counted has the totem, or comes after the one that does.
         for _ in 0..3 {
@@ -91,6 +95,26 @@ fn with_broken_files_the_server_recovers_on_the_journals_and_shows_the_error_unt
         });
     }
     assert!(!site.state.join("journal.aside").exists());
+}
+
+#[test]
+fn a_given_map_is_recovered_whether_or_not_its_file_is_broken() {
+    let site = Site::new();
+    let map = site.game.with_file_name("yard.map");
+    fs::write(&map, "type octile\nheight 2\nwidth 4\nmap\n....\n....\n").unwrap();
+    let options = format!("{} --map {}", site.options(), map.display());
+    site.crash_with(&options);
+    for is_broken in [false, true] {
+        if is_broken {
+            fs::write(&map, "type").unwrap();
+        }
+        let mut command = Serving::command(&options);
+        let log = capture_log(&mut command);
+        let server = Serving::run(&mut command);
+        assert!(has_totem(&server));
+        assert_eq!(get(server.console, "/api/tables")["spaces"], json!(["yard"]));
+        assert_eq!(log().contains("yard.map"), is_broken, "{}", log());
+    }
 }
 
 #[test]
@@ -165,7 +189,10 @@ fn a_deleted_journal_makes_the_server_unready_at_once_and_comes_back_private() {
     let server = Serving::start(&site.options());
     let readiness = || request(server.listen, "/readyz", &[], None);
     let journal = site.state.join("journal");
-    eventually("it has a journal", || (get(server.console, "/api/status")["journal_bytes"] != 0).then_some(()));
+    // A checkpoint would make the journal again before anyone saw that it was gone.
+    eventually("the first checkpoints are written", || {
+        (get(server.console, "/api/status")["tick"].as_u64() > Some(30)).then_some(())
+    });
     fs::remove_dir_all(&journal).unwrap();
     let (_, refusal) = eventually("it is unready", || Some(readiness()).filter(|it| it.0 == 503));
     assert_eq!(refusal["error"], "the journal cannot be written");
