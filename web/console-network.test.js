@@ -3,6 +3,8 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { consoleTest, eventually, shows } from "./console-rig.js";
 
+/** Few ticks and a short view keep a crowd cheap. */
+const CROWD_SETTINGS = "tick_hz = 10\n[view]\ncell_m = 8\n";
 const FIRST_ROW = "#clients tbody tr:first-child";
 const names = (page) => page.locator("#clients tbody td:first-child").allTextContents();
 
@@ -64,5 +66,5 @@ consoleTest(
     await page.locator("#clients").getByText(unlisted, { exact: true }).click();
     await shows(page, "#inspector h2", unlisted);
   },
-  { options: ["--bots", "205"], tables: { "units.csv": "id,health\nidler,1\n", "game.toml": "tick_hz = 10\n" } },
+  { options: ["--bots", "205"], tables: { "units.csv": "id,health\nidler,1\n", "game.toml": CROWD_SETTINGS } },
 );
