@@ -161,7 +161,8 @@ impl Combat<'_> {
             }
             Action::Heal { amount } => {
                 let points = self.points(amount, cause);
-                self.heal_later(Heal { source: cause.source, group: Some(effect.group), unit: unit.id, points });
+                let heal = Heal { source: cause.source, group: Some(effect.group), unit: unit.id, points };
+                self.heal_by_row(heal, (effect.group, effect.row));
             }
             &Action::Buff { buff } => effect.duration_ms = self.apply_buff(cause, unit, buff, false),
             &Action::Dispel { buff } => self.dispel(cause, unit, buff),

@@ -2,10 +2,10 @@
 
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
-use tickwright_data::GroupId;
+use tickwright_data::{Action, EffectRow, GroupId};
 
-use super::{Combat, Hit, cause::Source};
-use crate::{Health, MaxHealth, UnitId, mind};
+use super::{Combat, Hit, cause::Source, effects::RowId};
+use crate::{Editions, Health, MaxHealth, UnitId, mind};
 
 #[derive(Resource, Default, Serialize, Deserialize)]
 pub(super) struct PendingHeals(Vec<Heal>);
@@ -19,8 +19,18 @@ pub(super) struct Heal {
 }
 
 impl Combat<'_> {
-    pub(super) fn heal_later(&mut self, heal: Heal) {
-        self.world.resource_mut::<PendingHeals>().0.push(heal);
+    /// It waits, unless a later row of its group hurts the same unit: a group's rows keep their order.
+    pub(super) fn heal_by_row(&mut self, heal: Heal, (group, index): RowId) {
+        let tables = self.world.resource::<Editions>().get(heal.source.edition);
+        let rows = &tables.groups[group].rows[usize::from(index)..];
+        let hurts_the_same = |row: &EffectRow| {
+            matches!(row.action, Action::Damage { .. }) && row.who == rows[0].who && row.delay_ms + row.every_ms == 0
+        };
+        if rows.iter().any(hurts_the_same) {
+            self.heal(heal);
+        } else {
+            self.world.resource_mut::<PendingHeals>().0.push(heal);
+        }
     }
 
     pub(super) fn run_pending_heals(&mut self) {
