@@ -54,7 +54,11 @@ impl Access {
 
 impl Survey {
     pub fn is_fresh(&self, enemy: &Seen, clock: Clock) -> bool {
-        self.enemy_cm == enemy.at_cm && clock.tick < self.made_at + clock.ticks_in(SURVEY_MS)
+        self.enemy_cm == enemy.at_cm && self.is_recent(clock)
+    }
+
+    pub fn is_recent(&self, clock: Clock) -> bool {
+        clock.tick < self.made_at + clock.ticks_in(SURVEY_MS)
     }
 }
 

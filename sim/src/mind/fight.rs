@@ -142,7 +142,7 @@ impl<'a> Thinker<'a> {
             patience.note_arrival();
         }
         let is_stuck = patience.is_stuck();
-        let blocker = if is_stuck { self.clear_the_way(enemy) } else { None };
+        let blocker = if patience.is_due_to_clear_the_way(self.clock) { self.clear_the_way(enemy) } else { None };
         if blocker.is_some() {
             patience.note_blocker();
         }
@@ -159,8 +159,8 @@ impl<'a> Thinker<'a> {
             self.face(enemy.at_cm);
         }
 
-        // A survey is dear, so a monster that is getting along makes none.
-        if is_in_doubt {
+        // A survey is dear, so a monster that is getting along makes none, and one in a crowd makes few.
+        if is_in_doubt && !self.mind.threats.survey(enemy.id).is_some_and(|survey| survey.is_recent(self.clock)) {
             self.refresh_survey(enemy);
         }
         match self.mind.threats.survey(enemy.id).map(|survey| survey.access) {

@@ -2,17 +2,22 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Clock, Tick};
+
 /// It gives up after this long without a way to any enemy, or this long blocked by bodies.
 const PATIENCE_MS: u32 = 5000;
 /// Time without a way is forgotten this many times more slowly than it passes, so a short step out gains little.
 const FORGETTING_SLOWNESS: u32 = 4;
 /// Blocked for this long, it does something about what is in its way.
 const STUCK_MS: u32 = 1000;
+/// How often it does. Most of a crowd is stuck, and looking at every neighbour in every thought is dear.
+const CLEARING_INTERVAL_MS: u32 = 500;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Patience {
     unreachable_ms: u32,
     blocked_ms: u32,
+    clears_the_way_at: Tick,
 }
 
 impl Patience {
@@ -44,7 +49,7 @@ impl Patience {
 
     /// It is blocked by an enemy that it can fight.
     pub fn note_blocker(&mut self) {
-        self.blocked_ms = self.blocked_ms.min(2 * STUCK_MS);
+        self.blocked_ms = self.blocked_ms.min(STUCK_MS + CLEARING_INTERVAL_MS);
     }
 
     /// It is blocked, but has no reason to give up yet. It asks again in a moment.
@@ -54,6 +59,15 @@ impl Patience {
 
     pub fn is_stuck(&self) -> bool {
         self.blocked_ms >= STUCK_MS
+    }
+
+    /// Says so once in each interval.
+    pub fn is_due_to_clear_the_way(&mut self, clock: Clock) -> bool {
+        let is_due = self.is_stuck() && clock.tick >= self.clears_the_way_at;
+        if is_due {
+            self.clears_the_way_at = clock.tick + clock.ticks_in(CLEARING_INTERVAL_MS);
+        }
+        is_due
     }
 
     /// Whether those behind it have a reason to wait. One that only waits in line itself is no reason.
