@@ -1,10 +1,6 @@
 //! Experience, levels, points and the skills that unlock.
 
-use crate::{
-    portals::{cross, ring},
-    rig::*,
-    social::make_party,
-};
+use crate::rig::*;
 
 fn experience(harness: &mut Harness, player: usize) -> u64 {
     harness.client(player).own().unwrap().get::<Progress>().unwrap().experience
