@@ -139,6 +139,32 @@ fn a_crowd_is_not_woken_by_a_wall_a_gate_or_a_new_radius() {
     }
 }
 
+#[test]
+fn sleepers_take_a_new_speed_without_waking() {
+    let stage = stage_on(field([camp("boar", 50, bounds([40, 40], [90, 90]))]));
+    let mut space = open(&stage);
+    space.restage(stage.edited(with_unit(&stage.game, "boar", |row| row.speed_cm_per_s = 321), 0));
+    assert_eq!(space.world_mut().query::<&Body>().iter(space.world()).count(), 0);
+    let world = space.world();
+    assert!(world.resource::<Roster>().iter().all(|(_, boar)| world.get(boar) == Some(&Speed { cm_per_s: 321 })));
+}
+
+#[test]
+fn a_body_under_a_barrier_in_a_narrow_slanted_passage_is_put_beside_it() {
+    let (mut map, centre_cm) = (Map::open(20, 20), ivec2(1050, 1050));
+    let (along_cm, across_cm) = (ivec2(185, 74), ivec2(-17, 42));
+    let ring = [(1, 1), (1, -1), (-1, -1), (-1, 1), (1, 1)].map(|(a, b)| centre_cm + a * along_cm + b * across_cm);
+    map.add_shape(Shape { points_cm: ring.into(), closed: false });
+    let mut space = open(&stage_on(map));
+    let mage = space.apply(&Command::Spawn(Box::new(NewUnit::at("mage", centre_cm)))).unwrap();
+    let obstacle = Obstacle { from_cm: centre_cm - across_cm, to_cm: centre_cm + across_cm, radius_cm: 25 };
+    space.apply(&Command::Raise { obstacle, life_ms: None }).unwrap();
+    run(&mut space, 30);
+    assert_eq!(space.world().get(space.entity(mage).unwrap()), Some(&Stance::Standing));
+    assert!(!obstacle.overlaps(units(&space)[0].1, MAN));
+    assert_all_have_room(&space);
+}
+
 /// Counts the places that are tried.
 struct Full(Cell<u32>);
 

@@ -123,3 +123,26 @@ pub(crate) fn check_camps(game: &Game, running: Option<&Game>) -> Vec<Problem> {
 fn is(edit: &Weak<Game>, game: &Arc<Game>) -> bool {
     edit.as_ptr() == Arc::as_ptr(game)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_space_that_opens_while_an_edit_waits_is_prepared_for_it_too() {
+        let (terrains, game) = (Terrains::default(), Arc::new(Game::built_in()));
+        // Its maps are equal copies, as those of a recovered game are.
+        let edit = Arc::new(Game::built_in());
+        assert!(terrains.prepare_edits(&game, &edit).is_empty());
+        let open = terrains.stage(&game, 0);
+        terrains.forget_unused();
+        let edited = terrains.lock().find(&edit, 0).expect("the tick would have to prepare it");
+        assert!(Arc::ptr_eq(&edited.terrain, &open.terrain));
+
+        let terrain = Arc::downgrade(&open.terrain);
+        drop((open, edited));
+        assert!(terrain.upgrade().is_some(), "the tick would free it");
+        terrains.forget_unused();
+        assert!(terrain.upgrade().is_none());
+    }
+}

@@ -1,5 +1,9 @@
 //! Maps that are saved, added or deleted while they are being played.
 
+#[path = "../soak/limits/files.rs"]
+#[allow(dead_code, reason = "the limit cases use the rest")]
+mod files;
+
 use std::sync::Arc;
 
 use crate::{portals::ring, rig::*};
@@ -59,4 +63,42 @@ fn those_in_a_deleted_space_go_to_the_first_as_they_are() {
     harness.run(ms(2000));
     assert_eq!([ada, bea].map(|player| harness.space_of(player)), [Some("a"), Some("c")]);
     assert_eq!(harness.server.spaces().count(), 2);
+}
+
+fn problem(outcome: Result<impl Sized, tickwright::data::Errors>) -> String {
+    outcome.map(drop).unwrap_err().to_string()
+}
+
+#[test]
+fn a_camp_that_cannot_fit_is_an_error_of_a_load_and_of_a_reload() {
+    let folder = tempfile::tempdir().unwrap();
+    let field = |count| files::map(40, &[], &files::camp("wolf", count, [10.0, 10.0, 20.0, 20.0]));
+    files::write(folder.path(), files::tables().into_iter().chain([field(1_500)]));
+    let game = app().game_in(folder.path()).unwrap();
+    assert_eq!(Harness::new(&app(), game.clone(), 1).all("wolf").len(), 1_500);
+
+    for edit in [vec![field(50_000)], vec![field(1_500), files::units(0.8, 5, "")]] {
+        files::write(folder.path(), edit);
+        for problem in [problem(app().game_in(folder.path())), problem(game.reload(folder.path()))] {
+            assert!(problem.starts_with("world.tmx:4: camp") && problem.contains("(den)/count: is "), "{problem}");
+            assert!(problem.contains("but there is room for only"), "{problem}");
+        }
+    }
+}
+
+#[test]
+fn walls_triggers_and_gates_past_their_limits_are_refused() {
+    let plates = files::object("", "plate", [20.0, 20.0, 1.0, 1.0], &[]).repeat(100);
+    let gates = files::object("gate", "", [30.0, 30.0, 1.0, 1.0], &[("trigger", "plate")]).repeat(100);
+    for (objects, limit) in [
+        (files::wall((0..2_100).map(|at| ivec2(at * 90, at % 2 * 200_000))), "metres of walls"),
+        (files::wall((0..2_100).map(|at| ivec2(500 + at % 99, 500 + at % 97))), "sides in 4 x 4 m"),
+        (plates + &gates, "triggers"),
+        (files::object("gate", "", [30.0, 30.0, 1_500.0, 1.0], &[]), "square metres of gates"),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        files::write(folder.path(), [files::map(2_000, &[], &objects)]);
+        let problem = problem(Map::load(&folder.path().join("maps/world.tmx")));
+        assert!(problem.starts_with("world.tmx: ") && problem.contains(limit), "{problem}");
+    }
 }

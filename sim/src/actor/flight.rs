@@ -18,7 +18,7 @@ pub(crate) const OWN_LEAP: u32 = 0;
 const NO_TICKET: u32 = u32::MAX;
 /// With no room this many bodies away, a unit stays in the air and looks again in its next step.
 const LANDING_RINGS_MAX: i32 = 24;
-/// The places tried around each body that is underneath.
+/// The places tried around each body or barrier that is underneath.
 const SIDES: u16 = 32;
 
 /// Where a flight is to go, from wherever it turns out to start.
@@ -155,7 +155,8 @@ impl Actor {
             (around.bodies, &(around.walls, around.barriers)).has_room(at_cm, body)
                 && around.walls.is_in_sight(over_cm, at_cm, around.barriers)
         };
-        if let Some(at_cm) = landing_places(over_cm, body, around.bodies).find(is_free) {
+        let landing_cm = landing_places(over_cm, body, around.bodies).find(is_free);
+        if let Some(at_cm) = landing_cm.or_else(|| beside_barriers(over_cm, body, around.barriers).find(is_free)) {
             (motion.position, self.flight) = (Position::at(at_cm), None);
             referee.note(Deed::Landed { ticket, is_void });
         }
@@ -174,10 +175,35 @@ fn landing_places(over_cm: IVec2, body: Body, bodies: &(impl Solids + ?Sized)) -
             let away = Heading::between(other.from_cm, over_cm).unwrap_or_default();
             // The spare centimetre absorbs rounding.
             let apart_cm = f64::from(other.radius_cm + i32::from(body.radius_cm) + 1);
-            let turns = (0..SIDES).map(|side| Heading::new(away.parts() + side * ((1 << Heading::BITS) / SIDES)));
-            beside.extend(turns.map(|heading| heading.ahead(other.from_cm, apart_cm)));
+            beside.extend(all_round(away).map(|heading| heading.ahead(other.from_cm, apart_cm)));
         }
     });
     beside.sort_unstable_by_key(|at_cm| ((*at_cm - over_cm).length_squared(), at_cm.to_array()));
     [over_cm].into_iter().chain(beside).chain(places_around(over_cm, body, LANDING_RINGS_MAX))
+}
+
+/// The places just clear of the barriers that a body is in, the nearest first. In a narrow, slanted passage, no place
+/// of the lattice may fit.
+fn beside_barriers(over_cm: IVec2, body: Body, barriers: &(impl Solids + ?Sized)) -> impl Iterator<Item = IVec2> {
+    let mut beside = Vec::new();
+    barriers.near(over_cm, body.radius_cm.into(), |barrier| {
+        if !barrier.overlaps(over_cm, body) {
+            return;
+        }
+        let length_cm = barrier.from_cm.as_dvec2().distance(barrier.to_cm.as_dvec2());
+        let outside_cm = length_cm + 2.0 * f64::from(barrier.radius_cm + i32::from(body.radius_cm) + 1);
+        for heading in all_round(Heading::between(barrier.from_cm, barrier.to_cm).unwrap_or_default()) {
+            // The barrier's edge is where a body that comes from outside would meet it.
+            let line_cm = heading.direction() * outside_cm;
+            if let Some(contact) = barrier.sweep(over_cm.as_dvec2() + line_cm, -line_cm, body) {
+                beside.push(heading.ahead(over_cm, outside_cm * (1.0 - contact.fraction) + 2.0));
+            }
+        }
+    });
+    beside.sort_unstable_by_key(|at_cm| ((*at_cm - over_cm).as_i64vec2().length_squared(), at_cm.to_array()));
+    beside.into_iter()
+}
+
+fn all_round(first: Heading) -> impl Iterator<Item = Heading> {
+    (0..SIDES).map(move |side| Heading::new(first.parts() + side * ((1 << Heading::BITS) / SIDES)))
 }

@@ -151,10 +151,7 @@ impl Actor {
 
     /// Works out what ordinary steps need, until the next eventful one.
     fn sum_up(&mut self, referee: &impl Referee) {
-        let casting_permille = self.cast.and_then(|cast| cast.speed_permille(referee));
-        let permilles = self.holds.iter().map(|hold| hold.hindrance.speed_permille).chain(casting_permille);
-        let cm_per_s = permilles.fold(f64::from(self.base_speed.cm_per_s), |speed, it| speed * f64::from(it) / 1000.0);
-        self.speed = Speed { cm_per_s: (cm_per_s + 0.5).min(tickwright_data::SPEED_CM_PER_S_MAX.into()) as u16 };
+        self.sum_up_speed(self.cast.and_then(|cast| cast.speed_permille(referee)));
 
         let flees = self.holds.iter().rev().find_map(|hold| hold.hindrance.flees);
         self.forced_walk = if self.is_pinned() { Some(Walk::Stay) } else { flees.map(Walk::Along) };
@@ -162,6 +159,20 @@ impl Actor {
         let is_busy = self.is_under_way() || self.cast.is_some() || self.queued.is_some();
         let next_thaw = self.holds.iter().map(|hold| hold.moves_again_at).min().unwrap_or(NEVER);
         self.wakes_at = if is_busy { EVERY_STEP } else { next_thaw };
+    }
+
+    fn sum_up_speed(&mut self, casting_permille: Option<u16>) {
+        let permilles = self.holds.iter().map(|hold| hold.hindrance.speed_permille).chain(casting_permille);
+        let cm_per_s = permilles.fold(f64::from(self.base_speed.cm_per_s), |speed, it| speed * f64::from(it) / 1000.0);
+        self.speed = Speed { cm_per_s: (cm_per_s + 0.5).min(tickwright_data::SPEED_CM_PER_S_MAX.into()) as u16 };
+    }
+
+    /// Changes the speed of a unit that is asleep, and so has no cast and no client to tell. Gives the speed with
+    /// its holds.
+    pub(crate) fn set_speed_asleep(&mut self, base_speed: Speed) -> Speed {
+        self.base_speed = base_speed;
+        self.sum_up_speed(None);
+        self.speed
     }
 
     /// How others are to show the unit.

@@ -46,8 +46,8 @@ impl Combat<'_> {
         if actor.bypass_change_detection().shorten_cooldowns(new, clock) {
             actor.set_changed();
         }
-        if row.ai.is_some() {
-            entity.insert_if_new(Mind::new(unit.at_cm));
+        if row.ai.is_some() && !entity.contains::<Mind>() {
+            entity.insert(Mind::new(unit.at_cm));
         }
         if (before.health, before.mana, before.mana_per_s) != (row.health, row.mana, row.mana_per_s) {
             // Each keeps its share, rounded up so that an edit kills nobody.
@@ -61,8 +61,13 @@ impl Combat<'_> {
             self.regain_mana_later(unit);
         }
         if (before.speed_cm_per_s, before.radius_cm) != (row.speed_cm_per_s, row.radius_cm) {
-            let refit = Change::Refit(Speed { cm_per_s: row.speed_cm_per_s }, Body { radius_cm: row.radius_cm });
-            self.announce(unit, refit, None);
+            let (speed, mut entity) = (Speed { cm_per_s: row.speed_cm_per_s }, self.world.entity_mut(unit.entity));
+            // Waking every monster of a large map for one step would hold the tick.
+            if before.radius_cm == row.radius_cm && entity.contains::<Asleep>() {
+                *entity.get_mut::<Speed>()? = entity.get_mut::<Actor>()?.set_speed_asleep(speed);
+            } else {
+                self.announce(unit, Change::Refit(speed, Body { radius_cm: row.radius_cm }), None);
+            }
         }
 
         growth::settle_level(self.world, unit.entity);

@@ -14,10 +14,11 @@ use tickwright_data::{Camp, Map, Tables};
 use super::{Effort, Task, Terrain, Work, places_around};
 use crate::{Body, Obstacle};
 
-/// For all the camps of a map: about 3 s, and many times what the most monsters take on any ground with room for them.
-const WORK_MAX: u32 = 30_000_000;
-/// A camp counts as full after this much work without a place.
-const FULL_AFTER_WORK: u32 = 8_000;
+/// For all the camps of a map: about 5 s, and several times what the most monsters take where they have room.
+const WORK_MAX: u32 = 50_000_000;
+/// A camp counts as full after this much work without a place, for each of its monsters and at most.
+const FULL_AFTER_WORK_PER_MONSTER: u32 = 100;
+const FULL_AFTER_WORK_MAX: u32 = 8_000;
 const BESIDE_THE_WISH: Effort = Effort { near_rings: 2, far_samples: 0, work_max: WORK_MAX };
 
 /// By camp.
@@ -68,7 +69,8 @@ impl Planner<'_> {
             return;
         }
         let mut random = Pcg64Mcg::seed_from_u64(seed);
-        let mut full_at = self.work.spent() + FULL_AFTER_WORK;
+        let full_after_work = FULL_AFTER_WORK_PER_MONSTER.saturating_mul(*count).min(FULL_AFTER_WORK_MAX);
+        let mut full_at = self.work.spent() + full_after_work;
         while places_cm.len() < *count as usize && self.work.spent() < full_at && !self.work.is_exhausted() {
             let wish_cm = [0, 1].map(|axis| random.random_range(bounds.min_cm[axis]..=bounds.max_cm[axis])).into();
             // Most of a camp that is drawn over caves can be rock, which is passed over at little cost.
@@ -80,7 +82,7 @@ impl Planner<'_> {
             if let Some(at_cm) = self.terrain.find_free(wish_cm, body, (BESIDE_THE_WISH, 0), &self.work, has_room) {
                 self.taken.insert(at_cm, body);
                 places_cm.push(at_cm);
-                full_at = self.work.spent() + FULL_AFTER_WORK;
+                full_at = self.work.spent() + full_after_work;
             }
         }
     }

@@ -77,3 +77,12 @@ fn every_maze_cave_and_polygon_map_has_its_routes() {
     }
     assert!(bent_routes > 4_000 && refusals > 200, "{bent_routes} routes had a corner, and {refusals} were refused");
 }
+
+/// spade's own `locate_with_hint` goes round for ever at one of this maze's corners.
+#[test]
+fn a_maze_of_long_thin_triangles_has_its_routes() {
+    let rows = maps::binary_tree_maze(128, &mut Pcg64Mcg::seed_from_u64(211));
+    assert!(
+        walked_route(&terrain(Map::from_rows(&rows)), ivec2(150, 12_550), ivec2(12_550, 12_550), MAN, &[]).is_some()
+    );
+}

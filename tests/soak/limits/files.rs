@@ -1,8 +1,17 @@
 //! The text of generated maps and tables.
 
-use std::fmt::Write;
+use std::{fmt::Write, fs, path::Path};
 
 pub type File = (&'static str, String);
+
+/// Each file appears whole.
+pub fn write(folder: &Path, files: impl IntoIterator<Item = File>) {
+    fs::create_dir_all(folder.join("maps")).unwrap();
+    for (name, text) in files {
+        fs::write(folder.join(".draft"), text).unwrap();
+        fs::rename(folder.join(".draft"), folder.join(name)).unwrap();
+    }
+}
 
 /// A wolf has this radius and speed. An imp, which the man summons, has a radius that no camp has.
 pub fn units(radius_m: f32, speed_mps: u32, more_rows: &str) -> File {

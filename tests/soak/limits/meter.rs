@@ -2,7 +2,6 @@
 
 use std::{
     fs,
-    path::Path,
     sync::Mutex,
     time::{Duration, Instant},
 };
@@ -16,7 +15,7 @@ use tickwright::{
     sim::{Editions, Pilot},
 };
 
-use super::files::{File, tables};
+use super::files::{File, tables, write};
 use crate::rig::{SECRET, on_free_ports};
 
 const TICK_TIME_MAX: Duration = Duration::from_millis(250);
@@ -120,15 +119,6 @@ pub fn refuse(name: &str, map: File) {
     let (time, first) = (began.elapsed(), errors.iter().next().unwrap());
     report(format!("{name}: refused after {:.1} s with `{first}`", time.as_secs_f32()));
     assert!(time < REFUSAL_TIME_MAX);
-}
-
-/// Each file appears whole.
-fn write(folder: &Path, files: impl IntoIterator<Item = File>) {
-    fs::create_dir_all(folder.join("maps")).unwrap();
-    for (name, text) in files {
-        fs::write(folder.join(".draft"), text).unwrap();
-        fs::rename(folder.join(".draft"), folder.join(name)).unwrap();
-    }
 }
 
 /// The times are CPU times. The memory, which only Linux tells, includes the client's.
