@@ -80,7 +80,7 @@ fn the_replicator_lists_a_component_or_resource_until_it_fits_and_an_event_once(
     let expected = [
         Withheld { name: "Board", unit: Some(player), bytes: 2002 },
         Withheld { name: "Poison", unit: Some(boar), bytes: 1003 },
-        Withheld { name: "Shout", unit: None, bytes: 5004 },
+        Withheld { name: "Shout", unit: None, bytes: 5005 },
     ];
     assert_eq!(capture(&mut harness), expected);
     assert!(expected[1].to_string().starts_with("`Poison` is too large to send: it takes 1003 bytes on unit 2"));

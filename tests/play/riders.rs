@@ -31,10 +31,10 @@ fn steering(skill: &str, kind: &str) -> (Harness, UnitId, UnitId) {
         harness.join(Ticket { unit: Some("mage".into()), ..Ticket::named(name) }, BAD);
     }
     let (ada, watcher) = (harness.own_id(0), harness.own_id(1));
-    for (unit, at_cm) in [(ada, ivec2(1000, 1000)), (watcher, ivec2(1000, 2000))] {
+    for (unit, at_cm) in [(ada, ivec2(2900, 1000)), (watcher, ivec2(2900, 2000))] {
         harness.space().apply(&Command::Teleport(unit, at_cm)).unwrap();
     }
-    let other = harness.spawn(kind, vec2(10.0, 11.5));
+    let other = harness.spawn(kind, vec2(29.0, 11.5));
     harness.space().apply(&Command::GiveExperience(ada, 100_000)).unwrap();
     harness.unit(ada).insert(Purse(1));
     harness.run(ms(1000));
@@ -72,8 +72,9 @@ fn the_characters_private_components_and_the_resources_are_read_on_the_steered_u
         assert_eq!(harness.players[0].client.own().unwrap().get(), Some(Score(7)));
 
         // A possessed unit leaves the character behind, out of view.
-        harness.space().apply(&Command::Teleport(other, ivec2(20_000, 20_000))).unwrap();
-        harness.run(ms(700));
+        harness.players[0].client.walk_to(vec2(70.0, 11.5));
+        harness.run(ms(9000));
+        assert_eq!(harness.players[0].client.unit(ada).is_some(), skill == "ride");
         harness.unit(ada).insert(Purse(3));
         harness.run(ms(700));
         assert_eq!((harness.own_id(0), purse(&harness, 0, other)), (other, Some(Purse(3))));
