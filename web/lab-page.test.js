@@ -1,7 +1,7 @@
 // Plays a scene with the real command, and uses its page in a real browser. `web/check` runs it.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
@@ -25,14 +25,45 @@ at = [104, 102]
 do = [{ ms = 1000, walk = [1, 0] }, { ms = 2800, outage_ms = 1200 }, { ms = 4600, walk = [0, 0] }]
 `;
 
+/** A hero who hexes the second of two ogres, and then tries again too soon. A far scout makes the scene wide. */
+const OGRES = {
+  "ogres.toml": `seconds = 2
+game = "game"
+map = "field"
+
+[[actor]]
+name = "hero"
+at = [20, 20]
+do = [{ ms = 100, cast = "hex", target = "ogre#2" }, { ms = 500, cast = "hex", target = "ogre#1" }]
+
+[[actor]]
+name = "scout"
+at = [90, 90]
+
+[[actor]]
+name = "squire"
+at = [21, 20]
+`,
+  "game/units.csv": "id,health,radius_m,skills\nhero,100,0.4,hex\nogre,1000,0.8,\n",
+  "game/skills.csv": "id,aim,range_m,cooldown_ms\nhex,enemy,20,9000\n",
+  "game/effects.csv": "group,do,buff\nhex,buff,cursed\n",
+  "game/buffs.csv": "id,duration_ms\ncursed,5000\n",
+  "game/game.toml": 'player_unit = "hero"\n',
+  "game/maps/field.tmx": `<map orientation="orthogonal" width="100" height="100" tilewidth="10" tileheight="10">
+<objectgroup><object id="1" type="camp" x="240" y="180" width="40" height="40"><properties>
+<property name="unit" value="ogre"/><property name="count" value="2"/>
+</properties></object></objectgroup></map>`,
+};
+
 const directory = mkdtempSync(join(tmpdir(), "tickwright-lab-"));
-const pageFile = join(directory, "lab.html");
+let programs;
 let browser;
 
 before(async () => {
-  const sceneFile = join(directory, "scene.toml");
-  writeFileSync(sceneFile, SCENE);
-  execFileSync(buildPrograms().tickwright, ["lab", sceneFile, "--rtt", "150", "--html", pageFile]);
+  mkdirSync(join(directory, "game/maps"), { recursive: true });
+  const files = { "runner.toml": SCENE, ...OGRES };
+  Object.entries(files).forEach(([file, text]) => writeFileSync(join(directory, file), text));
+  programs = buildPrograms();
   browser = await launchBrowser();
 });
 
@@ -41,9 +72,12 @@ after(async () => {
   rmSync(directory, { recursive: true });
 });
 
-/** A test on a fresh copy of the page, which also fails if the page reports an error or requests anything. */
-function pageTest(name, body) {
+/** A test on a scene's page, opened as a file. It also fails if the page reports an error or requests anything. */
+function pageTest(name, body, { scene = "runner" } = {}) {
   test(name, async () => {
+    const pageFile = join(directory, `${scene}.html`);
+    const options = ["lab", join(directory, `${scene}.toml`), "--rtt", "150", "--html", pageFile];
+    if (!existsSync(pageFile)) execFileSync(programs.tickwright, options, { stdio: "pipe" });
     const url = pathToFileURL(pageFile).href;
     const page = await browser.newPage({ offline: true, deviceScaleFactor: 2 });
     const errors = [];
@@ -120,3 +154,57 @@ pageTest("a correction is marked on its player's panel and on the timeline", asy
   assert.equal(await marksCorrection(panel(page, "server")), false);
   assert.equal(await marksCorrection(page.locator(".timeline")), true);
 });
+
+/** The labels that a canvas writes as it is next drawn, each with its place. */
+function labelsOf(within) {
+  return within.locator("canvas").evaluate((canvas) => {
+    const labels = {};
+    canvas.getContext("2d").fillText = (text, x, y) => (labels[text.split(" · ")[0]] = { x, y });
+    canvas.ownerDocument.dispatchEvent(new globalThis.KeyboardEvent("keydown", { key: "Home" }));
+    return labels;
+  });
+}
+
+pageTest("an event names the buff that it applied", async (page) => {
+  for (let tens = 0; tens < 4; tens++) await page.keyboard.press("Shift+ArrowRight");
+  assert.match(await panel(page, "server").locator(".events").textContent(), /buff frozen · .* → runner/);
+});
+
+pageTest(
+  "a monster can be targeted, and a refusal gives its reason",
+  async (page) => {
+    for (let tens = 0; tens < 4; tens++) await page.keyboard.press("Shift+ArrowRight");
+    const events = await panel(page, "hero").locator(".events").textContent();
+    assert.match(events, /buff cursed · hero → ogre#2/);
+    assert.match(events, /refused hex · hero · \w+/);
+  },
+  { scene: "ogres" },
+);
+
+pageTest(
+  "in a crowd names do not overlap, and zooming in one panel parts them in all",
+  async (page) => {
+    const [server, squire] = [panel(page, "server"), panel(page, "squire")];
+    const atFirst = await labelsOf(squire);
+    assert.ok(atFirst.squire && !atFirst.hero);
+
+    await server.locator("canvas").hover({ position: { x: atFirst.squire.x, y: atFirst.squire.y + 22 } });
+    await page.mouse.wheel(0, -2000);
+    await page.waitForTimeout(100);
+    const zoomed = await labelsOf(squire);
+    assert.ok(zoomed.squire.x - zoomed.hero.x > 60);
+
+    await page.mouse.down();
+    const { x, y } = await server.locator("canvas").boundingBox();
+    await page.mouse.move(x + atFirst.squire.x + 40, y + atFirst.squire.y + 22);
+    await page.mouse.up();
+    assert.ok(Math.abs((await labelsOf(squire)).hero.x - zoomed.hero.x - 40) < 2);
+
+    await page.getByRole("button", { name: "Fit" }).click();
+    assert.deepEqual(await labelsOf(squire), atFirst);
+    const { width } = await squire.boundingBox();
+    await squire.getByRole("button", { name: "Enlarge" }).click();
+    assert.ok((await squire.boundingBox()).width > 1.9 * width);
+  },
+  { scene: "ogres" },
+);

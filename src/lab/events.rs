@@ -2,13 +2,13 @@
 
 use bevy_ecs::prelude::*;
 use serde::Serialize;
-use tickwright_data::{SkillId, Tables};
+use tickwright_data::{Action, GroupId, SkillId, Tables};
 use tickwright_net::Happening;
 use tickwright_sim::{
     Arrived, CastEvent, CastPhase, CastRefused, Died, Effect, EffectKind, Happenings, Hit, Impact, Reach, UnitId,
 };
 
-use super::trace::Names;
+use super::names::Names;
 
 /// Something that happened.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -25,9 +25,15 @@ pub struct Event {
     /// The skill that it goes back to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub skill: Option<String>,
+    /// The buff that is applied or dispelled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub buff: Option<String>,
     /// The health lost or gained.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub amount: Option<u32>,
+    /// The damage that shields took instead.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub absorbed: Option<u32>,
     /// Why a cast was refused, or the group of an effect.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
@@ -106,7 +112,9 @@ impl Fact {
             from: from.map(|unit| names.of(unit)),
             to: to.map(|unit| names.of(unit)),
             skill: skill.and_then(|skill| Some(tables.skills.get(skill)?.id.clone())),
+            buff: None,
             amount: None,
+            absorbed: None,
             detail: None,
         };
         Some(match self {
@@ -122,19 +130,30 @@ impl Fact {
             Self::Refused(CastRefused { skill, why }) => {
                 Event { detail: Some(why.to_string()), ..event(EventKind::Refused, hearer, None, Some(skill)) }
             }
-            Self::Hit(Hit { from, to, skill, is_heal, amount, .. }) => {
+            Self::Hit(Hit { from, to, skill, is_heal, amount, absorbed, .. }) => {
                 let kind = if is_heal { EventKind::Heal } else { EventKind::Damage };
-                Event { amount: Some(amount), ..event(kind, Some(from), Some(to), skill) }
+                Event { amount: Some(amount), absorbed, ..event(kind, Some(from), Some(to), skill) }
             }
             Self::Died(Died { unit, killer, skill }) => event(EventKind::Death, Some(killer), Some(unit), skill),
             Self::Arrived(Arrived(unit)) => event(EventKind::Arrival, None, Some(unit), None),
             Self::Impact => event(EventKind::Impact, None, None, None),
-            Self::Effect(Effect { kind, caster, target, group, .. }) => Event {
+            Self::Effect(Effect { kind, caster, target, group, row, .. }) => Event {
+                buff: buff_of(group, row, tables).map(String::from),
                 detail: tables.groups.get(group).map(|group| group.id.clone()),
                 ..event(kind.into(), Some(caster), target, None)
             },
         })
     }
+}
+
+/// The buff that a row of a group names.
+fn buff_of(group: GroupId, row: u8, tables: &Tables) -> Option<&str> {
+    let buff = match tables.groups.get(group)?.rows.get(usize::from(row))?.action {
+        Action::Buff { buff } => buff,
+        Action::Dispel { buff } | Action::Custom { buff, .. } => buff?,
+        _ => return None,
+    };
+    Some(&tables.buffs.get(buff)?.id)
 }
 
 impl From<EffectKind> for EventKind {

@@ -13,6 +13,7 @@
 mod cheats;
 mod events;
 mod file;
+mod names;
 mod page;
 mod play;
 mod report;

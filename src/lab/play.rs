@@ -3,15 +3,17 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use glam::Vec2;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use tickwright_client::{Endpoint, Target};
 use tickwright_net::Conditions;
-use tickwright_sim::{Health, Phase, UnitId};
+use tickwright_sim::{Health, Phase};
 
 use super::{
     Scene, Take,
     events::keep_facts,
+    names::Names,
     script::{Cue, Deed, Mark},
     trace::Camera,
 };
@@ -39,7 +41,6 @@ struct Performance {
 }
 
 struct Role {
-    unit: UnitId,
     link: Conditions,
     /// Outages may overlap.
     outage_count: u32,
@@ -49,7 +50,7 @@ struct Role {
 impl Scene {
     /// Plays the scene, with `link` for every actor who has none of their own. The same seed gives the same take.
     ///
-    /// It fails if a link is so slow that its actor cannot join.
+    /// It fails if a link is so slow that its actor cannot join, or if a cast's `target` is not on the map.
     pub fn play(&self, app: &App, link: Conditions, seed: u64, sampling: Sampling) -> Result<Take> {
         let mut performance = Performance::new(self, app, link, seed)?;
         let (mut camera, mut cues, mut last_tick) = (Camera::new(seed), self.cues.iter().peekable(), None);
@@ -67,7 +68,7 @@ impl Scene {
                 }
             }
             while let Some((_, cue)) = cues.next_if(|(due_ms, _)| *due_ms <= ms) {
-                performance.follow(cue).with_context(|| format!("{}: at {ms} ms", self.title))?;
+                performance.follow(cue, &camera.names).with_context(|| format!("{}: at {ms} ms", self.title))?;
             }
             performance.harness.run(MILLISECOND);
         }
@@ -93,7 +94,7 @@ impl Performance {
             let failure = || format!("{}: `{}` could not join over so slow a link", scene.title, actor.ticket.name);
             let (unit, link) = (player.client.own().with_context(failure)?.id(), actor.link(link));
             player.set_conditions(link);
-            roles.push(Role { unit, link, outage_count: 0, frame_count: 0 });
+            roles.push(Role { link, outage_count: 0, frame_count: 0 });
             if let Some(health) = actor.health {
                 let space = harness.server.space_mut(0);
                 let entity = space.entity(unit)?;
@@ -110,22 +111,21 @@ impl Performance {
         Ok(Self { harness, roles })
     }
 
-    fn follow(&mut self, cue: &Cue) -> Result<()> {
+    fn follow(&mut self, cue: &Cue, names: &Names) -> Result<()> {
         match cue {
-            &Cue::Deed(actor, deed) => self.act(actor, deed),
+            Cue::Deed(actor, deed) => self.act(*actor, deed, names)?,
             Cue::Command(command) => _ = self.harness.server.space_mut(0).apply(command)?,
             Cue::Reload(game) => self.harness.reload(game.clone()),
         }
         Ok(())
     }
 
-    fn act(&mut self, actor: usize, deed: Deed) {
+    fn act(&mut self, actor: usize, deed: &Deed, names: &Names) -> Result<()> {
         let player = &mut self.harness.players[actor];
-        match deed {
+        match *deed {
             Deed::Walk(direction) => player.client.walk(direction),
             Deed::Go(point_m) => player.client.walk_to(point_m),
-            Deed::Cast(skill, Mark::Actor(target)) => player.client.cast(skill, Target::Unit(self.roles[target].unit)),
-            Deed::Cast(skill, Mark::Fixed(target)) => player.client.cast(skill, target),
+            Deed::Cast(skill, ref mark) => player.client.cast(skill, target_of(mark, names)?),
             Deed::Cancel => player.client.cancel(),
             Deed::LinkDown | Deed::LinkUp => {
                 let Role { link, outage_count, .. } = &mut self.roles[actor];
@@ -138,5 +138,15 @@ impl Performance {
                 player.client.hack = Some(Box::new(move |session, payload| cheat.forge(tick_hz, session, payload)));
             }
         }
+        Ok(())
     }
+}
+
+fn target_of(mark: &Mark, names: &Names) -> Result<Target> {
+    Ok(match mark {
+        Mark::Unit(name) => Target::Unit(names.find(name)?),
+        // A cast at nothing is refused, which is logged.
+        Mark::Summon(name) => names.find(name).map_or(Target::Direction(Vec2::ZERO), Target::Unit),
+        Mark::Fixed(target) => *target,
+    })
 }

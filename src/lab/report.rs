@@ -63,6 +63,9 @@ impl Scene {
             let team = ticket.team.as_ref().unwrap_or(&ticket.name);
             json!({ "name": ticket.name, "team": team, "radius_m": radius_m, "max_health": actor.row.health })
         });
+        let kinds = self.game.tables.units.iter().map(|(_, row)| {
+            json!({ "name": row.id, "radius_m": f64::from(row.radius_cm) / 100.0, "max_health": row.health })
+        });
         // By way of text, which keeps an `f32` to its own few digits.
         let lines = serde_json::to_string(&take.lines).and_then(|text| text.parse::<serde_json::Value>());
         page::render(&json!({
@@ -72,6 +75,7 @@ impl Scene {
             "tick_ms": 1000.0 / f64::from(self.game.settings.tick_hz),
             "walls": walls_m.collect::<Vec<_>>(),
             "actors": actors.collect::<Vec<_>>(),
+            "kinds": kinds.collect::<Vec<_>>(),
             "lines": lines.expect("they are plain data"),
         }))
     }

@@ -3,12 +3,13 @@
 use anyhow::Result;
 use glam::{IVec2, Vec2};
 use tickwright_client::Target;
-use tickwright_data::{AimKind, Game, SkillId, Tables, WALL_LENGTH_CM_MAX, WALL_WIDTH_CM_RANGE};
+use tickwright_data::{Action, AimKind, Game, SkillId, Tables, WALL_LENGTH_CM_MAX, WALL_WIDTH_CM_RANGE};
 use tickwright_sim::{Command, Loadout, Obstacle};
 use toml::Spanned;
 
 use super::{
     file::{CheatEntry, DeedEntry, GateEntry, SceneFile, Source},
+    names,
     scene::Actor,
 };
 
@@ -19,7 +20,6 @@ pub(super) enum Cue {
     Reload(Game),
 }
 
-#[derive(Clone, Copy)]
 pub(super) enum Deed {
     Walk(Vec2),
     Go(Vec2),
@@ -30,10 +30,12 @@ pub(super) enum Deed {
     Cheat(CheatEntry),
 }
 
-/// What a cast is aimed at. An actor has no unit until the scene is played.
-#[derive(Clone, Copy)]
+/// What a cast is aimed at. There are no units until the scene is played.
 pub(super) enum Mark {
-    Actor(usize),
+    /// An actor or a monster, by its name in the trace.
+    Unit(String),
+    /// The same, for one of a kind that can be summoned, which may not be there in every seed.
+    Summon(String),
     Fixed(Target),
 }
 
@@ -77,12 +79,8 @@ fn cast(
     tables: &Tables,
 ) -> Result<Option<Deed>> {
     let DeedEntry { cast, target, point, direction, .. } = entry.as_ref();
-    let find_actor = |name: &Spanned<String>| {
-        let index = actors.iter().position(|actor| actor.ticket.name == *name.as_ref());
-        index.map(Mark::Actor).ok_or_else(|| source.problem(name.span(), format!("the scene has no actor `{name}`")))
-    };
     let marks = [
-        target.as_ref().map(find_actor).transpose()?,
+        target.as_ref().map(|name| mark_unit(source, name, actors, tables)).transpose()?,
         point.map(|point| Mark::Fixed(Target::Point(point.0))),
         direction.map(|direction| Mark::Fixed(Target::Direction(direction.0))),
     ];
@@ -97,6 +95,21 @@ fn cast(
     let has_aim = tables.skills[skill].aim != AimKind::Enemy || target.is_some();
     source.require(has_aim, name.span(), format!("`{name}` needs a `target`"))?;
     Ok(Some(Deed::Cast(skill, marks.into_iter().flatten().next().unwrap_or(Mark::Fixed(Target::Own)))))
+}
+
+fn mark_unit(source: Source, name: &Spanned<String>, actors: &[Actor], tables: &Tables) -> Result<Mark> {
+    let text = name.as_ref();
+    if actors.iter().any(|actor| actor.ticket.name == *text) {
+        return Ok(Mark::Unit(text.clone()));
+    }
+    let Some(row) = names::row_of(text) else {
+        let hint = tables.units.find(text).map(|_| format!("; the first monster of that kind is `{text}#1`"));
+        return Err(source.problem(name.span(), format!("the scene has no actor `{name}`{}", hint.unwrap_or_default())));
+    };
+    let unit = source.find(&tables.units, "units", &Spanned::new(name.span(), row.into()))?;
+    let mut rows = tables.groups.iter().flat_map(|(_, group)| &group.rows);
+    let is_summoned = rows.any(|row| row.action == Action::Summon { unit });
+    Ok(if is_summoned { Mark::Summon(text.clone()) } else { Mark::Unit(text.clone()) })
 }
 
 /// A barrier has round ends. They lie beyond the gate's rectangle, so that all of that is solid.

@@ -6,9 +6,12 @@ use glam::Vec2;
 use serde::Serialize;
 use tickwright_client::Event as Heard;
 use tickwright_data::Tables;
-use tickwright_sim::{Barrier, Buffs, Editions, Health, Kind, Name, Obstacle, Position, Roster, Space, UnitId};
+use tickwright_sim::{Barrier, Buffs, Editions, Health, Kind, Obstacle, Position, Roster, Space};
 
-use super::events::{Event, Fact, Facts};
+use super::{
+    events::{Event, Fact, Facts},
+    names::Names,
+};
 use crate::Player;
 
 /// The `view` of the server's lines.
@@ -69,20 +72,10 @@ impl Take {
     }
 }
 
-/// The names of all the units that there have been. One that is no actor is called by its row and id: `totem#3`.
-#[derive(Default)]
-pub(super) struct Names(BTreeMap<UnitId, String>);
-
-impl Names {
-    pub fn of(&self, unit: UnitId) -> String {
-        self.0.get(&unit).cloned().unwrap_or_else(|| format!("#{}", unit.0))
-    }
-}
-
 /// Makes a take.
 pub(super) struct Camera {
     pub take: Take,
-    names: Names,
+    pub names: Names,
 }
 
 impl Camera {
@@ -96,9 +89,7 @@ impl Camera {
         for (id, entity) in world.resource::<Roster>().iter() {
             let entity = world.entity(entity);
             if let (Some(Kind(kind)), Some(position)) = (entity.get(), entity.get::<Position>()) {
-                let by_row = || format!("{}#{}", tables.units[*kind].id, id.0);
-                let name = entity.get::<Name>().map_or_else(by_row, |name| name.0.clone());
-                self.names.0.entry(id).or_insert_with(|| name.clone());
+                let name = self.names.assign(id, entity.get(), &tables.units[*kind].id).to_owned();
                 line.units.insert(name, Figure::new(position.metres(), entity.get(), entity.get(), tables));
             }
             let stands = |barrier: &&Barrier| barrier.stands_at(space.clock().tick);

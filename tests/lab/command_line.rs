@@ -82,6 +82,12 @@ fn a_mistake_is_named_with_its_line() {
         ("frostbolt", "frostbot", "7: the skills table has no `frostbot`"),
         ("frostbolt", "charge", "7: `ada` does not have `charge`"),
         ("target = \"bob\"", "target = \"bib\"", "7: the scene has no actor `bib`"),
+        (
+            "target = \"bob\"",
+            "target = \"wolf\"",
+            "7: the scene has no actor `wolf`; the first monster of that kind is",
+        ),
+        ("target = \"bob\"", "target = \"wolv#1\"", "7: the units table has no `wolv`"),
         (", target = \"bob\"", "", "7: `frostbolt` needs a `target`"),
         (", cast = \"frostbolt\", target = \"bob\"", "", "7: nothing to do"),
         ("name = \"bob\"", "name = \"ada\"", "9: the name `ada` is taken"),
@@ -105,4 +111,33 @@ fn a_cast_can_be_cancelled_and_a_gate_opened() {
     assert!(take.has_event(EventKind::Stopped) && !take.has_event(EventKind::Cast));
     let closed_ms: Vec<u32> = take.view(SERVER_VIEW).filter(|it| !it.barriers.is_empty()).map(|it| it.ms).collect();
     assert!((1000..1050).contains(&closed_ms[0]) && (1500..1550).contains(closed_ms.last().unwrap()), "{closed_ms:?}");
+}
+
+#[test]
+fn a_summon_is_numbered_from_one_and_a_monster_that_is_not_there_is_an_error() {
+    let play = |target: &str| {
+        let text = format!(
+            r#"seconds = 2
+            [[actor]]
+            name = "ada"
+            unit = "mage"
+            at = [5, 5]
+            do = [{{ ms = 0, cast = "silence", target = "{target}" }}, {{ ms = 1200, cast = "silence", target = "{target}" }}]
+            [[actor]]
+            name = "bob"
+            unit = "healer"
+            at = [9, 9]
+            do = [{{ ms = 0, cast = "totem", point = [9, 5] }}]"#
+        );
+        let scene = Scene::parse(&<_>::default(), &text, Path::new("scene.toml"), None).unwrap();
+        scene.play(&<_>::default(), Conditions::default(), 1, Sampling::EveryTick)
+    };
+    let take = play("totem#1").unwrap();
+    assert!(take.event_ms("ada", EventKind::Refused).unwrap() < 1200);
+    let events = take.view(SERVER_VIEW).flat_map(|line| &line.events);
+    let buffs: Vec<_> = events.filter_map(|event| event.buff.as_deref().zip(event.to.as_deref())).collect();
+    assert!(buffs.contains(&("silenced", "totem#1")), "{buffs:?}");
+
+    let error = format!("{:#}", play("wolf#1").unwrap_err());
+    assert_eq!(error, "scene: at 0 ms: there is no `wolf#1` to target: the map has 0 of that kind");
 }

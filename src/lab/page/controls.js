@@ -1,8 +1,10 @@
 // The buttons, the scrubber and the keyboard.
 /* exported bindControls, bindKeys */
 
-/** @param {Playback} playback */
-function bindControls(playback) {
+const ZOOM_STEP = 1.5;
+
+/** @param {Playback} playback @param {SharedViewport} viewport */
+function bindControls(playback, viewport) {
   const play = select(".play", HTMLElement);
   const speed = select(".speed", HTMLSelectElement);
   const clock = select(".clock", HTMLElement);
@@ -12,6 +14,9 @@ function bindControls(playback) {
   play.addEventListener("click", () => playback.toggle());
   select(".back", HTMLElement).addEventListener("click", () => playback.step(-1));
   select(".forward", HTMLElement).addEventListener("click", () => playback.step(1));
+  select(".zoom-in", HTMLElement).addEventListener("click", () => viewport.zoom(ZOOM_STEP));
+  select(".zoom-out", HTMLElement).addEventListener("click", () => viewport.zoom(1 / ZOOM_STEP));
+  select(".fit", HTMLElement).addEventListener("click", () => viewport.reset());
   speed.addEventListener("change", () => (playback.speed = Number(speed.value)));
   scrubber.addEventListener("input", () => playback.seek(scrubber.valueAsNumber));
 
@@ -23,8 +28,8 @@ function bindControls(playback) {
   });
 }
 
-/** @param {Playback} playback @param {Recording} recording */
-function bindKeys(playback, { views }) {
+/** @param {Playback} playback @param {SharedViewport} viewport @param {Recording} recording */
+function bindKeys(playback, viewport, { views }) {
   const correctionsMs = views.flatMap((view) => view.corrections.map(({ ms }) => ms)).sort((a, b) => a - b);
   /** @type {Record<string, ((event: KeyboardEvent) => void) | undefined>} */
   const actions = {
@@ -36,6 +41,9 @@ function bindKeys(playback, { views }) {
     "-": () => shiftSpeed(-1),
     "+": () => shiftSpeed(1),
     "=": () => shiftSpeed(1),
+    z: () => viewport.zoom(ZOOM_STEP),
+    x: () => viewport.zoom(1 / ZOOM_STEP),
+    f: () => viewport.reset(),
     c: () => playback.seekMs(correctionsMs.find((ms) => ms > playback.ms) ?? correctionsMs.at(0) ?? playback.ms),
   };
   document.addEventListener("keydown", (event) => {

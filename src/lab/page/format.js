@@ -13,8 +13,9 @@ function formatTime(ms) {
 }
 
 /** @param {GameEvent} event */
-function describeEvent({ type, from, to, skill, amount }) {
-  const what = [type, skill, amount?.toLocaleString("en")].filter(Boolean).join(" ");
+function describeEvent({ type, from, to, skill, buff, amount, absorbed, detail }) {
+  const shielded = absorbed && `(${absorbed.toLocaleString("en")} absorbed)`;
+  const what = [type, skill, buff, amount?.toLocaleString("en"), shielded].filter(Boolean).join(" ");
   const who = [from, to].filter(Boolean).join(" → ");
-  return who ? `${what} · ${who}` : what;
+  return [what, who, detail].filter(Boolean).join(" · ");
 }

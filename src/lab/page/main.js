@@ -20,21 +20,24 @@ function layOut(panels) {
 function main(run) {
   const recording = new Recording(run);
   const playback = new Playback(recording);
-  const bounds = frameAction(recording);
-  const panels = recording.views.map((view) => new Panel(recording, view, bounds, playback));
+  const viewport = new SharedViewport(frameAction(recording));
+  const panels = recording.views.map((view) => new Panel(recording, view, viewport, playback));
   const timeline = new Timeline(recording);
   showHeading(run);
   layOut(panels);
-  bindControls(playback);
-  bindKeys(playback, recording);
+  bindControls(playback, viewport);
+  bindKeys(playback, viewport, recording);
 
   const drawPanels = () => panels.forEach((panel) => panel.draw(playback.ms));
   const drawAll = () => {
     drawPanels();
     timeline.draw();
   };
+  playback.addEventListener("change", () => panels.forEach((panel) => panel.listEvents(playback.ms)));
   playback.addEventListener("change", drawPanels);
-  new ResizeObserver(drawAll).observe(select("main", HTMLElement));
+  viewport.addEventListener("change", drawPanels);
+  const resizes = new ResizeObserver(drawAll);
+  panels.forEach((panel) => resizes.observe(panel.element));
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawAll);
   playback.seek(0);
 }

@@ -13,6 +13,7 @@ const SCRIPT: &str = concat!(
     include_str!("recording.js"),
     include_str!("format.js"),
     include_str!("framing.js"),
+    include_str!("viewport.js"),
     include_str!("stage.js"),
     include_str!("playback.js"),
     include_str!("panel.js"),

@@ -2,36 +2,51 @@
 /* exported Panel */
 
 const RECENT_EVENT_MS = 1500;
-const RECENT_EVENT_COUNT = 3;
+const RECENT_EVENTS_MAX = 100;
 
 class Panel {
-  /** @param {Recording} recording @param {View} view @param {Bounds} bounds @param {Playback} playback */
-  constructor(recording, view, bounds, playback) {
+  /** @param {Recording} recording @param {View} view @param {SharedViewport} viewport @param {Playback} playback */
+  constructor(recording, view, viewport, playback) {
     const template = select("#panel", HTMLTemplateElement).content;
     this.element = document.importNode(select(".panel", HTMLElement, template), true);
     this.canvas = select("canvas", HTMLCanvasElement, this.element);
     this.eventList = select(".events", HTMLElement, this.element);
     this.recording = recording;
     this.view = view;
-    this.bounds = bounds;
+    this.viewport = viewport;
+    viewport.bind(this.canvas);
 
     this.element.style.setProperty("--team", `var(--${teamColour(recording, view.actor)})`);
     this.canvas.ariaLabel = `What ${view.name} sees`;
     select("h2", HTMLElement, this.element).textContent = view.name;
     select(".role", HTMLElement, this.element).textContent = view.actor ? "screen" : "what really happened";
     this.#offerLargestCorrection(playback);
+    this.#offerEnlarging();
   }
 
   /** @param {number} nowMs */
   draw(nowMs) {
-    new Stage(this.canvas, this.recording, this.view, this.bounds).draw(nowMs);
+    new Stage(this.canvas, this.recording, this.view, this.viewport.bounds).draw(nowMs);
+  }
+
+  /** @param {number} nowMs */
+  listEvents(nowMs) {
     const recent = this.view.events.filter(({ ms }) => nowMs - RECENT_EVENT_MS < ms && ms <= nowMs);
-    const items = recent.slice(-RECENT_EVENT_COUNT).map((event) => {
+    const items = recent.slice(-RECENT_EVENTS_MAX).map((event) => {
       const item = listItem(`${formatTime(event.ms)} · ${describeEvent(event)}`);
       item.dataset.event = event.type;
       return item;
     });
     this.eventList.replaceChildren(...items);
+    this.eventList.scrollTop = this.eventList.scrollHeight;
+  }
+
+  #offerEnlarging() {
+    const button = select(".enlarge", HTMLButtonElement, this.element);
+    button.addEventListener("click", () => {
+      button.ariaPressed = String(this.element.classList.toggle("enlarged"));
+      this.element.scrollIntoView({ block: "nearest" });
+    });
   }
 
   /** @param {Playback} playback */

@@ -3,9 +3,11 @@
 
 /**
  * @typedef {[x: number, y: number]} Point
- * @typedef {{ name: string, team: string, radius_m: number, max_health: number }} Actor
+ * @typedef {{ name: string, radius_m: number, max_health: number }} Kind
+ * @typedef {Kind & { team: string }} Actor
  * @typedef {{ at: Point, health: number, buffs: string[] }} Unit
- * @typedef {{ type: string, from?: string, to?: string, skill?: string, amount?: number }} GameEvent
+ * @typedef {{ type: string, from?: string, to?: string, skill?: string, buff?: string, amount?: number,
+ *   absorbed?: number, detail?: string }} GameEvent
  * @typedef {{ ms: number, size_m: number, at: Point | undefined }} Correction
  */
 
@@ -29,6 +31,7 @@
  * @property {number} tick_ms
  * @property {[x1: number, y1: number, x2: number, y2: number][]} walls
  * @property {Actor[]} actors
+ * @property {Kind[]} kinds The rows of the `units` table.
  * @property {Line[]} lines
  */
 
@@ -62,5 +65,11 @@ class Recording {
     this.actors = new Map(run.actors.map((actor) => [actor.name, actor]));
     this.teams = [...new Set(run.actors.map((actor) => actor.team))];
     this.ticksMs = this.server.lines.map((line) => line.ms);
+    this.kinds = new Map(run.kinds.map((kind) => [kind.name, kind]));
+  }
+
+  /** The size and full health of an actor, or of a unit such as `ogre#1`. @param {string} name */
+  kindOf(name) {
+    return this.actors.get(name) ?? this.kinds.get(name.replace(/#\d+$/, ""));
   }
 }

@@ -6,9 +6,9 @@ const PULSE_MS = 500;
 const GRID_STEPS_M = [1, 5, 10, 50];
 const MIN_GRID_PX = 16;
 const HEALTH_BAR_PX = 28;
-const CORRECTION_LABEL_PX = { width: 56, height: 14 };
-/** The run gives a size only for actors. */
-const BYSTANDER_RADIUS_M = 0.4;
+const LABEL_HEIGHT_PX = 13;
+/** For a unit that a reload has added, or that the game has given a name. */
+const UNKNOWN_RADIUS_M = 0.4;
 const TEAM_COLOURS = 7;
 
 /** @param {Recording} recording @param {Actor | undefined} actor @returns {Colour} */
@@ -17,6 +17,9 @@ function teamColour(recording, actor) {
 }
 
 class Stage {
+  /** The middle and the width of each label so far. @type {{ x: number, y: number, widthPx: number }[]} */
+  #labels = [];
+
   /** @param {HTMLCanvasElement} canvas @param {Recording} recording @param {View} view @param {Bounds} bounds */
   constructor(canvas, recording, view, bounds) {
     this.surface = new Surface(canvas);
@@ -35,9 +38,13 @@ class Stage {
     this.#trails(line);
     this.#ghost(line);
     for (const [name, unit] of units) this.#body(name, unit);
-    for (const [name, unit] of units) this.#nameplate(name, unit);
+    for (const [name, unit] of units) this.#healthBar(name, unit);
     for (const at of line.projectiles) this.#projectile(at);
     this.#corrections(ms);
+    // Where there is no room for every name, the view's own comes first, and then the other actors'.
+    /** @param {string} name */
+    const rank = (name) => Number(name === this.view.name) + Number(this.recording.actors.has(name));
+    for (const [name, unit] of units.sort(([a], [b]) => rank(b) - rank(a))) this.#nameplate(name, unit);
   }
 
   #grid() {
@@ -95,21 +102,29 @@ class Stage {
   }
 
   /** @param {string} name @param {Unit} unit */
-  #nameplate(name, { at, health, buffs }) {
-    const { surface } = this;
-    const actor = this.recording.actors.get(name);
-    const [x, y] = this.camera.project(at);
-    const barY = y - this.#radiusPx(name) - 9;
-    surface.label(`${name} · ${Math.ceil(health)}`, [x, actor ? barY - 10 : barY], actor ? "ink" : "muted", {
-      bold: name === this.view.actor?.name,
-    });
-    surface.label(buffs.join(", "), [x, actor ? barY - 23 : barY - 13], "cast");
-    if (!actor) return;
+  #healthBar(name, { at, health }) {
+    const kind = this.recording.kindOf(name);
+    if (!kind) return;
+    const [x, y] = this.#above(name, at);
+    const widthPx = Math.min(HEALTH_BAR_PX, 3 * this.#radiusPx(name));
+    const left = x - widthPx / 2;
+    const filledPx = widthPx * Math.min(1, health / kind.max_health);
+    this.surface.line([[left, y], [left + widthPx, y]], "border", { widthPx: 3 });
+    if (health > 0) this.surface.line([[left, y], [left + filledPx, y]], "heal", { widthPx: 3 });
+  }
 
-    const left = x - HEALTH_BAR_PX / 2;
-    const filledPx = HEALTH_BAR_PX * Math.min(1, health / actor.max_health);
-    surface.line([[left, barY], [left + HEALTH_BAR_PX, barY]], "border", { widthPx: 3 });
-    if (health > 0) surface.line([[left, barY], [left + filledPx, barY]], "heal", { widthPx: 3 });
+  /** @param {string} name @param {Unit} unit */
+  #nameplate(name, { at, health, buffs }) {
+    const [x, y] = this.#above(name, at);
+    const colour = this.recording.actors.has(name) ? "ink" : "muted";
+    const isNamed = this.#label(`${name} · ${health}`, [x, y - 10], colour, { bold: name === this.view.name });
+    if (isNamed && buffs.length) this.#label(buffs.join(", "), [x, y - 11 - LABEL_HEIGHT_PX], "cast");
+  }
+
+  /** Where a unit's health bar goes. @param {string} name @param {Point} at @returns {Point} */
+  #above(name, at) {
+    const [x, y] = this.camera.project(at);
+    return [x, y - this.#radiusPx(name) - 9];
   }
 
   /** @param {Point} at */
@@ -121,25 +136,38 @@ class Stage {
   /** Marks every correction so far. Where their labels would collide, the largest wins. @param {number} nowMs */
   #corrections(nowMs) {
     const { surface } = this;
-    const { width, height } = CORRECTION_LABEL_PX;
     const radiusPx = this.#radiusPx(this.view.name);
-    /** @type {Point[]} */
-    const labelled = [];
     for (const { ms, size_m, at } of this.view.corrections) {
       if (ms > nowMs || !at) continue;
       const [x, y] = this.camera.project(at);
       const age = (nowMs - ms) / PULSE_MS;
       if (age < 1) surface.ring([x, y], radiusPx + 6 + 16 * age, "correction", { widthPx: 2, opacity: 1 - age });
       surface.diamond([x, y], 5, "correction");
-      if (labelled.some(([otherX, otherY]) => Math.abs(x - otherX) < width && Math.abs(y - otherY) < height)) continue;
-      surface.label(formatDistance(size_m), [x, y + radiusPx + 16], "correction", { bold: true });
-      labelled.push([x, y]);
+      this.#label(formatDistance(size_m), [x, y + radiusPx + 16], "correction", { bold: true });
     }
+  }
+
+  /**
+   * Writes a label if it is in view and would cover no other, and says whether it did.
+   * @param {string} text @param {Point} at @param {Colour} colour
+   */
+  #label(text, [x, y], colour, { bold = false } = {}) {
+    const { surface } = this;
+    if (x < 0 || y < 0 || x > surface.widthPx || y > surface.heightPx) return false;
+    surface.context.font = `${bold ? 700 : 400} 11px system-ui, sans-serif`;
+    const widthPx = surface.context.measureText(text).width;
+    const isTaken = this.#labels.some((other) => {
+      return Math.abs(other.y - y) < LABEL_HEIGHT_PX && 2 * Math.abs(other.x - x) < other.widthPx + widthPx;
+    });
+    if (isTaken) return false;
+    surface.label(text, [x, y], colour, { bold });
+    this.#labels.push({ x, y, widthPx });
+    return true;
   }
 
   /** @param {string} name */
   #radiusPx(name) {
-    return Math.max(3, (this.recording.actors.get(name)?.radius_m ?? BYSTANDER_RADIUS_M) * this.camera.pxPerM);
+    return Math.max(3, (this.recording.kindOf(name)?.radius_m ?? UNKNOWN_RADIUS_M) * this.camera.pxPerM);
   }
 
   /** @param {string} name */
