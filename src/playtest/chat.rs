@@ -1,12 +1,65 @@
-//! What a line typed in the playtest's chat box asks for, and the server's notices as lines to show.
+//! What a line typed in the playtest's chat box asks for, and the server's answers as lines to show.
 
-use tickwright_client::{Channel, Client, Notice, Request};
+use std::collections::VecDeque;
+
+use tickwright_client::{Channel, Client, Notice as Heard, Request};
+
+use super::{frame::name_of, notice::Notice};
 
 const HELP: &str =
     "try /party TEXT, /world TEXT, /whisper NAME TEXT, /invite NAME, /accept NAME, /expel NAME or /leave";
 
+pub(super) struct Chat {
+    own_name: String,
+    /// The server answers in order, so a refusal is of the oldest of these.
+    unanswered: VecDeque<(Request, String)>,
+}
+
+impl Chat {
+    pub fn new(own_name: String) -> Self {
+        Self { own_name, unanswered: VecDeque::new() }
+    }
+
+    /// Sends what a line asks for, or says why it cannot.
+    pub fn send(&mut self, line: String, client: &mut Client) -> Option<Notice> {
+        if line.trim().eq_ignore_ascii_case("/help") {
+            return Some(Notice::Line { tone: "", text: HELP.into() });
+        }
+        match parse(&line, client) {
+            Ok(request) => {
+                client.request(&request);
+                self.unanswered.push_back((request, line));
+                None
+            }
+            Err(why) => Some(Notice::Unsent { line, why: why.into() }),
+        }
+    }
+
+    /// What to show of a notice from the server. A line that was refused goes back to the tab, to be mended.
+    pub fn hear(&mut self, heard: &Heard) -> Option<Notice> {
+        if let Heard::Refused(why) = heard
+            && let Some((_, line)) = self.unanswered.pop_front()
+        {
+            return Some(Notice::Unsent { line, why: why.clone() });
+        }
+        if let Some(granted) = self.unanswered.iter().position(|(request, _)| self.grants(heard, request)) {
+            self.unanswered.drain(..=granted);
+        }
+        describe(heard)
+    }
+
+    fn grants(&self, heard: &Heard, request: &Request) -> bool {
+        match (heard, request) {
+            (Heard::Chat { from, .. }, Request::Say { .. }) => *from == self.own_name,
+            (Heard::Chat { channel: Channel::Party, from, .. }, Request::Invite(_)) => from.is_empty(),
+            (Heard::Party(_), Request::Accept(_) | Request::Expel(_) | Request::LeaveParty) => true,
+            _ => false,
+        }
+    }
+}
+
 /// A name with spaces is found among the units in view and the party; any other ends at the first space.
-pub(super) fn parse(line: &str, client: &Client) -> Result<Request, String> {
+fn parse(line: &str, client: &Client) -> Result<Request, &'static str> {
     let say = |channel, text: &str| Request::Say { channel, text: text.into() };
     let Some(command) = line.trim().strip_prefix('/') else { return Ok(say(Channel::Nearby, line)) };
     let (verb, rest) = command.split_once(' ').map_or((command, ""), |(verb, rest)| (verb, rest.trim()));
@@ -14,7 +67,7 @@ pub(super) fn parse(line: &str, client: &Client) -> Result<Request, String> {
         "party" | "p" => say(Channel::Party, rest),
         "world" => say(Channel::World, rest),
         "whisper" | "w" => {
-            let known = client.units().map(super::frame::name_of).chain(client.party().iter().cloned());
+            let known = client.units().map(name_of).chain(client.party().iter().cloned());
             let longest = known
                 .filter(|name| rest.strip_prefix(name).is_some_and(|text| text.starts_with(' ')))
                 .max_by_key(String::len);
@@ -24,28 +77,31 @@ pub(super) fn parse(line: &str, client: &Client) -> Result<Request, String> {
         "invite" => Request::Invite(rest.into()),
         "accept" => Request::Accept(rest.into()),
         "expel" => Request::Expel(rest.into()),
+        // The server would not answer.
+        "leave" if client.party().is_empty() => return Err("you are in no party"),
         "leave" => Request::LeaveParty,
-        _ => return Err(HELP.into()),
+        _ => return Err(HELP),
     })
 }
 
-/// The tone and the text.
-pub(super) fn describe(notice: &Notice) -> Option<(&'static str, String)> {
-    Some(match notice {
-        Notice::Chat { channel, from, text } => {
-            let place = match channel {
-                Channel::Nearby => String::new(),
-                Channel::Party => "[party] ".into(),
-                Channel::World => "[world] ".into(),
-                Channel::Whisper(to) => format!("[to {to}] "),
-                Channel::Group(group) => format!("[{group}] "),
+fn describe(heard: &Heard) -> Option<Notice> {
+    let (tone, text) = match heard {
+        Heard::Chat { channel, from, text } => {
+            let (tone, place) = match channel {
+                Channel::Nearby => ("ink", String::new()),
+                Channel::Party => ("party", "[party] ".into()),
+                Channel::World => ("ink", "[world] ".into()),
+                Channel::Whisper(to) => ("whisper", format!("[to {to}] ")),
+                Channel::Group(group) => ("ink", format!("[{group}] ")),
             };
-            ("ink", format!("{place}{from}: {text}"))
+            // The server and the game's backend speak without a name.
+            (tone, if from.is_empty() { format!("{place}{text}") } else { format!("{place}{from}: {text}") })
         }
-        Notice::Invited(host) => ("good", format!("{host} invites you to a party: /accept {host}")),
-        Notice::Party(names) if names.is_empty() => ("", "You are in no party".into()),
-        Notice::Party(names) => ("good", format!("Your party: {}", names.join(", "))),
-        Notice::Refused(why) | Notice::Waiting(why) => ("warn", why.clone()),
+        Heard::Invited(host) => return Some(Notice::Invited { host: host.clone() }),
+        Heard::Party(names) if names.is_empty() => ("", "You are in no party".into()),
+        Heard::Party(names) => ("good", format!("Your party: {}", names.join(", "))),
+        Heard::Refused(why) | Heard::Waiting(why) => ("warn", why.clone()),
         _ => return None,
-    })
+    };
+    Some(Notice::Line { tone, text })
 }

@@ -5,13 +5,13 @@ use std::{collections::BTreeMap, time::Duration};
 use glam::Vec2;
 use serde::Serialize;
 use tickwright_client::{
-    Body, Buffs, CastPhase, Casting, Client, Cooldown, Endpoint, Health, Level, MaxHealth, MaxMana, Name, Progress,
-    Side, Unit,
+    Body, Buffs, CastPhase, Casting, Client, Cooldown, Endpoint, Health, MaxHealth, MaxMana, Name, Side, Unit,
 };
 use tickwright_data::{AimKind, SkillId, Tables};
 
 use super::{
     aim,
+    character::{Attribute, Growth, Member},
     spectacle::{Patch, Spectacle},
 };
 
@@ -33,7 +33,11 @@ pub(super) struct Frame<'a> {
     max_mana: u32,
     skills: Vec<Slot<'a>>,
     /// Absent while the player steers another unit.
-    growth: Option<Growth<'a>>,
+    growth: Option<Growth>,
+    attributes: Vec<Attribute<'a>>,
+    party: Vec<Member<'a>>,
+    /// Absent while the player lives, and for one who stays dead.
+    respawn_ms: Option<u128>,
     /// The corners of the way that a click found.
     route: Vec<Vec2>,
     projectiles: Vec<Vec2>,
@@ -53,6 +57,7 @@ struct Figure<'a> {
     radians: f32,
     radius_m: f32,
     is_ally: bool,
+    is_player: bool,
     health: u32,
     max_health: u32,
     buffs: Vec<Badge<'a>>,
@@ -87,17 +92,6 @@ struct Slot<'a> {
     share_left: f32,
     /// The level that unlocks it, until it is reached.
     unlocks_at: Option<u32>,
-}
-
-#[derive(Serialize)]
-struct Growth<'a> {
-    level: u32,
-    experience: u64,
-    /// How far it is from this level to the next.
-    share: f32,
-    free_points: u32,
-    /// Those that take points.
-    attributes: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -137,6 +131,9 @@ impl<'a> Frame<'a> {
             skills: (client.skills().into_iter().map(|it| Slot::of(it, client)).collect::<Option<_>>())
                 .unwrap_or_default(),
             growth: Growth::of(own, tables),
+            attributes: Attribute::all(own, tables),
+            party: Member::all(client),
+            respawn_ms: client.respawn_wait().map(|wait| wait.as_millis()),
             route: client.route_m().collect(),
             projectiles: client.projectiles().map(|projectile| projectile.at_m).collect(),
             areas: spectacle.patches(client),
@@ -165,25 +162,12 @@ impl<'a> Figure<'a> {
             radians: unit.facing_radians,
             radius_m: unit.get().map_or(0.0, |Body { radius_cm }| f32::from(radius_cm) / 100.0),
             is_ally: unit.side() == own_side,
+            is_player: unit.get::<Name>().is_some(),
             health: unit.get().map_or(0, |Health(points)| points),
             max_health: unit.get().map_or(1, |MaxHealth(points)| points),
             buffs: badges.collect(),
             cast,
         }
-    }
-}
-
-impl<'a> Growth<'a> {
-    fn of(own: Unit, tables: &'a Tables) -> Option<Self> {
-        let progress: Progress = own.get().filter(|_| !tables.levels.is_empty())?;
-        let (level, experience) = (Level::of(own.get()), progress.experience);
-        let [reached, next] =
-            [level - 1, level].map(|index| tables.levels.get(index as usize).map(|row| row.experience));
-        let share = reached
-            .zip(next)
-            .map_or(1.0, |(reached, next)| experience.saturating_sub(reached) as f32 / (next - reached) as f32);
-        let attributes = tables.point_values.iter().map(|&(attribute, _)| &*tables.attributes[attribute].id).collect();
-        Some(Self { level, experience, share, free_points: progress.free_points(tables), attributes })
     }
 }
 

@@ -20,7 +20,8 @@ pub(super) enum Request {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Join {
-    name: String,
+    pub name: String,
+    /// Without a class or a space, the character is as it was saved.
     unit: Option<String>,
     team: Option<String>,
     space: Option<String>,
@@ -34,8 +35,10 @@ pub(super) enum Intent {
     Walk(Vec2),
     WalkTo(Vec2),
     Cursor(Vec2),
-    /// A place on the skill bar, from 0.
+    /// A place on the skill bar, from 0. Its aim follows the cursor until the release.
     Cast(usize),
+    /// The same, with an aim that stays where it was clicked.
+    CastAt(usize, Vec2),
     /// Ends a cast or, without one, gives back the reins of another unit.
     Cancel,
     /// A line from the chat box.

@@ -6,6 +6,7 @@
 //! ```
 
 mod aim;
+mod character;
 mod chat;
 mod frame;
 mod intent;
@@ -14,6 +15,7 @@ mod notice;
 mod player;
 mod socket;
 mod spectacle;
+mod tooltip;
 
 use std::{net::SocketAddr, sync::Arc};
 

@@ -1,13 +1,13 @@
-//! Events that a tab shows once, as a number that floats up or a line in its log.
+//! What a tab is told once: a number that floats up, a line in its log, or new tooltips.
 
 use glam::Vec2;
 use serde::Serialize;
-use tickwright_client::{CastRefused, Client, Died, Event, Hit, LevelledUp, UnitId};
+use tickwright_client::{CastRefused, Client, Died, Happening, Hit, LevelledUp, UnitId};
 use tickwright_data::SkillId;
 
 use super::{
-    chat,
     frame::{name_of, title},
+    tooltip::Tooltip,
 };
 
 #[derive(Serialize)]
@@ -17,6 +17,9 @@ pub(super) enum Notice {
     Died { unit: Participant, killer: Participant },
     Refused { skill: String, why: String },
     Line { tone: &'static str, text: String },
+    Unsent { line: String, why: String },
+    Invited { host: String },
+    Tooltips { skills: Vec<Tooltip> },
 }
 
 /// A unit that is out of view has neither name nor place.
@@ -28,12 +31,7 @@ pub(super) struct Participant {
 }
 
 impl Notice {
-    pub fn of(event: &Event, client: &Client) -> Option<Self> {
-        let happening = match event {
-            Event::Happened(happening) => happening,
-            Event::Notice(notice) => return chat::describe(notice).map(|(tone, text)| Self::Line { tone, text }),
-            _ => return None,
-        };
+    pub fn of(happening: &Happening, client: &Client) -> Option<Self> {
         let skill_name = |skill: SkillId| client.tables()?.skills.get(skill).map(|it| title(&it.id, &it.client).into());
         let participant = |id: UnitId| {
             let unit = client.unit(id);

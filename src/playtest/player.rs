@@ -10,13 +10,17 @@ use anyhow::{Context, Result, bail};
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use glam::Vec2;
 use serde_json::value::to_raw_value;
-use tickwright_client::{Client, Destination, Encrypted, Endpoint, Request, Target};
+use tickwright_client::{Client, Destination, Encrypted, Endpoint, Event, Request, Target};
 use tickwright_net::{Conditions, netcode::ConnectToken};
 
-use super::{aim, chat, frame::Frame, intent::Intent, mailbox::Mailbox, notice::Notice, spectacle::Spectacle};
+use super::{
+    aim, chat::Chat, frame::Frame, intent::Intent, mailbox::Mailbox, notice::Notice, spectacle::Spectacle,
+    tooltip::Tooltip,
+};
 use crate::{line::Line, serve::Catalogue};
 
 const FRAMES_PER_S: u32 = 60;
+const TOOLTIPS_INTERVAL: Duration = Duration::from_millis(100);
 
 pub(super) struct Player {
     client: Encrypted<Client>,
@@ -27,19 +31,34 @@ pub(super) struct Player {
     cursor_m: Option<Vec2>,
     /// Whether the last cast was at a place, and so follows the cursor until its release.
     is_aiming_by_cursor: bool,
-    /// For the next frame, after a line that made no sense.
-    help: Option<String>,
+    chat: Chat,
+    /// Those that the tab has.
+    tooltips: Vec<Tooltip>,
+    tooltips_due: Duration,
+    /// To go with the next frame.
+    notices: Vec<Notice>,
 }
 
 impl Player {
-    pub fn new(token: ConnectToken, catalogue: Arc<Catalogue>, mailbox: Arc<Mailbox>) -> Result<Self> {
+    pub fn new(name: String, token: ConnectToken, catalogue: Arc<Catalogue>, mailbox: Arc<Mailbox>) -> Result<Self> {
         let mut client = Encrypted::new(Client::default(), token, Duration::ZERO);
         // It lives and dies with the server, so it has nothing to reconnect to.
         client.patience = tickwright_net::netcode::TIMEOUT;
         let line = Line::open(Destination::Udp(client.server_address()), Conditions::default(), 0)
             .context("cannot open a socket")?;
-        let spectacle = Spectacle::default();
-        Ok(Self { client, line, catalogue, mailbox, spectacle, cursor_m: None, is_aiming_by_cursor: false, help: None })
+        Ok(Self {
+            client,
+            line,
+            catalogue,
+            mailbox,
+            spectacle: Spectacle::default(),
+            cursor_m: None,
+            is_aiming_by_cursor: false,
+            chat: Chat::new(name),
+            tooltips: Vec::new(),
+            tooltips_due: Duration::ZERO,
+            notices: Vec::new(),
+        })
     }
 
     /// Fails with the reason that it is over.
@@ -73,12 +92,16 @@ impl Player {
                     self.client.cast(skill, target);
                 }
             }
+            Intent::CastAt(slot, at_m) => {
+                if let Some((skill, target)) = aim::cast(&self.client, slot, Some(at_m).filter(|at_m| at_m.is_finite()))
+                {
+                    self.is_aiming_by_cursor = false;
+                    self.client.cast(skill, target);
+                }
+            }
             Intent::Cancel if self.client.casting().is_some() => self.client.cancel(),
             Intent::Cancel => self.client.request(&Request::LetGo),
-            Intent::Say(line) => match chat::parse(&line, &self.client) {
-                Ok(request) => self.client.request(&request),
-                Err(help) => self.help = Some(help),
-            },
+            Intent::Say(line) => self.notices.extend(self.chat.send(line, &mut self.client)),
             Intent::Spend(attribute) => self.client.spend_point(&attribute),
             Intent::Link(link) => self.line.set_conditions(link.into()),
         }
@@ -99,10 +122,26 @@ impl Player {
         }
         client.update(now, |datagram| line.send(now, datagram))?;
         spectacle.follow(client);
-        let frame = Frame::of(client, spectacle, self.cursor_m);
-        let notices = client.events().iter().filter_map(|event| Notice::of(event, client));
-        let help = self.help.take().map(|text| Notice::Line { tone: "warn", text });
-        self.mailbox.post(to_raw_value(&frame)?, notices.chain(help))
+        self.notices.extend(client.events().iter().filter_map(|event| match event {
+            Event::Happened(happening) => Notice::of(happening, client),
+            Event::Notice(notice) => self.chat.hear(notice),
+            _ => None,
+        }));
+        self.renew_tooltips(now);
+        let frame = Frame::of(&self.client, &self.spectacle, self.cursor_m);
+        self.mailbox.post(to_raw_value(&frame)?, self.notices.drain(..))
+    }
+
+    /// Tooltips change with the tables, the player's attributes and swapped skills. They are sent only when they do.
+    fn renew_tooltips(&mut self, now: Duration) {
+        if now < self.tooltips_due {
+            return;
+        }
+        self.tooltips_due = now + TOOLTIPS_INTERVAL;
+        if let Some(tooltips) = Tooltip::all(&self.client).filter(|tooltips| *tooltips != self.tooltips) {
+            self.notices.push(Notice::Tooltips { skills: tooltips.clone() });
+            self.tooltips = tooltips;
+        }
     }
 }
 

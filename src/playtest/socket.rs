@@ -42,9 +42,10 @@ async fn play(tab: &mut Tab, playtests: &Playtests) -> Result<Infallible> {
     let Request::Join(join) = timeout(STALL_TIME_MAX, tab.receive()).await.ok().context(STALLED)?? else {
         bail!("the first message must be `join`");
     };
+    let name = join.name.clone();
     let token = playtests.mint.mint(&join.into(), playtests.server).map_err(|refused| anyhow!(refused.1))?;
     let mailbox = Arc::new(Mailbox::default());
-    let player = Player::new(token, playtests.catalogue.clone(), mailbox.clone())?;
+    let player = Player::new(name, token, playtests.catalogue.clone(), mailbox.clone())?;
     let ((intents, intended), (end, mut ended)) = (bounded(MESSAGES_PER_S_MAX), oneshot::channel());
     // It leaves the game when `intents` is dropped.
     thread::Builder::new().name("playtest".into()).spawn(move || drop(end.send(player.run(&intended))))?;

@@ -1,4 +1,4 @@
-//! The playtest's WebSocket, and who may open the console's page. `web/console.test.js` plays in a browser.
+//! The playtest's WebSocket, and who may open the console's page. `web/playtest.test.js` plays in a browser.
 
 use std::net::TcpStream;
 

@@ -4,7 +4,7 @@ import { isSpokenFor } from "../dom.js";
 
 /** @import { Camera } from "../camera.js" */
 /** @import { Point } from "../surface.js" */
-/** @import { Intent } from "./session.js" */
+/** @import { Intent, Slot } from "./session.js" */
 
 /** By their place on the keyboard, whatever its layout. @type {Record<string, Point>} */
 const WALK_KEYS = {
@@ -16,6 +16,8 @@ export const SKILL_KEYS = [..."1234567890"];
 const CURSOR_EVERY_MS = 12;
 
 export class Controls {
+  /** The place on the bar of a skill that was clicked, and waits for a click to aim it. @type {number | undefined} */
+  armedSlot;
   /** @type {Set<string>} */
   #held = new Set();
   /** @type {Point | undefined} */
@@ -32,11 +34,11 @@ export class Controls {
     addEventListener("keydown", (event) => canvas.checkVisibility() && !isSpokenFor(event) && this.#press(event));
     addEventListener("keyup", ({ code }) => this.#held.delete(code) && this.#walk());
     addEventListener("blur", () => this.release());
+    document.addEventListener("visibilitychange", () => this.release());
     canvas.addEventListener("pointermove", ({ offsetX, offsetY }) => (this.#pointerPx = [offsetX, offsetY]));
-    canvas.addEventListener("pointerdown", ({ offsetX, offsetY, pointerId }) => {
-      [this.#pointerPx, this.#isDragging] = [[offsetX, offsetY], true];
-      canvas.setPointerCapture(pointerId);
-      this.#point();
+    canvas.addEventListener("pointerdown", (event) => {
+      canvas.setPointerCapture(event.pointerId);
+      this.#click(event);
     });
     canvas.addEventListener("lostpointercapture", () => (this.#isDragging = false));
     canvas.addEventListener("contextmenu", (event) => event.preventDefault());
@@ -58,8 +60,15 @@ export class Controls {
     this.#point();
   }
 
-  /** Lets go of the keys, whose release the page will not hear of. */
+  /** The pointer is on the bar, so a skill that needs an aim waits for one. @param {number} index @param {Slot} slot */
+  clickSkill(index, { aim }) {
+    this.armedSlot = aim === "self" || index === this.armedSlot ? undefined : index;
+    if (aim === "self") this.#play({ cast: index });
+  }
+
+  /** Lets go of the keys, whose release the page will not hear of, and of an armed skill. */
   release() {
+    this.armedSlot = undefined;
     if (this.#held.size === 0) return;
     this.#held.clear();
     this.#walk();
@@ -74,11 +83,22 @@ export class Controls {
       this.#held.add(event.code);
       this.#walk();
     } else if (slot >= 0 && !event.repeat) {
+      this.armedSlot = undefined;
       this.#point();
       this.#play({ cast: slot });
-    } else if (event.code === "Escape") {
-      this.#play("cancel");
+    } else if (event.code === "Escape" && !event.repeat) {
+      if (this.armedSlot === undefined) this.#play("cancel");
+      this.armedSlot = undefined;
     }
+  }
+
+  /** Aims an armed skill, which any other button than the main one puts away. @param {PointerEvent} event */
+  #click({ offsetX, offsetY, button }) {
+    this.#pointerPx = [offsetX, offsetY];
+    if (this.armedSlot === undefined) this.#isDragging = true;
+    else if (button === 0) this.#play({ cast_at: [this.armedSlot, this.#camera.unproject(this.#pointerPx)] });
+    this.armedSlot = undefined;
+    this.#point();
   }
 
   #walk() {

@@ -27,8 +27,6 @@ const AREA_EDGE_BOOST = 4;
 
 export class Stage {
   camera = new Camera({ left: 0, top: 0, right: 1, bottom: 1 }, { widthPx: FIRST_PX_PER_M, heightPx: FIRST_PX_PER_M });
-  /** A unit that is no player goes by the name of its row. @type {Set<string>} */
-  monsterNames = new Set();
   /** @type {{ text: string, at: Point, colour: Colour, isOwn: boolean, bornMs: number, driftPx: number }[]} */
   #floaters = [];
   #floatedCount = 0;
@@ -53,19 +51,24 @@ export class Stage {
     if (this.#floaters.length > FLOATER.countMax) this.#floaters.shift();
   }
 
+  clear() {
+    this.#canvas.getContext("2d")?.reset();
+  }
+
   /**
-   * @param {Frame | undefined} frame @param {number} nowMs
-   * @param {{ ground?: Ground, rangeM?: number, cursor?: Point, showsGhost: boolean }} extras
+   * @param {Frame} frame @param {number} nowMs
+   * @param {{ ground?: Ground, rangeM?: number, cursor?: Point, isAiming: boolean, showsGhost: boolean }} extras
+   * @returns The part of the world that it shows.
    */
-  draw(frame, nowMs, { ground, rangeM, cursor, showsGhost }) {
+  draw(frame, nowMs, { ground, rangeM, cursor, isAiming, showsGhost }) {
     const { camera } = this;
     const surface = new Surface(this.#canvas);
-    if (!frame) return;
     const [own] = frame.units;
     camera.centre(own.at, surface);
     ground?.draw(surface, camera, frame.barriers, { showsCamps: false });
     for (const area of frame.areas) this.#area(surface, area);
     if (rangeM) surface.ring(camera.project(own.at), rangeM * camera.pxPerM, "accent", { dashed: true });
+    if (isAiming && cursor) surface.line([camera.project(own.at), camera.project(cursor)], "accent", { dashed: true });
     frame.route.forEach((corner, index) => {
       surface.ring(camera.project(corner), index + 1 < frame.route.length ? 2 : 5, "good", { widthPx: 1.5 });
     });
@@ -82,6 +85,7 @@ export class Stage {
     }
     this.#plates(surface, frame, cursor);
     this.#numbers(surface, nowMs);
+    return camera.view(surface);
   }
 
   /**
@@ -92,7 +96,7 @@ export class Stage {
     const aimedAt = others.find(({ id }) => id === target);
     const hovered = cursor && [aimedAt, ...others].find((unit) => unit?.health && this.#isUnder(cursor, unit));
     const singledOut = hovered ?? aimedAt;
-    const players = others.filter(({ name }) => !this.monsterNames.has(name)).slice(0, NAMEPLATES_MAX);
+    const players = others.filter((unit) => unit.is_player).slice(0, NAMEPLATES_MAX);
     // Later ones go on top, so the nearest come last. The player needs no telling who they are.
     const worded = new Set([...players.reverse(), { ...own, name: "" }, ...(singledOut ? [singledOut] : [])]);
     for (const unit of others.reverse()) if (!worded.has(unit)) this.#plate(surface, unit, false);

@@ -1,26 +1,37 @@
-// Playing the game: joining, the link's sliders, and each frame's drawing.
+// Playing the game: the session, the link's sliders, and each frame's drawing.
 
-import { select, setFields, setOptions } from "../dom.js";
+import { select, setFields } from "../dom.js";
 import { Ground } from "../ground.js";
+import { ChatBox } from "./chat-box.js";
 import { Controls } from "./controls.js";
 import { Hud } from "./hud.js";
+import { JoinForm } from "./join-form.js";
+import { Log } from "./log.js";
+import { Minimap } from "./minimap.js";
+import { PartyList } from "./party.js";
 import { Session } from "./session.js";
+import { SkillBar } from "./skill-bar.js";
 import { Stage } from "./stage.js";
 
-/** @import { Frame } from "./session.js" */
+/** @import { Frame, Intent, Join, Notice } from "./session.js" */
 
 export class PlayView {
   jobs = [{ everyMs: 100, run: () => this.#readMap() }];
+  /** @param {Intent} intent */
+  #play = (intent) => this.#session?.play(intent);
   #root = select("#playtest-view", HTMLElement);
   #canvas = select("#stage", HTMLCanvasElement);
-  #name = select("#join-name", HTMLInputElement);
-  #unit = select("#join-unit", HTMLSelectElement);
-  #space = select("#join-space", HTMLSelectElement);
   #showsGhost = select("#show-ghost", HTMLInputElement);
   #sliders = ["rtt", "jitter", "loss"].map((name) => select(`#link-${name}`, HTMLInputElement));
+  #joinForm = new JoinForm((join) => this.#join(join));
   #stage = new Stage(this.#canvas);
-  #hud = new Hud((intent) => this.#session?.play(intent));
-  #controls = new Controls(this.#canvas, this.#stage.camera, (intent) => this.#session?.play(intent));
+  #controls = new Controls(this.#canvas, this.#stage.camera, this.#play);
+  #skillBar = new SkillBar((index, slot) => this.#controls.clickSkill(index, slot));
+  #hud = new Hud(this.#play);
+  #party = new PartyList(this.#play);
+  #minimap = new Minimap(this.#play);
+  #log = new Log(this.#play);
+  #chatBox = new ChatBox(this.#canvas, (line) => this.#say(line));
   /** @type {Session | undefined} */
   #session;
   /** @type {{ space: string, version: string, ground: Ground } | undefined} */
@@ -29,14 +40,12 @@ export class PlayView {
   #shownFrame;
 
   constructor() {
-    // Two tabs must not take each other's character.
-    this.#name.value = `tester-${Math.floor(1000 + 9000 * Math.random())}`;
-    select("#join", HTMLFormElement).addEventListener("submit", (event) => {
-      event.preventDefault();
-      this.#join();
-    });
     select("#leave", HTMLElement).addEventListener("click", () => this.#end(""));
-    for (const slider of this.#sliders) slider.addEventListener("input", () => this.#setLink());
+    for (const slider of this.#sliders) {
+      slider.addEventListener("input", () => this.#setLink());
+      // The arrows are for walking, unless Tab has brought the focus here.
+      slider.addEventListener("pointerup", () => this.#canvas.focus());
+    }
     for (const preset of this.#root.querySelectorAll("button[data-link]")) {
       preset.addEventListener("click", () => {
         preset.getAttribute("data-link")?.split(" ").forEach((value, index) => (this.#sliders[index].value = value));
@@ -51,27 +60,42 @@ export class PlayView {
   }
 
   /** @param {import("../api.js").Tables} tables */
-  showTables({ units, player_unit, spaces, first_space }) {
-    this.#stage.monsterNames = new Set(units.map(({ id, name }) => name ?? id));
-    const playable = units.filter((unit) => unit.is_playable || unit.id === player_unit);
-    setOptions(this.#unit, playable.map(({ id, name }) => [id, name ?? id]), player_unit);
-    setOptions(this.#space, spaces.map((name) => [name, name]), first_space);
+  showTables(tables) {
+    this.#joinForm.showTables(tables);
   }
 
   /** @param {number} nowMs */
   draw(nowMs) {
-    const frame = this.#session?.frame;
-    if (frame && frame !== this.#shownFrame) {
-      this.#root.dataset.state = "playing";
-      this.#hud.show((this.#shownFrame = frame));
-    }
-    this.#stage.draw(frame, nowMs, {
-      ground: this.#map?.space === frame?.space ? this.#map?.ground : undefined,
-      rangeM: frame?.skills[this.#hud.hoveredSlot]?.range_m,
-      cursor: this.#controls.cursor,
+    const session = this.#session;
+    if (!session?.frame) return this.#stage.clear();
+    const { frame } = session;
+    if (frame !== this.#shownFrame) this.#showPanels(frame, session.name);
+    const ground = this.#map?.space === frame.space ? this.#map.ground : undefined;
+    const { armedSlot, cursor } = this.#controls;
+    const view = this.#stage.draw(frame, nowMs, {
+      ground,
+      rangeM: frame.skills[this.#skillBar.hoveredSlot ?? armedSlot ?? -1]?.range_m,
+      cursor,
+      isAiming: armedSlot !== undefined && this.#skillBar.hoveredSlot === undefined,
       showsGhost: this.#showsGhost.checked,
     });
-    if (frame) this.#controls.update(nowMs);
+    this.#minimap.draw(frame, ground, view);
+    this.#controls.update(nowMs);
+  }
+
+  /** @param {Frame} frame @param {string} ownName */
+  #showPanels(frame, ownName) {
+    if (this.#root.dataset.state !== "playing") {
+      this.#root.dataset.state = "playing";
+      this.#joinForm.forgetChoices();
+    }
+    this.#shownFrame = frame;
+    const { armedSlot } = this.#controls;
+    const armed = frame.skills[armedSlot ?? -1];
+    setFields(this.#root, { aiming: armed ? `Click to aim ${armed.name}. Esc puts it away.` : "" });
+    this.#hud.show(frame);
+    this.#skillBar.show(frame.skills, armedSlot);
+    this.#party.show(frame.party, ownName);
   }
 
   /** Asks for nothing unless the player's space, or the game, has changed. */
@@ -82,27 +106,37 @@ export class PlayView {
     this.#map = { space, version, ground: await Ground.load(space) };
   }
 
-  #join() {
+  /** @param {Join} join */
+  #join(join) {
     this.#end("");
     this.#root.dataset.state = "joining";
-    this.#hud.clear();
+    this.#log.clear();
     this.#canvas.focus();
-    const team = select("#join-team", HTMLInputElement).value.trim() || undefined;
-    this.#session = new Session(
-      { name: this.#name.value.trim(), unit: this.#unit.value, team, space: this.#space.value },
-      {
-        onOpen: () => this.#setLink(),
-        onNotice: (notice) => {
-          this.#hud.note(notice);
-          if (notice.type === "hit") this.#stage.float(notice);
-        },
-        onEnd: (why) => this.#end(why),
-      },
-    );
+    this.#session = new Session(join, {
+      onOpen: () => this.#setLink(),
+      onNotice: (notice) => this.#note(notice),
+      onEnd: (why) => this.#end(why),
+    });
+  }
+
+  /** @param {string} line */
+  #say(line) {
+    if (this.#session?.frame) this.#session.say(line);
+    else this.#note({ type: "unsent", line, why: "you are not in the game" });
+  }
+
+  /** @param {Notice} notice */
+  #note(notice) {
+    this.#log.note(notice);
+    if (notice.type === "hit") this.#stage.float(notice);
+    else if (notice.type === "refused") this.#hud.flashRefusal(`${notice.skill}: ${notice.why}`);
+    else if (notice.type === "unsent") this.#chatBox.restore(notice.line);
+    else if (notice.type === "tooltips") this.#skillBar.setTooltips(notice.skills);
   }
 
   /** @param {string} why */
   #end(why) {
+    this.#controls.release();
     this.#session?.close();
     this.#session = undefined;
     this.#root.dataset.state = "out";
@@ -116,6 +150,6 @@ export class PlayView {
       "link-jitter": `±${jitter_ms} ms`,
       "link-loss": `${loss_percent}%`,
     });
-    this.#session?.play({ link: { rtt_ms, jitter_ms, loss_percent } });
+    this.#play({ link: { rtt_ms, jitter_ms, loss_percent } });
   }
 }

@@ -1,0 +1,103 @@
+//! The player's numbers and party, as the panels around the stage show them.
+
+use glam::Vec2;
+use serde::Serialize;
+use tickwright_client::{Buffs, Client, Health, Kind, Level, Mana, MaxHealth, Name, Progress, Unit};
+use tickwright_data::{Stat, Tables};
+
+#[derive(Serialize)]
+pub(super) struct Growth {
+    level: u32,
+    experience: u64,
+    /// How far it is from this level to the next.
+    share: f32,
+    free_points: u32,
+}
+
+#[derive(Serialize)]
+pub(super) struct Attribute<'a> {
+    name: &'a str,
+    value: f64,
+    /// How much of the value comes from buffs.
+    from_buffs: f64,
+    /// What a point adds, if it takes any.
+    per_point: Option<f32>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Member<'a> {
+    name: &'a str,
+    /// Absent while the member is out of view.
+    seen: Option<Sighting>,
+}
+
+#[derive(Serialize)]
+struct Sighting {
+    at: Vec2,
+    health: u32,
+    max_health: u32,
+}
+
+impl Growth {
+    pub fn of(own: Unit, tables: &Tables) -> Option<Self> {
+        let progress: Progress = own.get().filter(|_| !tables.levels.is_empty())?;
+        let (level, experience) = (Level::of(own.get()), progress.experience);
+        let [reached, next] =
+            [level - 1, level].map(|index| tables.levels.get(index as usize).map(|row| row.experience));
+        let share = reached
+            .zip(next)
+            .map_or(1.0, |(reached, next)| experience.saturating_sub(reached) as f32 / (next - reached) as f32);
+        Some(Self { level, experience, share, free_points: progress.free_points(tables) })
+    }
+}
+
+impl<'a> Attribute<'a> {
+    /// Those that are not 0, and those that points or buffs can change.
+    pub fn all(own: Unit, tables: &'a Tables) -> Vec<Self> {
+        let progress: Option<Progress> = own.get();
+        let attributes = tables.attributes.iter().filter_map(|(id, attribute)| {
+            let value = stat(own, tables, Stat::Attribute(id))?;
+            let unbuffed = own.get::<Kind>()?.attribute(id, progress.as_ref(), std::iter::empty(), tables)?;
+            let per_point = tables.point_values.iter().find(|(listed, _)| *listed == id).map(|&(_, added)| added);
+            Some(Self { name: &attribute.id, value, from_buffs: value - unbuffed, per_point })
+        });
+        attributes.filter(|it| it.value != 0.0 || it.from_buffs != 0.0 || it.per_point.is_some()).collect()
+    }
+}
+
+impl<'a> Member<'a> {
+    /// The leader first.
+    pub fn all(client: &'a Client) -> Vec<Self> {
+        let mut members: Vec<_> = client.party().iter().map(|name| Self { name, seen: None }).collect();
+        if members.is_empty() {
+            return members;
+        }
+        for unit in client.units() {
+            let Some(Name(name)) = unit.get() else { continue };
+            if let Some(member) = members.iter_mut().find(|member| member.name == name) {
+                member.seen = Some(Sighting {
+                    at: unit.at_m,
+                    health: unit.get().map_or(0, |Health(points)| points),
+                    max_health: unit.get().map_or(1, |MaxHealth(points)| points),
+                });
+            }
+        }
+        members
+    }
+}
+
+/// What a formula would read of the player's unit.
+pub(super) fn stat(own: Unit, tables: &Tables, stat: Stat) -> Option<f64> {
+    let Buffs(buffs) = own.get().unwrap_or_default();
+    Some(match stat {
+        Stat::Health => own.get::<Health>()?.0.into(),
+        Stat::MaxHealth => own.get::<MaxHealth>()?.0.into(),
+        Stat::Mana => own.get::<Mana>()?.0.into(),
+        Stat::Level => Level::of(own.get()).into(),
+        Stat::Stacks(buff) => buffs.iter().filter(|held| held.buff == buff).map(|held| f64::from(held.stacks)).sum(),
+        Stat::Attribute(attribute) => {
+            let rows = buffs.iter().filter_map(|held| Some((tables.buffs.get(held.buff)?, held.stacks)));
+            own.get::<Kind>()?.attribute(attribute, own.get::<Progress>().as_ref(), rows, tables)?
+        }
+    })
+}
