@@ -38,7 +38,7 @@ do = [{ ms = 100, cast = "hex", target = "ogre#2" }, { ms = 500, cast = "hex", t
 
 [[actor]]
 name = "scout"
-at = [90, 90]
+at = [90, 20]
 
 [[actor]]
 name = "squire"

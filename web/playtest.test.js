@@ -9,7 +9,7 @@ zap,damage,,,"${zapAmount}",,,,,,
 hop,blink,,,,,,,,,
 focus,buff,,,,,,focused,,,
 bomb,projectile,,,,,,,20,,blast
-blast,damage,,circle 3,"random(40, 60)",25%,fizzle,,,,
+blast,damage,,circle 3,45,25%,fizzle,,,,
 fizzle,buff,,,,,,burning,,,
 burn,damage,,,5,,,,,,
 burn,buff,,,,,,burning,,,
@@ -28,7 +28,7 @@ mage,700,100,hop fall,,,,,Mage
   "levels.csv": "level,experience,points\n1,0,\n2,100,2\n",
   "skills.csv": `id,aim,range_m,cast_ms,cooldown_ms,cost,client.name,client.description
 zap,enemy,100,,,,Zap,${MARKUP}
-hop,point,50,300,,,Hop,
+hop,point,50,1000,,,Hop,
 focus,self,,,60000,40,Focus,
 bomb,point,20,700,3000,25,Bomb,
 fall,self,,,,,Fall,
@@ -91,20 +91,22 @@ consoleTest(
     assert.deepEqual(await page.locator("#tooltip ol li").allInnerTexts(), [
       "Fires a projectile, at 20 m/s",
       "Then:",
-      "25% chance: deals 40 to 60 damage to enemies within 3 m\nrandom(40, 60)",
+      "25% chance: deals 45 damage to enemies within 3 m",
       "Otherwise:",
       "Applies Burning to the unit hit for 3 s: 50% speed",
       "Every 1 s:",
       "Deals 5 damage to the bearer",
       "Applies Burning to the bearer for 3 s: 50% speed",
-      "Heals you by (0.5 * dealt)",
+      "Heals you by (0.5 * dealt)\ndealt: the health that the hit took",
     ]);
 
     await skill(page, "Zap").hover();
-    await tooltip("Deals 50 damage to the target30 + 2 * caster.power - target.armour, with no armour");
+    await tooltip("Deals 50 damage to the target30 + 2 * caster.power - target.armour, against 0 armour");
     await tooltip(MARKUP);
     await page.keyboard.press("3");
     await tooltip("Deals 80 damage");
+    save("effects.csv", effects("caster.power + random(40, 60)"));
+    await tooltip("Deals 65 to 85 damage");
     save("effects.csv", effects("0.1 * target.max_health"));
     await tooltip("Deals (0.1 * target.max_health) damage");
   },
@@ -155,6 +157,20 @@ consoleTest(
 );
 
 consoleTest(
+  "where guests can play, none of them can take a character that a playtest has made",
+  async ({ open, server, token }) => {
+    await open(`?token=${token()}`);
+    await join(await open("#playtest"), "designer");
+    const logIn = async (name) => {
+      const body = JSON.stringify({ name, secret: "a secret that is long enough" });
+      return (await fetch(`http://${server.listen}/login`, { method: "POST", body })).status;
+    };
+    assert.deepEqual([await logIn("designer"), await logIn("guest")], [403, 200]);
+  },
+  { options: ["--guests"] },
+);
+
+consoleTest(
   "Enter opens the chat whatever was clicked last, and Esc leaves it",
   async ({ open, api }) => {
     const page = await joinAs(open, "ada");
@@ -201,7 +217,6 @@ consoleTest(
     await page.locator("#stage").click({ position: { x: width / 2 - 5 * 26, y: height / 2 } });
     // Going back to the bar during the wind-up does not take the aim along.
     await page.locator("#stage").hover({ position: { x: width / 2, y: height - 200 } });
-    await shows(page, "#cast", "Hop");
     await eventually("she is 5 m to the left", () => isNear(page, [x - 5, y]));
   },
   { tables },

@@ -45,6 +45,7 @@ pub(super) fn run(
 ) -> Result<()> {
     let game = game.map(|folder| super::load_game(app, Some(&folder))).transpose()?;
     let (scene, link) = (Scene::load(app, &file, game)?, Conditions::from(link));
+    scene.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
     let mut trace = trace.as_deref().map(Sink::create).transpose()?;
     let html = html.as_deref().map(Sink::create).transpose()?;
 

@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use glam::IVec2;
-use tickwright_data::{Game, MAP_SIDE_TILES_MAX, Map, UNIT_SKILLS_MAX, UnitRow};
+use tickwright_data::{Game, MAP_SIDE_TILES_MAX, Map, Problem, UNIT_SKILLS_MAX, UnitRow};
 use tickwright_net::{Conditions, Ticket};
 use tickwright_sim::{Body, Loadout, Obstacle, Terrain};
 use toml::Spanned;
@@ -83,6 +83,11 @@ impl Scene {
 
         let title = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Self { title, length_ms: (file.seconds.0 * 1000.0).round() as u32, game: staged, actors, cues })
+    }
+
+    /// What the reading of its game's files warned of.
+    pub fn warnings(&self) -> Vec<Problem> {
+        self.game.warnings()
     }
 
     /// The actors' names, in the file's order.

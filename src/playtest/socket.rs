@@ -16,6 +16,7 @@ use tokio::{
 };
 
 use super::{PLAYTESTS_MAX, Playtests, intent::Request, mailbox::Mailbox, player::Player};
+use crate::http::Access;
 
 /// Enough for 60 a second to a browser that is a quarter of a second away.
 const UNSEEN_FRAMES_MAX: u32 = 16;
@@ -44,6 +45,10 @@ async fn play(tab: &mut Tab, playtests: &Playtests) -> Result<Infallible> {
     };
     let name = join.name.clone();
     let token = playtests.mint.mint(&join.into(), playtests.server).map_err(|refused| anyhow!(refused.1))?;
+    // A guest could otherwise log in as this character.
+    if playtests.mint.access != Access::ThisMachine {
+        playtests.mint.names.reserve(&name).await.map_err(|refused| anyhow!(refused.1))?;
+    }
     let mailbox = Arc::new(Mailbox::default());
     let player = Player::new(name, token, playtests.catalogue.clone(), mailbox.clone())?;
     let ((intents, intended), (end, mut ended)) = (bounded(MESSAGES_PER_S_MAX), oneshot::channel());

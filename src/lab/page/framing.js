@@ -1,7 +1,9 @@
 // Which part of the world the panels show.
 /* exported frameAction */
 
-const CAMERA_MARGIN_M = 2.5;
+const CAMERA_MARGIN_M_MIN = 2.5;
+/** Leaves room for the names at the edge of a wide scene. */
+const CAMERA_MARGIN_SHARE = 0.2;
 
 /**
  * Everywhere that an actor, or a unit named in an event, is seen in any view.
@@ -22,5 +24,7 @@ function frameAction({ views, actors, server }) {
 /** @param {number[]} metres */
 function extent(metres) {
   const sorted = Float64Array.from(metres).sort();
-  return [(sorted.at(0) ?? 0) - CAMERA_MARGIN_M, (sorted.at(-1) ?? 0) + CAMERA_MARGIN_M];
+  const [least, greatest] = [sorted.at(0) ?? 0, sorted.at(-1) ?? 0];
+  const marginM = Math.max(CAMERA_MARGIN_M_MIN, CAMERA_MARGIN_SHARE * (greatest - least));
+  return [least - marginM, greatest + marginM];
 }

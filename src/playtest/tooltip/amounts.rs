@@ -59,9 +59,12 @@ impl Amounts<'_> {
         let (text, note) = match unknowns.iter().map(target_attribute).collect::<Option<Vec<_>>>() {
             Some(left_out) if left_out.is_empty() => (range(bounds, whole_points), written),
             Some(left_out) if whole_points(bounds.1) > 0.0 => {
-                (range(bounds, whole_points), format!("{written}, with no {}", left_out.join(" or ")))
+                (range(bounds, whole_points), format!("{written}, against 0 {}", left_out.join(" and ")))
             }
-            _ => return Amount { text: format!("({written})"), note: None },
+            _ => {
+                let note = unknowns.contains(&Variable::Dealt).then(|| "dealt: the health that the hit took".into());
+                return Amount { text: format!("({written})"), note };
+            }
         };
         Amount { note: (note != text).then_some(note), text }
     }

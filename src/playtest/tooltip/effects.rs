@@ -13,6 +13,7 @@ use crate::playtest::frame::title;
 
 /// Groups that run each other several times over can come to millions of rows.
 const LINES_MAX: usize = 24;
+const UNIT_HIT: Role = Role::Other("the unit hit");
 
 #[derive(Clone, PartialEq, Serialize)]
 pub(in crate::playtest) struct Line {
@@ -78,7 +79,7 @@ impl<'a> Outline<'a> {
         let target = match row.who {
             Who::Target => group_roles.target,
             Who::Caster => group_roles.caster,
-            Who::Enemies | Who::Allies | Who::All => Role::Other("the unit hit"),
+            Who::Enemies | Who::Allies | Who::All => UNIT_HIT,
         };
         let roles = Roles { target, ..group_roles };
         let (mut text, note) = self.action(row, roles);
@@ -106,7 +107,8 @@ impl<'a> Outline<'a> {
             }
             _ => {}
         }
-        self.add_section("then", row.then, roles, depth);
+        let hit = if matches!(row.action, Action::Projectile { .. }) { UNIT_HIT } else { target };
+        self.add_section("then", row.then, Roles { target: hit, ..roles }, depth);
         let otherwise = row.chance.as_ref().and_then(|chance| chance.otherwise);
         self.add_section("otherwise", otherwise, if row.area.is_some() { roles } else { group_roles }, depth);
     }

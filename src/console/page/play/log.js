@@ -29,7 +29,10 @@ export class Log {
       this.#write("chat", "warn", notice.why);
     } else if (notice.type === "invited") {
       const accept = make("button", "", "Accept");
-      accept.onclick = () => this.#play({ say: `/accept ${notice.host}` });
+      accept.onclick = () => {
+        this.#play({ say: `/accept ${notice.host}` });
+        accept.remove();
+      };
       this.#write("chat", "good", `${notice.host} invites you to a party `, accept);
     } else if (notice.type === "refused") {
       this.#write("combat", "warn", `${notice.skill}: ${notice.why}`);
