@@ -6,7 +6,7 @@ use glam::Vec2;
 use tickwright_data::{SkillId, Tables};
 use tickwright_net::Replica;
 use tickwright_sim::{
-    Aim, Buffs, CastPhase, Clock, Heading, Kind, Level, Loadout, Order, Refusal, UnitId, choose_skill,
+    Aim, Buffs, CastPhase, Clock, Heading, Kind, Level, Loadout, Order, Refusal, Respawning, UnitId, choose_skill,
 };
 
 use crate::Client;
@@ -98,6 +98,13 @@ impl Client {
     /// The player's mana, less what they have spent that the server has not yet heard of.
     pub fn mana(&self) -> u32 {
         self.scene.as_ref().map_or(0, |scene| scene.predictor.mana)
+    }
+
+    /// How long until the player's unit comes back, if it is dead and will.
+    pub fn respawn_wait(&self) -> Option<Duration> {
+        let Respawning { at } = self.own()?.get()?;
+        let clock = Clock { tick: self.session.tick()?, hz: self.content()?.game.settings.tick_hz };
+        Some(Duration::from_millis(clock.ms_in(at.saturating_sub(clock.tick))))
     }
 
     /// Puts the aim in the input while a cast needs it, with the moment that the screen shows.

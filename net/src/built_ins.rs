@@ -28,6 +28,7 @@ packed!(serde Actor);
 packed!(Level(number));
 packed!(Spent { attribute, points });
 packed!(Progress { experience, spent });
+packed!(Respawning { at });
 packed!(Steering { unit, is_carried });
 
 packed!(Arrived(unit));

@@ -74,6 +74,7 @@ impl Default for Registry {
         // These are for predicting and casting, which a player does with the steered unit's own.
         let character = all.masks.character;
         all.component::<Actor>(Owner).component::<Mana>(Owner).component::<MaxMana>(Owner).component::<Loadout>(Owner);
+        all.component::<Respawning>(Owner);
         all.masks.character = character;
         all.masks.built_in = component_bit(all.watchers.len()) - component_bit(0);
         all.event::<Arrived>().event::<CastEvent>().event::<CastRefused>().event::<Effect>();
