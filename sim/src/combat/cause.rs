@@ -15,7 +15,7 @@ pub(super) struct Source {
     pub caster: UnitId,
     pub credit: UnitId,
     pub side: Side,
-    /// It goes back to a command, which no monster evades.
+    /// It goes back to a command, which a monster takes even if it cannot answer.
     pub is_ordered: bool,
 }
 

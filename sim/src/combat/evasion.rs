@@ -33,7 +33,10 @@ impl Combat<'_> {
     /// Whether a row passes a unit by, because it is a monster that has no way to answer. That still provokes it.
     pub(super) fn evades(&mut self, cause: &Cause, row: &EffectRow, unit: Subject) -> bool {
         let source = cause.source;
-        if source.is_ordered || !mind::are_any(self.world) || self.world.get::<Mind>(unit.entity).is_none() {
+        if source.is_ordered {
+            return self.evades_order(source, unit);
+        }
+        if !mind::are_any(self.world) || self.world.get::<Mind>(unit.entity).is_none() {
             return false;
         }
         if self.side(unit) == source.side {
@@ -51,6 +54,11 @@ impl Combat<'_> {
             self.provoke(cause, unit, 1);
         }
         is_evaded
+    }
+
+    /// A game's order is evaded only if it is by an enemy, and the monster is going back from a fight.
+    pub(super) fn evades_order(&self, source: Source, unit: Subject) -> bool {
+        mind::is_returning(self.world, unit.entity) && self.side(unit) != source.side
     }
 
     /// Whether a caster holds stealth that neither the skill nor the buff's own `on_hit` dispels.

@@ -33,6 +33,7 @@ pub(crate) fn inflict(world: &mut World, unit: UnitId, effect: Ordered, by: Unit
     combat.with_fresh_fuel(|combat| match effect {
         Ordered::Buff(buff) => _ = combat.apply_buff(&cause, target, buff, false),
         Ordered::Dispel(buff) => combat.dispel(&cause, target, Some(buff)),
+        Ordered::Damage(_) if combat.evades_order(source, target) => {}
         Ordered::Damage(points) => _ = combat.damage(&cause, None, target, points),
         Ordered::Heal(points) => combat.heal(Heal { source, group: None, unit, points }),
         Ordered::Group(group) => combat.run_group(cause, group),

@@ -204,6 +204,11 @@ fn is_monster(world: &World, entity: Entity) -> bool {
     is_unplayed(entity) && summoner.is_none_or(is_unplayed)
 }
 
+/// Whether a unit is a monster that is going back from a fight.
+pub(crate) fn is_returning(world: &World, entity: Entity) -> bool {
+    matches!(world.get(entity), Some(Mind { mode: Mode::Returning { .. }, .. })) && is_monster(world, entity)
+}
+
 /// Ends what a mind was doing, as its unit dies, falls asleep or is taken over.
 pub(crate) fn forget(world: &mut World, entity: Entity) {
     if let Ok((mut mind, mut intent)) = world.entity_mut(entity).get_components_mut::<(&mut Mind, &mut Intent)>() {

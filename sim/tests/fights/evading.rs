@@ -9,6 +9,8 @@ fn a_monster_that_is_led_past_its_leash_evades_until_it_is_home() {
     field.walk(hero, vec2(16.0, 15.5));
     assert!(field.wait_until(9000, |field| field.health(ogre) == OGRE_HEALTH));
     assert!(field.at_m(ogre).x < 20.5);
+    field.apply(Command::Damage { unit: ogre, points: 5000, by: hero });
+    field.apply(Command::RunGroup { unit: ogre, group: "slay".into(), by: hero });
     field.walk(hero, vec2(31.0, 13.0));
     let is_home = field.wait_until(9000, |field| {
         assert_eq!(field.health(ogre), OGRE_HEALTH, "at {}", field.at_m(ogre));

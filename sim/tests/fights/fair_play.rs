@@ -91,7 +91,7 @@ fn a_monster_that_cannot_move_or_has_no_attack_can_be_shot_from_anywhere() {
 }
 
 #[test]
-fn a_games_own_orders_always_land() {
+fn a_games_own_orders_land_from_anywhere() {
     let (mut field, ogre, hero) = duel("ogre", NOOK_M);
     field.apply(Command::Damage { unit: ogre, points: 100, by: hero });
     assert_eq!(field.health(ogre), OGRE_HEALTH - 100);
