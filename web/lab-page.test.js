@@ -188,15 +188,17 @@ pageTest(
     const atFirst = await labelsOf(squire);
     assert.ok(atFirst.squire && !atFirst.hero);
 
-    await server.locator("canvas").hover({ position: { x: atFirst.squire.x, y: atFirst.squire.y + 22 } });
-    await page.mouse.wheel(0, -2000);
-    await page.waitForTimeout(100);
+    const onHero = { x: atFirst.squire.x - 6, y: atFirst.squire.y + 22 };
+    await server.locator("canvas").hover({ position: onHero });
+    await page.evaluate(() => void (globalThis.onwheel = () => (globalThis.hasZoomed = true)));
+    await page.mouse.wheel(0, -3000);
+    await page.waitForFunction(() => globalThis.hasZoomed);
     const zoomed = await labelsOf(squire);
     assert.ok(zoomed.squire.x - zoomed.hero.x > 60);
 
     await page.mouse.down();
     const { x, y } = await server.locator("canvas").boundingBox();
-    await page.mouse.move(x + atFirst.squire.x + 40, y + atFirst.squire.y + 22);
+    await page.mouse.move(x + onHero.x + 40, y + onHero.y);
     await page.mouse.up();
     assert.ok(Math.abs((await labelsOf(squire)).hero.x - zoomed.hero.x - 40) < 2);
 
