@@ -14,6 +14,7 @@ mod game;
 mod limits;
 mod map;
 mod origin;
+mod panics;
 mod tables;
 
 pub use extensions::Extensions;
@@ -25,4 +26,5 @@ pub use game::{Game, Settings, SpaceDef, View};
 pub use limits::*;
 pub use map::{Bounds, Camp, Destination, Gate, Map, Portal, Shape, Start};
 pub use origin::GameOrigin;
+pub use panics::catch_panic;
 pub use tables::*;

@@ -20,7 +20,6 @@ mod growth;
 mod interest;
 mod mind;
 mod movement;
-mod panics;
 mod records;
 mod reins;
 mod restage;
@@ -51,7 +50,6 @@ pub use movement::{
     Barrier, Body, FINE_PER_CM, Facing, Gait, Goal, Heading, Motion, Obstacle, Position, QUARTERS_PER_TICK,
     REWIND_MS_MAX, Solids, Speed, Walk, Walker, nearness, step,
 };
-pub use panics::catch_panic;
 pub use records::{Receipt, Records};
 pub use reins::Steering;
 pub(crate) use reins::{let_go, take_reins};

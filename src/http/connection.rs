@@ -26,11 +26,11 @@ use hyper_util::{
     rt::{TokioIo, TokioTimer},
     service::TowerToHyperService,
 };
+use tickwright_data::catch_panic;
 use tickwright_net::AddressLimit;
 use tokio::net::TcpStream;
 
 use super::{Refused, TrustedProxies, refusal};
-use crate::serve::contain;
 
 /// For the whole of a request's head, for the whole of its body, and for a client to take more of a response.
 const IDLE_TIME_MAX: Duration = Duration::from_secs(10);
@@ -139,10 +139,10 @@ async fn read_body(body: Body) -> Result<Bytes, Refused> {
 async fn route(routes: Router, request: Request) -> Result<Response, Refused> {
     let (method, uri) = (request.method().clone(), request.uri().clone());
     let mut handling = pin!(TowerToHyperService::new(routes).call(request));
-    poll_fn(|context| match contain(|| handling.as_mut().poll(context)) {
+    poll_fn(|context| match catch_panic(|| handling.as_mut().poll(context)) {
         Ok(poll) => poll.map(|Ok(response)| Ok(response)),
         Err(panic) => {
-            tracing::error!(%method, path = uri.path(), "a request failed: {panic}");
+            tracing::error!(%method, path = uri.path(), "a request panicked: {panic}");
             Poll::Ready(Err(Refused::by_a_bug()))
         }
     })

@@ -14,9 +14,10 @@ use std::{
 };
 
 use anyhow::{Context, Result, anyhow};
+use tickwright_data::catch_panic;
 
 use super::{Folder, Header, Page, file::FRAME_BYTES_MAX};
-use crate::serve::{contain, create_private};
+use crate::serve::create_private;
 
 /// A power cut loses this much play at most, and the time that a sync takes.
 const SYNC_INTERVAL: Duration = Duration::from_millis(100);
@@ -148,10 +149,10 @@ impl<F: Fn(u64)> Writer<F> {
     fn write(&mut self, page: &Page) {
         self.frame.clear();
         self.frame.shrink_to(1 << 20);
-        let encoded = contain(|| page.append_to(&mut self.frame));
+        let encoded = catch_panic(|| page.append_to(&mut self.frame));
         let follows_on = self.last_mark.replace(page.mark).is_none_or(|last| last + 1 == page.mark);
         let gap = || match &encoded {
-            Err(panic) => Err(io::Error::other(panic.to_string())),
+            Err(panic) => Err(io::Error::other(format!("a page cannot be encoded: {panic}"))),
             Ok(()) if follows_on => Ok(()),
             Ok(()) => Err(io::Error::other("the disk has fallen too far behind")),
         };

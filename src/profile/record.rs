@@ -21,7 +21,7 @@ pub(crate) enum Chore {
 const CHORE_NAMES: [&str; 8] =
     ["read_packets", "tend_spaces", "tend_sessions", "save_characters", "journal", "reload", "console", "profiler"];
 /// What follows the systems in every space.
-pub(crate) const ZONE_CHORES: [&str; 3] = ["capture_changes", "send_snapshots", "digest"];
+pub(crate) const ZONE_CHORES: [&str; 4] = ["capture_changes", "clear_events", "send_snapshots", "digest"];
 /// How many of its longest laps explain a tick.
 pub(crate) const TOP_LAPS: usize = 3;
 /// The rest of a tick's time, such as waiting for other threads, or a system that panicked.

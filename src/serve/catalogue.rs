@@ -111,7 +111,7 @@ impl Catalogue {
 
     fn put_live(&self, game: Game) -> ContentHash {
         let (content, bytes) = Content::encode(Arc::new(game), self.schema());
-        let stages = self.terrains.prepare_edits(&self.game(), &content.game);
+        let stages = self.terrains.prepare_edits(&content.game);
         let version = content.hash;
         let mut state = self.state();
         state.contents.push_front((content.clone(), bytes.into()));

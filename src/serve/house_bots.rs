@@ -12,9 +12,9 @@ use std::{
 
 use anyhow::Result;
 use tickwright_client::{Error, Lobby, Transport};
+use tickwright_data::catch_panic;
 use tickwright_net::{Conditions, Ticket};
 
-use super::contain;
 use crate::{
     bots::{Behaviour, Swarm},
     http::Mint,
@@ -70,7 +70,8 @@ impl HouseBots {
         if count > 0 {
             let (mint, address, shared) = (self.mint.clone(), self.address, self.shared.clone());
             let run = move || {
-                if let Err(error) = contain(|| play(mint, address, &shared.wanted)).unwrap_or_else(|it| Err(it.into()))
+                if let Err(error) = catch_panic(|| play(mint, address, &shared.wanted))
+                    .unwrap_or_else(|panic| Err(anyhow::Error::msg(panic)))
                 {
                     shared.fail(&error);
                 }

@@ -5,10 +5,10 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Context, Result, bail, ensure};
-use tickwright_data::{Errors, Game, Map};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use tickwright_data::{Errors, Game, Map, catch_panic};
 
-use super::{HostOptions, contain};
+use super::HostOptions;
 use crate::{
     App, Server,
     journal::{Attempts, Folder, Header},
@@ -66,9 +66,9 @@ impl FirstWorld {
     /// A journal that is of no use is set aside, but only by a server that can start without it.
     pub fn open(app: &App, files: GameFiles, header: &Header, options: &HostOptions) -> Result<Self> {
         let (journal, attempts) = (Folder::in_state(&options.state), Attempts::read(&options.state));
-        let recovery = contain(|| Self::recover(app, &files, header, options, &attempts));
+        let recovery = catch_panic(|| Self::recover(app, &files, header, options, &attempts));
         attempts.cancel();
-        match recovery.unwrap_or_else(|panic| Err(panic.into())) {
+        match recovery.unwrap_or_else(|panic| Err(anyhow!("replaying it panicked: {panic}"))) {
             Ok(Some(recovered)) => return Ok(recovered),
             Ok(None) => {}
             Err(why) if files.game.is_ok() => journal.set_aside(&why)?,

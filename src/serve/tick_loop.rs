@@ -11,9 +11,10 @@ use std::{
 
 use anyhow::{Result, anyhow, bail};
 use crossbeam_channel::{Receiver, Sender, bounded};
+use tickwright_data::catch_panic;
 use tickwright_net::{NetworkThread, WallClock};
 
-use super::{catalogue::Reload, contain, keeper::Keeper, strain::Strain, watchdog::Watchdog};
+use super::{catalogue::Reload, keeper::Keeper, strain::Strain, watchdog::Watchdog};
 use crate::{
     Server,
     journal::Attempts,
@@ -171,8 +172,8 @@ impl TickLoop {
             }
             let answering_ends = clock.now() + ANSWERING_TIME;
             for question in questions.try_iter() {
-                if let Err(panic) = contain(|| server.between_ticks(Chore::Console, question)) {
-                    tracing::error!("a request of the console failed: {panic}");
+                if let Err(panic) = catch_panic(|| server.between_ticks(Chore::Console, question)) {
+                    tracing::error!("a request of the console panicked: {panic}");
                 }
                 if clock.now() > answering_ends {
                     break;

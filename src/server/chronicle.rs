@@ -2,7 +2,8 @@
 
 use std::{sync::Arc, time::Duration};
 
-use tickwright_sim::{Tick, catch_panic};
+use tickwright_data::catch_panic;
+use tickwright_sim::Tick;
 
 use super::{Server, ZoneId, faults::FaultKind};
 use crate::journal::{Checkpoint, Entry, Image, Page};
@@ -16,9 +17,10 @@ const EMPTY_SPACE_UNITS: usize = 20;
 #[derive(Default)]
 pub(super) struct Chronicle {
     pub page: Page,
-    /// When the last page ended, and the last checkpoint began.
-    page_ended_at: Duration,
-    checkpoint_began: (Duration, Tick),
+    page_ended_at: Option<Duration>,
+    /// The time since the last checkpoint began, and its tick.
+    checkpoint_age: Duration,
+    checkpoint_tick: Tick,
     /// The zones of the last checkpoint that have yet to have their images, while there are any.
     unimaged: Option<Vec<ZoneId>>,
 }
@@ -53,11 +55,13 @@ impl Server {
         let (mark, entries) = (self.mark() + 1, Vec::with_capacity(self.chronicle.page.entries.len()));
         let mut page = std::mem::replace(&mut self.chronicle.page, Page { mark, entries, is_worth_syncing: false });
         page.is_worth_syncing = !self.ledger.residents.is_empty() || !self.custodian.requests.is_empty();
-        let (began_at, began_in) = self.chronicle.checkpoint_began;
-        if self.now >= began_at + CHECKPOINT_INTERVAL && self.tick > began_in && self.chronicle.unimaged.is_none() {
+        let chronicle = &mut self.chronicle;
+        let page_time = self.now.saturating_sub(chronicle.page_ended_at.replace(self.now).unwrap_or(self.now));
+        chronicle.checkpoint_age += page_time;
+        let is_due = chronicle.checkpoint_age >= CHECKPOINT_INTERVAL && self.tick > chronicle.checkpoint_tick;
+        if is_due && chronicle.unimaged.is_none() {
             self.begin_checkpoint();
         }
-        let page_time = self.now.saturating_sub(std::mem::replace(&mut self.chronicle.page_ended_at, self.now));
         let page_ticks = (page_time.min(CHECKPOINT_INTERVAL) * self.content.game.settings.tick_hz).as_secs().max(1);
         self.take_images(IMAGED_UNITS_PER_TICK * page_ticks as usize);
         page
@@ -73,7 +77,8 @@ impl Server {
             opened_count: self.zones.opened_count,
         };
         self.log(|| Entry::Checkpoint(Box::new(checkpoint)));
-        self.chronicle.checkpoint_began = (self.now, self.tick);
+        self.chronicle.checkpoint_age = Duration::ZERO;
+        self.chronicle.checkpoint_tick = self.tick;
         self.chronicle.unimaged = Some(zones);
     }
 

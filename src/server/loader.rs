@@ -10,8 +10,8 @@ use std::{
 };
 
 use crossbeam_channel::{Receiver, Sender, unbounded};
-use tickwright_data::Game;
-use tickwright_sim::{Rules, Space, Tick, Untimed, catch_panic};
+use tickwright_data::{Game, catch_panic};
+use tickwright_sim::{Rules, Space, Tick, Untimed};
 
 use super::{Address, Terrains};
 

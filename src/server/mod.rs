@@ -41,7 +41,6 @@ use tickwright_data::Game;
 use tickwright_net::{ClientId, Content};
 use tickwright_sim::{Command, CommandError, Input, Space, Tick, UnitId};
 
-pub(crate) use crate::text::chat_line as check_chat;
 pub use groups::GroupChange;
 pub(crate) use {
     ledger::Change,

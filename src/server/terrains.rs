@@ -45,7 +45,7 @@ impl Terrains {
     }
 
     /// Prepares the open spaces for an edit that is to go live. They last at least as long as what this returns.
-    pub fn prepare_edits(&self, _earlier: &Game, game: &Arc<Game>) -> Vec<Stage> {
+    pub fn prepare_edits(&self, game: &Arc<Game>) -> Vec<Stage> {
         let mut prepared = self.lock();
         prepared.edits.retain(|edit| edit.strong_count() > 0);
         prepared.edits.push(Arc::downgrade(game));

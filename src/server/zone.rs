@@ -7,13 +7,14 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use slab::Slab;
+use tickwright_data::catch_panic;
 use tickwright_net::{
     Census, ClientId, Outbox, Registry, Replicator, Withheld,
     wire::{InputLog, Malformed},
 };
 use tickwright_sim::{
     CastEvent, CastPhase, Happenings, Input, Name, Pilot, Progressed, Receipt, Records, Roster, Space, Stage,
-    Stopwatch, Tick, catch_panic,
+    Stopwatch, Tick,
 };
 use tickwright_store::Operation;
 
@@ -28,8 +29,9 @@ use crate::{
 };
 
 const CAPTURE_CHANGES: &str = ZONE_CHORES[0];
-const SEND_SNAPSHOTS: &str = ZONE_CHORES[1];
-const DIGEST: &str = ZONE_CHORES[2];
+const CLEAR_EVENTS: &str = ZONE_CHORES[1];
+const SEND_SNAPSHOTS: &str = ZONE_CHORES[2];
+const DIGEST: &str = ZONE_CHORES[3];
 /// In one tick. A component that is too large for one unit is often so for thousands.
 const WITHHELD_REPORTS_MAX: usize = 8;
 
@@ -201,6 +203,8 @@ impl Zone {
         self.cost.census.reset(beat.registry.schema());
         let ticked = self.contain(|zone| {
             zone.simulate(beat, laps);
+            // A lap runs from the end of the last, so this one takes what the space did after the capture.
+            laps.time(CLEAR_EVENTS, || {});
             laps.time(SEND_SNAPSHOTS, || zone.send_snapshots(beat, outbox));
             laps.time(DIGEST, || zone.digest = if beat.needs_digest { zone.space.digest() } else { 0 });
         });

@@ -7,8 +7,9 @@ use std::{
 };
 
 use rayon::prelude::*;
+use tickwright_data::catch_panic;
 use tickwright_net::Outbox;
-use tickwright_sim::{Space, catch_panic};
+use tickwright_sim::Space;
 
 use super::{
     Address, Server, Zone, ZoneId,

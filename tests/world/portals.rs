@@ -5,7 +5,6 @@ use std::sync::Arc;
 use tickwright::client::{Buffs, Name};
 
 use crate::rig::*;
-pub use crate::rig::{cross, ring};
 
 #[test]
 fn crossing_keeps_the_connection_health_buffs_and_cooldowns() {

@@ -2,7 +2,6 @@
 
 use tickwright::GroupChange;
 
-pub use crate::rig::make_party;
 use crate::rig::*;
 
 const NAMES: [&str; 4] = ["ada", "bea", "cat", "dan"];

@@ -22,7 +22,7 @@ use std::sync::Arc;
 
 use self::folder::Folder;
 pub(crate) use self::maps::MapSource;
-use self::problem::catch_panic;
+use self::problem::panic_as_error;
 pub use self::problem::{Errors, Problem};
 pub use self::reload::Reloaded;
 use self::settings::{SettingsFile, Spaces};
@@ -40,7 +40,7 @@ impl Game {
 
     /// The same, for a game whose code adds to what its files may say.
     pub fn load_with(folder: &Path, extensions: &Extensions) -> Result<Self, Errors> {
-        catch_panic(|| compile(Folder::Disk(folder), extensions, None))
+        panic_as_error(|| compile(Folder::Disk(folder), extensions, None))
     }
 
     /// The same as [`Map::load`], with the `collision_classes` of this game's `game.toml`.

@@ -1,15 +1,13 @@
 //! What is wrong with a game's files, and where.
 
-use std::any::Any;
 use std::fmt::{self, Write};
-use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::names::shortened;
-use crate::{PROBLEMS_COUNTED_MAX, PROBLEMS_MAX};
+use crate::{PROBLEMS_COUNTED_MAX, PROBLEMS_MAX, catch_panic};
 
 /// Every object of a map keeps the path to it, so a long path loses its start.
 const PATH_BYTES_MAX: usize = 200;
@@ -56,13 +54,6 @@ impl Errors {
     /// How many more there were.
     pub fn unlisted_count(&self) -> usize {
         self.unlisted
-    }
-
-    /// The error of a load that ended in this panic.
-    pub fn of_panic(payload: &(dyn Any + Send)) -> Self {
-        let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-        let message = format!("a bug in the program stopped the load: {}", text.unwrap_or("it panicked"));
-        Place::file(Path::new("game")).problem(message).into()
     }
 
     pub(super) fn new() -> Self {
@@ -138,8 +129,10 @@ impl From<Problem> for Errors {
 }
 
 /// Turns a panic into an error of the load. A game's own code runs in loads too.
-pub fn catch_panic<T>(load: impl FnOnce() -> Result<T, Errors>) -> Result<T, Errors> {
-    panic::catch_unwind(AssertUnwindSafe(load)).unwrap_or_else(|payload| Err(Errors::of_panic(&*payload)))
+pub fn panic_as_error<T>(load: impl FnOnce() -> Result<T, Errors>) -> Result<T, Errors> {
+    catch_panic(load).unwrap_or_else(|panic| {
+        Err(Place::file(Path::new("game")).problem(format!("a bug in the program stopped the load: {panic}")).into())
+    })
 }
 
 /// Where something was read from, kept in case it proves wrong.

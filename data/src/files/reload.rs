@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::changes;
 use super::folder::Folder;
-use super::problem::{Errors, catch_panic};
+use super::problem::{Errors, panic_as_error};
 use crate::Game;
 
 /// The next version of a running game.
@@ -27,7 +27,7 @@ impl Game {
     /// whose files are as they were is not parsed again. After [`with_map`](Self::with_map), the folder's maps are not
     /// read at all.
     pub fn reload(&self, folder: &Path) -> Result<Reloaded, Errors> {
-        catch_panic(|| reload(self, Folder::Disk(folder)))
+        panic_as_error(|| reload(self, Folder::Disk(folder)))
     }
 }
 

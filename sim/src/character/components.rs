@@ -4,9 +4,10 @@ use std::{any::TypeId, collections::BTreeMap, sync::Arc};
 
 use bevy_ecs::prelude::*;
 use serde::{Serialize, de::DeserializeOwned};
+use tickwright_data::catch_panic;
 
 use super::{Json, autosave};
-use crate::{CommandError, Rules, catch_panic};
+use crate::{CommandError, Rules};
 
 /// The components that are saved with characters.
 #[derive(Clone, Default)]

@@ -13,7 +13,7 @@ use self::source::Texts;
 pub use self::tiled::Class;
 use super::folder::{self, Folder, lowercase};
 use super::names::{check_id, quoted};
-use super::problem::{Errors, Place, catch_panic};
+use super::problem::{Errors, Place, panic_as_error};
 use crate::{GAME_MAPS_BYTES_MAX, Game, MAP_BYTES_MAX, Map};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -118,7 +118,7 @@ fn is_part_of_a_map(folder: Folder<'_>, path: &Path) -> bool {
 
 /// Compiles a map by itself.
 pub fn load(file: &Path, collision_classes: &[String]) -> Result<Map, Errors> {
-    catch_panic(|| {
+    panic_as_error(|| {
         let mut errors = Errors::new();
         let map = read(Folder::Disk(Path::new("")), file, collision_classes, &mut errors);
         let map = errors.into_result(map)?;

@@ -7,7 +7,6 @@ mod sources;
 mod stamps;
 
 use std::io;
-use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
@@ -23,9 +22,9 @@ pub use self::snapshot::Snapshot;
 use self::sources::Sources;
 use self::stamps::Stamps;
 use super::folder::Folder;
-use super::problem::catch_panic;
+use super::problem::panic_as_error;
 use super::reload::reload;
-use crate::{Errors, Game, Reloaded};
+use crate::{Errors, Game, Reloaded, catch_panic};
 
 /// How often to see whether the paths still lead to the watched folders. No event says so if a link is redirected.
 const FOLDER_CHECK_PERIOD: Duration = Duration::from_millis(200);
@@ -138,12 +137,12 @@ struct Worker {
 impl Worker {
     fn run(mut self, mut report: impl FnMut(Result<Reloaded, Errors>)) {
         loop {
-            match catch_panic(|| Ok(self.step(&mut report))) {
+            match panic_as_error(|| Ok(self.step(&mut report))) {
                 Ok(Ok(())) => {}
                 Ok(Err(Stopped)) => return,
                 Err(errors) => {
                     // If the report of a panic panics too, both have been printed, and nobody is left to tell.
-                    panic::catch_unwind(AssertUnwindSafe(|| report(Err(errors)))).ok();
+                    catch_panic(|| report(Err(errors))).ok();
                     self.requests_read.clear();
                     // A panic in every step must not fill the log.
                     thread::sleep(FOLDER_CHECK_PERIOD);
