@@ -227,7 +227,8 @@ impl App {
     /// Adds a table to the game's folder, which is checked and reloaded like the others. Systems read it as
     /// [`Rows`](crate::sim::Rows).
     ///
-    /// The fields of `R` are its columns, and the first is the key.
+    /// The fields of `R` are its columns, and the first is the key. A field of the type
+    /// [`RowName`](crate::data::RowName) must name a row of another table of the game's own.
     ///
     /// ```
     /// # use tickwright::prelude::*;

@@ -6,7 +6,7 @@ mod files;
 
 use std::sync::Arc;
 
-use crate::{portals::ring, rig::*};
+use crate::rig::*;
 
 fn edited(harness: &Harness, edit: impl FnOnce(&mut Map)) -> Game {
     let mut game = Game::clone(&harness.server.content().game);
@@ -53,9 +53,7 @@ fn a_map_that_shrinks_keeps_everyone_on_it() {
 fn those_in_a_deleted_space_go_to_the_first_as_they_are() {
     let mut harness = Harness::new(&app(), ring(["a", "b", "c"]), 1);
     let [ada, bea] = ["ada", "bea"].map(|name| harness.join(Ticket::named(name), BAD));
-    [(bea, "b"), (bea, "c"), (ada, "b")]
-        .into_iter()
-        .for_each(|(player, to)| crate::portals::cross(&mut harness, player, to));
+    [(bea, "b"), (bea, "c"), (ada, "b")].into_iter().for_each(|(player, to)| cross(&mut harness, player, to));
     harness.toughen("ada");
     let mut game = Game::clone(&harness.server.content().game);
     game.spaces.remove(1);
