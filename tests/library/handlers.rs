@@ -102,7 +102,8 @@ fn messages_arrive_once_and_in_order_and_unsound_ones_are_refused() {
     let client = &mut harness.players[ada].client;
     let fields = |share| Value::Fields(vec![("share".into(), share), ("suit".into(), Value::Unsigned(0))]);
     client.send(&Bid { suit: Suit::Spades, share: 0.5, note: Some("all in".into()) }).unwrap();
-    client.send(&Bid { suit: Suit::Spades, share: f32::NAN, note: None }).unwrap();
+    let not_a_number = client.send(&Bid { suit: Suit::Spades, share: f32::NAN, note: None });
+    assert_eq!(not_a_number.unwrap_err(), "Bid: it holds a number that is not finite");
     let whole = Message::new(&Bid { suit: Suit::Hearts, share: 1.0, note: None }, &client.content().unwrap().schema);
     let mut cut = whole.unwrap();
     cut.bytes.pop();
@@ -118,7 +119,7 @@ fn messages_arrive_once_and_in_order_and_unsound_ones_are_refused() {
 
     assert_eq!(log(&harness), [r#"Spades 0.5 Some("all in")"#, "Hearts 2 None"]);
     let is_refusal = |event: &&Event| matches!(event, Event::Notice(Notice::Refused(_)));
-    assert_eq!(harness.players[ada].events.iter().filter(is_refusal).count(), 2);
+    assert_eq!(harness.players[ada].events.iter().filter(is_refusal).count(), 1);
 }
 
 #[test]
