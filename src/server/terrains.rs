@@ -133,7 +133,7 @@ mod tests {
         let (terrains, game) = (Terrains::default(), Arc::new(Game::built_in()));
         // Its maps are equal copies, as those of a recovered game are.
         let edit = Arc::new(Game::built_in());
-        assert!(terrains.prepare_edits(&game, &edit).is_empty());
+        assert!(terrains.prepare_edits(&edit).is_empty());
         let open = terrains.stage(&game, 0);
         terrains.forget_unused();
         let edited = terrains.lock().find(&edit, 0).expect("the tick would have to prepare it");

@@ -67,6 +67,10 @@ impl<'a> EventSlice<'a> {
 /// Appends the events of all slices, in the order told. Consecutive ones of a slice are copied in one piece.
 #[inline]
 pub(super) fn merge(slices: &mut [EventSlice], merged: &mut Vec<u8>) {
+    // Most players hear only what is near, and are spared the search.
+    if let [only] = slices {
+        return merged.extend_from_slice(&only.bytes[only.start..][..only.byte_count()]);
+    }
     loop {
         slices.sort_unstable_by_key(EventSlice::first_order);
         match slices {
