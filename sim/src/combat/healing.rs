@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickwright_data::{Action, EffectRow, GroupId};
 
-use super::{Combat, Hit, cause::Source, effects::RowId};
+use super::{Combat, Hit, Subject, cause::Source, effects::RowId};
 use crate::{Editions, Health, MaxHealth, UnitId, mind};
 
 #[derive(Resource, Default, Serialize, Deserialize)]
@@ -28,8 +28,10 @@ impl Combat<'_> {
         };
         if rows.iter().any(hurts_the_same) {
             self.heal(heal);
-        } else {
-            self.world.resource_mut::<PendingHeals>().0.push(heal);
+        } else if let Some(unit) = self.living(heal.unit) {
+            // It mends only what is missing now, and is no shield against the rest of the tick's blows.
+            let points = heal.points.min(self.missing_health(unit));
+            self.world.resource_mut::<PendingHeals>().0.push(Heal { points, ..heal });
         }
     }
 
@@ -39,13 +41,16 @@ impl Combat<'_> {
         self.world.resource_mut::<PendingHeals>().0 = heals;
     }
 
+    fn missing_health(&self, unit: Subject) -> u32 {
+        let health = self.world.get::<Health>(unit.entity).map_or(0, |health| health.0);
+        self.world.get::<MaxHealth>(unit.entity).map_or(0, |full| full.0.saturating_sub(health))
+    }
+
     /// The dead are not healed.
     pub(super) fn heal(&mut self, Heal { source, group, unit, points }: Heal) {
         let Some(unit) = self.living(unit) else { return };
-        let full = self.world.get::<MaxHealth>(unit.entity).map_or(0, |full| full.0);
-        let mut health = self.world.get_mut::<Health>(unit.entity).expect("it is living");
-        if let amount @ 1.. = points.min(full.saturating_sub(health.0)) {
-            health.0 += amount;
+        if let amount @ 1.. = points.min(self.missing_health(unit)) {
+            self.world.get_mut::<Health>(unit.entity).expect("it is living").0 += amount;
             let Source { caster, skill, .. } = source;
             let hit = Hit { from: caster, to: unit.id, group, skill, is_heal: true, amount, absorbed: None };
             self.tell(unit.id, unit.at_cm, hit);

@@ -72,6 +72,24 @@ impl<'a> Thinker<'a> {
         Attacks { gaps_cm }
     }
 
+    /// Whether an enemy is inside the least range of every attack that it could use.
+    pub(super) fn is_too_near(&self, enemy: &Seen) -> bool {
+        if self.ai.tactics.iter().all(|tactic| tactic.min_range_cm == 0) {
+            return false;
+        }
+        let (gap_cm, Attacks { gaps_cm }) = (self.gap_cm(enemy).max(0.0), self.attacks_on(enemy));
+        !gaps_cm.is_empty() && gaps_cm.iter().all(|gaps_cm| gap_cm < *gaps_cm.start())
+    }
+
+    /// The widest gap over which any of its skills or auras does damage, if it has one.
+    pub(super) fn reach_cm(&self) -> Option<f64> {
+        let within_range = |(tactic, gap_cm): (Tactic, f64)| {
+            let range_cm = self.range_cm(&tactic).filter(|_| tactic.on == TacticTarget::Enemy);
+            range_cm.map_or(gap_cm, |range_cm| gap_cm.min(range_cm.into()))
+        };
+        self.damaging_tactics().map(within_range).chain(self.aura_gap_cm()).reduce(f64::max)
+    }
+
     /// Each with the widest gap over which its effects do damage.
     fn damaging_tactics(&self) -> impl Iterator<Item = (Tactic, f64)> {
         let level = Level::of(self.own.entity.get().copied());

@@ -11,6 +11,8 @@ use crate::{Clock, Heading, Position, Solids, Tick, UnitId, Walk, movement::Bodi
 const PAUSE_MS_MAX: u64 = 1000;
 /// A monster that is stuck takes the bodies this near to be what blocks it.
 const BLOCKING_CM: u32 = 100;
+/// It has got somewhere once it is as far from a place as it walks in this time.
+const CIRCLING_RADIUS_S: f64 = 0.5;
 /// It waits in line behind allies this near.
 const CROWD_CM: u32 = 3000;
 /// Within this of where it wants to be, it looks for a place of its own around the enemy.
@@ -93,19 +95,28 @@ impl<'a> Thinker<'a> {
 
         self.think_again_in(clock.ticks_in(FIGHT_THOUGHT_MS));
         if fight.flees_until.is_some_and(|until| tick < until) {
-            let away = Heading::between(enemy.at_cm, self.own.at_cm).unwrap_or_default();
-            (self.decision.input.walk, self.decision.input.facing) = (Walk::Along(away), away.into());
+            self.back_away(&enemy);
         } else if enemy.is_sheltered(clock) {
             self.stand();
             fight.patience.note_reach(false, elapsed_ms);
         } else {
             if self.actor.cast().is_none() {
-                fight.patience.note_walk(self.is_held_up(), elapsed_ms);
+                let is_circling = self.is_walking() && {
+                    let radius_cm = CIRCLING_RADIUS_S * f64::from(self.speed_cm_per_s());
+                    fight.patience.is_circling(self.own.at_cm, radius_cm, elapsed_ms)
+                };
+                fight.patience.note_walk(is_circling || self.is_held_up(), elapsed_ms);
             }
             let is_reachable = self.attack(&enemy, &mut fight.patience);
             fight.patience.note_reach(is_reachable && !enemy.is_invulnerable(), elapsed_ms);
         }
         self.mind.mode = Mode::Fighting(fight);
+    }
+
+    fn back_away(&mut self, enemy: &Seen) {
+        let away = Heading::between(enemy.at_cm, self.own.at_cm).unwrap_or_default();
+        self.decision.input.walk = Walk::Along(away);
+        self.decision.input.facing = away.into();
     }
 
     /// Where its fight began, or would if it began now. A summon is leashed to its summoner.
@@ -150,6 +161,8 @@ impl<'a> Thinker<'a> {
         let mut is_in_doubt = false;
         if self.cast(enemy) || blocker.is_some_and(|blocker| self.cast(&blocker)) {
             self.stand();
+        } else if is_in_place && self.is_too_near(enemy) {
+            self.back_away(enemy);
         } else if is_in_place {
             self.spread_out(enemy);
         } else {

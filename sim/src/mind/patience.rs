@@ -1,5 +1,6 @@
 //! How long a monster puts up with an enemy that it cannot get at.
 
+use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
 use crate::{Clock, Tick};
@@ -10,7 +11,9 @@ const PATIENCE_MS: u32 = 5000;
 const FORGETTING_SLOWNESS: u32 = 4;
 /// Blocked for this long, it does something about what is in its way.
 const STUCK_MS: u32 = 1000;
-/// How often it does. Most of a crowd is stuck, and looking at every neighbour in every thought is dear.
+/// Walking for this long without getting anywhere, as when it slides to and fro in a doorway, counts as being blocked.
+const CIRCLING_MS: u32 = 1000;
+/// How often it clears the way. Most of a crowd is stuck, and looking at every neighbour in every thought is dear.
 const CLEARING_INTERVAL_MS: u32 = 500;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -18,6 +21,9 @@ pub(super) struct Patience {
     unreachable_ms: u32,
     blocked_ms: u32,
     clears_the_way_at: Tick,
+    /// A place that it has been trying to get away from, and for how long.
+    circled_cm: IVec2,
+    circling_ms: u32,
 }
 
 impl Patience {
@@ -37,6 +43,17 @@ impl Patience {
         }
     }
 
+    /// Says whether it has been walking for long within `radius_cm` of one place.
+    pub fn is_circling(&mut self, at_cm: IVec2, radius_cm: f64, elapsed_ms: u32) -> bool {
+        if self.circled_cm.as_dvec2().distance(at_cm.as_dvec2()) < radius_cm {
+            self.circling_ms += elapsed_ms;
+        } else {
+            self.circled_cm = at_cm;
+            self.circling_ms = 0;
+        }
+        self.circling_ms > CIRCLING_MS
+    }
+
     /// It has done damage.
     pub fn note_blow(&mut self) {
         self.unreachable_ms = 0;
@@ -44,6 +61,7 @@ impl Patience {
 
     /// It is where it wants to be.
     pub fn note_arrival(&mut self) {
+        self.circling_ms = 0;
         self.blocked_ms = 0;
     }
 

@@ -24,15 +24,19 @@ impl<'a> Thinker<'a> {
         }))
     }
 
-    /// How near it wants to be to its enemy, edge to edge.
+    /// How near it wants to be to its enemy, edge to edge. It never keeps so far off that it can do no damage.
     pub(super) fn keep_cm(&self) -> f64 {
         let rows = self.skills().iter().map(|&skill| &self.tables.skills[skill]);
         let shortest_cm = || rows.filter(|row| row.aim == AimKind::Enemy).map(|row| row.range_cm).min();
-        self.ai.keep_cm.or_else(shortest_cm).unwrap_or(0).max(TOUCH_CM).into()
+        let keep_cm = match self.ai.keep_cm {
+            Some(keep_cm) => f64::from(keep_cm).min(self.reach_cm().unwrap_or(f64::MAX)),
+            None => shortest_cm().unwrap_or(0).into(),
+        };
+        keep_cm.max(TOUCH_CM.into())
     }
 
     /// The lesser of a tactic's range and its skill's, if either has one.
-    fn range_cm(&self, tactic: &Tactic) -> Option<u32> {
+    pub(super) fn range_cm(&self, tactic: &Tactic) -> Option<u32> {
         let row = &self.tables.skills[tactic.skill];
         let has_range = row.range_cm > 0 && row.aim != AimKind::Caster || row.aim.is_at_unit();
         [tactic.max_range_cm, has_range.then_some(row.range_cm)].into_iter().flatten().min()

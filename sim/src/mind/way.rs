@@ -116,6 +116,11 @@ impl Thinker<'_> {
         if bodies.is_empty() { self.barriers().into() } else { [self.barriers(), bodies].concat().into() }
     }
 
+    /// Whether it has been on its way somewhere since its last thought, with nothing holding it.
+    pub(super) fn is_walking(&self) -> bool {
+        (self.mind.way.leg.is_some() || self.mind.way.is_sidestepping) && !self.actor.is_pinned()
+    }
+
     /// Whether it has spent the time since its last thought against bodies, or stepping round them.
     pub(super) fn is_held_up(&self) -> bool {
         self.mind.way.is_sidestepping || self.is_blocked()
@@ -147,7 +152,7 @@ impl Thinker<'_> {
         self.think_again_in(self.clock.ticks_in(SIDESTEP_MS));
     }
 
-    fn speed_cm_per_s(&self) -> u32 {
+    pub(super) fn speed_cm_per_s(&self) -> u32 {
         self.own.entity.get().map_or(0, |speed: &Speed| speed.cm_per_s.into())
     }
 

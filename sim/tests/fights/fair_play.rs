@@ -128,3 +128,33 @@ fn an_ally_answers_for_the_poison_of_one_who_has_left() {
     field.wait(3000);
     assert!(field.health(ogre) == 0 && field.has_hit(ogre, ally));
 }
+
+#[test]
+fn a_monster_that_slides_about_in_a_doorway_hits_whoever_plugs_it() {
+    for depth_m in [0.5, 1.0, 1.5] {
+        let mut field = Field::with_drawn_passage(200);
+        let ogre = field.monster("ogre", vec2(35.0, 15.0));
+        let [archer, plug] = [46.0, 40.0 + depth_m].map(|x| field.hero(vec2(x, 15.0)));
+        field.cast(archer, "shoot", ogre);
+        assert!(field.wait_until(6000, |field| field.has_hit(ogre, plug)), "{depth_m} m inside");
+    }
+}
+
+#[test]
+fn a_passage_whose_sides_run_through_tile_centres_is_a_way_to_an_archer() {
+    let mut field = Field::with_drawn_passage(100);
+    let goblin = field.monster("goblin", vec2(35.0, 15.0));
+    let archer = field.hero(vec2(46.0, 15.0));
+    field.cast(archer, "shoot", goblin);
+    assert!(field.has_hit(archer, goblin));
+}
+
+#[test]
+fn a_monster_goes_to_where_its_attack_works_whatever_its_ai_says() {
+    for (kind, hero_m) in [("shy", OPEN_M), ("lobber", vec2(32.5, 15.5))] {
+        let mut field = Field::with_walls(|_, _| false);
+        let (monster, hero) = (field.monster(kind, HOME_M), field.hero(hero_m));
+        field.cast(hero, "shoot", monster);
+        assert!(field.wait_until(3000, |field| field.has_hit(monster, hero)), "{kind}");
+    }
+}

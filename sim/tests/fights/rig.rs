@@ -3,8 +3,8 @@
 use std::{collections::BTreeMap, fs, sync::Arc};
 
 pub use glam::{IVec2, Vec2, vec2};
-use tickwright_data::Game;
 pub use tickwright_data::Map;
+use tickwright_data::{Game, Shape};
 pub use tickwright_sim::*;
 
 pub const OGRE_HEALTH: u32 = 1000;
@@ -23,6 +23,8 @@ const UNITS: &str = "id,health,mana,speed_mps,radius_m,skills,buffs,ai
     archer,1000,,4,0.8,spit,,brute
     curser,1000,,4,0.8,club hex,,brute
     drained,1000,,4,0.8,club zap,,brute
+    shy,1000,,4,0.8,club,,shy
+    lobber,1000,,4,0.8,spit,,lobber
     goblin,1000,,4,0.4,club,,brute
     turret,1000,,0,0.8,club,,brute
     cow,1000,,4,0.8,,,brute
@@ -83,8 +85,8 @@ const BUFFS: &str = "id,duration_ms,control,speed,every_ms,on_tick,on_hit
     rolling,400,invulnerable
     enraged
     hide";
-const AI: &str = "id,aggro_m,leash_m\nbrute,,15\nhunter,12,15\nboss,,15\npet,,100";
-const TACTICS: &str = "ai,skill,on,when\nboss,rage,self,caster.health < 800\nboss,club";
+const AI: &str = "id,aggro_m,leash_m,keep_m\nshy,,15,3\nlobber,,15\nbrute,,15\nhunter,12,15\nboss,,15\npet,,100";
+const TACTICS: &str = "ai,skill,on,when,min_range_m\nlobber,spit,,,4\nboss,rage,self,caster.health < 800\nboss,club";
 
 /// The game of these tables, each a name and its CSV text, on one map.
 pub fn stage(tables: &[(&str, &str)], map: Map) -> Stage {
@@ -118,7 +120,20 @@ impl Field {
     /// 140 x 30 m.
     pub fn with_walls(is_solid: impl Fn(i32, i32) -> bool) -> Self {
         let row = |y| (0..140).map(|x| if is_solid(x, y) { '#' } else { '.' }).collect();
-        let map = Map::from_rows(&(0..30).map(row).collect::<Vec<String>>());
+        Self::with_map(Map::from_rows(&(0..30).map(row).collect::<Vec<String>>()))
+    }
+
+    /// As [`with_passage`](Self::with_passage), but of any width, and drawn with shapes around y = 15.
+    pub fn with_drawn_passage(width_cm: i32) -> Self {
+        let mut map = Map::open(140, 30);
+        for [top, bottom] in [[0, 1500 - width_cm / 2], [1500 + width_cm / 2, 3000]] {
+            let corners = [[4000, top], [5000, top], [5000, bottom], [4000, bottom]];
+            map.add_shape(Shape { points_cm: corners.map(IVec2::from).into(), closed: true });
+        }
+        Self::with_map(map)
+    }
+
+    fn with_map(map: Map) -> Self {
         let tables = [
             ("units", UNITS),
             ("skills", SKILLS),
