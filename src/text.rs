@@ -46,7 +46,7 @@ pub(crate) fn check_new_name(field: &'static str, name: &str) -> Result<(), Stri
         }
         let has_no_glyph = matches!(category(character), GeneralCategory::Unassigned | GeneralCategory::PrivateUse);
         if has_no_glyph || !reader.shows(character) {
-            return Err(format!("{field}: must not hold U+{:04X}, which others cannot see", u32::from(character)));
+            return Err(format!("{field}: must not contain U+{:04X}, which others cannot see", u32::from(character)));
         }
         is_after_space = is_space;
     }

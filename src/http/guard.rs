@@ -65,7 +65,8 @@ fn require_same_origin(headers: &HeaderMap) -> Result<(), Refused> {
 }
 
 fn require_token(headers: &HeaderMap, peer: IpAddr, token: &str) -> Result<(), Refused> {
-    const ADVICE: &str = "send the console's token as `Authorization: Bearer TOKEN`, or open /?token=TOKEN";
+    const ADVICE: &str = "send the console's token as `Authorization: Bearer TOKEN`, or open /?token=TOKEN. \
+        It is the server's TICKWRIGHT_TOKEN, or else is in the file console.token in its state folder";
     let texts = |name| headers.get_all(name).into_iter().filter_map(|value| value.to_str().ok());
     let has_bearer = texts(header::AUTHORIZATION)
         .filter_map(|value| value.split_once(' '))

@@ -29,8 +29,7 @@ const PARALLEL_GAIN_MS_MIN: f32 = 1.0;
 
 #[derive(Default)]
 pub(crate) struct Zones {
-    /// In order of id.
-    #[expect(clippy::vec_box, reason = "closing one moves all that follow it")]
+    /// In order of id. They are boxed, since closing one moves all that follow it.
     open: Vec<Box<Zone>>,
     by_address: HashMap<Address, ZoneId>,
     opening: HashSet<Address>,

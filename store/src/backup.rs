@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use crate::folder::sync_parent;
+use crate::folder::{parent, sync_parent};
 use crate::sql::{self, Target};
 use crate::{Error, Options};
 
@@ -16,6 +16,8 @@ pub fn back_up(options: &Options, destination: &Path) -> Result<(), Error> {
     if destination.exists() {
         return Err(at_destination(io::Error::new(ErrorKind::AlreadyExists, "exists already; choose a new name")));
     }
+    let folder = parent(&destination);
+    folder.metadata().map_err(|cause| Error::File { path: folder.to_owned(), cause })?;
     let target = Target::new(options)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::Start)?;
     let copy = runtime.block_on(sql::copy_database(&target, options.timing.timeout, &destination))?;

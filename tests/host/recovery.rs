@@ -69,7 +69,8 @@ fn replace_in(file: &Path, old: &str, new: &str) {
 
 #[test]
 fn with_broken_files_the_server_recovers_on_the_journals_and_shows_the_error_until_they_are_mended() {
-    let breakages: [(&str, fn(&Path)); 5] = [
+    type Breakage = fn(&Path);
+    let breakages: [(&str, Breakage); 5] = [
         ("skills.csv", |game| replace_in(&game.join("skills.csv"), "00,", "oo,")),
         ("arena.tmx", |game| fs::write(game.join("maps/arena.tmx"), "<map>").unwrap()),
         ("game.toml", |game| fs::write(game.join("game.toml"), "tick_hz = ").unwrap()),

@@ -39,7 +39,8 @@ fn component_of<T: Component + Clone>(harness: &mut Harness, name: &str) -> Opti
 #[test]
 fn a_saved_component_is_stored_as_soon_as_it_comes_changes_or_goes() {
     let (mut harness, ada) = start(app().saved::<Purse>("purse"));
-    let changes: [(fn(&mut EntityWorldMut), Value); 3] = [
+    type Change = fn(&mut EntityWorldMut);
+    let changes: [(Change, Value); 3] = [
         (|unit| _ = unit.insert(Purse { coins: 7 }), json!({ "purse": { "coins": 7 } })),
         (|unit| unit.get_mut::<Purse>().unwrap().coins = 8, json!({ "purse": { "coins": 8 } })),
         (|unit| _ = unit.remove::<Purse>(), json!({})),

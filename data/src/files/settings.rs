@@ -154,7 +154,12 @@ impl Reader<'_> {
         let suggester = LazyCell::new(|| Suggester::new(valid.iter()));
         let valid: HashSet<&str> = valid.iter().copied().collect();
         for key in table.keys().filter(|key| !valid.contains(key.get_ref().as_ref())) {
-            let message = format!("unknown {kind}{}", suggester.hint(key.get_ref()));
+            // A line that is added at the end of the file falls into its last section.
+            let message = if kind == "key" && KEYS.contains(&key.get_ref().as_ref()) {
+                "unknown key in this section; move it to the top of the file, above the first [section]".into()
+            } else {
+                format!("unknown {kind}{}", suggester.hint(key.get_ref()))
+            };
             self.errors.push(self.place(key.span()).part(key.get_ref()).problem(message));
         }
     }
@@ -205,9 +210,7 @@ fn truth(value: &DeValue<'_>) -> Result<bool, String> {
 
 fn encoding(value: &DeValue<'_>) -> Result<&'static Encoding, String> {
     let encoding = value.as_str().and_then(|label| Encoding::for_label_no_replacement(label.as_bytes()));
-    encoding.ok_or(
-        "must name an encoding in quotes, such as gbk, big5, shift_jis, euc-kr, windows-1251 or windows-1252".into(),
-    )
+    encoding.ok_or(r#"must name an encoding, such as "gbk", "big5", "shift_jis", "euc-kr" or "windows-1251""#.into())
 }
 
 fn collision_classes(value: &DeValue<'_>) -> Result<Vec<String>, String> {

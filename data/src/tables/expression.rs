@@ -216,7 +216,8 @@ fn translate(tokens: &[Token]) -> Result<(String, Vec<Input>), String> {
             return Err(format!("nests parentheses more than {FORMULA_DEPTH_MAX} deep"));
         }
     }
-    if opened.is_empty() { Ok((text, inputs)) } else { Err("has a `(` that never closes".into()) }
+    const UNCLOSED: &str = "has a `(` that never closes; in a text editor, put a cell with a comma in double quotes";
+    if opened.is_empty() { Ok((text, inputs)) } else { Err(UNCLOSED.into()) }
 }
 
 /// A function becomes an operator, since the library's own calls do not nest in their second argument.

@@ -49,6 +49,12 @@ fn every_wrong_key_is_listed() {
 }
 
 #[test]
+fn a_key_that_has_fallen_into_a_section_says_where_it_belongs() {
+    let fallen = with_settings("[spaces.town]\nencoding = 'gbk'");
+    assert_problems(fallen, &["game.toml:2: encoding: *above the first [section]"]);
+}
+
+#[test]
 fn broken_toml_names_its_line() {
     assert_problems(with_settings("# rate\ntick_hz ="), &["game.toml:2: "]);
     assert_problems(with_settings(&format!("a = {}", "[".repeat(100_000))), &["game.toml:1: "]);

@@ -123,7 +123,7 @@ struct KickBody {
 
 async fn kick(State(console): State<Console>, JsonBody(KickBody { name }): JsonBody<KickBody>) -> Outcome {
     let was_there = console.ask(move |server| Ok(server.kick(&name, "you were removed by an operator"))).await?;
-    was_there.then(done).ok_or_else(|| not_found("nobody of that name is playing"))
+    was_there.then(done).ok_or_else(|| not_found("name: nobody of that name is playing"))
 }
 
 #[derive(Deserialize)]

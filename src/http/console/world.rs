@@ -17,7 +17,7 @@ pub(super) fn routes() -> Router<Console> {
 }
 
 pub(super) fn open_zone(server: &mut Server, id: ZoneId) -> Result<&mut Zone, Refused> {
-    server.zones.get(id).ok_or_else(|| not_found("no such space is open"))?;
+    server.zones.get(id).ok_or_else(|| not_found("space_id: no such space is open"))?;
     Ok(&mut server.zones[id])
 }
 

@@ -43,7 +43,7 @@ impl LegacyEncoding {
         if marked.is_none() && !is_expected && !text.is_ascii() {
             let advice = match self.is_guessed {
                 true => "if that is wrong, save it as CSV UTF-8, or set `encoding` in game.toml",
-                false => "game.toml's `encoding` is only for files that are not valid UTF-8",
+                false => "it is valid UTF-8, so `encoding` does not apply; if that is wrong, save it as CSV UTF-8",
             };
             errors.warn(file.problem(format!("was read as {name}, which gives {}; {advice}", quoted(sample(&text)))));
         }
