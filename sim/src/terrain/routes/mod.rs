@@ -107,12 +107,14 @@ impl Terrain {
 
     /// A quick test that rules out most of the inside of walls. No leg leads to the rest.
     fn may_be_ground(&self, at_cm: IVec2) -> bool {
+        if !self.is_on_map(at_cm) {
+            return false;
+        }
         let tile = self.map.tile_at(at_cm);
         let centre_cm = self.map.tile_centre_cm(tile);
         // A centre on the very face of a wall counts as solid, and is in plain sight of the ground beside it.
         let is_on_a_face = || self.walls.overlap(centre_cm, Body { radius_cm: 2 }, &Work::up_to(u32::MAX));
-        let is_buried = || self.regions.is_solid(tile) && self.walls.is_line_clear(at_cm, centre_cm) && !is_on_a_face();
-        self.is_on_map(at_cm) && !is_buried()
+        !self.regions.is_solid(tile) || !self.walls.is_line_clear(at_cm, centre_cm) || is_on_a_face()
     }
 
     fn sight(&self) -> &Sight {
