@@ -13,7 +13,7 @@ use tickwright_net::{
     Audience, Content, Registry,
     wire::{Message, Named},
 };
-use tickwright_sim::{Occasion, Performed, Phase, Rules, Sent};
+use tickwright_sim::{GameEvent, Performed, Phase, Rules, Sent};
 
 /// A function that can be a system in every space, and takes `I` as its input.
 pub trait Rule<I: SystemInput, M>: IntoSystem<I, (), M> + Clone + Send + Sync + 'static {}
@@ -90,7 +90,7 @@ impl App {
     /// }
     /// App::default().on(reward);
     /// ```
-    pub fn on<E: Occasion, M: 'static>(mut self, handler: impl Rule<In<E>, M>) -> Self {
+    pub fn on<E: GameEvent, M: 'static>(mut self, handler: impl Rule<In<E>, M>) -> Self {
         self.rules.on(handler);
         self
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{Id, Row, Table, Tables};
 use tickwright_net::{
     Pass, Ticket,
-    wire::{LETTER_BYTES_MAX, Letter, Notice},
+    wire::{Notice, RELIABLE_BYTES_MAX, ReliableMessage},
 };
 use tickwright_sim::Loadout;
 
@@ -28,7 +28,7 @@ impl Passes {
     }
 
     /// The letter with the pass for a login.
-    pub fn issue(&self, ticket: &Ticket, login: u64, tables: &Tables) -> Option<Letter> {
+    pub fn issue(&self, ticket: &Ticket, login: u64, tables: &Tables) -> Option<ReliableMessage> {
         let Loadout { skills, buffs } = &ticket.loadout;
         let claim = Claim {
             ticket: Ticket { resumes: Some(login), loadout: Loadout::default(), ..ticket.clone() },
@@ -36,13 +36,13 @@ impl Passes {
             buffs: names(buffs, &tables.buffs),
         };
         let claim = bincode::serde::encode_to_vec(claim, bincode::config::standard()).expect("it is plain data");
-        Letter::new(&Notice::Pass(Pass::new(claim, self.0.as_ref()?)))
+        ReliableMessage::new(&Notice::Pass(Pass::new(claim, self.0.as_ref()?)))
     }
 
     /// The ticket that a claim asks for, and the pass to seal its token with. Anyone can make a claim up, but they
     /// cannot open the answer.
     pub fn read(&self, claim: &[u8], tables: &Tables) -> Option<(Ticket, Pass)> {
-        let config = bincode::config::standard().with_limit::<{ 16 * LETTER_BYTES_MAX }>();
+        let config = bincode::config::standard().with_limit::<{ 16 * RELIABLE_BYTES_MAX }>();
         let (Claim { ticket, skills, buffs }, _) = bincode::serde::decode_from_slice(claim, config).ok()?;
         let loadout =
             Loadout { skills: skills.map(|skills| ids(&skills, &tables.skills)), buffs: ids(&buffs, &tables.buffs) };

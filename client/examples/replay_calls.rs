@@ -5,14 +5,15 @@
 use std::{collections::HashMap, error::Error, io, time::Duration};
 
 use serde_json::{Value, from_value, json};
-use tickwright_client::{Errand, Liaison, Login, Target, Transport, UnitId, Vec2, data::SkillId};
+use tickwright_client::{ConnectionDriver, IoRequest, Login, Target, Transport, UnitId, Vec2, data::SkillId};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let calls: Vec<Value> = serde_json::from_reader(io::stdin().lock())?;
     let [joining, calls @ ..] = &calls[..] else { return Err("there are no calls".into()) };
     let time_of = |call: &Value| Duration::from_micros(call["nowUs"].as_u64().unwrap_or_default());
     let [server, name, secret]: [String; 3] = from_value(joining["login"].clone())?;
-    let mut game = Liaison::new(Login::guest(&server, &name, &secret).only(Transport::WebSocket), time_of(joining));
+    let mut game =
+        ConnectionDriver::new(Login::guest(&server, &name, &secret).only(Transport::WebSocket), time_of(joining));
     let (mut fetches, mut fetch_count) = (HashMap::new(), 0);
 
     for call in calls {
@@ -34,7 +35,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             }
             "tw_update" => {
                 while let Some(errand) = game.next_errand(now) {
-                    if let Errand::Fetch(fetch) = errand {
+                    if let IoRequest::Fetch(fetch) = errand {
                         fetch_count += 1;
                         fetches.insert(fetch_count, fetch);
                     }
@@ -50,7 +51,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 /// Floats are given as their bits.
-fn frame(game: &Liaison, sent: &[Vec<u8>]) -> Value {
+fn frame(game: &ConnectionDriver, sent: &[Vec<u8>]) -> Value {
     let bits = |at_m: Vec2| at_m.to_array().map(f32::to_bits);
     let mut units: Vec<_> = game.units().map(|it| (it.id().0, bits(it.at_m), it.facing_radians.to_bits())).collect();
     units.sort_unstable();

@@ -8,18 +8,18 @@ use std::{
 
 use tickwright_net::netcode::DATAGRAM_BYTES_MAX;
 
-use crate::{Errand, Error, Fetched, Liaison, Lobby, Login, Socket};
+use crate::{ConnectionDriver, Error, Fetched, IoRequest, Lobby, Login, Socket};
 
 /// Bounds a frame's work, whatever is sent to the socket. It is more than its buffer holds.
 const READS_PER_UPDATE_MAX: usize = 1024;
 const JOIN_POLL_INTERVAL: Duration = Duration::from_millis(1);
 
-/// A player's connection to a server. It dereferences to a [`Liaison`], for the state of the link, and through that to
+/// A player's connection to a server. It dereferences to a [`ConnectionDriver`], for the state of the link, and through that to
 /// the [`Client`](crate::Client), for input, units and events.
 ///
 /// After a second of silence it reconnects by itself. Dropping it leaves the game.
 pub struct Connection {
-    liaison: Liaison,
+    liaison: ConnectionDriver,
     socket: Option<Socket>,
     started: Instant,
     lobby: Lobby,
@@ -50,10 +50,16 @@ impl Connection {
     }
 
     /// Begins to join, without blocking. Each [`update`](Self::update) takes it further, until it
-    /// [`is_playing`](Liaison::is_playing) or the update fails.
+    /// [`is_playing`](ConnectionDriver::is_playing) or the update fails.
     pub fn start(login: Login) -> Self {
         let (lobby, started) = (Lobby::new(&login.server), Instant::now());
-        Self { liaison: Liaison::new(login, Duration::ZERO), socket: None, started, lobby, fetches: Vec::new() }
+        Self {
+            liaison: ConnectionDriver::new(login, Duration::ZERO),
+            socket: None,
+            started,
+            lobby,
+            fetches: Vec::new(),
+        }
     }
 
     /// Reads what has come, takes the steps that are due and sends them. It never blocks.
@@ -83,13 +89,13 @@ impl Connection {
         }
     }
 
-    fn begin_errand(&mut self, errand: Errand) {
+    fn begin_errand(&mut self, errand: IoRequest) {
         match errand {
-            Errand::Fetch(fetch) => {
+            IoRequest::Fetch(fetch) => {
                 let lobby = self.lobby.clone();
                 self.fetches.push(thread::spawn(move || lobby.run(fetch)));
             }
-            Errand::Open(destination) => {
+            IoRequest::Open(destination) => {
                 self.socket = Socket::open(destination).map_err(|it| self.liaison.lose_socket(&it.to_string())).ok();
             }
         }
@@ -101,15 +107,15 @@ fn sender(socket: &mut Option<Socket>) -> impl FnMut(&[u8]) {
 }
 
 impl Deref for Connection {
-    type Target = Liaison;
+    type Target = ConnectionDriver;
 
-    fn deref(&self) -> &Liaison {
+    fn deref(&self) -> &ConnectionDriver {
         &self.liaison
     }
 }
 
 impl DerefMut for Connection {
-    fn deref_mut(&mut self) -> &mut Liaison {
+    fn deref_mut(&mut self) -> &mut ConnectionDriver {
         &mut self.liaison
     }
 }

@@ -1,4 +1,4 @@
-//! The I/O that a [`Liaison`](crate::Liaison) asks for, and how a server's HTTP answers are read.
+//! The I/O that a [`ConnectionDriver`](crate::ConnectionDriver) asks for, and how a server's HTTP answers are read.
 
 use std::{fmt::Display, net::SocketAddr, time::Duration};
 
@@ -15,8 +15,8 @@ const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(120);
 /// Of any answer but content. A token takes under 3 KB.
 const ANSWER_BYTES_MAX: usize = 64 << 10;
 
-/// Something for the host of a [`Liaison`](crate::Liaison) to begin, without waiting for it.
-pub enum Errand {
+/// Something for the host of a [`ConnectionDriver`](crate::ConnectionDriver) to begin, without waiting for it.
+pub enum IoRequest {
     /// Make an HTTP request, and hand back what [`Fetch::read`] makes of its outcome.
     Fetch(Fetch),
     /// Close the socket, if there is one, and open another. Datagrams may be dropped until it is open.

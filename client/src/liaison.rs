@@ -9,7 +9,7 @@ use std::{
 use tickwright_net::{GuestLogin, netcode::ConnectToken};
 
 use crate::{
-    Client, Encrypted, Endpoint, Errand, Error, Fetch, Fetched, Login, Transport,
+    Client, Encrypted, Endpoint, Error, Fetch, Fetched, IoRequest, Login, Transport,
     encrypted::DEFAULT_PATIENCE,
     errand::{Outcome, Site, Wish},
     login::Proof,
@@ -24,7 +24,7 @@ const DOWNLOAD_RETRY_PAUSE: Duration = Duration::from_millis(500);
 /// In each frame the host hands it what has come ([`receive`](Self::receive), [`take_in`](Self::take_in),
 /// [`lose_socket`](Self::lose_socket)), begins each of its [errands](Self::next_errand), and then calls
 /// [`update`](Self::update). Time is any steady clock's.
-pub struct Liaison {
+pub struct ConnectionDriver {
     stage: Stage,
     site: Site,
     /// Until it has been asked for.
@@ -56,7 +56,7 @@ enum SocketState {
     Lost,
 }
 
-impl Liaison {
+impl ConnectionDriver {
     /// Begins to join.
     pub fn new(Login { server, proof, only }: Login, now: Duration) -> Self {
         let mut liaison = Self {
@@ -135,7 +135,7 @@ impl Liaison {
     }
 
     /// The next thing for the host to do. Call it until it gives none.
-    pub fn next_errand(&mut self, now: Duration) -> Option<Errand> {
+    pub fn next_errand(&mut self, now: Duration) -> Option<IoRequest> {
         if self.ending.is_some() {
             return None;
         }
@@ -149,7 +149,7 @@ impl Liaison {
             Stage::LoggingIn(_) => Wish::Guest(self.guest.take()?),
             Stage::Admitted(client) if self.socket == SocketState::Due => {
                 self.socket = SocketState::OpenedAt(now);
-                return Some(Errand::Open(self.site.destination(self.transport, client.server_address())));
+                return Some(IoRequest::Open(self.site.destination(self.transport, client.server_address())));
             }
             Stage::Admitted(client) => match (!self.is_asking).then(|| client.take_pass(now)).flatten() {
                 Some(pass) => {
@@ -163,7 +163,7 @@ impl Liaison {
                 }
             },
         };
-        Some(Errand::Fetch(Fetch { site: self.site.clone(), wish }))
+        Some(IoRequest::Fetch(Fetch { site: self.site.clone(), wish }))
     }
 
     /// Takes the steps that are due, and hands `send` any datagrams. It fails once the session is over, and says why.
@@ -259,7 +259,7 @@ impl Liaison {
     }
 }
 
-impl Deref for Liaison {
+impl Deref for ConnectionDriver {
     type Target = Client;
 
     fn deref(&self) -> &Client {
@@ -270,7 +270,7 @@ impl Deref for Liaison {
     }
 }
 
-impl DerefMut for Liaison {
+impl DerefMut for ConnectionDriver {
     fn deref_mut(&mut self) -> &mut Client {
         match &mut self.stage {
             Stage::LoggingIn(client) => client,

@@ -29,7 +29,7 @@
 //! | [`Session`] | the handshake, acks, the clock, and numbered inputs |
 //! | [`Client`] | the units in view, prediction and interpolation |
 //! | `Encrypted` | netcode, around either of those |
-//! | `Liaison` | logging in, fetching content, reconnecting and choosing a transport, as errands for its host |
+//! | `ConnectionDriver` | logging in, fetching content, reconnecting and choosing a transport, as errands for its host |
 //! | `Connection` | HTTP, UDP or WebSocket, and the system's clock |
 
 mod blend;
@@ -88,7 +88,7 @@ pub use {
 #[cfg(feature = "netcode")]
 pub use {
     encrypted::Encrypted,
-    errand::{Destination, Errand, Fetch, Fetched, Reply},
-    liaison::Liaison,
+    errand::{Destination, Fetch, Fetched, IoRequest, Reply},
+    liaison::ConnectionDriver,
     login::{Login, Transport, decode_token},
 };

@@ -2,7 +2,7 @@
 
 use tickwright_net::{
     MAIL_BYTES_MAX, Schema,
-    wire::{Channel, Letter, Message, Named, Notice, Request, Value},
+    wire::{Channel, Message, Named, Notice, ReliableMessage, Request, Value},
 };
 use tickwright_sim::Progress;
 
@@ -11,7 +11,7 @@ use crate::{Client, Session};
 impl Session {
     /// Sends a request. If it is too long to send, or too many are waiting, that comes back as [`Notice::Refused`].
     pub fn request(&mut self, request: &Request) {
-        match Letter::new(request) {
+        match ReliableMessage::new(request) {
             Some(letter) if self.mailbox.backlog_bytes() < MAIL_BYTES_MAX => self.mailbox.send(letter),
             Some(_) => self.notices.push(Notice::Refused("the server is not keeping up".into())),
             None => self.notices.push(Notice::Refused("that is too long".into())),

@@ -259,7 +259,7 @@ impl Endpoint for Session {
         if self.ending.is_some() {
             return;
         }
-        if let Some(post) = self.mailbox.take_post(now) {
+        if let Some(post) = self.mailbox.take_packet(now) {
             self.payload.clear();
             ClientControl::Post(post).write(&mut self.payload);
             send(&self.payload);

@@ -5,7 +5,9 @@ use tickwright::{
     client::{Channel, Request, Vec2},
     net::{
         Arrival, ClientId, Inbox, Outbox,
-        wire::{ClientControl, Control, FIRST_SEQUENCE, InputHeader, Letter, PAYLOAD_BYTES_MAX, Post},
+        wire::{
+            ClientControl, Control, FIRST_SEQUENCE, InputHeader, PAYLOAD_BYTES_MAX, ReliableMessage, ReliablePacket,
+        },
     },
     sim::{Aim, Input, Order, UnitId, Walk},
 };
@@ -109,8 +111,8 @@ fn with_input(payload: &[u8], input: Input) -> Option<Vec<u8>> {
 }
 
 /// The next post of a sender who has sent so many letters, with one letter of any bytes.
-pub(crate) fn post(letter: &[u8], sent_count: &mut u64) -> Post {
-    let (letter, _): (Letter, _) = decode_from_slice(&encode(letter), standard()).expect("a letter is bytes");
+pub(crate) fn post(letter: &[u8], sent_count: &mut u64) -> ReliablePacket {
+    let (letter, _): (ReliableMessage, _) = decode_from_slice(&encode(letter), standard()).expect("a letter is bytes");
     *sent_count += 1;
-    Post { received_count: 0, earlier_count: *sent_count - 1, letters: vec![letter] }
+    ReliablePacket { received_count: 0, earlier_count: *sent_count - 1, letters: vec![letter] }
 }

@@ -2,18 +2,18 @@
 
 use std::{collections::VecDeque, time::Duration};
 
-use crate::wire::{LETTER_BYTES_MAX, Letter, Post};
+use crate::wire::{RELIABLE_BYTES_MAX, ReliableMessage, ReliablePacket};
 
 /// With this much unconfirmed, the other end is taken not to be listening.
 pub const MAIL_BYTES_MAX: usize = 64 << 10;
 /// Without word of any, all that are unconfirmed go again.
 const RESEND_INTERVAL: Duration = Duration::from_millis(120);
-const POST_BYTES_MAX: usize = LETTER_BYTES_MAX + 3;
+const POST_BYTES_MAX: usize = RELIABLE_BYTES_MAX + 3;
 
 /// One end of a reliable exchange of letters.
 #[derive(Default)]
 pub struct Mailbox {
-    unconfirmed: VecDeque<Letter>,
+    unconfirmed: VecDeque<ReliableMessage>,
     unconfirmed_bytes: usize,
     confirmed_count: u64,
     /// How many of the unconfirmed are under way.
@@ -25,7 +25,7 @@ pub struct Mailbox {
 
 impl Mailbox {
     /// Queues a letter.
-    pub fn send(&mut self, letter: Letter) {
+    pub fn send(&mut self, letter: ReliableMessage) {
         self.unconfirmed_bytes += letter.bytes();
         self.unconfirmed.push_back(letter);
     }
@@ -41,7 +41,7 @@ impl Mailbox {
     }
 
     /// The post to send now, if one is due.
-    pub fn take_post(&mut self, now: Duration) -> Option<Post> {
+    pub fn take_packet(&mut self, now: Duration) -> Option<ReliablePacket> {
         if now >= self.resend_at {
             self.sent_count = 0;
         }
@@ -59,11 +59,11 @@ impl Mailbox {
         let (letters, earlier_count): (Vec<_>, _) =
             (fitting.cloned().collect(), self.confirmed_count + self.sent_count as u64);
         (self.sent_count, self.owes_receipt) = (self.sent_count + letters.len(), false);
-        Some(Post { received_count: self.received_count, earlier_count, letters })
+        Some(ReliablePacket { received_count: self.received_count, earlier_count, letters })
     }
 
     /// Takes in a post, and gives those of its letters that are next.
-    pub fn receive(&mut self, now: Duration, post: Post) -> impl Iterator<Item = Letter> + use<> {
+    pub fn receive(&mut self, now: Duration, post: ReliablePacket) -> impl Iterator<Item = ReliableMessage> + use<> {
         let newly_confirmed = post.received_count.saturating_sub(self.confirmed_count);
         if let count @ 1.. = newly_confirmed.min(self.unconfirmed.len() as u64) as usize {
             self.unconfirmed_bytes -= self.unconfirmed.drain(..count).map(|letter| letter.bytes()).sum::<usize>();
@@ -102,9 +102,9 @@ mod tests {
             let now = Duration::from_millis(step as u64 * 33);
             for (from, to) in [(0, 1), (1, 0)] {
                 if step < 200 {
-                    ends[from].0.send(Letter::new(&text(step)).unwrap());
+                    ends[from].0.send(ReliableMessage::new(&text(step)).unwrap());
                 }
-                if let Some(post) = ends[from].0.take_post(now) {
+                if let Some(post) = ends[from].0.take_packet(now) {
                     let mut payload = Vec::new();
                     ClientControl::Post(post).write(&mut payload);
                     assert!(payload.len() <= PAYLOAD_BYTES_MAX);

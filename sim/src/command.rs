@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{AttributeId, Game, Id, KindId, Row, Table};
 
 use crate::{
-    Character, Clock, Editions, Happenings, Input, Loadout, Obstacle, Pilot, Progressed, Reach, Receipt, Records,
+    Character, Clock, Editions, EventBuffer, Input, InputQueue, Loadout, Obstacle, Progressed, Reach, Receipt, Records,
     Roster, Space, Tick, UnitId, actor,
     character::{self, pets},
     combat::{self, Ordered, inflict},
     gates::set_gate,
-    growth, let_go, movement, scripting, unit,
+    growth, movement, release_control, scripting, unit,
 };
 
 /// A change made between two ticks, or by a system through [`Orders`](crate::Orders).
@@ -173,13 +173,13 @@ pub(crate) fn carry_out(world: &mut World, command: &Command) -> Result<UnitId, 
         Command::Remove(unit) => remove(world, unit),
         Command::Possess(unit) => {
             let entity = entity_of(world, unit)?;
-            let_go(world, unit);
+            release_control(world, unit);
             actor::possess(world, unit, entity).ok_or(CommandError::NoSuchUnit(unit))
         }
         Command::Teleport(unit, near_cm) => teleport(world, unit, Some(near_cm)),
         Command::SendToStart(unit) => teleport(world, unit, None),
         Command::LetGo(unit) => {
-            let_go(world, unit);
+            release_control(world, unit);
             Ok(unit)
         }
         Command::Enlist(unit, ref team) => {
@@ -194,7 +194,7 @@ pub(crate) fn carry_out(world: &mut World, command: &Command) -> Result<UnitId, 
         }
         Command::Save(unit) => {
             world.get::<crate::Progress>(entity_of(world, unit)?).ok_or(CommandError::NoSuchUnit(unit))?;
-            Happenings::tell(world, Reach::Owner(unit), Progressed(unit));
+            EventBuffer::tell(world, Reach::Owner(unit), Progressed(unit));
             Ok(unit)
         }
         Command::Buff(unit, ref buff) => {
@@ -251,14 +251,14 @@ fn remove(world: &mut World, unit: UnitId) -> Result<UnitId, CommandError> {
 
 fn teleport(world: &mut World, unit: UnitId, near_cm: Option<IVec2>) -> Result<UnitId, CommandError> {
     let entity = entity_of(world, unit)?;
-    let_go(world, unit);
+    release_control(world, unit);
     let at_cm = unit::teleport(world, (unit, entity), near_cm)?;
     pets::follow_teleport(world, entity, at_cm);
     Ok(unit)
 }
 
 #[inline]
-fn offer(pilot: Option<Mut<Pilot>>, clock: Clock, step: Tick, input: Input) -> Result<(), CommandError> {
+fn offer(pilot: Option<Mut<InputQueue>>, clock: Clock, step: Tick, input: Input) -> Result<(), CommandError> {
     let is_taken = pilot.is_some_and(|mut pilot| pilot.bypass_change_detection().offer(clock, step, input));
     is_taken.then_some(()).ok_or(CommandError::OutOfTurn)
 }

@@ -24,19 +24,19 @@ pub enum Reach {
 ///
 /// They are output, not state: the host takes them after every tick, and no system should depend on them.
 #[derive(Resource)]
-pub struct Happenings<E: Send + Sync + 'static>(Vec<(u64, Reach, E)>);
+pub struct EventBuffer<E: Send + Sync + 'static>(Vec<(u64, Reach, E)>);
 
 /// Numbers events across types, so that a hit is still heard before the death that it caused.
 #[derive(Resource, Default)]
 pub(crate) struct EventCount(u64);
 
-impl<E: Send + Sync + 'static> Default for Happenings<E> {
+impl<E: Send + Sync + 'static> Default for EventBuffer<E> {
     fn default() -> Self {
         Self(Vec::new())
     }
 }
 
-impl<E: Send + Sync + 'static> Happenings<E> {
+impl<E: Send + Sync + 'static> EventBuffer<E> {
     /// Each event with its place among the events of all types.
     pub fn iter(&self) -> impl Iterator<Item = (u64, Reach, &E)> {
         self.0.iter().map(|(order, reach, event)| (*order, *reach, event))
@@ -63,7 +63,7 @@ impl EventCount {
 /// The system parameter that tells clients of events of one type.
 #[derive(bevy_ecs::system::SystemParam)]
 pub struct Herald<'w, E: Send + Sync + 'static> {
-    happenings: ResMut<'w, Happenings<E>>,
+    happenings: ResMut<'w, EventBuffer<E>>,
     count: ResMut<'w, EventCount>,
 }
 

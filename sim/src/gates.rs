@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{Bounds, Gate};
 
 use crate::{
-    Clock, CommandError, Obstacle, Phase, Pilot, Position, Rules, Stage, Team, Tick, UnitId,
+    Clock, CommandError, InputQueue, Obstacle, Phase, Position, Rules, Stage, Team, Tick, UnitId,
     mind::Camps,
     movement::{self, Bodies},
     unit::is_alive,
@@ -31,7 +31,7 @@ struct State {
 }
 
 /// Keeps the state of the gates that were among the `earlier` too, and sets up the rest.
-pub(crate) fn hang_gates(world: &mut World, earlier: &[Gate]) {
+pub(crate) fn place_gates(world: &mut World, earlier: &[Gate]) {
     let (terrain, tick) = (world.resource::<Stage>().terrain.clone(), world.resource::<Clock>().tick + 1);
     let mut kept: Vec<_> = earlier.iter().zip(std::mem::take(&mut world.resource_mut::<Gates>().0)).collect();
     for gate in &terrain.map().gates {
@@ -67,7 +67,7 @@ impl State {
     }
 }
 
-type Players = QueryState<(Entity, &'static Position), With<Pilot>>;
+type Players = QueryState<(Entity, &'static Position), With<InputQueue>>;
 
 fn work_gates(world: &mut World, players: &mut Players) {
     let clock = *world.resource::<Clock>();
@@ -103,7 +103,7 @@ impl Lookout<'_> {
     fn is_held_open(&mut self, world: &World, Gate { triggers, team, guards, .. }: &Gate) -> bool {
         let works_it = |entity: Entity| {
             let unit = world.entity(entity);
-            unit.contains::<Pilot>()
+            unit.contains::<InputQueue>()
                 && team.as_ref().is_none_or(|team| unit.get::<Team>().is_some_and(|own| own.0 == *team))
                 && is_alive(world, entity)
         };

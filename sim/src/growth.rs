@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use tickwright_data::{AttributeId, Tables};
 
 use crate::{
-    Clock, CommandError, Editions, Happenings, Health, Position, Reach, Roster, Rules, Side, UnitId, combat::Combat,
+    Clock, CommandError, Editions, EventBuffer, Health, Position, Reach, Roster, Rules, Side, UnitId, combat::Combat,
     movement::Bodies,
 };
 
@@ -93,7 +93,7 @@ pub(crate) fn give_experience(world: &mut World, unit: UnitId, amount: u64) {
         let tick = world.resource::<Clock>().tick;
         Combat::new(world, tick).tell(unit, position.cm(), LevelledUp { unit, level });
     }
-    Happenings::tell(world, Reach::Owner(unit), Progressed(unit));
+    EventBuffer::tell(world, Reach::Owner(unit), Progressed(unit));
 }
 
 /// Gives a unit the level that its row and its experience come to.
@@ -142,7 +142,7 @@ pub(crate) fn spend_point(
         Some(spent) => spent.points += 1,
         None => spent.push(Spent { attribute, points: 1 }),
     }
-    Happenings::tell(world, Reach::Owner(unit.0), Progressed(unit.0));
+    EventBuffer::tell(world, Reach::Owner(unit.0), Progressed(unit.0));
     Ok(())
 }
 

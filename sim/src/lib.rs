@@ -12,6 +12,7 @@ mod character;
 mod clock;
 mod combat;
 mod command;
+mod control;
 mod editions;
 mod events;
 mod gates;
@@ -21,7 +22,6 @@ mod interest;
 mod mind;
 mod movement;
 mod records;
-mod reins;
 mod restage;
 mod rules;
 mod save;
@@ -32,8 +32,8 @@ mod terrain;
 mod unit;
 
 pub use actor::{
-    Actor, Aim, BANK_MS, Cast, CastPhase, Deed, Drift, INPUT_LEAD_MS_MAX, Input, Moment, Order, Pilot, Readiness,
-    Referee, Refusal, Stance, Surroundings,
+    Actor, Aim, BANK_MS, Cast, CastPhase, Drift, INPUT_LEAD_MS_MAX, Input, InputQueue, Moment, Order, Readiness,
+    Referee, Refusal, Stance, StepEvent, Surroundings,
 };
 pub use character::{Character, Json, KeptBuff, Pet, Unsaved};
 pub use clock::{Clock, Tick};
@@ -42,8 +42,10 @@ pub use combat::{
     choose_skill,
 };
 pub use command::{Command, CommandError, NewUnit};
+pub use control::Steering;
+pub(crate) use control::{release_control, take_control};
 pub use editions::Editions;
-pub use events::{Happenings, Herald, Reach};
+pub use events::{EventBuffer, Herald, Reach};
 pub use growth::{Level, LevelledUp, Progress, Progressed, Spent};
 pub use interest::{Cell, HYSTERESIS_CM, InterestGrid};
 pub use movement::{
@@ -51,11 +53,9 @@ pub use movement::{
     REWIND_MS_MAX, Solids, Speed, Walk, Walker, nearness, step,
 };
 pub use records::{Receipt, Records};
-pub use reins::Steering;
-pub(crate) use reins::{let_go, take_reins};
 pub use rules::{Phase, Rules, Stopwatch, Untimed};
 pub use save::{LoadError, SavedSpace};
-pub use scripting::{Damaged, Joined, Left, Occasion, Opened, Orders, Performed, Rows, Sent, Timers, Units};
+pub use scripting::{Damaged, GameEvent, Joined, Left, Opened, Orders, Performed, Rows, Sent, Timers, Units};
 pub use sleep::{Asleep, Sightings, Watched};
 pub use space::{Random, Space, Stage};
 pub use terrain::{ROUTE_BODY_SIZES_MAX, ROUTE_WORK_MAX, Search, Terrain, Walls};

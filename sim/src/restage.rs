@@ -35,7 +35,7 @@ impl Space {
         world.insert_resource(stage);
         if is_redrawn {
             move_to_new_map(world, &walled_in);
-            gates::hang_gates(world, &earlier.terrain.map().gates);
+            gates::place_gates(world, &earlier.terrain.map().gates);
         }
         if affects_camps {
             Camps::fill(world, world.resource::<Clock>().tick + 1);
@@ -120,6 +120,6 @@ fn dig_out(world: &mut World, entity: Entity) -> Option<UnitId> {
         world.entity_mut(entity).insert((Position::at(at_cm), trail, cell));
         world.get_mut::<Mind>(entity).into_iter().for_each(|mut mind| mind.home_cm = at_cm);
     }
-    unit::enrol(world, entity).expect("it was enrolled before");
+    unit::add_to_indexes(world, entity).expect("it was enrolled before");
     free_cm.is_none().then_some(id)
 }

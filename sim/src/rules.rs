@@ -6,7 +6,7 @@ use bevy_ecs::{prelude::*, system::RunSystemError};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
-    Happenings, actor, character, combat, gates, growth, interest, mind, movement, reins, save::Saved, scripting,
+    EventBuffer, actor, character, combat, control, gates, growth, interest, mind, movement, save::Saved, scripting,
     sleep, unit,
 };
 
@@ -89,7 +89,7 @@ impl Default for Rules {
         actor::register(&mut rules);
         combat::register(&mut rules);
         mind::register(&mut rules);
-        reins::register(&mut rules);
+        control::register(&mut rules);
         gates::register(&mut rules);
         growth::register(&mut rules);
         character::register(&mut rules);
@@ -144,8 +144,8 @@ impl Rules {
 
     /// Lets systems tell of events of this type, through a [`Herald`](crate::Herald).
     pub fn event<E: Send + Sync + 'static>(&mut self) -> &mut Self {
-        self.event_sweepers.push(Happenings::<E>::forget);
-        self.resource::<Happenings<E>>()
+        self.event_sweepers.push(EventBuffer::<E>::forget);
+        self.resource::<EventBuffer<E>>()
     }
 
     /// Gives every space a resource that is not saved, because it is derived from what is.

@@ -141,7 +141,7 @@ impl Saved {
             let mut unit = world.spawn_empty();
             self.components.iter().try_for_each(|codec| (codec.load)(&mut unit, bytes))?;
             let entity = unit.id();
-            unit::enrol(world, entity).ok_or(damaged("a unit lacks its id or body"))?;
+            unit::add_to_indexes(world, entity).ok_or(damaged("a unit lacks its id or body"))?;
         }
         Ok(())
     }

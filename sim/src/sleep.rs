@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Actor, Cell, InterestGrid, Pilot, Rules, UnitId,
+    Actor, Cell, InputQueue, InterestGrid, Rules, UnitId,
     mind::{self, Mind},
 };
 
@@ -84,8 +84,8 @@ type Unplayed = (Entity, &'static UnitId, &'static Cell, &'static mut Watched, &
 
 fn wake_the_watched(
     world: &mut World,
-    players: &mut QueryState<&Cell, With<Pilot>>,
-    unplayed: &mut QueryState<Unplayed, Without<Pilot>>,
+    players: &mut QueryState<&Cell, With<InputQueue>>,
+    unplayed: &mut QueryState<Unplayed, Without<InputQueue>>,
 ) {
     let mut sightings = std::mem::take(&mut *world.resource_mut::<Sightings>());
     let mut dormitory = std::mem::take(&mut *world.resource_mut::<Dormitory>());

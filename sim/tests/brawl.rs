@@ -67,7 +67,7 @@ fn join(space: &mut Space, random: &mut Pcg64Mcg) {
 fn play(space: &mut Space, edit: &Game, random: &mut Pcg64Mcg) -> usize {
     let world = space.world();
     let (units, received): (Vec<_>, Vec<_>) = (world.resource::<Roster>().iter())
-        .filter_map(|(unit, entity)| Some((unit, world.get::<Pilot>(entity)?.last_received())))
+        .filter_map(|(unit, entity)| Some((unit, world.get::<InputQueue>(entity)?.last_received())))
         .unzip();
     for (&unit, received) in units.iter().zip(received) {
         for step in received + 1..=received + random.random_range(0..3) {
@@ -84,7 +84,7 @@ fn play(space: &mut Space, edit: &Game, random: &mut Pcg64Mcg) -> usize {
         space.reload(edit);
     }
     let mut deaths = 0;
-    space.tick(&mut Untimed, |world, _| deaths = world.resource::<Happenings<Died>>().iter().count());
+    space.tick(&mut Untimed, |world, _| deaths = world.resource::<EventBuffer<Died>>().iter().count());
     deaths
 }
 

@@ -36,7 +36,7 @@ fn spawn(kind: &str, team: Option<&str>) -> Command {
 fn play(space: &mut Space, random: &mut Pcg64Mcg) {
     let units: Vec<_> = space.world().resource::<Roster>().iter().collect();
     for &(unit, entity) in &units {
-        let received = space.world().get::<Pilot>(entity).unwrap().last_received();
+        let received = space.world().get::<InputQueue>(entity).unwrap().last_received();
         let lasting = (unit.0 * 7 + space.clock().tick / 20) as u16;
         let walk = match lasting % 3 {
             0 => Walk::To(ivec2(2000, 1200)),

@@ -54,7 +54,7 @@ impl Player {
     }
 
     pub fn send(&mut self, tick: Tick, random: &mut impl Rng, inbox: &mut Inbox) {
-        if let Some(post) = self.mailbox.take_post(inbox.closed_at) {
+        if let Some(post) = self.mailbox.take_packet(inbox.closed_at) {
             let mut payload = Vec::new();
             ClientControl::Post(post).write(&mut payload);
             inbox.push(self.client, Arrival::Packet(&payload, inbox.closed_at));

@@ -8,7 +8,9 @@ use glam::{IVec2, ivec2};
 use rand::RngExt;
 use tickwright_data::{AiRow, Bounds, BuffRow, Camp, Controls, Game, Map, Shape, Start, Table, Tables, UnitRow};
 use tickwright_net::Ticket;
-use tickwright_sim::{BUFFS_PER_UNIT_MAX, Command, Died, Happenings, Health, Phase, Pilot, Random, Roster, Space};
+use tickwright_sim::{
+    BUFFS_PER_UNIT_MAX, Command, Died, EventBuffer, Health, InputQueue, Phase, Random, Roster, Space,
+};
 
 use super::{Plan, TICK_HZ};
 use crate::App;
@@ -162,11 +164,11 @@ pub(super) fn give_idle_buffs(space: &mut Space, count: usize) -> Result<()> {
 }
 
 /// Changes the health of 2% of players.
-fn change_health(mut random: ResMut<Random>, mut players: Query<&mut Health, With<Pilot>>) {
+fn change_health(mut random: ResMut<Random>, mut players: Query<&mut Health, With<InputQueue>>) {
     let chosen = players.iter_mut().filter(|health| random.0.random_range(0..50u32) == 0 && health.0 > 1);
     chosen.for_each(|mut health| health.0 ^= 1);
 }
 
-fn count_deaths(mut count: ResMut<Deaths>, deaths: Res<Happenings<Died>>) {
+fn count_deaths(mut count: ResMut<Deaths>, deaths: Res<EventBuffer<Died>>) {
     count.0 += deaths.iter().count();
 }

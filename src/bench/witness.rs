@@ -8,7 +8,7 @@ use tickwright_net::{
     wire::{BitReader, FRAMING_BYTES_MAX, PAYLOAD_BYTES_MAX, SnapshotHeader},
 };
 use tickwright_sim::{
-    Buffs, Cell, Facing, Gait, Health, Hidden, InterestGrid, Pilot, Position, Side, Space, Tick, UnitId,
+    Buffs, Cell, Facing, Gait, Health, Hidden, InputQueue, InterestGrid, Position, Side, Space, Tick, UnitId,
 };
 
 use crate::{Server, server::Zone};
@@ -118,7 +118,7 @@ fn check_space<'a>(witnesses: impl Iterator<Item = &'a Witness>, space: &mut Spa
     let by_cell: FxHashMap<Cell, usize> = counts.keys().map(|&cell| (cell, seen_by_all(cell))).collect();
     Ok(space
         .world_mut()
-        .query_filtered::<&Cell, With<Pilot>>()
+        .query_filtered::<&Cell, With<InputQueue>>()
         .iter(space.world())
         .filter_map(|cell| by_cell.get(cell))
         .sum())

@@ -5,7 +5,7 @@ use serde::Serialize;
 use tickwright_data::{Action, GroupId, SkillId, Tables};
 use tickwright_net::Happening;
 use tickwright_sim::{
-    Arrived, CastEvent, CastPhase, CastRefused, Died, Effect, EffectKind, Happenings, Hit, Impact, Reach, UnitId,
+    Arrived, CastEvent, CastPhase, CastRefused, Died, Effect, EffectKind, EventBuffer, Hit, Impact, Reach, UnitId,
 };
 
 use super::names::Names;
@@ -77,7 +77,7 @@ pub(super) struct Facts(pub Vec<(Fact, Option<UnitId>)>);
 /// A world forgets its events as the tick ends, so this system keeps them.
 pub(super) fn keep_facts(world: &mut World) {
     fn all<E: Copy + Send + Sync + 'static>(world: &World, fact: fn(E) -> Fact) -> Vec<(u64, Reach, Fact)> {
-        world.resource::<Happenings<E>>().iter().map(|(order, reach, &event)| (order, reach, fact(event))).collect()
+        world.resource::<EventBuffer<E>>().iter().map(|(order, reach, &event)| (order, reach, fact(event))).collect()
     }
     let mut told = [
         all(world, Fact::Cast),

@@ -274,7 +274,7 @@ impl Server {
             }
             _ if mailbox.backlog_bytes() > MAIL_BYTES_MAX => self.dismiss(client, "you fell too far behind".into()),
             phase => {
-                if let Some(post) = mailbox.take_post(self.now) {
+                if let Some(post) = mailbox.take_packet(self.now) {
                     outbox.push(client, |payload| ServerControl::Post(post).write(payload));
                 }
                 if matches!(phase, Phase::Playing { .. }) && mailbox.is_idle() {

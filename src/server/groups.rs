@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use tickwright_net::{
     MAIL_BYTES_MAX,
-    wire::{Letter, Notice},
+    wire::{Notice, ReliableMessage},
 };
 
 use super::{Change, Server};
@@ -123,7 +123,7 @@ impl Server {
 
     /// A client that is far behind misses it, which leaves room for what it must not miss.
     pub(super) fn circulate(&mut self, clients: Vec<tickwright_net::ClientId>, notice: &Notice) -> Result<(), String> {
-        let letter = Letter::new(notice).ok_or("that is too long")?;
+        let letter = ReliableMessage::new(notice).ok_or("that is too long")?;
         for client in clients {
             if self
                 .sessions

@@ -7,7 +7,7 @@ use tickwright_net::{
     Census, ClientId, Outbox, Recipient, Sender, Viewer,
     wire::{Echo, InputHeader, Malformed, Visit},
 };
-use tickwright_sim::{Clock, Input, Pilot, QUARTERS_PER_TICK, Space, Steering, Tick, UnitId};
+use tickwright_sim::{Clock, Input, InputQueue, QUARTERS_PER_TICK, Space, Steering, Tick, UnitId};
 
 use super::travel::Wayfarer;
 
@@ -140,5 +140,5 @@ fn find_pilot(space: &Space, character: UnitId) -> Option<(UnitId, Entity, Tick)
     let steering = space.world().get::<Steering>(space.entity(character).ok()?);
     let unit = steering.map_or(character, |steering| steering.unit);
     let entity = space.world().entity(space.entity(unit).ok()?);
-    Some((unit, entity.id(), entity.get::<Pilot>()?.last_received()))
+    Some((unit, entity.id(), entity.get::<InputQueue>()?.last_received()))
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tickwright_net::{
     ClientId,
-    wire::{Channel, Malformed, Notice, Post, Request},
+    wire::{Channel, Malformed, Notice, ReliablePacket, Request},
 };
 use tickwright_sim::Command;
 
@@ -18,7 +18,7 @@ const CHAT: Rate = Rate { interval: Duration::from_secs(1), burst: 5 };
 const WORLD_CHAT: Rate = Rate { interval: Duration::from_millis(200), burst: 10 };
 
 impl Server {
-    pub(super) fn receive_post(&mut self, client: ClientId, post: Post) -> Result<(), Malformed> {
+    pub(super) fn receive_post(&mut self, client: ClientId, post: ReliablePacket) -> Result<(), Malformed> {
         let Some(session) = self.sessions.rouse(client) else { return Ok(()) };
         for letter in session.details.mailbox.receive(self.now, post) {
             if let Err(reason) = self.grant(client, letter.open()?) {

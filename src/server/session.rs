@@ -5,7 +5,7 @@ use std::time::Duration;
 use tickwright_data::SpaceDef;
 use tickwright_net::{
     ClientId, Mailbox, Ticket,
-    wire::{Letter, Notice, ServerControl, Visit},
+    wire::{Notice, ReliableMessage, ServerControl, Visit},
 };
 
 use super::{Address, ZoneId};
@@ -107,10 +107,10 @@ impl Sessions {
 
     /// Sends one client a notice of the server's own.
     pub fn notify(&mut self, client: ClientId, notice: &Notice) {
-        self.post(client, Letter::new(notice).expect("the server's own notices are short"));
+        self.post(client, ReliableMessage::new(notice).expect("the server's own notices are short"));
     }
 
-    pub fn post(&mut self, client: ClientId, letter: Letter) {
+    pub fn post(&mut self, client: ClientId, letter: ReliableMessage) {
         self.rouse(client).into_iter().for_each(|session| session.details.mailbox.send(letter.clone()));
     }
 

@@ -13,7 +13,7 @@ use tickwright_net::{
     wire::{InputLog, Malformed},
 };
 use tickwright_sim::{
-    CastEvent, CastPhase, Happenings, Input, Name, Pilot, Progressed, Receipt, Records, Roster, Space, Stage,
+    CastEvent, CastPhase, EventBuffer, Input, InputQueue, Name, Progressed, Receipt, Records, Roster, Space, Stage,
     Stopwatch, Tick,
 };
 use tickwright_store::Operation;
@@ -180,7 +180,7 @@ impl Zone {
     pub(super) fn redo_inputs(&mut self, bytes: &[u8]) -> Result<(), Malformed> {
         InputLog::read(bytes, |unit, input| {
             let entity = self.space.entity(unit).ok()?;
-            let step = self.space.world().get::<Pilot>(entity)?.last_received() + 1;
+            let step = self.space.world().get::<InputQueue>(entity)?.last_received() + 1;
             self.space.queue_input(entity, step, input).ok()
         })
     }
@@ -218,10 +218,11 @@ impl Zone {
         let Self { space, plays, replicator, tasks, cost, last_sent, .. } = self;
         space.tick(laps, |world, laps| {
             laps.time(CAPTURE_CHANGES, || {
-                let casts = world.resource::<Happenings<CastEvent>>().iter();
+                let casts = world.resource::<EventBuffer<CastEvent>>().iter();
                 cost.casts = casts.filter(|(.., cast)| cast.phase == CastPhase::Release).count();
                 let name_of = |unit| world.get::<Name>(world.resource::<Roster>().entity(unit)?);
-                let progressed = world.resource::<Happenings<Progressed>>().iter().filter_map(|(.., it)| name_of(it.0));
+                let progressed =
+                    world.resource::<EventBuffer<Progressed>>().iter().filter_map(|(.., it)| name_of(it.0));
                 tasks.extend(progressed.map(|name| Task::Save(name.0.clone())));
                 tasks.extend(
                     world.resource::<Records>().unanswered_after(*last_sent).next().map(|_| Task::SendTransactions),

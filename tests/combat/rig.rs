@@ -37,7 +37,7 @@ pub const UNITS: &str = "id,health,mana,mana_per_s,speed_mps,radius_m,respawn_ms
 #[derive(Resource, Default)]
 pub struct HitCounts(pub Vec<usize>);
 
-fn count_hits(hits: Res<Happenings<Hit>>, mut counts: ResMut<HitCounts>) {
+fn count_hits(hits: Res<EventBuffer<Hit>>, mut counts: ResMut<HitCounts>) {
     counts.0.push(hits.iter().count());
 }
 

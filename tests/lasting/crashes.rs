@@ -11,7 +11,7 @@ use tickwright::{
 use crate::rig::*;
 
 /// Every kill adds one to the record `bounties`.
-pub fn pay_bounties(deaths: Res<Happenings<Died>>, mut records: ResMut<Records>) {
+pub fn pay_bounties(deaths: Res<EventBuffer<Died>>, mut records: ResMut<Records>) {
     deaths.iter().for_each(|_| _ = records.transact(vec![Operation::Add { key: "bounties".into(), amount: 1 }]));
 }
 

@@ -8,7 +8,7 @@ use crate::rig::*;
 #[derive(Resource, Default)]
 struct Facings(Vec<(Tick, u8)>);
 
-fn note_facings(mut facings: If<ResMut<Facings>>, players: Query<(&Pilot, &Facing)>) {
+fn note_facings(mut facings: If<ResMut<Facings>>, players: Query<(&InputQueue, &Facing)>) {
     facings.0.0.extend(players.iter().map(|(pilot, facing)| (pilot.last_step(), facing.0)));
 }
 

@@ -85,7 +85,7 @@ fn the_replicator_lists_a_component_or_resource_until_it_fits_and_an_event_once(
     assert_eq!(capture(&mut harness), expected);
     assert!(expected[1].to_string().starts_with("`Poison` is too large to send: it takes 1003 bytes on unit 2"));
 
-    harness.space().world_mut().insert_resource(Happenings::<Shout>::default());
+    harness.space().world_mut().insert_resource(EventBuffer::<Shout>::default());
     assert_eq!(capture(&mut harness), expected[..2]);
     harness.space().world_mut().insert_resource(Board(String::new()));
     harness.unit(boar).remove::<Poison>();

@@ -104,7 +104,7 @@ pub trait Rig {
     }
 
     fn shout(&mut self, reach: Reach, number: u32, length: usize) {
-        Happenings::tell(self.space().world_mut(), reach, Shout(number, "a".repeat(length)));
+        EventBuffer::tell(self.space().world_mut(), reach, Shout(number, "a".repeat(length)));
     }
 }
 

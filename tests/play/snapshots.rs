@@ -184,7 +184,9 @@ fn garbled_payloads_from_an_authentic_client_are_counted_and_gain_no_speed() {
         client.update(bench.now, |payload| payloads.extend((0..30).map(|_| garble(payload, &mut random))));
         bench.tick(&payloads).iter().for_each(|payload| client.receive(bench.now, payload));
         let space = bench.server.space_mut(0);
-        assert!(space.world().get::<Pilot>(space.entity(unit).unwrap()).unwrap().last_step() <= space.clock().tick);
+        assert!(
+            space.world().get::<InputQueue>(space.entity(unit).unwrap()).unwrap().last_step() <= space.clock().tick
+        );
     }
     assert!(bench.server.malformed_packets() > 1000);
 }

@@ -50,7 +50,7 @@ fn a_possessed_monster_fights_for_its_holder_until_the_time_is_up() {
     assert_eq!(harness.client(1).unit(boar).unwrap().side(), harness.client(1).unit(ada).unwrap().side());
 
     assert!(harness.run_until(ms(60_000), |harness| harness.own_id(0) == ada));
-    assert!(!harness.unit(boar).contains::<Summoner>() && !harness.unit(boar).contains::<Pilot>());
+    assert!(!harness.unit(boar).contains::<Summoner>() && !harness.unit(boar).contains::<InputQueue>());
 }
 
 #[test]
@@ -65,5 +65,7 @@ fn whichever_of_the_two_goes_the_other_is_left_whole() {
     let (mut harness, _, horse) = take("ride", "horse");
     harness.server.kick("ada", "goodbye");
     harness.run(ms(2000));
-    assert!(harness.unit(horse).get::<Health>() == Some(&Health(1500)) && !harness.unit(horse).contains::<Pilot>());
+    assert!(
+        harness.unit(horse).get::<Health>() == Some(&Health(1500)) && !harness.unit(horse).contains::<InputQueue>()
+    );
 }

@@ -7,7 +7,7 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use tickwright_client::{Client, Error, Liaison};
+use tickwright_client::{Client, ConnectionDriver, Error};
 
 use crate::{
     TwResult,
@@ -28,7 +28,7 @@ struct Seats {
 }
 
 /// What does a liaison's I/O, and tells it the time.
-pub(crate) trait Driver: DerefMut<Target = Liaison> + Any + Send {
+pub(crate) trait Driver: DerefMut<Target = ConnectionDriver> + Any + Send {
     /// Moves on by a frame without blocking, and fails once the session is over.
     fn drive(&mut self) -> std::result::Result<(), Error>;
 }
@@ -88,18 +88,18 @@ mod tests {
     use super::*;
     use crate::{TwError, tw_error_message, tw_leave, tw_update, tw_walk};
 
-    struct Broken(Liaison);
+    struct Broken(ConnectionDriver);
 
     impl Deref for Broken {
-        type Target = Liaison;
+        type Target = ConnectionDriver;
 
-        fn deref(&self) -> &Liaison {
+        fn deref(&self) -> &ConnectionDriver {
             &self.0
         }
     }
 
     impl DerefMut for Broken {
-        fn deref_mut(&mut self) -> &mut Liaison {
+        fn deref_mut(&mut self) -> &mut ConnectionDriver {
             &mut self.0
         }
     }
@@ -112,7 +112,7 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_an_error_and_spoils_only_its_own_client() {
-        let broken = || Broken(Liaison::new(Login::guest("", "", ""), Duration::ZERO));
+        let broken = || Broken(ConnectionDriver::new(Login::guest("", "", ""), Duration::ZERO));
         let [spoilt, spared] = [(); 2].map(|()| guard(|| open(broken())));
         assert_eq!(tw_update(spoilt), TwError::Internal as TwResult);
         let mut message = [0_u8; 64];

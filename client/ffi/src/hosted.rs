@@ -12,7 +12,7 @@ use std::{
     time::Duration,
 };
 
-use tickwright_client::{Destination, Errand, Error, Fetch, Liaison, Transport};
+use tickwright_client::{ConnectionDriver, Destination, Error, Fetch, IoRequest, Transport};
 
 use crate::{
     TwClient, TwLogin, TwResult,
@@ -38,7 +38,7 @@ unsafe extern "C" {
 }
 
 struct Hosted {
-    liaison: Liaison,
+    liaison: ConnectionDriver,
     fetches: BTreeMap<u32, Fetch>,
     fetch_count: u32,
 }
@@ -48,9 +48,9 @@ impl Driver for Hosted {
         let now = now();
         while let Some(errand) = self.liaison.next_errand(now) {
             match errand {
-                Errand::Fetch(request) => self.begin_fetch(request),
-                Errand::Open(Destination::WebSocket(url)) => open_socket(url.as_ptr(), url.len()),
-                Errand::Open(Destination::Udp(_)) => unreachable!("the login keeps to WebSocket"),
+                IoRequest::Fetch(request) => self.begin_fetch(request),
+                IoRequest::Open(Destination::WebSocket(url)) => open_socket(url.as_ptr(), url.len()),
+                IoRequest::Open(Destination::Udp(_)) => unreachable!("the login keeps to WebSocket"),
             }
         }
         self.liaison.update(now, send_datagram)
@@ -68,15 +68,15 @@ impl Hosted {
 }
 
 impl Deref for Hosted {
-    type Target = Liaison;
+    type Target = ConnectionDriver;
 
-    fn deref(&self) -> &Liaison {
+    fn deref(&self) -> &ConnectionDriver {
         &self.liaison
     }
 }
 
 impl DerefMut for Hosted {
-    fn deref_mut(&mut self) -> &mut Liaison {
+    fn deref_mut(&mut self) -> &mut ConnectionDriver {
         &mut self.liaison
     }
 }
@@ -94,7 +94,7 @@ unsafe extern "C" fn tw_host_join(login: Option<&TwLogin>) -> TwResult {
     std::panic::set_hook(Box::new(|panic| _ = failure!(Internal, "the library has a bug: {panic}")));
     guard(|| {
         // SAFETY: the crate's contract for text.
-        let liaison = Liaison::new(unsafe { read_login(login) }?.only(Transport::WebSocket), now());
+        let liaison = ConnectionDriver::new(unsafe { read_login(login) }?.only(Transport::WebSocket), now());
         open(Hosted { liaison, fetches: BTreeMap::new(), fetch_count: 0 })
     })
 }

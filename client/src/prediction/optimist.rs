@@ -3,7 +3,7 @@
 use glam::IVec2;
 use tickwright_data::{SkillId, Tables};
 use tickwright_net::{Mirror, Replica};
-use tickwright_sim::{Body, Cast, Deed, Referee, Refusal, UnitId};
+use tickwright_sim::{Body, Cast, Referee, Refusal, StepEvent, UnitId};
 
 use crate::casting::real_skill;
 
@@ -36,8 +36,8 @@ impl Referee for Optimist<'_> {
         self.mirror.other(unit)?.get()
     }
 
-    fn note(&mut self, deed: Deed) {
-        if let Deed::Released(cast) = deed {
+    fn note(&mut self, deed: StepEvent) {
+        if let StepEvent::Released(cast) = deed {
             *self.mana = self.mana.saturating_sub(self.tables.skills.get(cast.skill).map_or(0, |row| row.cost));
         }
     }

@@ -132,7 +132,7 @@ impl Registry {
     pub fn event<E: Named + Send + Sync + 'static>(&mut self) -> &mut Self {
         declare::<E>(&mut self.schema.events);
         self.event_readers.push((E::NAME, |world, sink| {
-            for (order, reach, event) in world.resource::<Happenings<E>>().iter() {
+            for (order, reach, event) in world.resource::<EventBuffer<E>>().iter() {
                 sink(order, reach, &|writer| event.write(writer));
             }
         }));
@@ -166,13 +166,13 @@ fn watch<T: Component + Named>(world: &mut World, index: usize) -> Watcher {
 }
 
 fn watch_resource<R: Resource + Named>(world: &mut World, index: usize) -> Watcher {
-    let mut players = world.query_filtered::<Entity, With<Pilot>>();
-    let mut new_players = world.query_filtered::<Entity, Added<Pilot>>();
+    let mut players = world.query_filtered::<Entity, With<InputQueue>>();
+    let mut new_players = world.query_filtered::<Entity, Added<InputQueue>>();
     let (mut scratch, mut packed, mut sent) = (Vec::new(), Bits::default(), None);
     Box::new(move |world, roll| {
         // A character that is left for a mount would keep a stale copy, and a mount one that nobody reads.
-        let has_no_player = |&entity: &Entity| world.get::<Pilot>(entity).is_none();
-        world.removed::<Pilot>().filter(has_no_player).for_each(|entity| roll.withdraw(entity, index));
+        let has_no_player = |&entity: &Entity| world.get::<InputQueue>(entity).is_none();
+        world.removed::<InputQueue>().filter(has_no_player).for_each(|entity| roll.withdraw(entity, index));
         packed.repack(&mut scratch, |writer| world.resource::<R>().write(writer));
         let give = |entity| roll.set(entity, index, &mut packed.clone());
         if sent.as_ref() == Some(&packed) {

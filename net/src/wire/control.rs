@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{Malformed, Post};
+use super::{Malformed, ReliablePacket};
 
 /// Rises with every change to the wire format, or to a rule that clients predict.
 pub const PROTOCOL_VERSION: u32 = 2;
@@ -21,7 +21,7 @@ pub enum ClientControl {
         protocol: u32,
     },
     /// Requests, and word of the notices that have come.
-    Post(Post),
+    Post(ReliablePacket),
 }
 
 /// From the server.
@@ -33,7 +33,7 @@ pub enum ServerControl {
         reason: String,
     },
     /// [`Notice`](super::Notice)s.
-    Post(Post),
+    Post(ReliablePacket),
     /// Ends the session for a cause that may pass, so a client that has a pass tries to resume.
     Interrupted {
         /// Why, in words for the player.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{Controls, DISTANCE_CM_MAX, RADIUS_CM_RANGE};
 
 use super::{
-    Actor, Course, Deed, EVERY_STEP, Launch, NEVER, Referee, Turn,
+    Actor, Course, EVERY_STEP, Launch, NEVER, Referee, StepEvent, Turn,
     limits::{is_place, is_speed, is_tick},
 };
 use crate::{Body, Heading, Position, Solids, Speed, Tick};
@@ -192,7 +192,7 @@ impl Actor {
             Change::Revive(at_cm) => {
                 (self.is_dead, turn.motion.position) = (false, Position::at(at_cm));
                 self.find_footing(turn);
-                turn.referee.note(Deed::Revived);
+                turn.referee.note(StepEvent::Revived);
             }
             Change::Place(at_cm) => {
                 (self.is_carried, turn.motion.position) = (false, Position::at(at_cm));

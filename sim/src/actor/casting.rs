@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{DURATION_MS_MAX, SkillId, SkillRow, Tables};
 
 use super::{
-    Actor, Deed, Launch, Order, Referee, Refusal, Turn,
+    Actor, Launch, Order, Referee, Refusal, StepEvent, Turn,
     announcements::{STOPS_CASTS, STOPS_LEAPS},
     leap_of,
     limits::is_tick,
@@ -168,7 +168,7 @@ impl Actor {
             }
             Err(why) => {
                 self.queued = None;
-                turn.referee.note(Deed::Refused(queued.pressed, why));
+                turn.referee.note(StepEvent::Refused(queued.pressed, why));
             }
         }
     }
@@ -210,7 +210,11 @@ impl Actor {
             self.gcd_ends_at = step + clock.ticks_in(row.gcd_ms);
         }
         self.cast = Some(cast);
-        turn.referee.note(if is_void { Deed::Refused(pressed, Refusal::Disabled) } else { Deed::Entered(cast) });
+        turn.referee.note(if is_void {
+            StepEvent::Refused(pressed, Refusal::Disabled)
+        } else {
+            StepEvent::Entered(cast)
+        });
         Ok(true)
     }
 
@@ -245,7 +249,7 @@ impl Actor {
             self.cast = Some(cast);
             if let Err(why) = outcome {
                 self.stop(turn.referee);
-                return turn.referee.note(Deed::Refused(cast.skill, why));
+                return turn.referee.note(StepEvent::Refused(cast.skill, why));
             }
             let (phase, length_ms) = match cast.phase {
                 _ if !is_over => return,
@@ -258,7 +262,7 @@ impl Actor {
             let next = Cast { phase, began_at: step, steps: clock.ticks_in(length_ms) as u32, ..cast };
             self.cast = Some(next);
             if !next.is_void {
-                turn.referee.note(Deed::Entered(next));
+                turn.referee.note(StepEvent::Entered(next));
             }
         }
     }
@@ -299,19 +303,19 @@ impl Actor {
         let heading = cast.aim.heading(from_cm, turn.input.facing);
         let launch = leap.and_then(|action| Launch::leap(action, cast.aim, heading, row.range_cm, touching_cm));
         let runs_now = row.channel_ms == 0 && !cast.is_void;
-        turn.referee.note(Deed::Released(*cast));
+        turn.referee.note(StepEvent::Released(*cast));
         if let Some(launch) = launch {
             self.launch(launch, turn);
         }
         if runs_now {
-            turn.referee.note(Deed::Pulsed(*cast, from_cm));
+            turn.referee.note(StepEvent::Pulsed(*cast, from_cm));
         }
         Ok(())
     }
 
     fn stop(&mut self, referee: &mut impl Referee) {
         if let Some(cast) = self.cast.take_if(|cast| cast.is_interruptible()).filter(|cast| !cast.is_void) {
-            referee.note(Deed::Stopped(cast));
+            referee.note(StepEvent::Stopped(cast));
         }
     }
 }
@@ -327,7 +331,7 @@ fn channel<Barriers: Solids + ?Sized, Bodies: ?Sized>(
         && cast.began_at + turn.clock.ticks_in(due_ms) <= turn.moment.step
     {
         *cast = Cast { pulses: cast.pulses + 1, ..aimed(*cast, row, turn)? };
-        turn.referee.note(Deed::Pulsed(*cast, turn.motion.position.cm()));
+        turn.referee.note(StepEvent::Pulsed(*cast, turn.motion.position.cm()));
     }
     Ok(())
 }

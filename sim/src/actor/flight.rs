@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use tickwright_data::{Action, SkillRow, Tables};
 
-use super::{Actor, Deed, Referee, Turn, announcements::STOPS_LEAPS};
+use super::{Actor, Referee, StepEvent, Turn, announcements::STOPS_LEAPS};
 use crate::{
     Aim, Body, FINE_PER_CM, Heading, Position, Solids, Tick,
     movement::{glide, travel},
@@ -113,7 +113,7 @@ impl Actor {
         turn: &mut Turn<Barriers, Bodies, impl Referee>,
     ) {
         if self.is_dead || self.is_carried || !is_forced && self.is_held_by(STOPS_LEAPS) {
-            return turn.referee.note(Deed::Landed { ticket, is_void: true });
+            return turn.referee.note(StepEvent::Landed { ticket, is_void: true });
         }
         self.abandon_flight(turn.referee);
         let from_cm = turn.motion.position.cm();
@@ -135,7 +135,7 @@ impl Actor {
     }
 
     pub(super) fn abandon_flight(&mut self, referee: &mut impl Referee) {
-        self.flight.take().inspect(|flight| referee.note(Deed::Landed { ticket: flight.ticket, is_void: true }));
+        self.flight.take().inspect(|flight| referee.note(StepEvent::Landed { ticket: flight.ticket, is_void: true }));
     }
 
     /// Takes a step of flight, if there is one to take, and says whether there was.
@@ -158,7 +158,7 @@ impl Actor {
         let landing_cm = landing_places(over_cm, body, around.bodies).find(is_free);
         if let Some(at_cm) = landing_cm.or_else(|| beside_barriers(over_cm, body, around.barriers).find(is_free)) {
             (motion.position, self.flight) = (Position::at(at_cm), None);
-            referee.note(Deed::Landed { ticket, is_void });
+            referee.note(StepEvent::Landed { ticket, is_void });
         }
         true
     }

@@ -20,14 +20,14 @@ use tickwright_data::Controls;
 
 pub use casting::{Cast, CastPhase, Readiness};
 pub use input::{Aim, Input, Moment, Order};
-pub use pilot::{BANK_MS, Drift, INPUT_LEAD_MS_MAX, Pilot};
-pub use referee::{Deed, Referee, Refusal};
+pub use pilot::{BANK_MS, Drift, INPUT_LEAD_MS_MAX, InputQueue};
+pub use referee::{Referee, Refusal, StepEvent};
 pub(crate) use {
     announcements::{Change, Hindrance},
     casting::RANGE_SLACK_CM,
     flight::{Course, Launch, OWN_LEAP, leap_of},
     pilot::{Movers, possess},
-    system::{Deeds, announce, halt, place, rouse},
+    system::{StepEvents, announce, halt, place, rouse},
 };
 
 use crate::{Clock, Motion, Phase, Rules, Solids, Speed, Tick, Walk, Walls, step};
@@ -219,6 +219,6 @@ impl Actor {
 }
 
 pub(crate) fn register(rules: &mut Rules) {
-    rules.resource::<Movers>().resource::<Deeds>().system(Phase::Move, system::take_steps);
-    rules.saved::<Actor>("actor").saved::<Pilot>("pilot").saved::<Stance>("stance").saved::<Drift>("drift");
+    rules.resource::<Movers>().resource::<StepEvents>().system(Phase::Move, system::take_steps);
+    rules.saved::<Actor>("actor").saved::<InputQueue>("pilot").saved::<Stance>("stance").saved::<Drift>("drift");
 }

@@ -21,7 +21,7 @@ const DRIFT_STEPS_MAX: u64 = 2;
 
 /// The inputs of a unit that a player controls.
 #[derive(Component, Clone, Debug, Serialize, Deserialize)]
-pub struct Pilot {
+pub struct InputQueue {
     last_step: Tick,
     /// For the steps that follow the last, without a gap.
     waiting: SmallVec<[Input; 1]>,
@@ -35,7 +35,7 @@ pub struct Pilot {
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Drift(pub IVec2);
 
-impl Pilot {
+impl InputQueue {
     /// The number of the last step taken.
     pub fn last_step(&self) -> Tick {
         self.last_step
@@ -86,7 +86,7 @@ impl Pilot {
     }
 }
 
-/// The units that take steps, in order of id: those with a [`Pilot`], and others while something moves them.
+/// The units that take steps, in order of id: those with a [`InputQueue`], and others while something moves them.
 #[derive(Resource, Default)]
 pub(crate) struct Movers(pub(super) Vec<(UnitId, Entity)>);
 
@@ -111,7 +111,7 @@ impl Movers {
 pub(crate) fn possess(world: &mut World, unit: UnitId, entity: Entity) -> Option<UnitId> {
     world.get::<Actor>(entity)?;
     let last_step = world.resource::<Clock>().tick;
-    let pilot = Pilot { last_step, waiting: SmallVec::new(), is_silent: false };
+    let pilot = InputQueue { last_step, waiting: SmallVec::new(), is_silent: false };
     crate::sleep::wake(world, entity);
     crate::mind::forget(world, entity);
     world.entity_mut(entity).insert((pilot, crate::Watched(true)));

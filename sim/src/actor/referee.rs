@@ -38,7 +38,7 @@ pub enum Refusal {
 
 /// Something that a step did, which the world may have to answer.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Deed {
+pub enum StepEvent {
     /// A cast was refused, when pressed or at release.
     Refused(SkillId, Refusal),
     /// A cast entered the phase that it is now in.
@@ -78,5 +78,5 @@ pub trait Referee {
     fn body_of(&self, unit: UnitId) -> Option<Body>;
 
     /// Takes note of a deed.
-    fn note(&mut self, deed: Deed);
+    fn note(&mut self, deed: StepEvent);
 }

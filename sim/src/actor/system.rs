@@ -4,7 +4,8 @@ use bevy_ecs::prelude::*;
 use glam::IVec2;
 
 use super::{
-    Actor, Cast, Change, Deed, Drift, EVERY_STEP, Movers, Pilot, Stance, Surroundings, pilot::STEPS_PER_TICK_MAX,
+    Actor, Cast, Change, Drift, EVERY_STEP, InputQueue, Movers, Stance, StepEvent, Surroundings,
+    pilot::STEPS_PER_TICK_MAX,
 };
 use crate::{
     BANK_MS, Body, Clock, Editions, Facing, Gait, Goal, Input, Moment, Motion, Position, Speed, Stage, Tick, UnitId,
@@ -17,10 +18,10 @@ use crate::{
 
 /// What this tick's steps did, each with its unit and how far its player's view was behind. Combat takes them all.
 #[derive(Resource, Default)]
-pub(crate) struct Deeds(pub Vec<(UnitId, Deed, u16)>);
+pub(crate) struct StepEvents(pub Vec<(UnitId, StepEvent, u16)>);
 
 type Stepper = (
-    (Option<&'static mut Pilot>, &'static mut Actor, &'static mut Position, &'static mut Drift),
+    (Option<&'static mut InputQueue>, &'static mut Actor, &'static mut Position, &'static mut Drift),
     (&'static mut Gait, &'static mut Goal, &'static mut Facing, Option<&'static mut Intent>),
 );
 
@@ -85,7 +86,7 @@ pub(super) fn take_steps(
 
 /// Has a unit look about it in its next step, even if it has no player.
 pub(crate) fn rouse(world: &mut World, unit: UnitId, entity: Entity) {
-    if world.get::<Pilot>(entity).is_none()
+    if world.get::<InputQueue>(entity).is_none()
         && let Some(mut actor) = world.get_mut::<Actor>(entity)
     {
         actor.wakes_at = EVERY_STEP;
@@ -116,7 +117,7 @@ pub(crate) fn announce(
 ) -> Option<Cast> {
     let clock = *world.resource::<Clock>();
     // Between ticks, the unit has one more step to take before anyone is told.
-    let last_step = world.get::<Pilot>(entity).map_or(tick, |pilot| pilot.last_step() + (tick - clock.tick));
+    let last_step = world.get::<InputQueue>(entity).map_or(tick, |pilot| pilot.last_step() + (tick - clock.tick));
     let grace = clock.ticks_in(grace_ms);
     rouse(world, unit, entity);
     world.get_mut::<Actor>(entity)?.announce(change, tick, last_step, grace)

@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Clock, Happenings, Phase, Progress, Progressed, Reach, Rules, Tick, UnitId,
+    Clock, EventBuffer, Phase, Progress, Progressed, Reach, Rules, Tick, UnitId,
     rules::{Runner, Turn, runner},
 };
 
@@ -50,7 +50,7 @@ fn ask_for_saves(world: &mut World, mut throttles: Mut<Throttles>) {
     let interval_ticks = clock.ticks_in(SAVE_INTERVAL_MS);
     throttles.0.retain(|&unit, Throttle { is_changed, rested_at }| {
         if *is_changed && *rested_at <= clock.tick + (BURST_SAVES - 1) * interval_ticks {
-            Happenings::tell(world, Reach::Owner(unit), Progressed(unit));
+            EventBuffer::tell(world, Reach::Owner(unit), Progressed(unit));
             *is_changed = false;
             *rested_at = clock.tick.max(*rested_at) + interval_ticks;
         }

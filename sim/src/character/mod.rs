@@ -19,7 +19,7 @@ pub use json::Json;
 pub use pets::Pet;
 
 use crate::{
-    Actor, Clock, CommandError, Editions, Health, Kind, Mana, MaxHealth, MaxMana, Pilot, Position, Progress,
+    Actor, Clock, CommandError, Editions, Health, InputQueue, Kind, Mana, MaxHealth, MaxMana, Position, Progress,
     Respawning, Rules, Space, Spent, UnitId,
     combat::{self, Combat},
     command::entity_of,
@@ -115,7 +115,7 @@ fn describe(world: &World, own: EntityRef) -> Option<(Character, Vec<Unsaved>)> 
         character.experience = *experience;
         character.points.extend(spent.iter().map(|it| (tables.attributes[it.attribute].id.clone(), it.points)));
     }
-    let last_step = own.get::<Pilot>().map_or(clock.tick, Pilot::last_step);
+    let last_step = own.get::<InputQueue>().map_or(clock.tick, InputQueue::last_step);
     let cooldowns = actor.cooldowns_left(last_step);
     character
         .cooldowns_ms

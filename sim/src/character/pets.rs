@@ -8,7 +8,7 @@ use super::{Character, describe, restore_unit};
 use crate::{
     Body, Clock, Editions, Kind, NewUnit, Obstacle, Position, Progress, Roster, Stage, Summoner, Team, Tick, UnitId,
     combat::{Combat, Fighter},
-    let_go, mind, sleep, unit,
+    mind, release_control, sleep, unit,
 };
 
 /// A pet walks after an owner who is teleported no further than this, with no wall between.
@@ -83,7 +83,7 @@ pub(crate) fn follow_teleport(world: &mut World, owner: Entity, to_cm: IVec2) {
             continue;
         }
         let Some(at_cm) = terrain.nearest_free(to_cm, body, &taken[..]) else { continue };
-        let_go(world, pet);
+        release_control(world, pet);
         sleep::wake(world, entity);
         mind::forget(world, entity);
         if unit::teleport(world, (pet, entity), Some(at_cm)).is_ok() {

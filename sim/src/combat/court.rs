@@ -6,9 +6,9 @@ use tickwright_data::{AimKind, Controls, SkillId, Tables};
 
 use super::{Fighter, choose_skill, reload::is_live};
 use crate::{
-    Aim, Body, Cast, Clock, Deed, Editions, Health, Input, Kind, Level, Loadout, Mana, Moment, QUARTERS_PER_TICK,
-    REWIND_MS_MAX, Referee, Refusal, Roster, Side, Summoner, Team, UnitId, Walls,
-    actor::{Deeds, RANGE_SLACK_CM, leap_of},
+    Aim, Body, Cast, Clock, Editions, Health, Input, Kind, Level, Loadout, Mana, Moment, QUARTERS_PER_TICK,
+    REWIND_MS_MAX, Referee, Refusal, Roster, Side, StepEvent, Summoner, Team, UnitId, Walls,
+    actor::{RANGE_SLACK_CM, StepEvents, leap_of},
     movement::{Barriers, Bodies, Trail},
 };
 
@@ -23,7 +23,7 @@ pub(crate) struct Court<'w, 's> {
     clock: Res<'w, Clock>,
     editions: Res<'w, Editions>,
     roster: Res<'w, Roster>,
-    deeds: ResMut<'w, Deeds>,
+    deeds: ResMut<'w, StepEvents>,
     kinds: Query<'w, 's, (&'static Kind, Option<&'static Loadout>, Option<&'static Level>)>,
     combatants: Query<'w, 's, Combatant>,
     manas: Query<'w, 's, &'static mut Mana>,
@@ -133,9 +133,9 @@ impl Referee for Judge<'_, '_, '_> {
         Some(self.bodies.of(entity).1)
     }
 
-    fn note(&mut self, deed: Deed) {
+    fn note(&mut self, deed: StepEvent) {
         // Paid here and now, so that the next step of a backlog cannot spend it again.
-        if let Deed::Released(cast) = deed
+        if let StepEvent::Released(cast) = deed
             && let cost @ 1.. = self.tables(cast.edition).skills[cast.skill].cost
             && let Ok(mut mana) = self.court.manas.get_mut(self.entity)
         {

@@ -4,7 +4,9 @@ use glam::IVec2;
 use tickwright_data::{Action, Area, Controls, EffectRow, GroupId, Who};
 
 use super::{Cause, Combat, EFFECTS_PER_CAUSE_MAX, Effect, Subject, agenda::Task, healing::Heal};
-use crate::{Obstacle, Performed, Steering, Tick, UnitId, actor::Change, mind, movement, scripting::occur, take_reins};
+use crate::{
+    Obstacle, Performed, Steering, Tick, UnitId, actor::Change, mind, movement, scripting::emit, take_control,
+};
 
 /// The tables nest less deeply than this. Only buffs that end and apply each other can get here.
 const GROUP_DEPTH_MAX: u32 = 32;
@@ -173,7 +175,7 @@ impl Combat<'_> {
                 effect.duration_ms = Some(row.duration_ms).filter(|&ms| ms > 0);
                 let until = effect.duration_ms.map(|ms| self.clock.tick + self.clock.ticks_in(ms));
                 let is_hostile = !steering.is_carried && self.side(unit) != cause.source.side;
-                if !take_reins(self.world, cause.source.caster, steering, until) {
+                if !take_control(self.world, cause.source.caster, steering, until) {
                     return;
                 }
                 if is_hostile {
@@ -202,7 +204,7 @@ impl Combat<'_> {
             unit,
             distance_cm,
         };
-        occur(self.world, verb, || performed);
+        emit(self.world, verb, || performed);
     }
 
     pub(super) fn interrupt(&mut self, unit: Subject) {

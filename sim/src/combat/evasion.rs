@@ -5,8 +5,8 @@ use tickwright_data::{Action, BuffId, Controls, EffectRow, GroupId, Tables};
 use super::{Cause, Combat, Fighter, Subject, cause::Source};
 use crate::{
     Clock, Editions, Side, UnitId,
+    control::Steered,
     mind::{self, Attacker, Mind},
-    reins::Steered,
 };
 
 /// Invulnerability that lasts no longer than this in all is a dodge, which a monster can wait out.

@@ -6,12 +6,13 @@ use tickwright_data::{Controls, GroupId, UnitRow};
 
 use super::{Cause, Combat, Died, Hit, Subject, agenda::Timer, cause::Source};
 use crate::{
-    Arrived, Body, Clock, Damaged, Editions, Health, Kind, Mana, MaxHealth, MaxMana, Pilot, Summoner, Team, Tick,
+    Arrived, Body, Clock, Damaged, Editions, Health, InputQueue, Kind, Mana, MaxHealth, MaxMana, Summoner, Team, Tick,
     UnitId,
     actor::{self, Change},
-    growth, let_go,
+    growth,
     mind::{self, Mind},
-    scripting::occur,
+    release_control,
+    scripting::emit,
     unit,
 };
 
@@ -65,7 +66,7 @@ impl Combat<'_> {
         );
         if points > 0 {
             let (by, absorbed) = (cause.source.credit, absorbed.unwrap_or(0));
-            occur(self.world, "", || Damaged { unit: unit.id, by, skill, amount, absorbed });
+            emit(self.world, "", || Damaged { unit: unit.id, by, skill, amount, absorbed });
         }
         if self.side(unit) != cause.source.side {
             for party in [Some(unit), self.present(cause.source.credit)].into_iter().flatten() {
@@ -122,7 +123,7 @@ impl Combat<'_> {
     }
 
     fn die(&mut self, unit: Subject, blow: Source) {
-        let_go(self.world, unit.id);
+        release_control(self.world, unit.id);
         mind::forget(self.world, unit.entity);
         if let experience @ 1.. = self.row_of(unit, |row| row.experience) {
             growth::share_experience(self.world, (blow.credit, blow.side), unit.entity, experience);
@@ -133,7 +134,7 @@ impl Combat<'_> {
         self.announce(unit, Change::Die, None);
         let died = Died { unit: unit.id, killer: blow.credit, skill: blow.skill };
         self.tell(unit.id, unit.at_cm, died);
-        occur(self.world, "", || died);
+        emit(self.world, "", || died);
         if self.world.get::<Summoner>(unit.entity).is_some() {
             self.set_timer(self.clock.tick + u64::from(self.clock.hz), unit.id, Timer::Remove);
         } else if let Some(respawn_ms) = self.row_of(unit, |row| row.respawn_ms) {
@@ -161,7 +162,7 @@ impl Combat<'_> {
     pub(super) fn respawn(&mut self, unit: Subject) {
         let entity = self.world.entity(unit.entity);
         let (team, Some(&body)) = (entity.get::<Team>().cloned(), entity.get::<Body>()) else { return };
-        let home_cm = entity.get::<Mind>().filter(|_| !entity.contains::<Pilot>()).map(|mind| mind.home_cm);
+        let home_cm = entity.get::<Mind>().filter(|_| !entity.contains::<InputQueue>()).map(|mind| mind.home_cm);
         match unit::start_place(self.world, home_cm, team.as_ref().map(|team| &*team.0), body) {
             Some(at_cm) => self.announce(unit, Change::Revive(at_cm), None),
             None => self.respawn_at(unit, self.clock.tick + u64::from(self.clock.hz)),

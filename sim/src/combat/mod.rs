@@ -45,9 +45,9 @@ pub(crate) use {
 };
 
 use crate::{
-    Cast, CastPhase, Clock, Deed, Editions, Happenings, Health, Phase, Position, Reach, Roster, Rules, Side, Tick,
-    UnitId,
-    actor::{self, Change, Deeds},
+    Cast, CastPhase, Clock, Editions, EventBuffer, Health, Phase, Position, Reach, Roster, Rules, Side, StepEvent,
+    Tick, UnitId,
+    actor::{self, Change, StepEvents},
     unit::is_alive,
 };
 use cause::Cause;
@@ -180,15 +180,15 @@ impl<'w> Combat<'w> {
         self.tell(unit.id, unit.at_cm, event);
     }
 
-    fn answer(&mut self, unit: Subject, deed: Deed, rewind_quarters: u16) {
+    fn answer(&mut self, unit: Subject, deed: StepEvent, rewind_quarters: u16) {
         match deed {
-            Deed::Refused(skill, why) => {
-                Happenings::tell(self.world, Reach::Owner(unit.id), CastRefused { skill, why })
+            StepEvent::Refused(skill, why) => {
+                EventBuffer::tell(self.world, Reach::Owner(unit.id), CastRefused { skill, why })
             }
-            Deed::Entered(cast) if cast.steps > 0 => self.tell_phase(unit, &cast, cast.phase),
-            Deed::Entered(_) => {}
-            Deed::Stopped(cast) => self.tell_phase(unit, &cast, CastPhase::Stopped),
-            Deed::Released(cast) => {
+            StepEvent::Entered(cast) if cast.steps > 0 => self.tell_phase(unit, &cast, cast.phase),
+            StepEvent::Entered(_) => {}
+            StepEvent::Stopped(cast) => self.tell_phase(unit, &cast, CastPhase::Stopped),
+            StepEvent::Released(cast) => {
                 self.regain_mana_later(unit);
                 if !cast.is_void {
                     // First, so that a cast that ends stealth is seen.
@@ -196,7 +196,7 @@ impl<'w> Combat<'w> {
                     self.tell_phase(unit, &cast, CastPhase::Release);
                 }
             }
-            Deed::Pulsed(cast, from_cm) => {
+            StepEvent::Pulsed(cast, from_cm) => {
                 let tables = self.tables(cast.edition);
                 if let Some(group) = tables.skills[cast.skill].group
                     && let Some(cause) = self.cause_of_cast(unit, &cast, &tables, from_cm, rewind_quarters)
@@ -204,15 +204,15 @@ impl<'w> Combat<'w> {
                     self.set_off(cause, group);
                 }
             }
-            Deed::Landed { ticket, is_void } => self.land(unit, ticket, is_void),
-            Deed::Revived => self.revive(unit),
+            StepEvent::Landed { ticket, is_void } => self.land(unit, ticket, is_void),
+            StepEvent::Revived => self.revive(unit),
         }
     }
 }
 
 /// Runs what is due, and then what this tick's steps did.
 fn run_effects(world: &mut World) {
-    let mut deeds = std::mem::take(&mut world.resource_mut::<Deeds>().0);
+    let mut deeds = std::mem::take(&mut world.resource_mut::<StepEvents>().0);
     let tick = world.resource::<Clock>().tick;
     let mut combat = Combat::new(world, tick);
     combat.tick_fuel -= EFFECTS_FOR_DEEDS_MIN;
@@ -224,7 +224,7 @@ fn run_effects(world: &mut World) {
         }
     }
     combat.run_pending_heals();
-    world.resource_mut::<Deeds>().0 = deeds;
+    world.resource_mut::<StepEvents>().0 = deeds;
 }
 
 pub(crate) fn register(rules: &mut Rules) {

@@ -5,7 +5,7 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
 use super::{Combat, Subject};
-use crate::{Happenings, Reach, UnitId};
+use crate::{EventBuffer, Reach, UnitId};
 
 /// Marks a unit that only its own side may know of.
 #[derive(Component, Serialize, Deserialize)]
@@ -25,7 +25,7 @@ impl Combat<'_> {
             [Some(one), Some(other)] if one != other => return,
             [Some(side), _] | [_, Some(side)] => Reach::SideNear(side, at_cm),
         };
-        Happenings::tell(self.world, reach, event);
+        EventBuffer::tell(self.world, reach, event);
     }
 
     fn hidden(&self, unit: UnitId) -> Option<Subject> {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{Seen, Thinker, attacks::Attacks};
-use crate::{Clock, Heading, Kind, Obstacle, Pilot, Solids, Stance, Tick, movement::Bodies};
+use crate::{Clock, Heading, InputQueue, Kind, Obstacle, Solids, Stance, Tick, movement::Bodies};
 
 /// A survey serves for this long, if the enemy stays where it is.
 const SURVEY_MS: u32 = 600;
@@ -210,6 +210,6 @@ impl Thinker<'_> {
             return !self.can_target(other);
         }
         let row = other.entity.get().map(|&Kind(kind)| &self.tables.units[kind]);
-        !other.entity.contains::<Pilot>() && row.is_none_or(|row| row.ai.is_none() || row.speed_cm_per_s == 0)
+        !other.entity.contains::<InputQueue>() && row.is_none_or(|row| row.ai.is_none() || row.speed_cm_per_s == 0)
     }
 }

@@ -82,7 +82,7 @@ impl Camps {
 }
 
 /// Fills all the camps of a new world.
-pub(crate) fn pitch_camps(world: &mut World) {
+pub(crate) fn spawn_camps(world: &mut World) {
     let (terrain, tick) = (world.resource::<Stage>().terrain.clone(), world.resource::<Clock>().tick + 1);
     Camps::carry_over(world, (&[], &terrain.map().camps), |_, _, _| false);
     while spawn_next(world, tick) {}

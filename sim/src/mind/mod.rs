@@ -20,12 +20,12 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 pub(crate) use answer::{Attacker, accept_attack};
-pub(crate) use camps::{Camps, pitch_camps};
+pub(crate) use camps::{Camps, spawn_camps};
 pub(crate) use fight::{note_blow, resent_possession};
 pub(crate) use threat::{note_healing, provoke};
 
 use crate::{
-    Clock, Facing, Gait, Goal, Input, Phase, Pilot, Progress, Random, Roster, Rules, Summoner, Tick, UnitId, Walk,
+    Clock, Facing, Gait, Goal, Input, InputQueue, Phase, Progress, Random, Roster, Rules, Summoner, Tick, UnitId, Walk,
     Watched,
     actor::{self, Movers},
     combat, unit,
@@ -126,7 +126,7 @@ impl Mind {
 
 fn think(
     world: &mut World,
-    minds: &mut QueryState<(Entity, &UnitId, &NextThought, &Watched), Without<Pilot>>,
+    minds: &mut QueryState<(Entity, &UnitId, &NextThought, &Watched), Without<InputQueue>>,
     mut due: Local<Vec<(Tick, UnitId, Entity)>>,
 ) {
     let clock = *world.resource::<Clock>();
@@ -198,7 +198,7 @@ pub(crate) fn are_any(world: &World) -> bool {
 fn is_monster(world: &World, entity: Entity) -> bool {
     let is_unplayed = |entity: Entity| {
         let unit = world.entity(entity);
-        unit.contains::<Mind>() && !unit.contains::<Pilot>() && !unit.contains::<Progress>()
+        unit.contains::<Mind>() && !unit.contains::<InputQueue>() && !unit.contains::<Progress>()
     };
     let summoner = world.get(entity).and_then(|&Summoner(summoner)| world.resource::<Roster>().entity(summoner));
     is_unplayed(entity) && summoner.is_none_or(is_unplayed)

@@ -138,7 +138,7 @@ pub(crate) fn raise(
 
     let (id, cell) = (unit::new_id(world), world.resource::<InterestGrid>().cell_at(centre_cm));
     let entity = world.spawn((id, place, cell, Barrier { obstacle, raised_at: tick, grace_ticks, ends_at })).id();
-    unit::enrol(world, entity).expect("it has an id and a place");
+    unit::add_to_indexes(world, entity).expect("it has an id and a place");
     // A late step still has to meet it.
     ends_at.inspect(|ends_at| combat::remove_at(world, id, ends_at + clock.ticks_in(BANK_MS)));
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Occasion, Performed};
+use super::{GameEvent, Performed};
 use crate::{
     Rules,
     rules::{name_of, runner},
@@ -24,26 +24,26 @@ impl<E: Send + Sync + 'static> Default for Queues<E> {
     }
 }
 
-pub(crate) fn is_awaited<E: Occasion>(world: &World) -> bool {
+pub(crate) fn is_awaited<E: GameEvent>(world: &World) -> bool {
     world.contains_resource::<Queues<E>>()
 }
 
 /// Queues an occasion for each of its handlers. Only `do` words have a topic.
 #[inline]
-pub(crate) fn occur<E: Occasion>(world: &mut World, topic: &str, occasion: impl Fn() -> E) {
+pub(crate) fn emit<E: GameEvent>(world: &mut World, topic: &str, occasion: impl Fn() -> E) {
     let Some(mut queues) = world.get_resource_mut::<Queues<E>>() else { return };
     queues.0.iter_mut().filter(|(listened, _)| listened == topic).for_each(|(_, queue)| queue.push(occasion()));
 }
 
 /// Takes back what no handler has heard yet, and says whether there was any.
-pub(super) fn retract<E: Occasion>(world: &mut World, is_meant: impl Fn(&E) -> bool) -> bool {
+pub(super) fn retract<E: GameEvent>(world: &mut World, is_meant: impl Fn(&E) -> bool) -> bool {
     let Some(mut queues) = world.get_resource_mut::<Queues<E>>() else { return false };
     queues.0.iter_mut().map(|(_, queue)| queue.extract_if(.., |it| is_meant(it)).count()).sum::<usize>() > 0
 }
 
 impl Rules {
     /// Runs a system once for each occasion of the type that it takes as input.
-    pub fn on<E: Occasion, M: 'static>(
+    pub fn on<E: GameEvent, M: 'static>(
         &mut self,
         handler: impl IntoSystem<In<E>, (), M> + Clone + Send + Sync + 'static,
     ) {
@@ -59,7 +59,7 @@ impl Rules {
         self.handler(verb, handler);
     }
 
-    fn handler<E: Occasion, M: 'static, S: IntoSystem<In<E>, (), M> + Clone + Send + Sync + 'static>(
+    fn handler<E: GameEvent, M: 'static, S: IntoSystem<In<E>, (), M> + Clone + Send + Sync + 'static>(
         &mut self,
         topic: &'static str,
         handler: S,

@@ -1,17 +1,17 @@
 //! What a game's own rules are written with: handlers, timers, orders, and ways to find units and rows.
 
+mod game_events;
 mod handlers;
 mod messages;
-mod occasions;
 mod orders;
 mod rows;
 mod timers;
 mod units;
 
-pub(crate) use handlers::occur;
+pub use game_events::{Damaged, GameEvent, Joined, Left, Opened, Performed, Sent};
+pub(crate) use game_events::{join, leave};
+pub(crate) use handlers::emit;
 pub(crate) use messages::receive;
-pub use occasions::{Damaged, Joined, Left, Occasion, Opened, Performed, Sent};
-pub(crate) use occasions::{join, leave};
 pub use orders::Orders;
 pub use rows::Rows;
 pub use timers::Timers;

@@ -13,11 +13,11 @@ use serde::{Deserialize, Serialize};
 pub use stage::Stage;
 
 use crate::{
-    Clock, Editions, Health, InterestGrid, LoadError, Name, Opened, Pilot, Position, Progress, Records, Rules,
+    Clock, Editions, Health, InputQueue, InterestGrid, LoadError, Name, Opened, Position, Progress, Records, Rules,
     SavedSpace, Stopwatch, Tick, UnitId, gates, mind,
     movement::Bodies,
     rules::{InForce, Runner},
-    scripting::occur,
+    scripting::emit,
 };
 
 /// The only source of chance in a world.
@@ -31,7 +31,7 @@ pub struct Space {
     systems: Vec<(&'static str, Runner)>,
     /// A copy of the world's, and a query: every player's packet and snapshot would otherwise look both up by type.
     pub(crate) clock: Clock,
-    pub(crate) pilots: QueryState<&'static mut Pilot>,
+    pub(crate) pilots: QueryState<&'static mut InputQueue>,
     digested: QueryState<(&'static UnitId, &'static Position, &'static Health)>,
 }
 
@@ -39,11 +39,11 @@ impl Space {
     /// A world with the map's monsters and gates, whose first tick will be `tick + 1`.
     pub fn new(rules: &Rules, stage: Stage, seed: u64, tick: Tick) -> Self {
         let mut space = Self::empty(rules, stage, seed, tick);
-        mind::pitch_camps(&mut space.world);
-        gates::hang_gates(&mut space.world, &[]);
+        mind::spawn_camps(&mut space.world);
+        gates::place_gates(&mut space.world, &[]);
         // Nobody was there to see them arrive.
         space.forget_events();
-        occur(&mut space.world, "", || Opened);
+        emit(&mut space.world, "", || Opened);
         space
     }
 
@@ -141,7 +141,7 @@ impl Space {
 
     /// The inputs of a unit that had a player at the end of the last tick.
     #[inline]
-    pub fn pilot(&self, entity: Entity) -> Option<&Pilot> {
+    pub fn pilot(&self, entity: Entity) -> Option<&InputQueue> {
         self.pilots.get_manual(&self.world, entity).ok()
     }
 

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use tickwright_data::{BuffId, KindId, SkillId, UnitRow};
 
 pub use roster::Roster;
-pub(crate) use roster::enrol;
+pub(crate) use roster::add_to_indexes;
 pub use side::Side;
 pub(crate) use side::{enlist, set_side};
 pub(crate) use spawn::{new_id, remove, spawn, start_place, teleport};

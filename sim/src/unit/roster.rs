@@ -6,7 +6,7 @@ use bevy_ecs::{lifecycle::HookContext, prelude::*, world::DeferredWorld};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Actor, Asleep, Barrier, Body, Gait, Pilot, Position, UnitId, Walk,
+    Actor, Asleep, Barrier, Body, Gait, InputQueue, Position, UnitId, Walk,
     actor::Movers,
     mind::Intent,
     movement::{Barriers, Bodies},
@@ -33,7 +33,7 @@ impl Roster {
 }
 
 /// Enters a new or loaded unit in the indexes. Fails if the entity is no unit.
-pub(crate) fn enrol(world: &mut World, entity: Entity) -> Option<()> {
+pub(crate) fn add_to_indexes(world: &mut World, entity: Entity) -> Option<()> {
     let unit = world.entity(entity);
     let (id, at_cm) = (*unit.get::<UnitId>()?, unit.get::<Position>()?.cm());
     if let Some(&barrier) = unit.get::<Barrier>() {
@@ -47,7 +47,7 @@ pub(crate) fn enrol(world: &mut World, entity: Entity) -> Option<()> {
         if unit.contains::<Asleep>() {
             let cell = *unit.get()?;
             world.resource_mut::<Dormitory>().insert(cell, entity);
-        } else if unit.contains::<Pilot>() || actor.is_restless() || is_walking || is_shown_walking {
+        } else if unit.contains::<InputQueue>() || actor.is_restless() || is_walking || is_shown_walking {
             world.resource_mut::<Movers>().insert(id, entity);
         }
         world.resource_mut::<Bodies>().insert(id, entity, at_cm, body, is_solid);

@@ -5,15 +5,15 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 use tickwright_data::KindId;
 
-use super::{Arrived, Health, Kind, Mana, MaxHealth, MaxMana, Name, Team, UnitId, enrol};
+use super::{Arrived, Health, Kind, Mana, MaxHealth, MaxMana, Name, Team, UnitId, add_to_indexes};
 use crate::{
     Actor, Body, Buffs, CommandError, Drift, Editions, Facing, Gait, Goal, InterestGrid, Level, NewUnit, Position,
     Random, Speed, Stage, Stance, Tick, Watched, actor,
     combat::{Combat, Fighter},
     command::entity_of,
-    let_go,
     mind::Mind,
     movement::{Trail, free_place},
+    release_control,
 };
 
 /// How many units this space has had, which is the newest one's id.
@@ -85,7 +85,7 @@ pub(crate) fn spawn(
         unit.insert(new.loadout.clone());
     }
     let entity = unit.id();
-    enrol(world, entity).expect("it has an id and a body");
+    add_to_indexes(world, entity).expect("it has an id and a body");
     let mut combat = Combat::new(world, tick);
     combat.give_birth_buffs(id);
     combat.tell(id, at_cm, Arrived(id));
@@ -94,7 +94,7 @@ pub(crate) fn spawn(
 
 pub(crate) fn remove(world: &mut World, unit: UnitId) -> Result<(), CommandError> {
     let entity = entity_of(world, unit)?;
-    let_go(world, unit);
+    release_control(world, unit);
     crate::scripting::leave(world, unit, entity);
     world.despawn(entity);
     Ok(())

@@ -205,7 +205,7 @@ impl Field {
 
     pub fn tick(&mut self) {
         let world = self.space.world();
-        let is_played = |&(_, entity): &(UnitId, _)| world.get::<Pilot>(entity).is_some();
+        let is_played = |&(_, entity): &(UnitId, _)| world.get::<InputQueue>(entity).is_some();
         let played: Vec<_> = world.resource::<Roster>().iter().filter(is_played).collect();
         for (unit, _) in played {
             let next = self.inputs.entry(unit).or_default();
@@ -214,7 +214,7 @@ impl Field {
         }
         let hits = &mut self.hits;
         self.space.tick(&mut Untimed, |world, _| {
-            hits.extend(world.resource::<Happenings<Hit>>().iter().map(|(.., hit)| *hit));
+            hits.extend(world.resource::<EventBuffer<Hit>>().iter().map(|(.., hit)| *hit));
         });
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use axum::{Json, Router, extract::State, routing::get};
 use serde::Serialize;
 use tickwright_net::wire::InputHeader;
-use tickwright_sim::{Clock, Pilot};
+use tickwright_sim::{Clock, InputQueue};
 
 use super::{Console, Params, Refused, players::Search};
 use crate::{
@@ -96,7 +96,7 @@ fn worst_links(server: &Server, search: &Search) -> Vec<Link> {
 fn describe(server: &Server, zone: &Zone, slot: usize) -> Option<Link> {
     let play = &zone.plays[slot];
     let quality = Quality::new(zone, slot, zone.space.clock());
-    let pilot = zone.space.world().get::<Pilot>(play.entity);
+    let pilot = zone.space.world().get::<InputQueue>(play.entity);
     Some(Link {
         name: server.name_of(play.client)?.into(),
         space: zone.address.space.to_string(),

@@ -5,7 +5,7 @@ use bevy_ecs::world::EntityRef;
 use serde_json::{Map, Value, json};
 use tickwright_data::{Id, Tables};
 use tickwright_sim::{
-    Actor, Buffs, Clock, Editions, Kind, Level, Loadout, Mana, MaxHealth, MaxMana, Pilot, Space, Steering, UnitId,
+    Actor, Buffs, Clock, Editions, InputQueue, Kind, Level, Loadout, Mana, MaxHealth, MaxMana, Space, Steering, UnitId,
 };
 
 use super::{
@@ -66,7 +66,7 @@ fn describe(zone: &Zone, id: UnitId) -> Option<(Value, Map<String, Value>)> {
 fn describe_skills(unit: EntityRef, tables: &Tables, clock: Clock) -> Option<Value> {
     let actor = unit.get::<Actor>()?;
     // A player's cooldowns are counted in their own steps.
-    let clock = Clock { tick: unit.get::<Pilot>().map_or(clock.tick, Pilot::last_step), ..clock };
+    let clock = Clock { tick: unit.get::<InputQueue>().map_or(clock.tick, InputQueue::last_step), ..clock };
     let known = Loadout::skills_of(unit.get(), tables.units.get(unit.get::<Kind>()?.0)?);
     let skills = known.iter().map(|&skill| {
         let row = &tables.skills[skill];

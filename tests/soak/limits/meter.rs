@@ -12,7 +12,7 @@ use tickwright::{
     Host, HostOptions,
     client::Connection,
     prelude::*,
-    sim::{Editions, Pilot},
+    sim::{Editions, InputQueue},
 };
 
 use super::files::{File, tables, write};
@@ -40,7 +40,7 @@ fn read<T>(read: impl FnOnce(&mut Readings) -> T) -> T {
     read(READINGS.lock().unwrap().get_or_insert_default())
 }
 
-fn measure_and_summon(editions: Res<Editions>, players: Query<&UnitId, With<Pilot>>, mut orders: Orders) {
+fn measure_and_summon(editions: Res<Editions>, players: Query<&UnitId, With<InputQueue>>, mut orders: Orders) {
     if std::thread::current().name() != Some("tick") {
         return;
     }

@@ -1,12 +1,13 @@
 //! A player steering another unit than their own: a mount, or a possessed monster.
 //!
-//! The [`Pilot`] moves from one unit to the other, so the player's inputs go on without a gap.
+//! The [`InputQueue`] moves from one unit to the other, so the player's inputs go on without a gap.
 
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Clock, Drift, Facing, Gait, Phase, Pilot, Position, Roster, Rules, Speed, Summoner, Team, Tick, UnitId, Watched,
+    Clock, Drift, Facing, Gait, InputQueue, Phase, Position, Roster, Rules, Speed, Summoner, Team, Tick, UnitId,
+    Watched,
     actor::{self, Change, Movers},
     mind,
     movement::Bodies,
@@ -32,13 +33,13 @@ pub(crate) struct Steered {
 }
 
 /// Hands a player the reins of a living unit that has none, until a tick or until they let go. Says whether it did.
-pub(crate) fn take_reins(world: &mut World, holder: UnitId, steering: Steering, until: Option<Tick>) -> bool {
+pub(crate) fn take_control(world: &mut World, holder: UnitId, steering: Steering, until: Option<Tick>) -> bool {
     let find = |unit| world.resource::<Roster>().entity(unit).filter(|&entity| is_alive(world, entity));
     let (Some(rider), Some(steed)) = (find(holder), find(steering.unit)) else { return false };
     let (own, other) = (world.entity(rider), world.entity(steed));
-    if !own.contains::<Pilot>()
+    if !own.contains::<InputQueue>()
         || own.contains::<Steered>()
-        || other.contains::<Pilot>()
+        || other.contains::<InputQueue>()
         || other.contains::<Steering>()
     {
         return false;
@@ -58,7 +59,7 @@ pub(crate) fn take_reins(world: &mut World, holder: UnitId, steering: Steering, 
 }
 
 /// Gives a player their own unit back. `unit` is either of the two; if it is neither, nothing happens.
-pub(crate) fn let_go(world: &mut World, unit: UnitId) {
+pub(crate) fn release_control(world: &mut World, unit: UnitId) {
     let entity_of = |world: &World, unit| world.resource::<Roster>().entity(unit);
     let Some(entity) = entity_of(world, unit) else { return };
     let (holder, steered) = match (world.get::<Steering>(entity), world.get::<Steered>(entity)) {
@@ -70,7 +71,7 @@ pub(crate) fn let_go(world: &mut World, unit: UnitId) {
     match (rider, steed) {
         (Some(rider), Some(steed)) => pass_pilot(world, steed, (holder, rider)),
         (Some(rider), None) => _ = actor::possess(world, holder, rider),
-        (None, steed) => steed.into_iter().for_each(|steed| _ = world.entity_mut(steed).remove::<Pilot>()),
+        (None, steed) => steed.into_iter().for_each(|steed| _ = world.entity_mut(steed).remove::<InputQueue>()),
     }
     if let Some(mut steed) = steed.map(|steed| world.entity_mut(steed))
         && let Some(Steered { own_side: (team, summoner), .. }) = steed.take()
@@ -86,7 +87,7 @@ pub(crate) fn let_go(world: &mut World, unit: UnitId) {
 }
 
 fn pass_pilot(world: &mut World, from: Entity, (unit, to): (UnitId, Entity)) {
-    let pilot = world.entity_mut(from).insert((Drift::default(), Watched(true))).take::<Pilot>();
+    let pilot = world.entity_mut(from).insert((Drift::default(), Watched(true))).take::<InputQueue>();
     world.entity_mut(to).insert(pilot.expect("one of the two has the pilot"));
     world.resource_mut::<Movers>().insert(unit, to);
 }
@@ -126,7 +127,7 @@ fn check_reins(world: &mut World, held: &mut QueryState<(&UnitId, AnyOf<(&Steeri
     let mut ended: Vec<UnitId> =
         held.iter(world).filter(|(_, reins)| has_ended(*reins)).map(|(unit, _)| *unit).collect();
     ended.sort_unstable();
-    ended.into_iter().for_each(|unit| let_go(world, unit));
+    ended.into_iter().for_each(|unit| release_control(world, unit));
 }
 
 pub(crate) fn register(rules: &mut Rules) {

@@ -10,7 +10,7 @@ use super::{Malformed, Message, Visit};
 use crate::{ContentHash, Pass};
 
 /// Any letter fits a datagram.
-pub const LETTER_BYTES_MAX: usize = 1100;
+pub const RELIABLE_BYTES_MAX: usize = 1100;
 
 /// From the server.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -99,12 +99,12 @@ pub struct Welcome {
 
 /// A message, encoded once however many are sent it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Letter(Arc<[u8]>);
+pub struct ReliableMessage(Arc<[u8]>);
 
-impl Letter {
-    /// Encodes a message, unless that takes more than [`LETTER_BYTES_MAX`].
+impl ReliableMessage {
+    /// Encodes a message, unless that takes more than [`RELIABLE_BYTES_MAX`].
     pub fn new(message: &impl Serialize) -> Option<Self> {
-        let mut bytes = [0; LETTER_BYTES_MAX];
+        let mut bytes = [0; RELIABLE_BYTES_MAX];
         let length = bincode::serde::encode_into_slice(message, &mut bytes, bincode::config::standard()).ok()?;
         Some(Self(bytes[..length].into()))
     }
@@ -122,11 +122,11 @@ impl Letter {
 
 /// One datagram of letters.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Post {
+pub struct ReliablePacket {
     /// How many letters the sender has had.
     pub received_count: u64,
     /// How many it sent before these.
     pub earlier_count: u64,
     /// In order.
-    pub letters: Vec<Letter>,
+    pub letters: Vec<ReliableMessage>,
 }

@@ -5,11 +5,11 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tickwright_data::{BuffId, KindId, SkillId};
 
-use super::handlers::{is_awaited, occur, retract};
+use super::handlers::{emit, is_awaited, retract};
 use crate::{Character, Died, Heading, Name, Phase, Position, Progress, Team, UnitId, character, rules::Turn};
 
 /// Something that [`Rules::on`](crate::Rules::on) can run a handler for.
-pub trait Occasion: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
+pub trait GameEvent: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
     /// When in a tick its handlers run.
     #[doc(hidden)]
     const TURN: Turn;
@@ -92,7 +92,7 @@ pub struct Sent<M> {
 
 macro_rules! turns {
     ($($type:ty: $phase:ident $rank:literal),+) => {$(
-        impl Occasion for $type {
+        impl GameEvent for $type {
             const TURN: Turn = Turn(Phase::$phase, $rank);
         }
     )+};
@@ -102,7 +102,7 @@ turns!(Opened: Think -4, Left: Think -3, Joined: Think -2);
 turns!(Performed: Act 0, Damaged: Resolve 1, Died: Resolve 2);
 
 pub(crate) fn join(world: &mut World, unit: UnitId, name: Option<&str>) {
-    occur(world, "", || Joined { unit, name: name.unwrap_or_default().into() });
+    emit(world, "", || Joined { unit, name: name.unwrap_or_default().into() });
 }
 
 /// For a unit that is about to be removed. Handlers never hear of a character that comes and goes between two ticks.
@@ -122,5 +122,5 @@ pub(crate) fn leave(world: &mut World, unit: UnitId, entity: Entity) {
         at_cm: own.get::<Position>().map(|position| position.cm()).unwrap_or_default(),
         character: character::capture(world, unit).unwrap_or_default().0,
     };
-    occur(world, "", || left.clone());
+    emit(world, "", || left.clone());
 }
