@@ -20,3 +20,24 @@ CREATE TABLE removed (
 );
 INSERT INTO removed (version) SELECT version FROM tickwright_removed;
 DROP TABLE tickwright_removed;
+
+-- Ids outlast a change of name. A claim gives them to a row that has none.
+ALTER TABLE characters ADD COLUMN id TEXT;
+ALTER TABLE characters ADD COLUMN account TEXT;
+UPDATE characters SET id = {random_id}, account = {random_id};
+CREATE UNIQUE INDEX characters_by_id ON characters (id);
+
+-- What commits have sent to the character with the id `receiver`. A row stays until a save has applied it.
+CREATE TABLE deliveries (
+    receiver TEXT NOT NULL,
+    number BIGINT NOT NULL,
+    kind TEXT NOT NULL,
+    goods TEXT NOT NULL,
+    PRIMARY KEY (receiver, number)
+);
+
+-- The number of each receiver's newest delivery. It is not in `characters`, whose row another server may be writing.
+CREATE TABLE delivery_counts (
+    receiver TEXT NOT NULL PRIMARY KEY,
+    last_number BIGINT NOT NULL
+);

@@ -6,8 +6,7 @@ use serde::de::IgnoredAny;
 
 use crate::{KEY_BYTES_MAX, OPERATIONS_MAX, Operation, Outcome, Record, RecordError, VALUE_BYTES_MAX};
 
-/// Some records: those that a batch is about, or all of a store that is only in memory.
-#[derive(Default)]
+/// The records that a batch is about.
 pub struct RecordBook {
     pub(crate) records: HashMap<String, Record>,
     pub(crate) changed: BTreeSet<String>,
@@ -16,11 +15,6 @@ pub struct RecordBook {
 }
 
 impl RecordBook {
-    /// The record under a key.
-    pub fn get(&self, key: &str) -> Option<&Record> {
-        self.records.get(key)
-    }
-
     /// Does the operations in order, all or none.
     pub fn transact(&mut self, operations: &[Operation]) -> Outcome {
         validate(operations).map_err(RecordError::Invalid)?;

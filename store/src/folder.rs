@@ -22,7 +22,7 @@ impl FileId {
 }
 
 /// Makes a folder that only its owner can read, unless it is there.
-pub fn create_private(folder: &Path) -> io::Result<()> {
+pub fn create_private_folder(folder: &Path) -> io::Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

@@ -2,7 +2,11 @@
 
 use std::cell::LazyCell;
 
-use crate::{Operation, Owner, RecordError, Urgency};
+use crate::{CharacterSave, Commit, Identity, Operation, Owner, RecordError, Urgency};
+
+/// Roughly what a row, and a record that may be read, add to a batch.
+const ROW_BYTES: usize = 256;
+const RECORD_BYTES: usize = 2048;
 
 /// Identifies someone who needs an answer soon: a login, or a question about a name. They count up.
 pub type CallerId = u64;
@@ -21,22 +25,40 @@ impl Synced {
 
 /// A batch has at most one job for each character.
 pub enum Job {
-    Character { name: String, step: Step },
+    Character {
+        name: String,
+        step: Step,
+    },
     Name(Question),
     Transact(Transaction),
+    Commit(CommitGroup),
+    /// Names, each with the number of the last delivery that it has.
+    Fetch(Vec<(String, u64)>),
     Forget(Forget),
 }
 
 pub enum Step {
-    Claim(CallerId),
-    Reclaim { tenure: u64, tick: u64 },
+    /// With the ids for a new character.
+    Claim(CallerId, Identity),
+    Reclaim {
+        tenure: u64,
+        tick: u64,
+    },
     Save(Save),
-    Release { tenure: u64 },
+    Release {
+        tenure: u64,
+    },
+    /// Holds the place of the [`CommitGroup`] with this number. It is never a job of its own.
+    Commit {
+        number: u64,
+        tenure: u64,
+    },
 }
 
 pub struct Save {
     pub tenure: u64,
     pub tick: u64,
+    pub last_delivery: u64,
     pub document: LazyCell<String, Box<dyn FnOnce() -> String + Send>>,
     pub urgency: Urgency,
     /// Left by the last run, so it waits for no journal and nobody waits for its answer.
@@ -59,6 +81,18 @@ pub struct Transaction {
     pub is_leftover: bool,
 }
 
+/// Commits, with the saves of their givers.
+pub struct CommitGroup {
+    pub number: u64,
+    pub tick: u64,
+    pub givers: Vec<(String, Save)>,
+    pub commits: Vec<Commit>,
+    /// Why the database has rejected them. Then all fail, and only the saves and the refunds are left to write.
+    pub rejection: Option<RecordError>,
+    /// As for a save.
+    pub is_leftover: bool,
+}
+
 #[derive(Clone, Copy)]
 pub struct Forget {
     pub id: u128,
@@ -68,26 +102,30 @@ pub struct Forget {
 impl Job {
     /// Roughly what it adds to a batch, counting what it may read.
     pub fn bytes(&self) -> usize {
-        const ROW_BYTES: usize = 256;
         match self {
             Self::Character { step: Step::Save(save), .. } => ROW_BYTES + save.document.len(),
             Self::Transact(transaction) => transaction.bytes(),
+            Self::Commit(group) => group.bytes(),
+            Self::Fetch(after) => ROW_BYTES * after.len(),
             _ => ROW_BYTES,
         }
     }
 
     /// Whether other servers must stand back meanwhile. They need not for a server's own characters.
     pub fn is_contended(&self) -> bool {
-        !matches!(self, Self::Character { step: Step::Save(_) | Step::Release { .. }, .. } | Self::Forget(_))
+        !matches!(
+            self,
+            Self::Character { step: Step::Save(_) | Step::Release { .. }, .. } | Self::Fetch(_) | Self::Forget(_)
+        )
     }
 
     pub fn is_about_records(&self) -> bool {
-        matches!(self, Self::Transact(_) | Self::Forget(_))
+        matches!(self, Self::Transact(_) | Self::Commit(_) | Self::Fetch(_) | Self::Forget(_))
     }
 
     /// Whether it counts towards [`crate::WAITING_WRITES_MAX`].
     pub fn is_write(&self) -> bool {
-        matches!(self, Self::Character { step: Step::Save(_), .. } | Self::Transact(_))
+        matches!(self, Self::Character { step: Step::Save(_), .. } | Self::Transact(_) | Self::Commit(_))
     }
 
     /// False for a transaction that has only its rejection left to store. If that fails, the database is broken.
@@ -97,7 +135,7 @@ impl Job {
 
     pub fn caller(&self) -> Option<CallerId> {
         match self {
-            Self::Character { step: Step::Claim(caller), .. } | Self::Name(Question { caller, .. }) => Some(*caller),
+            Self::Character { step: Step::Claim(caller, _), .. } | Self::Name(Question { caller, .. }) => Some(*caller),
             _ => None,
         }
     }
@@ -107,6 +145,7 @@ impl Job {
             self,
             Self::Character { step: Step::Save(Save { is_leftover: true, .. }), .. }
                 | Self::Transact(Transaction { is_leftover: true, .. })
+                | Self::Commit(CommitGroup { is_leftover: true, .. })
         )
     }
 }
@@ -115,6 +154,7 @@ impl Step {
     pub fn is_ready(&self, synced: Synced) -> bool {
         match self {
             Self::Save(save) => save.is_leftover || synced.covers(save.tick),
+            Self::Commit { .. } => false,
             _ => true,
         }
     }
@@ -126,11 +166,37 @@ impl Transaction {
     }
 
     pub fn bytes(&self) -> usize {
-        const RECORD_BYTES: usize = 2048;
-        let operations = self.operations.iter().flatten().map(|operation| match operation {
-            Operation::Put { value, .. } => RECORD_BYTES + value.len(),
-            _ => RECORD_BYTES,
-        });
-        operations.sum::<usize>().max(RECORD_BYTES)
+        self.operations.as_deref().map_or(0, bytes_of).max(RECORD_BYTES)
     }
+}
+
+impl Save {
+    pub fn named(
+        CharacterSave { name, tenure, last_delivery, document }: CharacterSave,
+        tick: u64,
+        urgency: Urgency,
+    ) -> (String, Self) {
+        (name, Self { tenure, tick, last_delivery, document: LazyCell::new(document), urgency, is_leftover: false })
+    }
+}
+
+impl CommitGroup {
+    pub fn is_synced(&self, synced: Synced) -> bool {
+        self.is_leftover || synced.covers(self.tick)
+    }
+
+    pub fn bytes(&self) -> usize {
+        let saves = self.givers.iter().map(|(_, save)| ROW_BYTES + save.document.len());
+        let parcels = self.commits.iter().flat_map(|commit| &commit.parcels);
+        let goods = parcels.map(|parcel| ROW_BYTES + parcel.goods.json.len());
+        saves.chain(goods).chain(self.commits.iter().map(|commit| bytes_of(&commit.operations))).sum()
+    }
+}
+
+fn bytes_of(operations: &[Operation]) -> usize {
+    let bytes = |operation: &Operation| match operation {
+        Operation::Put { value, .. } => RECORD_BYTES + value.len(),
+        _ => RECORD_BYTES,
+    };
+    operations.iter().map(bytes).sum()
 }

@@ -6,12 +6,13 @@
 //!                           and for a database that is away
 //! ```
 //!
-//! The feature `database` adds the `Store`. Without it the crate is only the plain types of records, which a
+//! The feature `database` adds the `Store`. Without it the crate is only the plain types of records and commits, which a
 //! simulation can use without any I/O.
 
+mod commit;
 mod record;
 
-pub use record::*;
+pub use {commit::*, record::*};
 
 #[cfg(feature = "database")]
 mod backup;
@@ -34,9 +35,13 @@ mod sql;
 #[cfg(feature = "database")]
 mod state;
 #[cfg(feature = "database")]
+mod stepped;
+#[cfg(feature = "database")]
 mod store;
 #[cfg(feature = "database")]
 mod worker;
 
 #[cfg(feature = "database")]
-pub use {backup::*, book::*, error::*, message::*, options::*, skeleton::*, store::*};
+pub use {
+    backup::*, error::*, folder::create_private_folder, message::*, options::*, skeleton::*, stepped::*, store::*,
+};

@@ -1,12 +1,27 @@
 //! What a store is asked, and what it answers.
 
-use crate::{Operation, Outcome, Unavailable};
+use crate::{Commit, Delivery, Identity, Operation, Outcome, Unavailable};
 
 /// With this many saves and transactions waiting, claims are refused. It is above one for each of the most clients
 /// that a server can have, so only an outage gets there.
 pub const WAITING_WRITES_MAX: usize = 100_000;
 /// The longest document of a character. A longer one is treated as if the database had rejected it.
 pub const DOCUMENT_BYTES_MAX: usize = 16 * 1024 * 1024;
+
+/// The most deliveries that one character is sent in one answer.
+pub const FETCHED_DELIVERIES_MAX: u64 = 256;
+
+/// A character to be written.
+pub struct CharacterSave {
+    /// Which character.
+    pub name: String,
+    /// The tenure that it must still have.
+    pub tenure: u64,
+    /// The last delivery that the document has applied. Those up to it are deleted.
+    pub last_delivery: u64,
+    /// Called on the store's thread, unless a newer save replaces this one first.
+    pub document: Box<dyn FnOnce() -> String + Send>,
+}
 
 /// Work for the store. Requests about one name take effect in the order sent, and so do transactions.
 pub enum Request {
@@ -15,6 +30,8 @@ pub enum Request {
     Claim {
         /// Which character.
         name: String,
+        /// The ids to give it, if it has none yet.
+        new_identity: Identity,
     },
     /// After a crash: retakes the lease and keeps the tenure. Answered with [`Answer::Reclaimed`] or [`Answer::Lost`],
     /// however long an outage lasts.
@@ -29,14 +46,10 @@ pub enum Request {
     /// Writes a character, or is answered with [`Answer::Lost`]. Waiting saves of one tenure merge into the newest,
     /// with the highest urgency. A save never replaces one of its tenure from a later tick.
     Save {
-        /// Which character.
-        name: String,
-        /// The tenure that it must still have.
-        tenure: u64,
+        /// What to write.
+        save: CharacterSave,
         /// Nothing is written until the journal has synced this tick.
         tick: u64,
-        /// Called on the store's thread, unless a newer save replaces this one first.
-        document: Box<dyn FnOnce() -> String + Send>,
         /// How soon.
         urgency: Urgency,
     },
@@ -56,13 +69,38 @@ pub enum Request {
         /// What to do, in order.
         operations: Vec<Operation>,
     },
-    /// Drops a transaction's outcome. It has no answer.
+    /// Writes the givers and carries out their commits, in one SQL transaction. Each commit is answered with
+    /// [`Answer::Transacted`], after an [`Answer::Delivered`] for each of its receivers.
+    ///
+    /// It keeps its place among each giver's saves. So no save that still has the goods is written after it, and none
+    /// that lacks them is written without it.
+    Commit {
+        /// Each giver as it is without its goods. A giver that is not here, or is no longer this server's, still has
+        /// them in its last save. Its commits fail, and it gets nothing back.
+        givers: Vec<CharacterSave>,
+        /// All that those documents have given goods to, in order.
+        commits: Vec<Commit>,
+        /// Nothing is written until the journal has synced this tick.
+        tick: u64,
+    },
+    /// Reads deliveries. Answered with [`Answer::Delivered`] for each character that has any.
+    Fetch {
+        /// Each character's name, and the number of the last delivery that it has.
+        after: Vec<(String, u64)>,
+    },
+    /// Drops the outcome of a transaction or a commit. It has no answer.
     Forget {
         /// Which transaction.
         id: u128,
         /// Once the journal has synced this tick, the id will never be sent again.
         tick: u64,
     },
+}
+
+impl Request {
+    pub(crate) fn is_write(&self) -> bool {
+        matches!(self, Self::Save { .. } | Self::Transact { .. } | Self::Commit { .. })
+    }
 }
 
 /// How soon a save is written.
@@ -87,13 +125,15 @@ pub enum Answer {
         tenure: u64,
         /// Its last save, if it ever had one.
         document: Option<String>,
+        /// Its ids.
+        identity: Identity,
     },
     /// A claim failed.
     Refused {
         /// Which character.
         name: String,
         /// What to tell the player.
-        why: Refusal,
+        why: ClaimError,
     },
     /// The character is this server's again.
     Reclaimed {
@@ -118,7 +158,14 @@ pub enum Answer {
         /// The tenure that is over.
         tenure: u64,
     },
-    /// A transaction's outcome is on disk.
+    /// A character has deliveries on disk. It may have applied some of them, and may lack earlier ones.
+    Delivered {
+        /// Which character.
+        name: String,
+        /// In order of number.
+        deliveries: Vec<Delivery>,
+    },
+    /// The outcome of a transaction or a commit is on disk.
     Transacted {
         /// Which transaction.
         id: u128,
@@ -129,7 +176,7 @@ pub enum Answer {
 
 /// Why a claim failed. It displays as words for a player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Refusal {
+pub enum ClaimError {
     /// Another server has the lease.
     #[error("this character is playing on another server")]
     HeldElsewhere,

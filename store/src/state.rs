@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
 use crate::folder::{self, FileId, sync_parent};
-use crate::{Error, Operation, RecordError};
+use crate::{Commit, Error, Operation, RecordError};
 
 const LOCK_FILE: &str = "lock";
 const ID_FILE: &str = "server-id";
@@ -37,6 +37,16 @@ struct Lock {
 pub struct Leftovers {
     pub characters: Vec<LeftoverSave>,
     pub transactions: Vec<LeftoverTransaction>,
+    /// They come before the saves of their givers.
+    #[serde(default)]
+    pub commits: Vec<LeftoverCommits>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct LeftoverCommits {
+    pub tick: u64,
+    pub givers: Vec<LeftoverSave>,
+    pub commits: Vec<Commit>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -61,7 +71,7 @@ struct Versioned<T> {
 
 impl Leftovers {
     pub fn len(&self) -> usize {
-        self.characters.len() + self.transactions.len()
+        self.characters.len() + self.transactions.len() + self.commits.len()
     }
 }
 
@@ -159,7 +169,7 @@ impl State {
 
 impl Lock {
     fn take(folder: &Path) -> Result<Self, Error> {
-        folder::create_private(folder).map_err(at(folder))?;
+        folder::create_private_folder(folder).map_err(at(folder))?;
         let path = folder.join(LOCK_FILE);
         let file = File::options().create(true).write(true).truncate(false).open(&path).map_err(at(&path))?;
         match file.try_lock() {

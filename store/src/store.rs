@@ -45,6 +45,10 @@ impl Shared {
 impl Store {
     /// Makes and locks the state folder, migrates the database, and starts the store's thread.
     pub fn open(options: Options) -> Result<Self, Error> {
+        Self::start(options, true)
+    }
+
+    pub(crate) fn start(options: Options, is_durable: bool) -> Result<Self, Error> {
         // Neither is bounded, as sending may not block or drop. Refusing claims is what holds the backlog down.
         let (inbox, messages) = mpsc::unbounded_channel();
         let (answerer, answers) = crossbeam_channel::unbounded();
@@ -58,7 +62,7 @@ impl Store {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::Start)?;
             let result = runtime.block_on(async {
                 tokio::select! {
-                    result = worker::run(options, channels, opened) => result,
+                    result = worker::run(options, is_durable, channels, opened) => result,
                     _ = dropped => Ok(()),
                 }
             });
@@ -82,11 +86,15 @@ impl Store {
 
     /// Hands over many, and wakes the store's thread once. Each waking may cost the caller its core.
     pub fn send_all(&self, requests: Vec<Request>) {
-        let writes = requests.iter().filter(|it| matches!(it, Request::Save { .. } | Request::Transact { .. }));
-        self.handle.shared.writes_sent.fetch_add(writes.count() as u64, Ordering::Relaxed);
+        self.count_writes(&requests);
         if !requests.is_empty() {
             self.handle.post(Message::Requests(requests));
         }
+    }
+
+    pub(crate) fn count_writes(&self, requests: &[Request]) {
+        let count = requests.iter().filter(|request| request.is_write()).count();
+        self.handle.shared.writes_sent.fetch_add(count as u64, Ordering::Relaxed);
     }
 
     /// The answers that have come since the last call.
@@ -162,7 +170,7 @@ impl Handle {
         owner.await.map_err(|_| Unavailable)
     }
 
-    fn post(&self, message: Message) {
+    pub(crate) fn post(&self, message: Message) {
         // That the thread has stopped shows in `health`.
         let _ = self.inbox.send(message);
     }

@@ -1,17 +1,20 @@
 //! Claiming and saving characters.
 
+use std::collections::HashMap;
+
 use super::link::{Fault, Link, Text, bigint};
-use super::{Report, leases};
-use crate::job::{Job, Step};
-use crate::{DOCUMENT_BYTES_MAX, Urgency};
+use super::{Claimed, Report, deliveries, leases};
+use crate::job::{Job, Save, Step};
+use crate::{DOCUMENT_BYTES_MAX, Identity, Urgency};
 
 /// Rows that another server holds are left out beforehand, since a conflict would lock them against its saves.
 const CLAIM: &str = "
-    INSERT INTO characters (name, holder, claimant, tenure, tick)
-    SELECT item ->> 0, $2, $2, 1, 0 FROM {batch}
+    INSERT INTO characters (name, holder, claimant, tenure, tick, id, account)
+    SELECT item ->> 0, $2, $2, 1, 0, item ->> 1, item ->> 2 FROM {batch}
     WHERE coalesce((SELECT holder FROM characters WHERE name = item ->> 0), $2) = $2
-    ON CONFLICT (name) DO UPDATE SET holder = $2, claimant = $2, tenure = characters.tenure + 1, tick = 0
-    RETURNING name, tenure, CAST(document AS TEXT)";
+    ON CONFLICT (name) DO UPDATE SET holder = $2, claimant = $2, tenure = characters.tenure + 1, tick = 0,
+        id = coalesce(characters.id, excluded.id), account = coalesce(characters.account, excluded.account)
+    RETURNING name, tenure, CAST(document AS TEXT), id, account";
 
 /// It sets no indexed column, so it rewrites only the row. A save that a later one has overtaken counts as written.
 const SAVE: &str = "
@@ -20,7 +23,7 @@ const SAVE: &str = "
         tick = CASE WHEN tick <= CAST(item ->> 2 AS BIGINT) THEN CAST(item ->> 2 AS BIGINT) ELSE tick END
     FROM {batch}
     WHERE name = item ->> 0 AND {own_tenure} = CAST(item ->> 1 AS BIGINT)
-    RETURNING name";
+    RETURNING name, tick";
 
 /// Claims free the leases that expired before `evict_before_ms`. Without it they free none.
 pub async fn apply(
@@ -33,14 +36,12 @@ pub async fn apply(
     for job in jobs {
         let Job::Character { name, step } = job else { continue };
         match step {
-            Step::Claim(_) => claims.push(name.as_str()),
+            Step::Claim(_, identity) => claims.push((name.as_str(), identity)),
+            Step::Commit { .. } => unreachable!("it is never a job"),
             Step::Reclaim { tenure, tick } => reclaims.push((name.as_str(), *tenure, *tick)),
             Step::Release { tenure } => releases.push((name.as_str(), *tenure)),
             Step::Save(save) => {
-                if save.document.len() > DOCUMENT_BYTES_MAX {
-                    return Err(Fault::Rejected(format!("its document is over {DOCUMENT_BYTES_MAX} bytes")));
-                }
-                saves.push((Text(name), bigint(save.tenure), bigint(save.tick), Text(&save.document)));
+                saves.push((name.as_str(), save));
                 if save.urgency == Urgency::Leaving {
                     releases.push((name.as_str(), save.tenure));
                 }
@@ -49,19 +50,35 @@ pub async fn apply(
     }
 
     report.matched = leases::retake(link, reclaims.into_iter()).await?;
-    for row in link.batch(SAVE, saves).await? {
-        report.matched.insert(row.text(0)?);
-    }
+    report.matched.extend(save(link, &saves).await?.into_keys());
     leases::free(link, releases.into_iter()).await?;
     if let Some(time_ms) = evict_before_ms
         && !claims.is_empty()
     {
         leases::evict_expired(link, time_ms).await?;
     }
-    for row in link.batch(CLAIM, claims.iter().map(|name| [Text(name)]).collect()).await? {
-        report.claimed.insert(row.text(0)?, (row.number(1)?, row.optional_text(2)?));
+    let items = claims.iter().map(|(name, ids)| [Text(name), Text(&ids.character), Text(&ids.account)]);
+    for row in link.batch(CLAIM, items.collect()).await? {
+        let identity = Identity { character: row.text(3)?, account: row.text(4)? };
+        report
+            .claimed
+            .insert(row.text(0)?, Claimed { tenure: row.number(1)?, document: row.optional_text(2)?, identity });
     }
-    claims.retain(|name| !report.claimed.contains_key(*name));
-    report.expired = leases::expired(link, claims.into_iter()).await?;
+    let refused = claims.into_iter().map(|(name, _)| name).filter(|name| !report.claimed.contains_key(*name));
+    report.expired = leases::expired(link, refused).await?;
     Ok(())
+}
+
+/// Writes characters, and gives those that still have their tenure, each with the tick of its newest save.
+pub async fn save(link: &mut Link, saves: &[(&str, &Save)]) -> Result<HashMap<String, u64>, Fault> {
+    if saves.iter().any(|(_, save)| save.document.len() > DOCUMENT_BYTES_MAX) {
+        return Err(Fault::Rejected(format!("its document is over {DOCUMENT_BYTES_MAX} bytes")));
+    }
+    let items =
+        saves.iter().map(|(name, save)| (Text(name), bigint(save.tenure), bigint(save.tick), Text(&save.document)));
+    let rows = link.batch(SAVE, items.collect()).await?;
+    let ticks = rows.iter().map(|row| Ok((row.text(0)?, row.number(1)?))).collect::<Result<HashMap<_, _>, Fault>>()?;
+    let written = saves.iter().filter(|(name, save)| save.last_delivery > 0 && ticks.get(*name) == Some(&save.tick));
+    deliveries::delete_applied(link, written.map(|(name, save)| (*name, save.last_delivery))).await?;
+    Ok(ticks)
 }

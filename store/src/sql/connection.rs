@@ -8,7 +8,7 @@ use tempfile::TempPath;
 use super::dialect::Target;
 use super::files::{self, OpenFiles};
 use super::link::{Fault, Link};
-use super::migrate::{self, FORMAT, Identity};
+use super::migrate::{self, DatabaseInfo, FORMAT};
 use super::{leases, names};
 use crate::{Error, Timing, folder};
 
@@ -16,7 +16,7 @@ pub struct Connection {
     target: Target,
     server_id: String,
     timeout: Duration,
-    identity: Identity,
+    info: DatabaseInfo,
     /// Outside any transaction. SQLite's is never given up, since it may be all that is left of a deleted database.
     link: Option<Link>,
     files: Option<OpenFiles>,
@@ -30,7 +30,7 @@ impl Connection {
 
         let give_up_at = tokio::time::Instant::now() + timing.timeout;
         let mut attempts = 1;
-        let (link, identity) = loop {
+        let (link, info) = loop {
             match connect(&target, &server_id, timing.timeout).await {
                 Ok(connected) => break connected,
                 Err(_) if attempts < ATTEMPTS_MAX && tokio::time::Instant::now() < give_up_at => attempts += 1,
@@ -39,22 +39,22 @@ impl Connection {
             tokio::time::sleep(timing.retry_min * attempts).await;
         };
         let files = target.file.as_deref().map(OpenFiles::note).transpose().map_err(|error| target.error(error))?;
-        Ok(Self { target, server_id, timeout: timing.timeout, identity, link: Some(link), files })
+        Ok(Self { target, server_id, timeout: timing.timeout, info, link: Some(link), files })
     }
 
     /// What tells the database from others, once it has been migrated.
     pub fn database_id(&self) -> Option<&str> {
-        self.identity.id.as_deref()
+        self.info.id.as_deref()
     }
 
     pub async fn migrate(&mut self) -> Result<(), Error> {
         let mut link = self.take_link().await.map_err(|fault| self.target.error(fault))?;
-        if self.identity.format < FORMAT {
+        if self.info.format < FORMAT {
             let failed = |fault| self.target.error(format!("its tables cannot be made or upgraded: {fault}"));
-            self.identity = migrate::run(&mut link).await.map_err(failed)?;
+            self.info = migrate::run(&mut link).await.map_err(failed)?;
         }
-        if self.identity.format > FORMAT {
-            return Err(Error::Newer { found: self.identity.format, known: FORMAT });
+        if self.info.format > FORMAT {
+            return Err(Error::Newer { found: self.info.format, known: FORMAT });
         }
         names::fill_in_skeletons(&mut link).await.map_err(|fault| self.target.error(fault))?;
         self.put_link_back(link, None).await;
@@ -86,11 +86,11 @@ impl Connection {
     }
 
     async fn reconnect(&self) -> Result<Link, Fault> {
-        let (link, identity) = connect(&self.target, &self.server_id, self.timeout).await?;
-        if identity.id != self.identity.id {
+        let (link, info) = connect(&self.target, &self.server_id, self.timeout).await?;
+        if info.id != self.info.id {
             Err(Fault::Away("another database answers at its address".into()))
-        } else if identity.format != self.identity.format {
-            Err(Fault::Away(format!("another release has migrated it to format {}", identity.format)))
+        } else if info.format != self.info.format {
+            Err(Fault::Away(format!("another release has migrated it to format {}", info.format)))
         } else {
             Ok(link)
         }
@@ -112,7 +112,7 @@ impl Connection {
     pub(super) async fn restore(&mut self, expires_ms: u64) -> Result<(), Fault> {
         let (Some(files), Some(link)) = (&self.files, &mut self.link) else { return Ok(()) };
         let failed = |error| Fault::Away(format!("{} cannot be written again: {error}", files.path.display()));
-        folder::create_private(folder::parent(&files.path)).map_err(failed)?;
+        folder::create_private_folder(folder::parent(&files.path)).map_err(failed)?;
         let copy = files::copy(link, &files.path).await.map_err(failed)?;
         files.remove_log().map_err(failed)?;
         if !files.is_replaced() {
@@ -128,21 +128,21 @@ impl Connection {
     }
 
     async fn has_commit(&self, expires_ms: u64) -> Result<bool, Fault> {
-        let (mut link, identity) = match connect(&self.target, &self.server_id, self.timeout).await {
+        let (mut link, info) = match connect(&self.target, &self.server_id, self.timeout).await {
             Err(Fault::Rejected(_)) => return Ok(false),
             connected => connected?,
         };
-        let has_commit = identity == self.identity && leases::lasts_until(&mut link, expires_ms).await?;
+        let has_commit = info == self.info && leases::lasts_until(&mut link, expires_ms).await?;
         // The file may be about to move.
         link.close().await?;
         Ok(has_commit)
     }
 }
 
-async fn connect(target: &Target, server_id: &str, timeout: Duration) -> Result<(Link, Identity), Fault> {
+async fn connect(target: &Target, server_id: &str, timeout: Duration) -> Result<(Link, DatabaseInfo), Fault> {
     let mut link = Link::connect(target, server_id, timeout).await?;
-    let identity = migrate::identify(&mut link).await?;
-    Ok((link, identity))
+    let info = migrate::identify(&mut link).await?;
+    Ok((link, info))
 }
 
 /// Copies a SQLite database, of any format, to a temporary file beside `destination`.
@@ -152,8 +152,8 @@ pub async fn copy_database(target: &Target, timeout: Duration, destination: &Pat
     };
     // Connecting would make it.
     file.metadata().map_err(|cause| Error::File { path: file.clone(), cause })?;
-    let (mut link, identity) = connect(target, "", timeout).await.map_err(|fault| target.error(fault))?;
-    let copy = match identity.format {
+    let (mut link, info) = connect(target, "", timeout).await.map_err(|fault| target.error(fault))?;
+    let copy = match info.format {
         0 => Err(target.error("no server has used it")),
         _ => files::copy(&mut link, destination).await.map_err(|cause| Error::File { path: destination.into(), cause }),
     };

@@ -19,6 +19,8 @@ pub struct Dialect {
     pub batch: &'static str,
     /// Stands for `{now_ms}`.
     pub now_ms: &'static str,
+    /// Stands for `{random_id}`: 32 hexadecimal digits.
+    pub random_id: &'static str,
     pub begin: &'static str,
     /// Makes other servers that ask for it wait until this transaction ends.
     pub lock: &'static str,
@@ -35,6 +37,7 @@ pub struct Dialect {
 const SQLITE: Dialect = Dialect {
     batch: "(SELECT value AS item FROM json_each($1)) AS batch",
     now_ms: "CAST(unixepoch('subsec') * 1000 AS BIGINT)",
+    random_id: "lower(hex(randomblob(16)))",
     begin: "BEGIN IMMEDIATE",
     // There is only ever one writer.
     lock: "SELECT 1",
@@ -49,6 +52,7 @@ const SQLITE: Dialect = Dialect {
 const POSTGRES: Dialect = Dialect {
     batch: "(SELECT value AS item FROM json_array_elements(CAST($1 AS json))) AS batch",
     now_ms: "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)",
+    random_id: "replace(CAST(gen_random_uuid() AS TEXT), '-', '')",
     // What follows the lock must see what its last holder wrote.
     begin: "BEGIN ISOLATION LEVEL READ COMMITTED",
     // The number is "Tickwrig" in ASCII.
@@ -102,6 +106,13 @@ impl Target {
                 Self::sqlite(Path::new(path), pages_max.transpose()?, timeout)
             }
             _ => Err(Error::Url("must start with postgres:// or sqlite:".into())),
+        }
+    }
+
+    /// Lets SQLite skip its syncs, for a database that need not outlast a power cut.
+    pub fn skip_syncs(&mut self) {
+        if self.file.is_some() {
+            self.settings.push_str("PRAGMA synchronous = OFF;");
         }
     }
 

@@ -47,7 +47,7 @@ const LASTS_UNTIL: &str = "SELECT id FROM servers WHERE id = $2 AND expires_ms >
 const EVICT_EXPIRED: &str = "DELETE FROM servers WHERE expires_ms < CAST($1 AS BIGINT) AND id <> $2";
 const EXPIRED: &str = "
     SELECT item ->> 0 FROM {batch}
-    WHERE (SELECT expires_ms FROM characters JOIN servers ON id = holder WHERE name = item ->> 0) < {now_ms}";
+    WHERE (SELECT expires_ms FROM characters JOIN servers ON servers.id = holder WHERE name = item ->> 0) < {now_ms}";
 const RESIGN: &str = "DELETE FROM servers WHERE id = $2";
 const LIST: &str = "SELECT name, tenure FROM characters WHERE holder = $2";
 const RETAKE: &str = "

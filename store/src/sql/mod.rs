@@ -6,6 +6,8 @@
 
 mod characters;
 mod connection;
+mod contents;
+mod deliveries;
 mod dialect;
 mod files;
 mod leases;
@@ -14,23 +16,25 @@ mod migrate;
 mod names;
 mod records;
 mod tls;
+mod transactions;
 
 use std::collections::{HashMap, HashSet};
 
 pub use self::connection::{Connection, copy_database};
+use self::deliveries::Delivered;
 pub use self::dialect::Target;
 use self::leases::Contact;
 pub use self::leases::{Audit, Held};
 pub use self::link::Fault;
 use self::link::Link;
 use crate::job::{CallerId, Job};
-use crate::{Outcome, Owner, Timing};
+use crate::{Contents, Identity, Outcome, Owner, Timing};
 
 /// What a committed batch came to.
 #[derive(Default)]
 pub struct Report {
-    /// The new tenure and the document of each character that was free to claim.
-    pub claimed: HashMap<String, (u64, Option<String>)>,
+    /// The characters that were free to claim.
+    pub claimed: HashMap<String, Claimed>,
     /// The characters that were not, only because their holder has time left to return.
     pub expired: HashSet<String>,
     /// The characters whose save or reclaim passed its compare-and-swap.
@@ -39,6 +43,15 @@ pub struct Report {
     pub lost: Vec<(String, u64)>,
     pub owners: HashMap<CallerId, Owner>,
     pub outcomes: HashMap<u128, Outcome>,
+    /// What commits have added, and what fetches have found.
+    pub delivered: Delivered,
+    pub fetched: Delivered,
+}
+
+pub struct Claimed {
+    pub tenure: u64,
+    pub document: Option<String>,
+    pub identity: Identity,
 }
 
 /// A migrated database, and this server's leases in it.
@@ -82,7 +95,8 @@ impl Database {
         let mut report = Report { lost: renewal.lost, ..Report::default() };
         characters::apply(link, jobs, contact.evict_before_ms(self.timing), &mut report).await?;
         report.owners = names::apply(link, jobs).await?;
-        report.outcomes = records::apply(link, jobs).await?;
+        transactions::apply(link, jobs, &mut report).await?;
+        report.fetched = deliveries::fetch(link, jobs).await?;
         link.script("COMMIT").await?;
         if let Some(path) = self.connection.displaced_file() {
             return Err(Fault::Away(format!("{} was deleted or replaced", path.display())));
@@ -94,6 +108,13 @@ impl Database {
     /// Writes SQLite's database out again, after its files were deleted or replaced.
     pub async fn restore(&mut self) -> Result<(), Fault> {
         self.connection.restore(self.expires_ms).await
+    }
+
+    pub async fn contents(&mut self) -> Result<Contents, Fault> {
+        let mut link = self.connection.take_link().await?;
+        let contents = contents::read(&mut link).await;
+        self.connection.put_link_back(link, contents.as_ref().err()).await;
+        contents
     }
 
     /// Gives up every lease, and disconnects.

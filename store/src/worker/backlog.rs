@@ -1,26 +1,32 @@
 //! Everything that waits for the database, and which of it may go now.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
 use tokio::time::Instant;
 
 use super::BATCH_BYTES_MAX;
-use super::line::Line;
+use super::queue::StepQueue;
 use crate::Urgency;
-use crate::job::{CallerId, Forget, Job, Question, Save, Step, Synced, Transaction};
-use crate::state::{LeftoverSave, LeftoverTransaction, Leftovers};
+use crate::job::{CallerId, CommitGroup, Forget, Job, Question, Save, Step, Synced, Transaction};
+use crate::state::{LeftoverCommits, LeftoverSave, LeftoverTransaction, Leftovers};
 
 #[derive(Default)]
 pub struct Backlog {
     pub synced: Synced,
-    lines: HashMap<String, Line>,
-    /// The lines that go as soon as they are ready. The others wait for a flush.
-    due: HashSet<String>,
-    /// The lines whose first step the database rejected.
+    queues: HashMap<String, StepQueue>,
+    /// The queues that go as soon as they are ready. The others wait for a flush.
+    due: BTreeSet<String>,
+    /// The queues whose first step the database rejected.
     rejected: BTreeMap<String, Rejection>,
     questions: BTreeMap<CallerId, Question>,
     transactions: VecDeque<Transaction>,
+    /// By number. Each also has a step in the queue of each of its givers.
+    commits: BTreeMap<u64, CommitGroup>,
+    commit_count: u64,
+    rejected_commits: BTreeMap<u64, Rejection>,
+    /// By name, the last delivery that each has.
+    fetches: BTreeMap<String, u64>,
     forgets: Vec<Forget>,
     /// Saves and transactions, counting those that have been taken and are not done.
     writes: usize,
@@ -38,40 +44,65 @@ impl Backlog {
 
     /// Whether something would go at once if the journal synced further.
     pub fn awaits_journal(&self) -> bool {
-        !self.due.is_empty() || !self.transactions.is_empty()
+        !self.due.is_empty() || !self.transactions.is_empty() || !self.commits.is_empty()
     }
 
     pub fn awaits_flush(&self) -> bool {
-        !self.lines.is_empty() || !self.forgets.is_empty()
+        !self.queues.is_empty() || !self.forgets.is_empty() || !self.rejected_commits.is_empty()
     }
 
     pub fn push(&mut self, job: Job) {
         self.writes += usize::from(job.is_write());
         match job {
-            Job::Character { name, step } => self.edit(&name, |line| line.steps.push_back(step)),
+            Job::Character { name, step } => self.edit(&name, |queue| queue.steps.push_back(step)),
             Job::Name(question) => drop(self.questions.insert(question.caller, question)),
             Job::Transact(transaction) => self.transactions.push_back(transaction),
+            Job::Commit(group) => self.push_commits(group),
+            Job::Fetch(after) => self.fetches.extend(after),
             Job::Forget(forget) => self.forgets.push(forget),
         }
+    }
+
+    fn push_commits(&mut self, mut group: CommitGroup) {
+        self.commit_count += 1;
+        group.number = self.commit_count;
+        for (name, save) in &group.givers {
+            self.edit(name, |queue| queue.steps.push_back(Step::Commit { number: group.number, tenure: save.tenure }));
+        }
+        self.commits.insert(group.number, group);
     }
 
     /// Puts back a job that was taken, ahead of those that came since.
     pub fn give_back(&mut self, job: Job) {
         match job {
             Job::Character { name, step } => {
-                self.edit(&name, |line| line.steps.push_front(step));
+                self.edit(&name, |queue| queue.steps.push_front(step));
                 self.due.insert(name);
             }
             Job::Transact(transaction) => self.transactions.push_front(transaction),
-            Job::Name(_) | Job::Forget(_) => self.push(job),
+            Job::Commit(group) => {
+                for (name, save) in &group.givers {
+                    let place = Step::Commit { number: group.number, tenure: save.tenure };
+                    self.edit(name, |queue| queue.steps.push_front(place));
+                }
+                self.commits.insert(group.number, group);
+            }
+            Job::Name(_) | Job::Fetch(_) | Job::Forget(_) => self.push(job),
         }
     }
 
-    /// Puts back a step that the database rejected, and says whether that is news. Only its own line waits for it.
+    /// Puts back commits that the database rejected, and says whether that is news. Only their givers wait for them.
+    pub fn set_commits_aside(&mut self, group: CommitGroup, why: String, retry_at: Instant) -> bool {
+        let is_news = self.rejected_commits.insert(group.number, Rejection { why, retry_at }).is_none();
+        self.give_back(Job::Commit(group));
+        is_news
+    }
+
+    /// Puts back a step that the database rejected, and says whether that is news. Only its own queue waits for it.
     pub fn set_aside(&mut self, name: String, step: Step, why: String, retry_at: Instant) -> bool {
         let is_news = self.rejected.insert(name.clone(), Rejection { why, retry_at }).is_none();
         self.due.remove(&name);
-        self.edit(&name, |line| line.steps.push_front(step));
+        self.edit(&name, |queue| queue.steps.push_front(step));
         is_news
     }
 
@@ -83,24 +114,32 @@ impl Backlog {
         {
             self.edit(name, |_| {});
         }
+        if let Job::Commit(group) = job {
+            self.rejected_commits.remove(&group.number);
+            // The commit has replaced any save of theirs that was rejected.
+            for (name, _) in &group.givers {
+                self.rejected.remove(name);
+                self.edit(name, |_| {});
+            }
+        }
     }
 
     pub fn cancel_claim(&mut self, name: &str, caller: CallerId) {
-        self.edit(name, |line| line.steps.retain(|step| !matches!(step, Step::Claim(id) if *id == caller)));
+        self.edit(name, |queue| queue.steps.retain(|step| !matches!(step, Step::Claim(id, _) if *id == caller)));
     }
 
     pub fn cancel_question(&mut self, caller: CallerId) {
         self.questions.remove(&caller);
     }
 
-    fn edit(&mut self, name: &str, change: impl FnOnce(&mut Line)) {
-        let line = self.lines.entry(name.to_owned()).or_default();
-        change(line);
-        self.writes -= line.merge(self.synced);
-        if line.steps.is_empty() {
-            self.lines.remove(name);
+    fn edit(&mut self, name: &str, change: impl FnOnce(&mut StepQueue)) {
+        let queue = self.queues.entry(name.to_owned()).or_default();
+        change(queue);
+        self.writes -= queue.merge(self.synced);
+        if queue.steps.is_empty() {
+            self.queues.remove(name);
             self.due.remove(name);
-        } else if line.is_urgent() && !self.rejected.contains_key(name) {
+        } else if queue.is_urgent() && !self.rejected.contains_key(name) {
             self.due.insert(name.to_owned());
         }
     }
@@ -108,22 +147,27 @@ impl Backlog {
     /// Makes routine saves due, and rejected ones whose time has come.
     pub fn flush(&mut self, now: Instant) {
         let is_resting = |name: &str| self.rejected.get(name).is_some_and(|rejection| rejection.retry_at > now);
-        let ready = self.lines.iter().filter(|(name, line)| line.is_ready(self.synced) && !is_resting(name));
+        let ready = self.queues.iter().filter(|(name, queue)| queue.is_ready(self.synced) && !is_resting(name));
         self.due.extend(ready.map(|(name, _)| name.clone()));
     }
 
     /// Takes what may go now, with those that someone waits for first. Steps that were rejected before come apart, so
     /// that they do not spoil a batch again.
-    pub fn take(&mut self) -> (Vec<Job>, Vec<Job>) {
+    pub fn take(&mut self, flush: Option<Instant>) -> (Vec<Job>, Vec<Job>) {
         let mut jobs: Vec<_> = std::mem::take(&mut self.questions).into_values().map(Job::Name).collect();
-        let mut suspects = Vec::new();
-        let ready: Vec<_> = self.due.extract_if(|name| self.lines[name].is_ready(self.synced)).collect();
+        let mut retries = Vec::new();
+        let ready: Vec<_> = self.due.extract_if(.., |name| self.queues[name].is_ready(self.synced)).collect();
+        // Both lists are made before any queue moves on, so that no queue gives two jobs.
+        for group in self.take_commits(flush) {
+            let list = if self.rejected_commits.contains_key(&group.number) { &mut retries } else { &mut jobs };
+            list.push(Job::Commit(group));
+        }
         for name in ready {
             let mut first = None;
             // The journal may have synced since the last merge.
-            self.writes -= self.lines.get_mut(&name).map_or(0, |line| line.merge(self.synced));
-            self.edit(&name, |line| first = line.steps.pop_front());
-            let list = if self.rejected.contains_key(&name) { &mut suspects } else { &mut jobs };
+            self.writes -= self.queues.get_mut(&name).map_or(0, |queue| queue.merge(self.synced));
+            self.edit(&name, |queue| first = queue.steps.pop_front());
+            let list = if self.rejected.contains_key(&name) { &mut retries } else { &mut jobs };
             list.extend(first.map(|step| Job::Character { name, step }));
         }
 
@@ -135,25 +179,47 @@ impl Backlog {
             bytes += transaction.bytes();
             jobs.push(Job::Transact(transaction));
         }
+        if !self.fetches.is_empty() {
+            jobs.push(Job::Fetch(std::mem::take(&mut self.fetches).into_iter().collect()));
+        }
         jobs.sort_by_key(Job::is_write);
-        (jobs, suspects)
+        (jobs, retries)
+    }
+
+    /// Takes the commits that are first in the queues of all of their givers. Rejected ones go only with a flush.
+    fn take_commits(&mut self, flush: Option<Instant>) -> Vec<CommitGroup> {
+        let is_ready = |&number: &u64, group: &mut CommitGroup| {
+            let is_first = |name: &String| matches!(self.queues[name].steps.front(), Some(&Step::Commit { number: it, .. }) if it == number);
+            let has_rested = self.rejected_commits.get(&number).is_none_or(|it| Some(it.retry_at) <= flush);
+            group.is_synced(self.synced) && has_rested && group.givers.iter().all(|(name, _)| is_first(name))
+        };
+        let groups: Vec<_> = self.commits.extract_if(.., is_ready).map(|(_, group)| group).collect();
+        for (name, _) in groups.iter().flat_map(|group| &group.givers) {
+            self.edit(name, |queue| drop(queue.steps.pop_front()));
+        }
+        groups
     }
 
     /// Takes the outcomes that nothing can ask for again.
     pub fn take_forgets(&mut self) -> Vec<Job> {
-        let waiting: HashSet<_> = self.transactions.iter().map(|transaction| transaction.id).collect();
+        let commit_ids = self.commits.values().flat_map(|group| &group.commits).map(|commit| commit.id);
+        let waiting: HashSet<_> =
+            self.transactions.iter().map(|transaction| transaction.id).chain(commit_ids).collect();
         let is_ready = |forget: &mut Forget| self.synced.covers(forget.tick) && !waiting.contains(&forget.id);
         self.forgets.extract_if(.., is_ready).map(Job::Forget).collect()
     }
 
     /// The names whose lease a waiting step may need.
     pub fn names_in_use(&self) -> HashSet<String> {
-        let needs_lease = |step: &Step| matches!(step, Step::Save(_) | Step::Reclaim { .. });
-        let lines = self.lines.iter().filter(|(_, line)| line.steps.iter().any(needs_lease));
-        lines.map(|(name, _)| name.clone()).collect()
+        let needs_lease = |step: &Step| matches!(step, Step::Save(_) | Step::Reclaim { .. } | Step::Commit { .. });
+        let queues = self.queues.iter().filter(|(_, queue)| queue.steps.iter().any(needs_lease));
+        queues.map(|(name, _)| name.clone()).collect()
     }
 
     pub fn trouble(&self) -> Option<String> {
+        if let Some(Rejection { why, .. }) = self.rejected_commits.values().next() {
+            return Some(format!("the database rejects a commit, so its givers cannot be saved: {why}"));
+        }
         let (name, Rejection { why, .. }) = self.rejected.first_key_value()?;
         let others = match self.rejected.len() - 1 {
             0 => String::new(),
@@ -163,9 +229,18 @@ impl Backlog {
     }
 
     pub fn restore(&mut self, leftovers: Leftovers) {
-        for LeftoverSave { name, tenure, tick, document } in leftovers.characters {
-            let document = LazyCell::new(Box::new(|| document) as _);
-            let save = Save { tenure, tick, document, urgency: Urgency::Leaving, is_leftover: true };
+        for LeftoverCommits { tick, givers, commits } in leftovers.commits {
+            let givers = givers.into_iter().map(restore_save).collect();
+            self.push(Job::Commit(CommitGroup {
+                number: 0,
+                tick,
+                givers,
+                commits,
+                rejection: None,
+                is_leftover: true,
+            }));
+        }
+        for (name, save) in leftovers.characters.into_iter().map(restore_save) {
             self.push(Job::Character { name, step: Step::Save(save) });
         }
         for LeftoverTransaction { id, operations } in leftovers.transactions {
@@ -175,17 +250,29 @@ impl Backlog {
 
     /// The last run's writes that still wait, and this run's too if it is closing.
     pub fn leftovers(&self, is_closing: bool) -> Leftovers {
-        let steps = self.lines.iter().flat_map(|(name, line)| line.steps.iter().map(move |step| (name, step)));
+        let steps = self.queues.iter().flat_map(|(name, queue)| queue.steps.iter().map(move |step| (name, step)));
         let characters = steps.filter_map(|(name, step)| match step {
-            Step::Save(save) if is_closing || save.is_leftover => {
-                let document = String::clone(&save.document);
-                Some(LeftoverSave { name: name.clone(), tenure: save.tenure, tick: save.tick, document })
-            }
+            Step::Save(save) if is_closing || save.is_leftover => Some(keep_save(name, save)),
             _ => None,
         });
         let transactions = self.transactions.iter().filter(|transaction| is_closing || transaction.is_leftover);
         let transactions =
             transactions.map(|each| LeftoverTransaction { id: each.id, operations: each.operations.clone() });
-        Leftovers { characters: characters.collect(), transactions: transactions.collect() }
+        let commits =
+            self.commits.values().filter(|group| is_closing || group.is_leftover).map(|group| LeftoverCommits {
+                tick: group.tick,
+                givers: group.givers.iter().map(|(name, save)| keep_save(name, save)).collect(),
+                commits: group.commits.clone(),
+            });
+        Leftovers { characters: characters.collect(), transactions: transactions.collect(), commits: commits.collect() }
     }
+}
+
+fn keep_save(name: &str, save: &Save) -> LeftoverSave {
+    LeftoverSave { name: name.into(), tenure: save.tenure, tick: save.tick, document: String::clone(&save.document) }
+}
+
+fn restore_save(LeftoverSave { name, tenure, tick, document }: LeftoverSave) -> (String, Save) {
+    let document = LazyCell::new(Box::new(|| document) as _);
+    (name, Save { tenure, tick, last_delivery: 0, document, urgency: Urgency::Leaving, is_leftover: true })
 }

@@ -1,8 +1,8 @@
 //! The store's thread. Each round takes what is ready from the backlog and commits it, batch by batch.
 
 mod backlog;
-mod desk;
-mod line;
+mod frontend;
+mod queue;
 mod repair;
 mod settle;
 
@@ -12,8 +12,8 @@ use crossbeam_channel::Sender;
 use tokio::time::{Instant, timeout_at};
 use tracing::{error, info, warn};
 
-use self::desk::Desk;
-pub use self::desk::{Channels, Message, Published};
+use self::frontend::Frontend;
+pub use self::frontend::{Channels, Message, Published};
 use crate::job::Job;
 use crate::sql::{Audit, Connection, Database, Fault, Held, Target};
 use crate::state::State;
@@ -24,7 +24,7 @@ const BATCH_BYTES_MAX: usize = 2 * 1024 * 1024;
 const RENEWALS_PER_LEASE: u32 = 4;
 
 struct Worker {
-    desk: Desk,
+    frontend: Frontend,
     database: Database,
     state: State,
     timing: Timing,
@@ -45,24 +45,27 @@ struct Worker {
 }
 
 /// Opens the store, says so, and serves it until it is closed.
-pub async fn run(options: Options, channels: Channels, opened: Sender<()>) -> Result<(), Error> {
+pub async fn run(options: Options, is_durable: bool, channels: Channels, opened: Sender<()>) -> Result<(), Error> {
     let timing = options.timing;
     let mut state = State::lock(&options.state)?;
-    let mut desk = Desk::new(channels, timing.answer);
-    desk.backlog.restore(state.leftovers()?);
-    let target = Target::new(&options)?;
+    let mut frontend = Frontend::new(channels, timing.answer);
+    frontend.backlog.restore(state.leftovers()?);
+    let mut target = Target::new(&options)?;
+    if !is_durable {
+        target.skip_syncs();
+    }
     let name = target.name.clone();
     let mut connection = Connection::open(target, timing, state.server_id().to_owned()).await?;
     state.check_database(&name, connection.database_id())?;
     connection.migrate().await?;
     state.tie_to_database(&name, connection.database_id().expect("migrating gives it one"))?;
-    desk.publish();
+    frontend.publish();
     // `Store::open` is waiting for this.
     let _ = opened.send(());
 
     let now = Instant::now();
     let mut worker = Worker {
-        desk,
+        frontend,
         database: Database::new(connection, timing),
         state,
         timing,
@@ -82,21 +85,36 @@ pub async fn run(options: Options, channels: Channels, opened: Sender<()>) -> Re
 
 impl Worker {
     async fn serve(&mut self) {
-        while !self.desk.is_closing {
+        while !self.frontend.is_closing {
             let now = Instant::now();
             if self.reclaim_until.take_if(|until| *until <= now).is_some() {
                 self.needs_audit = true;
             }
-            let flush = self.flush_at.take_if(|at| *at <= now).map(|_| now);
-            if self.flush_at.is_none() && (self.desk.backlog.awaits_flush() || self.has_stale_leftovers) {
+            let is_stepping = self.frontend.stepper.is_some();
+            let flush = (self.flush_at.take_if(|at| *at <= now).is_some() || is_stepping).then_some(now);
+            if self.flush_at.is_none() && (self.frontend.backlog.awaits_flush() || self.has_stale_leftovers) {
                 self.flush_at = Some(now + self.timing.batch);
             }
-            if self.round(flush).await == Round::Idle {
+            let round = self.round(flush).await;
+            // A step that has come during the round has yet to have its flush.
+            if is_stepping && round == Round::Idle || self.frontend.outage.is_some() {
+                self.end_step();
+            }
+            if let Some(reader) = self.frontend.reader.take() {
+                // Dropping the sender tells of a failure.
+                drop(self.database.contents().await.map(|contents| reader.send(contents)));
+            }
+            if round == Round::Idle && self.frontend.stepper.is_none() {
                 let times = [self.flush_at, self.reclaim_until, Some(now + repair::CHECK_INTERVAL)];
                 let wake_at = times.into_iter().flatten().fold(self.renew_at, Ord::min);
-                let _ = timeout_at(wake_at, self.desk.attend()).await;
+                let _ = timeout_at(wake_at, self.frontend.handle_events()).await;
             }
         }
+    }
+
+    fn end_step(&mut self) {
+        self.frontend.publish();
+        self.frontend.stepper = None;
     }
 
     async fn close(mut self) -> Result<(), Error> {
@@ -121,8 +139,8 @@ impl Worker {
                 }
             }
         }
-        self.desk.publish();
-        let leftovers = self.desk.backlog.leftovers(true);
+        self.frontend.publish();
+        let leftovers = self.frontend.backlog.leftovers(true);
         let kept = self.state.repair().and_then(|()| self.state.keep(&leftovers));
         if let Some(why) = self.file_fault {
             return Err(Error::Lost(why));
@@ -141,7 +159,7 @@ impl Worker {
         match self.try_round(flush).await {
             Ok(round) => {
                 self.failures_in_a_row = 0;
-                if self.desk.outage.take().is_some() {
+                if self.frontend.outage.take().is_some() {
                     info!("the database is back");
                 }
                 round
@@ -156,7 +174,7 @@ impl Worker {
     async fn try_round(&mut self, flush: Option<Instant>) -> Result<Round, String> {
         self.check_files().await?;
         // Every batch renews the leases. An audit has one to itself, so they are kept even if no other can be written.
-        let renews = self.needs_audit || (self.renew_at <= Instant::now() && !self.desk.is_closing);
+        let renews = self.needs_audit || (self.renew_at <= Instant::now() && !self.frontend.is_closing);
         if renews {
             self.write([Vec::new()].into()).await?;
         }
@@ -168,30 +186,30 @@ impl Worker {
     }
 
     fn take_batches(&mut self, flush: Option<Instant>) -> VecDeque<Vec<Job>> {
-        self.desk.read_journal();
+        self.frontend.read_journal();
         let mut forgets = Vec::new();
         if let Some(now) = flush {
-            self.desk.backlog.flush(now);
+            self.frontend.backlog.flush(now);
             // While the file has a transaction, only its outcome stops the next start from applying it again.
             if self.prune_leftovers() {
-                forgets = self.desk.backlog.take_forgets();
+                forgets = self.frontend.backlog.take_forgets();
             }
         }
-        let (mut jobs, suspects) = self.desk.backlog.take();
+        let (mut jobs, retries) = self.frontend.backlog.take(flush);
         jobs.append(&mut forgets);
         // After a failure records go last and apart, so that a fault in their tables stops no character's save.
         let records = jobs.extract_if(.., |job| self.failures_in_a_row > 0 && job.is_about_records()).collect();
-        [jobs, suspects, records].into_iter().flat_map(into_batches).collect()
+        [jobs, retries, records].into_iter().flat_map(into_batches).collect()
     }
 
     /// Commits batches in order. One that is rejected is halved until the job to blame stands alone.
     async fn write(&mut self, mut batches: VecDeque<Vec<Job>>) -> Result<(), String> {
         while let Some(mut batch) = batches.pop_front() {
             let audit = (self.needs_audit && batch.is_empty())
-                .then(|| Audit { spare: self.reclaim_until.is_none().then(|| self.desk.backlog.names_in_use()) });
+                .then(|| Audit { spare: self.reclaim_until.is_none().then(|| self.frontend.backlog.names_in_use()) });
             let started = Instant::now();
-            let result = self.desk.during(self.database.commit(&batch, &self.held, audit.as_ref())).await;
-            self.desk.failed_batches += u64::from(result.is_err());
+            let result = self.frontend.during(self.database.commit(&batch, &self.held, audit.as_ref())).await;
+            self.frontend.failed_batches += u64::from(result.is_err());
             match result {
                 Ok(report) => {
                     self.renew_at = started + self.timing.lease / RENEWALS_PER_LEASE;
@@ -208,7 +226,7 @@ impl Worker {
                     }
                 }
                 Err(fault) => {
-                    self.desk.give_back(batch.into_iter().chain(batches.into_iter().flatten()));
+                    self.frontend.give_back(batch.into_iter().chain(batches.into_iter().flatten()));
                     return Err(fault.to_string());
                 }
             }
@@ -224,22 +242,22 @@ impl Worker {
             warn!("a write to the database has failed, and is repeated: {why}");
             return;
         }
-        if self.desk.outage.as_ref() != Some(&why) {
+        if self.frontend.outage.as_ref() != Some(&why) {
             error!("cannot write to the database, so writes will wait and logins are refused: {why}");
         }
-        self.desk.outage = Some(why);
-        self.desk.refuse_all();
+        self.frontend.outage = Some(why);
+        self.frontend.refuse_all();
 
         let doubling = 2u32.saturating_pow(self.failures_in_a_row.saturating_sub(2));
         let pause = self.timing.retry_min.saturating_mul(doubling).min(self.timing.retry_max);
-        let pause = if self.desk.is_closing { self.timing.retry_min } else { pause };
-        self.desk.during(tokio::time::sleep(pause)).await;
+        let pause = if self.frontend.is_closing { self.timing.retry_min } else { pause };
+        self.frontend.during(tokio::time::sleep(pause)).await;
     }
 
     /// Takes the writes that are done out of the file of leftovers, and says whether none is left there.
     fn prune_leftovers(&mut self) -> bool {
         if self.has_stale_leftovers && !self.is_repairing {
-            match self.state.keep(&self.desk.backlog.leftovers(false)) {
+            match self.state.keep(&self.frontend.backlog.leftovers(false)) {
                 Ok(()) => self.has_stale_leftovers = false,
                 Err(error) => warn!("cannot update {error}"),
             }

@@ -4,58 +4,74 @@ use tokio::time::Instant;
 use tracing::{error, warn};
 
 use super::Worker;
-use super::desk::Caller;
-use crate::job::{CallerId, Job, Save, Step, Transaction};
-use crate::sql::Report;
-use crate::{Answer, RecordError, Refusal, Urgency};
+use super::frontend::Caller;
+use crate::job::{CallerId, CommitGroup, Job, Save, Step, Transaction};
+use crate::sql::{Claimed, Report};
+use crate::{Answer, ClaimError, RecordError, Urgency};
 
 impl Worker {
     pub(super) fn settle(&mut self, batch: Vec<Job>, mut report: Report) {
+        for (name, deliveries) in
+            std::mem::take(&mut report.fetched).into_iter().chain(std::mem::take(&mut report.delivered))
+        {
+            self.frontend.answer(Answer::Delivered { name, deliveries });
+        }
         for job in batch {
-            self.desk.backlog.finish(&job);
+            self.frontend.backlog.finish(&job);
             self.has_stale_leftovers |= job.is_leftover();
             match job {
                 Job::Character { name, step } => self.settle_step(name, step, &mut report),
                 Job::Name(question) => {
-                    if let Some(Caller::Question(reply)) = self.desk.call(question.caller) {
+                    if let Some(Caller::Question(reply)) = self.frontend.take_caller(question.caller) {
                         // The asker may have gone.
                         let _ = reply.send(report.owners.get(&question.caller).copied());
                     }
                 }
                 Job::Transact(Transaction { id, is_leftover: false, .. }) => {
-                    self.desk.answer(Answer::Transacted { id, outcome: report.outcomes[&id].clone() });
+                    self.frontend.answer(Answer::Transacted { id, outcome: report.outcomes[&id].clone() });
                 }
-                Job::Transact(_) | Job::Forget(_) => {}
+                Job::Commit(CommitGroup { commits, is_leftover: false, .. }) => {
+                    for id in commits.iter().map(|commit| commit.id) {
+                        // A group that was applied long ago may have had some of its outcomes forgotten.
+                        let forgotten = || Err(RecordError::Invalid("its outcome is no longer known".into()));
+                        let outcome = report.outcomes.get(&id).cloned().unwrap_or_else(forgotten);
+                        self.frontend.answer(Answer::Transacted { id, outcome });
+                    }
+                }
+                Job::Transact(_) | Job::Commit(_) | Job::Fetch(_) | Job::Forget(_) => {}
             }
         }
         for (name, tenure) in report.lost {
             if self.let_go(&name, tenure) {
-                self.desk.answer(Answer::Lost { name, tenure });
+                self.frontend.answer(Answer::Lost { name, tenure });
             }
         }
-        self.desk.publish();
+        self.frontend.publish();
     }
 
     fn settle_step(&mut self, name: String, step: Step, report: &mut Report) {
         let has_matched = report.matched.contains(&name);
         match step {
-            Step::Claim(caller) if report.expired.contains(&name) => self.desk.refuse(caller, Refusal::Unavailable),
-            Step::Claim(caller) => {
+            Step::Claim(caller, _) if report.expired.contains(&name) => {
+                self.frontend.refuse(caller, ClaimError::Unavailable)
+            }
+            Step::Claim(caller, _) => {
                 let claimed = report.claimed.remove(&name);
                 self.settle_claim(name, caller, claimed);
             }
+            Step::Commit { .. } => unreachable!("it is never a job"),
             Step::Release { tenure } => drop(self.let_go(&name, tenure)),
             Step::Reclaim { tenure, .. } if has_matched => {
                 self.held.insert(name.clone(), tenure);
-                self.desk.answer(Answer::Reclaimed { name, tenure });
+                self.frontend.answer(Answer::Reclaimed { name, tenure });
             }
             Step::Save(Save { tenure, tick, urgency, is_leftover, .. }) if has_matched => {
-                self.desk.characters_saved += 1;
+                self.frontend.characters_saved += 1;
                 if urgency == Urgency::Leaving {
                     self.let_go(&name, tenure);
                 }
                 if urgency != Urgency::Routine && !is_leftover {
-                    self.desk.answer(Answer::Saved { name, tenure, tick });
+                    self.frontend.answer(Answer::Saved { name, tenure, tick });
                 }
             }
             Step::Save(Save { is_leftover: true, .. }) => {
@@ -65,18 +81,18 @@ impl Worker {
                 self.let_go(&name, tenure);
                 // The lease may still be in this server's name, from its last run.
                 self.needs_audit = true;
-                self.desk.answer(Answer::Lost { name, tenure });
+                self.frontend.answer(Answer::Lost { name, tenure });
             }
         }
     }
 
-    fn settle_claim(&mut self, name: String, caller: CallerId, claimed: Option<(u64, Option<String>)>) {
-        match (self.desk.call(caller), claimed) {
-            (Some(_), Some((tenure, document))) => {
+    fn settle_claim(&mut self, name: String, caller: CallerId, claimed: Option<Claimed>) {
+        match (self.frontend.take_caller(caller), claimed) {
+            (Some(_), Some(Claimed { tenure, document, identity })) => {
                 self.held.insert(name.clone(), tenure);
-                self.desk.answer(Answer::Claimed { name, tenure, document });
+                self.frontend.answer(Answer::Claimed { name, tenure, document, identity });
             }
-            (Some(_), None) => self.desk.answer(Answer::Refused { name, why: Refusal::HeldElsewhere }),
+            (Some(_), None) => self.frontend.answer(Answer::Refused { name, why: ClaimError::HeldElsewhere }),
             // It came too late, and nobody will use the lease.
             (None, Some(_)) => self.needs_audit = true,
             (None, None) => {}
@@ -91,17 +107,17 @@ impl Worker {
     /// Deals with a job that the database rejected on its own, and returns what to write in its place.
     pub(super) fn reject(&mut self, job: Job, why: String) -> Option<Job> {
         match job {
-            Job::Character { name, step: Step::Claim(caller) } => {
+            Job::Character { name, step: Step::Claim(caller, _) } => {
                 error!("cannot claim character {name:?}: {why}");
-                self.desk.refuse(caller, Refusal::Unreadable);
+                self.frontend.refuse(caller, ClaimError::Unreadable);
             }
             Job::Name(question) => {
                 error!("cannot look up the name {:?}: {why}", question.name);
-                self.desk.refuse(question.caller, Refusal::Unavailable);
+                self.frontend.refuse(question.caller, ClaimError::Unavailable);
             }
             Job::Character { name, step } => {
                 let retry_at = Instant::now() + self.timing.retry_rejected;
-                if self.desk.backlog.set_aside(name.clone(), step, why.clone(), retry_at) {
+                if self.frontend.backlog.set_aside(name.clone(), step, why.clone(), retry_at) {
                     error!("the database rejects character {name:?}, which is kept and will be tried again: {why}");
                 }
             }
@@ -110,6 +126,18 @@ impl Worker {
                 let operations = Err(RecordError::Invalid(format!("the database rejected it: {why}")));
                 return Some(Job::Transact(Transaction { operations, ..transaction }));
             }
+            Job::Commit(group @ CommitGroup { rejection: None, .. }) => {
+                error!("the database rejects a commit, whose goods go back to their givers: {why}");
+                let rejection = Some(RecordError::Invalid(format!("the database rejected it: {why}")));
+                return Some(Job::Commit(CommitGroup { rejection, ..group }));
+            }
+            Job::Commit(group) => {
+                let retry_at = Instant::now() + self.timing.retry_rejected;
+                if self.frontend.backlog.set_commits_aside(group, why.clone(), retry_at) {
+                    error!("the database rejects the givers of a commit, which is kept and will be tried again: {why}");
+                }
+            }
+            Job::Fetch(_) => error!("deliveries cannot be read, and stay in the database: {why}"),
             Job::Forget(forget) => warn!("the outcome of transaction {:032x} stays in the database: {why}", forget.id),
         }
         None

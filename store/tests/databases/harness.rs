@@ -208,7 +208,7 @@ impl Server {
     }
 
     #[track_caller]
-    pub fn try_claim(&self, name: &str) -> Result<(u64, Option<String>), Refusal> {
+    pub fn try_claim(&self, name: &str) -> Result<(u64, Option<String>), ClaimError> {
         self.send(Request::Claim { name: name.into() });
         match self.answer() {
             Answer::Claimed { name: answered, tenure, document } if answered == name => Ok((tenure, document)),

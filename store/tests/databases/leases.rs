@@ -14,13 +14,13 @@ fn a_character_moves_to_another_server_only_once_it_is_free() {
     let database = Database::new();
     let (a, b) = (database.open("a"), database.open("b"));
     a.claim("ann");
-    assert_eq!(b.try_claim("ann"), Err(Refusal::HeldElsewhere));
+    assert_eq!(b.try_claim("ann"), Err(ClaimError::HeldElsewhere));
     a.save("ann", 1, 0, "from a", Leaving);
     assert_eq!(a.answer(), saved("ann", 1, 0));
     assert_eq!(b.try_claim("ann"), Ok((2, Some("from a".into()))));
 
     a.send(Request::Release { name: "ann".into(), tenure: 1 });
-    assert_eq!(a.try_claim("ann"), Err(Refusal::HeldElsewhere));
+    assert_eq!(a.try_claim("ann"), Err(ClaimError::HeldElsewhere));
     a.save("ann", 1, 0, "stale", Routine);
     assert_eq!(a.answer(), lost("ann", 1));
     b.send(Request::Release { name: "ann".into(), tenure: 2 });
@@ -46,10 +46,12 @@ fn racing_servers_never_both_own_a_character() {
                     server.save(&name, tenure, 0, &count.to_string(), Leaving);
                     wins += 1;
                 }
-                Answer::Saved { name, .. } | Answer::Refused { name, why: Refusal::HeldElsewhere } if wins < WINS => {
+                Answer::Saved { name, .. } | Answer::Refused { name, why: ClaimError::HeldElsewhere }
+                    if wins < WINS =>
+                {
                     server.send(Request::Claim { name });
                 }
-                Answer::Saved { .. } | Answer::Refused { why: Refusal::HeldElsewhere, .. } => racing -= 1,
+                Answer::Saved { .. } | Answer::Refused { why: ClaimError::HeldElsewhere, .. } => racing -= 1,
                 other => panic!("{other:?}"),
             }
         }
@@ -93,7 +95,7 @@ fn a_restarted_server_takes_its_own_leases_at_once() {
     drop(crashed);
 
     let (a, b) = (database.open("a"), database.open("b"));
-    assert_eq!(b.try_claim("player-0"), Err(Refusal::HeldElsewhere));
+    assert_eq!(b.try_claim("player-0"), Err(ClaimError::HeldElsewhere));
     assert_eq!(a.reclaim("player-0", 1, 10), reclaimed("player-0", 1));
     assert_eq!(a.reclaim("player-1", 1, 9), lost("player-1", 1));
     assert_eq!(a.reclaim("nobody", 1, 10), lost("nobody", 1));
@@ -112,7 +114,7 @@ fn leases_that_a_restarted_server_does_not_reclaim_are_freed() {
 
     let b = database.open("b");
     until(|| b.try_claim("player-1").is_ok());
-    assert_eq!(b.try_claim("player-0"), Err(Refusal::HeldElsewhere));
+    assert_eq!(b.try_claim("player-0"), Err(ClaimError::HeldElsewhere));
 }
 
 #[test]
@@ -146,8 +148,8 @@ fn after_an_outage_a_living_holder_has_time_to_renew() {
     std::thread::sleep(timing.lease * 2);
     drop(stopped);
     b.until_healthy();
-    assert_eq!(b.try_claim("ann"), Err(Refusal::Unavailable));
-    assert_eq!(database.open_with("new", timing).try_claim("ann"), Err(Refusal::Unavailable));
+    assert_eq!(b.try_claim("ann"), Err(ClaimError::Unavailable));
+    assert_eq!(database.open_with("new", timing).try_claim("ann"), Err(ClaimError::Unavailable));
 
     drop(cut);
     assert_eq!(a.answer(), saved("ann", 1, 0));

@@ -20,7 +20,7 @@ fn writes_wait_out_a_stopped_database() {
     server.send(Request::Transact { id: 1, tick: 0, operations: vec![add("gold", 1)] });
     server.until_troubled();
     server.send(Request::Reclaim { name: names[0].clone(), tenure: 1, tick: 0 });
-    assert_eq!(server.try_claim("late"), Err(Refusal::Unavailable));
+    assert_eq!(server.try_claim("late"), Err(ClaimError::Unavailable));
     assert_eq!(block_on(server.handle().claim_name("late", Owner::Backend)), Err(Unavailable));
     for tick in 1..=100 {
         server.sync(tick);
@@ -49,7 +49,7 @@ fn a_claim_is_refused_in_time_while_the_database_hangs_and_leaves_no_lease() {
     let lock = if database.is_postgres() { "BEGIN; LOCK TABLE characters" } else { "BEGIN IMMEDIATE" };
     runtime.block_on(sqlx::raw_sql(lock).execute(&mut operator)).unwrap();
 
-    assert_eq!(server.try_claim("ann"), Err(Refusal::Unavailable));
+    assert_eq!(server.try_claim("ann"), Err(ClaimError::Unavailable));
     assert_eq!(block_on(server.handle().owner_of("ann")), Err(Unavailable));
     runtime.block_on(operator.close()).unwrap();
     server.transact(2, []).unwrap();
@@ -136,7 +136,7 @@ fn at_the_limit_of_waiting_writes_claims_are_refused_and_nothing_is_dropped() {
     server.claim("ann");
     count(0);
     assert!(server.health().is_full);
-    assert_eq!(server.try_claim("bob"), Err(Refusal::Full));
+    assert_eq!(server.try_claim("bob"), Err(ClaimError::Full));
     count(u128::MAX);
 
     server.sync(1);

@@ -66,7 +66,7 @@ fn a_character_that_cannot_be_read_is_refused_and_left_alone() {
     database.execute(
         "INSERT INTO characters (name, holder, tenure, tick, document) VALUES ('ann', NULL, -5, 0, 'precious')",
     );
-    assert_eq!(server.try_claim("ann"), Err(Refusal::Unreadable));
+    assert_eq!(server.try_claim("ann"), Err(ClaimError::Unreadable));
     assert_eq!((database.document("ann").unwrap().as_str(), database.leases()), ("precious", 0));
     server.claim("bob");
 }
@@ -81,7 +81,7 @@ fn a_document_stored_as_a_blob_is_read_only_if_it_is_text() {
     let server = database.open("a");
     database
         .execute("INSERT INTO characters (name, holder, tenure, tick, document) VALUES ('ann', NULL, 1, 0, x'ff00')");
-    assert_eq!(server.try_claim("ann"), Err(Refusal::Unreadable));
+    assert_eq!(server.try_claim("ann"), Err(ClaimError::Unreadable));
     assert_eq!(database.number("SELECT count(*) FROM characters WHERE document = x'ff00' AND holder IS NULL"), 1);
     database.execute("UPDATE characters SET document = CAST('mended' AS BLOB)");
     assert_eq!(server.try_claim("ann"), Ok((2, Some("mended".into()))));

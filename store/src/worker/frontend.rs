@@ -1,7 +1,6 @@
 //! The half of the thread that faces the server. It takes requests and turns away callers who have waited too long,
 //! also while the other half is stuck on the database.
 
-use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,9 +10,9 @@ use tokio::sync::{mpsc, oneshot, watch};
 use tokio::time::{Instant, sleep_until};
 
 use super::backlog::Backlog;
-use crate::job::{CallerId, Forget, Job, Question, Save, Step, Synced, Transaction};
+use crate::job::{CallerId, CommitGroup, Forget, Job, Question, Save, Step, Synced, Transaction};
 use crate::store::Shared;
-use crate::{Answer, Health, Owner, Refusal, Request, WAITING_WRITES_MAX};
+use crate::{Answer, ClaimError, Contents, Health, Owner, Request, Urgency, WAITING_WRITES_MAX};
 
 /// The most claims and questions that wait at once: one of each for the most clients that a server can have.
 const CALLERS_MAX: usize = 2 * 65_536;
@@ -25,7 +24,15 @@ type Reply = oneshot::Sender<Option<Owner>>;
 
 pub enum Message {
     Requests(Vec<Request>),
-    Question { name: String, claimant: Option<Owner>, reply: Reply },
+    Question {
+        name: String,
+        claimant: Option<Owner>,
+        reply: Reply,
+    },
+    /// For a [`SteppedStore`](crate::SteppedStore): requests, how far the journal has synced, and whom to tell once
+    /// nothing more can be written.
+    Step(Vec<Request>, Synced, Sender<()>),
+    ReadContents(Sender<Contents>),
     Close,
 }
 
@@ -48,7 +55,7 @@ pub enum Caller {
     Question(Reply),
 }
 
-pub struct Desk {
+pub struct Frontend {
     pub backlog: Backlog,
     /// Why the database counts as away.
     pub outage: Option<String>,
@@ -57,18 +64,21 @@ pub struct Desk {
     pub is_closing: bool,
     pub characters_saved: u64,
     pub failed_batches: u64,
+    /// Who waits for a step to end, and who for the database's contents.
+    pub stepper: Option<Sender<()>>,
+    pub reader: Option<Sender<Contents>>,
     channels: Channels,
     /// With their deadlines, which are in the same order as their ids.
     callers: BTreeMap<CallerId, (Instant, Caller)>,
     next_caller: CallerId,
-    patience: Duration,
+    answer_timeout: Duration,
     writes_received: u64,
     /// Held until the next [`Self::publish`], so that whoever has an answer finds it counted in the health.
     answers: Vec<Answer>,
 }
 
-impl Desk {
-    pub fn new(channels: Channels, patience: Duration) -> Self {
+impl Frontend {
+    pub fn new(channels: Channels, answer_timeout: Duration) -> Self {
         Self {
             backlog: Backlog::default(),
             outage: None,
@@ -76,10 +86,12 @@ impl Desk {
             is_closing: false,
             characters_saved: 0,
             failed_batches: 0,
+            stepper: None,
+            reader: None,
             channels,
             callers: BTreeMap::new(),
             next_caller: 0,
-            patience,
+            answer_timeout,
             writes_received: 0,
             answers: Vec::new(),
         }
@@ -92,13 +104,13 @@ impl Desk {
             tokio::select! {
                 biased;
                 result = &mut work => return result,
-                () = self.attend() => {}
+                () = self.handle_events() => {}
             }
         }
     }
 
     /// Waits for something to happen, and deals with it. Cancelling it loses nothing.
-    pub async fn attend(&mut self) {
+    pub async fn handle_events(&mut self) {
         self.publish();
         let deadline = self.callers.first_key_value().map(|(_, (deadline, _))| *deadline);
         let mut messages = Vec::new();
@@ -128,9 +140,16 @@ impl Desk {
             }
             Message::Question { name, claimant, reply } => {
                 let is_open = self.refusal().is_none();
-                let question = is_open.then(|| Question { caller: self.seat(Caller::Question(reply)), name, claimant });
+                let question =
+                    is_open.then(|| Question { caller: self.add_caller(Caller::Question(reply)), name, claimant });
                 self.queue(question.map(Job::Name));
             }
+            Message::Step(requests, synced, stepper) => {
+                self.backlog.synced = self.backlog.synced.max(synced);
+                self.accept(Message::Requests(requests));
+                self.stepper = Some(stepper);
+            }
+            Message::ReadContents(reader) => self.reader = Some(reader),
             Message::Close => {
                 self.is_closing = true;
                 self.backlog.synced = Synced::ALL;
@@ -148,19 +167,24 @@ impl Desk {
 
     fn job_for(&mut self, request: Request) -> Option<Job> {
         Some(match request {
-            Request::Claim { name } => {
+            Request::Claim { name, new_identity } => {
                 let is_full = self.backlog.writes() >= WAITING_WRITES_MAX;
-                if let Some(why) = is_full.then_some(Refusal::Full).or(self.refusal()) {
+                if let Some(why) = is_full.then_some(ClaimError::Full).or(self.refusal()) {
                     self.answer(Answer::Refused { name, why });
                     return None;
                 }
-                Job::Character { step: Step::Claim(self.seat(Caller::Login(name.clone()))), name }
+                Job::Character { step: Step::Claim(self.add_caller(Caller::Login(name.clone())), new_identity), name }
             }
             Request::Reclaim { name, tenure, tick } => Job::Character { name, step: Step::Reclaim { tenure, tick } },
-            Request::Save { name, tenure, tick, document, urgency } => {
-                let save = Save { tenure, tick, document: LazyCell::new(document), urgency, is_leftover: false };
+            Request::Save { save, tick, urgency } => {
+                let (name, save) = Save::named(save, tick, urgency);
                 Job::Character { name, step: Step::Save(save) }
             }
+            Request::Commit { givers, commits, tick } => {
+                let givers = givers.into_iter().map(|save| Save::named(save, tick, Urgency::Routine)).collect();
+                Job::Commit(CommitGroup { number: 0, tick, givers, commits, rejection: None, is_leftover: false })
+            }
+            Request::Fetch { after } => Job::Fetch(after),
             Request::Release { name, tenure } => Job::Character { name, step: Step::Release { tenure } },
             Request::Transact { id, tick, operations } => {
                 Job::Transact(Transaction { id, tick, operations: Ok(operations), is_leftover: false })
@@ -169,22 +193,22 @@ impl Desk {
         })
     }
 
-    fn refusal(&self) -> Option<Refusal> {
+    fn refusal(&self) -> Option<ClaimError> {
         if self.outage.is_some() || self.is_closing {
-            Some(Refusal::Unavailable)
+            Some(ClaimError::Unavailable)
         } else {
-            (self.callers.len() >= CALLERS_MAX).then_some(Refusal::Full)
+            (self.callers.len() >= CALLERS_MAX).then_some(ClaimError::Full)
         }
     }
 
-    fn seat(&mut self, caller: Caller) -> CallerId {
+    fn add_caller(&mut self, caller: Caller) -> CallerId {
         self.next_caller += 1;
-        self.callers.insert(self.next_caller, (Instant::now() + self.patience, caller));
+        self.callers.insert(self.next_caller, (Instant::now() + self.answer_timeout, caller));
         self.next_caller
     }
 
     /// Takes a caller in order to answer them, unless they have been turned away.
-    pub fn call(&mut self, id: CallerId) -> Option<Caller> {
+    pub fn take_caller(&mut self, id: CallerId) -> Option<Caller> {
         self.callers.remove(&id).map(|(_, caller)| caller)
     }
 
@@ -192,19 +216,19 @@ impl Desk {
         while let Some((&id, &(deadline, _))) = self.callers.first_key_value()
             && deadline <= now
         {
-            self.refuse(id, Refusal::Unavailable);
+            self.refuse(id, ClaimError::Unavailable);
         }
     }
 
     pub fn refuse_all(&mut self) {
         while let Some((&id, _)) = self.callers.first_key_value() {
-            self.refuse(id, Refusal::Unavailable);
+            self.refuse(id, ClaimError::Unavailable);
         }
     }
 
     /// Only a login is told why.
-    pub fn refuse(&mut self, id: CallerId, why: Refusal) {
-        match self.call(id) {
+    pub fn refuse(&mut self, id: CallerId, why: ClaimError) {
+        match self.take_caller(id) {
             Some(Caller::Login(name)) => {
                 self.backlog.cancel_claim(&name, id);
                 self.answer(Answer::Refused { name, why });

@@ -6,11 +6,11 @@ use crate::Urgency;
 use crate::job::{Step, Synced};
 
 #[derive(Default)]
-pub struct Line {
+pub struct StepQueue {
     pub steps: VecDeque<Step>,
 }
 
-impl Line {
+impl StepQueue {
     pub fn is_ready(&self, synced: Synced) -> bool {
         self.steps.front().is_some_and(|step| step.is_ready(synced))
     }
@@ -40,6 +40,13 @@ impl Line {
                 }
                 older.urgency = urgency;
                 self.steps.remove(index);
+            } else if let (Step::Save(save), &Step::Commit { tenure, .. }) =
+                (&self.steps[index - 1], &self.steps[index])
+                && save.tenure == tenure
+            {
+                // A commit writes a newer document.
+                self.steps.remove(index - 1);
+                index = (index - 1).max(1);
             } else {
                 index += 1;
             }
