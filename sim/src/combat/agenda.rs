@@ -8,7 +8,11 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use tickwright_data::GroupId;
 
-use super::{Cause, Combat, projectiles::Shot};
+use super::{
+    Cause, Combat, buffs, effects, life,
+    projectiles::{self, Shot},
+    reset,
+};
 use crate::{Tick, UnitId};
 
 /// Effects that may be waiting at once. More are dropped.
@@ -99,47 +103,41 @@ pub(crate) fn remove_at(world: &mut World, unit: UnitId, due: Tick) {
     world.resource_mut::<Agenda>().set_timer(due, unit, Timer::Remove);
 }
 
-impl Combat<'_> {
-    pub(super) fn set_timer(&mut self, due: Tick, unit: UnitId, timer: Timer) {
-        self.world.resource_mut::<Agenda>().set_timer(due, unit, timer);
+pub(super) fn defer(combat: &mut Combat, due: Tick, cause: Cause, task: Task) {
+    let tasks = &mut combat.world.resource_mut::<Agenda>().into_inner().tasks;
+    if tasks.count < TASKS_MAX {
+        tasks.push(due, (cause, task));
     }
+}
 
-    pub(super) fn put_off(&mut self, due: Tick, cause: Cause, task: Task) {
-        let tasks = &mut self.world.resource_mut::<Agenda>().into_inner().tasks;
-        if tasks.count < TASKS_MAX {
-            tasks.push(due, (cause, task));
-        }
-    }
-
-    pub(super) fn run_due(&mut self) {
-        let (tick, mut leaving) = (self.clock.tick, SmallVec::<[UnitId; 16]>::new());
-        while let Some((_, (unit, timer))) = self.world.resource_mut::<Agenda>().timers.pop_due(tick) {
-            let Some(unit) = self.present(unit) else { continue };
-            match timer {
-                Timer::Buff(key) => self.wake_buff(unit, key),
-                Timer::RegainMana => self.regain_mana(unit),
-                Timer::Respawn => self.respawn(unit),
-                Timer::Reset(place_cm) => self.reset(unit, place_cm),
-                Timer::Remove => leaving.push(unit.id),
-            }
-        }
-        // Last, so that a summon gives the pulse that is due as its life ends. One may be listed twice.
-        leaving.into_iter().for_each(|unit| _ = crate::unit::remove(self.world, unit));
-        while self.tick_fuel > 0
-            && let Some((due, (cause, task))) = self.world.resource_mut::<Agenda>().tasks.pop_due(tick)
-        {
-            if due + self.clock.ticks_in(TASK_LATENESS_MS_MAX) >= tick {
-                self.with_fresh_fuel(|combat| combat.run_task(cause, task));
-            }
+pub(super) fn run_due(combat: &mut Combat) {
+    let (tick, mut leaving) = (combat.clock.tick, SmallVec::<[UnitId; 16]>::new());
+    while let Some((_, (unit, timer))) = combat.world.resource_mut::<Agenda>().timers.pop_due(tick) {
+        let Some(unit) = combat.present(unit) else { continue };
+        match timer {
+            Timer::Buff(key) => buffs::on_timer(combat, unit, key),
+            Timer::RegainMana => life::regain_mana(combat, unit),
+            Timer::Respawn => life::respawn(combat, unit),
+            Timer::Reset(place_cm) => reset::reset(combat, unit, place_cm),
+            Timer::Remove => leaving.push(unit.id),
         }
     }
-
-    fn run_task(&mut self, cause: Cause, task: Task) {
-        match task {
-            Task::Group(group) => self.run_group(cause, group),
-            Task::Row { group, row, run, reached_at } => self.repeat_row(cause, (group, row), run, reached_at),
-            Task::Arrival { then } => self.arrive(cause, then),
-            Task::Shot(shot) => self.fly_on(cause, shot),
+    // Last, so that a summon gives the pulse that is due as its life ends. One may be listed twice.
+    leaving.into_iter().for_each(|unit| _ = crate::unit::remove(combat.world, unit));
+    while combat.tick_budget > 0
+        && let Some((due, (cause, task))) = combat.world.resource_mut::<Agenda>().tasks.pop_due(tick)
+    {
+        if due + combat.clock.ticks_in(TASK_LATENESS_MS_MAX) >= tick {
+            combat.with_new_budget(|combat| run_task(combat, cause, task));
         }
+    }
+}
+
+fn run_task(combat: &mut Combat, cause: Cause, task: Task) {
+    match task {
+        Task::Group(group) => effects::run_group(combat, cause, group),
+        Task::Row { group, row, run, reached_at } => effects::repeat_row(combat, cause, (group, row), run, reached_at),
+        Task::Arrival { then } => projectiles::arrive(combat, cause, then),
+        Task::Shot(shot) => projectiles::advance(combat, cause, shot),
     }
 }

@@ -13,57 +13,60 @@ use crate::{
 /// How fast a unit is taken to have gone, at most, since a caster saw it. It bounds the search, not the judgement.
 const REWIND_SPEED_CM_PER_S: u64 = 1500;
 
-impl Combat<'_> {
-    /// Calls `each` with the living units that `who` allows near a place, where the caster saw them.
-    pub(super) fn look_around(
-        &mut self,
-        (at_cm, reach_cm): (IVec2, i32),
-        cause: &Cause,
-        who: Who,
-        mut each: impl FnMut(UnitId, IVec2, Body),
-    ) {
-        let rewind_ms = self.clock.ms_in(cause.rewind_quarters.into()) / crate::QUARTERS_PER_TICK;
-        let (bodies, mut looks) = (self.world.resource::<Bodies>(), 0);
-        bodies.units_near(at_cm, reach_cm + (REWIND_SPEED_CM_PER_S * rewind_ms / 1000) as i32, |unit, entity| {
-            looks += 1;
-            let found = self.world.entity(entity);
-            let is_ally = || Side::of_entity(found) == Some(cause.source.side);
-            if found.get::<Health>().is_some_and(|health| health.0 > 0)
-                && (who == Who::All || (who == Who::Allies) == is_ally())
-                && let Some(trail) = found.get::<Trail>()
-            {
-                let (now_cm, body) = bodies.of(entity);
-                each(unit, trail.seen_cm(now_cm, cause.origin_cm, self.clock.tick, cause.rewind_quarters), body);
-            }
-        });
-        self.tick_fuel = self.tick_fuel.saturating_sub(looks / LOOKS_PER_EFFECT);
-        // However many stand there, a cause can still act on some of them.
-        self.cause_fuel -= (looks / LOOKS_PER_EFFECT).min(self.cause_fuel / 2);
-    }
+/// Calls `each` with the living units that `who` allows near a place, where the caster saw them.
+pub(super) fn for_each_near(
+    combat: &mut Combat,
+    (at_cm, reach_cm): (IVec2, i32),
+    cause: &Cause,
+    who: Who,
+    mut each: impl FnMut(UnitId, IVec2, Body),
+) {
+    let rewind_ms = combat.clock.ms_in(cause.rewind_quarters.into()) / crate::QUARTERS_PER_TICK;
+    let (bodies, mut looks) = (combat.world.resource::<Bodies>(), 0);
+    bodies.units_near(at_cm, reach_cm + (REWIND_SPEED_CM_PER_S * rewind_ms / 1000) as i32, |unit, entity| {
+        looks += 1;
+        let found = combat.world.entity(entity);
+        let is_ally = || Side::of_entity(found) == Some(cause.source.side);
+        if found.get::<Health>().is_some_and(|health| health.0 > 0)
+            && (who == Who::All || (who == Who::Allies) == is_ally())
+            && let Some(trail) = found.get::<Trail>()
+        {
+            let (now_cm, body) = bodies.of(entity);
+            each(unit, trail.seen_cm(now_cm, cause.origin_cm, combat.clock.tick, cause.rewind_quarters), body);
+        }
+    });
+    combat.tick_budget = combat.tick_budget.saturating_sub(looks / LOOKS_PER_EFFECT);
+    // However many stand there, a cause can still act on some of them.
+    combat.cause_budget -= (looks / LOOKS_PER_EFFECT).min(combat.cause_budget / 2);
+}
 
-    /// The nearest first.
-    pub(super) fn units_in(&mut self, area: Area, cause: &Cause, who: Who) -> impl Iterator<Item = UnitId> + use<> {
-        let (start_cm, reach_cm) = match area {
-            Area::Circle { radius_cm } => (cause.place_cm, radius_cm),
-            Area::Cone { radius_cm, .. } => (cause.origin_cm, radius_cm),
-            Area::Line { length_cm, width_cm } => (cause.origin_cm, length_cm + width_cm / 2),
-        };
-        let forward = cause.heading.direction();
-        let mut found = SmallVec::<[(i64, UnitId, IVec2); 16]>::new();
-        self.look_around((start_cm, reach_cm as i32), cause, who, |unit, at_cm, body| {
-            let offset_cm = (at_cm - start_cm).as_dvec2();
-            let ahead_and_aside_cm = DVec2::new(forward.dot(offset_cm), forward.perp_dot(offset_cm).abs());
-            if gap_cm(area, ahead_and_aside_cm) <= body.radius_cm.into() {
-                found.push((offset_cm.length_squared() as i64, unit, at_cm));
-            }
-        });
-        found.sort_unstable_by_key(|&(distance, unit, _)| (distance, unit));
-        found.truncate(self.cause_fuel as usize);
-        let walls = self.world.resource::<Stage>().terrain.walls();
-        let barriers = self.world.resource::<Barriers>().standing(self.clock.tick);
-        found.retain(|&mut (.., at_cm)| walls.is_in_sight(start_cm, at_cm, &barriers));
-        found.into_iter().map(|(_, unit, _)| unit)
-    }
+/// The nearest first.
+pub(super) fn units_in(
+    combat: &mut Combat,
+    area: Area,
+    cause: &Cause,
+    who: Who,
+) -> impl Iterator<Item = UnitId> + use<> {
+    let (start_cm, reach_cm) = match area {
+        Area::Circle { radius_cm } => (cause.place_cm, radius_cm),
+        Area::Cone { radius_cm, .. } => (cause.origin_cm, radius_cm),
+        Area::Line { length_cm, width_cm } => (cause.origin_cm, length_cm + width_cm / 2),
+    };
+    let forward = cause.heading.direction();
+    let mut found = SmallVec::<[(i64, UnitId, IVec2); 16]>::new();
+    for_each_near(combat, (start_cm, reach_cm as i32), cause, who, |unit, at_cm, body| {
+        let offset_cm = (at_cm - start_cm).as_dvec2();
+        let ahead_and_aside_cm = DVec2::new(forward.dot(offset_cm), forward.perp_dot(offset_cm).abs());
+        if gap_cm(area, ahead_and_aside_cm) <= body.radius_cm.into() {
+            found.push((offset_cm.length_squared() as i64, unit, at_cm));
+        }
+    });
+    found.sort_unstable_by_key(|&(distance, unit, _)| (distance, unit));
+    found.truncate(combat.cause_budget as usize);
+    let walls = combat.world.resource::<Stage>().terrain.walls();
+    let barriers = combat.world.resource::<Barriers>().standing(combat.clock.tick);
+    found.retain(|&mut (.., at_cm)| walls.is_in_sight(start_cm, at_cm, &barriers));
+    found.into_iter().map(|(_, unit, _)| unit)
 }
 
 /// How far outside an area a point is. The area points along +x, and the point is on its +y side.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{AimKind, SkillId, Tables};
 
 use super::{Combat, Subject};
-use crate::{Aim, Cast, Facing, Heading, Side, Summoner, UnitId, actor::leap_of};
+use crate::{Aim, Cast, Heading, Side, Summoner, UnitId, actor::leap_of};
 
 /// What everything that one cast or birth buff leads to has in common. It outlives the caster.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -52,81 +52,75 @@ pub(super) struct Cause {
     pub rewind_quarters: u16,
 }
 
-impl Combat<'_> {
-    pub(super) fn source(&self, caster: Subject, edition: u32, skill: Option<SkillId>) -> Source {
-        let credit = self.world.get::<Summoner>(caster.entity).map_or(caster.id, |summoner| summoner.0);
-        Source { edition, skill, caster: caster.id, credit, side: self.side(caster), is_ordered: false }
-    }
+pub(super) fn source(combat: &Combat, caster: Subject, edition: u32, skill: Option<SkillId>) -> Source {
+    let credit = combat.world.get::<Summoner>(caster.entity).map_or(caster.id, |summoner| summoner.0);
+    Source { edition, skill, caster: caster.id, credit, side: combat.side(caster), is_ordered: false }
+}
 
-    /// There is none if the target has gone since the aim was judged, earlier in this tick.
-    pub(super) fn cause_of_cast(
-        &self,
-        caster: Subject,
-        cast: &Cast,
-        tables: &Tables,
-        from_cm: IVec2,
-        rewind_quarters: u16,
-    ) -> Option<Cause> {
-        let row = &tables.skills[cast.skill];
-        let leapt_row = leap_of(tables, row).map(|(index, _)| index as u8);
-        let heading = cast.aim.heading(from_cm, self.facing(caster));
-        let (target, place_cm) = match cast.aim {
-            Aim::Nothing => (Some(caster.id), from_cm),
-            // Only for a leap has the referee checked where the caster says that they saw it.
-            Aim::Unit(unit, seen_cm) => {
-                (Some(unit), self.present(unit).map(|target| target.at_cm).or(leapt_row.and(Some(seen_cm)))?)
-            }
-            Aim::Point(at_cm) => (None, at_cm),
-            Aim::Direction(heading) => (None, heading.ahead(from_cm, row.range_cm.into())),
-        };
-        Some(Cause {
-            source: self.source(caster, cast.edition, Some(cast.skill)),
-            target,
-            place_cm,
-            origin_cm: from_cm,
-            heading,
-            shot_origin: ShotOrigin::Caster,
-            aim: Some(row.aim),
-            range_cm: row.range_cm,
-            leapt_row,
-            dealt: 0,
-            stacks: 1,
-            is_reaction: false,
-            rewind_quarters,
-        })
-    }
-
-    /// The cause of a buff's group: on a unit, and pointing at it from the caster.
-    pub(super) fn cause_on(&self, source: Source, target: Subject) -> Cause {
-        let origin_cm = self.present(source.caster).map_or(target.at_cm, |caster| caster.at_cm);
-        Cause {
-            source,
-            target: Some(target.id),
-            place_cm: target.at_cm,
-            origin_cm,
-            heading: Heading::between(origin_cm, target.at_cm).unwrap_or(self.facing(target).into()),
-            shot_origin: ShotOrigin::Caster,
-            aim: None,
-            range_cm: 0,
-            leapt_row: None,
-            dealt: 0,
-            stacks: 1,
-            is_reaction: false,
-            rewind_quarters: 0,
+/// There is none if the target has gone since the aim was judged, earlier in this tick.
+pub(super) fn of_cast(
+    combat: &Combat,
+    caster: Subject,
+    cast: &Cast,
+    tables: &Tables,
+    from_cm: IVec2,
+    rewind_quarters: u16,
+) -> Option<Cause> {
+    let row = &tables.skills[cast.skill];
+    let leapt_row = leap_of(tables, row).map(|(index, _)| index as u8);
+    let heading = cast.aim.heading(from_cm, combat.facing(caster));
+    let (target, place_cm) = match cast.aim {
+        Aim::Nothing => (Some(caster.id), from_cm),
+        // Only for a leap has the referee checked where the caster says that they saw it.
+        Aim::Unit(unit, seen_cm) => {
+            (Some(unit), combat.present(unit).map(|target| target.at_cm).or(leapt_row.and(Some(seen_cm)))?)
         }
-    }
+        Aim::Point(at_cm) => (None, at_cm),
+        Aim::Direction(heading) => (None, heading.ahead(from_cm, row.range_cm.into())),
+    };
+    Some(Cause {
+        source: source(combat, caster, cast.edition, Some(cast.skill)),
+        target,
+        place_cm,
+        origin_cm: from_cm,
+        heading,
+        shot_origin: ShotOrigin::Caster,
+        aim: Some(row.aim),
+        range_cm: row.range_cm,
+        leapt_row,
+        dealt: 0,
+        stacks: 1,
+        is_reaction: false,
+        rewind_quarters,
+    })
+}
 
-    /// The cause of a `then`: at an impact, in the present, and from where the caster is now.
-    pub(super) fn sequel(&self, cause: Cause, target: Option<UnitId>, place_cm: IVec2) -> Cause {
-        let origin_cm = self.present(cause.source.caster).map_or(cause.origin_cm, |caster| caster.at_cm);
-        let shot_origin = match cause.shot_origin {
-            ShotOrigin::Impact(_) => ShotOrigin::Impact(target),
-            ShotOrigin::Caster | ShotOrigin::Bearer(_) => ShotOrigin::Caster,
-        };
-        Cause { target, place_cm, origin_cm, shot_origin, leapt_row: None, rewind_quarters: 0, ..cause }
+/// The cause of a buff's group: on a unit, and pointing at it from the caster.
+pub(super) fn on_unit(combat: &Combat, source: Source, target: Subject) -> Cause {
+    let origin_cm = combat.present(source.caster).map_or(target.at_cm, |caster| caster.at_cm);
+    Cause {
+        source,
+        target: Some(target.id),
+        place_cm: target.at_cm,
+        origin_cm,
+        heading: Heading::between(origin_cm, target.at_cm).unwrap_or(combat.facing(target).into()),
+        shot_origin: ShotOrigin::Caster,
+        aim: None,
+        range_cm: 0,
+        leapt_row: None,
+        dealt: 0,
+        stacks: 1,
+        is_reaction: false,
+        rewind_quarters: 0,
     }
+}
 
-    pub(super) fn facing(&self, unit: Subject) -> Facing {
-        self.world.get(unit.entity).copied().unwrap_or_default()
-    }
+/// The cause of a `then`: at an impact, in the present, and from where the caster is now.
+pub(super) fn follow_up(combat: &Combat, cause: Cause, target: Option<UnitId>, place_cm: IVec2) -> Cause {
+    let origin_cm = combat.present(cause.source.caster).map_or(cause.origin_cm, |caster| caster.at_cm);
+    let shot_origin = match cause.shot_origin {
+        ShotOrigin::Impact(_) => ShotOrigin::Impact(target),
+        ShotOrigin::Caster | ShotOrigin::Bearer(_) => ShotOrigin::Caster,
+    };
+    Cause { target, place_cm, origin_cm, shot_origin, leapt_row: None, rewind_quarters: 0, ..cause }
 }

@@ -4,7 +4,11 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use tickwright_data::{Chance, EffectRow};
 
-use super::{Cause, Combat, effects::RowId};
+use super::{
+    Cause, Combat,
+    effects::{self, RowId},
+    stats,
+};
 use crate::Random;
 
 /// One caster's luck with one even row. Successes are owed at the stated rate, and each comes at a random point of
@@ -16,30 +20,28 @@ pub(super) struct Streak {
     threshold: f64,
 }
 
-impl Combat<'_> {
-    /// Rolls the row's chance, and runs its `else` on a failure.
-    pub(super) fn passes_chance(&mut self, cause: &Cause, id: RowId, row: &EffectRow) -> bool {
-        let Some(Chance { share, is_even, otherwise }) = &row.chance else { return true };
-        let share = self.evaluate(share, cause).clamp(0.0, 1.0);
-        let mut roll: f64 = self.world.resource_mut::<Random>().0.random();
-        let mut has_passed = roll < share;
-        if let Some(caster) = self.present(cause.source.caster).filter(|_| *is_even && share > 0.0 && share < 1.0) {
-            let streaks = &mut self.fighter(caster).into_inner().streaks;
-            let known = streaks.iter().position(|streak| streak.row == id).unwrap_or_else(|| {
-                streaks.push(Streak { row: id, owed: 0.0, threshold: roll });
-                roll = 1.0 - roll;
-                streaks.len() - 1
-            });
-            let Streak { owed, threshold, .. } = &mut streaks[known];
-            *owed += share;
-            has_passed = *owed > *threshold;
-            if has_passed {
-                (*owed, *threshold) = (*owed - 1.0, roll);
-            }
+/// Rolls the row's chance, and runs its `else` on a failure.
+pub(super) fn passes(combat: &mut Combat, cause: &Cause, id: RowId, row: &EffectRow) -> bool {
+    let Some(Chance { share, is_even, otherwise }) = &row.chance else { return true };
+    let share = stats::value(combat, share, cause).clamp(0.0, 1.0);
+    let mut roll: f64 = combat.world.resource_mut::<Random>().0.random();
+    let mut has_passed = roll < share;
+    if let Some(caster) = combat.present(cause.source.caster).filter(|_| *is_even && share > 0.0 && share < 1.0) {
+        let streaks = &mut combat.fighter(caster).into_inner().streaks;
+        let known = streaks.iter().position(|streak| streak.row == id).unwrap_or_else(|| {
+            streaks.push(Streak { row: id, owed: 0.0, threshold: roll });
+            roll = 1.0 - roll;
+            streaks.len() - 1
+        });
+        let Streak { owed, threshold, .. } = &mut streaks[known];
+        *owed += share;
+        has_passed = *owed > *threshold;
+        if has_passed {
+            (*owed, *threshold) = (*owed - 1.0, roll);
         }
-        if let Some(otherwise) = otherwise.filter(|_| !has_passed) {
-            self.run_group(Cause { leapt_row: None, ..*cause }, otherwise);
-        }
-        has_passed
     }
+    if let Some(otherwise) = otherwise.filter(|_| !has_passed) {
+        effects::run_group(combat, Cause { leapt_row: None, ..*cause }, otherwise);
+    }
+    has_passed
 }

@@ -2,7 +2,7 @@
 
 use tickwright_data::{Action, BuffId, Controls, EffectRow, GroupId, Tables};
 
-use super::{Cause, Combat, Fighter, Subject, cause::Source};
+use super::{Cause, Combat, Fighter, Subject, cause::Source, life};
 use crate::{
     Clock, Editions, Side, UnitId,
     control::Steered,
@@ -29,49 +29,47 @@ impl Fighter {
     }
 }
 
-impl Combat<'_> {
-    /// Whether a row passes a unit by, because it is a monster that has no way to answer. That still provokes it.
-    pub(super) fn evades(&mut self, cause: &Cause, row: &EffectRow, unit: Subject) -> bool {
-        let source = cause.source;
-        if source.is_ordered {
-            return self.evades_order(source, unit);
-        }
-        if !mind::are_any(self.world) || self.world.get::<Mind>(unit.entity).is_none() {
-            return false;
-        }
-        if self.side(unit) == source.side {
-            // A possessed monster cannot fight the side that it has been put on.
-            let is_steered = self.world.get::<Steered>(unit.entity).is_some();
-            return is_steered && source.caster != unit.id && matches!(row.action, Action::Damage { .. });
-        }
-        let attacker = match self.present(source.caster).filter(|&caster| !self.has_died(caster)) {
-            Some(caster) if self.stays_hidden(caster, source) => Attacker::Hidden,
-            Some(caster) => Attacker::Present(caster.entity),
-            None => Attacker::Absent(source.side),
-        };
-        let is_evaded = !mind::accept_attack(self.world, unit.entity, attacker);
-        if is_evaded {
-            self.provoke(cause, unit, 1);
-        }
-        is_evaded
+/// Whether a row passes a unit by, because it is a monster that has no way to answer. That still provokes it.
+pub(super) fn evades(combat: &mut Combat, cause: &Cause, row: &EffectRow, unit: Subject) -> bool {
+    let source = cause.source;
+    if source.is_ordered {
+        return evades_order(combat, source, unit);
     }
+    if !mind::are_any(combat.world) || combat.world.get::<Mind>(unit.entity).is_none() {
+        return false;
+    }
+    if combat.side(unit) == source.side {
+        // A possessed monster cannot fight the side that it has been put on.
+        let is_steered = combat.world.get::<Steered>(unit.entity).is_some();
+        return is_steered && source.caster != unit.id && matches!(row.action, Action::Damage { .. });
+    }
+    let attacker = match combat.present(source.caster).filter(|&caster| !life::has_died(combat, caster)) {
+        Some(caster) if stays_hidden(combat, caster, source) => Attacker::Hidden,
+        Some(caster) => Attacker::Present(caster.entity),
+        None => Attacker::Absent(source.side),
+    };
+    let is_evaded = !mind::accept_attack(combat.world, unit.entity, attacker);
+    if is_evaded {
+        life::provoke(combat, cause, unit, 1);
+    }
+    is_evaded
+}
 
-    /// A game's order is evaded only if it is by an enemy, and the monster is going back from a fight.
-    pub(super) fn evades_order(&self, source: Source, unit: Subject) -> bool {
-        mind::is_returning(self.world, unit.entity) && self.side(unit) != source.side
-    }
+/// A game's order is evaded only if it is by an enemy, and the monster is going back from a fight.
+pub(super) fn evades_order(combat: &Combat, source: Source, unit: Subject) -> bool {
+    mind::is_returning(combat.world, unit.entity) && combat.side(unit) != source.side
+}
 
-    /// Whether a caster holds stealth that neither the skill nor the buff's own `on_hit` dispels.
-    fn stays_hidden(&self, caster: Subject, source: Source) -> bool {
-        let editions = self.world.resource::<Editions>();
-        let tables = editions.get(source.edition);
-        let skill_group = source.skill.and_then(|skill| tables.skills[skill].group);
-        let held = self.world.get::<Fighter>(caster.entity).into_iter().flat_map(|fighter| &fighter.held);
-        held.filter(|held| held.has_control(Controls::STEALTH)).any(|held| {
-            let is_ended_by_hit = dispels(editions.get(held.source.edition), held.row(editions).on_hit, held.buff);
-            !is_ended_by_hit && !dispels(tables, skill_group, held.buff)
-        })
-    }
+/// Whether a caster holds stealth that neither the skill nor the buff's own `on_hit` dispels.
+fn stays_hidden(combat: &Combat, caster: Subject, source: Source) -> bool {
+    let editions = combat.world.resource::<Editions>();
+    let tables = editions.get(source.edition);
+    let skill_group = source.skill.and_then(|skill| tables.skills[skill].group);
+    let held = combat.world.get::<Fighter>(caster.entity).into_iter().flat_map(|fighter| &fighter.held);
+    held.filter(|held| held.has_control(Controls::STEALTH)).any(|held| {
+        let is_ended_by_hit = dispels(editions.get(held.source.edition), held.row(editions).on_hit, held.buff);
+        !is_ended_by_hit && !dispels(tables, skill_group, held.buff)
+    })
 }
 
 /// Whether a group ends a buff for certain, and at once.

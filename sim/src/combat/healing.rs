@@ -18,43 +18,41 @@ pub(super) struct Heal {
     pub points: u32,
 }
 
-impl Combat<'_> {
-    /// It waits, unless a later row of its group hurts the same unit: a group's rows keep their order.
-    pub(super) fn heal_by_row(&mut self, heal: Heal, (group, index): RowId) {
-        let tables = self.world.resource::<Editions>().get(heal.source.edition);
-        let rows = &tables.groups[group].rows[usize::from(index)..];
-        let hurts_the_same = |row: &EffectRow| {
-            matches!(row.action, Action::Damage { .. }) && row.who == rows[0].who && row.delay_ms + row.every_ms == 0
-        };
-        if rows.iter().any(hurts_the_same) {
-            self.heal(heal);
-        } else if let Some(unit) = self.living(heal.unit) {
-            // It mends only what is missing now, and is no shield against the rest of the tick's blows.
-            let points = heal.points.min(self.missing_health(unit));
-            self.world.resource_mut::<PendingHeals>().0.push(Heal { points, ..heal });
-        }
+/// It waits, unless a later row of its group hurts the same unit: a group's rows keep their order.
+pub(super) fn heal_by_row(combat: &mut Combat, heal: Heal, (group, index): RowId) {
+    let tables = combat.world.resource::<Editions>().get(heal.source.edition);
+    let rows = &tables.groups[group].rows[usize::from(index)..];
+    let hurts_the_same = |row: &EffectRow| {
+        matches!(row.action, Action::Damage { .. }) && row.who == rows[0].who && row.delay_ms + row.every_ms == 0
+    };
+    if rows.iter().any(hurts_the_same) {
+        heal_now(combat, heal);
+    } else if let Some(unit) = combat.living(heal.unit) {
+        // It mends only what is missing now, and is no shield against the rest of the tick's blows.
+        let points = heal.points.min(missing_health(combat, unit));
+        combat.world.resource_mut::<PendingHeals>().0.push(Heal { points, ..heal });
     }
+}
 
-    pub(super) fn run_pending_heals(&mut self) {
-        let mut heals = std::mem::take(&mut self.world.resource_mut::<PendingHeals>().0);
-        heals.drain(..).for_each(|heal| self.heal(heal));
-        self.world.resource_mut::<PendingHeals>().0 = heals;
-    }
+pub(super) fn run_pending(combat: &mut Combat) {
+    let mut heals = std::mem::take(&mut combat.world.resource_mut::<PendingHeals>().0);
+    heals.drain(..).for_each(|heal| heal_now(combat, heal));
+    combat.world.resource_mut::<PendingHeals>().0 = heals;
+}
 
-    fn missing_health(&self, unit: Subject) -> u32 {
-        let health = self.world.get::<Health>(unit.entity).map_or(0, |health| health.0);
-        self.world.get::<MaxHealth>(unit.entity).map_or(0, |full| full.0.saturating_sub(health))
-    }
+fn missing_health(combat: &Combat, unit: Subject) -> u32 {
+    let health = combat.world.get::<Health>(unit.entity).map_or(0, |health| health.0);
+    combat.world.get::<MaxHealth>(unit.entity).map_or(0, |full| full.0.saturating_sub(health))
+}
 
-    /// The dead are not healed.
-    pub(super) fn heal(&mut self, Heal { source, group, unit, points }: Heal) {
-        let Some(unit) = self.living(unit) else { return };
-        if let amount @ 1.. = points.min(self.missing_health(unit)) {
-            self.world.get_mut::<Health>(unit.entity).expect("it is living").0 += amount;
-            let Source { caster, skill, .. } = source;
-            let hit = Hit { from: caster, to: unit.id, group, skill, is_heal: true, amount, absorbed: None };
-            self.tell(unit.id, unit.at_cm, hit);
-            mind::note_healing(self.world, (unit.id, unit.at_cm), caster, amount);
-        }
+/// The dead are not healed.
+pub(super) fn heal_now(combat: &mut Combat, Heal { source, group, unit, points }: Heal) {
+    let Some(unit) = combat.living(unit) else { return };
+    if let amount @ 1.. = points.min(missing_health(combat, unit)) {
+        combat.world.get_mut::<Health>(unit.entity).expect("it is living").0 += amount;
+        let Source { caster, skill, .. } = source;
+        let hit = Hit { from: caster, to: unit.id, group, skill, is_heal: true, amount, absorbed: None };
+        combat.tell(unit.id, unit.at_cm, hit);
+        mind::note_healing(combat.world, (unit.id, unit.at_cm), caster, amount);
     }
 }

@@ -28,7 +28,7 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
-use tickwright_data::{Controls, GroupId, Tables};
+use tickwright_data::{Controls, GroupId, Tables, UnitRow};
 
 pub use buffs::{BUFFS_PER_UNIT_MAX, Buff, Buffs, Ending, choose_skill};
 pub use events::{CastEvent, CastRefused, Died, Effect, Hit, Impact};
@@ -45,11 +45,12 @@ pub(crate) use {
 };
 
 use crate::{
-    Cast, CastPhase, Clock, Editions, EventBuffer, Health, Phase, Position, Reach, Roster, Rules, Side, StepEvent,
-    Tick, UnitId,
+    Body, Cast, CastPhase, Character, Clock, Editions, EventBuffer, Facing, Health, KeptBuff, Kind, Phase, Position,
+    Reach, Roster, Rules, Side, StepEvent, Tick, UnitId,
     actor::{self, Change, StepEvents},
     unit::is_alive,
 };
+use agenda::{Agenda, Timer};
 use cause::Cause;
 
 /// The effects that one cast, pulse or impact may set off at once. Each unit that one is done to counts.
@@ -113,8 +114,8 @@ pub(crate) struct Combat<'w> {
     /// Its tick is the one whose snapshots will show what is done.
     clock: Clock,
     /// What is left of the two limits on effects, and how deep in groups the present one is.
-    cause_fuel: u32,
-    tick_fuel: u32,
+    cause_budget: u32,
+    tick_budget: u32,
     depth: u32,
 }
 
@@ -129,7 +130,7 @@ struct Subject {
 impl<'w> Combat<'w> {
     pub fn new(world: &'w mut World, tick: Tick) -> Self {
         let clock = Clock { tick, ..*world.resource() };
-        Self { world, clock, cause_fuel: 0, tick_fuel: EFFECTS_PER_TICK_MAX, depth: 0 }
+        Self { world, clock, cause_budget: 0, tick_budget: EFFECTS_PER_TICK_MAX, depth: 0 }
     }
 
     fn entity(&self, unit: UnitId) -> Option<Entity> {
@@ -180,33 +181,93 @@ impl<'w> Combat<'w> {
         self.tell(unit.id, unit.at_cm, event);
     }
 
-    fn answer(&mut self, unit: Subject, deed: StepEvent, rewind_quarters: u16) {
-        match deed {
-            StepEvent::Refused(skill, why) => {
-                EventBuffer::tell(self.world, Reach::Owner(unit.id), CastRefused { skill, why })
-            }
-            StepEvent::Entered(cast) if cast.steps > 0 => self.tell_phase(unit, &cast, cast.phase),
-            StepEvent::Entered(_) => {}
-            StepEvent::Stopped(cast) => self.tell_phase(unit, &cast, CastPhase::Stopped),
-            StepEvent::Released(cast) => {
-                self.regain_mana_later(unit);
-                if !cast.is_void {
-                    // First, so that a cast that ends stealth is seen.
-                    self.run_buff_groups(unit, |row| row.on_cast);
-                    self.tell_phase(unit, &cast, CastPhase::Release);
-                }
-            }
-            StepEvent::Pulsed(cast, from_cm) => {
-                let tables = self.tables(cast.edition);
-                if let Some(group) = tables.skills[cast.skill].group
-                    && let Some(cause) = self.cause_of_cast(unit, &cast, &tables, from_cm, rewind_quarters)
-                {
-                    self.set_off(cause, group);
-                }
-            }
-            StepEvent::Landed { ticket, is_void } => self.land(unit, ticket, is_void),
-            StepEvent::Revived => self.revive(unit),
+    fn radius_cm(&self, unit: Subject) -> u32 {
+        self.world.get::<Body>(unit.entity).map_or(0, |body| body.radius_cm.into())
+    }
+
+    fn with_new_budget(&mut self, run: impl FnOnce(&mut Self)) {
+        (self.cause_budget, self.depth) = (EFFECTS_PER_CAUSE_MAX, 1);
+        self.spend(1);
+        run(self);
+        self.depth = 0;
+    }
+
+    /// Counts work against both limits, and says whether the cause had any left.
+    fn spend(&mut self, effects: u32) -> bool {
+        let had_budget = self.cause_budget > 0;
+        self.cause_budget = self.cause_budget.saturating_sub(effects);
+        self.tick_budget = self.tick_budget.saturating_sub(if had_budget { effects } else { 0 });
+        had_budget
+    }
+
+    fn row_of<T>(&self, unit: Subject, read: impl FnOnce(&UnitRow) -> T) -> T {
+        let kind = self.world.get::<Kind>(unit.entity).expect("a fighter has a kind");
+        read(&self.world.resource::<Editions>().tables().units[kind.0])
+    }
+
+    fn set_timer(&mut self, due: Tick, unit: UnitId, timer: Timer) {
+        self.world.resource_mut::<Agenda>().set_timer(due, unit, timer);
+    }
+
+    fn facing(&self, unit: Subject) -> Facing {
+        self.world.get(unit.entity).copied().unwrap_or_default()
+    }
+}
+
+/// What code outside this module may ask of combat.
+impl Combat<'_> {
+    /// Sends an event about a unit to the players near a place. If the unit is hidden, only its side gets it.
+    pub fn tell<E: Send + Sync + 'static>(&mut self, about: UnitId, at_cm: IVec2, event: E) {
+        stealth::tell_about(self, [Some(about), None], at_cm, event);
+    }
+
+    /// Applies the buffs that a unit's row or loadout gives it from birth.
+    pub fn give_birth_buffs(&mut self, unit: UnitId) {
+        buffs::give_birth_buffs(self, unit);
+    }
+
+    /// Gives a new unit a saved character's buffs. Returns the buffs that the tables no longer have.
+    pub fn restore(&mut self, unit: UnitId, past: &Character) -> Vec<KeptBuff> {
+        buffs::restore(self, unit, past)
+    }
+
+    /// Makes a unit that was just spawned dead, without an event. It respawns after the wait.
+    pub fn lie_dead(&mut self, unit: UnitId, wait_ms: u64) {
+        life::start_dead(self, unit, wait_ms);
+    }
+
+    /// Registers a unit as another's summon. Without a duration it is permanent.
+    pub fn adopt_summon(&mut self, summoner: UnitId, summon: UnitId, duration_ms: Option<u32>) {
+        summons::adopt(self, summoner, summon, duration_ms);
+    }
+}
+
+fn handle_step_event(combat: &mut Combat, unit: Subject, deed: StepEvent, rewind_quarters: u16) {
+    match deed {
+        StepEvent::Refused(skill, why) => {
+            EventBuffer::tell(combat.world, Reach::Owner(unit.id), CastRefused { skill, why })
         }
+        StepEvent::Entered(cast) if cast.steps > 0 => combat.tell_phase(unit, &cast, cast.phase),
+        StepEvent::Entered(_) => {}
+        StepEvent::Stopped(cast) => combat.tell_phase(unit, &cast, CastPhase::Stopped),
+        StepEvent::Released(cast) => {
+            life::regain_mana_later(combat, unit);
+            if !cast.is_void {
+                // First, so that a cast that ends stealth is seen.
+                buffs::run_groups(combat, unit, |row| row.on_cast);
+                combat.tell_phase(unit, &cast, CastPhase::Release);
+            }
+        }
+        StepEvent::Pulsed(cast, from_cm) => {
+            let tables = combat.tables(cast.edition);
+            if let Some(group) = tables.skills[cast.skill].group
+                && let Some(cause) = cause::of_cast(combat, unit, &cast, &tables, from_cm, rewind_quarters)
+            {
+                effects::trigger(combat, cause, group);
+            }
+        }
+        StepEvent::Landed { ticket, is_void } => flights::land(combat, unit, ticket, is_void),
+        StepEvent::Revived => life::revive(combat, unit),
     }
 }
 
@@ -214,16 +275,16 @@ impl<'w> Combat<'w> {
 fn run_effects(world: &mut World) {
     let mut deeds = std::mem::take(&mut world.resource_mut::<StepEvents>().0);
     let tick = world.resource::<Clock>().tick;
-    let mut combat = Combat::new(world, tick);
-    combat.tick_fuel -= EFFECTS_FOR_DEEDS_MIN;
-    combat.run_due();
-    combat.tick_fuel += EFFECTS_FOR_DEEDS_MIN;
+    let combat = &mut Combat::new(world, tick);
+    combat.tick_budget -= EFFECTS_FOR_DEEDS_MIN;
+    agenda::run_due(combat);
+    combat.tick_budget += EFFECTS_FOR_DEEDS_MIN;
     for (unit, deed, rewind_quarters) in deeds.drain(..) {
         if let Some(unit) = combat.present(unit) {
-            combat.answer(unit, deed, rewind_quarters);
+            handle_step_event(combat, unit, deed, rewind_quarters);
         }
     }
-    combat.run_pending_heals();
+    healing::run_pending(combat);
     world.resource_mut::<StepEvents>().0 = deeds;
 }
 
@@ -235,7 +296,7 @@ pub(crate) fn register(rules: &mut Rules) {
         .saved::<Buffs>("buffs")
         .saved::<Hidden>("hidden")
         .saved::<Respawning>("respawning");
-    rules.saved_resource::<agenda::Agenda>("agenda").saved_resource::<stats::Departed>("departed");
+    rules.saved_resource::<Agenda>("agenda").saved_resource::<stats::Departed>("departed");
     rules.saved_resource::<life::Dying>("dying").saved_resource::<healing::PendingHeals>("pending_heals");
     rules
         .event::<CastEvent>()

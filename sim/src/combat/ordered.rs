@@ -4,9 +4,11 @@ use bevy_ecs::prelude::*;
 use tickwright_data::{BuffId, GroupId};
 
 use super::{
-    Combat,
-    cause::{Cause, Source},
-    healing::Heal,
+    Combat, buffs,
+    cause::{self, Cause, Source},
+    effects, evasion,
+    healing::{self, Heal},
+    life,
 };
 use crate::{Clock, CommandError, UnitId};
 
@@ -22,21 +24,21 @@ pub(crate) enum Ordered {
 /// Nothing is done to the dead. If whoever it is by has left, it is by its target.
 pub(crate) fn inflict(world: &mut World, unit: UnitId, effect: Ordered, by: UnitId) -> Result<UnitId, CommandError> {
     let tick = world.resource::<Clock>().tick + 1;
-    let mut combat = Combat::new(world, tick);
+    let combat = &mut Combat::new(world, tick);
     combat.present(unit).ok_or(CommandError::NoSuchUnit(unit))?;
     let Some(target) = combat.living(unit) else { return Ok(unit) };
     let caster = combat.present(by).filter(|it| combat.world.get::<super::Fighter>(it.entity).is_some());
-    let source = Source { is_ordered: true, ..combat.source(caster.unwrap_or(target), combat.edition(), None) };
+    let source = Source { is_ordered: true, ..cause::source(combat, caster.unwrap_or(target), combat.edition(), None) };
     // A trap is no blow of its victim's, to steal life from.
     let is_reaction = source.caster == unit && matches!(effect, Ordered::Damage(_));
-    let cause = Cause { is_reaction, ..combat.cause_on(source, target) };
-    combat.with_fresh_fuel(|combat| match effect {
-        Ordered::Buff(buff) => _ = combat.apply_buff(&cause, target, buff, false),
-        Ordered::Dispel(buff) => combat.dispel(&cause, target, Some(buff)),
-        Ordered::Damage(_) if combat.evades_order(source, target) => {}
-        Ordered::Damage(points) => _ = combat.damage(&cause, None, target, points),
-        Ordered::Heal(points) => combat.heal(Heal { source, group: None, unit, points }),
-        Ordered::Group(group) => combat.run_group(cause, group),
+    let cause = Cause { is_reaction, ..cause::on_unit(combat, source, target) };
+    combat.with_new_budget(|combat| match effect {
+        Ordered::Buff(buff) => _ = buffs::apply(combat, &cause, target, buff, false),
+        Ordered::Dispel(buff) => buffs::dispel(combat, &cause, target, Some(buff)),
+        Ordered::Damage(_) if evasion::evades_order(combat, source, target) => {}
+        Ordered::Damage(points) => _ = life::damage(combat, &cause, None, target, points),
+        Ordered::Heal(points) => healing::heal_now(combat, Heal { source, group: None, unit, points }),
+        Ordered::Group(group) => effects::run_group(combat, cause, group),
     });
     Ok(unit)
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use tickwright_data::{BuffId, Game, Id, Row, Table, Tables};
 
-use super::{Combat, Fighter, Subject, agenda::Agenda, stats::Departed};
+use super::{Combat, Fighter, Subject, agenda::Agenda, buffs, life, stats::Departed};
 use crate::{
     Actor, Asleep, Body, Clock, Editions, Health, Kind, Loadout, Mana, MaxHealth, MaxMana, Roster, Speed, UnitId,
     actor::Change, growth, mind::Mind,
@@ -18,9 +18,9 @@ pub(crate) fn reload(world: &mut World, game: &Game) {
     world.resource_mut::<Editions>().publish(game);
     let units: Vec<UnitId> = world.resource::<Roster>().iter().map(|(unit, _)| unit).collect();
     let tick = world.resource::<Clock>().tick + 1;
-    let mut combat = Combat::new(world, tick);
+    let combat = &mut Combat::new(world, tick);
     for unit in units {
-        combat.present(unit).and_then(|unit| combat.refit(unit, &old, &game.tables));
+        combat.present(unit).and_then(|unit| update_unit(combat, unit, &old, &game.tables));
     }
     forget_unused(world);
 }
@@ -36,52 +36,50 @@ pub(super) fn birth_buffs(unit: EntityRef, tables: &Tables) -> SmallVec<[BuffId;
     buffs.into_iter().flatten().filter(|&buff| is_live(&tables.buffs, buff)).collect()
 }
 
-impl Combat<'_> {
-    /// Gives a unit the numbers of its edited row. A barrier has no row.
-    fn refit(&mut self, unit: Subject, old: &Tables, new: &Tables) -> Option<()> {
-        let (clock, edition, mut entity) = (self.clock, self.edition(), self.world.entity_mut(unit.entity));
-        let kind = entity.get::<Kind>()?.0;
-        let (before, row) = (&old.units[kind], &new.units[kind]);
-        let mut actor = entity.get_mut::<Actor>()?;
-        if actor.bypass_change_detection().shorten_cooldowns(new, clock) {
-            actor.set_changed();
-        }
-        if row.ai.is_some() && !entity.contains::<Mind>() {
-            entity.insert(Mind::new(unit.at_cm));
-        }
-        if (before.health, before.mana, before.mana_per_s) != (row.health, row.mana, row.mana_per_s) {
-            // Each keeps its share, rounded up so that an edit kills nobody.
-            let scaled = |points: u32, from: u32, to: u32| match from {
-                0 => to,
-                _ => (u64::from(points.min(from)) * u64::from(to)).div_ceil(from.into()) as u32,
-            };
-            let health = scaled(entity.get::<Health>()?.0, before.health, row.health);
-            let mana = scaled(entity.get::<Mana>()?.0, before.mana, row.mana);
-            entity.insert((Health(health), MaxHealth(row.health), Mana(mana), MaxMana(row.mana)));
-            self.regain_mana_later(unit);
-        }
-        if (before.speed_cm_per_s, before.radius_cm) != (row.speed_cm_per_s, row.radius_cm) {
-            let (speed, mut entity) = (Speed { cm_per_s: row.speed_cm_per_s }, self.world.entity_mut(unit.entity));
-            // Waking every monster of a large map for one step would hold the tick.
-            if before.radius_cm == row.radius_cm && entity.contains::<Asleep>() {
-                *entity.get_mut::<Speed>()? = entity.get_mut::<Actor>()?.set_speed_asleep(speed);
-            } else {
-                self.announce(unit, Change::Refit(speed, Body { radius_cm: row.radius_cm }), None);
-            }
-        }
-
-        growth::settle_level(self.world, unit.entity);
-        let [had, has] = [old, new].map(|tables| birth_buffs(self.world.entity(unit.entity), tables));
-        let is_kept = |buff| had.contains(&buff) && has.contains(&buff) && old.buffs[buff] == new.buffs[buff];
-        if !had.iter().chain(&has).all(|&buff| is_kept(buff)) {
-            self.strip_buffs(unit, |held| held.is_innate && !is_kept(held.buff));
-            self.living(unit.id)?;
-            has.iter().filter(|&&buff| !is_kept(buff)).for_each(|&buff| self.give_birth_buff(unit, buff));
-        }
-        // Their own rows are the same, but the groups that they run may not be.
-        self.fighter(unit).held.iter_mut().filter(|held| held.is_innate).for_each(|held| held.source.edition = edition);
-        Some(())
+/// Gives a unit the numbers of its edited row. A barrier has no row.
+fn update_unit(combat: &mut Combat, unit: Subject, old: &Tables, new: &Tables) -> Option<()> {
+    let (clock, edition, mut entity) = (combat.clock, combat.edition(), combat.world.entity_mut(unit.entity));
+    let kind = entity.get::<Kind>()?.0;
+    let (before, row) = (&old.units[kind], &new.units[kind]);
+    let mut actor = entity.get_mut::<Actor>()?;
+    if actor.bypass_change_detection().shorten_cooldowns(new, clock) {
+        actor.set_changed();
     }
+    if row.ai.is_some() && !entity.contains::<Mind>() {
+        entity.insert(Mind::new(unit.at_cm));
+    }
+    if (before.health, before.mana, before.mana_per_s) != (row.health, row.mana, row.mana_per_s) {
+        // Each keeps its share, rounded up so that an edit kills nobody.
+        let scaled = |points: u32, from: u32, to: u32| match from {
+            0 => to,
+            _ => (u64::from(points.min(from)) * u64::from(to)).div_ceil(from.into()) as u32,
+        };
+        let health = scaled(entity.get::<Health>()?.0, before.health, row.health);
+        let mana = scaled(entity.get::<Mana>()?.0, before.mana, row.mana);
+        entity.insert((Health(health), MaxHealth(row.health), Mana(mana), MaxMana(row.mana)));
+        life::regain_mana_later(combat, unit);
+    }
+    if (before.speed_cm_per_s, before.radius_cm) != (row.speed_cm_per_s, row.radius_cm) {
+        let (speed, mut entity) = (Speed { cm_per_s: row.speed_cm_per_s }, combat.world.entity_mut(unit.entity));
+        // Waking every monster of a large map for one step would hold the tick.
+        if before.radius_cm == row.radius_cm && entity.contains::<Asleep>() {
+            *entity.get_mut::<Speed>()? = entity.get_mut::<Actor>()?.set_speed_asleep(speed);
+        } else {
+            combat.announce(unit, Change::Refit(speed, Body { radius_cm: row.radius_cm }), None);
+        }
+    }
+
+    growth::settle_level(combat.world, unit.entity);
+    let [had, has] = [old, new].map(|tables| birth_buffs(combat.world.entity(unit.entity), tables));
+    let is_kept = |buff| had.contains(&buff) && has.contains(&buff) && old.buffs[buff] == new.buffs[buff];
+    if !had.iter().chain(&has).all(|&buff| is_kept(buff)) {
+        buffs::strip(combat, unit, |held| held.is_innate && !is_kept(held.buff));
+        combat.living(unit.id)?;
+        has.iter().filter(|&&buff| !is_kept(buff)).for_each(|&buff| buffs::give_birth_buff(combat, unit, buff));
+    }
+    // Their own rows are the same, but the groups that they run may not be.
+    combat.fighter(unit).held.iter_mut().filter(|held| held.is_innate).for_each(|held| held.source.edition = edition);
+    Some(())
 }
 
 pub(super) fn forget_unused_now_and_then(world: &mut World) {

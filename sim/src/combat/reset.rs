@@ -6,6 +6,7 @@ use glam::IVec2;
 use super::{
     Cause, Combat, Fighter, Subject,
     agenda::{Agenda, Timer},
+    buffs, effects, life,
 };
 use crate::{Actor, Tick, UnitId, actor::Change, unit::is_alive};
 
@@ -14,36 +15,34 @@ pub(crate) fn reset_at(world: &mut World, unit: UnitId, due: Tick, place_cm: Opt
     world.resource_mut::<Agenda>().set_timer(due, unit, Timer::Reset(place_cm));
 }
 
-impl Combat<'_> {
-    pub(super) fn reset(&mut self, unit: Subject, place_cm: Option<IVec2>) {
-        if !is_alive(self.world, unit.entity) {
-            return;
-        }
-        let tick = self.clock.tick;
-        let fighter = self.fighter(unit).into_inner();
-        fighter.streaks.clear();
-        fighter.sequels.clear();
-        fighter.fought_at = None;
-        fighter.reset_at = tick;
-        for (summon, _) in std::mem::take(&mut fighter.summons) {
-            self.set_timer(tick, summon, Timer::Remove);
-        }
-
-        self.interrupt(unit);
-        if let Some(mut actor) = self.world.get_mut::<Actor>(unit.entity) {
-            let cooling: Vec<_> = actor.cooldowns_left(tick).collect();
-            cooling.into_iter().for_each(|(skill, _)| actor.set_cooldown(skill, tick));
-        }
-        self.strip_buffs(unit, |_| true);
-        self.make_whole(unit);
-        if let Some(place_cm) = place_cm {
-            self.announce(unit, Change::Place(place_cm), None);
-        }
+pub(super) fn reset(combat: &mut Combat, unit: Subject, place_cm: Option<IVec2>) {
+    if !is_alive(combat.world, unit.entity) {
+        return;
+    }
+    let tick = combat.clock.tick;
+    let fighter = combat.fighter(unit).into_inner();
+    fighter.streaks.clear();
+    fighter.sequels.clear();
+    fighter.fought_at = None;
+    fighter.reset_at = tick;
+    for (summon, _) in std::mem::take(&mut fighter.summons) {
+        combat.set_timer(tick, summon, Timer::Remove);
     }
 
-    /// Whether a row that has waited since a tick belongs to a fight that its monster has given up.
-    pub(super) fn is_called_off(&self, cause: &Cause, reached_at: Tick) -> bool {
-        let fighter = self.entity(cause.source.credit).and_then(|entity| self.world.get::<Fighter>(entity));
-        fighter.is_some_and(|fighter| reached_at < fighter.reset_at)
+    effects::interrupt(combat, unit);
+    if let Some(mut actor) = combat.world.get_mut::<Actor>(unit.entity) {
+        let cooling: Vec<_> = actor.cooldowns_left(tick).collect();
+        cooling.into_iter().for_each(|(skill, _)| actor.set_cooldown(skill, tick));
     }
+    buffs::strip(combat, unit, |_| true);
+    life::restore_to_full(combat, unit);
+    if let Some(place_cm) = place_cm {
+        combat.announce(unit, Change::Place(place_cm), None);
+    }
+}
+
+/// Whether a row that has waited since a tick belongs to a fight that its monster has given up.
+pub(super) fn is_cancelled(combat: &Combat, cause: &Cause, reached_at: Tick) -> bool {
+    let fighter = combat.entity(cause.source.credit).and_then(|entity| combat.world.get::<Fighter>(entity));
+    fighter.is_some_and(|fighter| reached_at < fighter.reset_at)
 }

@@ -121,29 +121,27 @@ pub(crate) fn evaluate(
     }
 }
 
-impl Combat<'_> {
-    pub(super) fn evaluate(&mut self, formula: &Formula, cause: &Cause) -> f64 {
-        self.roll(formula, cause, cause.dealt.into())
-    }
+pub(super) fn value(combat: &mut Combat, formula: &Formula, cause: &Cause) -> f64 {
+    roll(combat, formula, cause, cause.dealt.into())
+}
 
-    /// An amount for all of a buff's stacks.
-    pub(super) fn amount(&mut self, formula: &Formula, cause: &Cause) -> f64 {
-        // Stacks have multiplied `dealt` already.
-        let (stacks, dealt) = (f64::from(cause.stacks), f64::from(cause.dealt));
-        self.roll(formula, cause, dealt / stacks) * stacks
-    }
+/// An amount for all of a buff's stacks.
+pub(super) fn amount(combat: &mut Combat, formula: &Formula, cause: &Cause) -> f64 {
+    // Stacks have multiplied `dealt` already.
+    let (stacks, dealt) = (f64::from(cause.stacks), f64::from(cause.dealt));
+    roll(combat, formula, cause, dealt / stacks) * stacks
+}
 
-    /// The same in whole points, never below 0.
-    pub(super) fn points(&mut self, formula: &Formula, cause: &Cause) -> u32 {
-        self.amount(formula, cause).round() as u32
-    }
+/// The same in whole points, never below 0.
+pub(super) fn points(combat: &mut Combat, formula: &Formula, cause: &Cause) -> u32 {
+    amount(combat, formula, cause).round() as u32
+}
 
-    fn roll(&mut self, formula: &Formula, cause: &Cause, dealt: f64) -> f64 {
-        let mut random = formula.is_random().then(|| self.world.resource::<Random>().0.clone());
-        let value = evaluate(self.world, formula, cause.source.caster, cause.target, dealt, random.as_mut());
-        if let Some(random) = random {
-            self.world.resource_mut::<Random>().0 = random;
-        }
-        value
+fn roll(combat: &mut Combat, formula: &Formula, cause: &Cause, dealt: f64) -> f64 {
+    let mut random = formula.is_random().then(|| combat.world.resource::<Random>().0.clone());
+    let value = evaluate(combat.world, formula, cause.source.caster, cause.target, dealt, random.as_mut());
+    if let Some(random) = random {
+        combat.world.resource_mut::<Random>().0 = random;
     }
+    value
 }

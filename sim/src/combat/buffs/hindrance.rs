@@ -28,18 +28,16 @@ impl Hindrance {
     }
 }
 
-impl Combat<'_> {
-    /// Frees a unit from what it holds that binds or slows it.
-    pub(super) fn break_free(&mut self, unit: Subject) {
-        for index in 0..self.fighter(unit).held.len() {
-            let Held { key, hindrance, ends_at, .. } = self.fighter(unit).held[index];
-            let (left, tick) = (hindrance.shrugged_off(), self.clock.tick);
-            if left != hindrance {
-                self.fighter(unit).held[index].hindrance = left;
-                let steps = ends_at.map(|ends_at| ends_at.saturating_sub(tick) as u32);
-                let rest = Change::Hold { key, hindrance: left, steps };
-                self.announce(unit, if left.needs_announcing() { rest } else { Change::Lift { key } }, None);
-            }
+/// Frees a unit from what it holds that binds or slows it.
+pub(super) fn break_free(combat: &mut Combat, unit: Subject) {
+    for index in 0..combat.fighter(unit).held.len() {
+        let Held { key, hindrance, ends_at, .. } = combat.fighter(unit).held[index];
+        let (left, tick) = (hindrance.shrugged_off(), combat.clock.tick);
+        if left != hindrance {
+            combat.fighter(unit).held[index].hindrance = left;
+            let steps = ends_at.map(|ends_at| ends_at.saturating_sub(tick) as u32);
+            let rest = Change::Hold { key, hindrance: left, steps };
+            combat.announce(unit, if left.needs_announcing() { rest } else { Change::Lift { key } }, None);
         }
     }
 }

@@ -3,11 +3,15 @@
 use bevy_ecs::prelude::*;
 use tickwright_data::BuffId;
 
-use super::Held;
+use super::{Held, shown, timing};
 use crate::{
     Character, Clock, KeptBuff, Side, UnitId,
     actor::Change,
-    combat::{Combat, Fighter, Subject, cause::Source, stats},
+    combat::{
+        Combat, Fighter, Subject,
+        cause::{self, Source},
+        life, stats,
+    },
     unit,
 };
 
@@ -29,49 +33,47 @@ pub(crate) fn kept_buffs<'a>(world: &'a World, unit: EntityRef<'a>, clock: Clock
     })
 }
 
-impl Combat<'_> {
-    /// Gives a new unit a character's buffs, and returns those that the tables lack.
-    pub fn restore(&mut self, unit: UnitId, past: &Character) -> Vec<KeptBuff> {
-        let (unit, tables) = (self.living(unit).expect("it has just been made"), self.tables(self.edition()));
-        if past.health.is_some() {
-            // It is not being born, so what it holds from birth for a time is only what it had left.
-            self.strip_buffs(unit, |held| held.ends_at.is_some());
-        }
-        self.regain_mana_later(unit);
-        let is_unknown = |kept: &&KeptBuff| {
-            tables.buffs.find(&kept.id).inspect(|&buff| _ = self.restore_buff(unit, buff, kept)).is_none()
-        };
-        past.buffs.iter().filter(is_unknown).cloned().collect()
+/// Gives a new unit a character's buffs, and returns those that the tables lack.
+pub(in crate::combat) fn restore(combat: &mut Combat, unit: UnitId, past: &Character) -> Vec<KeptBuff> {
+    let (unit, tables) = (combat.living(unit).expect("it has just been made"), combat.tables(combat.edition()));
+    if past.health.is_some() {
+        // It is not being born, so what it holds from birth for a time is only what it had left.
+        super::strip(combat, unit, |held| held.ends_at.is_some());
     }
+    life::regain_mana_later(combat, unit);
+    let is_unknown = |kept: &&KeptBuff| {
+        tables.buffs.find(&kept.id).inspect(|&buff| _ = restore_buff(combat, unit, buff, kept)).is_none()
+    };
+    past.buffs.iter().filter(is_unknown).cloned().collect()
+}
 
-    fn restore_buff(&mut self, unit: Subject, buff: BuffId, kept: &KeptBuff) -> Option<()> {
-        let (clock, tables, mut source) =
-            (self.clock, self.tables(self.edition()), self.source(unit, self.edition(), None));
-        if let Some(numbers) = &kept.caster {
-            // Its caster is as one who has left this world.
-            let caster = unit::new_id(self.world);
-            stats::adopt_departed(self.world, caster, numbers);
-            let side = if kept.is_hostile { Side::of(caster, None, None) } else { source.side };
-            source = Source { caster, credit: caster, side, ..source };
-        }
-        self.apply_buff(&self.cause_on(source, unit), unit, buff, false);
-
-        let (row, held) = (&tables.buffs[buff], &mut self.fighter(unit).into_inner().held);
-        let index = held.iter().position(|held| held.buff == buff && held.source.caster == source.caster)?;
-        let left_ms = row.duration_ms.map(|ms| kept.left_ms.unwrap_or(u64::MAX).min(ms.into()));
-        let age_ticks = clock.ticks_in(kept.since_pulse_ms.min(row.every_ms.into())).min(clock.tick - 1);
-        let (now, restored) = (clock.tick - 1, &mut held[index]);
-        (restored.stacks, restored.began_at) = (kept.stacks.clamp(1, row.stacks), now - age_ticks);
-        restored.shield = restored.shield.map(|full| kept.shield.unwrap_or(full));
-        restored.ends_at = left_ms.map(|ms| now + clock.ticks_in(ms));
-        restored.ends_ms = restored.ends_at.map(|ends_at| clock.ms_in(ends_at - restored.began_at));
-        let Held { key, hindrance, .. } = *restored;
-        self.set_buff_timer(unit, index, row);
-        if hindrance.needs_announcing() {
-            let steps = left_ms.map(|ms| clock.ticks_in(ms) as u32);
-            self.announce(unit, Change::Hold { key, hindrance, steps }, row.grace_ms);
-        }
-        self.show_buffs(unit);
-        Some(())
+fn restore_buff(combat: &mut Combat, unit: Subject, buff: BuffId, kept: &KeptBuff) -> Option<()> {
+    let (clock, tables, mut source) =
+        (combat.clock, combat.tables(combat.edition()), cause::source(combat, unit, combat.edition(), None));
+    if let Some(numbers) = &kept.caster {
+        // Its caster is as one who has left this world.
+        let caster = unit::new_id(combat.world);
+        stats::adopt_departed(combat.world, caster, numbers);
+        let side = if kept.is_hostile { Side::of(caster, None, None) } else { source.side };
+        source = Source { caster, credit: caster, side, ..source };
     }
+    super::apply(combat, &cause::on_unit(combat, source, unit), unit, buff, false);
+
+    let (row, held) = (&tables.buffs[buff], &mut combat.fighter(unit).into_inner().held);
+    let index = held.iter().position(|held| held.buff == buff && held.source.caster == source.caster)?;
+    let left_ms = row.duration_ms.map(|ms| kept.left_ms.unwrap_or(u64::MAX).min(ms.into()));
+    let age_ticks = clock.ticks_in(kept.since_pulse_ms.min(row.every_ms.into())).min(clock.tick - 1);
+    let (now, restored) = (clock.tick - 1, &mut held[index]);
+    (restored.stacks, restored.began_at) = (kept.stacks.clamp(1, row.stacks), now - age_ticks);
+    restored.shield = restored.shield.map(|full| kept.shield.unwrap_or(full));
+    restored.ends_at = left_ms.map(|ms| now + clock.ticks_in(ms));
+    restored.ends_ms = restored.ends_at.map(|ends_at| clock.ms_in(ends_at - restored.began_at));
+    let Held { key, hindrance, .. } = *restored;
+    timing::set_timer(combat, unit, index, row);
+    if hindrance.needs_announcing() {
+        let steps = left_ms.map(|ms| clock.ticks_in(ms) as u32);
+        combat.announce(unit, Change::Hold { key, hindrance, steps }, row.grace_ms);
+    }
+    shown::refresh(combat, unit);
+    Some(())
 }

@@ -12,8 +12,20 @@ use tickwright_data::{BuffId, BuffRow, Controls, SkillId, Tables};
 
 pub(crate) use kept::kept_buffs;
 pub use shown::{Buff, Buffs, Ending};
+pub(super) use {
+    kept::restore,
+    shown::refresh,
+    timing::on_timer,
+    triggers::{run_groups, run_reactions},
+};
 
-use super::{Cause, Combat, Fighter, Subject, cause::Source, reload::birth_buffs};
+use super::{
+    Cause, Combat, Fighter, Subject,
+    cause::{self, Source},
+    effects,
+    reload::birth_buffs,
+    stats,
+};
 use crate::{
     Editions, Heading, Refusal, Tick, UnitId,
     actor::{Change, Hindrance},
@@ -74,129 +86,131 @@ pub fn choose_skill<'a>(
     }
 }
 
-impl Combat<'_> {
-    pub fn give_birth_buffs(&mut self, unit: UnitId) {
-        let Some(unit) = self.living(unit) else { return };
-        for buff in birth_buffs(self.world.entity(unit.entity), &self.tables(self.edition())) {
-            self.give_birth_buff(unit, buff);
-        }
+pub(super) fn give_birth_buffs(combat: &mut Combat, unit: UnitId) {
+    let Some(unit) = combat.living(unit) else { return };
+    for buff in birth_buffs(combat.world.entity(unit.entity), &combat.tables(combat.edition())) {
+        give_birth_buff(combat, unit, buff);
+    }
+}
+
+pub(super) fn give_birth_buff(combat: &mut Combat, unit: Subject, buff: BuffId) {
+    apply(combat, &cause::on_unit(combat, cause::source(combat, unit, combat.edition(), None), unit), unit, buff, true);
+}
+
+/// Applies or renews a buff, and gives its duration.
+pub(super) fn apply(combat: &mut Combat, cause: &Cause, unit: Subject, buff: BuffId, is_innate: bool) -> Option<u32> {
+    let (tables, clock, source) = (combat.tables(cause.source.edition), combat.clock, cause.source);
+    let row = &tables.buffs[buff];
+    let on_bearer = Cause { target: Some(unit.id), ..*cause };
+    let shield = row.shield.as_ref().map(|shield| stats::value(combat, shield, &on_bearer).round() as u32);
+    let caster_cm = combat.present(source.caster).map_or(cause.origin_cm, |caster| caster.at_cm);
+    let mut hindrance = Hindrance::of(row, Heading::between(caster_cm, unit.at_cm).unwrap_or(cause.heading));
+    let index = slot_for(combat, unit, buff, source)?;
+    if row.controls.has_any(Controls::UNSTOPPABLE) {
+        hindrance::break_free(combat, unit);
+    } else if combat.controls(unit).has_any(Controls::UNSTOPPABLE) {
+        hindrance = hindrance.shrugged_off();
     }
 
-    pub(super) fn give_birth_buff(&mut self, unit: Subject, buff: BuffId) {
-        self.apply_buff(&self.cause_on(self.source(unit, self.edition(), None), unit), unit, buff, true);
+    let fighter = combat.fighter(unit).into_inner();
+    if index == fighter.held.len() {
+        let (key, began_at, is_reaction) = (fighter.new_key(), clock.tick, cause.is_reaction);
+        let (stacks, pulses, ends_ms, ends_at, wakes_at) = Default::default();
+        fighter.held.push(Held {
+            key,
+            buff,
+            source,
+            stacks,
+            is_innate,
+            is_reaction,
+            shield,
+            hindrance,
+            began_at,
+            pulses,
+            ends_ms,
+            ends_at,
+            wakes_at,
+        });
     }
-
-    /// Applies or renews a buff, and gives its duration.
-    pub(super) fn apply_buff(&mut self, cause: &Cause, unit: Subject, buff: BuffId, is_innate: bool) -> Option<u32> {
-        let (tables, clock, source) = (self.tables(cause.source.edition), self.clock, cause.source);
-        let row = &tables.buffs[buff];
-        let on_bearer = Cause { target: Some(unit.id), ..*cause };
-        let shield = row.shield.as_ref().map(|shield| self.evaluate(shield, &on_bearer).round() as u32);
-        let caster_cm = self.present(source.caster).map_or(cause.origin_cm, |caster| caster.at_cm);
-        let mut hindrance = Hindrance::of(row, Heading::between(caster_cm, unit.at_cm).unwrap_or(cause.heading));
-        let index = self.slot_for(unit, buff, source)?;
-        if row.controls.has_any(Controls::UNSTOPPABLE) {
-            self.break_free(unit);
-        } else if self.controls(unit).has_any(Controls::UNSTOPPABLE) {
-            hindrance = hindrance.shrugged_off();
-        }
-
-        let fighter = self.fighter(unit).into_inner();
-        if index == fighter.held.len() {
-            let (key, began_at, is_reaction) = (fighter.new_key(), clock.tick, cause.is_reaction);
-            let (stacks, pulses, ends_ms, ends_at, wakes_at) = Default::default();
-            fighter.held.push(Held {
-                key,
-                buff,
-                source,
-                stacks,
-                is_innate,
-                is_reaction,
-                shield,
-                hindrance,
-                began_at,
-                pulses,
-                ends_ms,
-                ends_at,
-                wakes_at,
-            });
-        }
-        let held = &mut fighter.held[index];
-        let was_announced = std::mem::replace(&mut held.hindrance, hindrance).needs_announcing();
-        if held.source.edition != source.edition {
-            // Its period may have been edited, and pulses are counted by it.
-            held.pulses = clock.ms_in(clock.tick - held.began_at).checked_div(row.every_ms.into()).unwrap_or(0);
-        }
-        (held.source, held.shield, held.stacks) = (source, shield, held.stacks.saturating_add(1).min(row.stacks));
-        // A pulse whose reaction renews it must not go on setting that reaction off.
-        (held.is_reaction, held.is_innate) = (cause.is_reaction, held.is_innate || is_innate);
-        held.ends_ms = row.duration_ms.map(|ms| clock.ms_in(clock.tick - held.began_at) + u64::from(ms));
-        held.ends_at = row.duration_ms.map(|ms| clock.tick + clock.ticks_in(ms));
-        let key = held.key;
-
-        self.set_buff_timer(unit, index, row);
-        if hindrance.needs_announcing() {
-            let steps = row.duration_ms.map(|ms| clock.ticks_in(ms) as u32);
-            self.announce(unit, Change::Hold { key, hindrance, steps }, row.grace_ms);
-        } else if was_announced {
-            self.announce(unit, Change::Lift { key }, row.grace_ms);
-        }
-        self.show_buffs(unit);
-        row.duration_ms
+    let held = &mut fighter.held[index];
+    let was_announced = std::mem::replace(&mut held.hindrance, hindrance).needs_announcing();
+    if held.source.edition != source.edition {
+        // Its period may have been edited, and pulses are counted by it.
+        held.pulses = clock.ms_in(clock.tick - held.began_at).checked_div(row.every_ms.into()).unwrap_or(0);
     }
+    (held.source, held.shield, held.stacks) = (source, shield, held.stacks.saturating_add(1).min(row.stacks));
+    // A pulse whose reaction renews it must not go on setting that reaction off.
+    (held.is_reaction, held.is_innate) = (cause.is_reaction, held.is_innate || is_innate);
+    held.ends_ms = row.duration_ms.map(|ms| clock.ms_in(clock.tick - held.began_at) + u64::from(ms));
+    held.ends_at = row.duration_ms.map(|ms| clock.tick + clock.ticks_in(ms));
+    let key = held.key;
 
-    /// The index of this caster's buff, or one past the end for a new one, unless the unit has no room.
-    fn slot_for(&mut self, unit: Subject, buff: BuffId, source: Source) -> Option<usize> {
-        let held = &self.fighter(unit).into_inner().held;
-        if let Some(index) = held.iter().position(|held| held.buff == buff && held.source.caster == source.caster) {
-            return Some(index);
-        }
-        if held.len() >= BUFFS_PER_UNIT_MAX {
-            let (_, key) = held.iter().filter_map(|held| Some((held.ends_at?, held.key))).min()?;
-            self.take_off(unit, key);
-        }
-        Some(self.fighter(unit).held.len())
+    timing::set_timer(combat, unit, index, row);
+    if hindrance.needs_announcing() {
+        let steps = row.duration_ms.map(|ms| clock.ticks_in(ms) as u32);
+        combat.announce(unit, Change::Hold { key, hindrance, steps }, row.grace_ms);
+    } else if was_announced {
+        combat.announce(unit, Change::Lift { key }, row.grace_ms);
     }
+    shown::refresh(combat, unit);
+    row.duration_ms
+}
 
-    pub(super) fn dispel(&mut self, cause: &Cause, unit: Subject, buff: Option<BuffId>) {
-        let is_hostile = |held: &Held| held.ends_at.is_some() && held.source.side != cause.source.side;
-        self.end_buffs(unit, |held| buff.map_or_else(|| is_hostile(held), |buff| held.buff == buff));
+/// The index of this caster's buff, or one past the end for a new one, unless the unit has no room.
+fn slot_for(combat: &mut Combat, unit: Subject, buff: BuffId, source: Source) -> Option<usize> {
+    let held = &combat.fighter(unit).into_inner().held;
+    if let Some(index) = held.iter().position(|held| held.buff == buff && held.source.caster == source.caster) {
+        return Some(index);
     }
-
-    /// Ends buffs before their time, and runs their `on_end`.
-    pub(super) fn end_buffs(&mut self, unit: Subject, is_ending: impl Fn(&Held) -> bool) {
-        for key in self.keys_of(unit, is_ending) {
-            self.take_off(unit, key).inspect(|&held| self.conclude(unit, held));
-        }
+    if held.len() >= BUFFS_PER_UNIT_MAX {
+        let (_, key) = held.iter().filter_map(|held| Some((held.ends_at?, held.key))).min()?;
+        remove(combat, unit, key);
     }
+    Some(combat.fighter(unit).held.len())
+}
 
-    /// Takes buffs off without a word.
-    pub(super) fn strip_buffs(&mut self, unit: Subject, is_ending: impl Fn(&Held) -> bool) {
-        self.keys_of(unit, is_ending).into_iter().for_each(|key| _ = self.take_off(unit, key));
-        self.show_buffs(unit);
+pub(super) fn dispel(combat: &mut Combat, cause: &Cause, unit: Subject, buff: Option<BuffId>) {
+    let is_hostile = |held: &Held| held.ends_at.is_some() && held.source.side != cause.source.side;
+    end(combat, unit, |held| buff.map_or_else(|| is_hostile(held), |buff| held.buff == buff));
+}
+
+/// Ends buffs before their time, and runs their `on_end`.
+pub(super) fn end(combat: &mut Combat, unit: Subject, is_ending: impl Fn(&Held) -> bool) {
+    for key in keys_of(combat, unit, is_ending) {
+        remove(combat, unit, key).inspect(|&held| run_on_end(combat, unit, held));
     }
+}
 
-    fn keys_of(&mut self, unit: Subject, is_wanted: impl Fn(&Held) -> bool) -> SmallVec<[u32; BUFFS_PER_UNIT_MAX]> {
-        self.fighter(unit).held.iter().filter(|held| is_wanted(held)).map(|held| held.key).collect()
+/// Takes buffs off without a word.
+pub(super) fn strip(combat: &mut Combat, unit: Subject, is_ending: impl Fn(&Held) -> bool) {
+    keys_of(combat, unit, is_ending).into_iter().for_each(|key| _ = remove(combat, unit, key));
+    shown::refresh(combat, unit);
+}
+
+fn keys_of(
+    combat: &mut Combat,
+    unit: Subject,
+    is_wanted: impl Fn(&Held) -> bool,
+) -> SmallVec<[u32; BUFFS_PER_UNIT_MAX]> {
+    combat.fighter(unit).held.iter().filter(|held| is_wanted(held)).map(|held| held.key).collect()
+}
+
+fn find_held(combat: &Combat, unit: Subject, key: u32) -> Option<usize> {
+    combat.world.get::<Fighter>(unit.entity)?.held.iter().position(|held| held.key == key)
+}
+
+fn remove(combat: &mut Combat, unit: Subject, key: u32) -> Option<Held> {
+    let index = find_held(combat, unit, key)?;
+    let held = combat.fighter(unit).held.remove(index);
+    if held.hindrance.needs_announcing() {
+        combat.announce(unit, Change::Lift { key }, held.row(combat.world.resource()).grace_ms);
     }
+    Some(held)
+}
 
-    fn find_held(&self, unit: Subject, key: u32) -> Option<usize> {
-        self.world.get::<Fighter>(unit.entity)?.held.iter().position(|held| held.key == key)
-    }
-
-    fn take_off(&mut self, unit: Subject, key: u32) -> Option<Held> {
-        let index = self.find_held(unit, key)?;
-        let held = self.fighter(unit).held.remove(index);
-        if held.hindrance.needs_announcing() {
-            self.announce(unit, Change::Lift { key }, held.row(self.world.resource()).grace_ms);
-        }
-        Some(held)
-    }
-
-    fn conclude(&mut self, unit: Subject, held: Held) {
-        self.show_buffs(unit);
-        if let Some(on_end) = held.row(self.world.resource()).on_end {
-            self.set_off(self.cause_of_buff(&held, unit), on_end);
-        }
+fn run_on_end(combat: &mut Combat, unit: Subject, held: Held) {
+    shown::refresh(combat, unit);
+    if let Some(on_end) = held.row(combat.world.resource()).on_end {
+        effects::trigger(combat, triggers::cause_of(combat, &held, unit), on_end);
     }
 }

@@ -61,25 +61,23 @@ impl Buff {
     }
 }
 
-impl Combat<'_> {
-    /// Brings all that follows from a unit's buffs up to date: what others see, its controls, and its stealth.
-    pub(in crate::combat) fn show_buffs(&mut self, unit: Subject) {
-        let (tick, mut entity) = (self.clock.tick, self.world.entity_mut(unit.entity));
-        let Ok((mut fighter, mut buffs)) = entity.get_components_mut::<(&mut Fighter, &mut Buffs)>() else { return };
-        buffs.0.clear();
-        buffs.0.extend(fighter.held.iter().map(|&Held { buff, stacks, shield, ends_at, .. }| Buff {
-            buff,
-            stacks,
-            shield,
-            ending: ends_at.map(|ends_at| Ending::new(ends_at, tick)),
-        }));
-        let controls = fighter.held.iter().fold(Controls::NONE, |all, held| all | held.hindrance.controls);
-        let was_hidden = std::mem::replace(&mut fighter.controls, controls).has_any(Controls::STEALTH);
-        match (was_hidden, controls.has_any(Controls::STEALTH)) {
-            (false, true) => _ = entity.insert(Hidden),
-            (true, false) => _ = entity.remove::<Hidden>(),
-            _ => {}
-        }
+/// Brings all that follows from a unit's buffs up to date: what others see, its controls, and its stealth.
+pub(in crate::combat) fn refresh(combat: &mut Combat, unit: Subject) {
+    let (tick, mut entity) = (combat.clock.tick, combat.world.entity_mut(unit.entity));
+    let Ok((mut fighter, mut buffs)) = entity.get_components_mut::<(&mut Fighter, &mut Buffs)>() else { return };
+    buffs.0.clear();
+    buffs.0.extend(fighter.held.iter().map(|&Held { buff, stacks, shield, ends_at, .. }| Buff {
+        buff,
+        stacks,
+        shield,
+        ending: ends_at.map(|ends_at| Ending::new(ends_at, tick)),
+    }));
+    let controls = fighter.held.iter().fold(Controls::NONE, |all, held| all | held.hindrance.controls);
+    let was_hidden = std::mem::replace(&mut fighter.controls, controls).has_any(Controls::STEALTH);
+    match (was_hidden, controls.has_any(Controls::STEALTH)) {
+        (false, true) => _ = entity.insert(Hidden),
+        (true, false) => _ = entity.remove::<Hidden>(),
+        _ => {}
     }
 }
 

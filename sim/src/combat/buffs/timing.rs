@@ -2,48 +2,45 @@
 
 use tickwright_data::BuffRow;
 
-use super::Held;
+use super::{Held, triggers};
 use crate::{
     Clock, Tick,
-    combat::{Cause, Combat, Subject, agenda::Timer},
+    combat::{Cause, Combat, Subject, agenda::Timer, effects},
 };
 
-impl Combat<'_> {
-    /// Sees that a timer is set for the buff's next pulse or its end. One that is too early sets the next itself.
-    pub(super) fn set_buff_timer(&mut self, unit: Subject, index: usize, row: &BuffRow) {
-        let clock = self.clock;
-        let held = &mut self.fighter(unit).into_inner().held[index];
-        let due = [held.next_pulse_at(row, clock), held.ends_at].into_iter().flatten().min();
-        if let Some(due) = due.filter(|&due| held.wakes_at.is_none_or(|wakes_at| due < wakes_at)) {
-            held.wakes_at = Some(due);
-            let key = held.key;
-            self.set_timer(due, unit.id, Timer::Buff(key));
-        }
+/// Sees that a timer is set for the buff's next pulse or its end. One that is too early sets the next itself.
+pub(super) fn set_timer(combat: &mut Combat, unit: Subject, index: usize, row: &BuffRow) {
+    let clock = combat.clock;
+    let held = &mut combat.fighter(unit).into_inner().held[index];
+    let due = [held.next_pulse_at(row, clock), held.ends_at].into_iter().flatten().min();
+    if let Some(due) = due.filter(|&due| held.wakes_at.is_none_or(|wakes_at| due < wakes_at)) {
+        held.wakes_at = Some(due);
+        let key = held.key;
+        combat.set_timer(due, unit.id, Timer::Buff(key));
     }
+}
 
-    pub(in crate::combat) fn wake_buff(&mut self, unit: Subject, key: u32) {
-        let clock = self.clock;
-        let Some(index) = self.find_held(unit, key) else { return };
-        if self.fighter(unit).held[index].wakes_at.take_if(|wakes_at| *wakes_at <= clock.tick).is_none() {
-            return;
-        }
-        // A pulse can do anything, to the buff and its bearer too, so each is looked for afresh.
-        while let Some(index) = self.find_held(unit, key) {
-            let held = self.fighter(unit).held[index];
-            let tables = self.tables(held.source.edition);
-            let row = &tables.buffs[held.buff];
-            if let Some(on_tick) =
-                row.on_tick.filter(|_| held.next_pulse_at(row, clock).is_some_and(|at| at <= clock.tick))
-            {
-                self.fighter(unit).held[index].pulses += 1;
-                self.set_off(Cause { stacks: held.stacks, ..self.cause_of_buff(&held, unit) }, on_tick);
-            } else if held.ends_at.is_some_and(|ends_at| ends_at <= clock.tick) {
-                // Its hold is left to run out by itself, since that began later and is served in full.
-                self.fighter(unit).held.remove(index);
-                return self.conclude(unit, held);
-            } else {
-                return self.set_buff_timer(unit, index, row);
-            }
+pub(in crate::combat) fn on_timer(combat: &mut Combat, unit: Subject, key: u32) {
+    let clock = combat.clock;
+    let Some(index) = super::find_held(combat, unit, key) else { return };
+    if combat.fighter(unit).held[index].wakes_at.take_if(|wakes_at| *wakes_at <= clock.tick).is_none() {
+        return;
+    }
+    // A pulse can do anything, to the buff and its bearer too, so each is looked for afresh.
+    while let Some(index) = super::find_held(combat, unit, key) {
+        let held = combat.fighter(unit).held[index];
+        let tables = combat.tables(held.source.edition);
+        let row = &tables.buffs[held.buff];
+        if let Some(on_tick) = row.on_tick.filter(|_| held.next_pulse_at(row, clock).is_some_and(|at| at <= clock.tick))
+        {
+            combat.fighter(unit).held[index].pulses += 1;
+            effects::trigger(combat, Cause { stacks: held.stacks, ..triggers::cause_of(combat, &held, unit) }, on_tick);
+        } else if held.ends_at.is_some_and(|ends_at| ends_at <= clock.tick) {
+            // Its hold is left to run out by itself, since that began later and is served in full.
+            combat.fighter(unit).held.remove(index);
+            return super::run_on_end(combat, unit, held);
+        } else {
+            return set_timer(combat, unit, index, row);
         }
     }
 }
