@@ -283,7 +283,7 @@ impl Endpoint for Client {
     }
 
     fn update(&mut self, now: Duration, send: impl FnMut(&[u8])) {
-        self.follow_route();
+        crate::route::follow(self);
         self.take_aim();
         self.session.update(now, send);
         let now = self.session.clock.time(now);

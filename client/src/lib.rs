@@ -32,6 +32,7 @@
 //! | `ConnectionDriver` | logging in, fetching content, reconnecting and choosing a transport, as errands for its host |
 //! | `Connection` | HTTP, UDP or WebSocket, and the system's clock |
 
+mod actions;
 mod blend;
 mod casting;
 mod client;

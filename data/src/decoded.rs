@@ -5,19 +5,16 @@ use crate::{
     VIEW_CELL_CM_RANGE, VIEW_REACH_CELLS_RANGE, View,
 };
 
-impl Game {
-    /// Checks the numbers that a client computes with, or names the part that is beyond its limits.
-    pub fn check_limits(&self) -> Result<(), &'static str> {
-        let Tables { units, skills, buffs, groups, attributes, ais, .. } = &*self.tables;
-        let check = |is_sound: bool, part| is_sound.then_some(()).ok_or(part);
-        check(TICK_HZ_RANGE.contains(&self.settings.tick_hz), "a tick rate")?;
-        check(self.spaces.iter().all(|space| is_view_sound(space.view)), "a view")?;
-        check(self.spaces.iter().all(|space| space.map.is_sound()), "a map")?;
-        check(units.is_sound(|_| true) && buffs.is_sound(|_| true), "a table")?;
-        check(attributes.is_sound(|_| true) && ais.is_sound(|_| true), "a table")?;
-        check(skills.is_sound(is_skill_sound), "a skill")?;
-        check(groups.is_sound(|group| group.rows.iter().all(is_effect_sound)), "an effect")
-    }
+pub(crate) fn check_limits(game: &Game) -> Result<(), &'static str> {
+    let Tables { units, skills, buffs, groups, attributes, ais, .. } = &*game.tables;
+    let check = |is_sound: bool, part| is_sound.then_some(()).ok_or(part);
+    check(TICK_HZ_RANGE.contains(&game.settings.tick_hz), "a tick rate")?;
+    check(game.spaces.iter().all(|space| is_view_sound(space.view)), "a view")?;
+    check(game.spaces.iter().all(|space| space.map.is_sound()), "a map")?;
+    check(units.is_sound(|_| true) && buffs.is_sound(|_| true), "a table")?;
+    check(attributes.is_sound(|_| true) && ais.is_sound(|_| true), "a table")?;
+    check(skills.is_sound(is_skill_sound), "a skill")?;
+    check(groups.is_sound(|group| group.rows.iter().all(is_effect_sound)), "an effect")
 }
 
 fn is_view_sound(view: View) -> bool {

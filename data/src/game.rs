@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Extensions, GameOrigin, Map, Table, Tables, UnitRow};
+use crate::{Extensions, GameOrigin, Map, Table, Tables, UnitRow, decoded};
 
 const DEFAULT_TICK_HZ: u32 = 30;
 const DEFAULT_GRACE_MS: u32 = 250;
@@ -137,5 +137,10 @@ impl Game {
     /// Where the space of this name is in [`spaces`](Self::spaces).
     pub fn space_index(&self, name: &str) -> Option<usize> {
         self.spaces.binary_search_by(|space| space.name.as_str().cmp(name)).ok()
+    }
+
+    /// Checks the numbers that a client computes with, or names the part that is beyond its limits.
+    pub fn check_limits(&self) -> Result<(), &'static str> {
+        decoded::check_limits(self)
     }
 }

@@ -30,7 +30,7 @@ use self::sheet::Sheets;
 pub(crate) use self::tables::OwnTableReader;
 #[cfg(feature = "watch")]
 pub use self::watch::Watcher;
-use crate::{Extensions, Game, GameOrigin, Map, SpaceDef, Tables};
+use crate::{Extensions, Game, GameOrigin, Map, PROBLEMS_MAX, SpaceDef, Tables};
 
 impl Game {
     /// Compiles the game in a folder, or lists all that is wrong with it.
@@ -47,6 +47,35 @@ impl Game {
     pub fn load_map(&self, file: &Path) -> Result<Map, Errors> {
         maps::load(file, &self.origin.collision_classes)
     }
+
+    /// Compiles a folder as the next version of this game.
+    ///
+    /// Every name keeps its id. A new one gets the next id, and a deleted one is retired until it comes back. A map
+    /// whose files are as they were is not parsed again. After [`with_map`](Self::with_map), the folder's maps are not
+    /// read at all.
+    pub fn reload(&self, folder: &Path) -> Result<Reloaded, Errors> {
+        panic_as_error(|| reload::reload(self, Folder::Disk(folder)))
+    }
+
+    /// Lists every camp of an unknown unit, every portal that leads nowhere, and every start or destination that lies
+    /// inside a portal or a closed gate.
+    ///
+    /// [`load`](Self::load) and [`reload`](Self::reload) do this themselves. Call it after
+    /// [`with_map`](Self::with_map).
+    pub fn check_links(&self) -> Result<(), Errors> {
+        let mut errors = Errors::new();
+        references::check(self, None, &BTreeSet::new(), &mut errors);
+        errors.into_result(Some(()))
+    }
+
+    /// What the load or reload that made this game warned of, by file and line, up to [`PROBLEMS_MAX`].
+    pub fn warnings(&self) -> Vec<Problem> {
+        let of_maps = self.spaces.iter().flat_map(|space| space.map.warnings());
+        let mut warnings: Vec<Problem> =
+            self.origin.warnings.iter().cloned().chain(of_maps).take(PROBLEMS_MAX).collect();
+        warnings.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+        warnings
+    }
 }
 
 impl Map {
@@ -59,6 +88,11 @@ impl Map {
     /// Whether the path ends in `.tmx`, `.tmj`, `.json` or `.map`, in any letter case.
     pub fn is_map_file(path: &Path) -> bool {
         maps::Format::of(path).is_some()
+    }
+
+    /// What the reading of its file warned of.
+    pub fn warnings(&self) -> Vec<Problem> {
+        self.origin.source().map(|source| source.warnings.clone()).unwrap_or_default()
     }
 }
 

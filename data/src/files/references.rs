@@ -12,19 +12,6 @@ use super::names::{Suggester, quoted};
 use super::problem::{Errors, Place, Problem};
 use crate::{Bounds, Camp, Destination, Game, SpaceDef};
 
-impl Game {
-    /// Lists every camp of an unknown unit, every portal that leads nowhere, and every start or destination that lies
-    /// inside a portal or a closed gate.
-    ///
-    /// [`load`](Self::load) and [`reload`](Self::reload) do this themselves. Call it after
-    /// [`with_map`](Self::with_map).
-    pub fn check_links(&self) -> Result<(), Errors> {
-        let mut errors = Errors::new();
-        check(self, None, &BTreeSet::new(), &mut errors);
-        errors.into_result(Some(()))
-    }
-}
-
 impl SpaceDef {
     /// A problem with a property of one of this space's camps, at the camp's place in the map's file.
     pub fn problem_of_camp(&self, camp: &Camp, property: &str, message: impl Into<String>) -> Problem {

@@ -1,11 +1,10 @@
 //! Compiles a folder as the next version of a running game.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::changes;
 use super::folder::Folder;
-use super::problem::{Errors, panic_as_error};
+use super::problem::Errors;
 use crate::Game;
 
 /// The next version of a running game.
@@ -18,17 +17,6 @@ pub struct Reloaded {
     pub changes: Vec<String>,
     /// The settings that differ but cannot change under a running game. Only `tick_hz` is such.
     pub needs_restart: Vec<String>,
-}
-
-impl Game {
-    /// Compiles a folder as the next version of this game.
-    ///
-    /// Every name keeps its id. A new one gets the next id, and a deleted one is retired until it comes back. A map
-    /// whose files are as they were is not parsed again. After [`with_map`](Self::with_map), the folder's maps are not
-    /// read at all.
-    pub fn reload(&self, folder: &Path) -> Result<Reloaded, Errors> {
-        panic_as_error(|| reload(self, Folder::Disk(folder)))
-    }
 }
 
 pub fn reload(running: &Game, folder: Folder<'_>) -> Result<Reloaded, Errors> {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{Controls, DISTANCE_CM_MAX, RADIUS_CM_RANGE};
 
 use super::{
-    Actor, Course, EVERY_STEP, Launch, NEVER, Referee, StepEvent, Turn,
+    Actor, Course, EVERY_STEP, Launch, NEVER, Referee, StepEvent, Turn, flight,
     limits::{is_place, is_speed, is_tick},
 };
 use crate::{Body, Heading, Position, Solids, Speed, Tick};
@@ -178,36 +178,36 @@ impl Actor {
             self.cast.take_if(|cast| cast.is_void && cast.is_interruptible());
         }
         if announcement.stops(STOPS_LEAPS) && self.flight.is_some_and(|flight| !flight.is_forced) {
-            self.find_footing(turn);
+            flight::land_nearby(self, turn);
         }
         match announcement.change {
             Change::Hold { .. } | Change::Lift { .. } => self.change_hold(announcement, turn.moment.step),
             Change::Interrupt => {}
-            Change::Launch(launch) => self.launch(launch, turn),
+            Change::Launch(launch) => flight::start(self, launch, turn),
             Change::Die => {
-                self.abandon_flight(turn.referee);
+                flight::abandon(self, turn.referee);
                 self.holds.clear();
                 (self.is_dead, self.cast, self.queued) = (true, None, None);
             }
             Change::Revive(at_cm) => {
                 (self.is_dead, turn.motion.position) = (false, Position::at(at_cm));
-                self.find_footing(turn);
+                flight::land_nearby(self, turn);
                 turn.referee.note(StepEvent::Revived);
             }
             Change::Place(at_cm) => {
                 (self.is_carried, turn.motion.position) = (false, Position::at(at_cm));
                 if !self.is_dead {
-                    self.find_footing(turn);
+                    flight::land_nearby(self, turn);
                 }
             }
             Change::Carry => {
-                self.abandon_flight(turn.referee);
+                flight::abandon(self, turn.referee);
                 self.is_carried = true;
             }
             Change::Refit(speed, body) => {
                 self.base_speed = speed;
                 if std::mem::replace(&mut turn.motion.body, body) != body && self.is_solid() {
-                    self.find_footing(turn);
+                    flight::land_nearby(self, turn);
                 }
             }
         }

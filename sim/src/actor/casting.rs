@@ -6,7 +6,7 @@ use tickwright_data::{DURATION_MS_MAX, SkillId, SkillRow, Tables};
 use super::{
     Actor, Launch, Order, Referee, Refusal, StepEvent, Turn,
     announcements::{STOPS_CASTS, STOPS_LEAPS},
-    leap_of,
+    flight, leap_of,
     limits::is_tick,
 };
 use crate::{Aim, Clock, Solids, Tick, UnitId};
@@ -305,7 +305,7 @@ impl Actor {
         let runs_now = row.channel_ms == 0 && !cast.is_void;
         turn.referee.note(StepEvent::Released(*cast));
         if let Some(launch) = launch {
-            self.launch(launch, turn);
+            flight::start(self, launch, turn);
         }
         if runs_now {
             turn.referee.note(StepEvent::Pulsed(*cast, from_cm));

@@ -101,67 +101,60 @@ impl Course {
     }
 }
 
-impl Actor {
-    /// Where and at which step the present flight ends.
-    pub fn flight_end(&self) -> Option<(IVec2, Tick)> {
-        self.flight.map(|flight| (flight.to_cm, flight.lands_at))
+pub(super) fn start<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
+    actor: &mut Actor,
+    Launch { course, speed_cm_per_s, is_forced, ticket }: Launch,
+    turn: &mut Turn<Barriers, Bodies, impl Referee>,
+) {
+    if actor.is_dead || actor.is_carried || !is_forced && actor.is_held_by(STOPS_LEAPS) {
+        return turn.referee.note(StepEvent::Landed { ticket, is_void: true });
     }
+    abandon(actor, turn.referee);
+    let from_cm = turn.motion.position.cm();
+    let to_cm = travel(from_cm, course.end_cm(from_cm), turn.motion.body, turn.around.walls, turn.around.barriers);
+    let distance_cm = from_cm.as_dvec2().distance(to_cm.as_dvec2());
+    let steps = speed_cm_per_s.map_or(1, |speed| turn.clock.ticks_to_cover(distance_cm, speed));
+    let is_void = !is_forced && actor.is_threatened_by(STOPS_LEAPS);
+    actor.flight = Some(Flight { to_cm, lands_at: turn.moment.step + steps - 1, is_forced, is_void, ticket });
+}
 
-    pub(super) fn launch<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
-        &mut self,
-        Launch { course, speed_cm_per_s, is_forced, ticket }: Launch,
-        turn: &mut Turn<Barriers, Bodies, impl Referee>,
-    ) {
-        if self.is_dead || self.is_carried || !is_forced && self.is_held_by(STOPS_LEAPS) {
-            return turn.referee.note(StepEvent::Landed { ticket, is_void: true });
-        }
-        self.abandon_flight(turn.referee);
-        let from_cm = turn.motion.position.cm();
-        let to_cm = travel(from_cm, course.end_cm(from_cm), turn.motion.body, turn.around.walls, turn.around.barriers);
-        let distance_cm = from_cm.as_dvec2().distance(to_cm.as_dvec2());
-        let steps = speed_cm_per_s.map_or(1, |speed| turn.clock.ticks_to_cover(distance_cm, speed));
-        let is_void = !is_forced && self.is_threatened_by(STOPS_LEAPS);
-        self.flight = Some(Flight { to_cm, lands_at: turn.moment.step + steps - 1, is_forced, is_void, ticket });
-    }
+/// Ends any flight where it is, and has the unit land on the nearest free place.
+pub(super) fn land_nearby<Barriers: ?Sized, Bodies: ?Sized>(
+    actor: &mut Actor,
+    turn: &mut Turn<Barriers, Bodies, impl Referee>,
+) {
+    abandon(actor, turn.referee);
+    let (to_cm, lands_at) = (turn.motion.position.cm(), turn.moment.step);
+    actor.flight = Some(Flight { to_cm, lands_at, is_forced: true, is_void: true, ticket: NO_TICKET });
+}
 
-    /// Ends any flight where it is, and has the unit land on the nearest free place.
-    pub(super) fn find_footing<Barriers: ?Sized, Bodies: ?Sized>(
-        &mut self,
-        turn: &mut Turn<Barriers, Bodies, impl Referee>,
-    ) {
-        self.abandon_flight(turn.referee);
-        let (to_cm, lands_at) = (turn.motion.position.cm(), turn.moment.step);
-        self.flight = Some(Flight { to_cm, lands_at, is_forced: true, is_void: true, ticket: NO_TICKET });
-    }
+pub(super) fn abandon(actor: &mut Actor, referee: &mut impl Referee) {
+    actor.flight.take().inspect(|flight| referee.note(StepEvent::Landed { ticket: flight.ticket, is_void: true }));
+}
 
-    pub(super) fn abandon_flight(&mut self, referee: &mut impl Referee) {
-        self.flight.take().inspect(|flight| referee.note(StepEvent::Landed { ticket: flight.ticket, is_void: true }));
+/// Takes a step of flight, if there is one to take, and says whether there was.
+pub(super) fn advance<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
+    actor: &mut Actor,
+    Turn { moment, motion, around, referee, .. }: &mut Turn<Barriers, Bodies, impl Referee>,
+) -> bool {
+    let Some(Flight { to_cm, lands_at, is_void, ticket, .. }) = actor.flight else { return false };
+    let steps_left = i32::try_from(lands_at.saturating_sub(moment.step) + 1).unwrap_or(i32::MAX);
+    let stride_fine = (to_cm * FINE_PER_CM - motion.position.fine()) / steps_left;
+    motion.position = glide(motion.position, stride_fine, motion.body, around.walls, around.barriers);
+    if steps_left > 1 {
+        return true;
     }
-
-    /// Takes a step of flight, if there is one to take, and says whether there was.
-    pub(super) fn fly<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
-        &mut self,
-        Turn { moment, motion, around, referee, .. }: &mut Turn<Barriers, Bodies, impl Referee>,
-    ) -> bool {
-        let Some(Flight { to_cm, lands_at, is_void, ticket, .. }) = self.flight else { return false };
-        let steps_left = i32::try_from(lands_at.saturating_sub(moment.step) + 1).unwrap_or(i32::MAX);
-        let stride_fine = (to_cm * FINE_PER_CM - motion.position.fine()) / steps_left;
-        motion.position = glide(motion.position, stride_fine, motion.body, around.walls, around.barriers);
-        if steps_left > 1 {
-            return true;
-        }
-        let (over_cm, body): (IVec2, Body) = (motion.position.cm(), motion.body);
-        let is_free = |&at_cm: &IVec2| {
-            (around.bodies, &(around.walls, around.barriers)).has_room(at_cm, body)
-                && around.walls.is_in_sight(over_cm, at_cm, around.barriers)
-        };
-        let landing_cm = landing_places(over_cm, body, around.bodies).find(is_free);
-        if let Some(at_cm) = landing_cm.or_else(|| beside_barriers(over_cm, body, around.barriers).find(is_free)) {
-            (motion.position, self.flight) = (Position::at(at_cm), None);
-            referee.note(StepEvent::Landed { ticket, is_void });
-        }
-        true
+    let (over_cm, body): (IVec2, Body) = (motion.position.cm(), motion.body);
+    let is_free = |&at_cm: &IVec2| {
+        (around.bodies, &(around.walls, around.barriers)).has_room(at_cm, body)
+            && around.walls.is_in_sight(over_cm, at_cm, around.barriers)
+    };
+    let landing_cm = landing_places(over_cm, body, around.bodies).find(is_free);
+    if let Some(at_cm) = landing_cm.or_else(|| beside_barriers(over_cm, body, around.barriers).find(is_free)) {
+        (motion.position, actor.flight) = (Position::at(at_cm), None);
+        referee.note(StepEvent::Landed { ticket, is_void });
     }
+    true
 }
 
 /// Where to try to land, the likeliest first.

@@ -16,7 +16,7 @@ mod system;
 use bevy_ecs::prelude::*;
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
-use tickwright_data::Controls;
+use tickwright_data::{COORDINATE_CM_MAX, Controls, DISTANCE_CM_MAX};
 
 pub use casting::{Cast, CastPhase, Readiness};
 pub use input::{Aim, Input, Moment, Order};
@@ -100,6 +100,9 @@ struct Turn<'a, Barriers: ?Sized, Bodies: ?Sized, R> {
 }
 
 impl Actor {
+    /// The largest coordinate, on either axis, that a unit can have or fly to.
+    pub const PLACE_CM_MAX: i32 = COORDINATE_CM_MAX + DISTANCE_CM_MAX as i32;
+
     pub(crate) fn new(speed: Speed) -> Self {
         Self { wakes_at: NEVER, speed, base_speed: speed, ..Self::default() }
     }
@@ -142,9 +145,9 @@ impl Actor {
         self.holds.retain(|hold| hold.moves_again_at > turn.moment.step);
         self.advance_casting(turn);
         if is_walled_in && self.is_solid() {
-            self.find_footing(turn);
+            flight::land_nearby(self, turn);
         }
-        let has_flown = self.fly(turn);
+        let has_flown = flight::advance(self, turn);
         self.sum_up(turn.referee);
         has_flown
     }
@@ -215,6 +218,16 @@ impl Actor {
     /// Whether something is announced, or it is in flight.
     pub fn is_under_way(&self) -> bool {
         !self.announced.is_empty() || self.flight.is_some()
+    }
+
+    /// Where and at which step the present flight ends.
+    pub fn flight_end(&self) -> Option<(IVec2, Tick)> {
+        self.flight.map(|flight| (flight.to_cm, flight.lands_at))
+    }
+
+    /// Whether all of its numbers are ones that a game could produce.
+    pub fn is_within_limits(&self) -> bool {
+        limits::is_actor(self)
     }
 }
 

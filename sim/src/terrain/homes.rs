@@ -49,13 +49,6 @@ impl Homes {
     }
 }
 
-impl Terrain {
-    /// For each of the map's camps, how many of its monsters have a place to stand.
-    pub fn room_in_camps(&self, tables: &Tables) -> Vec<usize> {
-        Homes::new(self, Homes::bodies_of(self.map(), tables)).places_cm.iter().map(Vec::len).collect()
-    }
-}
-
 struct Planner<'a> {
     terrain: &'a Terrain,
     taken: Taken,

@@ -15,7 +15,7 @@ use parry2d::{
     partitioning::{Bvh, BvhBuildStrategy},
 };
 use rand::{Rng, RngExt};
-use tickwright_data::{Bounds, Gate, Map};
+use tickwright_data::{Bounds, Gate, Map, Tables};
 
 use crate::{Body, Obstacle};
 use regions::Regions;
@@ -75,6 +75,11 @@ impl Terrain {
     /// What bodies slide along.
     pub fn walls(&self) -> &Walls {
         &self.walls
+    }
+
+    /// For each of the map's camps, how many of its monsters have a place to stand.
+    pub fn room_in_camps(&self, tables: &Tables) -> Vec<usize> {
+        Homes::new(self, Homes::bodies_of(self.map(), tables)).places_cm.iter().map(Vec::len).collect()
     }
 
     /// A place within a start, of the team's own if it has any; without starts, anywhere in the largest region.
