@@ -6,22 +6,27 @@ use glam::Vec2;
 use tickwright_data::{SpaceDef, Tables, UnitRow};
 use tickwright_net::{
     Content, Event, Mirror, Replica,
-    wire::{Malformed, Visit},
+    wire::{Malformed, Notice, Visit},
 };
 use tickwright_sim::{Actor, Barrier, Facing, Input, Kind, Obstacle, Side, UnitId, Walk};
 
 use crate::{
-    Corrections, Endpoint, Error, Projectile, Session, Target, interpolation::Interpolator, prediction::Predictor,
-    projectiles::Projectiles, route::Route,
+    Corrections, Endpoint, Error, Projectile, Session, Target,
+    interpolation::Interpolator,
+    prediction::Predictor,
+    projectiles::Projectiles,
+    route::Route,
+    stream::{Completed, Stream},
 };
 
-/// A player's view of the game, and their hand on it.
+/// What a player sees of the game, and what they ask of it.
 #[derive(Default)]
 pub struct Client {
     pub(crate) session: Session,
     pub(crate) scene: Option<Scene>,
     pub(crate) target: Target,
     pub(crate) route: Route,
+    pub(crate) stream: Stream,
     content: Option<Content>,
     corrections: Corrections,
     /// Those since the last update, and those that it published.
@@ -178,7 +183,28 @@ impl Client {
     }
 
     fn take_notices(&mut self) {
-        self.arriving_events.extend(self.session.notices.drain(..).map(Event::Notice));
+        for notice in std::mem::take(&mut self.session.notices) {
+            match notice {
+                Notice::Fragment { bytes, is_last } => {
+                    if self.take_fragment(&bytes, is_last).is_err() {
+                        self.session.end(Error::Unreadable("the server sent private data that cannot be read".into()));
+                    }
+                }
+                notice => self.arriving_events.push(Event::Notice(notice)),
+            }
+        }
+    }
+
+    fn take_fragment(&mut self, bytes: &[u8], is_last: bool) -> Result<(), Malformed> {
+        let schema = &self.content.as_ref().ok_or(Malformed)?.schema;
+        match self.stream.receive(bytes, is_last, schema, self.session.tick().unwrap_or_default())? {
+            Completed::Nothing => {}
+            Completed::Private => {
+                self.scene.iter_mut().for_each(|it| it.mirror.set_private(self.stream.private_values()))
+            }
+            Completed::Event(event) => self.arriving_events.push(Event::Happened(event)),
+        }
+        Ok(())
     }
 
     /// Keeps the scene to the stay that the session is in.
@@ -194,9 +220,10 @@ impl Client {
         }
         let (None, Some(stay), Some(content)) = (&self.scene, stay, &self.content) else { return };
         let (space_index, tick_hz) = (stay.space_index as usize, content.game.settings.tick_hz);
-        let Some(mirror) = Mirror::new(content, space_index) else {
+        let Some(mut mirror) = Mirror::new(content, space_index) else {
             return self.session.end(Error::Unreadable("the game's content lacks the space to play in".into()));
         };
+        mirror.set_private(self.stream.private_values());
         let mut predictor = Predictor::new(content.terrain(space_index), tick_hz);
         predictor.corrections = self.corrections;
         self.scene = Some(Scene {
@@ -305,6 +332,10 @@ impl Endpoint for Client {
     }
 
     fn restart(&mut self) {
+        if let Some(content) = &self.content {
+            let refusals = self.stream.restart(&content.schema, self.session.tick().unwrap_or_default());
+            self.arriving_events.extend(refusals.into_iter().map(Event::Happened));
+        }
         self.session.restart();
         self.follow_stay();
     }

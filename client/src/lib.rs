@@ -59,6 +59,7 @@ mod session;
 #[cfg(feature = "connection")]
 mod socket;
 mod steps;
+mod stream;
 #[cfg(feature = "connection")]
 mod tls;
 
@@ -72,11 +73,11 @@ pub use session::{Endpoint, Session};
 pub use tickwright_data as data;
 pub use tickwright_net::{
     Content, Event, Happening, Replica, packed,
-    wire::{Channel, Notice, Request, Value},
+    wire::{Answered, Callable, Channel, Notice, Request, Value},
 };
 pub use tickwright_sim::{
-    Arrived, Barrier, Body, Buff, Buffs, CastEvent, CastPhase, CastRefused, Died, Effect, EffectKind, Facing, Gait,
-    Goal, Heading, Health, Hit, Impact, Input, Kind, Level, LevelledUp, Mana, MaxHealth, MaxMana, Name, Progress,
+    Arrived, Barrier, Body, Bonuses, Buff, Buffs, CastEvent, CastPhase, CastRefused, Died, Effect, EffectKind, Facing,
+    Gait, Goal, Heading, Health, Hit, Impact, Input, Kind, Level, LevelledUp, Mana, MaxHealth, MaxMana, Name, Progress,
     Refusal, Side, Speed, Stance, Steering, Summoner, Team, UnitId, Walk,
 };
 #[cfg(feature = "connection")]

@@ -30,9 +30,9 @@ pub trait Endpoint {
     fn session(&self) -> &Session;
 }
 
-/// A client that plays blind: it sends inputs on time and confirms snapshots, but reads only their headers.
+/// A client without a view: it sends inputs on time and confirms snapshots, but reads only their headers.
 ///
-/// That is all that a load test needs. [`Client`](crate::Client) adds the eyes.
+/// That is all that a load test needs. [`Client`](crate::Client) adds the view.
 pub struct Session {
     /// What the player wants. It holds until it is changed, except for its order, which is given once.
     pub input: Input,
@@ -176,8 +176,11 @@ impl Session {
         match ServerControl::read(payload).ok()? {
             Some(ServerControl::Farewell { reason }) => self.end(Error::Refused(reason)),
             Some(ServerControl::Interrupted { reason }) => self.interruption = Some(reason),
-            Some(ServerControl::Post(post)) => {
-                self.mailbox.receive(now, post).filter_map(|it| it.open().ok()).for_each(|it| self.heed(now, it));
+            Some(ServerControl::Post(packet)) => {
+                self.mailbox
+                    .receive(now, packet)
+                    .filter_map(|it| it.open().ok())
+                    .for_each(|it| self.take_notice(now, it));
             }
             None => {
                 let stay = self.stay?;
@@ -194,7 +197,7 @@ impl Session {
         None
     }
 
-    fn heed(&mut self, now: Duration, notice: Notice) {
+    fn take_notice(&mut self, now: Duration, notice: Notice) {
         match notice {
             Notice::Welcome(welcome) => {
                 if self.welcome.replace(welcome).is_some_and(|earlier| earlier.visit != welcome.visit) {
@@ -202,7 +205,7 @@ impl Session {
                     self.steps.iter_mut().for_each(Steps::change_space);
                     self.input = self.input.in_another_space();
                 }
-                self.settle_in();
+                self.begin_stay();
             }
             Notice::Pace(pace) => self.clock.set_pace(now, pace),
             Notice::Stepped(time) => self.clock.skip(time),
@@ -218,7 +221,7 @@ impl Session {
         }
     }
 
-    fn settle_in(&mut self) {
+    fn begin_stay(&mut self) {
         if let (None, Some(welcome), Some((hash, tick_hz))) = (self.stay, self.welcome, self.content)
             && welcome.content == hash
         {
@@ -259,9 +262,9 @@ impl Endpoint for Session {
         if self.ending.is_some() {
             return;
         }
-        if let Some(post) = self.mailbox.take_packet(now) {
+        if let Some(packet) = self.mailbox.take_packet(now) {
             self.payload.clear();
-            ClientControl::Post(post).write(&mut self.payload);
+            ClientControl::Post(packet).write(&mut self.payload);
             send(&self.payload);
         }
         let has_stepped = self.steps.as_mut().is_some_and(|steps| {
@@ -294,7 +297,7 @@ impl Endpoint for Session {
 
     fn begin(&mut self, content: &Content) {
         self.content = Some((content.hash, content.game.settings.tick_hz));
-        self.settle_in();
+        self.begin_stay();
     }
 
     fn restart(&mut self) {

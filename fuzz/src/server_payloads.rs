@@ -114,5 +114,5 @@ fn with_input(payload: &[u8], input: Input) -> Option<Vec<u8>> {
 pub(crate) fn post(letter: &[u8], sent_count: &mut u64) -> ReliablePacket {
     let (letter, _): (ReliableMessage, _) = decode_from_slice(&encode(letter), standard()).expect("a letter is bytes");
     *sent_count += 1;
-    ReliablePacket { received_count: 0, earlier_count: *sent_count - 1, letters: vec![letter] }
+    ReliablePacket { received_count: 0, earlier_count: *sent_count - 1, messages: vec![letter] }
 }

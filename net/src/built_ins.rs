@@ -28,6 +28,7 @@ packed!(serde Actor);
 packed!(Level(number));
 packed!(Spent { attribute, points });
 packed!(Progress { experience, spent });
+packed!(Bonuses(all));
 packed!(Respawning { at });
 packed!(Steering { unit, is_carried });
 
@@ -93,6 +94,16 @@ numbered!(Refusal: 4 bits,
 numbered!(EffectKind: 4 bits,
     Damage, Heal, Buff, Dispel, Interrupt, Projectile, Charge, Dash, Blink, Knockback, Pull, Wall, Summon, Possess, Mount,
     Custom);
+
+struct WireBonus {
+    attribute: tickwright_data::AttributeId,
+    adds: f32,
+    times: f32,
+}
+packed!(WireBonus { attribute, adds, times });
+packed_as!(Bonus: WireBonus,
+    |Bonus { attribute, adds, times }| WireBonus { attribute, adds: adds as f32, times: times as f32 },
+    |WireBonus { attribute, adds, times }| Ok(Self { attribute, adds: adds.into(), times: times.into() }));
 
 struct WireStance {
     is_dead: bool,

@@ -18,12 +18,14 @@ pub const CONTENT_BYTES_MAX: usize = 256 << 20;
 /// The compiled game, and the layout of what is replicated.
 #[derive(Clone)]
 pub struct Content {
-    /// Settings, tables and maps.
+    /// Settings, tables and maps. A server has the secret tables here too, and a client does not.
     pub game: Arc<Game>,
     /// Components and events.
     pub schema: Arc<Schema>,
     /// What it is fetched by.
     pub hash: ContentHash,
+    /// The game as clients have it.
+    public_game: Arc<Game>,
     /// By space. Clones share them, so that many clients in one process index a map once.
     terrains: Arc<[OnceLock<Arc<Terrain>>]>,
 }
@@ -37,9 +39,30 @@ pub struct Schema {
     pub events: Vec<Layout>,
     /// The kinds of message that a client may send.
     pub messages: Vec<Layout>,
-    /// For each of those, a check by its type, which can look inside what a shape shows as bytes. Clients have none.
+    /// The components of a character that reach its player outside snapshots.
+    pub private: Vec<Layout>,
+    /// The messages that are calls. The answer to each is the event of the same name.
+    pub calls: Vec<String>,
+    /// For each message, a check by its type, which can look inside what a shape shows as bytes. Clients have none.
     #[serde(skip)]
     pub message_checks: Vec<MessageCheck>,
+}
+
+impl Schema {
+    /// The index of the event with this name.
+    pub fn event_kind(&self, name: &str) -> Option<u16> {
+        self.events.iter().position(|layout| layout.name == name).map(|kind| kind as u16)
+    }
+
+    /// The index of the event that answers a message, if that is a call.
+    pub fn answer_kind(&self, message: &str) -> Option<u16> {
+        self.calls.iter().find(|call| *call == message).and_then(|call| self.event_kind(call))
+    }
+
+    /// Whether a client can ever read a component of this name on a unit.
+    pub fn has_component(&self, name: &str) -> bool {
+        self.components.iter().chain(&self.private).any(|layout| layout.name == name)
+    }
 }
 
 /// One replicated type.
@@ -70,15 +93,23 @@ pub enum ContentError {
 }
 
 impl Content {
-    /// Joins a game to a schema, and gives the bytes to serve too.
+    /// Joins a game to a schema, and gives the bytes to serve too. Neither those nor their hash depend on a secret.
     pub fn encode(game: Arc<Game>, schema: Arc<Schema>) -> (Self, Vec<u8>) {
-        let bytes = bincode::serde::encode_to_vec((&game, &schema), bincode::config::standard());
+        let public_game = Arc::new(Game { tables: Arc::new(game.tables.without_secrets()), ..Game::clone(&game) });
+        let bytes = bincode::serde::encode_to_vec((&public_game, &schema), bincode::config::standard());
         let bytes = bytes.expect("it is plain data");
-        (Self::new(game, schema, ContentHash::of(&bytes)), bytes)
+        (Self { game, ..Self::new(public_game, schema, ContentHash::of(&bytes)) }, bytes)
     }
 
     fn new(game: Arc<Game>, schema: Arc<Schema>, hash: ContentHash) -> Self {
-        Self { terrains: game.spaces.iter().map(|_| OnceLock::new()).collect(), game, schema, hash }
+        let terrains = game.spaces.iter().map(|_| OnceLock::new()).collect();
+        Self { public_game: game.clone(), game, schema, hash, terrains }
+    }
+
+    /// What a client would have after fetching this.
+    #[must_use]
+    pub fn as_fetched(&self) -> Self {
+        Self { game: self.public_game.clone(), ..self.clone() }
     }
 
     /// The map of one of the game's spaces, prepared for steps and routes.
@@ -100,7 +131,8 @@ impl Content {
 }
 
 impl ContentHash {
-    fn of(bytes: &[u8]) -> Self {
+    /// The hash of any bytes.
+    pub fn of(bytes: &[u8]) -> Self {
         Self(Sha256::digest(bytes).into())
     }
 }

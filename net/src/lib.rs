@@ -30,7 +30,7 @@ pub use content::{CONTENT_BYTES_MAX, Content, ContentError, ContentHash, Layout,
 pub use link::{Conditions, Pipe};
 pub use login::{GuestLogin, Refusal, TokenGrant};
 pub use mailbox::{MAIL_BYTES_MAX, Mailbox};
-pub use mirror::{Event, Happening, Mirror, Own, Replica};
+pub use mirror::{Event, Happening, Mirror, Own, PrivateValues, Replica};
 pub use pass::Pass;
 #[cfg(feature = "server")]
 pub use {netcode::ClientId, replicate::*, transport::*};

@@ -1,4 +1,4 @@
-//! Letters that arrive once and in order. Each end of a session has a mailbox, which is silent while it is empty.
+//! Messages that arrive once and in order. Each end of a session has a mailbox, which is silent while it is empty.
 
 use std::{collections::VecDeque, time::Duration};
 
@@ -8,9 +8,9 @@ use crate::wire::{RELIABLE_BYTES_MAX, ReliableMessage, ReliablePacket};
 pub const MAIL_BYTES_MAX: usize = 64 << 10;
 /// Without word of any, all that are unconfirmed go again.
 const RESEND_INTERVAL: Duration = Duration::from_millis(120);
-const POST_BYTES_MAX: usize = RELIABLE_BYTES_MAX + 3;
+const PACKET_BYTES_MAX: usize = RELIABLE_BYTES_MAX + 3;
 
-/// One end of a reliable exchange of letters.
+/// One end of a reliable exchange of messages.
 #[derive(Default)]
 pub struct Mailbox {
     unconfirmed: VecDeque<ReliableMessage>,
@@ -20,14 +20,14 @@ pub struct Mailbox {
     sent_count: usize,
     resend_at: Duration,
     received_count: u64,
-    owes_receipt: bool,
+    owes_ack: bool,
 }
 
 impl Mailbox {
-    /// Queues a letter.
-    pub fn send(&mut self, letter: ReliableMessage) {
-        self.unconfirmed_bytes += letter.bytes();
-        self.unconfirmed.push_back(letter);
+    /// Queues a message.
+    pub fn send(&mut self, message: ReliableMessage) {
+        self.unconfirmed_bytes += message.bytes();
+        self.unconfirmed.push_back(message);
     }
 
     /// The bytes that the other end has yet to confirm. The caller keeps them within [`MAIL_BYTES_MAX`].
@@ -37,43 +37,43 @@ impl Mailbox {
 
     /// Whether it has nothing to send, now or later.
     pub fn is_idle(&self) -> bool {
-        self.unconfirmed.is_empty() && !self.owes_receipt
+        self.unconfirmed.is_empty() && !self.owes_ack
     }
 
-    /// The post to send now, if one is due.
+    /// The packet to send now, if one is due.
     pub fn take_packet(&mut self, now: Duration) -> Option<ReliablePacket> {
         if now >= self.resend_at {
             self.sent_count = 0;
         }
-        if self.sent_count == self.unconfirmed.len() && !self.owes_receipt {
+        if self.sent_count == self.unconfirmed.len() && !self.owes_ack {
             return None;
         }
         if self.sent_count == 0 {
             self.resend_at = now + RESEND_INTERVAL;
         }
         let mut bytes = 0;
-        let fitting = self.unconfirmed.range(self.sent_count..).take_while(|letter| {
-            bytes += letter.bytes();
-            bytes <= POST_BYTES_MAX
+        let fitting = self.unconfirmed.range(self.sent_count..).take_while(|message| {
+            bytes += message.bytes();
+            bytes <= PACKET_BYTES_MAX
         });
-        let (letters, earlier_count): (Vec<_>, _) =
+        let (messages, earlier_count): (Vec<_>, _) =
             (fitting.cloned().collect(), self.confirmed_count + self.sent_count as u64);
-        (self.sent_count, self.owes_receipt) = (self.sent_count + letters.len(), false);
-        Some(ReliablePacket { received_count: self.received_count, earlier_count, letters })
+        (self.sent_count, self.owes_ack) = (self.sent_count + messages.len(), false);
+        Some(ReliablePacket { received_count: self.received_count, earlier_count, messages })
     }
 
-    /// Takes in a post, and gives those of its letters that are next.
-    pub fn receive(&mut self, now: Duration, post: ReliablePacket) -> impl Iterator<Item = ReliableMessage> + use<> {
-        let newly_confirmed = post.received_count.saturating_sub(self.confirmed_count);
+    /// Takes in a packet, and gives those of its messages that are next.
+    pub fn receive(&mut self, now: Duration, packet: ReliablePacket) -> impl Iterator<Item = ReliableMessage> + use<> {
+        let newly_confirmed = packet.received_count.saturating_sub(self.confirmed_count);
         if let count @ 1.. = newly_confirmed.min(self.unconfirmed.len() as u64) as usize {
-            self.unconfirmed_bytes -= self.unconfirmed.drain(..count).map(|letter| letter.bytes()).sum::<usize>();
+            self.unconfirmed_bytes -= self.unconfirmed.drain(..count).map(|message| message.bytes()).sum::<usize>();
             self.confirmed_count += count as u64;
             (self.sent_count, self.resend_at) = (self.sent_count.saturating_sub(count), now + RESEND_INTERVAL);
         }
-        self.owes_receipt |= !post.letters.is_empty();
+        self.owes_ack |= !packet.messages.is_empty();
         // After a gap, all of them are skipped.
-        let known = self.received_count.checked_sub(post.earlier_count).and_then(|known| known.try_into().ok());
-        let new = post.letters.into_iter().skip(known.unwrap_or(usize::MAX));
+        let known = self.received_count.checked_sub(packet.earlier_count).and_then(|known| known.try_into().ok());
+        let new = packet.messages.into_iter().skip(known.unwrap_or(usize::MAX));
         self.received_count += new.len() as u64;
         new
     }
@@ -88,7 +88,7 @@ mod tests {
     };
 
     #[test]
-    fn letters_cross_a_dreadful_link_once_and_in_order_and_then_it_falls_silent() {
+    fn messages_cross_a_dreadful_link_once_and_in_order_and_then_it_falls_silent() {
         let link = Conditions {
             rtt_ms: 200.0,
             jitter_ms: 80.0,
@@ -104,16 +104,16 @@ mod tests {
                 if step < 200 {
                     ends[from].0.send(ReliableMessage::new(&text(step)).unwrap());
                 }
-                if let Some(post) = ends[from].0.take_packet(now) {
+                if let Some(packet) = ends[from].0.take_packet(now) {
                     let mut payload = Vec::new();
-                    ClientControl::Post(post).write(&mut payload);
+                    ClientControl::Post(packet).write(&mut payload);
                     assert!(payload.len() <= PAYLOAD_BYTES_MAX);
                     ends[to].1.send(now, &payload);
                 }
                 let (mailbox, pipe, got) = &mut ends[to];
                 while let Some(payload) = pipe.receive(now) {
-                    let Ok(Some(ClientControl::Post(post))) = ClientControl::read(&payload) else { panic!() };
-                    got.extend(mailbox.receive(now, post).map(|letter| letter.open::<String>().unwrap()));
+                    let Ok(Some(ClientControl::Post(packet))) = ClientControl::read(&payload) else { panic!() };
+                    got.extend(mailbox.receive(now, packet).map(|message| message.open::<String>().unwrap()));
                 }
             }
         }

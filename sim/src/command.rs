@@ -3,15 +3,18 @@
 use bevy_ecs::prelude::*;
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
-use tickwright_data::{AttributeId, Game, Id, KindId, Row, Table};
+use tickwright_data::{AttributeId, Id, KindId, Row, Table};
+use tickwright_store::{Delivery, Goods, Outcome};
 
 use crate::{
-    Character, Clock, Editions, EventBuffer, Input, InputQueue, Loadout, Obstacle, Progressed, Reach, Receipt, Records,
-    Roster, Space, Tick, UnitId, actor,
-    character::{self, pets},
-    combat::{self, Ordered, inflict},
+    Character, Clock, Editions, Input, InputQueue, Loadout, Modifier, Mount, Obstacle, Outgoing, PlayerInfo, Progress,
+    Receipt, Records, Roster, Tick, TransferTo, UnitId, actor,
+    character::{self, deliveries, mounts, pets},
+    combat::{Ordered, inflict},
+    commits,
     gates::set_gate,
-    growth, movement, release_control, scripting, unit,
+    growth, movement, portals, release_control, scripting,
+    unit::{self, modifiers},
 };
 
 /// A change made between two ticks, or by a system through [`Orders`](crate::Orders).
@@ -50,11 +53,30 @@ pub enum Command {
     /// Runs a group of `effects` on a unit.
     #[expect(missing_docs, reason = "each is as its name says")]
     RunGroup { unit: UnitId, group: String, by: UnitId },
-    /// Hands a player's message, still packed, to the handlers of its name.
+    /// Hands a message, still packed, to the handlers of its name. The server's own are from [`UnitId::NONE`].
     #[expect(missing_docs, reason = "each is as its name says")]
     Message { from: UnitId, name: String, bytes: Vec<u8> },
     /// Gives the store's answer to a transaction.
-    Answer(Receipt, tickwright_store::Outcome),
+    Answer(Receipt, Outcome),
+    /// Gives the answer to the commit with this id.
+    Committed(u128, Outcome),
+    /// Gives a character deliveries in the next tick. Only the one that follows its last is applied, and so on.
+    Deliver(UnitId, Vec<Delivery>),
+    /// Gives a character back, at once, the goods of a commit that never reached the database.
+    Refund(UnitId, Goods),
+    /// Replaces what one source adds to a unit.
+    Modify(UnitId, String, Modifier),
+    /// Asks the server to move a character to another space.
+    Transfer(UnitId, TransferTo),
+    /// Removes a character that has arrived in another space. Its pets and its mount go too.
+    RemoveTransferred(UnitId),
+    /// Puts a character that has arrived from another space back on its mount.
+    Remount(UnitId, Box<Mount>),
+    /// Takes a character and its mount through a portal to a place on this map or, without a place, refuses it.
+    /// Either way, it has to step out before a portal takes it again.
+    UsePortal(UnitId, Option<IVec2>),
+    /// Tells a space what the server knows of a character.
+    SetPlayerInfo(UnitId, Box<PlayerInfo>),
     /// Opens or closes every gate of a name.
     Gate {
         /// The name of the map's object.
@@ -139,31 +161,9 @@ pub enum CommandError {
     /// The game's code has panicked in this space, which is about to be restarted.
     #[error("the space has failed, and is being restarted")]
     SpaceFailed,
-}
-
-impl Space {
-    /// Carries out a command, and returns the unit that it concerned, or [`UnitId::NONE`].
-    pub fn apply(&mut self, command: &Command) -> Result<UnitId, CommandError> {
-        carry_out(&mut self.world, command)
-    }
-
-    /// Carries out a [`Command::Input`], for a caller that sends many and already knows the unit's entity.
-    #[inline]
-    pub fn queue_input(&mut self, entity: Entity, step: Tick, input: Input) -> Result<(), CommandError> {
-        offer(self.pilots.get_mut(&mut self.world, entity).ok(), self.clock, step, input)
-    }
-
-    /// Swaps in edited tables, whose ids follow on from the present ones', as `Game::reload` sees to.
-    ///
-    /// What is under way finishes by the rows that it began with, and living units take their new numbers.
-    pub fn reload(&mut self, game: &Game) {
-        combat::reload(&mut self.world, game);
-    }
-
-    /// The entity of a unit.
-    pub fn entity(&self, unit: UnitId) -> Result<Entity, CommandError> {
-        entity_of(&self.world, unit)
-    }
+    /// Any other cause, in words.
+    #[error("{0}")]
+    Refused(String),
 }
 
 pub(crate) fn carry_out(world: &mut World, command: &Command) -> Result<UnitId, CommandError> {
@@ -174,6 +174,7 @@ pub(crate) fn carry_out(world: &mut World, command: &Command) -> Result<UnitId, 
         Command::Possess(unit) => {
             let entity = entity_of(world, unit)?;
             release_control(world, unit);
+            portals::watch(world, unit);
             actor::possess(world, unit, entity).ok_or(CommandError::NoSuchUnit(unit))
         }
         Command::Teleport(unit, near_cm) => teleport(world, unit, Some(near_cm)),
@@ -184,17 +185,49 @@ pub(crate) fn carry_out(world: &mut World, command: &Command) -> Result<UnitId, 
         }
         Command::Enlist(unit, ref team) => {
             unit::enlist(world, entity_of(world, unit)?, team.as_deref());
+            if character_of(world, unit).is_ok() {
+                Outgoing::TeamChanged(unit).send(world);
+            }
             Ok(unit)
         }
         Command::Spend(unit, attribute) => {
             growth::spend_point(world, (unit, entity_of(world, unit)?), attribute).map(|()| unit)
         }
         Command::GiveExperience(unit, amount) => {
-            entity_of(world, unit).map(|_| growth::give_experience(world, unit, amount)).map(|()| unit)
+            growth::give_experience(world, (unit, entity_of(world, unit)?), amount);
+            Ok(unit)
         }
-        Command::Save(unit) => {
-            world.get::<crate::Progress>(entity_of(world, unit)?).ok_or(CommandError::NoSuchUnit(unit))?;
-            EventBuffer::tell(world, Reach::Owner(unit), Progressed(unit));
+        Command::Save(unit) => ask_server(world, unit, Outgoing::Save(unit)),
+        Command::Transfer(unit, ref to) => ask_server(world, unit, Outgoing::Transfer(unit, to.clone())),
+        Command::RemoveTransferred(unit) => {
+            let mount = mounts::ridden_by(world, entity_of(world, unit)?);
+            remove(world, unit)?;
+            if let Some(mount) = mount {
+                mounts::send_away(world, mount);
+            }
+            Ok(unit)
+        }
+        Command::Remount(unit, ref mount) => mounts::restore(world, unit, mount, Clock { tick, ..*world.resource() }),
+        Command::UsePortal(unit, to_cm) => use_portal(world, unit, to_cm),
+        Command::SetPlayerInfo(unit, ref info) => {
+            world.entity_mut(character_of(world, unit)?).insert(PlayerInfo::clone(info));
+            Ok(unit)
+        }
+        Command::Modify(unit, ref source, ref modifier) => {
+            let entity = entity_of(world, unit)?;
+            modifiers::set(&mut world.entity_mut(entity), source, modifier, &tables).map(|()| unit)
+        }
+        Command::Committed(id, ref outcome) => {
+            commits::answer(world, id, outcome);
+            Ok(UnitId::NONE)
+        }
+        Command::Deliver(unit, ref all) => {
+            all.iter().for_each(|delivery| deliveries::queue(world, unit, Some(delivery.clone())));
+            Ok(unit)
+        }
+        Command::Refund(unit, ref goods) => {
+            entity_of(world, unit)?;
+            deliveries::hand_over(world, unit, goods.clone());
             Ok(unit)
         }
         Command::Buff(unit, ref buff) => {
@@ -229,6 +262,31 @@ pub(crate) fn entity_of(world: &World, unit: UnitId) -> Result<Entity, CommandEr
     world.resource::<Roster>().entity(unit).ok_or(CommandError::NoSuchUnit(unit))
 }
 
+fn character_of(world: &World, unit: UnitId) -> Result<Entity, CommandError> {
+    let entity = entity_of(world, unit)?;
+    world.get::<Progress>(entity).map(|_| entity).ok_or(CommandError::NoSuchUnit(unit))
+}
+
+fn ask_server(world: &mut World, character: UnitId, request: Outgoing) -> Result<UnitId, CommandError> {
+    character_of(world, character)?;
+    request.send(world);
+    Ok(character)
+}
+
+fn use_portal(world: &mut World, unit: UnitId, to_cm: Option<IVec2>) -> Result<UnitId, CommandError> {
+    let entity = entity_of(world, unit)?;
+    portals::watch(world, unit);
+    match (to_cm, mounts::ridden_by(world, entity)) {
+        (None, _) => Ok(unit),
+        (Some(_), None) => teleport(world, unit, to_cm),
+        (Some(_), Some(mount)) => {
+            let at_cm = unit::teleport(world, mount, to_cm)?;
+            pets::follow_teleport(world, entity, at_cm);
+            Ok(unit)
+        }
+    }
+}
+
 fn find<R: Row>((title, table): (&'static str, &Table<R>), name: &str) -> Result<Id<R>, CommandError> {
     table.find(name).ok_or_else(|| CommandError::NoSuchRow(title, name.into()))
 }
@@ -258,7 +316,12 @@ fn teleport(world: &mut World, unit: UnitId, near_cm: Option<IVec2>) -> Result<U
 }
 
 #[inline]
-fn offer(pilot: Option<Mut<InputQueue>>, clock: Clock, step: Tick, input: Input) -> Result<(), CommandError> {
-    let is_taken = pilot.is_some_and(|mut pilot| pilot.bypass_change_detection().offer(clock, step, input));
+pub(crate) fn offer(
+    inputs: Option<Mut<InputQueue>>,
+    clock: Clock,
+    step: Tick,
+    input: Input,
+) -> Result<(), CommandError> {
+    let is_taken = inputs.is_some_and(|mut inputs| inputs.bypass_change_detection().offer(clock, step, input));
     is_taken.then_some(()).ok_or(CommandError::OutOfTurn)
 }

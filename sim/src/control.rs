@@ -28,11 +28,15 @@ pub struct Steering {
 #[derive(Component, Serialize, Deserialize)]
 pub(crate) struct Steered {
     holder: UnitId,
-    own_side: (Option<Team>, Option<Summoner>),
-    until: Option<Tick>,
+    pub own_side: (Option<Team>, Option<Summoner>),
+    pub until: Option<Tick>,
 }
 
-/// Hands a player the reins of a living unit that has none, until a tick or until they let go. Says whether it did.
+/// On a mount that is a copy of one in another space. It goes when its rider gets off.
+#[derive(Component, Serialize, Deserialize)]
+pub(crate) struct Borrowed;
+
+/// Gives a player control of a living unit that has no player, until a tick or until they let go. Says whether it did.
 pub(crate) fn take_control(world: &mut World, holder: UnitId, steering: Steering, until: Option<Tick>) -> bool {
     let find = |unit| world.resource::<Roster>().entity(unit).filter(|&entity| is_alive(world, entity));
     let (Some(rider), Some(steed)) = (find(holder), find(steering.unit)) else { return false };
@@ -49,7 +53,7 @@ pub(crate) fn take_control(world: &mut World, holder: UnitId, steering: Steering
     mind::forget(world, steed);
     world.entity_mut(steed).insert(Steered { holder, own_side, until });
     unit::set_side(&mut world.entity_mut(steed), team, Some(Summoner(holder)));
-    pass_pilot(world, rider, (steering.unit, steed));
+    pass_input_queue(world, rider, (steering.unit, steed));
     world.entity_mut(rider).insert(steering);
     if steering.is_carried {
         let tick = world.resource::<Clock>().tick;
@@ -69,7 +73,7 @@ pub(crate) fn release_control(world: &mut World, unit: UnitId) {
     };
     let (rider, steed) = (entity_of(world, holder), entity_of(world, steered));
     match (rider, steed) {
-        (Some(rider), Some(steed)) => pass_pilot(world, steed, (holder, rider)),
+        (Some(rider), Some(steed)) => pass_input_queue(world, steed, (holder, rider)),
         (Some(rider), None) => _ = actor::possess(world, holder, rider),
         (None, steed) => steed.into_iter().for_each(|steed| _ = world.entity_mut(steed).remove::<InputQueue>()),
     }
@@ -77,6 +81,9 @@ pub(crate) fn release_control(world: &mut World, unit: UnitId) {
         && let Some(Steered { own_side: (team, summoner), .. }) = steed.take()
     {
         unit::set_side(&mut steed, team, summoner);
+    }
+    if steed.is_some_and(|steed| world.get::<Borrowed>(steed).is_some()) {
+        crate::combat::remove_at(world, steered, world.resource::<Clock>().tick + 1);
     }
     if let Some(rider) = rider
         && world.entity_mut(rider).take::<Steering>().is_some_and(|steering| steering.is_carried)
@@ -86,9 +93,9 @@ pub(crate) fn release_control(world: &mut World, unit: UnitId) {
     }
 }
 
-fn pass_pilot(world: &mut World, from: Entity, (unit, to): (UnitId, Entity)) {
-    let pilot = world.entity_mut(from).insert((Drift::default(), Watched(true))).take::<InputQueue>();
-    world.entity_mut(to).insert(pilot.expect("one of the two has the pilot"));
+fn pass_input_queue(world: &mut World, from: Entity, (unit, to): (UnitId, Entity)) {
+    let inputs = world.entity_mut(from).insert((Drift::default(), Watched(true))).take::<InputQueue>();
+    world.entity_mut(to).insert(inputs.expect("one of the two has the inputs"));
     world.resource_mut::<Movers>().insert(unit, to);
 }
 
@@ -117,7 +124,7 @@ fn carry_riders(
 }
 
 /// Ends what has run its time, or has lost one of its two units to a game's own system.
-fn check_reins(world: &mut World, held: &mut QueryState<(&UnitId, AnyOf<(&Steering, &Steered)>)>) {
+fn check_control(world: &mut World, held: &mut QueryState<(&UnitId, AnyOf<(&Steering, &Steered)>)>) {
     let (tick, roster) = (world.resource::<Clock>().tick, world.resource::<Roster>());
     let has_ended = |(steering, steered): (Option<&Steering>, Option<&Steered>)| {
         steering.is_some_and(|it| roster.entity(it.unit).is_none())
@@ -125,12 +132,12 @@ fn check_reins(world: &mut World, held: &mut QueryState<(&UnitId, AnyOf<(&Steeri
                 .is_some_and(|it| roster.entity(it.holder).is_none() || it.until.is_some_and(|until| until <= tick))
     };
     let mut ended: Vec<UnitId> =
-        held.iter(world).filter(|(_, reins)| has_ended(*reins)).map(|(unit, _)| *unit).collect();
+        held.iter(world).filter(|(_, steering)| has_ended(*steering)).map(|(unit, _)| *unit).collect();
     ended.sort_unstable();
     ended.into_iter().for_each(|unit| release_control(world, unit));
 }
 
 pub(crate) fn register(rules: &mut Rules) {
-    rules.saved::<Steering>("steering").saved::<Steered>("steered");
-    rules.system(Phase::Move, carry_riders).system(Phase::Resolve, check_reins);
+    rules.saved::<Steering>("steering").saved::<Steered>("steered").saved::<Borrowed>("borrowed");
+    rules.system(Phase::Move, carry_riders).system(Phase::Resolve, check_control);
 }

@@ -54,6 +54,11 @@ impl Editions {
         (self.number, self.grace_ms) = (self.number + 1, game.settings.grace_ms);
     }
 
+    /// For a world in which nothing goes by earlier tables.
+    pub(crate) fn replace(&mut self, game: &Game) {
+        *self = Self { number: self.number + 1, ..Self::new(game) };
+    }
+
     pub(crate) fn all_tables(&self) -> Vec<Arc<Tables>> {
         self.earlier.values().map(|earlier| &earlier.0).chain([&self.tables]).cloned().collect()
     }

@@ -1,17 +1,10 @@
-//! Experience, levels, and points to spend on attributes.
+//! A character's experience and points, and a unit's level. The feature `levels` has the rules that connect them.
 
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 use tickwright_data::{AttributeId, Tables};
 
-use crate::{
-    Clock, CommandError, Editions, EventBuffer, Health, Position, Reach, Roster, Rules, Side, UnitId, combat::Combat,
-    movement::Bodies,
-};
-
-/// Allies this near to a kill share its experience.
-pub(crate) const SHARING_CM: i32 = 3000;
+use crate::{CommandError, Editions, Kind, Outgoing, Progressed, Rules, UnitId, scripting::emit};
 
 /// A unit's level. A unit without one is of level 1.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,10 +36,6 @@ pub struct LevelledUp {
     /// Its new level.
     pub level: u32,
 }
-
-/// Has the server save a character at once, because it has gained something that must not be lost. No client is told.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Progressed(pub UnitId);
 
 impl Level {
     /// The level of a unit that may have none.
@@ -80,53 +69,25 @@ pub(crate) fn value_in(list: &[(AttributeId, f32)], attribute: AttributeId) -> O
 }
 
 /// Gives a character experience. Other units gain none.
-pub(crate) fn give_experience(world: &mut World, unit: UnitId, amount: u64) {
-    let Some(entity) = world.resource::<Roster>().entity(unit) else { return };
-    let Some(mut progress) = world.get_mut::<Progress>(entity) else { return };
-    progress.experience = progress.experience.saturating_add(amount);
-    let before = Level::of(world.get(entity).copied());
-    settle_level(world, entity);
-    if let level = Level::of(world.get(entity).copied())
-        && level > before
-        && let Some(&position) = world.get::<Position>(entity)
-    {
-        let tick = world.resource::<Clock>().tick;
-        Combat::new(world, tick).tell(unit, position.cm(), LevelledUp { unit, level });
+pub(crate) fn give_experience(world: &mut World, (unit, entity): (UnitId, Entity), amount: u64) {
+    if let Some(mut progress) = world.get_mut::<Progress>(entity) {
+        progress.experience = progress.experience.saturating_add(amount);
+        note_progress(world, unit);
     }
-    EventBuffer::tell(world, Reach::Owner(unit), Progressed(unit));
 }
 
-/// Gives a unit the level that its row and its experience come to.
+fn note_progress(world: &mut World, unit: UnitId) {
+    emit(world, "", || Progressed { unit });
+    Outgoing::Save(unit).send(world);
+}
+
+/// Gives a unit that is no character the level of its edited row.
 pub(crate) fn settle_level(world: &mut World, entity: Entity) {
     let (tables, unit) = (world.resource::<Editions>().tables(), world.entity(entity));
-    let born_at = unit.get().map_or(1, |&crate::Kind(kind)| tables.units[kind].level);
-    let level = born_at.max(unit.get::<Progress>().map_or(1, |progress| tables.level_at(progress.experience)));
-    if level != Level::of(unit.get().copied()) {
+    let level = unit.get().map_or(1, |&Kind(kind)| tables.units[kind].level);
+    if !unit.contains::<Progress>() && level != Level::of(unit.get().copied()) {
         world.entity_mut(entity).insert(Level(level));
     }
-}
-
-/// Splits what a kill gives evenly between the killer and the living allies near the fallen. The allies of a killer
-/// who has left are those of the side that the blow came from.
-pub(crate) fn share_experience(world: &mut World, (killer, blow_side): (UnitId, Side), fallen: Entity, amount: u32) {
-    let present = world.resource::<Roster>().entity(killer).map(|killer| world.entity(killer));
-    let side = present.and_then(Side::of_entity).unwrap_or(blow_side);
-    let fallen = world.entity(fallen);
-    let Some(position) = fallen.get::<Position>().filter(|_| Side::of_entity(fallen) != Some(side)) else { return };
-    let mut sharers = SmallVec::<[UnitId; 8]>::new();
-    if present.is_some_and(|killer| killer.contains::<Progress>()) {
-        sharers.push(killer);
-    }
-    let bodies = world.resource::<Bodies>();
-    bodies.units_near(position.cm(), SHARING_CM, |unit, entity| {
-        let other = world.entity(entity);
-        let is_near = bodies.of(entity).0.as_dvec2().distance(position.cm().as_dvec2()) <= SHARING_CM.into();
-        let is_ally = other.contains::<Progress>() && unit != killer && Side::of_entity(other) == Some(side);
-        sharers.extend((is_near && is_ally && other.get() != Some(&Health(0))).then_some(unit));
-    });
-    sharers.sort_unstable();
-    let share = u64::from(amount).div_ceil(sharers.len().max(1) as u64);
-    sharers.into_iter().for_each(|unit| give_experience(world, unit, share));
 }
 
 pub(crate) fn spend_point(
@@ -142,10 +103,10 @@ pub(crate) fn spend_point(
         Some(spent) => spent.points += 1,
         None => spent.push(Spent { attribute, points: 1 }),
     }
-    EventBuffer::tell(world, Reach::Owner(unit.0), Progressed(unit.0));
+    note_progress(world, unit.0);
     Ok(())
 }
 
 pub(crate) fn register(rules: &mut Rules) {
-    rules.saved::<Level>("level").saved::<Progress>("progress").event::<LevelledUp>().event::<Progressed>();
+    rules.saved::<Level>("level").saved::<Progress>("progress").event::<LevelledUp>();
 }

@@ -12,15 +12,19 @@ mod character;
 mod clock;
 mod combat;
 mod command;
+mod commits;
 mod control;
 mod editions;
 mod events;
 mod gates;
 mod grid;
 mod growth;
+mod instance;
 mod interest;
 mod mind;
 mod movement;
+mod outgoing;
+mod portals;
 mod records;
 mod restage;
 mod rules;
@@ -35,29 +39,52 @@ pub use actor::{
     Actor, Aim, BANK_MS, Cast, CastPhase, Drift, INPUT_LEAD_MS_MAX, Input, InputQueue, Moment, Order, Readiness,
     Referee, Refusal, Stance, StepEvent, Surroundings,
 };
-pub use character::{Character, Json, KeptBuff, Pet, Unsaved};
+pub use character::{Character, Delivered, Json, KeptBuff, Mount, Pet, PlayerInfo, Unsaved};
 pub use clock::{Clock, Tick};
 pub use combat::{
     BUFFS_PER_UNIT_MAX, Buff, Buffs, CastEvent, CastRefused, Died, Effect, Ending, Hidden, Hit, Impact, Respawning,
     choose_skill,
 };
 pub use command::{Command, CommandError, NewUnit};
+pub use commits::{Commit, Commits, Committed, SentCommit};
 pub use control::Steering;
 pub(crate) use control::{release_control, take_control};
 pub use editions::Editions;
 pub use events::{EventBuffer, Herald, Reach};
-pub use growth::{Level, LevelledUp, Progress, Progressed, Spent};
+pub use growth::{Level, LevelledUp, Progress, Spent};
+pub use instance::Instance;
 pub use interest::{Cell, HYSTERESIS_CM, InterestGrid};
 pub use movement::{
     Barrier, Body, FINE_PER_CM, Facing, Gait, Goal, Heading, Motion, Obstacle, Position, QUARTERS_PER_TICK,
     REWIND_MS_MAX, Solids, Speed, Walk, Walker, nearness, step,
 };
+pub use outgoing::{Outgoing, OutgoingQueue, TransferTo};
 pub use records::{Receipt, Records};
-pub use rules::{Phase, Rules, Stopwatch, Untimed};
+pub use rules::{Phase, Rule, Rules, Stopwatch, Untimed};
 pub use save::{LoadError, SavedSpace};
-pub use scripting::{Damaged, GameEvent, Joined, Left, Opened, Orders, Performed, Rows, Sent, Timers, Units};
+pub use scripting::{
+    Damaged, Envelope, GameEvent, Joined, Killed, Left, Opened, Orders, Performed, Progressed, Rows, Sent,
+    TablesChanged, Timers, Units,
+};
 pub use sleep::{Asleep, Sightings, Watched};
 pub use space::{Random, Space, Stage};
 pub use terrain::{ROUTE_BODY_SIZES_MAX, ROUTE_WORK_MAX, Search, Terrain, Walls};
 pub use tickwright_data::EffectKind;
-pub use unit::{Arrived, Health, Kind, Loadout, Mana, MaxHealth, MaxMana, Name, Roster, Side, Summoner, Team, UnitId};
+pub use unit::{
+    Arrived, Bonus, Bonuses, Health, Kind, Loadout, Mana, MaxHealth, MaxMana, Modifier, Name, Roster, Side, Summoner,
+    Team, UnitId,
+};
+
+/// Adding a game's own handlers, tables and saved components to [`Rules`].
+pub mod register {
+    pub use crate::character::{
+        components::{migration, saved_component},
+        deliveries::goods,
+    };
+    pub use crate::scripting::{
+        handlers::{on, verb},
+        messages::{envelope, message},
+        rows::table,
+        timers::{every, timer},
+    };
+}

@@ -9,8 +9,6 @@ use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickwright_store::{Operation, Outcome, RecordError};
 
-use crate::Space;
-
 /// In one space. More are answered with an error, which bounds what an outage of the database can pile up.
 const UNANSWERED_MAX: usize = 65_536;
 
@@ -27,13 +25,6 @@ pub struct Records {
     unanswered: BTreeMap<Receipt, Vec<Operation>>,
     /// For this tick's systems, and for the next's.
     answers: [Vec<(Receipt, Outcome)>; 2],
-}
-
-impl Space {
-    /// The seed that it was made from, which no client may learn.
-    pub fn seed(&self) -> u64 {
-        self.world.resource::<Records>().salt
-    }
 }
 
 impl Records {
@@ -56,8 +47,17 @@ impl Records {
 
     /// For the host: what is unanswered and later than a receipt, each with its id in the store.
     pub fn unanswered_after(&self, last: Receipt) -> impl Iterator<Item = (Receipt, u128, &[Operation])> {
-        let id = |receipt: Receipt| u128::from(self.salt) << 64 | u128::from(receipt.0);
-        self.unanswered.range(Receipt(last.0 + 1)..).map(move |(&receipt, it)| (receipt, id(receipt), &it[..]))
+        self.unanswered.range(Receipt(last.0 + 1)..).map(move |(&receipt, it)| (receipt, self.id_of(receipt), &it[..]))
+    }
+
+    /// An id for a commit. Each world has a random seed, so none repeats after a restart without a journal.
+    pub(crate) fn new_id(&mut self) -> u128 {
+        self.asked_count += 1;
+        self.id_of(Receipt(self.asked_count))
+    }
+
+    fn id_of(&self, receipt: Receipt) -> u128 {
+        u128::from(self.salt) << 64 | u128::from(receipt.0)
     }
 
     pub(crate) fn answer(&mut self, receipt: Receipt, outcome: &Outcome) {

@@ -35,6 +35,7 @@ impl Space {
         world.insert_resource(stage);
         if is_redrawn {
             move_to_new_map(world, &walled_in);
+            crate::portals::watch_all(world);
             gates::place_gates(world, &earlier.terrain.map().gates);
         }
         if affects_camps {

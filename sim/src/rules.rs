@@ -6,8 +6,8 @@ use bevy_ecs::{prelude::*, system::RunSystemError};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
-    EventBuffer, actor, character, combat, control, gates, growth, interest, mind, movement, save::Saved, scripting,
-    sleep, unit,
+    EventBuffer, actor, character, combat, control, gates, growth, interest, mind, movement, portals, save::Saved,
+    scripting, sleep, unit,
 };
 
 /// The parts of a tick, in order. Within a phase, systems run in the order in which they were added.
@@ -33,6 +33,9 @@ pub struct Turn(pub(crate) Phase, pub(crate) i8);
 pub trait Stopwatch {
     /// Runs one part, and books its time to `name`.
     fn time(&mut self, name: &'static str, run: impl FnOnce());
+
+    /// Notes a part that had nothing to do, and did not run.
+    fn skip(&mut self) {}
 }
 
 /// The stopwatch for when nobody is measuring.
@@ -50,9 +53,17 @@ pub struct Rules {
     pub(crate) systems: Vec<Recipe>,
     pub(crate) saved: Saved,
     pub(crate) saved_components: character::SavedComponents,
+    pub(crate) goods: Vec<character::GoodsKind>,
+    /// The names of the messages that have a handler.
+    pub(crate) message_names: Vec<&'static str>,
     pub(crate) set_ups: Vec<SetUp>,
     pub(crate) event_sweepers: Vec<fn(&mut World)>,
 }
+
+/// A function that can be a system in every world, takes `I` as its input, and returns `O`.
+pub trait Rule<I: SystemInput, M, O = ()>: IntoSystem<I, O, M> + Clone + Send + Sync + 'static {}
+
+impl<I: SystemInput, M, O, S: IntoSystem<I, O, M> + Clone + Send + Sync + 'static> Rule<I, M, O> for S {}
 
 /// The rules that a world goes by.
 #[derive(Resource)]
@@ -68,22 +79,14 @@ pub(crate) struct Recipe {
     pub turn: Turn,
     pub name: &'static str,
     pub build: Builder,
+    /// A handler is skipped while nothing waits for any handler.
+    pub is_handler: bool,
 }
 
 impl Default for Rules {
     fn default() -> Self {
-        let mut rules = Self {
-            systems: Vec::new(),
-            saved: Saved::default(),
-            saved_components: character::SavedComponents::default(),
-            set_ups: Vec::new(),
-            event_sweepers: Vec::new(),
-        };
-        rules.resource::<crate::events::EventCount>();
-        rules.saved.add_resource::<crate::Clock>("clock");
-        rules.saved.add_resource::<crate::Random>("random");
-        rules.saved.add_resource::<crate::Editions>("editions");
-        rules.saved_resource::<crate::Records>("records");
+        let mut rules = Self::without_map();
+        rules.resource::<crate::events::EventCount>().saved_resource::<crate::Instance>("instance");
         unit::register(&mut rules);
         movement::register(&mut rules);
         actor::register(&mut rules);
@@ -95,12 +98,32 @@ impl Default for Rules {
         character::register(&mut rules);
         rules.saved::<crate::Cell>("cell").system(Phase::Interest, interest::assign_cells);
         sleep::register(&mut rules);
-        scripting::register(&mut rules);
+        portals::register(&mut rules);
         rules
     }
 }
 
 impl Rules {
+    /// The rules of a world that has no map and no units, as the realm is.
+    pub fn without_map() -> Self {
+        let mut rules = Self {
+            systems: Vec::new(),
+            saved: Saved::default(),
+            saved_components: character::SavedComponents::default(),
+            goods: Vec::new(),
+            message_names: Vec::new(),
+            set_ups: Vec::new(),
+            event_sweepers: Vec::new(),
+        };
+        rules.saved.add_resource::<crate::Clock>("clock");
+        rules.saved.add_resource::<crate::Random>("random");
+        rules.saved.add_resource::<crate::Editions>("editions");
+        rules.saved_resource::<crate::Records>("records").saved_resource::<crate::OutgoingQueue>("outgoing");
+        rules.saved_resource::<crate::commits::UnansweredCommits>("commits").resource::<crate::Roster>();
+        scripting::register(&mut rules);
+        rules
+    }
+
     /// Runs `system` every tick, timed under its function's name.
     ///
     /// To stay deterministic it draws only on [`Random`](crate::Random), keeps its state in saved components and
@@ -111,15 +134,32 @@ impl Rules {
     {
         let build = move |world: &mut World| {
             let mut run = runner(system.clone(), world);
-            Box::new(move |world: &mut World| run((), world)) as Runner
+            Box::new(move |world: &mut World| _ = run((), world)) as Runner
         };
         self.insert(Turn(phase, 0), name_of::<S>(), Arc::new(build));
         self
     }
 
     pub(crate) fn insert(&mut self, turn: Turn, name: &'static str, build: Builder) {
-        let place = self.systems.partition_point(|recipe| recipe.turn <= turn);
-        self.systems.insert(place, Recipe { turn, name, build });
+        self.add(Recipe { turn, name, build, is_handler: false });
+    }
+
+    pub(crate) fn insert_handler(&mut self, turn: Turn, name: &'static str, build: Builder) {
+        self.add(Recipe { turn, name, build, is_handler: true });
+    }
+
+    fn add(&mut self, recipe: Recipe) {
+        self.systems.insert(self.systems.partition_point(|earlier| earlier.turn <= recipe.turn), recipe);
+    }
+
+    /// Whether messages of this name have a handler.
+    pub fn handles(&self, message: &str) -> bool {
+        self.message_names.contains(&message)
+    }
+
+    /// Whether characters can be sent any goods.
+    pub fn has_goods(&self) -> bool {
+        !self.goods.is_empty()
     }
 
     /// The names of the systems, in the order in which they run.
@@ -149,7 +189,7 @@ impl Rules {
     }
 
     /// Gives every space a resource that is not saved, because it is derived from what is.
-    pub(crate) fn resource<T: Resource + FromWorld>(&mut self) -> &mut Self {
+    pub fn resource<T: Resource + FromWorld>(&mut self) -> &mut Self {
         self.set_ups.push(Arc::new(|world| _ = world.init_resource::<T>()));
         self
     }
@@ -161,15 +201,16 @@ pub(crate) fn name_of<S>() -> &'static str {
     path.split('<').next().and_then(|path| path.rsplit("::").find(|part| !part.starts_with('{'))).unwrap_or(path)
 }
 
-/// Readies a system for one world.
-pub(crate) fn runner<I: SystemInput, M, S: IntoSystem<I, (), M>>(
+/// Readies a system for one world. A run gives nothing if the system's parameters ask to skip it.
+pub(crate) fn runner<I: SystemInput, O, M, S: IntoSystem<I, O, M>>(
     system: S,
     world: &mut World,
-) -> impl FnMut(I::Inner<'_>, &mut World) + Send + Sync + use<I, M, S> {
+) -> impl FnMut(I::Inner<'_>, &mut World) -> Option<O> + Send + Sync + use<I, O, M, S> {
     let mut system = IntoSystem::into_system(system);
     system.initialize(world);
     move |input, world| match system.run(input, world) {
-        Ok(()) | Err(RunSystemError::Skipped(_)) => {}
+        Ok(output) => Some(output),
+        Err(RunSystemError::Skipped(_)) => None,
         Err(error) => panic!(
             "the system `{}` cannot run; is an `event`, `timer`, `table` or `resource` missing from `App`? {error}",
             name_of::<S>()

@@ -655,6 +655,9 @@ TwResult tw_json(TwClient client, uint32_t of, uint64_t id, const char *path, ch
 // Sends one of the game's own messages, by the name of its type and its fields as a JSON object.
 //
 // It arrives once, and in order. One that is too long or too soon comes back as `TW_EVENT_KIND_REFUSED`.
+//
+// If the message is a call, the result is its number, and otherwise 0. A call gets one event of the same name,
+// with the paths "NAME.call", and "NAME.answer" or "NAME.error".
 TwResult tw_send(TwClient client, const char *name, const char *json);
 
 // Reads the map's extent. Like all of the map, it is `TW_ERROR_ABSENT` until the player is in a space.

@@ -66,6 +66,23 @@ pub struct Tables {
 }
 
 impl Tables {
+    /// The tables that clients are sent. They lack monsters' behaviour and tactics, and a game's secret tables.
+    #[must_use]
+    pub fn without_secrets(&self) -> Self {
+        let own = self.own.iter().filter(|(_, table)| !table.is_secret());
+        Self {
+            units: self.units.clone(),
+            skills: self.skills.clone(),
+            buffs: self.buffs.clone(),
+            groups: self.groups.clone(),
+            attributes: self.attributes.clone(),
+            ais: Table::default(),
+            levels: self.levels.clone(),
+            point_values: self.point_values.clone(),
+            own: own.map(|(name, table)| (name.clone(), table.clone())).collect(),
+        }
+    }
+
     /// The highest level that a total of experience reaches, at least 1.
     pub fn level_at(&self, experience: u64) -> u32 {
         self.levels.partition_point(|level| level.experience <= experience).max(1) as u32

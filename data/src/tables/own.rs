@@ -16,6 +16,8 @@ pub struct OwnTable {
     rows: Vec<(String, String)>,
     /// The places of the rows, in order of key.
     by_key: Vec<u32>,
+    /// Whether it stays on the server.
+    is_secret: bool,
     /// The rows as the game's type, which every space shares.
     #[serde(skip)]
     typed: OnceLock<Arc<dyn Any + Send + Sync>>,
@@ -23,10 +25,14 @@ pub struct OwnTable {
 
 impl OwnTable {
     #[cfg(feature = "files")]
-    pub(crate) fn new(rows: Vec<(String, String)>) -> Self {
+    pub(crate) fn new(rows: Vec<(String, String)>, is_secret: bool) -> Self {
         let mut by_key: Vec<u32> = (0..rows.len() as u32).collect();
         by_key.sort_by_key(|&place| &rows[place as usize].0);
-        Self { rows, by_key, typed: OnceLock::new() }
+        Self { rows, by_key, is_secret, typed: OnceLock::new() }
+    }
+
+    pub(crate) fn is_secret(&self) -> bool {
+        self.is_secret
     }
 
     /// Each row's key and its JSON, in the order of the file.
@@ -53,7 +59,7 @@ impl OwnTable {
 
 impl PartialEq for OwnTable {
     fn eq(&self, other: &Self) -> bool {
-        self.rows == other.rows
+        (&self.rows, self.is_secret) == (&other.rows, other.is_secret)
     }
 }
 

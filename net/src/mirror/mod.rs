@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tickwright_sim::{Cell, Clock, InterestGrid, Position, Tick, UnitId};
 
-pub use replica::{Happening, Replica};
+pub use replica::{Happening, PrivateValues, Replica};
 
 use crate::{Content, Schema, wire::*};
 use {stream::Stream, units::Units};
@@ -25,7 +25,7 @@ pub enum Event {
     Left(UnitId),
     /// The player is in another space, or on a changed map. Every unit has left, and their ids mean nothing here.
     ChangedSpace,
-    /// The player's own unit is now this one: they have taken its reins, or have their own back.
+    /// The player's own unit is now this one: they ride or possess it, or have their own back.
     TookOver(UnitId),
     /// Something that the server had to say to this player.
     Notice(Notice),
@@ -59,6 +59,8 @@ pub struct Mirror {
     hidden_cells: FxHashMap<Cell, Parts>,
     units: Units,
     own: Option<Own>,
+    private: Option<PrivateValues>,
+    is_private_changed: bool,
     stream: Stream,
 }
 
@@ -84,6 +86,8 @@ impl Mirror {
             hidden_cells: FxHashMap::default(),
             units: Units::default(),
             own: None,
+            private: None,
+            is_private_changed: false,
             stream: Stream::default(),
         })
     }
@@ -91,6 +95,14 @@ impl Mirror {
     /// The player's own unit.
     pub fn own(&self) -> Option<&Own> {
         self.own.as_ref()
+    }
+
+    /// Shows the character's private components on the player's own unit.
+    pub fn set_private(&mut self, values: PrivateValues) {
+        (self.private, self.is_private_changed) = (Some(values), true);
+        if let Some(own) = &mut self.own {
+            own.replica.private.clone_from(&self.private);
+        }
     }
 
     /// Every other unit in view, in no order.
@@ -122,7 +134,7 @@ impl Mirror {
         if header.is_first {
             self.read_own(header, reader, events)?;
             self.read_hidden_cells(header.centre, reader)?;
-            self.read_confidences(reader)?;
+            self.read_team_values(reader)?;
             self.stream.read(reader, events)?;
         }
         reader.align();
@@ -180,20 +192,24 @@ impl Mirror {
         if let Some(id) = is_whole.then(|| UnitId::read(reader)).transpose()?
             && self.own_id() != Some(id)
         {
-            let replica = Replica::new(id, self.schema.clone());
+            let mut replica = Replica::new(id, self.schema.clone());
+            replica.private.clone_from(&self.private);
             let earlier = self.own.replace(Own { replica, position: Position::default(), last_step: 0 });
             // The player's unit never leaves, even while it is between chunks.
-            if self.units.seat(id, &self.schema) {
+            if self.units.list(id, &self.schema) {
                 events.push(Event::Entered(id));
             }
             if let Some(earlier) = earlier {
-                self.units.unseat(earlier.replica.id(), self.tick);
+                self.units.unlist(earlier.replica.id(), self.tick);
                 events.push(Event::TookOver(id));
             }
         }
         let own = self.own.as_mut().ok_or(Malformed)?;
         own.replica.tick = self.tick;
         own.replica.read_values(reader, is_whole)?;
+        if std::mem::take(&mut self.is_private_changed) {
+            own.replica.changed_at = self.tick;
+        }
         (own.position, own.last_step) = (self.places.read_exact(header.centre, reader)?, header.last_step);
         own.replica.set_course(own.position.cm(), BVec2::FALSE, self.tick_hz);
         Ok(())
@@ -212,13 +228,13 @@ impl Mirror {
         Ok(())
     }
 
-    /// A steered unit shows the private components of the player's character, where it has none of its own.
-    fn read_confidences(&mut self, reader: &mut BitReader) -> Result<(), Malformed> {
-        self.units.read_confidences(reader, &self.schema, self.tick)?;
+    /// A steered unit shows the owner-only components of the character, where it has none of its own.
+    fn read_team_values(&mut self, reader: &mut BitReader) -> Result<(), Malformed> {
+        self.units.read_team_values(reader, &self.schema, self.tick)?;
         let own = &mut self.own.as_mut().ok_or(Malformed)?.replica;
-        let of_character = self.units.confidences_of_character(own.id());
-        if own.confidences.as_ref() != of_character {
-            own.confide(of_character.cloned(), self.tick);
+        let of_character = self.units.values_of_character(own.id());
+        if own.team_values.as_ref() != of_character {
+            own.set_team_values(of_character.cloned(), self.tick);
         }
         Ok(())
     }
@@ -258,7 +274,7 @@ impl Mirror {
         let is_quiet = section.content == SectionContent::Quiet;
         let is_resized = !is_quiet && reader.flag()?;
         let slot_count = if is_resized { reader.bits(SLOT_COUNT_BITS)? as usize } else { chunk.slots.len() };
-        chunk.slots.drain(slot_count.min(chunk.slots.len())..).flatten().for_each(|unit| self.units.unseat(unit, tick));
+        chunk.slots.drain(slot_count.min(chunk.slots.len())..).flatten().for_each(|unit| self.units.unlist(unit, tick));
         chunk.slots.resize(slot_count, None);
 
         for slot in &mut chunk.slots {
@@ -268,9 +284,9 @@ impl Mirror {
                 if news == SlotNews::Taken && !newcomer.is_some_and(|unit| self.units.by_id.contains_key(&unit)) {
                     return Err(Malformed);
                 }
-                let is_new = newcomer.is_some_and(|unit| self.units.seat(unit, &self.schema)) && newcomer != own;
+                let is_new = newcomer.is_some_and(|unit| self.units.list(unit, &self.schema)) && newcomer != own;
                 events.extend(newcomer.filter(|_| is_new).map(Event::Entered));
-                std::mem::replace(slot, newcomer).inspect(|&unit| self.units.unseat(unit, tick));
+                std::mem::replace(slot, newcomer).inspect(|&unit| self.units.unlist(unit, tick));
             }
             let replica = slot.and_then(|unit| self.units.by_id.get_mut(&unit));
             if matches!(news, SlotNews::Same | SlotNews::Emptied) {
@@ -287,6 +303,6 @@ impl Mirror {
 /// Gives a cell this many parts. The units of those that it loses are no longer listed by them.
 fn resize(parts: &mut Parts, count: usize, units: &mut Units, tick: Tick) {
     let dropped = parts.drain(count.min(parts.len())..).flatten();
-    dropped.flat_map(|chunk| chunk.slots).flatten().for_each(|unit| units.unseat(unit, tick));
+    dropped.flat_map(|chunk| chunk.slots).flatten().for_each(|unit| units.unlist(unit, tick));
     parts.resize_with(count, || None);
 }

@@ -12,8 +12,11 @@ use crate::{
 
 const PLACE_CM_MAX: i32 = Actor::PLACE_CM_MAX;
 
-/// The components of an ally that are for its team, or the private ones of the player's character, by index.
-pub(super) type Confidences = Arc<[(usize, Bits)]>;
+/// The components of an ally that are for its team, or the owner-only ones of the player's character, by index.
+pub(super) type TeamValues = Arc<[(usize, Bits)]>;
+
+/// The packed private components of the player's character, by index.
+pub type PrivateValues = Arc<[Option<Arc<[u8]>>]>;
 
 /// A unit as the server last showed it.
 #[derive(Clone, Debug)]
@@ -21,14 +24,16 @@ pub struct Replica {
     id: UnitId,
     schema: Arc<Schema>,
     values: Box<[Option<Bits>]>,
-    pub(super) confidences: Option<Confidences>,
+    pub(super) team_values: Option<TeamValues>,
+    /// Only the unit that the player steers has them.
+    pub(super) private: Option<PrivateValues>,
     pub(super) tick: Tick,
-    changed_at: Tick,
+    pub(super) changed_at: Tick,
     /// The unit was here at this tick, and has added the velocity in every tick since.
     anchor: (IVec2, Tick),
     velocity_fine: IVec2,
     /// How many chunks list it: two or none for a moment, when it changes chunk and only one of them has come.
-    pub(super) seats: u32,
+    pub(super) listing_count: u32,
 }
 
 impl Replica {
@@ -38,12 +43,13 @@ impl Replica {
             id,
             schema,
             values,
-            confidences: None,
+            team_values: None,
+            private: None,
             tick: 0,
             changed_at: 0,
             anchor: (IVec2::ZERO, 0),
             velocity_fine: IVec2::ZERO,
-            seats: 0,
+            listing_count: 0,
         }
     }
 
@@ -83,28 +89,34 @@ impl Replica {
 
     /// One of its components, if it has it and this client may know it.
     pub fn get<T: Named>(&self) -> Option<T> {
-        T::read(&mut self.find(T::NAME)?.1.reader()).ok()
+        T::read(&mut self.packed(T::NAME)?.1).ok()
     }
 
     /// A component by name, for a client that lacks its type.
     pub fn value(&self, name: &str) -> Option<Value> {
-        let (layout, bits) = self.find(name)?;
-        layout.shape.read(&mut bits.reader()).ok()
+        let (shape, mut reader) = self.packed(name)?;
+        shape.read(&mut reader).ok()
     }
 
     /// The same, still packed, for reading a part of it.
     pub fn packed(&self, name: &str) -> Option<(&Shape, BitReader<'_>)> {
-        self.find(name).map(|(layout, bits)| (&layout.shape, bits.reader()))
+        self.find(name).map(|(layout, bits)| (&layout.shape, bits.reader())).or_else(|| self.find_private(name))
+    }
+
+    fn find_private(&self, name: &str) -> Option<(&Shape, BitReader<'_>)> {
+        let mut all = self.schema.private.iter().zip(self.private.as_deref()?);
+        let (layout, value) = all.find(|(layout, _)| layout.name == name)?;
+        Some((&layout.shape, BitReader::new(value.as_deref()?)))
     }
 
     fn find(&self, name: &str) -> Option<(&Layout, &Bits)> {
         let index = self.schema.components.iter().position(|layout| layout.name == name)?;
-        let confided = || self.confidences.as_ref()?.iter().find(|it| it.0 == index).map(|(_, bits)| bits);
-        Some((&self.schema.components[index], self.values[index].as_ref().or_else(confided)?))
+        let for_team = || self.team_values.as_ref()?.iter().find(|it| it.0 == index).map(|(_, bits)| bits);
+        Some((&self.schema.components[index], self.values[index].as_ref().or_else(for_team)?))
     }
 
-    pub(super) fn confide(&mut self, confidences: Option<Confidences>, tick: Tick) {
-        (self.confidences, self.changed_at) = (confidences, tick);
+    pub(super) fn set_team_values(&mut self, team_values: Option<TeamValues>, tick: Tick) {
+        (self.team_values, self.changed_at) = (team_values, tick);
     }
 
     /// Reads what everyone is told of a unit: components, and perhaps a place in a cell.
@@ -170,6 +182,14 @@ pub struct Happening {
 }
 
 impl Happening {
+    /// An event that came outside snapshots, if the bytes are one of that kind.
+    pub fn from_bytes(schema: Arc<Schema>, kind: u16, bytes: &[u8], tick: Tick) -> Result<Self, Malformed> {
+        let kind = usize::from(kind);
+        let shape = &schema.events.get(kind).ok_or(Malformed)?.shape;
+        let bits = BitReader::new(bytes).capture(|reader| shape.skip(reader))?;
+        Ok(Self { tick, schema, kind, bits })
+    }
+
     /// The name of its type.
     pub fn name(&self) -> &str {
         &self.schema.events[self.kind].name

@@ -10,7 +10,7 @@ use tickwright_sim::{Tick, UnitId};
 
 use super::{
     Event, Replica,
-    replica::{Confidences, read_components},
+    replica::{TeamValues, read_components},
 };
 use crate::{
     Schema,
@@ -24,8 +24,8 @@ const MISSING_ROUNDS_MAX: u8 = 2;
 pub(super) struct Units {
     pub by_id: FxHashMap<UnitId, Replica>,
     /// Components for the team, which may come before their unit does.
-    confidences: FxHashMap<UnitId, Confidences>,
-    /// The player's character, while they steer another unit. Its confidences are its private components.
+    team_values: FxHashMap<UnitId, TeamValues>,
+    /// The player's character, while they steer another unit. Its team values are its owner-only components.
     character: Option<UnitId>,
     missing: Vec<Missing>,
 }
@@ -38,18 +38,18 @@ struct Missing {
 
 impl Units {
     /// Counts a chunk as listing the unit, and says whether the unit is new.
-    pub fn seat(&mut self, unit: UnitId, schema: &Arc<Schema>) -> bool {
+    pub fn list(&mut self, unit: UnitId, schema: &Arc<Schema>) -> bool {
         let replica = self.by_id.entry(unit).or_insert_with(|| {
             let mut replica = Replica::new(unit, schema.clone());
-            replica.confidences = self.confidences.get(&unit).cloned();
+            replica.team_values = self.team_values.get(&unit).cloned();
             replica
         });
-        replica.seats += 1;
+        replica.listing_count += 1;
         replica.tick == 0
     }
 
     /// Reads a list of units, each with all of its components for the team or, of the player's character, for them.
-    pub fn read_confidences(&mut self, reader: &mut BitReader, schema: &Schema, tick: Tick) -> Result<(), Malformed> {
+    pub fn read_team_values(&mut self, reader: &mut BitReader, schema: &Schema, tick: Tick) -> Result<(), Malformed> {
         while reader.flag()? {
             let (unit, mut values) = (UnitId::read(reader)?, Vec::new());
             if reader.flag()? {
@@ -58,25 +58,28 @@ impl Units {
                 self.character = None;
             }
             read_components(reader, schema, |index, bits| values.push((index, bits)))?;
-            let confidences = (!values.is_empty()).then(|| Confidences::from(values));
-            match confidences.clone() {
-                Some(confidences) => self.confidences.insert(unit, confidences),
-                None => self.confidences.remove(&unit),
+            let team_values = (!values.is_empty()).then(|| TeamValues::from(values));
+            match team_values.clone() {
+                Some(team_values) => self.team_values.insert(unit, team_values),
+                None => self.team_values.remove(&unit),
             };
-            self.by_id.get_mut(&unit).into_iter().for_each(|replica| replica.confide(confidences.clone(), tick));
+            self.by_id
+                .get_mut(&unit)
+                .into_iter()
+                .for_each(|replica| replica.set_team_values(team_values.clone(), tick));
         }
         Ok(())
     }
 
-    /// The private components of the player's character, unless that is the unit which they steer.
-    pub fn confidences_of_character(&self, steered: UnitId) -> Option<&Confidences> {
-        self.confidences.get(&self.character.filter(|&character| character != steered)?)
+    /// The owner-only components of the character, unless that is the unit which they steer.
+    pub fn values_of_character(&self, steered: UnitId) -> Option<&TeamValues> {
+        self.team_values.get(&self.character.filter(|&character| character != steered)?)
     }
 
-    pub fn unseat(&mut self, unit: UnitId, tick: Tick) {
+    pub fn unlist(&mut self, unit: UnitId, tick: Tick) {
         let replica = self.by_id.get_mut(&unit).expect("a listed unit is known");
-        replica.seats -= 1;
-        if replica.seats == 0 {
+        replica.listing_count -= 1;
+        if replica.listing_count == 0 {
             self.missing.retain(|missing| missing.unit != unit);
             self.missing.push(Missing { unit, since: tick, rounds: 0 });
         }
@@ -89,7 +92,7 @@ impl Units {
     /// Lets go of the units that are surely gone, now that every chunk in view is of `oldest_tick` or later.
     pub fn give_up_missing(&mut self, oldest_tick: Tick, tick: Tick, events: &mut Vec<Event>) {
         self.missing.retain_mut(|missing| {
-            if self.by_id[&missing.unit].seats > 0 {
+            if self.by_id[&missing.unit].listing_count > 0 {
                 return false;
             }
             if oldest_tick >= missing.since {

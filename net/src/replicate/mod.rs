@@ -12,6 +12,7 @@ mod encoder;
 mod event_list;
 mod events;
 mod packer;
+mod private;
 mod receipts;
 mod registry;
 mod riders;
@@ -29,6 +30,7 @@ use tickwright_sim::{Cell, Clock, Drift, Gait, Hidden, InterestGrid, Position, S
 pub use census::Census;
 pub use events::EVENT_BYTES_MAX;
 pub use packer::BUDGET_BYTES_PER_TICK;
+pub use private::{PrivateChange, PrivateWatcher};
 pub use registry::{Audience, COMPONENTS_MAX, Registry};
 pub use roll::UNIT_BYTES_MAX;
 pub use sender::{Recipient, Sender};

@@ -3,10 +3,11 @@
 use bevy_ecs::prelude::{Added, Changed, Component, Entity, Resource, With, World};
 use tickwright_sim::*;
 
+use super::private;
 use super::roll::Roll;
 use crate::{
     Layout, Schema,
-    wire::{BitWriter, Bits, Message, Named, component_bit},
+    wire::{Answered, BitWriter, Bits, Callable, Message, Named, component_bit},
 };
 
 /// A mask is one word, and the unit's place takes a bit of it.
@@ -38,6 +39,7 @@ pub struct Registry {
     /// Each with the name of its type.
     pub(super) watchers: Vec<(&'static str, MakeWatcher)>,
     pub(super) event_readers: Vec<(&'static str, EventReader)>,
+    pub(super) private_watchers: Vec<(&'static str, private::MakeWatcher)>,
 }
 
 /// Sets of components.
@@ -61,6 +63,7 @@ impl Default for Registry {
             masks: Masks::default(),
             watchers: Vec::new(),
             event_readers: Vec::new(),
+            private_watchers: Vec::new(),
         };
         // What changes most comes first, which keeps masks short.
         all.component::<Gait>(Everyone).component::<Facing>(Everyone).component::<Health>(Everyone);
@@ -77,6 +80,7 @@ impl Default for Registry {
         all.component::<Respawning>(Owner);
         all.masks.character = character;
         all.masks.built_in = component_bit(all.watchers.len()) - component_bit(0);
+        all.private::<Bonuses>();
         all.event::<Arrived>().event::<CastEvent>().event::<CastRefused>().event::<Effect>();
         all.event::<Hit>().event::<Impact>().event::<Died>().event::<LevelledUp>();
         all
@@ -118,7 +122,31 @@ impl Registry {
         self
     }
 
+    /// Lets clients make calls of a type.
+    ///
+    /// # Panics
+    /// If a message or an event has its name.
+    pub fn call<C: Callable>(&mut self) -> &mut Self {
+        declare::<Answered<C>>(&mut self.schema.events);
+        // No snapshot carries an answer.
+        self.event_readers.push((C::NAME, |_, _| {}));
+        self.schema.calls.push(C::NAME.into());
+        self.message::<C>()
+    }
+
+    /// Sends a component of a character to its player alone, as changes, outside snapshots.
+    ///
+    /// # Panics
+    /// If its name is taken.
+    pub fn private<T: Component + Named>(&mut self) -> &mut Self {
+        assert!(!self.schema.has_component(T::NAME), "two replicated types are named `{}`", T::NAME);
+        declare::<T>(&mut self.schema.private);
+        self.private_watchers.push((T::NAME, private::watch::<T>));
+        self
+    }
+
     fn add_watcher<T: Named>(&mut self, watch: MakeWatcher) -> u64 {
+        assert!(!self.schema.has_component(T::NAME), "two replicated types are named `{}`", T::NAME);
         assert!(self.watchers.len() < COMPONENTS_MAX, "at most {COMPONENTS_MAX} components can be replicated");
         declare::<T>(&mut self.schema.components);
         self.watchers.push((T::NAME, watch));

@@ -24,7 +24,7 @@ impl fmt::Display for Withheld {
             Some(UnitId(unit)) => write!(
                 formatter,
                 "`{name}` is too large to send: it takes {bytes} bytes on unit {unit}, and the limit is \
-                 {UNIT_BYTES_MAX} for all of a unit's replicated components and resources together"
+                 {UNIT_BYTES_MAX} for all of a unit's replicated components and resources together. Private data can be larger"
             ),
             None => write!(
                 formatter,

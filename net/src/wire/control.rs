@@ -1,4 +1,4 @@
-//! The messages that open and close a session, and that carry its letters. Each is repeated until it has its effect.
+//! The messages that open and close a session, and that carry its reliable messages. Each is repeated until it has its effect.
 //!
 //! The first variant of each enum keeps its layout in every version, so that any two can tell each other why
 //! they cannot play together.

@@ -6,23 +6,27 @@ mod finite;
 mod input;
 mod message;
 mod packed;
+pub mod patch;
 mod places;
 mod reliable;
 mod sequence;
 mod shape;
 mod snapshot;
+mod stream;
 
 pub use bits::{BitReader, BitWriter, Bits};
 pub use control::{ClientControl, Control, PROTOCOL_VERSION, ServerControl};
 pub use input::{INPUTS_PER_PACKET_MAX, InputHeader, InputLog};
 pub use message::{Message, MessageCheck};
-pub use packed::{Named, Packed, read_serde, shape_of, write_serde};
+pub use packed::{Named, Packed, pack, read_serde, shape_of, write_serde};
+pub use patch::PRIVATE_BYTES_MAX;
 pub(crate) use places::Places;
 pub use reliable::{Channel, Notice, RELIABLE_BYTES_MAX, ReliableMessage, ReliablePacket, Request, Welcome};
 pub use sequence::{Acks, FIRST_SEQUENCE, widen};
 pub use shape::{Shape, Value};
 pub(crate) use snapshot::*;
 pub use snapshot::{Echo, SnapshotHeader};
+pub use stream::{Answered, Callable, STREAM_ITEM_BYTES_MAX, STREAMED_EVENT_BYTES_MAX, StreamItem};
 
 /// A payload may be this long, so that with the transport's framing no datagram exceeds 1,200 bytes.
 pub const PAYLOAD_BYTES_MAX: usize = 1200 - FRAMING_BYTES_MAX;

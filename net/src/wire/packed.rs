@@ -3,7 +3,7 @@
 use glam::IVec2;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{BitReader, BitWriter, Malformed, Shape, finite::is_finite};
+use super::{BitReader, BitWriter, Malformed, PAYLOAD_BYTES_MAX, PRIVATE_BYTES_MAX, Shape, finite::is_finite};
 
 /// A type with a wire form. For a struct, [`packed!`](crate::packed) writes this.
 pub trait Packed: Sized {
@@ -95,6 +95,13 @@ macro_rules! packed {
     };
 }
 
+/// The bytes of a value, padded with zeros.
+pub fn pack(value: &impl Packed) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    value.write(&mut BitWriter::new(&mut bytes));
+    bytes
+}
+
 #[doc(hidden)]
 pub fn shape_of<S, F: Packed>(_field: fn(&S) -> &F) -> Shape {
     F::shape()
@@ -109,7 +116,13 @@ pub fn write_serde(value: &impl Serialize, writer: &mut BitWriter) {
 
 #[doc(hidden)]
 pub fn read_serde<T: Serialize + DeserializeOwned>(reader: &mut BitReader) -> Result<T, Malformed> {
-    checked(super::decode(&reader.bytes()?)?, reader)
+    let bytes = reader.bytes()?;
+    if bytes.len() <= PAYLOAD_BYTES_MAX {
+        return checked(super::decode(&bytes)?, reader);
+    }
+    // Only a server sends this much, as private data or as an answer.
+    let config = bincode::config::standard().with_limit::<{ 16 * PRIVATE_BYTES_MAX }>();
+    checked(bincode::serde::decode_from_slice(&bytes, config).map_err(|_| Malformed)?.0, reader)
 }
 
 fn checked<T: Serialize>(value: T, reader: &BitReader) -> Result<T, Malformed> {
@@ -149,6 +162,8 @@ primitive!(tickwright_sim::Heading: Shape::Bits(Self::BITS as u8),
     |reader| Ok(Self::new(reader.bits(Self::BITS)? as u16)));
 primitive!(tickwright_sim::UnitId: Shape::Unsigned,
     |value, writer| value.0.write(writer), |reader| u64::read(reader).map(Self));
+
+primitive!((): Shape::Fields(Vec::new()), |_value, _writer| {}, |_reader| Ok(()));
 
 packed!(IVec2 { x, y });
 

@@ -9,7 +9,7 @@ use tickwright_sim::Tick;
 use super::{Malformed, Message, Visit};
 use crate::{ContentHash, Pass};
 
-/// Any letter fits a datagram.
+/// Any reliable message fits a datagram.
 pub const RELIABLE_BYTES_MAX: usize = 1100;
 
 /// From the server.
@@ -40,6 +40,13 @@ pub enum Notice {
     Invited(String),
     /// The names in the player's party, the leader first; or none.
     Party(Vec<String>),
+    /// Part of a [`StreamItem`](super::StreamItem). A game never sees one.
+    Fragment {
+        /// The next bytes.
+        bytes: Vec<u8>,
+        /// Whether they end the item.
+        is_last: bool,
+    },
 }
 
 /// From a client.
@@ -62,10 +69,12 @@ pub enum Request {
     Expel(String),
     /// Puts a free point into an attribute.
     Spend(AttributeId),
-    /// Gives back the reins of a mount or a possessed unit.
+    /// Gives up control of a mount or a possessed unit.
     LetGo,
     /// One of the game's own.
     Message(Message),
+    /// One of the game's own that has an answer, with the number that the answer will quote.
+    Call(u32, Message),
 }
 
 /// Who hears what is said.
@@ -114,19 +123,19 @@ impl ReliableMessage {
         super::decode(&self.0)
     }
 
-    /// What it takes in a post, with its length.
+    /// What it takes in a packet, with its length.
     pub(crate) fn bytes(&self) -> usize {
         self.0.len() + 3
     }
 }
 
-/// One datagram of letters.
+/// One datagram of reliable messages.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ReliablePacket {
-    /// How many letters the sender has had.
+    /// How many messages the sender has had.
     pub received_count: u64,
     /// How many it sent before these.
     pub earlier_count: u64,
     /// In order.
-    pub letters: Vec<ReliableMessage>,
+    pub messages: Vec<ReliableMessage>,
 }

@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Clock, EventBuffer, Phase, Progress, Progressed, Reach, Rules, Tick, UnitId,
+    Clock, Outgoing, Phase, Progress, Rules, Tick, UnitId,
     rules::{Runner, Turn, runner},
 };
 
@@ -31,7 +31,7 @@ struct Throttle {
 
 pub(super) fn watcher<T: Component>(world: &mut World) -> Runner {
     let mut run = runner(note_changes::<T>, world);
-    Box::new(move |world| run((), world))
+    Box::new(move |world| _ = run((), world))
 }
 
 fn note_changes<T: Component>(
@@ -50,7 +50,7 @@ fn ask_for_saves(world: &mut World, mut throttles: Mut<Throttles>) {
     let interval_ticks = clock.ticks_in(SAVE_INTERVAL_MS);
     throttles.0.retain(|&unit, Throttle { is_changed, rested_at }| {
         if *is_changed && *rested_at <= clock.tick + (BURST_SAVES - 1) * interval_ticks {
-            EventBuffer::tell(world, Reach::Owner(unit), Progressed(unit));
+            Outgoing::Save(unit).send(world);
             *is_changed = false;
             *rested_at = clock.tick.max(*rested_at) + interval_ticks;
         }

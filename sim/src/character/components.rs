@@ -53,32 +53,28 @@ pub struct Unsaved {
     pub why: String,
 }
 
-impl Rules {
-    /// Keeps a component of characters through portals and between logins, as JSON under a name that must not change.
-    pub fn lasting<T: Component + Serialize + DeserializeOwned>(&mut self, name: &'static str) -> &mut Self {
-        let SavedComponents { writers, readers, watchers } = &mut self.saved_components;
-        assert!(writers.iter().all(|writer| writer.name != name), "two components are named `{name}`");
-        writers.push(Writer { name, type_id: TypeId::of::<T>(), write: write::<T> });
-        readers.push(Reader::new(name, name, |value: T| value));
-        watchers.push(autosave::watcher::<T>);
-        autosave::register(self);
-        self.saved.add_self_describing::<T>(name);
-        self
-    }
+/// Keeps a component of characters through portals and between logins, as JSON under a name that must not change.
+pub fn saved_component<T: Component + Serialize + DeserializeOwned>(rules: &mut Rules, name: &'static str) {
+    let SavedComponents { writers, readers, watchers } = &mut rules.saved_components;
+    assert!(writers.iter().all(|writer| writer.name != name), "two components are named `{name}`");
+    writers.push(Writer { name, type_id: TypeId::of::<T>(), write: write::<T> });
+    readers.push(Reader::new(name, name, |value: T| value));
+    watchers.push(autosave::watcher::<T>);
+    autosave::register(rules);
+    rules.saved.add_self_describing::<T>(name);
+}
 
-    /// Reads what was stored under `name` as an `Old`, and converts it to a [`lasting`](Self::lasting) component.
-    pub fn migrate<Old: DeserializeOwned + 'static, T: Component>(
-        &mut self,
-        name: &'static str,
-        convert: impl Fn(Old) -> T + Send + Sync + 'static,
-    ) -> &mut Self {
-        let SavedComponents { writers, readers, .. } = &mut self.saved_components;
-        let Some(writer) = writers.iter().find(|writer| writer.type_id == TypeId::of::<T>()) else {
-            panic!("register `{}` with `saved` before a migration to it", std::any::type_name::<T>());
-        };
-        readers.push(Reader::new(name, writer.name, convert));
-        self
-    }
+/// Reads what was stored under `name` as an `Old`, and converts it to a [`saved_component`].
+pub fn migration<Old: DeserializeOwned + 'static, T: Component>(
+    rules: &mut Rules,
+    name: &'static str,
+    convert: impl Fn(Old) -> T + Send + Sync + 'static,
+) {
+    let SavedComponents { writers, readers, .. } = &mut rules.saved_components;
+    let Some(writer) = writers.iter().find(|writer| writer.type_id == TypeId::of::<T>()) else {
+        panic!("register `{}` with `saved` before a migration to it", std::any::type_name::<T>());
+    };
+    readers.push(Reader::new(name, writer.name, convert));
 }
 
 impl Reader {
@@ -132,12 +128,7 @@ impl SavedComponents {
 }
 
 fn write<T: Component + Serialize + DeserializeOwned>(unit: EntityRef) -> Result<Option<Json>, String> {
-    let Some(value) = unit.get::<T>() else { return Ok(None) };
-    let json = Json::of(value).map_err(|error| format!("JSON cannot hold it: {error}"))?;
-    match json.parse::<T>() {
-        Ok(_) => Ok(Some(json)),
-        Err(error) => Err(format!("it would not load again, as happens with a NaN or an infinity: {error}")),
-    }
+    unit.get::<T>().map(Json::checked).transpose()
 }
 
 fn misfit<T: DeserializeOwned>(json: &Json) -> Misfit {

@@ -13,8 +13,22 @@ impl Json {
         serde_json::to_string(value).map(Self)
     }
 
-    pub(super) fn text(&self) -> &str {
+    /// The same, but it also fails for a value that would not come back, and says why.
+    pub fn checked<T: Serialize + DeserializeOwned>(value: &T) -> Result<Self, String> {
+        let json = Self::of(value).map_err(|error| format!("JSON cannot hold it: {error}"))?;
+        match json.parse::<T>() {
+            Ok(_) => Ok(json),
+            Err(error) => Err(format!("it would not load again, as happens with a NaN or an infinity: {error}")),
+        }
+    }
+
+    /// The JSON.
+    pub fn text(&self) -> &str {
         &self.0
+    }
+
+    pub(crate) fn into_text(self) -> String {
+        self.0
     }
 
     /// Reads the value.

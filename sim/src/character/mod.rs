@@ -3,8 +3,10 @@
 //! It names rows by the designer's ids and times by what is left of them, so it outlives edits and restarts.
 
 mod autosave;
-mod components;
+pub(crate) mod components;
+pub(crate) mod deliveries;
 mod json;
+pub(crate) mod mounts;
 pub(crate) mod pets;
 
 use std::collections::BTreeMap;
@@ -12,19 +14,23 @@ use std::collections::BTreeMap;
 use bevy_ecs::prelude::*;
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
+use tickwright_store::{Goods, Identity};
 
 pub(crate) use components::SavedComponents;
 pub use components::Unsaved;
+pub use deliveries::Delivered;
+pub(crate) use deliveries::GoodsKind;
 pub use json::Json;
+pub use mounts::Mount;
 pub use pets::Pet;
 
 use crate::{
-    Actor, Clock, CommandError, Editions, Health, InputQueue, Kind, Mana, MaxHealth, MaxMana, Position, Progress,
-    Respawning, Rules, Space, Spent, UnitId,
+    Actor, Clock, CommandError, Editions, Health, InputQueue, Kind, Mana, MaxHealth, MaxMana, Modifier, Position,
+    Progress, Respawning, Rules, Spent, UnitId,
     combat::{self, Combat},
     command::entity_of,
-    growth,
     rules::InForce,
+    unit::modifiers,
 };
 
 /// What lasts of a player's unit. The default is a character that has never played.
@@ -53,6 +59,23 @@ pub struct Character {
     pub respawn_in_ms: Option<u64>,
     /// The summons that go wherever it does.
     pub pets: Vec<Pet>,
+    /// By source.
+    pub modifiers: BTreeMap<String, Modifier>,
+    /// The number of the last delivery that it has applied.
+    pub last_delivery: u64,
+    /// Goods that it was sent, and that the game could not read.
+    pub unread_goods: Vec<Goods>,
+}
+
+/// What the server knows of a player's character, beyond this space.
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PlayerInfo {
+    /// Its ids, which outlast a change of name.
+    pub identity: Identity,
+    /// The group that is its party, if it is in one.
+    pub party: Option<String>,
+    /// All of the groups that it is in, in order of name.
+    pub groups: Vec<String>,
 }
 
 /// A buff on a [`Character`].
@@ -77,19 +100,7 @@ pub struct KeptBuff {
 
 /// What a character came with that the tables and the rules lack. It goes back into every save, in case they return.
 #[derive(Component, Default, Serialize, Deserialize)]
-struct Keepsakes(Character);
-
-impl Space {
-    /// What lasts of a unit.
-    pub fn character(&self, unit: UnitId) -> Result<Character, CommandError> {
-        self.capture(unit).map(|(character, _)| character)
-    }
-
-    /// The same, and the saved components that it lacks because their values would not come back from JSON.
-    pub fn capture(&self, unit: UnitId) -> Result<(Character, Vec<Unsaved>), CommandError> {
-        capture(&self.world, unit)
-    }
-}
+struct Unrecognised(Character);
 
 pub(crate) fn capture(world: &World, unit: UnitId) -> Result<(Character, Vec<Unsaved>), CommandError> {
     let entity = entity_of(world, unit)?;
@@ -102,7 +113,7 @@ pub(crate) fn capture(world: &World, unit: UnitId) -> Result<(Character, Vec<Uns
 fn describe(world: &World, own: EntityRef) -> Option<(Character, Vec<Unsaved>)> {
     let (clock, tables) = (*world.resource::<Clock>(), world.resource::<Editions>().tables());
     let (&Kind(kind), actor) = (own.get()?, own.get::<Actor>()?);
-    let mut character = own.get::<Keepsakes>().map(|keepsakes| keepsakes.0.clone()).unwrap_or_default();
+    let mut character = own.get::<Unrecognised>().map(|unrecognised| unrecognised.0.clone()).unwrap_or_default();
     character.unit.get_or_insert_with(|| tables.units[kind].id.clone());
     if let Some(&Health(health @ 1..)) = own.get() {
         character.at_cm = own.get::<Position>().map(|position| position.cm());
@@ -120,6 +131,10 @@ fn describe(world: &World, own: EntityRef) -> Option<(Character, Vec<Unsaved>)> 
     character
         .cooldowns_ms
         .extend(cooldowns.map(|(skill, steps)| (tables.skills[skill].id.clone(), clock.ms_in(steps))));
+    character.modifiers = modifiers::sources_of(own);
+    if let Some(deliveries::Received { last_number, unread }) = own.get() {
+        (character.last_delivery, character.unread_goods) = (*last_number, unread.clone());
+    }
     let unsaved = world.resource::<InForce>().0.saved_components.write(own, &mut character.components);
     Some((character, unsaved))
 }
@@ -133,39 +148,47 @@ pub(crate) fn restore(
 ) -> Result<(), CommandError> {
     let tables = world.resource::<Editions>().tables().clone();
     let unknown_kind = past.unit.clone().filter(|kind| tables.units.find(kind).is_none());
-    let mut keepsakes = Character { unit: unknown_kind, ..Character::default() };
+    let mut unrecognised = Character { unit: unknown_kind, ..Character::default() };
     let mut progress = Progress { experience: past.experience, spent: Vec::new() };
     for (name, &points) in &past.points {
         match tables.attributes.find(name) {
             Some(attribute) => progress.spent.push(Spent { attribute, points }),
-            None => _ = keepsakes.points.insert(name.clone(), points),
+            None => _ = unrecognised.points.insert(name.clone(), points),
         }
     }
     world.entity_mut(entity).insert(progress);
-    restore_unit(world, (unit, entity), past, keepsakes, clock)?;
+    restore_unit(world, (unit, entity), past, unrecognised, clock)?;
 
+    if past.last_delivery > 0 || !past.unread_goods.is_empty() {
+        let received = deliveries::Received { last_number: past.last_delivery, unread: past.unread_goods.clone() };
+        world.entity_mut(entity).insert(received);
+    }
+    if !past.unread_goods.is_empty() {
+        deliveries::queue(world, unit, None);
+    }
     if let Some(wait_ms) = past.respawn_in_ms {
         Combat::new(world, clock.tick).lie_dead(unit, wait_ms.min(u32::MAX.into()));
     }
     let left_behind = pets::restore(world, (unit, entity), &past.pets, clock);
     if !left_behind.is_empty() {
-        world.entity_mut(entity).entry::<Keepsakes>().or_default().get_mut().0.pets = left_behind;
+        world.entity_mut(entity).entry::<Unrecognised>().or_default().get_mut().0.pets = left_behind;
     }
     Ok(())
 }
 
-/// Restores what characters and pets both have. What the game lacks is added to `keepsakes`, which the unit is given.
+/// Restores what characters and pets both have. What the game lacks is added to `unrecognised`, which the unit is given.
 fn restore_unit(
     world: &mut World,
     (unit, entity): (UnitId, Entity),
     past: &Character,
-    mut keepsakes: Character,
+    mut unrecognised: Character,
     clock: Clock,
 ) -> Result<(), CommandError> {
     let tables = world.resource::<Editions>().tables().clone();
     let rules = world.resource::<InForce>().0.clone();
     let mut own = world.entity_mut(entity);
-    keepsakes.components = rules.saved_components.read(&mut own, &past.components)?;
+    unrecognised.components = rules.saved_components.read(&mut own, &past.components)?;
+    modifiers::restore(&mut own, &past.modifiers, &tables);
     let vitals = own.get_components_mut::<(&mut Health, &MaxHealth, &mut Mana, &MaxMana, &mut Actor)>();
     let (mut health, full_health, mut mana, full_mana, mut actor) = vitals.expect("it has just been made");
     health.0 = past.health.unwrap_or(u32::MAX).clamp(1, full_health.0);
@@ -173,18 +196,20 @@ fn restore_unit(
     for (name, &left_ms) in &past.cooldowns_ms {
         match tables.skills.find(name) {
             Some(skill) => actor.set_cooldown(skill, clock.tick - 1 + clock.ticks_in(left_ms.min(u32::MAX.into()))),
-            None => _ = keepsakes.cooldowns_ms.insert(name.clone(), left_ms),
+            None => _ = unrecognised.cooldowns_ms.insert(name.clone(), left_ms),
         }
     }
     actor.shorten_cooldowns(&tables, clock);
-    growth::settle_level(world, entity);
-    keepsakes.buffs = Combat::new(world, clock.tick).restore(unit, past);
-    if keepsakes != Character::default() {
-        world.entity_mut(entity).insert(Keepsakes(keepsakes));
+    unrecognised.buffs = Combat::new(world, clock.tick).restore(unit, past);
+    if unrecognised != Character::default() {
+        world.entity_mut(entity).insert(Unrecognised(unrecognised));
     }
     Ok(())
 }
 
 pub(crate) fn register(rules: &mut Rules) {
-    rules.saved::<Keepsakes>("keepsakes");
+    rules
+        .saved::<Unrecognised>("keepsakes")
+        .saved::<deliveries::Received>("received")
+        .saved::<PlayerInfo>("player_info");
 }

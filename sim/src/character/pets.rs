@@ -74,7 +74,8 @@ pub(crate) fn follow_teleport(world: &mut World, owner: Entity, to_cm: IVec2) {
     let terrain = world.resource::<Stage>().terrain.clone();
     // A teleport lands a moment later, so the places that it is bound for do not look taken yet.
     let mut taken = Vec::from_iter(world.get(owner).map(|&body| Obstacle::body(to_cm, body)));
-    for (pet, entity, _) in of(world, owner) {
+    let mount = super::mounts::ridden_by(world, owner);
+    for (pet, entity, _) in of(world, owner).into_iter().filter(|&(pet, entity, _)| mount != Some((pet, entity))) {
         let (Some(&body), Some(position)) = (world.get::<Body>(entity), world.get::<Position>(entity)) else {
             continue;
         };

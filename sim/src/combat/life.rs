@@ -6,9 +6,8 @@ use tickwright_data::{Controls, GroupId};
 
 use super::{Cause, Combat, Died, Hit, Subject, agenda::Timer, buffs, cause::Source, healing};
 use crate::{
-    Arrived, Body, Clock, Damaged, Health, InputQueue, Mana, MaxHealth, MaxMana, Summoner, Team, Tick, UnitId,
+    Arrived, Body, Clock, Damaged, Health, InputQueue, Killed, Mana, MaxHealth, MaxMana, Summoner, Team, Tick, UnitId,
     actor::{self, Change},
-    growth,
     mind::{self, Mind},
     release_control,
     scripting::emit,
@@ -119,9 +118,7 @@ pub(super) fn regain_mana(combat: &mut Combat, unit: Subject) {
 fn die(combat: &mut Combat, unit: Subject, blow: Source) {
     release_control(combat.world, unit.id);
     mind::forget(combat.world, unit.entity);
-    if let experience @ 1.. = combat.row_of(unit, |row| row.experience) {
-        growth::share_experience(combat.world, (blow.credit, blow.side), unit.entity, experience);
-    }
+    emit(combat.world, "", || Killed { unit: unit.id, killer: blow.credit, side: blow.side });
     // Death ends every hold by itself.
     combat.fighter(unit).held.clear();
     buffs::refresh(combat, unit);

@@ -8,7 +8,7 @@ use tickwright_data::{BuffId, Game, Id, Row, Table, Tables};
 use super::{Combat, Fighter, Subject, agenda::Agenda, buffs, life, stats::Departed};
 use crate::{
     Actor, Asleep, Body, Clock, Editions, Health, Kind, Loadout, Mana, MaxHealth, MaxMana, Roster, Speed, UnitId,
-    actor::Change, growth, mind::Mind,
+    actor::Change, growth, mind::Mind, unit::modifiers,
 };
 
 const FORGET_INTERVAL_S: u64 = 10;
@@ -54,9 +54,10 @@ fn update_unit(combat: &mut Combat, unit: Subject, old: &Tables, new: &Tables) -
             0 => to,
             _ => (u64::from(points.min(from)) * u64::from(to)).div_ceil(from.into()) as u32,
         };
-        let health = scaled(entity.get::<Health>()?.0, before.health, row.health);
+        let [was_full, full] = [before, row].map(|row| modifiers::max_health(entity.as_readonly(), row.health));
+        let health = scaled(entity.get::<Health>()?.0, was_full, full);
         let mana = scaled(entity.get::<Mana>()?.0, before.mana, row.mana);
-        entity.insert((Health(health), MaxHealth(row.health), Mana(mana), MaxMana(row.mana)));
+        entity.insert((Health(health), MaxHealth(full), Mana(mana), MaxMana(row.mana)));
         life::regain_mana_later(combat, unit);
     }
     if (before.speed_cm_per_s, before.radius_cm) != (row.speed_cm_per_s, row.radius_cm) {
@@ -69,6 +70,7 @@ fn update_unit(combat: &mut Combat, unit: Subject, old: &Tables, new: &Tables) -
         }
     }
 
+    modifiers::apply(&mut combat.world.entity_mut(unit.entity), new);
     growth::settle_level(combat.world, unit.entity);
     let [had, has] = [old, new].map(|tables| birth_buffs(combat.world.entity(unit.entity), tables));
     let is_kept = |buff| had.contains(&buff) && has.contains(&buff) && old.buffs[buff] == new.buffs[buff];

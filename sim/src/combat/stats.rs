@@ -12,28 +12,25 @@ use super::{
     Cause, Combat, Fighter,
     agenda::{Agenda, Timer},
 };
-use crate::{
-    Clock, Editions, Health, Kind, Level, Mana, MaxHealth, Progress, Random, Roster, UnitId, growth::value_in,
-};
+use crate::{Bonuses, Clock, Editions, Health, Kind, Level, Mana, MaxHealth, Random, Roster, UnitId, growth::value_in};
 
 /// The last numbers of units that have left, while anything of theirs is still under way.
 #[derive(Resource, Default, Serialize, Deserialize)]
 pub(super) struct Departed(pub BTreeMap<UnitId, Vec<(Stat, f64)>>);
 
 impl Kind {
-    /// A unit's attribute: its row's, plus what levels, points and buffs add, times its buffs' multipliers.
+    /// A unit's attribute: its row's, plus what its modifiers and buffs add, times their factors.
     ///
     /// Each buff comes with its stacks. There is no value if the tables lack the row, or it is not a number.
     pub fn attribute<'a>(
         self,
         attribute: AttributeId,
-        progress: Option<&Progress>,
+        bonuses: Option<&Bonuses>,
         buffs: impl Iterator<Item = (&'a BuffRow, u8)>,
         tables: &Tables,
     ) -> Option<f64> {
-        let mut sum = value_in(&tables.units.get(self.0)?.attributes, attribute).unwrap_or(0.0);
-        sum += progress.map_or(0.0, |progress| progress.bonus(attribute, tables));
-        let mut product = 1.0;
+        let (mut sum, mut product) = Bonuses::of(bonuses, attribute);
+        sum += value_in(&tables.units.get(self.0)?.attributes, attribute).unwrap_or(0.0);
         for (row, stacks) in buffs {
             sum += value_in(&row.adds, attribute).unwrap_or(0.0) * f64::from(stacks);
             product *= value_in(&row.times, attribute).unwrap_or(1.0);

@@ -9,7 +9,7 @@ use super::{Mind, Mode, RouteBudget, Seen, Shared, Thinker, fight, is_monster};
 use crate::{Side, Watched};
 
 /// An enemy this near to the monster answers for an ally who has died or left. It is the reach of shared experience.
-const STAND_IN_CM: u32 = crate::growth::SHARING_CM as u32;
+const STAND_IN_CM: u32 = 3000;
 const STAND_INS_TRIED_MAX: usize = 4;
 
 /// Whom an effect is from.

@@ -6,16 +6,16 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tickwright_data::{BuffId, KindId, SkillId};
 
 use super::handlers::{emit, is_awaited, retract};
-use crate::{Character, Died, Heading, Name, Phase, Position, Progress, Team, UnitId, character, rules::Turn};
+use crate::{Character, Died, Heading, Name, Phase, Position, Progress, Side, Team, UnitId, character, rules::Turn};
 
-/// Something that [`Rules::on`](crate::Rules::on) can run a handler for.
+/// Something that [`register::on`](crate::register::on) can run a handler for.
 pub trait GameEvent: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
     /// When in a tick its handlers run.
     #[doc(hidden)]
     const TURN: Turn;
 }
 
-/// A space has been made. It is not made again when it is recovered after a crash.
+/// A space or the realm has been made. It is not made again when it is recovered after a crash.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Opened;
 
@@ -58,6 +58,28 @@ pub struct Damaged {
     pub absorbed: u32,
 }
 
+/// The same as [`Died`], for rules that share out a kill. Its handlers run first.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Killed {
+    /// Who died.
+    pub unit: UnitId,
+    /// Who gets the credit. They may have left.
+    pub killer: UnitId,
+    /// The side that the last blow came from.
+    pub side: Side,
+}
+
+/// A character has gained experience, or spent a point.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Progressed {
+    /// Who.
+    pub unit: UnitId,
+}
+
+/// A save of the game's files has gone live.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct TablesChanged;
+
 /// A row of `effects` with a game's own `do` has run: once, or once for each unit in its area.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Performed {
@@ -83,9 +105,9 @@ pub struct Performed {
 
 /// A message from a player. It can hold any value of its type, whatever an honest client would send.
 #[derive(Clone, Debug)]
-pub struct Sent<M> {
-    /// The player's character, which is in this space.
-    pub from: UnitId,
+pub struct Sent<M, From = UnitId> {
+    /// The player's character, which is in this space. In the realm, it is its name.
+    pub from: From,
     /// What they sent.
     pub message: M,
 }
@@ -98,8 +120,8 @@ macro_rules! turns {
     )+};
 }
 
-turns!(Opened: Think -4, Left: Think -3, Joined: Think -2);
-turns!(Performed: Act 0, Damaged: Resolve 1, Died: Resolve 2);
+turns!(Opened: Think -5, TablesChanged: Think -4, Left: Think -3, Joined: Think -2);
+turns!(Performed: Act 0, Damaged: Resolve 1, Killed: Resolve 2, Died: Resolve 3, Progressed: Resolve 4);
 
 pub(crate) fn join(world: &mut World, unit: UnitId, name: Option<&str>) {
     emit(world, "", || Joined { unit, name: name.unwrap_or_default().into() });

@@ -1,18 +1,21 @@
 //! What a game's own rules are written with: handlers, timers, orders, and ways to find units and rows.
 
+mod envelope;
 mod game_events;
-mod handlers;
-mod messages;
+pub(crate) mod handlers;
+pub(crate) mod messages;
 mod orders;
-mod rows;
-mod timers;
+pub(crate) mod rows;
+pub(crate) mod timers;
 mod units;
 
-pub use game_events::{Damaged, GameEvent, Joined, Left, Opened, Performed, Sent};
+pub use envelope::Envelope;
+pub use game_events::{Damaged, GameEvent, Joined, Killed, Left, Opened, Performed, Progressed, Sent, TablesChanged};
 pub(crate) use game_events::{join, leave};
-pub(crate) use handlers::emit;
+pub(crate) use handlers::{Unhandled, emit};
 pub(crate) use messages::receive;
 pub use orders::Orders;
+pub(crate) use orders::{Failures, note_failure};
 pub use rows::Rows;
 pub use timers::Timers;
 pub use units::Units;
@@ -20,5 +23,5 @@ pub use units::Units;
 use crate::Rules;
 
 pub(crate) fn register(rules: &mut Rules) {
-    rules.resource::<orders::Failures>();
+    rules.resource::<Failures>().saved_resource::<Unhandled>("unhandled");
 }

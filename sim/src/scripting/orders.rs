@@ -2,8 +2,12 @@
 
 use bevy_ecs::{prelude::*, system::SystemParam};
 use glam::IVec2;
+use serde::Serialize;
 
-use crate::{Command, CommandError, NewUnit, Roster, Space, UnitId, command::carry_out, rules::InForce};
+use crate::{
+    Command, CommandError, Envelope, Modifier, NewUnit, Outgoing, Roster, Stage, TransferTo, UnitId,
+    command::carry_out, rules::InForce,
+};
 
 /// Only so many different failures are logged for one space.
 const FAILURES_LOGGED_MAX: usize = 64;
@@ -18,14 +22,7 @@ pub struct Orders<'w, 's> {
 }
 
 #[derive(Resource, Default)]
-pub(super) struct Failures(Vec<String>);
-
-impl Space {
-    /// Why the orders of its systems have failed so far, each cause once.
-    pub fn failed_orders(&self) -> &[String] {
-        &self.world.resource::<Failures>().0
-    }
-}
+pub(crate) struct Failures(pub Vec<String>);
 
 impl Orders<'_, '_> {
     /// Gives any command.
@@ -65,6 +62,37 @@ impl Orders<'_, '_> {
     /// Moves a unit to one of its team's starts.
     pub fn send_to_start(&mut self, unit: UnitId) {
         self.give(Command::SendToStart(unit));
+    }
+
+    /// Moves a character to another space, dead or alive, with its pets and its mount.
+    ///
+    /// It plays on here until that space is open. Without an `instance`, it goes to the copy that a portal would lead to.
+    pub fn send_to(&mut self, unit: UnitId, space: &str, instance: Option<&str>) {
+        self.give(Command::Transfer(
+            unit,
+            TransferTo::Space { space: space.into(), instance: instance.map(String::from) },
+        ));
+    }
+
+    /// Moves a character back to where it was before it was sent into an instance, or else to the first space.
+    pub fn send_back(&mut self, unit: UnitId) {
+        self.give(Command::Transfer(unit, TransferTo::Back));
+    }
+
+    /// Sends the realm a message, which it handles in the next tick.
+    pub fn tell_realm<T: Serialize>(&mut self, message: T) {
+        let message = Outgoing::ToRealm(Envelope::of(&message));
+        self.commands.queue(move |world: &mut World| message.send(world));
+    }
+
+    /// Sets what one source, such as a sword or a talent, adds to a unit. A character keeps it between logins.
+    pub fn modify(&mut self, unit: UnitId, source: &str, modifier: Modifier) {
+        self.give(Command::Modify(unit, source.into(), modifier));
+    }
+
+    /// Takes away all that a source has added.
+    pub fn unmodify(&mut self, unit: UnitId, source: &str) {
+        self.modify(unit, source, Modifier::default());
     }
 
     /// Puts a unit, with its summons, in a team.
@@ -133,6 +161,10 @@ fn insert(world: &mut World, unit: UnitId, components: impl Bundle) {
 }
 
 fn attempt(world: &mut World, command: &Command) -> Option<UnitId> {
+    if !world.contains_resource::<Stage>() {
+        note_failure(world, "the realm has no units, so its systems take `RealmOrders` in place of `Orders`".into());
+        return None;
+    }
     let outcome = carry_out(world, command);
     if let Some(error) = outcome.as_ref().err().filter(|error| !matches!(error, CommandError::NoSuchUnit(_))) {
         note_failure(world, error.to_string());
@@ -140,7 +172,7 @@ fn attempt(world: &mut World, command: &Command) -> Option<UnitId> {
     outcome.ok()
 }
 
-fn note_failure(world: &mut World, why: String) {
+pub(crate) fn note_failure(world: &mut World, why: String) {
     let failures = &mut world.resource_mut::<Failures>().into_inner().0;
     if failures.len() < FAILURES_LOGGED_MAX && !failures.contains(&why) {
         tracing::error!("a system's order has failed: {why}");

@@ -6,11 +6,11 @@ use bevy_ecs::{prelude::*, system::SystemParam};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
-    Clock, Phase, Rules, Tick,
+    Clock, Phase, Rule, Rules, Tick,
     rules::{Turn, name_of, runner},
 };
 
-/// The system parameter that starts and cancels the timers of one type, which [`Rules::timer`] has given a handler.
+/// The system parameter that starts and cancels the timers of one type, which has been given a handler.
 #[derive(SystemParam)]
 pub struct Timers<'w, T: Send + Sync + 'static> {
     waiting: ResMut<'w, Waiting<T>>,
@@ -43,46 +43,43 @@ impl<T: Send + Sync + 'static> Timers<'_, T> {
     }
 }
 
-impl Rules {
-    /// Runs a system with the value of each of the [`Timers`] of one type, as it falls due.
-    ///
-    /// # Panics
-    /// If the type has a handler already.
-    pub fn timer<T, M: 'static, S>(&mut self, handler: S)
-    where
-        T: Serialize + DeserializeOwned + Send + Sync + 'static,
-        S: IntoSystem<In<T>, (), M> + Clone + Send + Sync + 'static,
-    {
-        let name = std::any::type_name::<Timers<T>>();
-        assert!(!self.saved.has_resource(name), "`{name}` has a handler already");
-        self.saved_resource::<Waiting<T>>(name);
-        let build = move |world: &mut World| {
-            let mut handle = runner(handler.clone(), world);
-            Box::new(move |world: &mut World| {
-                let tick = world.resource::<Clock>().tick;
-                while let Some(due) = world.resource_mut::<Waiting<T>>().0.first_entry().filter(|it| it.key().0 <= tick)
-                {
-                    handle(due.remove(), world);
-                }
-            }) as _
-        };
-        self.insert(Turn(Phase::Think, 0), name_of::<S>(), Arc::new(build));
-    }
+/// Runs a system with the value of each of the [`Timers`] of one type, as it falls due.
+///
+/// # Panics
+/// If the type has a handler already.
+pub fn timer<T, M: 'static, S>(rules: &mut Rules, handler: S)
+where
+    T: Serialize + DeserializeOwned + Send + Sync + 'static,
+    S: Rule<In<T>, M>,
+{
+    let name = std::any::type_name::<Timers<T>>();
+    assert!(!rules.saved.has_resource(name), "`{name}` has a handler already");
+    rules.saved_resource::<Waiting<T>>(name);
+    let build = move |world: &mut World| {
+        let mut handle = runner(handler.clone(), world);
+        Box::new(move |world: &mut World| {
+            let tick = world.resource::<Clock>().tick;
+            while let Some(due) = world.resource_mut::<Waiting<T>>().0.first_entry().filter(|it| it.key().0 <= tick) {
+                handle(due.remove(), world);
+            }
+        }) as _
+    };
+    rules.insert(Turn(Phase::Think, 0), name_of::<S>(), Arc::new(build));
+}
 
-    /// Runs a system at a period, which is rounded up to whole ticks.
-    pub fn every<M: 'static, S>(&mut self, period_ms: u32, system: S)
-    where
-        S: IntoSystem<(), (), M> + Clone + Send + Sync + 'static,
-    {
-        let build = move |world: &mut World| {
-            let mut run = runner(system.clone(), world);
-            Box::new(move |world: &mut World| {
-                let clock = *world.resource::<Clock>();
-                if clock.tick.is_multiple_of(clock.ticks_in(period_ms).max(1)) {
-                    run((), world);
-                }
-            }) as _
-        };
-        self.insert(Turn(Phase::Think, 0), name_of::<S>(), Arc::new(build));
-    }
+/// Runs a system at a period, which is rounded up to whole ticks.
+pub fn every<M: 'static, S>(rules: &mut Rules, period_ms: u32, system: S)
+where
+    S: Rule<(), M>,
+{
+    let build = move |world: &mut World| {
+        let mut run = runner(system.clone(), world);
+        Box::new(move |world: &mut World| {
+            let clock = *world.resource::<Clock>();
+            if clock.tick.is_multiple_of(clock.ticks_in(period_ms).max(1)) {
+                run((), world);
+            }
+        }) as _
+    };
+    rules.insert(Turn(Phase::Think, 0), name_of::<S>(), Arc::new(build));
 }

@@ -1,5 +1,6 @@
-//! One world on one map.
+//! One world: a space on a map, or the realm, which has none.
 
+mod queries;
 mod stage;
 
 use std::{hash::BuildHasher, sync::Arc};
@@ -9,15 +10,15 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
+use tickwright_data::Game;
 
 pub use stage::Stage;
 
 use crate::{
-    Clock, Editions, Health, InputQueue, InterestGrid, LoadError, Name, Opened, Position, Progress, Records, Rules,
-    SavedSpace, Stopwatch, Tick, UnitId, gates, mind,
-    movement::Bodies,
+    Clock, Command, CommandError, Editions, Health, Input, InputQueue, Instance, InterestGrid, LoadError, Opened,
+    Position, Records, Rules, SavedSpace, Stopwatch, TablesChanged, Tick, UnitId, combat, command, gates, mind,
     rules::{InForce, Runner},
-    scripting::emit,
+    scripting::{Unhandled, emit},
 };
 
 /// The only source of chance in a world.
@@ -28,17 +29,24 @@ pub struct Random(pub Pcg64Mcg);
 pub struct Space {
     pub(crate) world: World,
     rules: Arc<Rules>,
-    systems: Vec<(&'static str, Runner)>,
+    /// One for each of the rules' systems.
+    systems: Vec<System>,
     /// A copy of the world's, and a query: every player's packet and snapshot would otherwise look both up by type.
-    pub(crate) clock: Clock,
-    pub(crate) pilots: QueryState<&'static mut InputQueue>,
+    clock: Clock,
+    input_queues: QueryState<&'static mut InputQueue>,
     digested: QueryState<(&'static UnitId, &'static Position, &'static Health)>,
+}
+
+struct System {
+    name: &'static str,
+    is_handler: bool,
+    run: Runner,
 }
 
 impl Space {
     /// A world with the map's monsters and gates, whose first tick will be `tick + 1`.
     pub fn new(rules: &Rules, stage: Stage, seed: u64, tick: Tick) -> Self {
-        let mut space = Self::empty(rules, stage, seed, tick);
+        let mut space = Self::empty(rules, &stage.game.clone(), Some(stage), seed, tick);
         mind::spawn_camps(&mut space.world);
         gates::place_gates(&mut space.world, &[]);
         // Nobody was there to see them arrive.
@@ -47,30 +55,55 @@ impl Space {
         space
     }
 
-    fn empty(rules: &Rules, stage: Stage, seed: u64, tick: Tick) -> Self {
+    /// A world for [`Rules::without_map`]. Of the commands, it takes only messages and answers.
+    pub fn without_map(rules: &Rules, game: &Game, seed: u64, tick: Tick) -> Self {
+        let mut realm = Self::empty(rules, game, None, seed, tick);
+        emit(&mut realm.world, "", || Opened);
+        realm
+    }
+
+    /// Says which copy of its map a new space is, before its first tick.
+    pub fn set_instance(&mut self, instance: Instance) {
+        self.world.insert_resource(instance);
+    }
+
+    fn empty(rules: &Rules, game: &Game, stage: Option<Stage>, seed: u64, tick: Tick) -> Self {
         let mut world = World::new();
-        world.insert_resource(Clock { tick, hz: stage.game.settings.tick_hz });
+        world.insert_resource(Clock { tick, hz: game.settings.tick_hz });
         world.insert_resource(Random(Pcg64Mcg::seed_from_u64(seed)));
-        world.insert_resource(InterestGrid::new(stage.definition()));
-        world.insert_resource(Editions::new(&stage.game));
-        world.insert_resource(stage);
+        world.insert_resource(Editions::new(game));
+        if let Some(stage) = stage {
+            world.insert_resource(InterestGrid::new(stage.definition()));
+            world.insert_resource(stage);
+        }
         for set_up in &rules.set_ups {
             set_up(&mut world);
         }
         world.resource_mut::<Records>().salt = seed;
-        let systems = rules.systems.iter().map(|recipe| (recipe.name, (recipe.build)(&mut world))).collect();
+        let systems = rules.systems.iter();
+        let systems = systems
+            .map(|it| System { name: it.name, is_handler: it.is_handler, run: (it.build)(&mut world) })
+            .collect();
         let rules = Arc::new(rules.clone());
         world.insert_resource(InForce(rules.clone()));
-        Self { clock: *world.resource(), pilots: world.query(), digested: world.query(), world, rules, systems }
+        Self { clock: *world.resource(), input_queues: world.query(), digested: world.query(), world, rules, systems }
     }
 
     /// The world that [`save`](Self::save) wrote, under the same rules and on the same stage.
     pub fn load(rules: &Rules, stage: Stage, saved: &SavedSpace) -> Result<Self, LoadError> {
-        let mut space = Self::empty(rules, stage, 0, 0);
-        rules.saved.load(&mut space.world, saved)?;
-        space.clock = *space.world.resource();
-        space.pilots.update_archetypes(&space.world);
-        Ok(space)
+        Self::empty(rules, &stage.game.clone(), Some(stage), 0, 0).filled_from(saved)
+    }
+
+    /// The same, for a world without a map.
+    pub fn load_without_map(rules: &Rules, game: &Game, saved: &SavedSpace) -> Result<Self, LoadError> {
+        Self::empty(rules, game, None, 0, 0).filled_from(saved)
+    }
+
+    fn filled_from(mut self, saved: &SavedSpace) -> Result<Self, LoadError> {
+        self.rules.saved.load(&mut self.world, saved)?;
+        self.clock = *self.world.resource();
+        self.input_queues.update_archetypes(&self.world);
+        Ok(self)
     }
 
     /// All of the world's state. Equal worlds give equal bytes.
@@ -90,28 +123,27 @@ impl Space {
             .fold(self.world.resource::<Random>().0.clone().next_u64(), u64::wrapping_add)
     }
 
-    /// The names of the characters within reach of a unit, in no order.
-    pub fn characters_near(&self, unit: UnitId, reach_cm: i32) -> Vec<&str> {
-        let (world, mut names) = (&self.world, Vec::new());
-        let place_cm = |entity| world.get::<Position>(entity).map(|position| position.cm().as_dvec2());
-        let Some(centre_cm) = self.entity(unit).ok().and_then(place_cm) else { return names };
-        world.resource::<Bodies>().units_near(centre_cm.as_ivec2(), reach_cm, |_, entity| {
-            let is_near = place_cm(entity).is_some_and(|at_cm| at_cm.distance(centre_cm) <= reach_cm.into());
-            names.extend(
-                world.get::<Progress>(entity).and(world.get::<Name>(entity)).filter(|_| is_near).map(|it| &*it.0),
-            );
-        });
-        names
+    /// Carries out a command, and returns the unit that it concerned, or [`UnitId::NONE`].
+    pub fn apply(&mut self, command: &Command) -> Result<UnitId, CommandError> {
+        command::carry_out(&mut self.world, command)
     }
 
-    /// Whether a unit is alive, and has lately hurt an enemy or been hurt by one.
-    pub fn is_fighting(&self, unit: UnitId) -> bool {
-        self.entity(unit).is_ok_and(|entity| crate::combat::is_fighting(self.world.entity(entity), self.clock()))
+    /// Carries out a [`Command::Input`], for a caller that sends many and already knows the unit's entity.
+    #[inline]
+    pub fn queue_input(&mut self, entity: Entity, step: Tick, input: Input) -> Result<(), CommandError> {
+        command::offer(self.input_queues.get_mut(&mut self.world, entity).ok(), self.clock, step, input)
     }
 
-    /// Each saved component of a unit by name, for a person to read.
-    pub fn describe(&self, entity: Entity) -> serde_json::Map<String, serde_json::Value> {
-        self.rules.saved.describe(self.world.entity(entity))
+    /// Swaps in edited tables, whose ids follow on from the present ones', as `Game::reload` sees to.
+    ///
+    /// What is under way finishes by the rows that it began with, and living units take their new numbers.
+    pub fn reload(&mut self, game: &Game) {
+        if self.world.contains_resource::<Stage>() {
+            combat::reload(&mut self.world, game);
+        } else {
+            self.world.resource_mut::<Editions>().replace(game);
+        }
+        emit(&mut self.world, "", || TablesChanged);
     }
 
     /// Runs every system once, and then lets `observe` read what changed and what happened before that is forgotten.
@@ -119,10 +151,14 @@ impl Space {
         self.clock.tick += 1;
         *self.world.resource_mut() = self.clock;
         self.world.resource_mut::<Records>().begin_tick();
-        for (name, system) in &mut self.systems {
-            stopwatch.time(name, || system(&mut self.world));
+        for System { name, is_handler, run } in &mut self.systems {
+            if *is_handler && self.world.resource::<Unhandled>().0 == 0 {
+                stopwatch.skip();
+            } else {
+                stopwatch.time(name, || run(&mut self.world));
+            }
         }
-        self.pilots.update_archetypes(&self.world);
+        self.input_queues.update_archetypes(&self.world);
         observe(&mut self.world, stopwatch);
         self.forget_events();
         self.world.clear_trackers();
@@ -133,24 +169,7 @@ impl Space {
         self.rules.event_sweepers.iter().for_each(|sweep| sweep(&mut self.world));
     }
 
-    /// The time in this space.
-    #[inline]
-    pub fn clock(&self) -> Clock {
-        self.clock
-    }
-
-    /// The inputs of a unit that had a player at the end of the last tick.
-    #[inline]
-    pub fn pilot(&self, entity: Entity) -> Option<&InputQueue> {
-        self.pilots.get_manual(&self.world, entity).ok()
-    }
-
-    /// The world, to read.
-    pub fn world(&self) -> &World {
-        &self.world
-    }
-
-    /// The world, to change directly. Unlike a [`Command`](crate::Command), such a change cannot be replayed.
+    /// The world, to change directly.
     pub fn world_mut(&mut self) -> &mut World {
         &mut self.world
     }

@@ -1,5 +1,6 @@
 //! Units: what they are, how they come to be, and how they are found.
 
+pub(crate) mod modifiers;
 mod roster;
 mod side;
 mod spawn;
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use tickwright_data::{BuffId, KindId, SkillId, UnitRow};
 
+pub use modifiers::{Bonus, Bonuses, Modifier};
 pub use roster::Roster;
 pub(crate) use roster::add_to_indexes;
 pub use side::Side;
@@ -19,7 +21,7 @@ use crate::Rules;
 
 /// A unit's identity within its space. Ids rise and are never reused, so a stale one finds nothing.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[component(immutable, on_remove = roster::strike_off)]
+#[component(immutable, on_remove = roster::remove_from_indexes)]
 pub struct UnitId(pub u64);
 
 impl UnitId {
@@ -90,9 +92,10 @@ pub struct MaxMana(pub u32);
 pub struct Arrived(pub UnitId);
 
 pub(crate) fn register(rules: &mut Rules) {
-    rules.resource::<Roster>().saved_resource::<spawn::UnitsEver>("units_ever").event::<Arrived>();
+    rules.saved_resource::<spawn::UnitsEver>("units_ever").event::<Arrived>();
     rules.saved::<UnitId>("id").saved::<Kind>("kind").saved::<Name>("name").saved::<Team>("team");
     rules.saved::<Summoner>("summoner").saved::<Loadout>("loadout");
+    rules.saved::<modifiers::Modifiers>("modifiers").saved::<Bonuses>("bonuses");
     rules.saved::<Health>("health").saved::<MaxHealth>("max_health");
     rules.saved::<Mana>("mana").saved::<MaxMana>("max_mana");
 }

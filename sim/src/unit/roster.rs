@@ -59,7 +59,7 @@ pub(crate) fn add_to_indexes(world: &mut World, entity: Entity) -> Option<()> {
     Some(())
 }
 
-pub(super) fn strike_off(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+pub(super) fn remove_from_indexes(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let id = *world.get::<UnitId>(entity).expect("the hook runs before the removal");
     let mut roster = world.resource_mut::<Roster>();
     roster.in_order.remove(&id);

@@ -166,6 +166,9 @@ pub unsafe extern "C" fn tw_json(
 /// Sends one of the game's own messages, by the name of its type and its fields as a JSON object.
 ///
 /// It arrives once, and in order. One that is too long or too soon comes back as `TW_EVENT_KIND_REFUSED`.
+///
+/// If the message is a call, the result is its number, and otherwise 0. A call gets one event of the same name,
+/// with the paths "NAME.call", and "NAME.answer" or "NAME.error".
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tw_send(client: TwClient, name: *const c_char, json: *const c_char) -> TwResult {
     with_client(client, |client| {
@@ -175,8 +178,7 @@ pub unsafe extern "C" fn tw_send(client: TwClient, name: *const c_char, json: *c
         let layout = layout.ok_or_else(|| failure!(BadArgument, "the game has no message `{name}`"))?;
         let json = serde_json::from_str(json).map_err(|error| failure!(BadArgument, "`json` is not JSON: {error}"))?;
         let value = json::from_json(&json, &layout.shape, name)?;
-        client.send_value(name, &value).map_err(|why| failure!(BadArgument, "{why}"))?;
-        Ok(0)
+        client.call_value(name, &value).map(|call| call as usize).map_err(|why| failure!(BadArgument, "{why}"))
     })
 }
 

@@ -83,7 +83,7 @@ impl<'a> Node<'a> {
             Self::Packed(packed) => read(packed)?,
             Self::Event(name, packed) => json!({ name: read(packed)? }),
             Self::Unit(unit, schema) => {
-                let names = schema.components.iter().map(|layout| &layout.name);
+                let names = schema.components.iter().chain(&schema.private).map(|layout| &layout.name);
                 names.filter_map(|name| Some((name, to_json(unit.value(name)?)))).collect()
             }
         }))
@@ -94,7 +94,7 @@ impl<'a> Node<'a> {
         let unknown = || failure!(BadArgument, "the game's schema has no `{step}`, as in `{path}`");
         Ok(match self {
             Self::Unit(unit, schema) => match unit.packed(step) {
-                None if schema.components.iter().all(|layout| layout.name != step) => return Err(unknown()),
+                None if !schema.has_component(step) => return Err(unknown()),
                 packed => packed.map(Self::Packed),
             },
             Self::Event(name, packed) => (name == step).then_some(Self::Packed(packed)),

@@ -18,6 +18,7 @@ pub struct OwnTableReader {
     pub(super) schema: Schema,
     /// How a `RowName` of this table names itself to serde.
     reference_name: &'static str,
+    is_secret: bool,
     read_row: fn(&mut Row<'_>, &Scope<'_>) -> Option<String>,
 }
 
@@ -38,6 +39,15 @@ impl Extensions {
     /// # Panics
     /// If the name is taken, or it or a field's is not in lower case, or `R` is not a struct with named fields.
     pub fn table<R: Serialize + DeserializeOwned>(&mut self, name: &'static str) {
+        self.add_table::<R>(name, false);
+    }
+
+    /// The same, for a table that no client is sent.
+    pub fn secret_table<R: Serialize + DeserializeOwned>(&mut self, name: &'static str) {
+        self.add_table::<R>(name, true);
+    }
+
+    fn add_table<R: Serialize + DeserializeOwned>(&mut self, name: &'static str, is_secret: bool) {
         let columns = row::columns_of::<R>();
         let key = columns.first().unwrap_or_else(|| panic!("a row of `{name}` must be a struct with named fields"));
         for word in columns.iter().chain([&name]) {
@@ -48,6 +58,7 @@ impl Extensions {
         self.tables.push(OwnTableReader {
             schema,
             reference_name: RowName::<R>::serde_name(),
+            is_secret,
             read_row: row::read::<R>,
         });
     }
@@ -65,6 +76,6 @@ fn is_plain(name: &str) -> bool {
 impl OwnTableReader {
     pub(super) fn read(&self, table: &OpenTable, scope: &Scope<'_>, errors: &mut Errors) -> (String, OwnTable) {
         let rows = table.read(errors, |key, row| Some((key.to_owned(), (self.read_row)(row, scope)?)));
-        (self.schema.name.to_owned(), OwnTable::new(rows.into_iter().flatten().collect()))
+        (self.schema.name.to_owned(), OwnTable::new(rows.into_iter().flatten().collect(), self.is_secret))
     }
 }
