@@ -12,7 +12,7 @@ export default [
   // What it has a page evaluate is written in it.
   { files: ["web/client.test.js"], languageOptions: { globals: globals.browser } },
   {
-    files: ["src/**/*.js", "client/js/{src,example}/**/*.js", "web/pages/*.js"],
+    files: ["{host,tools}/src/**/*.js", "client/js/{src,example}/**/*.js", "web/pages/*.js"],
     languageOptions: { globals: globals.browser },
     rules: {
       "no-restricted-properties": [
@@ -22,7 +22,7 @@ export default [
     },
   },
   {
-    files: ["src/lab/page/*.js"],
+    files: ["tools/src/lab/page/*.js"],
     languageOptions: { sourceType: "script" },
     // The scripts share one scope, which tsc sees whole and ESLint a file at a time.
     rules: { "no-undef": "off" },

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
+use tickwright_host::HostOptions;
 use tickwright_store::{Options, Timing};
 
 use super::Output;
-use crate::HostOptions;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {

@@ -8,12 +8,10 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use tickwright_data::Map;
+use tickwright_server::GameCode;
+use tickwright_tools::bench::{Bench, MEASURED_TICKS, Plan, Report, Scenario};
 
 use super::{Output, between};
-use crate::{
-    App,
-    bench::{Bench, MEASURED_TICKS, Plan, Report, Scenario},
-};
 
 /// A system whose growth is under this share of the tick fails nothing, since so little is mostly noise.
 const GROWTH_SHARE_MIN: f64 = 0.02;
@@ -43,7 +41,7 @@ struct Baseline {
     systems: BTreeMap<String, f64>,
 }
 
-pub(super) fn run(app: App, arguments: Arguments, output: Output) -> Result<()> {
+pub(super) fn run(code: &GameCode, arguments: Arguments, output: Output) -> Result<()> {
     let Arguments { mut plan, map_file, compare, threshold } = arguments;
     if cfg!(debug_assertions) {
         tracing::warn!("this is a debug build; time a release build instead");
@@ -52,7 +50,7 @@ pub(super) fn run(app: App, arguments: Arguments, output: Output) -> Result<()> 
     let baseline = compare.map(|file| Baseline::read(&file, &plan)).transpose()?;
     let progress = output.progress("ticks", MEASURED_TICKS);
     progress.tick();
-    let report = Bench::new(app, plan)?.run(|| progress.inc(1))?;
+    let report = Bench::new(code, plan)?.run(|| progress.inc(1))?;
     drop(progress);
 
     let changes = baseline.iter().flat_map(|baseline| baseline.changes(&report));

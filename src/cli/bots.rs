@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use tickwright_client::{Lobby, Transport};
+use tickwright_tools::bots::{Behaviour, CauseReport, Report, Swarm};
 
 use super::{Output, between, link::Link};
-use crate::bots::{Behaviour, CauseReport, Report, Swarm};
 
 /// The same on every run, so that each bot gets its own character back.
 const SECRET: &str = "a bot has no secrets";
@@ -18,7 +18,7 @@ pub(super) struct Arguments {
     #[arg(value_name = "ADDR")]
     server: String,
     /// How many bots
-    #[arg(long, value_name = "N", default_value_t = 100, value_parser = super::player_count())]
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = tickwright_tools::player_count())]
     count: usize,
     /// How long to play, once all have joined
     #[arg(long, value_name = "S", default_value_t = 10.0, value_parser = between(0.1, 1e6))]

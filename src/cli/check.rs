@@ -5,10 +5,11 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use tickwright_data::{Game, Map, Problem, Settings, Tables};
+use tickwright_server::GameCode;
 use tickwright_sim::{Command, NewUnit, Space, Stage};
+use tickwright_tools::draw_grid;
 
 use super::Output;
-use crate::App;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -20,7 +21,7 @@ pub(super) struct Arguments {
     grid: bool,
 }
 
-pub(super) fn run(app: &App, Arguments { path, grid }: Arguments, output: Output) -> Result<()> {
+pub(super) fn run(code: &GameCode, Arguments { path, grid }: Arguments, output: Output) -> Result<()> {
     if let Some(file) = path.as_ref().filter(|path| !path.is_dir() && Map::is_map_file(path)) {
         let map = Map::load(file)?;
         if grid {
@@ -28,7 +29,7 @@ pub(super) fn run(app: &App, Arguments { path, grid }: Arguments, output: Output
         }
         return print_with_warnings(summarise(&map), || vec![describe(&map)], &map.warnings(), output);
     }
-    let game = Arc::new(super::load_game(app, app.choose_folder(path).as_deref())?);
+    let game = Arc::new(super::load_game(code, code.choose_folder(path).as_deref())?);
     if grid {
         ensure!(game.spaces.len() == 1, "--grid prints one map, and this game has several: name the map's file");
         return print_grid(&game.spaces[0].map, output);
@@ -36,7 +37,7 @@ pub(super) fn run(app: &App, Arguments { path, grid }: Arguments, output: Output
     let spaces = game.spaces.iter().map(|it| json!({ "name": it.name, "view": it.view, "map": summarise(&it.map) }));
     let mut compiled = game.tables.describe();
     (compiled["settings"], compiled["spaces"]) = (json!(game.settings), spaces.collect::<Value>());
-    require_room(app, &game)?;
+    require_room(code, &game)?;
     let lines = || {
         let Tables { units, skills, buffs, groups, own, .. } = &*game.tables;
         let counts = [units.iter().len(), skills.iter().len(), groups.iter().len(), buffs.iter().len()];
@@ -60,18 +61,12 @@ fn print_with_warnings(
 }
 
 /// A game that compiles can still have nowhere for a player to stand.
-fn require_room(app: &App, game: &Arc<Game>) -> Result<()> {
+fn require_room(code: &GameCode, game: &Arc<Game>) -> Result<()> {
     let Settings { first_space, player_unit, .. } = &game.settings;
     let stage = Stage::new(game.clone(), game.space_index(first_space).unwrap_or_default());
     let player = NewUnit { kind: player_unit.clone(), ..NewUnit::default() };
-    let joined = Space::new(&app.rules, stage, 0, 0).apply(&Command::Spawn(Box::new(player)));
+    let joined = Space::new(&code.rules, stage, 0, 0).apply(&Command::Spawn(Box::new(player)));
     joined.map(drop).with_context(|| format!("{first_space}: a `{player_unit}` cannot join"))
-}
-
-/// A row of `#` (solid) and `.` for each row of tile centres.
-pub(crate) fn draw_grid(map: &Map) -> Vec<String> {
-    let draw = |row: &[bool]| row.iter().map(|&is_solid| if is_solid { '#' } else { '.' }).collect();
-    map.solid_centres().chunks(map.size_tiles().x as usize).map(draw).collect()
 }
 
 fn print_grid(map: &Map, output: Output) -> Result<()> {

@@ -9,12 +9,10 @@ use std::{
 
 use anyhow::{Context, Result};
 use tickwright_net::Conditions;
+use tickwright_server::GameCode;
 
 use super::{Output, link::Link};
-use crate::{
-    App,
-    lab::{ActorReport, EventKind, Percentiles, Report, SERVER_VIEW, Sampling, Scene, Take},
-};
+use crate::lab::{ActorReport, EventKind, Percentiles, Report, SERVER_VIEW, Sampling, Scene, Take};
 
 const SEEDS_MAX: u64 = 100_000;
 
@@ -39,12 +37,12 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(
-    app: &App,
+    code: &GameCode,
     Arguments { file, game, link, seeds, trace, html }: Arguments,
     output: Output,
 ) -> Result<()> {
-    let game = game.map(|folder| super::load_game(app, Some(&folder))).transpose()?;
-    let (scene, link) = (Scene::load(app, &file, game)?, Conditions::from(link));
+    let game = game.map(|folder| super::load_game(code, Some(&folder))).transpose()?;
+    let (scene, link) = (Scene::load(code, &file, game)?, Conditions::from(link));
     scene.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
     let mut trace = trace.as_deref().map(Sink::create).transpose()?;
     let html = html.as_deref().map(Sink::create).transpose()?;
@@ -54,7 +52,7 @@ pub(super) fn run(
     let mut worst: Option<(f32, Take)> = None;
     let progress = output.progress("seeds", seeds as usize);
     for seed in progress.wrap_iter(1..=seeds) {
-        let take = scene.play(app, link, seed, Sampling::EveryTick)?;
+        let take = scene.play(code, link, seed, Sampling::EveryTick)?;
         trace.iter_mut().try_for_each(|trace| trace.write(|file| write_lines(&take, file)))?;
         corrections_m.iter_mut().for_each(|(actor, all_m)| all_m.push(take.largest_correction_m(actor)));
         let events = take.lines.iter().flat_map(|line| line.events.iter().map(move |event| (&line.view, event)));

@@ -24,11 +24,8 @@ use clap::{Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use tickwright_data::{Game, Map};
+use tickwright_server::GameCode;
 use tracing_subscriber::{EnvFilter, filter::LevelFilter};
-
-pub(crate) use check::draw_grid;
-
-use crate::App;
 
 /// An authoritative simulation server for action games. Without a command, it serves the built-in game.
 #[derive(Parser)]
@@ -75,7 +72,7 @@ enum Command {
     Path(path::Arguments),
 }
 
-pub(crate) fn run(app: App) -> ExitCode {
+pub(crate) fn run(code: GameCode) -> ExitCode {
     let Arguments { command, json, log_format } = Arguments::parse();
     let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
     let logs = tracing_subscriber::fmt().with_env_filter(filter).with_target(false).with_writer(io::stderr);
@@ -85,18 +82,18 @@ pub(crate) fn run(app: App) -> ExitCode {
         LogFormat::Json => logs.json().flatten_event(true).try_init(),
     };
 
-    crate::memory::keep_no_empty_pages();
+    tickwright_server::memory::keep_no_empty_pages();
     let output = Output { json };
     let outcome = match command.unwrap_or_else(|| Command::Serve(Parser::parse_from(["serve"]))) {
-        Command::Serve(arguments) => serve::run(&app, *arguments, output),
+        Command::Serve(arguments) => serve::run(&code, *arguments, output),
         Command::New(arguments) => new::run(arguments, output),
-        Command::Check(arguments) => check::run(&app, arguments, output),
+        Command::Check(arguments) => check::run(&code, arguments, output),
         Command::Bots(arguments) => bots::run(arguments, output),
         Command::Profile(arguments) => profile::run(arguments, output),
-        Command::Replay(arguments) => replay::run(&app, arguments, output),
+        Command::Replay(arguments) => replay::run(&code, arguments, output),
         Command::Backup(arguments) => backup::run(arguments, output),
-        Command::Bench(arguments) => bench::run(app, arguments, output),
-        Command::Lab(arguments) => lab::run(&app, arguments, output),
+        Command::Bench(arguments) => bench::run(&code, arguments, output),
+        Command::Lab(arguments) => lab::run(&code, arguments, output),
         Command::Path(arguments) => path::run(arguments, output),
     };
     match outcome {
@@ -109,14 +106,14 @@ pub(crate) fn run(app: App) -> ExitCode {
 }
 
 /// The game in a folder, or else the built-in one.
-fn load_game(app: &App, folder: Option<&Path>) -> Result<Game> {
-    let Some(folder) = folder else { return Ok(app.built_in_game()) };
+fn load_game(code: &GameCode, folder: Option<&Path>) -> Result<Game> {
+    let Some(folder) = folder else { return Ok(code.built_in_game()) };
     ensure!(
         folder.is_dir() || !Map::is_map_file(folder),
         "{}: a game is a folder; give a map with --map",
         folder.display()
     );
-    Ok(app.game_in(folder)?)
+    Ok(code.game_in(folder)?)
 }
 
 /// The package, if `cargo run` started this program.
@@ -170,11 +167,6 @@ fn raise_file_limit(wanted: usize) {
         }
         Err(error) => tracing::warn!(%error, "cannot raise the limit on open files"),
     }
-}
-
-/// Parses a number of players.
-pub(crate) fn player_count() -> clap::builder::RangedU64ValueParser<usize> {
-    (1..=crate::server::PLAYERS_MAX as u64).into()
 }
 
 /// Parses a number within bounds.

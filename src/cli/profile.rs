@@ -9,11 +9,12 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value, json};
+use tickwright_host::PROFILE_WINDOW_S;
 use tickwright_net::Refusal;
+use tickwright_tools::Spread;
 use ureq::{Agent, Body, RequestBuilder, http::Response};
 
 use super::{Output, between};
-use crate::profile::{PROFILE_WINDOW_S, Spread};
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(90);

@@ -4,14 +4,15 @@ use std::{fs::File, io::BufReader, path::PathBuf, time::Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Map, json};
+use tickwright_host::{Trace, current_header};
+use tickwright_server::{
+    GameCode, Replay,
+    journal::PageReader,
+    profile::{TickRecord, system_names},
+};
+use tickwright_tools::{Spread, rounded};
 
 use super::{Output, profile::cost_table};
-use crate::{
-    App,
-    journal::{Header, PageReader},
-    profile::{Spread, TickRecord, Trace, rounded, system_names},
-    server::Redo,
-};
 
 const SLOWEST_LISTED: usize = 5;
 
@@ -30,16 +31,16 @@ pub(super) struct Arguments {
     trace: Option<PathBuf>,
 }
 
-pub(super) fn run(app: &App, Arguments { file, from, to, trace }: Arguments, output: Output) -> Result<()> {
+pub(super) fn run(code: &GameCode, Arguments { file, from, to, trace }: Arguments, output: Output) -> Result<()> {
     let (shown, started) = (file.display(), Instant::now());
     let source = File::open(&file).with_context(|| format!("{shown}: cannot be read"))?;
     let progress = output.progress("kB", (source.metadata()?.len() / 1000) as usize);
     let (mut pages, header) = PageReader::open(BufReader::new(source)).with_context(|| shown.to_string())?;
-    if header.with_context(|| format!("{shown}: is empty or damaged"))?.build != Header::here(String::new())?.build {
+    if header.with_context(|| format!("{shown}: is empty or damaged"))?.build != current_header(String::new())?.build {
         tracing::warn!("another build made this recording, so it may not be readable, or may play out differently");
     }
 
-    let (mut redo, names, (spans, tracer)) = (Redo::new(app), system_names(&app.rules), Trace::begin());
+    let (mut redo, names, (spans, tracer)) = (Replay::new(code), system_names(&code.rules), Trace::begin());
     let (mut tick_count, mut ticks_ms, mut systems_ms, mut slowest) =
         (0, Vec::new(), Vec::new(), Vec::<TickRecord>::new());
     let mut last_tick = 0;

@@ -11,17 +11,13 @@ use anyhow::{Context, Result};
 use ipnet::IpNet;
 use serde_json::json;
 use tickwright_data::Errors;
+use tickwright_host::{Access, Attempts, GameFiles, Host, HostOptions, console_token_in_a_shell, seen_from_here};
+use tickwright_server::GameCode;
 use tokio::task::spawn_blocking;
 
 use super::{
     Output, between,
     signals::{Signal, Signals},
-};
-use crate::{
-    App, Host, HostOptions,
-    http::Access,
-    journal::Attempts,
-    serve::{GameFiles, console_token_in_a_shell, seen_from_here},
 };
 
 /// For HTTP connections on both ports, with room to spare, and for WebSockets.
@@ -96,7 +92,7 @@ fn parse_range(text: &str) -> Result<IpNet, &'static str> {
     range.map_err(|_| "write an address, or a range such as 198.51.100.0/24")
 }
 
-pub(super) fn run(app: &App, arguments: Arguments, output: Output) -> Result<()> {
+pub(super) fn run(code: &GameCode, arguments: Arguments, output: Output) -> Result<()> {
     let Arguments { game, map, listen, public, guests, console, state, record, bots, send_threads, .. } = arguments;
     let options = HostOptions {
         listen,
@@ -104,7 +100,7 @@ pub(super) fn run(app: &App, arguments: Arguments, output: Output) -> Result<()>
         guests,
         trusted_proxies: arguments.trusted_proxy,
         console,
-        watch: app.choose_folder(game),
+        watch: code.choose_folder(game),
         state,
         database: arguments.db,
         record,
@@ -122,7 +118,7 @@ pub(super) fn run(app: &App, arguments: Arguments, output: Output) -> Result<()>
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(async {
         let mut signals = Signals::catch()?;
-        let Some(host) = start(app, map, &options, &mut signals).await? else { return Ok(()) };
+        let Some(host) = start(code, map, &options, &mut signals).await? else { return Ok(()) };
         output.print(&json!({ "listen": host.listen, "console": host.console }), || advice(&host, &options))?;
         let watchdog = host.watchdog();
         tokio::select! {
@@ -135,12 +131,17 @@ pub(super) fn run(app: &App, arguments: Arguments, output: Output) -> Result<()>
 }
 
 /// Gives no server if a signal to stop comes first. The journal then stays as it is, for the next start.
-async fn start(app: &App, map: Option<PathBuf>, options: &HostOptions, signals: &mut Signals) -> Result<Option<Host>> {
+async fn start(
+    code: &GameCode,
+    map: Option<PathBuf>,
+    options: &HostOptions,
+    signals: &mut Signals,
+) -> Result<Option<Host>> {
     let (attempts, started) = (Attempts::read(&options.state), Instant::now());
-    let (app, options) = (app.clone(), options.clone());
+    let (code, options) = (code.clone(), options.clone());
     let starting = spawn_blocking(move || {
-        let files = read_files(&app, options.watch.as_deref(), map.as_deref())?;
-        Host::start_from(&app, files, &options)
+        let files = read_files(&code, options.watch.as_deref(), map.as_deref())?;
+        Host::start_from(&code, files, &options)
     });
     tokio::select! {
         host = starting => host.context("the server could not start")?.map(Some),
@@ -154,8 +155,8 @@ async fn start(app: &App, map: Option<PathBuf>, options: &HostOptions, signals: 
     }
 }
 
-fn read_files(app: &App, folder: Option<&Path>, map: Option<&Path>) -> Result<GameFiles> {
-    let game = match super::load_game(app, folder) {
+fn read_files(code: &GameCode, folder: Option<&Path>, map: Option<&Path>) -> Result<GameFiles> {
+    let game = match super::load_game(code, folder) {
         Ok(game) => Ok(game),
         Err(error) => Err(error.downcast::<Errors>()?),
     };

@@ -32,7 +32,7 @@ fn count(clock: Res<Clock>, stage: Res<Stage>, mut records: ResMut<Records>) {
 fn serve_until_killed() {
     let Ok(state) = std::env::var("VICTIM_STATE") else { return };
     let logs = tracing_subscriber::fmt().json().flatten_event(true).with_writer(std::io::stderr);
-    logs.with_env_filter("info,tickwright::journal=trace").init();
+    logs.with_env_filter("info,tickwright_host::journal=trace").init();
     let options = HostOptions {
         state: state.into(),
         listen: std::env::var("VICTIM_LISTEN").unwrap().parse().unwrap(),

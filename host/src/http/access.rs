@@ -1,0 +1,40 @@
+//! Whom a server is for.
+
+use axum::http::{HeaderMap, StatusCode};
+
+use super::{Refused, guard};
+
+/// Who may play.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    /// Programs and pages of this machine, as guests or with tokens.
+    ThisMachine,
+    /// Anyone who has a token from the game's backend.
+    TokenHolders,
+    /// Anyone.
+    Guests,
+}
+
+impl Access {
+    /// Whether a request may open a WebSocket, and whether a page may read its answer.
+    ///
+    /// Nothing on the players' port goes by cookie, so a foreign page can do no more than any other program.
+    pub(super) fn admit_page(self, headers: &HeaderMap) -> Result<(), Refused> {
+        const ADVICE: &str = "players from elsewhere need a server started with --public or --guests";
+        match self {
+            Self::ThisMachine => guard::require_local(headers).map_err(|refused| refused.advising(ADVICE)),
+            Self::TokenHolders | Self::Guests => Ok(()),
+        }
+    }
+
+    pub(super) fn admit_guest(self, headers: &HeaderMap) -> Result<(), Refused> {
+        const ADVICE: &str = "guests from elsewhere need a server started with --guests";
+        match self {
+            Self::ThisMachine => guard::require_local(headers).map_err(|refused| refused.advising(ADVICE)),
+            Self::TokenHolders => {
+                Err(Refused::new(StatusCode::FORBIDDEN, "this server takes no guests unless started with --guests"))
+            }
+            Self::Guests => Ok(()),
+        }
+    }
+}

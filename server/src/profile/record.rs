@@ -1,0 +1,168 @@
+//! All that is known of one tick's cost.
+
+use std::{sync::Arc, time::Duration};
+
+use tickwright_net::Census;
+use tickwright_sim::{Rules, Tick};
+
+/// The parts of a tick that belong to no space.
+#[derive(Clone, Copy)]
+pub enum Chore {
+    ReadPackets,
+    TendSpaces,
+    TendSessions,
+    SaveCharacters,
+    Journal,
+    Reload,
+    Console,
+    Profiler,
+}
+
+const CHORE_NAMES: [&str; 8] =
+    ["read_packets", "tend_spaces", "tend_sessions", "save_characters", "journal", "reload", "console", "profiler"];
+/// What follows the systems in every space.
+pub const ZONE_CHORES: [&str; 4] = ["capture_changes", "clear_events", "send_snapshots", "digest"];
+/// How many of its longest laps explain a tick.
+pub const TOP_LAPS: usize = 3;
+/// The rest of a tick's time, such as waiting for other threads, or a system that panicked.
+const UNACCOUNTED: &str = "unaccounted";
+
+impl Chore {
+    pub fn name(self) -> &'static str {
+        CHORE_NAMES[self as usize]
+    }
+}
+
+/// The names that go with [`TickRecord::systems_ms`]. Systems of one name are told apart by a number.
+pub fn system_names(rules: &Rules) -> Vec<String> {
+    let (first, rest) = CHORE_NAMES.split_at(1);
+    let in_spaces = rules.system_names().chain(ZONE_CHORES);
+    let all: Vec<_> = first.iter().copied().chain(in_spaces).chain(rest.iter().copied()).chain([UNACCOUNTED]).collect();
+    let numbered = |(index, name): (usize, &&str)| match all[..index].iter().filter(|&it| it == name).count() {
+        0 => name.to_string(),
+        earlier => format!("{name}_{}", earlier + 1),
+    };
+    all.iter().enumerate().map(numbered).collect()
+}
+
+/// What explains a tick's time.
+#[derive(Clone, Copy, Default)]
+pub struct Counts {
+    pub players: u32,
+    pub units: u32,
+    pub casts: u32,
+    pub packets: u32,
+    pub datagrams: u32,
+    pub bytes: u32,
+}
+
+#[derive(Clone, Default)]
+pub struct TickRecord {
+    pub tick: Tick,
+    /// By the wall clock. When spaces tick in parallel, their systems add up to more.
+    pub ms: f32,
+    pub counts: Counts,
+    pub census: Census,
+    /// The rest is known only on a real clock.
+    pub ended_at: Duration,
+    pub late_ms: f32,
+    pub network_ms: f32,
+    pub console_requests: u32,
+    pub is_overrun: bool,
+    chores_ms: [f32; CHORE_NAMES.len()],
+    /// A map's instances count as one space, which keeps records small and labels few.
+    spaces: Vec<Arc<str>>,
+    /// A row of `part_count` for each space.
+    parts_ms: Vec<f32>,
+    part_count: usize,
+}
+
+impl TickRecord {
+    /// Empties it, keeping its memory.
+    pub fn reset(&mut self, rules: &Rules) {
+        (self.ms, self.counts, self.chores_ms) = Default::default();
+        self.part_count = rules.system_names().count() + ZONE_CHORES.len();
+        self.spaces.clear();
+        self.parts_ms.clear();
+    }
+
+    pub fn add_chore(&mut self, chore: Chore, time: Duration) {
+        self.chores_ms[chore as usize] += time.as_secs_f32() * 1e3;
+    }
+
+    pub fn add_space(&mut self, name: &Arc<str>, parts_ms: &[f32]) {
+        let row = self.spaces.iter().rposition(|known| known == name).unwrap_or_else(|| {
+            self.spaces.push(name.clone());
+            self.parts_ms.resize(self.spaces.len() * self.part_count, 0.0);
+            self.spaces.len() - 1
+        });
+        self.parts_ms[row * self.part_count..].iter_mut().zip(parts_ms).for_each(|(total_ms, ms)| *total_ms += ms);
+    }
+
+    /// Each space with the times of its parts.
+    pub fn spaces(&self) -> impl Iterator<Item = (&str, &[f32])> {
+        self.spaces.iter().map(|name| &**name).zip(self.parts_ms.chunks(self.part_count.max(1)))
+    }
+
+    /// Every time that was taken: in which space, if any, and for which of the [`system_names`].
+    pub fn laps(&self) -> impl Iterator<Item = (Option<&str>, usize, f32)> {
+        let chores = self.chores_ms.iter().enumerate();
+        let chores = chores.map(|(chore, &ms)| (None, if chore == 0 { 0 } else { self.part_count + chore }, ms));
+        let parts =
+            |(space, parts_ms)| (1..).zip(parts_ms).map(move |(index, ms): (_, &f32)| (Some(space), index, *ms));
+        let timed_ms: f32 = self.chores_ms.iter().chain(&self.parts_ms).sum();
+        let unaccounted = (None, self.part_count + CHORE_NAMES.len(), (self.ms - timed_ms).max(0.0));
+        chores.chain(self.spaces().flat_map(parts)).chain([unaccounted])
+    }
+
+    /// The time of each of the [`system_names`]: in all, or in one space.
+    pub fn systems_ms(&self, only: Option<&str>) -> Vec<f32> {
+        let mut all_ms = vec![0.0; self.part_count + CHORE_NAMES.len() + 1];
+        let laps = self.laps().filter(|(space, ..)| only.is_none() || *space == only);
+        laps.for_each(|(_, index, ms)| all_ms[index] += ms);
+        all_ms
+    }
+
+    /// The longest laps, in words.
+    pub fn blame(&self, names: &[String]) -> String {
+        let describe = |(space, index, ms): (Option<&str>, usize, f32)| {
+            let place = space.map(|space| format!(" in {}", space.escape_debug())).unwrap_or_default();
+            format!("{}{place} {ms:.1} ms", names[index])
+        };
+        self.top(TOP_LAPS).into_iter().map(describe).collect::<Vec<_>>().join(", ")
+    }
+
+    /// Enters it in a list of the slowest ticks, the slowest first, if it is one of them.
+    pub fn rank_among(&self, slowest: &mut Vec<Self>, count_max: usize) {
+        if let Some(rank) = Some(slowest.partition_point(|slow| slow.ms >= self.ms)).filter(|&rank| rank < count_max) {
+            slowest.truncate(count_max - 1);
+            slowest.insert(rank, self.clone());
+        }
+    }
+
+    /// The longest laps, longest first.
+    pub fn top(&self, count: usize) -> Vec<(Option<&str>, usize, f32)> {
+        let mut laps: Vec<_> = self.laps().collect();
+        laps.sort_unstable_by(|a, b| b.2.total_cmp(&a.2));
+        laps.truncate(count);
+        laps
+    }
+}
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+
+    #[test]
+    fn time_that_no_system_took_is_blamed_on_none() {
+        let rules = Rules::default();
+        let mut record = TickRecord::default();
+        record.reset(&rules);
+        record.add_space(&"field".into(), &[2.0]);
+        record.add_chore(Chore::ReadPackets, Duration::from_millis(1));
+        record.ms = 50.0;
+        assert!(record.blame(&system_names(&rules)).starts_with("unaccounted 47.0 ms"));
+        assert_eq!(record.systems_ms(None).iter().sum::<f32>(), 50.0);
+    }
+}

@@ -1,0 +1,183 @@
+//! A scene, checked against its game: the ground, and who stands where.
+
+use std::{
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use glam::IVec2;
+use tickwright_data::{Game, MAP_SIDE_TILES_MAX, Map, Problem, UNIT_SKILLS_MAX, UnitRow};
+use tickwright_net::{Conditions, Ticket};
+use tickwright_server::GameCode;
+use tickwright_sim::{Body, Loadout, Obstacle, Terrain};
+use toml::Spanned;
+
+use super::{
+    SERVER_VIEW,
+    file::{ActorEntry, MapEntry, SceneFile, Source},
+    script::{self, Cue},
+};
+
+const FILE_BYTES_MAX: usize = 1 << 20;
+/// Every actor sees every other, so a trace grows with the square of this.
+const ACTORS_MAX: usize = 64;
+const OPEN_SIDE_M: u32 = 200;
+
+/// A scene that is ready to [`play`](Self::play).
+pub struct Scene {
+    pub(super) title: String,
+    pub(super) length_ms: u32,
+    /// It has one space.
+    pub(super) game: Game,
+    pub(super) actors: Vec<Actor>,
+    /// Each with its time, in order.
+    pub(super) cues: Vec<(u32, Cue)>,
+}
+
+pub(super) struct Actor {
+    pub ticket: Ticket,
+    pub row: UnitRow,
+    pub at_cm: IVec2,
+    pub health: Option<u32>,
+    rtt_ms: Option<f64>,
+    jitter_ms: Option<f64>,
+    loss_percent: Option<f64>,
+}
+
+impl Scene {
+    /// Reads a scene's file. It is played in `game` or, without that, in the game that it names or the app's.
+    pub fn load(code: &GameCode, path: &Path, game: Option<Game>) -> Result<Self> {
+        let mut text = String::new();
+        File::open(path)
+            .and_then(|file| file.take(FILE_BYTES_MAX as u64 + 1).read_to_string(&mut text))
+            .with_context(|| format!("{}: cannot be read", path.display()))?;
+        ensure!(text.len() <= FILE_BYTES_MAX, "{}: is over the limit of {FILE_BYTES_MAX} bytes", path.display());
+        Self::parse(code, &text, path, game)
+    }
+
+    /// As [`load`](Self::load), given the text of the file.
+    pub fn parse(code: &GameCode, text: &str, path: &Path, game: Option<Game>) -> Result<Self> {
+        let source = Source { path, text };
+        let file = source.parse()?;
+        let mut game = match (game, &file.game) {
+            (Some(game), _) => game,
+            (None, Some(folder)) => {
+                code.game_in(&beside(path, folder)).map_err(|errors| source.problem(folder.span(), errors))?
+            }
+            (None, None) => code.game()?,
+        };
+        let staged = stage(source, &file, &game)?;
+        let actors = place_actors(source, &file, &staged)?;
+        let mut cues = script::cues(source, &file, &actors, &staged.tables)?;
+
+        let mut reloads: Vec<_> = file.reload.iter().map(Spanned::get_ref).collect();
+        reloads.sort_by_key(|reload| reload.ms.whole());
+        for reload in reloads {
+            let reloaded = game.reload(&beside(path, &reload.game));
+            game = reloaded.map_err(|errors| source.problem(reload.game.span(), errors))?.game;
+            cues.push((reload.ms.whole(), Cue::Reload(stage(source, &file, &game)?)));
+        }
+        cues.sort_by_key(|(ms, _)| *ms);
+
+        let title = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(Self { title, length_ms: (file.seconds.0 * 1000.0).round() as u32, game: staged, actors, cues })
+    }
+
+    /// What the reading of its game's files warned of.
+    pub fn warnings(&self) -> Vec<Problem> {
+        self.game.warnings()
+    }
+
+    /// The actors' names, in the file's order.
+    pub fn actor_names(&self) -> impl Iterator<Item = &str> {
+        self.actors.iter().map(|actor| &*actor.ticket.name)
+    }
+}
+
+fn beside(path: &Path, folder: &Spanned<String>) -> PathBuf {
+    path.parent().unwrap_or(path).join(folder.as_ref())
+}
+
+/// The game with the scene's ground and grace.
+fn stage(source: Source, file: &SceneFile, game: &Game) -> Result<Game> {
+    let mut game = game.clone();
+    game.settings.grace_ms = file.grace_ms.map_or(game.settings.grace_ms, |ms| ms.whole());
+    let Some(map) = &file.map else { return Ok(game.with_map("lab", Map::open(OPEN_SIDE_M, OPEN_SIDE_M))) };
+    match map.as_ref() {
+        MapEntry::Rows(rows) => {
+            let width = rows.first().map_or(0, String::len);
+            let is_even = rows.iter().all(|row| row.len() == width && row.chars().all(|mark| "#.".contains(mark)));
+            source.require(is_even, map.span(), "a map's rows are all as long, and hold only `#` and `.`")?;
+            let fits = [width, rows.len()].iter().all(|side| (1..=MAP_SIDE_TILES_MAX as usize).contains(side));
+            source.require(fits, map.span(), format!("a map's sides are 1 to {MAP_SIDE_TILES_MAX} tiles long"))?;
+            Ok(game.with_map("lab", Map::from_rows(rows)))
+        }
+        MapEntry::Space(name) => {
+            game.spaces.retain(|space| space.name == *name);
+            source.require(!game.spaces.is_empty(), map.span(), format!("the game has no space `{name}`"))?;
+            game.settings.first_space.clone_from(name);
+            // Each actor would otherwise get a copy of their own.
+            game.spaces[0].is_instanced = false;
+            Ok(game)
+        }
+    }
+}
+
+fn place_actors(source: Source, file: &SceneFile, game: &Game) -> Result<Vec<Actor>> {
+    let entries = file.actor.as_ref();
+    let fits = (1..=ACTORS_MAX).contains(&entries.len());
+    source.require(fits, file.actor.span(), format!("a scene has 1 to {ACTORS_MAX} actors"))?;
+    let terrain = Terrain::new(game.spaces[0].map.clone());
+    let (mut actors, mut bodies) = (Vec::<Actor>::new(), Vec::new());
+    for entry in entries {
+        let (actor, ActorEntry { name, at, .. }) = (Actor::new(source, entry, game)?, entry.as_ref());
+        let is_taken = name.as_ref() == SERVER_VIEW || actors.iter().any(|it| it.ticket.name == *name.as_ref());
+        source.require(!is_taken, name.span(), format!("the name `{name}` is taken"))?;
+        let body = Body { radius_cm: actor.row.radius_cm };
+        let has_room = terrain.nearest_free(actor.at_cm, body, &bodies[..]) == Some(actor.at_cm);
+        source.require(has_room, at.span(), format!("`{name}` would be in a wall, in an actor or off the map"))?;
+        bodies.push(Obstacle::body(actor.at_cm, body));
+        actors.push(actor);
+    }
+    Ok(actors)
+}
+
+impl Actor {
+    fn new(source: Source, entry: &Spanned<ActorEntry>, Game { tables, settings, .. }: &Game) -> Result<Self> {
+        let ActorEntry { name, unit, team, skills, health, at, rtt, jitter, loss, .. } = entry.as_ref();
+        let unit = unit.clone().unwrap_or_else(|| Spanned::new(entry.span(), settings.player_unit.clone()));
+        let row = tables.units[source.find(&tables.units, "units", &unit)?].clone();
+        if let Some(health) = health {
+            let is_within = (1..=row.health).contains(health.as_ref());
+            source.require(is_within, health.span(), format!("the health of `{unit}` is from 1 to {}", row.health))?;
+        }
+        let fits = skills.as_ref().is_none_or(|names| names.len() <= UNIT_SKILLS_MAX);
+        source.require(fits, entry.span(), format!("an actor has at most {UNIT_SKILLS_MAX} skills"))?;
+        let find_all = |names: &Vec<_>| names.iter().map(|name| source.find(&tables.skills, "skills", name)).collect();
+        let loadout = Loadout { skills: skills.as_ref().map(find_all).transpose()?, buffs: Vec::new() };
+
+        let ticket = Ticket { unit: Some(row.id.clone()), team: team.clone(), loadout, ..Ticket::named(name.as_ref()) };
+        crate::Harness::check_ticket(&ticket).map_err(|error| source.problem(entry.span(), error))?;
+        Ok(Self {
+            ticket,
+            row,
+            at_cm: at.as_ref().cm(),
+            health: health.as_ref().map(|health| *health.as_ref()),
+            rtt_ms: rtt.map(|it| it.0),
+            jitter_ms: jitter.map(|it| it.0),
+            loss_percent: loss.map(|it| it.0),
+        })
+    }
+
+    /// The link that everyone has, with whatever this actor overrides.
+    pub fn link(&self, common: Conditions) -> Conditions {
+        Conditions {
+            rtt_ms: self.rtt_ms.unwrap_or(common.rtt_ms),
+            jitter_ms: self.jitter_ms.unwrap_or(common.jitter_ms),
+            loss_percent: self.loss_percent.unwrap_or(common.loss_percent),
+            ..common
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! Tools that drive a server: the test [`Harness`], the [`lab`], [`bots`] and the [`mod@bench`].
+
+mod arguments;
+#[allow(missing_docs)]
+pub mod bench;
+pub mod bots;
+mod grid;
+mod harness;
+pub mod lab;
+mod line;
+mod metronome;
+pub mod page;
+mod spread;
+
+pub use arguments::player_count;
+pub use grid::draw_grid;
+pub use harness::{Hackable, Harness, Player};
+pub use line::Line;
+pub use metronome::Metronome;
+pub use spread::{Spread, rounded};
