@@ -30,7 +30,10 @@ use tickwright_data::catch_panic;
 use tickwright_net::AddressLimit;
 use tokio::net::TcpStream;
 
-use super::{Refused, TrustedProxies, refusal};
+use super::{
+    proxies::TrustedProxies,
+    refusal::{self, Refused},
+};
 
 /// For the whole of a request's head, for the whole of its body, and for a client to take more of a response.
 const IDLE_TIME_MAX: Duration = Duration::from_secs(10);
@@ -43,7 +46,7 @@ const SMALL_RESPONSE_BYTES: u64 = 16 << 10;
 
 /// Where a request came from, and to. Every request has this as an extension.
 #[derive(Clone, Copy)]
-pub(super) struct Addresses {
+pub(crate) struct Addresses {
     /// The address on this machine.
     pub local: IpAddr,
     /// The other end of the connection, which may be a proxy.

@@ -12,21 +12,21 @@ use serde::de::{
 use serde_json::Value;
 
 use super::{
-    Refused,
     field::{Field, FieldError},
+    refusal::Refused,
 };
 
 /// A request's body, which its connection has read within the limits on size and time.
-pub(super) struct RawBody(pub Bytes);
+pub(crate) struct RawBody(pub Bytes);
 
 /// A body that is a JSON object. Any content type will do, so that a bare `curl -d` works: the guards stop other sites.
-pub(super) struct JsonBody<T>(pub T);
+pub(crate) struct JsonBody<T>(pub T);
 
 /// The query's parameters.
-pub(super) struct Params<T>(pub T);
+pub(crate) struct Params<T>(pub T);
 
 /// The path's parameter, or a tuple of its parameters.
-pub(super) struct PathParams<T>(pub T);
+pub(crate) struct PathParams<T>(pub T);
 
 impl<S: Send + Sync> FromRequest<S> for RawBody {
     type Rejection = Refused;

@@ -13,13 +13,13 @@ use axum::{
 use base64::prelude::*;
 use ring::hmac;
 
-use super::{Refused, connection::Addresses};
+use super::{connection::Addresses, refusal::Refused};
 
 const FORWARDING_HEADERS: [&str; 6] =
     ["forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip"];
 
 /// The console's middleware. With a token, every request needs it. Without, every request has to be local.
-pub(super) async fn admit(
+pub(crate) async fn admit(
     State(token): State<Option<Arc<str>>>,
     Extension(Addresses { peer, .. }): Extension<Addresses>,
     request: Request,
@@ -40,7 +40,7 @@ pub(super) async fn admit(
 }
 
 /// Refuses what came through a proxy, by a name that is not this machine's, or from a page that is not on it.
-pub(super) fn require_local(headers: &HeaderMap) -> Result<(), Refused> {
+pub(crate) fn require_local(headers: &HeaderMap) -> Result<(), Refused> {
     if has_forwarding_header(headers) {
         return forbid("the request was forwarded by a proxy");
     }
@@ -53,7 +53,7 @@ pub(super) fn require_local(headers: &HeaderMap) -> Result<(), Refused> {
     Ok(())
 }
 
-pub(super) fn has_forwarding_header(headers: &HeaderMap) -> bool {
+pub(crate) fn has_forwarding_header(headers: &HeaderMap) -> bool {
     FORWARDING_HEADERS.iter().any(|&name| headers.contains_key(name))
 }
 
@@ -90,7 +90,7 @@ fn cookie_for(headers: &HeaderMap, peer: IpAddr, token: &str) -> String {
 }
 
 /// Secrets are kept and compared as digests, so neither memory nor timing gives one away.
-pub(super) fn digest(secret: &str) -> [u8; 32] {
+pub(crate) fn digest(secret: &str) -> [u8; 32] {
     ring::digest::digest(&ring::digest::SHA256, secret.as_bytes()).as_ref().try_into().expect("SHA-256 is 32 bytes")
 }
 

@@ -7,8 +7,8 @@ use tickwright_net::AddressLimit;
 use tokio::{net::TcpListener, task::JoinHandle};
 
 use super::{
-    TrustedProxies,
     connection::{Connection, Idleness},
+    proxies::TrustedProxies,
 };
 
 /// On each port. Past this, a new connection takes the place of an idle one, or else waits in the backlog.

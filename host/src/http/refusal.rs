@@ -16,19 +16,19 @@ const REASON_BYTES_MAX: usize = 1 << 10;
 pub(crate) struct Refused(StatusCode, pub String);
 
 impl Refused {
-    pub(super) fn new(status: StatusCode, reason: impl ToString) -> Self {
+    pub(crate) fn new(status: StatusCode, reason: impl ToString) -> Self {
         Self(status, reason.to_string())
     }
 
-    pub(super) fn bad_request(reason: impl ToString) -> Self {
+    pub(crate) fn bad_request(reason: impl ToString) -> Self {
         Self::new(StatusCode::BAD_REQUEST, reason)
     }
 
-    pub(super) fn by_a_bug() -> Self {
+    pub(crate) fn by_a_bug() -> Self {
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, "a bug kept the server from answering; its log has the cause")
     }
 
-    pub(super) fn advising(self, advice: &str) -> Self {
+    pub(crate) fn advising(self, advice: &str) -> Self {
         Self(self.0, format!("{}; {advice}", self.1))
     }
 }

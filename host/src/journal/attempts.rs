@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use super::Folder;
+use super::folder::Folder;
 
 /// One failure may have had another cause. Two point to the journal.
 const FAILURES_MAX: u64 = 2;

@@ -17,8 +17,8 @@ use anyhow::{Context, Result, anyhow};
 use tickwright_data::catch_panic;
 use tickwright_server::journal::{FRAME_BYTES_MAX, Header, Page};
 
-use super::Folder;
-use crate::serve::create_private;
+use super::folder::Folder;
+use crate::private_file::create_private;
 
 /// A power cut loses this much play at most, and the time that a sync takes.
 const SYNC_INTERVAL: Duration = Duration::from_millis(100);

@@ -18,7 +18,7 @@ use super::{
     aim, chat::Chat, frame::Frame, intent::Intent, mailbox::Mailbox, notice::Notice, spectacle::Spectacle,
     tooltip::Tooltip,
 };
-use crate::serve::Catalogue;
+use crate::content::catalogue::Catalogue;
 
 const FRAMES_PER_S: u32 = 60;
 const TOOLTIPS_INTERVAL: Duration = Duration::from_millis(100);

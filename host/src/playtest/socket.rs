@@ -6,7 +6,13 @@
 use std::{convert::Infallible, sync::Arc, thread, time::Duration};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use axum::extract::ws::{Message, WebSocket};
+use axum::{
+    extract::{
+        WebSocketUpgrade,
+        ws::{Message, WebSocket},
+    },
+    routing::{MethodRouter, get},
+};
 use crossbeam_channel::bounded;
 use serde::Serialize;
 use serde_json::json;
@@ -15,8 +21,13 @@ use tokio::{
     time::{Instant, sleep_until, timeout},
 };
 
-use super::{PLAYTESTS_MAX, Playtests, intent::Request, mailbox::Mailbox, player::Player};
-use crate::http::Access;
+use super::{
+    intent::Request,
+    mailbox::Mailbox,
+    player::Player,
+    state::{PLAYTESTS_MAX, Playtests},
+};
+use crate::login::access::Access;
 
 /// Enough for 60 a second to a browser that is a quarter of a second away.
 const UNSEEN_FRAMES_MAX: u32 = 16;
@@ -24,9 +35,19 @@ const UNSEEN_FRAMES_MAX: u32 = 16;
 const STALL_TIME_MAX: Duration = Duration::from_secs(10);
 /// A tab sends two or three for each frame.
 const MESSAGES_PER_S_MAX: usize = 1000;
+/// The longest message from a tab holds a few names.
+const MESSAGE_BYTES_MAX: usize = 2 << 10;
 const STALLED: &str = "the tab stopped answering";
 
-pub(super) async fn serve(socket: WebSocket, playtests: Playtests) {
+/// Whoever reaches this route can play as anyone, so it must be behind the console's guard.
+pub(crate) fn route<S: Clone + Send + Sync + 'static>(playtests: Playtests) -> MethodRouter<S> {
+    get(async move |upgrade: WebSocketUpgrade| {
+        let upgrade = upgrade.max_message_size(MESSAGE_BYTES_MAX).max_frame_size(MESSAGE_BYTES_MAX);
+        upgrade.read_buffer_size(MESSAGE_BYTES_MAX).on_upgrade(|socket| serve(socket, playtests))
+    })
+}
+
+async fn serve(socket: WebSocket, playtests: Playtests) {
     let mut tab = Tab { socket, second_began: Instant::now(), messages_this_second: 0 };
     let Err(why) = play(&mut tab, &playtests).await;
     tracing::debug!("a playtest has ended: {:?}", format!("{why:#}"));

@@ -7,7 +7,7 @@ use tickwright_server::profile::TickRecord;
 use tickwright_sim::Tick;
 use tickwright_tools::Spread;
 
-use super::{Metrics, slowest::SlowTicks};
+use super::{metrics::Metrics, slowest::SlowTicks};
 
 /// How long every tick's record is kept.
 pub const PROFILE_WINDOW_S: u32 = 60;

@@ -1,16 +1,17 @@
 //! What makes a server last: the store, the journal, and picking up from them at the start.
 
-use std::sync::Arc;
-
 use anyhow::{Context, Result, ensure};
 use tickwright_server::{GameCode, Server, journal::Page, profile::Chore};
-use tickwright_store::{Handle, Options, Request, Store, Timing};
+use tickwright_store::{Options, Request, Store, Timing};
 
 use super::{
-    HostOptions,
+    options::HostOptions,
     recovery::{FirstWorld, GameFiles, journal_header},
 };
-use crate::journal::{Folder, JournalHealth, JournalThread};
+use crate::{
+    journal::{folder::Folder, writer::JournalThread},
+    status::keeper::KeeperHealth,
+};
 
 pub(super) struct Keeper {
     store: Store,
@@ -22,13 +23,6 @@ pub(super) struct Keeper {
 pub(super) struct Consignment {
     page: Page,
     requests: Vec<Request>,
-}
-
-/// How saving is going, for any thread.
-#[derive(Clone)]
-pub(crate) struct KeeperHealth {
-    pub store: Handle,
-    pub journal: Arc<JournalHealth>,
 }
 
 impl Keeper {
@@ -81,11 +75,5 @@ impl Keeper {
         let folder = self.journal.close();
         self.store.close()?;
         folder?.trim(0).map(drop).context("the journal cannot be deleted")
-    }
-}
-
-impl KeeperHealth {
-    pub fn troubles(&self) -> impl Iterator<Item = String> {
-        self.store.health().trouble.into_iter().chain(self.journal.trouble())
     }
 }

@@ -9,8 +9,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use tickwright_data::{Errors, Game, Map, catch_panic};
 use tickwright_server::{GameCode, Server, journal::Header};
 
-use super::HostOptions;
-use crate::journal::{Attempts, Folder, current_header};
+use super::options::HostOptions;
+use crate::journal::{attempts::Attempts, folder::Folder, header::current_header};
 
 /// What a game's files say at the start. A recovery can do without them, since the journal has the game too.
 pub struct GameFiles {

@@ -1,15 +1,11 @@
 //! The server's lasting secrets. Each is made once, and kept where only its owner can read it.
 
-use std::{
-    env,
-    ffi::OsString,
-    fs,
-    io::{self, Write},
-    path::Path,
-};
+use std::{env, ffi::OsString, fs, io::Write, path::Path};
 
 use anyhow::{Context, Result, ensure};
 use base64::prelude::*;
+
+use crate::private_file::create_private;
 
 /// An operator may write their own, but not one that could be guessed.
 const SECRET_BYTES_MIN: usize = 16;
@@ -62,12 +58,4 @@ fn create(path: &Path) -> Result<()> {
     writeln!(file, "{}", BASE64_URL_SAFE_NO_PAD.encode(secret))?;
     file.sync_all()?;
     Ok(fs::rename(draft, path)?)
-}
-
-/// Creates a file that only its owner can read.
-pub(crate) fn create_private(path: &Path) -> io::Result<fs::File> {
-    let mut options = fs::OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create(true).truncate(true).open(path)
 }

@@ -2,8 +2,8 @@
 
 use std::{
     sync::{
-        Arc, Mutex,
-        atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering::Relaxed},
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
     },
     thread::{self, JoinHandle},
     time::Duration,
@@ -12,64 +12,17 @@ use std::{
 use anyhow::{Result, anyhow, bail};
 use crossbeam_channel::{Receiver, Sender, bounded};
 use tickwright_data::catch_panic;
-use tickwright_net::{NetworkThread, WallClock};
+use tickwright_net::{Content, NetworkThread, WallClock};
 use tickwright_server::{Server, profile::Chore};
 use tickwright_tools::Metronome;
 
-use super::{catalogue::Reload, keeper::Keeper, strain::Strain, watchdog::Watchdog};
-use crate::{journal::Attempts, profile::RecordSender};
+use super::{keeper::Keeper, strain::Strain, watchdog::Watchdog};
+use crate::{journal::attempts::Attempts, profile::history::RecordSender, question::Question, status::tick::Vitals};
 
 /// This many may wait. After each tick they are answered for this long, so a busy console cannot slow the game.
 const QUESTIONS_MAX: usize = 32;
 const ANSWERING_TIME: Duration = Duration::from_micros(500);
 const FIRST_TICK_WAIT: Duration = Duration::from_secs(1);
-
-/// What the console wants of the server. It should only copy, and leave summing up to the console's thread.
-pub(crate) type Question = Box<dyn FnOnce(&mut Server) + Send>;
-
-/// What the tick thread shows without being asked, and so even while it is stuck.
-#[derive(Default)]
-pub(crate) struct Vitals {
-    pub tick: AtomicU64,
-    pub players: AtomicU64,
-    pub open_spaces: AtomicU64,
-    pub overruns: AtomicU64,
-    pub skipped_ticks: AtomicU64,
-    pub malformed_packets: AtomicU64,
-    pub is_overloaded: AtomicBool,
-    /// When it last came round, which it does even while the game is paused.
-    pub beat_at_ms: AtomicU64,
-    pub shut_spaces: AtomicU64,
-    /// Whether ticking is over, and only the last saves are left.
-    pub is_closing: AtomicBool,
-    /// What has lately gone wrong in the game's own code. Finding that out takes a question, so the console fills it.
-    pub faults: Mutex<Vec<String>>,
-    pace_bits: AtomicU32,
-}
-
-impl Vitals {
-    pub fn pace(&self) -> f32 {
-        f32::from_bits(self.pace_bits.load(Relaxed))
-    }
-
-    /// For a change that has to show before the tick thread next comes round.
-    pub fn set_pace(&self, pace: f32) {
-        self.pace_bits.store(pace.to_bits(), Relaxed);
-    }
-
-    fn update(&self, server: &Server, metronome: &Metronome, now: Duration) {
-        self.beat_at_ms.store(now.as_millis() as u64, Relaxed);
-        self.is_overloaded.store(server.is_overloaded, Relaxed);
-        self.shut_spaces.store(server.shut_spaces().count() as u64, Relaxed);
-        self.tick.store(server.last_tick(), Relaxed);
-        self.players.store(server.player_count() as u64, Relaxed);
-        self.open_spaces.store(server.zones.iter().len() as u64, Relaxed);
-        self.overruns.store(metronome.overruns, Relaxed);
-        self.skipped_ticks.store(metronome.skipped_ticks, Relaxed);
-        self.malformed_packets.store(server.malformed_packets(), Relaxed);
-        self.set_pace(server.pace());
-    }
-}
 
 pub(crate) struct TickThread {
     pub questions: Sender<Question>,
@@ -84,7 +37,7 @@ pub(super) struct TickLoop {
     pub server: Server,
     pub network: NetworkThread,
     pub clock: WallClock,
-    pub reloads: Receiver<Reload>,
+    pub reloads: Receiver<Content>,
     pub keeper: Keeper,
     pub records: RecordSender,
 }
@@ -147,7 +100,7 @@ impl TickLoop {
             }
             let (lateness, network_time) = (clock.now().saturating_sub(metronome.due()), batch.network_time);
             // Each holds all that those before it did.
-            if let Some(Reload { content, stages: _stages }) = reloads.try_iter().last() {
+            if let Some(content) = reloads.try_iter().last() {
                 server.between_ticks(Chore::Reload, |server| server.reload(content));
             }
             let has_ticked = server.tick(&mut batch.inbox, &mut batch.outbox);

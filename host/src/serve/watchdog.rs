@@ -7,8 +7,7 @@ use std::{
 
 use anyhow::{Error, anyhow};
 
-use super::Vitals;
-use crate::journal::Attempts;
+use crate::{journal::attempts::Attempts, status::tick::Vitals};
 
 const CHECK_INTERVAL: Duration = Duration::from_millis(250);
 const STUCK_TIME: Duration = Duration::from_secs(10);

@@ -8,11 +8,9 @@ use serde::Serialize;
 use tickwright_client::Client;
 use tickwright_data::{AimKind, SkillRow, Stat, Tables};
 
-use self::{
-    effects::{Line, Outline},
-    words::{metres, percent, seconds},
-};
 use super::{character, frame::title};
+use effects::{Line, Outline};
+use words::{metres, percent, seconds};
 
 #[derive(Clone, PartialEq, Serialize)]
 pub(super) struct Tooltip {

@@ -15,10 +15,13 @@ use tickwright_server::ZoneId;
 use tickwright_sim::{Command, NewUnit, Space, Steering, UnitId};
 
 use super::{
-    Console, JsonBody, Outcome, Refused, done,
     players::{is_character, steerer_of},
-    require,
+    reply::{Outcome, done, require},
     world::open_zone,
+};
+use crate::{
+    console::state::Console,
+    http::{extract::JsonBody, refusal::Refused},
 };
 
 /// They all appear between two ticks.

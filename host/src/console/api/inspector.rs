@@ -10,9 +10,13 @@ use tickwright_sim::{
 };
 
 use super::{
-    Console, PathParams, Refused, not_found,
     players::steerer_of,
+    reply::not_found,
     world::{UnitReport, name_of, open_zone},
+};
+use crate::{
+    console::state::Console,
+    http::{extract::PathParams, refusal::Refused},
 };
 
 /// The built-in components that refer to rows of the tables. In any other, a field named `skill` may mean anything.

@@ -7,7 +7,14 @@ use tickwright_net::wire::{Channel, Notice};
 use tickwright_server::{GroupChange, PACE_MIN, Server, ZoneId, text::chat_line};
 use tickwright_sim::Command;
 
-use super::{Console, JsonBody, Outcome, Refused, done, not_found, require, world::open_zone};
+use super::{
+    reply::{Outcome, done, not_found, require},
+    world::open_zone,
+};
+use crate::{
+    console::state::Console,
+    http::{extract::JsonBody, refusal::Refused},
+};
 
 const HOUSE_BOTS_MAX: u16 = 5000;
 

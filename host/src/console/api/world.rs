@@ -7,7 +7,11 @@ use serde_json::{Value, json};
 use tickwright_server::{Server, Zone, ZoneId};
 use tickwright_sim::{Editions, Health, Kind, Name, Position, Roster, Space, Team, UnitId};
 
-use super::{Console, Refused, metres, not_found, players::is_character};
+use super::{
+    players::is_character,
+    reply::{metres, not_found},
+};
+use crate::{console::state::Console, http::refusal::Refused};
 
 pub(super) fn routes() -> Router<Console> {
     Router::new().route("/api/units", get(all_units)).route("/api/spaces", get(spaces))

@@ -5,8 +5,10 @@ use std::sync::{Arc, atomic::Ordering::Relaxed};
 use axum::{Router, http::StatusCode, routing::get};
 use tickwright_net::WallClock;
 
-use super::Refused;
-use crate::serve::{KeeperHealth, Vitals};
+use crate::{
+    http::refusal::Refused,
+    status::{keeper::KeeperHealth, tick::Vitals},
+};
 
 /// A tick thread that has not come round for this long is taken to be stuck.
 const STUCK_MS: u64 = 3000;

@@ -9,7 +9,11 @@ use tickwright_server::{Server, Zone, ZoneId};
 use tickwright_sim::{Clock, InputQueue};
 use tickwright_tools::rounded;
 
-use super::{Console, Params, Refused, players::Search};
+use super::players::Search;
+use crate::{
+    console::state::Console,
+    http::{extract::Params, refusal::Refused},
+};
 
 const CLIENTS_LISTED_MAX: usize = 200;
 /// A client that has sent nothing for this long has a dead link, whatever it measured before.

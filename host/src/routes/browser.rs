@@ -13,10 +13,13 @@ use tickwright_net::{Door, Seat};
 use tokio::net::TcpStream;
 use tungstenite::handshake::server::create_response_with_body;
 
-use super::{Access, Refused, connection::Addresses};
+use crate::{
+    http::{connection::Addresses, refusal::Refused},
+    login::access::Access,
+};
 
 /// The middleware for CORS.
-pub(super) async fn share(State(access): State<Access>, request: Request, next: Next) -> Response {
+pub(super) async fn cors(State(access): State<Access>, request: Request, next: Next) -> Response {
     let is_allowed = access.admit_page(request.headers()).is_ok();
     let mut response = if request.method() == Method::OPTIONS {
         (StatusCode::NO_CONTENT, [(header::ACCESS_CONTROL_ALLOW_HEADERS, "content-type")]).into_response()

@@ -12,7 +12,16 @@ use base64::prelude::*;
 use serde::Serialize;
 use tickwright_net::{AddressScope, Door, GuestLogin, TokenGrant, netcode::ConnectToken};
 
-use super::{Access, JsonBody, Mint, PathParams, RawBody, Refused, connection::Addresses, guard, pages};
+use super::browser;
+use crate::{
+    http::{
+        connection::Addresses,
+        extract::{JsonBody, PathParams, RawBody},
+        guard,
+        refusal::Refused,
+    },
+    login::{access::Access, mint::Mint},
+};
 
 /// What players ask for: a guest's token, one to resume with, the game's content, and a WebSocket.
 pub(crate) fn player_routes(mint: Arc<Mint>, door: Door) -> Router {
@@ -42,12 +51,12 @@ pub(crate) fn player_routes(mint: Arc<Mint>, door: Door) -> Router {
         .route("/login", post(login))
         .route("/resume", post(resume))
         .route("/content/{hash}", get(content))
-        .layer(from_fn_with_state(access, pages::share))
-        .route("/play", get(pages::play).with_state((access, door)))
+        .layer(from_fn_with_state(access, browser::cors))
+        .route("/play", get(browser::play).with_state((access, door)))
 }
 
 /// The console, and tokens for a game's backend. With `token`, every request needs it. Without, each has to be local.
-pub(crate) fn console_routes(console: Router, mint: Arc<Mint>, token: Option<&str>) -> Router {
+pub(crate) fn guarded_console_routes(console: Router, mint: Arc<Mint>, token: Option<&str>) -> Router {
     // Nothing tells where the backend's player is, but for whom the server is.
     let player_scope = if mint.access == Access::ThisMachine { AddressScope::Loopback } else { AddressScope::Public };
     let tokens = async move |Extension(Addresses { local, .. }), JsonBody(request)| {

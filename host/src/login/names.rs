@@ -9,7 +9,7 @@ use axum::http::StatusCode;
 use tickwright_server::{Rate, RateLimiter, text};
 use tickwright_store::{Handle, Owner, Unavailable, skeletons};
 
-use super::{Refused, guard::digest};
+use crate::http::{guard::digest, refusal::Refused};
 
 /// The burst is large enough for a load test.
 const NEW_GUESTS: Rate = Rate { interval: Duration::from_millis(10), burst: 20_000 };

@@ -13,8 +13,12 @@ use tickwright_sim::{
 };
 
 use super::{
-    Console, PathParams, Refused, metres,
+    reply::metres,
     world::{name_of, open_zone},
+};
+use crate::{
+    console::state::Console,
+    http::{extract::PathParams, refusal::Refused},
 };
 
 const UNIT_BYTES: usize = 20;

@@ -16,8 +16,15 @@ use tickwright_server::profile::{TOP_LAPS, TickRecord, Tracer};
 use tickwright_sim::Tick;
 use tickwright_tools::{Spread, rounded};
 
-use super::{Console, Params, PathParams, Refused, not_found, require};
-use crate::profile::{PROFILE_WINDOW_S, SLOWEST_WINDOW_S, Trace};
+use super::reply::{not_found, require};
+use crate::{
+    console::state::Console,
+    http::{
+        extract::{Params, PathParams},
+        refusal::Refused,
+    },
+    profile::{history::PROFILE_WINDOW_S, slowest::SLOWEST_WINDOW_S, trace::Trace},
+};
 
 const LAPS_LISTED_MAX: usize = 100;
 

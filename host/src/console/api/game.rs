@@ -5,7 +5,14 @@ use glam::IVec2;
 use serde_json::{Value, json};
 use tickwright_data::{Bounds, KindId, Problem, UnitRow};
 
-use super::{Console, PathParams, Refused, metres, not_found, units::default_team};
+use super::{
+    reply::{metres, not_found},
+    units::default_team,
+};
+use crate::{
+    console::state::Console,
+    http::{extract::PathParams, refusal::Refused},
+};
 
 pub(super) fn routes() -> Router<Console> {
     Router::new().route("/api/tables", get(tables)).route("/api/maps/{name}", get(map))

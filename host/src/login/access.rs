@@ -2,7 +2,7 @@
 
 use axum::http::{HeaderMap, StatusCode};
 
-use super::{Refused, guard};
+use crate::http::{guard, refusal::Refused};
 
 /// Who may play.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,7 +19,7 @@ impl Access {
     /// Whether a request may open a WebSocket, and whether a page may read its answer.
     ///
     /// Nothing on the players' port goes by cookie, so a foreign page can do no more than any other program.
-    pub(super) fn admit_page(self, headers: &HeaderMap) -> Result<(), Refused> {
+    pub(crate) fn admit_page(self, headers: &HeaderMap) -> Result<(), Refused> {
         const ADVICE: &str = "players from elsewhere need a server started with --public or --guests";
         match self {
             Self::ThisMachine => guard::require_local(headers).map_err(|refused| refused.advising(ADVICE)),
@@ -27,7 +27,7 @@ impl Access {
         }
     }
 
-    pub(super) fn admit_guest(self, headers: &HeaderMap) -> Result<(), Refused> {
+    pub(crate) fn admit_guest(self, headers: &HeaderMap) -> Result<(), Refused> {
         const ADVICE: &str = "guests from elsewhere need a server started with --guests";
         match self {
             Self::ThisMachine => guard::require_local(headers).map_err(|refused| refused.advising(ADVICE)),

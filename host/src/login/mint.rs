@@ -15,13 +15,13 @@ use tickwright_net::{
 use tickwright_server::Passes;
 use tickwright_sim::Loadout;
 
-use super::{Access, Refused, guests::Names};
-use crate::serve::{Catalogue, seen_from_here};
+use super::{access::Access, names::Names};
+use crate::{address::seen_from_here, content::catalogue::Catalogue, http::refusal::Refused};
 
 /// The body of `POST /api/tokens`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct TokenRequest {
+pub(crate) struct TokenRequest {
     name: String,
     unit: Option<String>,
     team: Option<String>,
@@ -45,7 +45,7 @@ pub(crate) struct Mint {
 
 impl Mint {
     /// Where to send a player whose request came to `local_ip`.
-    pub(super) fn address_for(&self, local_ip: IpAddr) -> SocketAddr {
+    pub(crate) fn address_for(&self, local_ip: IpAddr) -> SocketAddr {
         let mut address = self.listen;
         // The console may be on IPv6 while the game is not.
         if address.ip().is_unspecified() && (address.is_ipv6() || local_ip.is_ipv4()) {
@@ -55,7 +55,7 @@ impl Mint {
     }
 
     /// Says so, if a player who is as far away as `player_scope` cannot reach that address.
-    pub(super) fn warning_for(&self, local_ip: IpAddr, player_scope: AddressScope) -> Option<String> {
+    pub(crate) fn warning_for(&self, local_ip: IpAddr, player_scope: AddressScope) -> Option<String> {
         let address = self.address_for(local_ip);
         let scope = AddressScope::of(address.ip());
         let place = if scope == AddressScope::Loopback { "machine" } else { "network" };
@@ -67,13 +67,13 @@ impl Mint {
         })
     }
 
-    pub(super) async fn for_guest(&self, login: &GuestLogin, address: SocketAddr) -> Result<ConnectToken, Refused> {
+    pub(crate) async fn for_guest(&self, login: &GuestLogin, address: SocketAddr) -> Result<ConnectToken, Refused> {
         let token = self.mint(&Ticket::named(&login.name), address)?;
         self.names.claim_for_guest(&login.name, &login.secret, self.clock.now()).await?;
         Ok(token)
     }
 
-    pub(super) async fn for_backend(
+    pub(crate) async fn for_backend(
         &self,
         request: TokenRequest,
         address: SocketAddr,
@@ -108,7 +108,7 @@ impl Mint {
     }
 
     /// A token for whoever holds the pass of this claim, sealed so that nobody else can use it.
-    pub(super) fn for_pass(&self, claim: &[u8], address: SocketAddr) -> Result<Vec<u8>, Refused> {
+    pub(crate) fn for_pass(&self, claim: &[u8], address: SocketAddr) -> Result<Vec<u8>, Refused> {
         let read = self.passes.read(claim, &self.catalogue.game().tables);
         let (ticket, pass) =
             read.ok_or_else(|| Refused::new(StatusCode::BAD_REQUEST, "the body is not a pass's claim"))?;

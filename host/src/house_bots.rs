@@ -16,7 +16,7 @@ use tickwright_data::catch_panic;
 use tickwright_net::{Conditions, Ticket};
 use tickwright_tools::bots::{Behaviour, Swarm};
 
-use crate::http::Mint;
+use crate::login::mint::Mint;
 
 /// How often bots that were kicked, or could not join, are replaced.
 const REFILL_INTERVAL: Duration = Duration::from_secs(2);

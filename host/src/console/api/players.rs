@@ -7,7 +7,10 @@ use serde_json::{Value, json};
 use tickwright_server::{Server, ZoneId};
 use tickwright_sim::{Progress, Space, Steering, Summoner, UnitId};
 
-use super::{Console, Params, Refused};
+use crate::{
+    console::state::Console,
+    http::{extract::Params, refusal::Refused},
+};
 
 const PLAYERS_LISTED_MAX: usize = 50;
 

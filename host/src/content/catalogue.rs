@@ -17,7 +17,6 @@ use crossbeam_channel::{Receiver, Sender, bounded};
 use tickwright_data::{Errors, Game, Reloaded, Watcher};
 use tickwright_net::{Content, ContentHash, Schema};
 use tickwright_server::Terrains;
-use tickwright_sim::Stage;
 
 use super::report::Report;
 
@@ -26,15 +25,9 @@ const CONTENTS_MAX: usize = 4;
 
 pub(crate) struct Catalogue {
     state: Mutex<State>,
-    to_tick: Sender<Reload>,
+    to_tick: Sender<Content>,
     terrains: Terrains,
     should_confirm: AtomicBool,
-}
-
-/// New content, and its edited maps ready for the spaces that are open.
-pub(crate) struct Reload {
-    pub content: Content,
-    pub stages: Vec<Stage>,
 }
 
 struct State {
@@ -45,7 +38,7 @@ struct State {
 
 impl Catalogue {
     /// Also gives the tick thread's end, where new content comes out.
-    pub fn new(first: Content, bytes: Vec<u8>, terrains: Terrains) -> (Arc<Self>, Receiver<Reload>) {
+    pub fn new(first: Content, bytes: Vec<u8>, terrains: Terrains) -> (Arc<Self>, Receiver<Content>) {
         let (to_tick, reloads) = bounded(CONTENTS_MAX);
         let mut report = Report::new(first.hash);
         report.note_good_save(first.game.warnings(), Vec::new());
@@ -111,7 +104,7 @@ impl Catalogue {
 
     fn put_live(&self, game: Game) -> ContentHash {
         let (content, bytes) = Content::encode(Arc::new(game), self.schema());
-        let stages = self.terrains.prepare_edits(&content.game);
+        self.terrains.prepare_edits(&content.game);
         let version = content.hash;
         let mut state = self.state();
         state.contents.push_front((content.clone(), bytes.into()));
@@ -120,7 +113,7 @@ impl Catalogue {
         let _outdated = state.contents.split_off(kept_count);
         drop(state);
         // If the tick thread has ended, so has the game.
-        drop(self.to_tick.send(Reload { content, stages }));
+        drop(self.to_tick.send(content));
         version
     }
 

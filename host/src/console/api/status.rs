@@ -1,7 +1,6 @@
 //! How the server is doing, for a person and for Prometheus. Neither waits for the tick thread.
 
 use std::{
-    collections::BTreeSet,
     sync::{PoisonError, atomic::Ordering::Relaxed},
     time::Duration,
 };
@@ -10,11 +9,7 @@ use axum::{Json, Router, extract::State, http::header, response::IntoResponse, r
 use serde_json::{Map, Value, json};
 use tickwright_tools::{Spread, rounded};
 
-use super::Console;
-use crate::profile::Totals;
-
-const FAULTS_INTERVAL: Duration = Duration::from_secs(1);
-const FAULTS_LISTED_MAX: usize = 5;
+use crate::{console::state::Console, profile::metrics::Totals};
 
 /// `started_at` lets a page tell this run of the server from the next, whose ids mean other things.
 pub(super) fn routes(started_at: Duration) -> Router<Console> {
@@ -25,18 +20,6 @@ impl Console {
     async fn kernel_drops(&self) -> Option<u64> {
         let drops = self.kernel_drops;
         tokio::task::spawn_blocking(move || drops.count()).await.ok().flatten()
-    }
-
-    /// Keeps the list of faults up to date, for ever.
-    pub(super) async fn watch_faults(&self) {
-        loop {
-            tokio::time::sleep(FAULTS_INTERVAL).await;
-            let Ok(all) = self.ask(|server| Ok(server.faults().collect::<BTreeSet<_>>())).await else { continue };
-            let unlisted = all.len().saturating_sub(FAULTS_LISTED_MAX);
-            let more = (unlisted > 0).then(|| format!("The log has {unlisted} more faults."));
-            let listed = all.into_iter().take(FAULTS_LISTED_MAX).chain(more).collect();
-            *self.vitals.faults.lock().unwrap_or_else(PoisonError::into_inner) = listed;
-        }
     }
 
     fn warnings(&self) -> Vec<String> {

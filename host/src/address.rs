@@ -1,0 +1,11 @@
+//! Turning an address to listen on into one to connect to.
+
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+
+/// The address by which this machine reaches one that it listens on.
+pub fn seen_from_here(mut address: SocketAddr) -> SocketAddr {
+    if address.ip().is_unspecified() {
+        address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+    }
+    address
+}

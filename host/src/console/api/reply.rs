@@ -1,0 +1,24 @@
+//! Parts of answers that several routes share.
+
+use axum::{Json, http::StatusCode};
+use serde_json::{Value, json};
+
+use crate::http::refusal::Refused;
+
+pub(super) type Outcome = Result<Json<Value>, Refused>;
+
+pub(super) fn done() -> Json<Value> {
+    Json(json!({}))
+}
+
+pub(super) fn require(is_valid: bool, otherwise: impl ToString) -> Result<(), Refused> {
+    if is_valid { Ok(()) } else { Err(Refused::bad_request(otherwise)) }
+}
+
+pub(super) fn not_found(what: impl ToString) -> Refused {
+    Refused::new(StatusCode::NOT_FOUND, what)
+}
+
+pub(super) fn metres(cm: glam::IVec2) -> [f64; 2] {
+    (cm.as_dvec2() / 100.0).into()
+}
