@@ -14,22 +14,22 @@ use anyhow::Result;
 use tickwright_client::{Error, Lobby, Transport};
 use tickwright_data::catch_panic;
 use tickwright_net::{Conditions, Ticket};
-use tickwright_tools::bots::{Behaviour, Swarm};
+use tickwright_tools::bots::{Behaviour, BotPool};
 
-use crate::login::mint::Mint;
+use crate::login::tokens::TokenService;
 
 /// How often bots that were kicked, or could not join, are replaced.
 const REFILL_INTERVAL: Duration = Duration::from_secs(2);
 
 pub(crate) struct HouseBots {
-    mint: Arc<Mint>,
+    tokens: Arc<TokenService>,
     address: SocketAddr,
     shared: Arc<Shared>,
-    /// There is one while any are wanted.
+    /// The bots' thread, which runs while the count is above 0.
     thread: Mutex<Option<JoinHandle<()>>>,
 }
 
-/// What the bots' thread reads and writes too.
+/// The state that is shared with the bots' thread.
 #[derive(Default)]
 struct Shared {
     wanted: AtomicU16,
@@ -37,25 +37,25 @@ struct Shared {
 }
 
 impl HouseBots {
-    pub fn new(mint: Arc<Mint>, address: SocketAddr) -> Self {
-        Self { mint, address, shared: Arc::default(), thread: Mutex::default() }
+    pub fn new(tokens: Arc<TokenService>, address: SocketAddr) -> Self {
+        Self { tokens, address, shared: Arc::default(), thread: Mutex::default() }
     }
 
     pub fn count(&self) -> u16 {
         self.shared.wanted.load(Relaxed)
     }
 
-    /// Why they all stopped, if they have since their number was last set.
+    /// The error that stopped all bots, if there was one since the count was last set.
     pub fn failure(&self) -> Option<String> {
         self.shared.failure().clone()
     }
 
-    /// Has bots join or leave until there are so many. The others play on. For none, it waits until all have left.
+    /// Adds or removes bots until there are `count`. With 0, it waits until all have left.
     pub fn set_count(&self, count: u16) {
         self.change_count(|_| Some(count));
     }
 
-    /// The same, with a number worked out from the present one. Without a number, nothing changes.
+    /// Sets the count to what `change` makes of the current count. If `change` returns `None`, nothing changes.
     pub fn change_count(&self, change: impl FnOnce(u16) -> Option<u16>) -> Option<u16> {
         let mut thread = self.thread.lock().unwrap_or_else(PoisonError::into_inner);
         let count = change(self.count())?;
@@ -66,9 +66,11 @@ impl HouseBots {
         drop(thread.take().map(JoinHandle::join));
         *self.shared.failure() = None;
         if count > 0 {
-            let (mint, address, shared) = (self.mint.clone(), self.address, self.shared.clone());
+            let tokens = self.tokens.clone();
+            let address = self.address;
+            let shared = self.shared.clone();
             let run = move || {
-                if let Err(error) = catch_panic(|| play(mint, address, &shared.wanted))
+                if let Err(error) = catch_panic(|| play(tokens, address, &shared.wanted))
                     .unwrap_or_else(|panic| Err(anyhow::Error::msg(panic)))
                 {
                     shared.fail(&error);
@@ -95,19 +97,19 @@ impl Shared {
     }
 }
 
-fn play(mint: Arc<Mint>, address: SocketAddr, wanted: &AtomicU16) -> Result<()> {
+fn play(tokens: Arc<TokenService>, address: SocketAddr, wanted: &AtomicU16) -> Result<()> {
     let log_in = move |number| {
-        mint.mint(&Ticket::named(format!("house-bot-{number}")), address).map_err(|why| Error::Refused(why.1))
+        tokens.issue(&Ticket::named(format!("house-bot-{number}")), address).map_err(|why| Error::Refused(why.reason))
     };
-    let habits = (Behaviour::Fight, Transport::Udp, Conditions::default());
-    let mut swarm = Swarm::new(Lobby::new(&address.to_string()), 0, habits, log_in);
+    let settings = (Behaviour::Fight, Transport::Udp, Conditions::default());
+    let mut pool = BotPool::new(Lobby::new(&address.to_string()), 0, settings, log_in);
     let mut refilled_at = Instant::now();
     while let count @ 1.. = usize::from(wanted.load(Relaxed)) {
-        if count != swarm.count() || refilled_at.elapsed() > REFILL_INTERVAL {
-            swarm.resize(count);
+        if count != pool.count() || refilled_at.elapsed() > REFILL_INTERVAL {
+            pool.resize(count);
             refilled_at = Instant::now();
         }
-        swarm.turn()?;
+        pool.poll()?;
     }
     Ok(())
 }

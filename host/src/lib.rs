@@ -12,15 +12,15 @@ mod login;
 mod playtest;
 mod private_file;
 mod profile;
-mod question;
 mod routes;
 mod serve;
 mod status;
+mod tick_request;
 
-pub use address::seen_from_here;
-pub use journal::{attempts::Attempts, header::current_header};
+pub use address::local_address;
+pub use journal::{attempts::RecoveryAttempts, header::current_header};
 pub use login::access::Access;
 pub use profile::{history::PROFILE_WINDOW_S, trace::Trace};
 pub use serve::{
-    host::Host, options::HostOptions, recovery::GameFiles, secrets::console_token_in_a_shell, watchdog::Watchdog,
+    host::Host, options::HostOptions, recovery::GameFiles, secrets::console_token_shell_expression, watchdog::Watchdog,
 };

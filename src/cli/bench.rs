@@ -13,7 +13,7 @@ use tickwright_tools::bench::{Bench, MEASURED_TICKS, Plan, Report, Scenario};
 
 use super::{Output, between};
 
-/// A system whose growth is under this share of the tick fails nothing, since so little is mostly noise.
+/// --threshold ignores growth below this share of the tick, since so little is mostly noise.
 const GROWTH_SHARE_MIN: f64 = 0.02;
 
 #[derive(clap::Args)]

@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use tickwright_client::{Lobby, Transport};
-use tickwright_tools::bots::{Behaviour, CauseReport, Report, Swarm};
+use tickwright_tools::bots::{Behaviour, BotPool, CauseReport, Report};
 
-use super::{Output, between, link::Link};
+use super::{Output, between, link::LinkArguments};
 
 /// The same on every run, so that each bot gets its own character back.
 const SECRET: &str = "a bot has no secrets";
@@ -30,7 +30,7 @@ pub(super) struct Arguments {
     #[arg(long)]
     websocket: bool,
     #[command(flatten)]
-    link: Link,
+    link: LinkArguments,
 }
 
 pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
@@ -38,25 +38,26 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let transport = if websocket { Transport::WebSocket } else { Transport::Udp };
     super::raise_file_limit(count + SPARE_FILES);
     let lobby = Lobby::new(&server);
-    let mut swarm = Swarm::new(lobby.clone(), count, (behaviour, transport, link.into()), move |number| {
+    let mut pool = BotPool::new(lobby.clone(), count, (behaviour, transport, link.into()), move |number| {
         lobby.guest_token(&format!("bot-{number}"), SECRET)
     });
 
     let joining = output.progress("joining", count);
-    while swarm.settled_count() < count {
-        swarm.turn()?;
-        joining.set_position(swarm.settled_count() as u64);
+    while pool.settled_count() < count {
+        pool.poll()?;
+        joining.set_position(pool.settled_count() as u64);
     }
     drop(joining);
-    swarm.begin_measuring();
-    let (playing, started) = (output.progress("playing", seconds as usize), Instant::now());
-    while started.elapsed() < Duration::from_secs_f64(seconds) && swarm.is_anyone_left() {
-        swarm.turn()?;
+    pool.begin_measuring();
+    let playing = output.progress("playing", seconds as usize);
+    let started = Instant::now();
+    while started.elapsed() < Duration::from_secs_f64(seconds) && pool.is_anyone_left() {
+        pool.poll()?;
         playing.set_position(started.elapsed().as_secs());
     }
     drop(playing);
 
-    let report = swarm.report();
+    let report = pool.report();
     // A table of zeros would only hide the reason.
     if report.connected > 0 || output.json {
         output.print(&report, || describe(&report, count))?;

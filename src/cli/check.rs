@@ -36,7 +36,8 @@ pub(super) fn run(code: &GameCode, Arguments { path, grid }: Arguments, output: 
     }
     let spaces = game.spaces.iter().map(|it| json!({ "name": it.name, "view": it.view, "map": summarise(&it.map) }));
     let mut compiled = game.tables.describe();
-    (compiled["settings"], compiled["spaces"]) = (json!(game.settings), spaces.collect::<Value>());
+    compiled["settings"] = json!(game.settings);
+    compiled["spaces"] = spaces.collect::<Value>();
     require_room(code, &game)?;
     let lines = || {
         let Tables { units, skills, buffs, groups, own, .. } = &*game.tables;

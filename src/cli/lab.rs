@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use tickwright_net::Conditions;
 use tickwright_server::GameCode;
 
-use super::{Output, link::Link};
+use super::{Output, link::LinkArguments};
 use crate::lab::{ActorReport, EventKind, Percentiles, Report, SERVER_VIEW, Sampling, Scene, Take};
 
 const SEEDS_MAX: u64 = 100_000;
@@ -24,7 +24,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "GAME")]
     game: Option<PathBuf>,
     #[command(flatten)]
-    link: Link,
+    link: LinkArguments,
     /// Play it this many times, each with other luck on the links
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..=SEEDS_MAX))]
     seeds: u64,
@@ -42,10 +42,11 @@ pub(super) fn run(
     output: Output,
 ) -> Result<()> {
     let game = game.map(|folder| super::load_game(code, Some(&folder))).transpose()?;
-    let (scene, link) = (Scene::load(code, &file, game)?, Conditions::from(link));
+    let scene = Scene::load(code, &file, game)?;
+    let link = Conditions::from(link);
     scene.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
-    let mut trace = trace.as_deref().map(Sink::create).transpose()?;
-    let html = html.as_deref().map(Sink::create).transpose()?;
+    let mut trace = trace.as_deref().map(OutputFile::create).transpose()?;
+    let html = html.as_deref().map(OutputFile::create).transpose()?;
 
     let mut corrections_m: Vec<_> = scene.actor_names().map(|actor| (actor, Vec::new())).collect();
     let mut refusals = BTreeMap::<String, usize>::new();
@@ -76,9 +77,9 @@ pub(super) fn run(
 }
 
 /// A file that is made before the long work, so that a wrong path fails at once.
-struct Sink<'a>(&'a Path, BufWriter<File>);
+struct OutputFile<'a>(&'a Path, BufWriter<File>);
 
-impl<'a> Sink<'a> {
+impl<'a> OutputFile<'a> {
     fn create(path: &'a Path) -> Result<Self> {
         Ok(Self(path, BufWriter::new(File::create(path).with_context(|| cannot_write(path))?)))
     }

@@ -5,7 +5,7 @@ use tickwright_net::Conditions;
 use super::between;
 
 #[derive(clap::Args)]
-pub(super) struct Link {
+pub(super) struct LinkArguments {
     /// Add this round trip
     #[arg(long, value_name = "MS", default_value_t = 0.0, value_parser = between(0.0, 5000.0))]
     rtt: f64,
@@ -17,8 +17,8 @@ pub(super) struct Link {
     loss: f64,
 }
 
-impl From<Link> for Conditions {
-    fn from(Link { rtt, jitter, loss }: Link) -> Self {
+impl From<LinkArguments> for Conditions {
+    fn from(LinkArguments { rtt, jitter, loss }: LinkArguments) -> Self {
         Self { rtt_ms: rtt, jitter_ms: jitter, loss_percent: loss, ..Self::default() }
     }
 }

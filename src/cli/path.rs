@@ -65,7 +65,7 @@ struct Report {
 struct Comparison {
     grid_us_per_query: f64,
     speed_ratio: f64,
-    /// Of a route's length to the published optimum, over the queries that have both.
+    /// The ratio of a route's length to the published optimum, over the queries that have both.
     length_ratio_mean: Option<f64>,
     length_ratio_max: Option<f64>,
 }
@@ -105,7 +105,8 @@ fn time<T>(label: &'static str, queries: &[Query], output: Output, answer: impl 
 }
 
 fn compare_with_grid(map: &Map, queries: &[Query], report: &Report, output: Output) -> Comparison {
-    let (solid, size) = (map.solid_centres(), map.size_tiles());
+    let solid = map.solid_centres();
+    let size = map.size_tiles();
     let is_free = |tile: IVec2| is_within(tile, size) && !solid[(tile.y * size.x + tile.x) as usize];
     let (_, grid_us_per_query) =
         time("grid A*", queries, output, |it| search_grid(map.tile_at(it.from_cm), map.tile_at(it.to_cm), &is_free));
@@ -121,7 +122,7 @@ fn compare_with_grid(map: &Map, queries: &[Query], report: &Report, output: Outp
     }
 }
 
-/// The yardstick: A* with eight moves, the octile heuristic, and no cutting of corners.
+/// The baseline: A* with eight moves, the octile heuristic, and no cutting of corners.
 fn search_grid(from: IVec2, to: IVec2, is_free: &impl Fn(IVec2) -> bool) -> Option<(Vec<IVec2>, u64)> {
     const MOVES: [(i32, i32); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
     let octile = |by: IVec2| {
@@ -190,7 +191,8 @@ fn read_query(line: &str, map: &Map) -> Result<Query> {
         (Ok(x), Ok(y)) => Ok(IVec2::new(x, y)),
         _ => Err(anyhow!("the {name} must be two whole numbers, not {x:?} and {y:?}")),
     };
-    let (stated, size) = (pair("map's size", width, height)?, map.size_tiles());
+    let stated = pair("map's size", width, height)?;
+    let size = map.size_tiles();
     ensure!(stated == size, "the query is for a map of {width} x {height} tiles, but this has {} x {}", size.x, size.y);
     let centre_cm = |name, x, y| {
         let tile = pair(name, x, y)?;
@@ -201,7 +203,8 @@ fn read_query(line: &str, map: &Map) -> Result<Query> {
     let optimum_tiles =
         optimum_tiles.with_context(|| format!("the length must be a number from 0 up, not {optimum:?}"))?;
     let tile_m = f64::from(map.tile_centre_cm(IVec2::X).x - map.tile_centre_cm(IVec2::ZERO).x) / CM_PER_M;
-    let (from_cm, to_cm) = (centre_cm("start", from_x, from_y)?, centre_cm("goal", to_x, to_y)?);
+    let from_cm = centre_cm("start", from_x, from_y)?;
+    let to_cm = centre_cm("goal", to_x, to_y)?;
     Ok(Query { from_cm, to_cm, optimum_m: Some(optimum_tiles * tile_m) })
 }
 

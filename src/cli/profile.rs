@@ -53,7 +53,7 @@ struct Tick {
 }
 
 #[derive(Clone)]
-struct Console {
+struct ConsoleClient {
     url: String,
     token: Option<String>,
     agent: Agent,
@@ -69,7 +69,7 @@ pub(super) fn run(Arguments { console, seconds, space, trace, token }: Arguments
     struct Tables {
         spaces: Vec<String>,
     }
-    let console = Console::new(&console, token);
+    let console = ConsoleClient::new(&console, token);
     if let Some(space) = &space {
         let Tables { spaces } = console.get("tables", &[])?;
         ensure!(spaces.contains(space), "--space: the game has no `{space}`; it has {}", spaces.join(", "));
@@ -80,13 +80,15 @@ pub(super) fn run(Arguments { console, seconds, space, trace, token }: Arguments
         thread::spawn(move || console.save_trace(seconds.min(PROFILE_WINDOW_S.into()), file))
     });
 
-    let (progress, started, mut all) =
-        (output.progress("seconds", seconds as usize), Instant::now(), Timeline::default());
+    let progress = output.progress("seconds", seconds as usize);
+    let started = Instant::now();
+    let mut all = Timeline::default();
     while let Some(left) = Duration::from_secs_f64(seconds).checked_sub(started.elapsed()) {
         thread::sleep(left.min(POLL_INTERVAL));
         let query = [("after", &*after.to_string()), ("space", space.as_deref().unwrap_or_default())];
         let Timeline { systems, ticks } = console.get("timeline", &query)?;
-        (all.systems, after) = (systems, ticks.last().map_or(after, |last| last.tick));
+        all.systems = systems;
+        after = ticks.last().map_or(after, |last| last.tick);
         all.ticks.extend(ticks);
         progress.set_position(started.elapsed().as_secs());
     }
@@ -97,7 +99,9 @@ pub(super) fn run(Arguments { console, seconds, space, trace, token }: Arguments
     let spread = |figure: &dyn Fn(&Tick) -> f32| Spread::of(all.ticks.iter().map(figure));
     let systems: Vec<_> =
         (0..).zip(&all.systems).map(|(index, name)| (&**name, spread(&|it| it.systems[index]))).collect();
-    let (tick_ms, network_ms, late_ms) = (spread(&|it| it.ms), spread(&|it| it.network_ms), spread(&|it| it.late_ms));
+    let tick_ms = spread(&|it| it.ms);
+    let network_ms = spread(&|it| it.network_ms);
+    let late_ms = spread(&|it| it.late_ms);
     let by_name: Map<_, _> = systems.iter().map(|(name, ms)| (name.to_string(), json!(ms))).collect();
     let report: Value = json!({
         "ticks": all.ticks.len(), "tick_ms": tick_ms, "systems": by_name, "network_ms": network_ms, "late_ms": late_ms,
@@ -121,7 +125,7 @@ pub(super) fn cost_table(
     [head].into_iter().chain(systems.iter().map(row)).chain([String::new()]).chain(totals.iter().map(row)).collect()
 }
 
-impl Console {
+impl ConsoleClient {
     fn new(address: &str, token: Option<String>) -> Self {
         let scheme = if address.contains("://") { "" } else { "http://" };
         let config = tickwright_client::http_config().timeout_global(Some(ANSWER_TIMEOUT));

@@ -32,7 +32,8 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(code: &GameCode, Arguments { file, from, to, trace }: Arguments, output: Output) -> Result<()> {
-    let (shown, started) = (file.display(), Instant::now());
+    let shown = file.display();
+    let started = Instant::now();
     let source = File::open(&file).with_context(|| format!("{shown}: cannot be read"))?;
     let progress = output.progress("kB", (source.metadata()?.len() / 1000) as usize);
     let (mut pages, header) = PageReader::open(BufReader::new(source)).with_context(|| shown.to_string())?;
@@ -40,21 +41,26 @@ pub(super) fn run(code: &GameCode, Arguments { file, from, to, trace }: Argument
         tracing::warn!("another build made this recording, so it may not be readable, or may play out differently");
     }
 
-    let (mut redo, names, (spans, tracer)) = (Replay::new(code), system_names(&code.rules), Trace::begin());
-    let (mut tick_count, mut ticks_ms, mut systems_ms, mut slowest) =
-        (0, Vec::new(), Vec::new(), Vec::<TickRecord>::new());
+    let mut replay = Replay::new(code);
+    let names = system_names(&code.rules);
+    let (spans, tracer) = Trace::begin();
+    let mut tick_count = 0;
+    let mut ticks_ms = Vec::new();
+    let mut systems_ms = Vec::new();
+    let mut slowest = Vec::<TickRecord>::new();
     let mut last_tick = 0;
-    while redo.first_difference.is_none()
+    while replay.first_difference.is_none()
         && to.is_none_or(|to| last_tick < to)
         && let Some(page) = pages.next_page().with_context(|| shown.to_string())?
     {
         if trace.is_some() && last_tick + 1 >= from {
-            redo.tracer = tracer.clone();
+            replay.tracer = tracer.clone();
         }
-        let Some(record) = redo.turn(page).with_context(|| format!("{shown}: after tick {last_tick}"))? else {
+        let Some(record) = replay.turn(page).with_context(|| format!("{shown}: after tick {last_tick}"))? else {
             continue;
         };
-        (tick_count, last_tick) = (tick_count + 1, record.tick);
+        tick_count += 1;
+        last_tick = record.tick;
         progress.set_position(pages.whole_bytes / 1000);
         if record.tick >= from {
             ticks_ms.push(record.ms);
@@ -64,7 +70,7 @@ pub(super) fn run(code: &GameCode, Arguments { file, from, to, trace }: Argument
     }
     drop(progress);
     ensure!(
-        !ticks_ms.is_empty() || pages.is_torn || redo.first_difference.is_some(),
+        !ticks_ms.is_empty() || pages.is_torn || replay.first_difference.is_some(),
         "{shown}: has no tick to time: --from is {from}, and the last tick that ran is {last_tick}"
     );
     if let Some(path) = trace {
@@ -74,9 +80,10 @@ pub(super) fn run(code: &GameCode, Arguments { file, from, to, trace }: Argument
     let spread = |index| Spread::of(systems_ms.iter().copied().skip(index).step_by(names.len()));
     let systems: Vec<_> =
         names.iter().enumerate().map(|(index, name)| (&**name, spread(index))).filter(|it| it.1.max > 0.0).collect();
-    let (tick_ms, first_difference) = (Spread::of(ticks_ms), redo.first_difference);
+    let tick_ms = Spread::of(ticks_ms);
+    let first_difference = replay.first_difference;
     let tick_hz =
-        redo.finish().with_context(|| format!("{shown}: is empty or damaged"))?.content().game.settings.tick_hz;
+        replay.finish().with_context(|| format!("{shown}: is empty or damaged"))?.content().game.settings.tick_hz;
     let report = json!({
         "ticks": tick_count,
         "matches": first_difference.is_none() && !pages.is_torn,

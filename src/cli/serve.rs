@@ -11,7 +11,9 @@ use anyhow::{Context, Result};
 use ipnet::IpNet;
 use serde_json::json;
 use tickwright_data::Errors;
-use tickwright_host::{Access, Attempts, GameFiles, Host, HostOptions, console_token_in_a_shell, seen_from_here};
+use tickwright_host::{
+    Access, GameFiles, Host, HostOptions, RecoveryAttempts, console_token_shell_expression, local_address,
+};
 use tickwright_server::GameCode;
 use tokio::task::spawn_blocking;
 
@@ -114,7 +116,7 @@ pub(super) fn run(code: &GameCode, arguments: Arguments, output: Output) -> Resu
         tracing::warn!("without --public, a token carries the local address that it was asked for on");
     }
 
-    // This thread only waits, so that it hears signals whatever the others are doing.
+    // This thread only waits, so that it handles signals even if the others are stuck.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(async {
         let mut signals = Signals::catch()?;
@@ -130,15 +132,17 @@ pub(super) fn run(code: &GameCode, arguments: Arguments, output: Output) -> Resu
     outcome
 }
 
-/// Gives no server if a signal to stop comes first. The journal then stays as it is, for the next start.
+/// Returns `None` if a signal to stop comes first. The journal then stays as it is, for the next start.
 async fn start(
     code: &GameCode,
     map: Option<PathBuf>,
     options: &HostOptions,
     signals: &mut Signals,
 ) -> Result<Option<Host>> {
-    let (attempts, started) = (Attempts::read(&options.state), Instant::now());
-    let (code, options) = (code.clone(), options.clone());
+    let attempts = RecoveryAttempts::read(&options.state);
+    let started = Instant::now();
+    let code = code.clone();
+    let options = options.clone();
     let starting = spawn_blocking(move || {
         let files = read_files(&code, options.watch.as_deref(), map.as_deref())?;
         Host::start_from(&code, files, &options)
@@ -177,7 +181,7 @@ async fn serve(host: Host, signals: &mut Signals) -> Result<()> {
     while host.is_running() {
         match tokio::time::timeout(HEALTH_CHECK_INTERVAL, signals.next()).await {
             Ok(Signal::Stop) => break,
-            Ok(Signal::Reload) => host.begin_asked_reload(),
+            Ok(Signal::Reload) => host.begin_operator_reload(),
             Err(_) => {}
         }
     }
@@ -186,9 +190,10 @@ async fn serve(host: Host, signals: &mut Signals) -> Result<()> {
 }
 
 fn advice(host: &Host, options: &HostOptions) -> Vec<String> {
-    let (listen, console) = (seen_from_here(host.listen), seen_from_here(host.console));
-    let (command, is_in_checkout) =
-        (super::own_command(), super::running_package() == Some(env!("CARGO_PKG_NAME").into()));
+    let listen = local_address(host.listen);
+    let console = local_address(host.console);
+    let command = super::own_command();
+    let is_in_checkout = super::running_package() == Some(env!("CARGO_PKG_NAME").into());
     let link = if io::stdout().is_terminal() { host.console_link() } else { format!("http://{console}/") };
     let settings = &host.game().settings;
     let summary = format!("Serving {} at {} ticks a second.", settings.first_space, settings.tick_hz);
@@ -199,7 +204,7 @@ fn advice(host: &Host, options: &HostOptions) -> Vec<String> {
         lines.push(format!("  {command} bots {listen} --count 100 --seconds 10"));
     }
     let header = if options.console_needs_token() {
-        format!(" -H \"Authorization: Bearer {}\"", console_token_in_a_shell(&options.state))
+        format!(" -H \"Authorization: Bearer {}\"", console_token_shell_expression(&options.state))
     } else {
         String::new()
     };

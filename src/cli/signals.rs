@@ -1,4 +1,4 @@
-//! What the system asks of a running server.
+//! The signals that stop a server or reload its game.
 
 use std::io;
 
@@ -48,7 +48,7 @@ impl Signals {
 }
 
 impl Signals {
-    /// Waits for a signal to stop, and passes over the others.
+    /// Waits for a signal to stop, and ignores the others.
     pub async fn stop(&mut self) {
         while !matches!(self.next().await, Signal::Stop) {}
     }

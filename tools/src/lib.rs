@@ -7,14 +7,14 @@ pub mod bots;
 mod grid;
 mod harness;
 pub mod lab;
-mod line;
 mod metronome;
 pub mod page;
+mod simulated_socket;
 mod spread;
 
 pub use arguments::player_count;
 pub use grid::draw_grid;
 pub use harness::{Hackable, Harness, Player};
-pub use line::Line;
 pub use metronome::Metronome;
+pub use simulated_socket::SimulatedSocket;
 pub use spread::{Spread, rounded};

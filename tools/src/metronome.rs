@@ -13,7 +13,7 @@ pub struct Metronome {
     beat: u64,
     /// Ticks that ended after the next was due.
     pub overruns: u64,
-    /// Beats given up for good, during which the game stood still.
+    /// Ticks that were skipped after a stall. The game stood still for that time.
     pub skipped_ticks: u64,
 }
 
@@ -55,7 +55,8 @@ mod tests {
 
     #[test]
     fn after_a_stall_it_catches_up_a_few_ticks_and_counts_the_rest() {
-        let (mut metronome, now) = (Metronome::new(Duration::ZERO, 30), Duration::from_millis(1001));
+        let mut metronome = Metronome::new(Duration::ZERO, 30);
+        let now = Duration::from_millis(1001);
         metronome.advance(now);
         let mut caught_up = 0;
         while metronome.due() <= now {

@@ -16,7 +16,7 @@ pub struct Spread {
 }
 
 impl Spread {
-    /// By nearest rank. Without samples, all are zero.
+    /// Percentiles are by nearest rank. Without samples, all values are zero.
     pub fn of(samples: impl IntoIterator<Item = f32>) -> Self {
         let mut sorted: Vec<f32> = samples.into_iter().collect();
         sorted.sort_unstable_by(f32::total_cmp);

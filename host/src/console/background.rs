@@ -35,6 +35,6 @@ async fn collect_faults(console: &Console) {
         let unlisted = all.len().saturating_sub(FAULTS_LISTED_MAX);
         let more = (unlisted > 0).then(|| format!("The log has {unlisted} more faults."));
         let listed = all.into_iter().take(FAULTS_LISTED_MAX).chain(more).collect();
-        *console.vitals.faults.lock().unwrap_or_else(PoisonError::into_inner) = listed;
+        *console.tick_status.faults.lock().unwrap_or_else(PoisonError::into_inner) = listed;
     }
 }

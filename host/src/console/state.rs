@@ -12,28 +12,28 @@ use tickwright_server::Server;
 use tokio::sync::oneshot;
 
 use crate::{
-    content::catalogue::Catalogue,
+    content::live_content::LiveContent,
     house_bots::HouseBots,
-    http::refusal::Refused,
+    http::error::HttpError,
     profile::history::History,
-    question::Question,
-    status::{keeper::KeeperHealth, tick::Vitals},
+    status::{persistence::PersistenceHealth, tick::TickStatus},
+    tick_request::TickRequest,
 };
 
-/// A question that has waited this long for the tick thread is withdrawn.
+/// A request that has waited this long for the tick thread is withdrawn.
 const ANSWER_TIME_MAX: Duration = Duration::from_secs(8);
 
 #[derive(Clone)]
 pub(crate) struct Console {
-    pub catalogue: Arc<Catalogue>,
-    pub questions: Sender<Question>,
-    pub vitals: Arc<Vitals>,
+    pub live_content: Arc<LiveContent>,
+    pub tick_requests: Sender<TickRequest>,
+    pub tick_status: Arc<TickStatus>,
     pub history: Arc<Mutex<History>>,
     pub traffic: Arc<Traffic>,
     pub kernel_drops: KernelDrops,
     pub bots: Arc<HouseBots>,
     pub clock: WallClock,
-    pub kept: KeeperHealth,
+    pub persistence_health: PersistenceHealth,
 }
 
 impl Console {
@@ -44,23 +44,23 @@ impl Console {
     }
 
     pub(super) fn tick_hz(&self) -> u32 {
-        self.catalogue.game().settings.tick_hz
+        self.live_content.game().settings.tick_hz
     }
 
-    /// Has the tick thread run `question` between two ticks.
+    /// Runs `work` on the tick thread, between two ticks.
     pub(super) async fn ask<T: Send + 'static>(
         &self,
-        question: impl FnOnce(&mut Server) -> Result<T, Refused> + Send + 'static,
-    ) -> Result<T, Refused> {
-        let unavailable = |reason| Refused::new(StatusCode::SERVICE_UNAVAILABLE, reason);
+        work: impl FnOnce(&mut Server) -> Result<T, HttpError> + Send + 'static,
+    ) -> Result<T, HttpError> {
+        let unavailable = |reason| HttpError::new(StatusCode::SERVICE_UNAVAILABLE, reason);
         let (answer, answered) = oneshot::channel();
-        let question = Box::new(|server: &mut Server| {
-            // An action that its caller has given up on must not happen later, unseen.
+        let tick_request = Box::new(|server: &mut Server| {
+            // If the caller has timed out, the action must not happen later.
             if !answer.is_closed() {
-                drop(answer.send(question(server)));
+                drop(answer.send(work(server)));
             }
         });
-        self.questions.try_send(question).map_err(|_| unavailable("too many requests are waiting"))?;
+        self.tick_requests.try_send(tick_request).map_err(|_| unavailable("too many requests are waiting"))?;
         let answer = tokio::time::timeout(ANSWER_TIME_MAX, answered).await;
         let answer = answer.map_err(|_| unavailable("the tick is stuck"))?;
         answer.map_err(|_| unavailable("the server is shutting down, or a bug kept it from answering"))?

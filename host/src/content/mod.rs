@@ -1,4 +1,4 @@
 //! The game's tables and maps while a designer edits them.
 
-pub(crate) mod catalogue;
+pub(crate) mod live_content;
 pub(crate) mod report;

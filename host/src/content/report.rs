@@ -1,16 +1,16 @@
-//! What became of the saves of a game's files, for the console and the log.
+//! The results of saving a game's files, for the console and the log.
 
 use std::time::Instant;
 
 use tickwright_data::{Errors, Problem};
 use tickwright_net::ContentHash;
 
-/// Of changes, and of warnings.
+/// The most changes, and the most warnings, that a report lists.
 const LISTED_MAX: usize = 50;
 
-/// Each list that can be cut comes with the count of what it leaves out.
+/// Each `unlisted_` field counts the items that were cut from its list.
 #[derive(Clone)]
-pub(crate) struct Report {
+pub(crate) struct ReloadReport {
     pub version: ContentHash,
     /// How many saves have gone live, when the last did, and what it changed.
     pub edition: u32,
@@ -23,11 +23,11 @@ pub(crate) struct Report {
     /// The warnings of the last save that had no errors.
     pub warnings: Vec<Problem>,
     pub unlisted_warnings: usize,
-    /// The settings that have another value in that save, and keep their old one until a restart.
+    /// The settings that the last good save changed, but that take effect only after a restart.
     pub needs_restart: Vec<String>,
 }
 
-impl Report {
+impl ReloadReport {
     pub(super) fn new(version: ContentHash) -> Self {
         Self {
             version,
@@ -60,7 +60,7 @@ impl Report {
         self.errors.clear();
         self.unlisted_errors = 0;
 
-        let (warnings, unlisted_warnings) = cut(warnings);
+        let (warnings, unlisted_warnings) = truncate_list(warnings);
         for warning in warnings.iter().filter(|warning| !self.warnings.contains(warning)) {
             tracing::warn!("{warning}");
         }
@@ -78,7 +78,7 @@ impl Report {
         self.version = version;
         self.edition += 1;
         self.changed_at = Some(Instant::now());
-        (self.changes, self.unlisted_changes) = cut(changes);
+        (self.changes, self.unlisted_changes) = truncate_list(changes);
         self.changes.iter().for_each(|change| tracing::info!("{change}"));
         if self.unlisted_changes > 0 {
             tracing::info!("and {} more changes", self.unlisted_changes);
@@ -87,7 +87,7 @@ impl Report {
 }
 
 /// The start of a list, and how many items are left out.
-fn cut<T>(mut list: Vec<T>) -> (Vec<T>, usize) {
+fn truncate_list<T>(mut list: Vec<T>) -> (Vec<T>, usize) {
     let unlisted_count = list.len().saturating_sub(LISTED_MAX);
     list.truncate(LISTED_MAX);
     (list, unlisted_count)

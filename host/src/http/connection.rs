@@ -1,4 +1,4 @@
-//! One HTTP connection: the time that its client is given, and what every request goes through before its route.
+//! One HTTP connection: its timeouts, and the checks on every request before it is routed.
 
 use std::{
     convert::Infallible,
@@ -31,13 +31,13 @@ use tickwright_net::AddressLimit;
 use tokio::net::TcpStream;
 
 use super::{
+    error::{self, HttpError},
     proxies::TrustedProxies,
-    refusal::{self, Refused},
 };
 
-/// For the whole of a request's head, for the whole of its body, and for a client to take more of a response.
+/// A client has this long to send a request's head, to send its body, and to read more of a response.
 const IDLE_TIME_MAX: Duration = Duration::from_secs(10);
-/// For everything on one connection, however slowly the other end reads or writes.
+/// A connection is closed after this long, even if it is still active.
 const CONNECTION_TIME_MAX: Duration = Duration::from_secs(150);
 const HEAD_BYTES_MAX: usize = 16 << 10;
 const BODY_BYTES_MAX: usize = 4 << 10;
@@ -55,7 +55,7 @@ pub(crate) struct Addresses {
     pub client: Option<IpAddr>,
 }
 
-/// Since when a connection has only been waiting for a request to arrive, if it has.
+/// When a connection became idle, or `None` while it is serving a request.
 #[derive(Clone)]
 pub(super) struct Idleness(Arc<Mutex<Option<Instant>>>);
 
@@ -82,7 +82,7 @@ impl Idleness {
 }
 
 impl Connection {
-    /// A failure here is the other end's, and ends only its own connection.
+    /// Errors are ignored: the client causes them, and they end only this connection.
     pub async fn serve(&self, stream: TcpStream) -> Option<()> {
         let local_ip = stream.local_addr().ok()?.ip().to_canonical();
         stream.set_nodelay(true).ok()?;
@@ -93,28 +93,28 @@ impl Connection {
             let method = request.method().clone();
             let response = self.respond(request.map(Body::new), local_ip).await.into_response();
             self.idleness.set(response.body().size_hint().upper().is_some_and(|it| it <= SMALL_RESPONSE_BYTES));
-            Ok::<_, Infallible>(refusal::in_json(&method, response).await)
+            Ok::<_, Infallible>(error::in_json(&method, response).await)
         });
         let mut http = http1::Builder::new();
         http.timer(TokioTimer::new()).header_read_timeout(IDLE_TIME_MAX).max_buf_size(HEAD_BYTES_MAX);
-        // A connection that becomes a WebSocket leaves these limits for those of its new owner.
+        // These limits end when a connection becomes a WebSocket, which has its own.
         let connection = http.serve_connection(TokioIo::new(stream), service).with_upgrades();
         tokio::time::timeout(CONNECTION_TIME_MAX, connection).await.ok()?.ok()
     }
 
-    async fn respond(&self, request: Request, local_ip: IpAddr) -> Result<Response, Refused> {
+    async fn respond(&self, request: Request, local_ip: IpAddr) -> Result<Response, HttpError> {
         let (mut head, body) = request.into_parts();
         let client = self.proxies.client_of(self.peer_ip, &head.headers);
-        // A client that is the peer was counted as it connected.
+        // A client without a proxy was already counted when it connected.
         let _permit = self.by_address.admit(client.filter(|&ip| ip != self.peer_ip)).ok_or_else(|| {
-            Refused::new(StatusCode::TOO_MANY_REQUESTS, "too many requests are under way from this address")
+            HttpError::new(StatusCode::TOO_MANY_REQUESTS, "too many requests are under way from this address")
         })?;
         head.extensions.insert(Addresses { local: local_ip, peer: self.peer_ip, client });
 
         self.idleness.set(true);
-        let body = read_body(body).await.unwrap_or_else(|refused| {
-            // The route's extractor gives it, so that the route's guard comes first and a page may read it.
-            head.extensions.insert(refused);
+        let body = read_body(body).await.unwrap_or_else(|error| {
+            // The body's extractor returns this error later, so that the guard and CORS still apply.
+            head.extensions.insert(error);
             Bytes::new()
         });
         self.idleness.set(false);
@@ -122,31 +122,32 @@ impl Connection {
     }
 }
 
-async fn read_body(body: Body) -> Result<Bytes, Refused> {
+async fn read_body(body: Body) -> Result<Bytes, HttpError> {
     let mut request = Request::new(body);
     DefaultBodyLimit::max(BODY_BYTES_MAX).apply(&mut request);
     match tokio::time::timeout(IDLE_TIME_MAX, Bytes::from_request(request, &())).await {
         Ok(Ok(bytes)) => Ok(bytes),
         Ok(Err(rejection)) if rejection.status() == StatusCode::PAYLOAD_TOO_LARGE => {
-            Err(Refused::new(rejection.status(), format!("the body: must be at most {BODY_BYTES_MAX} bytes")))
+            Err(HttpError::new(rejection.status(), format!("the body: must be at most {BODY_BYTES_MAX} bytes")))
         }
-        Ok(Err(_)) => Err(Refused::bad_request("the body: did not arrive whole")),
+        Ok(Err(_)) => Err(HttpError::bad_request("the body: did not arrive whole")),
         Err(_) => {
             let reason = format!("the body: did not arrive within {} s", IDLE_TIME_MAX.as_secs());
-            Err(Refused::new(StatusCode::REQUEST_TIMEOUT, reason))
+            Err(HttpError::new(StatusCode::REQUEST_TIMEOUT, reason))
         }
     }
 }
 
 /// Runs the request's handler. A panic in it fails this request alone.
-async fn route(routes: Router, request: Request) -> Result<Response, Refused> {
-    let (method, uri) = (request.method().clone(), request.uri().clone());
+async fn route(routes: Router, request: Request) -> Result<Response, HttpError> {
+    let method = request.method().clone();
+    let uri = request.uri().clone();
     let mut handling = pin!(TowerToHyperService::new(routes).call(request));
     poll_fn(|context| match catch_panic(|| handling.as_mut().poll(context)) {
         Ok(poll) => poll.map(|Ok(response)| Ok(response)),
         Err(panic) => {
             tracing::error!(%method, path = uri.path(), "a request panicked: {panic}");
-            Poll::Ready(Err(Refused::by_a_bug()))
+            Poll::Ready(Err(HttpError::internal()))
         }
     })
     .await

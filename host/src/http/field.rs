@@ -1,4 +1,4 @@
-//! Reading the fields of a request into Rust's types, with errors that name the field and none of those types.
+//! Deserializes a request's fields. Errors name the field, and never a Rust type.
 
 use std::fmt;
 
@@ -11,11 +11,11 @@ use serde::{
 };
 use serde_json::Value;
 
-/// One value of a request, under the name that its sender knows it by.
+/// One value of a request, with the name that the sender gave it.
 pub(super) struct Field {
     name: String,
     value: Value,
-    /// As written in a URL, where only the type that is asked for tells whether `12` is a number or a name.
+    /// The raw text, if it came from a URL. There, only the target type says whether `12` is a number or a name.
     text: Option<String>,
 }
 
@@ -99,7 +99,7 @@ impl IntoDeserializer<'_, FieldError> for Field {
 }
 
 impl FieldError {
-    /// Blames `field`, unless a field inside it is blamed already.
+    /// Names `field` as the cause, unless the error already names an inner field.
     fn or_in(mut self, field: &str) -> Self {
         self.field.get_or_insert_with(|| field.into());
         self

@@ -1,5 +1,5 @@
-//! Who may use the console: whoever has its token or, without one, a request that is really local and not one that a
-//! proxy or a web page has made look so.
+//! Who may use the console. If it has a token, every request needs it. Otherwise a request must be local,
+//! and not sent through a proxy or by a foreign web page.
 
 use std::{net::IpAddr, sync::Arc};
 
@@ -13,7 +13,7 @@ use axum::{
 use base64::prelude::*;
 use ring::hmac;
 
-use super::{connection::Addresses, refusal::Refused};
+use super::{connection::Addresses, error::HttpError};
 
 const FORWARDING_HEADERS: [&str; 6] =
     ["forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip"];
@@ -24,7 +24,7 @@ pub(crate) async fn admit(
     Extension(Addresses { peer, .. }): Extension<Addresses>,
     request: Request,
     next: Next,
-) -> Result<Response, Refused> {
+) -> Result<Response, HttpError> {
     let headers = request.headers();
     require_same_origin(headers)?;
     match token {
@@ -39,8 +39,8 @@ pub(crate) async fn admit(
     Ok(next.run(request).await)
 }
 
-/// Refuses what came through a proxy, by a name that is not this machine's, or from a page that is not on it.
-pub(crate) fn require_local(headers: &HeaderMap) -> Result<(), Refused> {
+/// Refuses a request that came through a proxy, or whose `Host` or `Origin` is not this machine.
+pub(crate) fn require_local(headers: &HeaderMap) -> Result<(), HttpError> {
     if has_forwarding_header(headers) {
         return forbid("the request was forwarded by a proxy");
     }
@@ -57,14 +57,14 @@ pub(crate) fn has_forwarding_header(headers: &HeaderMap) -> bool {
     FORWARDING_HEADERS.iter().any(|&name| headers.contains_key(name))
 }
 
-/// Refuses what a page from any other site or port has asked a browser to send.
-fn require_same_origin(headers: &HeaderMap) -> Result<(), Refused> {
+/// Refuses a request that a page of another site or port made.
+fn require_same_origin(headers: &HeaderMap) -> Result<(), HttpError> {
     let authority = |name| uri_in(headers, name)?.authority().cloned();
     let is_same = authority(header::ORIGIN).is_some_and(|origin| Some(origin) == authority(header::HOST));
     if is_same || !headers.contains_key(header::ORIGIN) { Ok(()) } else { forbid("the request's Origin is foreign") }
 }
 
-fn require_token(headers: &HeaderMap, peer: IpAddr, token: &str) -> Result<(), Refused> {
+fn require_token(headers: &HeaderMap, peer: IpAddr, token: &str) -> Result<(), HttpError> {
     const ADVICE: &str = "send the console's token as `Authorization: Bearer TOKEN`, or open /?token=TOKEN. \
         It is the server's TICKWRIGHT_TOKEN, or else is in the file console.token in its state folder";
     let texts = |name| headers.get_all(name).into_iter().filter_map(|value| value.to_str().ok());
@@ -73,7 +73,7 @@ fn require_token(headers: &HeaderMap, peer: IpAddr, token: &str) -> Result<(), R
         .any(|(scheme, offered)| scheme.eq_ignore_ascii_case("bearer") && digest(offered) == digest(token));
     let cookie = digest(&cookie_for(headers, peer, token));
     let has_cookie = texts(header::COOKIE).flat_map(|list| list.split(';')).any(|it| digest(it.trim()) == cookie);
-    if has_bearer || has_cookie { Ok(()) } else { Err(Refused::new(StatusCode::UNAUTHORIZED, ADVICE)) }
+    if has_bearer || has_cookie { Ok(()) } else { Err(HttpError::new(StatusCode::UNAUTHORIZED, ADVICE)) }
 }
 
 fn token_in_link(uri: &Uri) -> Option<String> {
@@ -104,6 +104,6 @@ fn is_loopback(uri: &Uri) -> bool {
         || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }
 
-fn forbid(reason: &str) -> Result<(), Refused> {
-    Err(Refused::new(StatusCode::FORBIDDEN, reason))
+fn forbid(reason: &str) -> Result<(), HttpError> {
+    Err(HttpError::new(StatusCode::FORBIDDEN, reason))
 }

@@ -14,9 +14,9 @@ use super::{
 /// On each port. Past this, a new connection takes the place of an idle one, or else waits in the backlog.
 const CONNECTIONS_MAX: usize = 4096;
 const BACKLOG: i32 = 4096;
-/// A client has this long to send a request, however full the port is.
+/// A connection that has been idle for less than this is never closed to make room.
 const IDLE_TIME_MIN: Duration = Duration::from_secs(1);
-/// Between tries to make room.
+/// The pause between tries to make room for a connection.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
 pub(crate) fn bind(address: SocketAddr) -> io::Result<std::net::TcpListener> {
@@ -26,7 +26,7 @@ pub(crate) fn bind(address: SocketAddr) -> io::Result<std::net::TcpListener> {
     Ok(listener.into())
 }
 
-/// The work of a thread that serves both ports until `lifetime` ends. If either port fails, so does the thread.
+/// Returns the function for the HTTP thread. It serves both ports until `lifetime` ends or a port fails.
 pub(crate) fn prepare(
     sites: [(std::net::TcpListener, Router); 2],
     proxies: TrustedProxies,
@@ -37,7 +37,8 @@ pub(crate) fn prepare(
     let [first, second] = sites.map(|(listener, routes)| {
         TcpListener::from_std(listener).map(|listener| accept(listener, routes, proxies.clone()))
     });
-    let (first, second) = (first?, second?);
+    let first = first?;
+    let second = second?;
     drop(context);
     Ok(move || {
         runtime.block_on(async {
@@ -105,7 +106,7 @@ impl Connections {
             Some((since, index)) if since.elapsed() >= IDLE_TIME_MIN => {
                 let (task, _) = self.0.swap_remove(index);
                 task.abort();
-                // Its file is closed once this returns.
+                // Wait until the task has closed its socket.
                 drop(task.await);
             }
             _ => tokio::time::sleep(ACCEPT_PAUSE).await,

@@ -1,4 +1,4 @@
-//! Whose address a request counts against, when it may have come through a proxy.
+//! Finds the client's address for a request that may have come through a proxy.
 
 use std::{
     net::{IpAddr, SocketAddr},
@@ -22,7 +22,7 @@ impl TrustedProxies {
         if !self.contains(peer) {
             return Some(peer);
         }
-        // Each proxy appends its own peer. What comes before the last untrusted one, the client may have made up.
+        // Each proxy appends its peer. The client can forge the entries before the last untrusted address.
         let lists = headers.get_all("x-forwarded-for").iter();
         let hops = lists.flat_map(|list| list.as_bytes().split(|&byte| byte == b','));
         hops.rev().map_while(parse_hop).find(|&hop| !self.contains(hop))

@@ -12,9 +12,9 @@ use tickwright_server::{
     journal::{Header, PageReader},
 };
 
-pub(crate) struct Folder(PathBuf);
+pub(crate) struct JournalFolder(PathBuf);
 
-impl Folder {
+impl JournalFolder {
     pub fn in_state(state: &Path) -> Self {
         Self(state.join("journal"))
     }
@@ -48,13 +48,13 @@ impl Folder {
         let last = self.segments()?.pop().and_then(|path| path.file_stem()?.to_str()?.parse::<u64>().ok());
         let path = self.0.join(format!("{:020}.log", last.unwrap_or(0) + 1));
         let file = File::create_new(&path)?;
-        // Its name has to last as well as its bytes.
+        // Sync the folder too, or a power cut could lose the new file.
         #[cfg(unix)]
         File::open(&self.0)?.sync_all()?;
         Ok((file, path))
     }
 
-    /// Deletes all but the newest `kept_count`, and gives the size of those. The oldest go first, so that what is left
+    /// Keeps the newest `kept_count` segments and returns their size. It deletes the oldest first, so that the journal
     /// never has a gap.
     pub fn trim(&self, kept_count: usize) -> io::Result<u64> {
         let segments = self.segments()?;
@@ -82,30 +82,30 @@ impl Folder {
         Ok(aside)
     }
 
-    /// The server as it was when it last stopped without a word.
+    /// Rebuilds the server as it was when it crashed or was killed.
     pub fn replay(&self, code: &GameCode, header: &Header) -> Result<Option<Server>> {
         let segments = self.segments()?;
-        let mut redo = Replay::new(code);
+        let mut replay = Replay::new(code);
         for (index, path) in segments.iter().enumerate() {
             let (mut pages, written_by) = PageReader::open(BufReader::new(File::open(path)?))?;
             if let Some(written_by) = &written_by {
                 ensure!(written_by.build == header.build, "another build wrote it");
                 ensure!(written_by.game == header.game, "it is of another game, {}", written_by.game);
                 while let Some(page) = pages.next_page()? {
-                    redo.turn(page)?;
-                    ensure!(redo.first_difference.is_none(), "replaying it gave another world");
+                    replay.turn(page)?;
+                    ensure!(replay.first_difference.is_none(), "replaying it gave another world");
                 }
             }
             if pages.is_torn || written_by.is_none() {
-                let server = redo.finish().context("it is torn or damaged within its first checkpoint")?;
+                let server = replay.finish().context("it is torn or damaged within its first checkpoint")?;
                 self.cut_off(&segments[index..], written_by.map(|_| pages.whole_bytes))?;
                 return Ok(Some(server));
             }
         }
-        Ok(redo.finish())
+        Ok(replay.finish())
     }
 
-    /// Drops these segments, but for so many bytes of the first. Damage looks like a torn tail, so copies are kept.
+    /// Deletes these segments, except `kept_bytes` of the first. Copies are kept, since damage looks like a torn write.
     fn cut_off(&self, segments: &[PathBuf], kept_bytes: Option<u64>) -> io::Result<()> {
         let aside = self.clear_aside()?;
         fs::create_dir(&aside)?;

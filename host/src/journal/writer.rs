@@ -17,17 +17,17 @@ use anyhow::{Context, Result, anyhow};
 use tickwright_data::catch_panic;
 use tickwright_server::journal::{FRAME_BYTES_MAX, Header, Page};
 
-use super::folder::Folder;
-use crate::private_file::create_private;
+use super::folder::JournalFolder;
+use crate::private_file::create_private_file;
 
 /// A power cut loses this much play at most, and the time that a sync takes.
 const SYNC_INTERVAL: Duration = Duration::from_millis(100);
-/// Half a minute of them. The tick thread never waits, so a disk that stalls for longer breaks the journal.
+/// Half a minute of pages. The tick thread never waits, so a disk that stalls for longer breaks the journal.
 const PAGES_WAITING_MAX: usize = 1024;
-/// For all segments together.
+/// The limit for all segments together.
 const JOURNAL_BYTES_MAX: u64 = FRAME_BYTES_MAX as u64;
 
-/// What any thread can learn of the journal.
+/// The journal's status, which any thread can read.
 #[derive(Default)]
 pub(crate) struct JournalHealth {
     pub written_bytes: AtomicU64,
@@ -47,11 +47,11 @@ impl JournalHealth {
 pub(crate) struct JournalThread {
     pub health: Arc<JournalHealth>,
     pages: SyncSender<Page>,
-    thread: JoinHandle<Folder>,
+    thread: JoinHandle<JournalFolder>,
 }
 
 struct Writer<F> {
-    folder: Folder,
+    folder: JournalFolder,
     header: Vec<u8>,
     /// Absent after a failure, until the next checkpoint.
     segment: Option<(File, PathBuf)>,
@@ -65,38 +65,38 @@ struct Writer<F> {
 
 impl JournalThread {
     pub fn spawn(
-        folder: Folder,
+        folder: JournalFolder,
         header: &Header,
         recording: Option<&Path>,
         on_synced: impl Fn(u64) + Send + 'static,
     ) -> Result<Self> {
-        let (header, health, (pages, arriving)) =
-            (header.to_bytes(), Arc::<JournalHealth>::default(), sync_channel(PAGES_WAITING_MAX));
+        let header = header.to_bytes();
+        let health = Arc::<JournalHealth>::default();
+        let (pages, receiver) = sync_channel(PAGES_WAITING_MAX);
         let begin = |path: &Path| {
             begin_recording(path, &header).with_context(|| format!("{}: cannot be written", path.display()))
         };
-        let (recording, (segment, journal_bytes, last_mark, frame)) =
-            (recording.map(begin).transpose()?, Default::default());
+        let recording = recording.map(begin).transpose()?;
         let writer = Writer {
             folder,
             header,
-            segment,
-            journal_bytes,
+            segment: None,
+            journal_bytes: 0,
             recording,
-            last_mark,
-            frame,
+            last_mark: None,
+            frame: Vec::new(),
             health: health.clone(),
             on_synced,
         };
         Ok(Self {
             health,
             pages,
-            thread: thread::Builder::new().name("journal".into()).spawn(move || writer.run(&arriving))?,
+            thread: thread::Builder::new().name("journal".into()).spawn(move || writer.run(&receiver))?,
         })
     }
 
     pub fn send(&self, page: Page) {
-        // The writer sees the gap.
+        // If the queue is full, the page is dropped. The writer notices the missing mark.
         drop(self.pages.try_send(page));
     }
 
@@ -105,13 +105,13 @@ impl JournalThread {
     }
 
     /// Waits for what has been sent to be synced.
-    pub fn close(self) -> Result<Folder> {
+    pub fn close(self) -> Result<JournalFolder> {
         drop(self.pages);
         self.thread.join().map_err(|_| anyhow!("the journal's thread panicked"))
     }
 }
 
-/// An earlier recording of that name is kept, under the first free number.
+/// An existing recording is renamed, with the first free number as its suffix.
 fn begin_recording(path: &Path, header: &[u8]) -> io::Result<File> {
     if path.is_file() && path.metadata()?.len() > 0 {
         File::open(path)?.try_lock_shared().map_err(|_| io::Error::other("another server is recording to it"))?;
@@ -121,14 +121,15 @@ fn begin_recording(path: &Path, header: &[u8]) -> io::Result<File> {
         std::fs::rename(path, free)?;
     }
     // It will hold players' names and characters.
-    let mut file = create_private(path)?;
+    let mut file = create_private_file(path)?;
     file.try_lock()?;
     file.write_all(header).map(|()| file)
 }
 
 impl<F: Fn(u64)> Writer<F> {
-    fn run(mut self, pages: &Receiver<Page>) -> Folder {
-        let (mut sync_at, mut synced_at) = (None, Instant::now());
+    fn run(mut self, pages: &Receiver<Page>) -> JournalFolder {
+        let mut sync_at = None;
+        let mut synced_at = Instant::now();
         loop {
             let wait_until = |at: Instant| pages.recv_timeout(at.saturating_duration_since(Instant::now()));
             let page = sync_at.map_or_else(|| pages.recv().map_err(Into::into), wait_until);
@@ -136,10 +137,13 @@ impl<F: Fn(u64)> Writer<F> {
                 self.write(page);
                 sync_at = sync_at.or(page.is_worth_syncing.then_some(synced_at + SYNC_INTERVAL));
             } else {
-                // Pages that are waiting come before the time-out and share the sync, so a slow disk falls no further behind.
-                (sync_at, synced_at) = (None, Instant::now());
-                self.attempt(|writer| writer.sync());
-                self.last_mark.inspect(|&mark| (self.on_synced)(mark));
+                // All waiting pages are written before a sync and share it, so a slow disk can catch up.
+                sync_at = None;
+                synced_at = Instant::now();
+                self.run_or_discard(|writer| writer.sync());
+                if let Some(mark) = self.last_mark {
+                    (self.on_synced)(mark);
+                }
             }
             if matches!(page, Err(RecvTimeoutError::Disconnected)) {
                 return self.folder;
@@ -151,19 +155,21 @@ impl<F: Fn(u64)> Writer<F> {
         self.frame.clear();
         self.frame.shrink_to(1 << 20);
         let encoded = catch_panic(|| page.append_to(&mut self.frame));
-        let follows_on = self.last_mark.replace(page.mark).is_none_or(|last| last + 1 == page.mark);
-        let gap = || match &encoded {
+        let is_consecutive = self.last_mark.replace(page.mark).is_none_or(|last| last + 1 == page.mark);
+        let check_page = || match &encoded {
             Err(panic) => Err(io::Error::other(format!("a page cannot be encoded: {panic}"))),
-            Ok(()) if follows_on => Ok(()),
+            Ok(()) if is_consecutive => Ok(()),
             Ok(()) => Err(io::Error::other("the disk has fallen too far behind")),
         };
-        if let Some(Err(error)) = self.recording.as_mut().map(|file| gap().and_then(|()| file.write_all(&self.frame))) {
+        if let Some(Err(error)) =
+            self.recording.as_mut().map(|file| check_page().and_then(|()| file.write_all(&self.frame)))
+        {
             tracing::error!("the recording has ended: {error}");
             self.recording = None;
         }
-        self.attempt(|writer| gap().and_then(|()| writer.check_segment()));
+        self.run_or_discard(|writer| check_page().and_then(|()| writer.check_segment()));
         if encoded.is_ok() {
-            self.attempt(|writer| writer.append(page));
+            self.run_or_discard(|writer| writer.append(page));
         }
     }
 
@@ -202,17 +208,18 @@ impl<F: Fn(u64)> Writer<F> {
         Ok(())
     }
 
-    /// After a failure the segments go, since the store is about to get ahead of them, and saving must not wait.
-    fn attempt(&mut self, work: impl FnOnce(&mut Self) -> io::Result<()>) {
+    /// If `work` fails, deletes the segments. Saving goes on, so they would soon be older than the store.
+    fn run_or_discard(&mut self, work: impl FnOnce(&mut Self) -> io::Result<()>) {
         if let Err(error) = work(self) {
-            (self.segment, self.journal_bytes) = (None, 0);
+            self.segment = None;
+            self.journal_bytes = 0;
             let trouble =
                 format!("the journal cannot be written, so a crash would lose all but the saved characters: {error}");
             tracing::error!("{trouble}");
             self.health.set_trouble(Some(trouble));
-            drop(
-                self.folder.trim(0).inspect_err(|error| tracing::error!("the old journal cannot be deleted: {error}")),
-            );
+            if let Err(error) = self.folder.trim(0) {
+                tracing::error!("the old journal cannot be deleted: {error}");
+            }
         }
     }
 }

@@ -1,8 +1,8 @@
-//! Whom a server is for.
+//! Who may play on a server.
 
 use axum::http::{HeaderMap, StatusCode};
 
-use crate::http::{guard, refusal::Refused};
+use crate::http::{error::HttpError, guard};
 
 /// Who may play.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,21 +18,21 @@ pub enum Access {
 impl Access {
     /// Whether a request may open a WebSocket, and whether a page may read its answer.
     ///
-    /// Nothing on the players' port goes by cookie, so a foreign page can do no more than any other program.
-    pub(crate) fn admit_page(self, headers: &HeaderMap) -> Result<(), Refused> {
+    /// The players' port uses no cookies, so a foreign page can do no more than any other program.
+    pub(crate) fn admit_page(self, headers: &HeaderMap) -> Result<(), HttpError> {
         const ADVICE: &str = "players from elsewhere need a server started with --public or --guests";
         match self {
-            Self::ThisMachine => guard::require_local(headers).map_err(|refused| refused.advising(ADVICE)),
+            Self::ThisMachine => guard::require_local(headers).map_err(|error| error.with_advice(ADVICE)),
             Self::TokenHolders | Self::Guests => Ok(()),
         }
     }
 
-    pub(crate) fn admit_guest(self, headers: &HeaderMap) -> Result<(), Refused> {
+    pub(crate) fn admit_guest(self, headers: &HeaderMap) -> Result<(), HttpError> {
         const ADVICE: &str = "guests from elsewhere need a server started with --guests";
         match self {
-            Self::ThisMachine => guard::require_local(headers).map_err(|refused| refused.advising(ADVICE)),
+            Self::ThisMachine => guard::require_local(headers).map_err(|error| error.with_advice(ADVICE)),
             Self::TokenHolders => {
-                Err(Refused::new(StatusCode::FORBIDDEN, "this server takes no guests unless started with --guests"))
+                Err(HttpError::new(StatusCode::FORBIDDEN, "this server takes no guests unless started with --guests"))
             }
             Self::Guests => Ok(()),
         }

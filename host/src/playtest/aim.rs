@@ -11,7 +11,7 @@ pub(super) fn cast(client: &Client, slot: usize, cursor_m: Option<Vec2>) -> Opti
     let target = match kind {
         AimKind::Caster => Target::Own,
         AimKind::Point | AimKind::Direction => cursor_m.map_or(Target::Own, Target::Point),
-        // With nobody to take, it is cast at nothing, and the server says so.
+        // Without a valid target, cast at nothing, so that the server's refusal is shown.
         AimKind::Enemy | AimKind::Ally | AimKind::Unit => {
             nearest(client, kind, cursor_m).map_or(Target::Direction(Vec2::ZERO), Target::Unit)
         }
@@ -19,10 +19,11 @@ pub(super) fn cast(client: &Client, slot: usize, cursor_m: Option<Vec2>) -> Opti
     Some((pressed, target))
 }
 
-/// The living unit nearest to the cursor that a skill of this kind can take.
+/// The living unit nearest to the cursor that a skill of this kind can target.
 pub(super) fn nearest(client: &Client, kind: AimKind, cursor_m: Option<Vec2>) -> Option<UnitId> {
     let own = client.own()?;
-    let (own_side, cursor_m) = (own.side(), cursor_m.unwrap_or(own.at_m));
+    let own_side = own.side();
+    let cursor_m = cursor_m.unwrap_or(own.at_m);
     let suits = |unit: &Unit| match kind {
         AimKind::Enemy => unit.side() != own_side,
         AimKind::Ally => unit.side() == own_side,

@@ -6,10 +6,10 @@ use tickwright_client::{Buffs, Client, Health, Kind, Level, Mana, MaxHealth, Nam
 use tickwright_data::{Stat, Tables};
 
 #[derive(Serialize)]
-pub(super) struct Growth {
+pub(super) struct LevelProgress {
     level: u32,
     experience: u64,
-    /// How far it is from this level to the next.
+    /// The progress towards the next level, from 0 to 1.
     share: f32,
     free_points: u32,
 }
@@ -20,28 +20,29 @@ pub(super) struct Attribute<'a> {
     value: f64,
     /// How much of the value comes from buffs.
     from_buffs: f64,
-    /// What a point adds, if it takes any.
+    /// What one point adds, if points can be spent on this attribute.
     per_point: Option<f32>,
 }
 
 #[derive(Serialize)]
-pub(super) struct Member<'a> {
+pub(super) struct PartyMember<'a> {
     name: &'a str,
     /// Absent while the member is out of view.
-    seen: Option<Sighting>,
+    seen: Option<MemberStatus>,
 }
 
 #[derive(Serialize)]
-struct Sighting {
+struct MemberStatus {
     at: Vec2,
     health: u32,
     max_health: u32,
 }
 
-impl Growth {
+impl LevelProgress {
     pub fn of(own: Unit, tables: &Tables) -> Option<Self> {
         let progress: Progress = own.get().filter(|_| !tables.levels.is_empty())?;
-        let (level, experience) = (Level::of(own.get()), progress.experience);
+        let level = Level::of(own.get());
+        let experience = progress.experience;
         let [reached, next] =
             [level - 1, level].map(|index| tables.levels.get(index as usize).map(|row| row.experience));
         let share = reached
@@ -52,7 +53,7 @@ impl Growth {
 }
 
 impl<'a> Attribute<'a> {
-    /// Those that are not 0, and those that points or buffs can change.
+    /// The attributes that are not 0, or that points or buffs change.
     pub fn all(own: Unit, tables: &'a Tables) -> Vec<Self> {
         let progress: Option<Progress> = own.get();
         let attributes = tables.attributes.iter().filter_map(|(id, attribute)| {
@@ -65,7 +66,7 @@ impl<'a> Attribute<'a> {
     }
 }
 
-impl<'a> Member<'a> {
+impl<'a> PartyMember<'a> {
     /// The leader first.
     pub fn all(client: &'a Client) -> Vec<Self> {
         let mut members: Vec<_> = client.party().iter().map(|name| Self { name, seen: None }).collect();
@@ -75,7 +76,7 @@ impl<'a> Member<'a> {
         for unit in client.units() {
             let Some(Name(name)) = unit.get() else { continue };
             if let Some(member) = members.iter_mut().find(|member| member.name == name) {
-                member.seen = Some(Sighting {
+                member.seen = Some(MemberStatus {
                     at: unit.at_m,
                     health: unit.get().map_or(0, |Health(points)| points),
                     max_health: unit.get().map_or(1, |MaxHealth(points)| points),
@@ -86,7 +87,7 @@ impl<'a> Member<'a> {
     }
 }
 
-/// What a formula would read of the player's unit.
+/// The value that a formula would read for this stat of the player's unit.
 pub(super) fn stat(own: Unit, tables: &Tables, stat: Stat) -> Option<f64> {
     let Buffs(buffs) = own.get().unwrap_or_default();
     Some(match stat {

@@ -2,16 +2,16 @@
 
 use std::collections::VecDeque;
 
-use tickwright_client::{Channel, Client, Notice as Heard, Request};
+use tickwright_client::{Channel, Client, Notice, Request};
 
-use super::{frame::name_of, notice::Notice};
+use super::{event::TabEvent, frame::name_of};
 
 const HELP: &str =
     "try /party TEXT, /world TEXT, /whisper NAME TEXT, /invite NAME, /accept NAME, /expel NAME or /leave";
 
 pub(super) struct Chat {
     own_name: String,
-    /// The server answers in order, so a refusal is of the oldest of these.
+    /// The server answers in order, so a refusal belongs to the oldest request here.
     unanswered: VecDeque<(Request, String)>,
 }
 
@@ -21,9 +21,9 @@ impl Chat {
     }
 
     /// Sends what a line asks for, or says why it cannot.
-    pub fn send(&mut self, line: String, client: &mut Client) -> Option<Notice> {
+    pub fn send(&mut self, line: String, client: &mut Client) -> Option<TabEvent> {
         if line.trim().eq_ignore_ascii_case("/help") {
-            return Some(Notice::Line { tone: "", text: HELP.into() });
+            return Some(TabEvent::Line { tone: "", text: HELP.into() });
         }
         match parse(&line, client) {
             Ok(request) => {
@@ -31,34 +31,34 @@ impl Chat {
                 self.unanswered.push_back((request, line));
                 None
             }
-            Err(why) => Some(Notice::Unsent { line, why: why.into() }),
+            Err(why) => Some(TabEvent::Unsent { line, why: why.into() }),
         }
     }
 
-    /// What to show of a notice from the server. A line that was refused goes back to the tab, to be mended.
-    pub fn hear(&mut self, heard: &Heard) -> Option<Notice> {
-        if let Heard::Refused(why) = heard
+    /// What to show of a notice from the server. A line that was refused goes back to the tab for editing.
+    pub fn receive(&mut self, notice: &Notice) -> Option<TabEvent> {
+        if let Notice::Refused(why) = notice
             && let Some((_, line)) = self.unanswered.pop_front()
         {
-            return Some(Notice::Unsent { line, why: why.clone() });
+            return Some(TabEvent::Unsent { line, why: why.clone() });
         }
-        if let Some(granted) = self.unanswered.iter().position(|(request, _)| self.grants(heard, request)) {
-            self.unanswered.drain(..=granted);
+        if let Some(answered) = self.unanswered.iter().position(|(request, _)| self.is_answer_to(notice, request)) {
+            self.unanswered.drain(..=answered);
         }
-        describe(heard)
+        describe(notice)
     }
 
-    fn grants(&self, heard: &Heard, request: &Request) -> bool {
-        match (heard, request) {
-            (Heard::Chat { from, .. }, Request::Say { .. }) => *from == self.own_name,
-            (Heard::Chat { channel: Channel::Party, from, .. }, Request::Invite(_)) => from.is_empty(),
-            (Heard::Party(_), Request::Accept(_) | Request::Expel(_) | Request::LeaveParty) => true,
+    fn is_answer_to(&self, notice: &Notice, request: &Request) -> bool {
+        match (notice, request) {
+            (Notice::Chat { from, .. }, Request::Say { .. }) => *from == self.own_name,
+            (Notice::Chat { channel: Channel::Party, from, .. }, Request::Invite(_)) => from.is_empty(),
+            (Notice::Party(_), Request::Accept(_) | Request::Expel(_) | Request::LeaveParty) => true,
             _ => false,
         }
     }
 }
 
-/// A name with spaces is found among the units in view and the party; any other ends at the first space.
+/// A name may have spaces only if its player is in view or in the party. Any other name ends at the first space.
 fn parse(line: &str, client: &Client) -> Result<Request, &'static str> {
     let say = |channel, text: &str| Request::Say { channel, text: text.into() };
     let Some(command) = line.trim().strip_prefix('/') else { return Ok(say(Channel::Nearby, line)) };
@@ -84,9 +84,9 @@ fn parse(line: &str, client: &Client) -> Result<Request, &'static str> {
     })
 }
 
-fn describe(heard: &Heard) -> Option<Notice> {
-    let (tone, text) = match heard {
-        Heard::Chat { channel, from, text } => {
+fn describe(notice: &Notice) -> Option<TabEvent> {
+    let (tone, text) = match notice {
+        Notice::Chat { channel, from, text } => {
             let (tone, place) = match channel {
                 Channel::Nearby => ("ink", String::new()),
                 Channel::Party => ("party", "[party] ".into()),
@@ -97,11 +97,11 @@ fn describe(heard: &Heard) -> Option<Notice> {
             // The server and the game's backend speak without a name.
             (tone, if from.is_empty() { format!("{place}{text}") } else { format!("{place}{from}: {text}") })
         }
-        Heard::Invited(host) => return Some(Notice::Invited { host: host.clone() }),
-        Heard::Party(names) if names.is_empty() => ("", "You are in no party".into()),
-        Heard::Party(names) => ("good", format!("Your party: {}", names.join(", "))),
-        Heard::Refused(why) | Heard::Waiting(why) => ("warn", why.clone()),
+        Notice::Invited(host) => return Some(TabEvent::Invited { host: host.clone() }),
+        Notice::Party(names) if names.is_empty() => ("", "You are in no party".into()),
+        Notice::Party(names) => ("good", format!("Your party: {}", names.join(", "))),
+        Notice::Refused(why) | Notice::Waiting(why) => ("warn", why.clone()),
         _ => return None,
     };
-    Some(Notice::Line { tone, text })
+    Some(TabEvent::Line { tone, text })
 }

@@ -11,12 +11,12 @@ use tickwright_data::{AimKind, SkillId, Tables};
 
 use super::{
     aim,
-    character::{Attribute, Growth, Member},
-    spectacle::{Patch, Spectacle},
+    character::{Attribute, LevelProgress, PartyMember},
+    visuals::{AreaView, TimedVisuals},
 };
 
 /// In a larger crowd, the nearest are drawn.
-const FIGURES_MAX: usize = 400;
+const UNITS_MAX: usize = 400;
 
 #[derive(Serialize)]
 pub(super) struct Frame<'a> {
@@ -24,32 +24,32 @@ pub(super) struct Frame<'a> {
     space: &'a str,
     version: String,
     /// The player's own first.
-    units: Vec<Figure<'a>>,
+    units: Vec<UnitView<'a>>,
     /// Where the server last had the player.
     ghost: Vec2,
-    /// The unit that a skill for enemies would take.
+    /// The unit that a skill for enemies would target.
     target: Option<u64>,
     mana: u32,
     max_mana: u32,
-    skills: Vec<Slot<'a>>,
+    skills: Vec<SkillSlot<'a>>,
     /// Absent while the player steers another unit.
-    growth: Option<Growth>,
+    growth: Option<LevelProgress>,
     attributes: Vec<Attribute<'a>>,
-    party: Vec<Member<'a>>,
+    party: Vec<PartyMember<'a>>,
     /// Absent while the player lives, and for one who stays dead.
     respawn_ms: Option<u128>,
-    /// The corners of the way that a click found.
+    /// The corners of the route to a clicked point.
     route: Vec<Vec2>,
     projectiles: Vec<Vec2>,
-    areas: Vec<Patch>,
-    barriers: Vec<Fence>,
+    areas: Vec<AreaView>,
+    barriers: Vec<BarrierView>,
     rtt_ms: Option<f32>,
     corrections: u64,
     latest_correction_m: f32,
 }
 
 #[derive(Serialize)]
-struct Figure<'a> {
+struct UnitView<'a> {
     id: u64,
     name: String,
     colour: Option<&'a str>,
@@ -60,12 +60,12 @@ struct Figure<'a> {
     is_player: bool,
     health: u32,
     max_health: u32,
-    buffs: Vec<Badge<'a>>,
+    buffs: Vec<BuffView<'a>>,
     cast: Option<CastBar<'a>>,
 }
 
 #[derive(Serialize)]
-struct Badge<'a> {
+struct BuffView<'a> {
     name: &'a str,
     stacks: u8,
     left_ms: Option<u64>,
@@ -79,42 +79,44 @@ struct CastBar<'a> {
 }
 
 #[derive(Serialize)]
-struct Slot<'a> {
+struct SkillSlot<'a> {
     name: &'a str,
     aim: AimKind,
     range_m: f32,
     cost: u32,
     is_affordable: bool,
-    /// Absent unless it can store several.
+    /// Absent unless the skill can store several charges.
     charges: Option<u32>,
     wait_ms: u32,
-    /// Of the cooldown that it is waiting for.
+    /// The share of the cooldown that is left.
     share_left: f32,
     /// The level that unlocks it, until it is reached.
     unlocks_at: Option<u32>,
 }
 
 #[derive(Serialize)]
-struct Fence {
+struct BarrierView {
     from: Vec2,
     to: Vec2,
     radius_m: f32,
 }
 
 impl<'a> Frame<'a> {
-    /// There is none until the player's unit is in the world.
-    pub fn of(client: &'a Client, spectacle: &Spectacle, cursor_m: Option<Vec2>) -> Option<Self> {
-        let (own, tables, corrections) = (client.own()?, client.tables()?, client.corrections());
+    /// Returns `None` until the player's unit is in the world.
+    pub fn of(client: &'a Client, visuals: &TimedVisuals, cursor_m: Option<Vec2>) -> Option<Self> {
+        let own = client.own()?;
+        let tables = client.tables()?;
+        let corrections = client.corrections();
         let mut units: Vec<Unit> = client.units().collect();
         let away = |unit: &Unit| unit.at_m.distance_squared(own.at_m);
         units[1..].sort_unstable_by(|a, b| away(a).total_cmp(&away(b)));
-        units.truncate(FIGURES_MAX);
+        units.truncate(UNITS_MAX);
         let own_side = own.side();
-        let figure = |unit: Unit<'a>| {
-            let casting = if unit.is_own { client.casting() } else { spectacle.casting(unit.id()) };
-            Figure::of(unit, own_side, casting.and_then(|casting| CastBar::of(casting, tables)), client)
+        let view = |unit: Unit<'a>| {
+            let casting = if unit.is_own { client.casting() } else { visuals.casting(unit.id()) };
+            UnitView::of(unit, own_side, casting.and_then(|casting| CastBar::of(casting, tables)), client)
         };
-        let fences = client.barriers().map(|(_, barrier)| Fence {
+        let barriers = client.barriers().map(|(_, barrier)| BarrierView {
             from: barrier.obstacle.from_cm.as_vec2() / 100.0,
             to: barrier.obstacle.to_cm.as_vec2() / 100.0,
             radius_m: barrier.obstacle.radius_cm as f32 / 100.0,
@@ -122,22 +124,22 @@ impl<'a> Frame<'a> {
         Some(Self {
             space: &client.space()?.name,
             version: client.content()?.hash.to_string(),
-            units: units.into_iter().map(figure).collect(),
+            units: units.into_iter().map(view).collect(),
             ghost: client.confirmed_m()?,
             target: aim::nearest(client, AimKind::Enemy, cursor_m).map(|unit| unit.0),
             mana: client.mana(),
             max_mana: own.get().map_or(0, |MaxMana(points)| points),
-            // All or none, since a key goes by its place.
-            skills: (client.skills().into_iter().map(|it| Slot::of(it, client)).collect::<Option<_>>())
+            // All slots or none, because a missing slot would shift the keys.
+            skills: (client.skills().into_iter().map(|it| SkillSlot::of(it, client)).collect::<Option<_>>())
                 .unwrap_or_default(),
-            growth: Growth::of(own, tables),
+            growth: LevelProgress::of(own, tables),
             attributes: Attribute::all(own, tables),
-            party: Member::all(client),
+            party: PartyMember::all(client),
             respawn_ms: client.respawn_wait().map(|wait| wait.as_millis()),
             route: client.route_m().collect(),
             projectiles: client.projectiles().map(|projectile| projectile.at_m).collect(),
-            areas: spectacle.patches(client),
-            barriers: fences.collect(),
+            areas: visuals.areas(client),
+            barriers: barriers.collect(),
             rtt_ms: client.session().round_trip().map(|time| time.as_secs_f32() * 1e3),
             corrections: corrections.count,
             latest_correction_m: corrections.latest_m,
@@ -145,14 +147,15 @@ impl<'a> Frame<'a> {
     }
 }
 
-impl<'a> Figure<'a> {
+impl<'a> UnitView<'a> {
     fn of(unit: Unit<'a>, own_side: Side, cast: Option<CastBar<'a>>, client: &'a Client) -> Self {
         let Buffs(buffs) = unit.get().unwrap_or_default();
-        let badges = buffs.iter().filter_map(|held| {
+        let buff_views = buffs.iter().filter_map(|held| {
             let game = &client.content()?.game;
-            let (row, ticks_left) = (game.tables.buffs.get(held.buff)?, held.ticks_left(client.session().tick()?));
+            let row = game.tables.buffs.get(held.buff)?;
+            let ticks_left = held.ticks_left(client.session().tick()?);
             let left_ms = ticks_left.map(|ticks| ticks * 1000 / u64::from(game.settings.tick_hz));
-            Some(Badge { name: title(&row.id, &row.client), stacks: held.stacks, left_ms })
+            Some(BuffView { name: title(&row.id, &row.client), stacks: held.stacks, left_ms })
         });
         Self {
             id: unit.id().0,
@@ -165,7 +168,7 @@ impl<'a> Figure<'a> {
             is_player: unit.get::<Name>().is_some(),
             health: unit.get().map_or(0, |Health(points)| points),
             max_health: unit.get().map_or(1, |MaxHealth(points)| points),
-            buffs: badges.collect(),
+            buffs: buff_views.collect(),
             cast,
         }
     }
@@ -182,12 +185,13 @@ impl<'a> CastBar<'a> {
     }
 }
 
-impl<'a> Slot<'a> {
+impl<'a> SkillSlot<'a> {
     fn of(pressed: SkillId, client: &'a Client) -> Option<Self> {
-        let (unlocked, locked) =
-            (client.cooldown(pressed), Cooldown { skill: pressed, charges: 0, wait: Duration::ZERO });
+        let unlocked = client.cooldown(pressed);
+        let locked = Cooldown { skill: pressed, charges: 0, wait: Duration::ZERO };
         let Cooldown { skill, charges, wait } = unlocked.unwrap_or(locked);
-        let (row, wait_ms) = (client.tables()?.skills.get(skill)?, wait.as_millis() as u32);
+        let row = client.tables()?.skills.get(skill)?;
+        let wait_ms = wait.as_millis() as u32;
         let whole_ms = if charges == 0 { row.cooldown_ms } else { row.gcd_ms };
         Some(Self {
             name: title(&row.id, &row.client),
@@ -203,7 +207,7 @@ impl<'a> Slot<'a> {
     }
 }
 
-/// A unit without a name of its own goes by its row's.
+/// A unit's own name, or else the title of its row.
 pub(super) fn name_of(unit: Unit) -> String {
     let of_row = || unit.row().map(|row| title(&row.id, &row.client).into());
     unit.get().map(|Name(name)| name).or_else(of_row).unwrap_or_default()

@@ -1,18 +1,18 @@
-//! What a tab says. It tells of keys and the cursor, and knows no rule of the game.
+//! The messages from a tab. They describe keys and the cursor; the tab knows no rule of the game.
 
 use glam::Vec2;
 use serde::Deserialize;
 use tickwright_net::{Conditions, Ticket};
 
-/// A longer round trip is past what a session survives.
+/// A session cannot survive a longer round trip.
 const DELAY_MS_MAX: f64 = 2000.0;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Request {
-    /// The first message, and only that.
+pub(super) enum TabMessage {
+    /// Must be the first message, and cannot be repeated.
     Join(Join),
-    /// The tab has taken one more frame.
+    /// Confirms one frame.
     Seen,
     Play(Intent),
 }
@@ -31,7 +31,7 @@ pub(super) struct Join {
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Intent {
-    /// The way that a vector points. Zero stops.
+    /// Walks in the vector's direction. Zero stops.
     Walk(Vec2),
     WalkTo(Vec2),
     Cursor(Vec2),
@@ -39,18 +39,18 @@ pub(super) enum Intent {
     Cast(usize),
     /// The same, with an aim that stays where it was clicked.
     CastAt(usize, Vec2),
-    /// Ends a cast or, without one, gives back the reins of another unit.
+    /// Ends a cast or, without one, gives up control of another unit.
     Cancel,
     /// A line from the chat box.
     Say(String),
     /// The name of an attribute.
     Spend(String),
-    Link(Link),
+    Link(LinkSettings),
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Link {
+pub(super) struct LinkSettings {
     rtt_ms: f64,
     jitter_ms: f64,
     loss_percent: f64,
@@ -62,8 +62,8 @@ impl From<Join> for Ticket {
     }
 }
 
-impl From<Link> for Conditions {
-    fn from(link: Link) -> Self {
+impl From<LinkSettings> for Conditions {
+    fn from(link: LinkSettings) -> Self {
         Self {
             rtt_ms: link.rtt_ms.clamp(0.0, DELAY_MS_MAX),
             jitter_ms: link.jitter_ms.clamp(0.0, DELAY_MS_MAX),

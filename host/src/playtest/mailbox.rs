@@ -1,4 +1,4 @@
-//! What waits for a tab: the newest frame, and every notice since it last took one. Posting never waits for the tab.
+//! The output that waits for a tab: the newest frame, and all unsent events. Posting never waits for the tab.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -7,32 +7,33 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use tokio::sync::Notify;
 
-use super::notice::Notice;
+use super::event::TabEvent;
 
-/// Many seconds of a large battle. A tab that is further behind is dropped, since no notice may be lost.
-const NOTICES_MAX: usize = 16_384;
+/// Many seconds of a large battle. A tab that is further behind is dropped, since no event may be lost.
+const EVENTS_MAX: usize = 16_384;
 
 #[derive(Default)]
 pub(super) struct Mailbox {
     waiting: Mutex<Option<Delivery>>,
-    bell: Notify,
+    has_mail: Notify,
 }
 
 #[derive(Serialize)]
 pub(super) struct Delivery {
     frame: Box<RawValue>,
-    notices: Vec<Notice>,
+    #[serde(rename = "notices")]
+    events: Vec<TabEvent>,
 }
 
 impl Mailbox {
-    /// Replaces the waiting frame, and adds to the waiting notices.
-    pub fn post(&self, frame: Box<RawValue>, new_notices: impl IntoIterator<Item = Notice>) -> Result<()> {
+    /// Replaces the waiting frame, and adds to the waiting events.
+    pub fn post(&self, frame: Box<RawValue>, new_events: impl IntoIterator<Item = TabEvent>) -> Result<()> {
         let mut waiting = self.waiting();
-        let mut notices = waiting.take().map(|delivery| delivery.notices).unwrap_or_default();
-        notices.extend(new_notices);
-        ensure!(notices.len() <= NOTICES_MAX, "the tab fell over {NOTICES_MAX} events behind");
-        *waiting = Some(Delivery { frame, notices });
-        self.bell.notify_one();
+        let mut events = waiting.take().map(|delivery| delivery.events).unwrap_or_default();
+        events.extend(new_events);
+        ensure!(events.len() <= EVENTS_MAX, "the tab fell over {EVENTS_MAX} events behind");
+        *waiting = Some(Delivery { frame, events });
+        self.has_mail.notify_one();
         Ok(())
     }
 
@@ -42,7 +43,7 @@ impl Mailbox {
             if let Some(delivery) = self.waiting().take() {
                 return delivery;
             }
-            self.bell.notified().await;
+            self.has_mail.notified().await;
         }
     }
 
@@ -58,15 +59,15 @@ mod tests {
     use super::*;
 
     fn post(mailbox: &Mailbox, frame: usize) -> Result<()> {
-        mailbox.post(to_raw_value(&frame)?, [Notice::Refused { skill: frame.to_string(), why: String::new() }])
+        mailbox.post(to_raw_value(&frame)?, [TabEvent::Refused { skill: frame.to_string(), why: String::new() }])
     }
 
     #[tokio::test]
-    async fn a_slow_reader_gets_the_newest_frame_and_every_notice_up_to_the_limit() {
+    async fn a_slow_reader_gets_the_newest_frame_and_every_event_up_to_the_limit() {
         let mailbox = Mailbox::default();
         (0..3).try_for_each(|frame| post(&mailbox, frame)).unwrap();
-        let Delivery { frame, notices } = mailbox.take().await;
-        assert_eq!((frame.get(), notices.len()), ("2", 3));
-        assert_eq!((0..).position(|frame| post(&mailbox, frame).is_err()), Some(NOTICES_MAX));
+        let Delivery { frame, events } = mailbox.take().await;
+        assert_eq!((frame.get(), events.len()), ("2", 3));
+        assert_eq!((0..).position(|frame| post(&mailbox, frame).is_err()), Some(EVENTS_MAX));
     }
 }

@@ -22,16 +22,16 @@ use tokio::{
 };
 
 use super::{
-    intent::Request,
+    client::PlaytestClient,
+    intent::TabMessage,
     mailbox::Mailbox,
-    player::Player,
     state::{PLAYTESTS_MAX, Playtests},
 };
 use crate::login::access::Access;
 
 /// Enough for 60 a second to a browser that is a quarter of a second away.
 const UNSEEN_FRAMES_MAX: u32 = 16;
-/// To join, to confirm a frame, or to take a message.
+/// A tab has this long to join, to confirm a frame, or to read a message.
 const STALL_TIME_MAX: Duration = Duration::from_secs(10);
 /// A tab sends two or three for each frame.
 const MESSAGES_PER_S_MAX: usize = 1000;
@@ -57,39 +57,42 @@ async fn serve(socket: WebSocket, playtests: Playtests) {
     }
 }
 
-/// Fails with the reason that it is over.
+/// Runs until the playtest ends. The error says why it ended.
 async fn play(tab: &mut Tab, playtests: &Playtests) -> Result<Infallible> {
-    let _seat = (playtests.seats.try_acquire().ok())
+    let _permit = (playtests.permits.try_acquire().ok())
         .with_context(|| format!("{PLAYTESTS_MAX} playtests are open, which is the limit"))?;
-    let Request::Join(join) = timeout(STALL_TIME_MAX, tab.receive()).await.ok().context(STALLED)?? else {
+    let TabMessage::Join(join) = timeout(STALL_TIME_MAX, tab.receive()).await.ok().context(STALLED)?? else {
         bail!("the first message must be `join`");
     };
     let name = join.name.clone();
-    let token = playtests.mint.mint(&join.into(), playtests.server).map_err(|refused| anyhow!(refused.1))?;
+    let token = playtests.tokens.issue(&join.into(), playtests.server).map_err(|error| anyhow!(error.reason))?;
     // A guest could otherwise log in as this character.
-    if playtests.mint.access != Access::ThisMachine {
-        playtests.mint.names.reserve(&name).await.map_err(|refused| anyhow!(refused.1))?;
+    if playtests.tokens.access != Access::ThisMachine {
+        playtests.tokens.names.reserve(&name).await.map_err(|error| anyhow!(error.reason))?;
     }
     let mailbox = Arc::new(Mailbox::default());
-    let player = Player::new(name, token, playtests.catalogue.clone(), mailbox.clone())?;
-    let ((intents, intended), (end, mut ended)) = (bounded(MESSAGES_PER_S_MAX), oneshot::channel());
-    // It leaves the game when `intents` is dropped.
-    thread::Builder::new().name("playtest".into()).spawn(move || drop(end.send(player.run(&intended))))?;
+    let client = PlaytestClient::new(name, token, playtests.live_content.clone(), mailbox.clone())?;
+    let (intents, intent_receiver) = bounded(MESSAGES_PER_S_MAX);
+    let (end, mut ended) = oneshot::channel();
+    // The client leaves the game when `intents` is dropped.
+    thread::Builder::new().name("playtest".into()).spawn(move || drop(end.send(client.run(&intent_receiver))))?;
 
-    let (mut unseen_frames, mut sent_at) = (0, Instant::now());
+    let mut unseen_frames = 0;
+    let mut sent_at = Instant::now();
     loop {
         tokio::select! {
             request = tab.receive() => match request? {
-                Request::Join(_) => bail!("the tab has joined already"),
-                Request::Seen => unseen_frames = u32::saturating_sub(unseen_frames, 1),
-                // A thread that has ended is about to say why.
-                Request::Play(intent) => {
+                TabMessage::Join(_) => bail!("the tab has joined already"),
+                TabMessage::Seen => unseen_frames = u32::saturating_sub(unseen_frames, 1),
+                // A closed channel is no error here, because `ended` is about to give the reason.
+                TabMessage::Play(intent) => {
                     ensure!(!intents.try_send(intent).is_err_and(|it| it.is_full()), "the client has fallen behind");
                 }
             },
             delivery = mailbox.take(), if unseen_frames < UNSEEN_FRAMES_MAX => {
                 tab.send(&delivery).await?;
-                (unseen_frames, sent_at) = (unseen_frames + 1, Instant::now());
+                unseen_frames += 1;
+                sent_at = Instant::now();
             }
             () = sleep_until(sent_at + STALL_TIME_MAX), if unseen_frames == UNSEEN_FRAMES_MAX => bail!(STALLED),
             outcome = &mut ended => return outcome.context("the client panicked")?,
@@ -104,11 +107,12 @@ struct Tab {
 }
 
 impl Tab {
-    async fn receive(&mut self) -> Result<Request> {
+    async fn receive(&mut self) -> Result<TabMessage> {
         loop {
             let message = self.socket.recv().await.context("the tab has closed")?.map_err(|it| anyhow!("{it}"))?;
             if self.second_began.elapsed() >= Duration::from_secs(1) {
-                (self.second_began, self.messages_this_second) = (Instant::now(), 0);
+                self.second_began = Instant::now();
+                self.messages_this_second = 0;
             }
             self.messages_this_second += 1;
             ensure!(

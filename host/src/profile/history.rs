@@ -13,7 +13,7 @@ use super::{metrics::Metrics, slowest::SlowTicks};
 pub const PROFILE_WINDOW_S: u32 = 60;
 const WINDOW: Duration = Duration::from_secs(PROFILE_WINDOW_S as u64);
 /// Records that may wait for the history's thread: two seconds at the highest tick rate. More are lost.
-const UNDER_WAY_MAX: usize = 256;
+const QUEUED_RECORDS_MAX: usize = 256;
 const OVERRUN_LOG_INTERVAL: Duration = Duration::from_secs(5);
 
 pub(crate) struct History {
@@ -27,7 +27,7 @@ pub(crate) struct History {
     unlogged_overruns: u32,
 }
 
-/// The tick thread's end. Records come back to it once they are old, so it need make no new ones.
+/// Sends records from the tick thread. Old records come back for reuse, so that the tick need not allocate.
 pub(crate) struct RecordSender {
     arriving: Sender<TickRecord>,
     spare: Receiver<TickRecord>,
@@ -41,14 +41,24 @@ impl RecordSender {
 
 impl History {
     pub fn new(names: Vec<String>, metrics: Metrics, tick_hz: u32) -> (Self, RecordSender) {
-        let ((sender, arriving), (spare, spares)) = (bounded(UNDER_WAY_MAX), bounded(UNDER_WAY_MAX));
-        let (slowest, quiet_until, unlogged_overruns) = Default::default();
+        let (sender, arriving) = bounded(QUEUED_RECORDS_MAX);
+        let (spare, spares) = bounded(QUEUED_RECORDS_MAX);
+
         let recent = VecDeque::with_capacity((PROFILE_WINDOW_S * tick_hz) as usize);
-        let history = Self { names, metrics, slowest, recent, arriving, spare, quiet_until, unlogged_overruns };
+        let history = Self {
+            names,
+            metrics,
+            slowest: SlowTicks::default(),
+            recent,
+            arriving,
+            spare,
+            quiet_until: Duration::ZERO,
+            unlogged_overruns: 0,
+        };
         (history, RecordSender { arriving: sender, spare: spares })
     }
 
-    /// Takes in the records that have come.
+    /// Adds the records that the tick thread has sent.
     pub fn catch_up(&mut self) {
         while let Ok(record) = self.arriving.try_recv() {
             self.metrics.observe(&record, &self.names);

@@ -21,9 +21,9 @@ pub(crate) struct Metrics {
     event_bytes: CounterVec,
 }
 
-/// Figures that are kept elsewhere, and only read when they are asked for.
+/// Metrics that other parts keep. They are copied here for each scrape.
 #[derive(Default)]
-pub(crate) struct Totals(Registry);
+pub(crate) struct ScrapedMetrics(Registry);
 
 impl Metrics {
     pub fn new(schema: Arc<Schema>) -> Self {
@@ -67,14 +67,14 @@ impl Metrics {
         record.census.events(&self.schema).for_each(|(name, bytes)| add(&self.event_bytes, &[name], bytes));
     }
 
-    /// In the text format.
-    pub fn render(&self, totals: &Totals) -> String {
+    /// All metrics, in Prometheus's text format.
+    pub fn render(&self, totals: &ScrapedMetrics) -> String {
         let families = [self.registry.gather(), totals.0.gather()].concat();
         TextEncoder::new().encode_to_string(&families).expect("no gathered family is empty")
     }
 }
 
-impl Totals {
+impl ScrapedMetrics {
     pub fn gauge(&self, name: &str, help: &str, value: f64) {
         register(&self.0, GaugeVec::new(options(name, help), &[])).with_label_values::<&str>(&[]).set(value);
     }

@@ -7,8 +7,8 @@ use tickwright_server::profile::TickRecord;
 pub(crate) const SLOWEST_WINDOW_S: u32 = 600;
 const LISTED_MAX: usize = 20;
 
-/// A tick is kept until 20 later ones have been as slow. Those outlast it, so it can never be listed again.
-/// That leaves some 150 of ten minutes' ticks.
+/// A tick is dropped once 20 later ticks were as slow, because it can then never be listed again.
+/// About 150 ticks remain out of ten minutes.
 #[derive(Default)]
 pub(crate) struct SlowTicks {
     /// Oldest first.
@@ -30,7 +30,7 @@ impl SlowTicks {
         self.candidates.push_back(Candidate { record: record.clone(), later_slower_count: 0 });
     }
 
-    /// The slowest of those that ended after a time, slowest first.
+    /// The slowest ticks that ended after `time`, slowest first.
     pub fn since(&self, time: Duration) -> Vec<&TickRecord> {
         let mut records: Vec<_> = self.iter().filter(|record| record.ended_at > time).collect();
         records.sort_by(|a, b| b.ms.total_cmp(&a.ms));

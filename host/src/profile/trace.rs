@@ -1,4 +1,4 @@
-//! Ticks as tracing spans, and those as a file that Perfetto opens.
+//! Collects the spans of ticks, and writes them as a file that Perfetto opens.
 //!
 //! The spans go to a subscriber of their own, which exists only while a trace is being taken. So they cost nothing
 //! otherwise, and a game may set up its logs as it likes.
@@ -43,7 +43,7 @@ impl Trace {
         (trace.clone(), Tracer::new(Dispatch::new(Registry::default().with(trace))))
     }
 
-    /// In the Trace Event Format.
+    /// The file, in the Trace Event Format.
     pub fn into_json(self) -> Vec<u8> {
         #[derive(Serialize)]
         #[serde(untagged)]
@@ -58,7 +58,8 @@ impl Trace {
         }
 
         let slices = std::mem::take(&mut *self.slices.lock().unwrap_or_else(PoisonError::into_inner));
-        let (mut threads, mut events) = (Vec::new(), Vec::new());
+        let mut threads = Vec::new();
+        let mut events = Vec::new();
         for Slice { name, thread, start, length } in &slices {
             let tid = 1 + threads.iter().position(|&known| known == thread.id()).unwrap_or_else(|| {
                 threads.push(thread.id());
@@ -71,7 +72,8 @@ impl Trace {
             events.push(Event::Slice { name, ph: 'X', ts, dur, pid: 1, tid });
         }
         if let Some(last) = slices.get(SPANS_MAX - 1) {
-            let (name, ts) = ("the trace is full: later spans are left out", (last.start + last.length).as_micros());
+            let name = "the trace is full: later spans are left out";
+            let ts = (last.start + last.length).as_micros();
             events.push(Event::Other(json!({ "name": name, "ph": "i", "s": "g", "ts": ts, "pid": 1, "tid": 1 })));
         }
         serde_json::to_vec(&File { events }).expect("it is plain data")
@@ -80,10 +82,13 @@ impl Trace {
 
 impl<S: tracing::Subscriber + for<'a> LookupSpan<'a>> Layer<S> for Trace {
     fn on_new_span(&self, attributes: &Attributes, id: &Id, context: Context<S>) {
-        let (thread, start) = (thread::current(), self.began.elapsed());
+        let thread = thread::current();
+        let start = self.began.elapsed();
         let mut slice = Slice { name: String::new(), thread, start, length: Duration::ZERO };
         attributes.record(&mut Name(&mut slice.name));
-        context.span(id).inspect(|span| span.extensions_mut().insert(slice));
+        if let Some(span) = context.span(id) {
+            span.extensions_mut().insert(slice);
+        }
     }
 
     fn on_exit(&self, id: &Id, context: Context<S>) {

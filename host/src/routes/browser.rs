@@ -1,4 +1,4 @@
-//! What a web page needs of the players' port: leave to read its answers from another origin, and a WebSocket.
+//! What browsers need on the players' port: CORS headers, and a WebSocket.
 
 use axum::{
     Extension,
@@ -14,7 +14,7 @@ use tokio::net::TcpStream;
 use tungstenite::handshake::server::create_response_with_body;
 
 use crate::{
-    http::{connection::Addresses, refusal::Refused},
+    http::{connection::Addresses, error::HttpError},
     login::access::Access,
 };
 
@@ -34,21 +34,21 @@ pub(super) async fn cors(State(access): State<Access>, request: Request, next: N
     response
 }
 
-/// Answers an upgrade, after which the stream is the network thread's.
+/// Accepts a WebSocket upgrade, and hands the stream to the network thread.
 pub(super) async fn play(
     State((access, door)): State<(Access, Door)>,
     Extension(addresses): Extension<Addresses>,
     request: Request,
-) -> Result<Response, Refused> {
+) -> Result<Response, HttpError> {
     access.admit_page(request.headers())?;
     let response = create_response_with_body(&request, Body::empty)
-        .map_err(|_| Refused::bad_request("this path is for a WebSocket, and the request does not ask for one"))?;
-    let seat = door.reserve(addresses.client).map_err(|why| Refused::new(StatusCode::SERVICE_UNAVAILABLE, why))?;
+        .map_err(|_| HttpError::bad_request("this path is for a WebSocket, and the request does not ask for one"))?;
+    let seat = door.reserve(addresses.client).map_err(|why| HttpError::new(StatusCode::SERVICE_UNAVAILABLE, why))?;
     tokio::spawn(hand_over(request, seat));
     Ok(response)
 }
 
-/// A failure here is the other end's, and ends only its own connection.
+/// Errors are ignored: the client causes them, and they end only this connection.
 async fn hand_over(request: Request, seat: Seat) -> Option<()> {
     let parts = hyper::upgrade::on(request).await.ok()?.downcast::<TokioIo<TcpStream>>().ok()?;
     seat.fill(parts.io.into_inner().into_std().ok()?, parts.read_buf.to_vec());

@@ -16,36 +16,36 @@ use super::browser;
 use crate::{
     http::{
         connection::Addresses,
+        error::HttpError,
         extract::{JsonBody, PathParams, RawBody},
         guard,
-        refusal::Refused,
     },
-    login::{access::Access, mint::Mint},
+    login::{access::Access, tokens::TokenService},
 };
 
 /// What players ask for: a guest's token, one to resume with, the game's content, and a WebSocket.
-pub(crate) fn player_routes(mint: Arc<Mint>, door: Door) -> Router {
-    let access = mint.access;
-    let resuming = mint.clone();
+pub(crate) fn player_routes(tokens: Arc<TokenService>, door: Door) -> Router {
+    let access = tokens.access;
+    let resuming = tokens.clone();
     let resume = async move |Extension(Addresses { local, .. }), RawBody(claim)| {
         resuming.for_pass(&claim, resuming.address_for(local))
     };
-    let catalogue = mint.catalogue.clone();
+    let live_content = tokens.live_content.clone();
     let content = async move |PathParams(hash): PathParams<String>| {
-        let bytes = catalogue
+        let bytes = live_content
             .bytes(&hash)
             .map(|bytes| ([(header::CACHE_CONTROL, "public, max-age=31536000, immutable")], bytes));
-        bytes.ok_or_else(|| Refused::new(StatusCode::NOT_FOUND, "the game has no such content, or no longer"))
+        bytes.ok_or_else(|| HttpError::new(StatusCode::NOT_FOUND, "the game has no such content, or no longer"))
     };
     let login = async move |Extension(Addresses { local, peer, .. }),
                             headers: HeaderMap,
-                            body: Result<JsonBody<GuestLogin>, Refused>| {
+                            body: Result<JsonBody<GuestLogin>, HttpError>| {
         access.admit_guest(&headers)?;
         let JsonBody(login) = body?;
         let player_scope =
             if guard::has_forwarding_header(&headers) { AddressScope::Public } else { AddressScope::of(peer) };
-        let token = mint.for_guest(&login, mint.address_for(local)).await?;
-        Ok::<_, Refused>(grant(token, mint.warning_for(local, player_scope)))
+        let token = tokens.for_guest(&login, tokens.address_for(local)).await?;
+        Ok::<_, HttpError>(grant(token, tokens.warning_for(local, player_scope)))
     };
     Router::new()
         .route("/login", post(login))
@@ -56,16 +56,16 @@ pub(crate) fn player_routes(mint: Arc<Mint>, door: Door) -> Router {
 }
 
 /// The console, and tokens for a game's backend. With `token`, every request needs it. Without, each has to be local.
-pub(crate) fn guarded_console_routes(console: Router, mint: Arc<Mint>, token: Option<&str>) -> Router {
-    // Nothing tells where the backend's player is, but for whom the server is.
-    let player_scope = if mint.access == Access::ThisMachine { AddressScope::Loopback } else { AddressScope::Public };
-    let tokens = async move |Extension(Addresses { local, .. }), JsonBody(request)| {
-        let token = mint.for_backend(request, mint.address_for(local)).await?;
-        Ok::<_, Refused>(grant(token, mint.warning_for(local, player_scope)))
+pub(crate) fn guarded_console_routes(console: Router, tokens: Arc<TokenService>, token: Option<&str>) -> Router {
+    // The request does not say where the player is, so guess from who may play.
+    let player_scope = if tokens.access == Access::ThisMachine { AddressScope::Loopback } else { AddressScope::Public };
+    let issue = async move |Extension(Addresses { local, .. }), JsonBody(request)| {
+        let token = tokens.for_backend(request, tokens.address_for(local)).await?;
+        Ok::<_, HttpError>(grant(token, tokens.warning_for(local, player_scope)))
     };
-    let login = async || Refused::new(StatusCode::NOT_FOUND, "this is the console; players use the other port");
+    let login = async || HttpError::new(StatusCode::NOT_FOUND, "this is the console; players use the other port");
     console
-        .route("/api/tokens", post(tokens))
+        .route("/api/tokens", post(issue))
         .route("/login", post(login))
         .layer(from_fn_with_state(token.map(Arc::from), guard::admit))
 }

@@ -16,20 +16,20 @@ use tickwright_server::{GameCode, PLAYERS_MAX, Passes, profile::system_names};
 use tokio::sync::oneshot;
 
 use super::{
-    keeper::Keeper,
     options::HostOptions,
-    recovery::{FirstWorld, GameFiles},
+    persistence::Persistence,
+    recovery::{GameFiles, InitialWorld},
     secrets,
     tick_loop::{TickLoop, TickThread},
     watchdog::Watchdog,
 };
 use crate::{
-    address::seen_from_here,
+    address::local_address,
     console::{self, background, state::Console},
-    content::catalogue::Catalogue,
+    content::live_content::LiveContent,
     house_bots::HouseBots,
     http::{listener, proxies::TrustedProxies},
-    login::{mint::Mint, names::Names},
+    login::{names::NameOwners, tokens::TokenService},
     playtest::state::Playtests,
     profile::{history::History, metrics::Metrics},
     routes::{
@@ -38,7 +38,7 @@ use crate::{
     },
 };
 
-/// Port 0 picks a free TCP port, whose UDP twin may be taken.
+/// Port 0 picks a free TCP port, but the UDP port of that number may be taken.
 const FREE_PORT_TRIES: usize = 16;
 /// How long a recovered world waits for the game's files. If they take longer to prepare, they go live later.
 const FILES_WAIT_MAX: Duration = Duration::from_secs(5);
@@ -49,7 +49,7 @@ pub struct Host {
     pub listen: SocketAddr,
     /// The console's address.
     pub console: SocketAddr,
-    mint: Arc<Mint>,
+    tokens: Arc<TokenService>,
     console_token: Option<String>,
     bots: Arc<HouseBots>,
     folder: Option<PathBuf>,
@@ -71,25 +71,32 @@ impl Host {
         let (player_listener, sockets) = bind_player_port(options)?;
         let console_listener = listener::bind(options.console)
             .with_context(|| format!("--console: cannot listen on {}", options.console))?;
-        let (listen, console) = (player_listener.local_addr()?, console_listener.local_addr()?);
-        let (keeper, FirstWorld { mut server, bytes, is_recovered, attempts }) = Keeper::open(code, files, options)?;
+        let listen = player_listener.local_addr()?;
+        let console = console_listener.local_addr()?;
+        let (persistence, InitialWorld { mut server, bytes, is_recovered, attempts }) =
+            Persistence::open(code, files, options)?;
         let console_token =
             options.console_needs_token().then(|| secrets::console_token(&options.state)).transpose()?;
         let passes = Passes::new(secrets::read_or_create(&options.state.join("resume.key"))?.as_bytes());
-        (server.passes, server.linger_ms) = (passes.clone(), options.linger.as_millis().try_into().unwrap_or(u32::MAX));
+        server.passes = passes.clone();
+        server.linger_ms = options.linger.as_millis().try_into().unwrap_or(u32::MAX);
 
-        let (content, kept, terrains) = (server.content().clone(), keeper.health(), server.load_in_background()?);
+        let content = server.content().clone();
+        let persistence_health = persistence.health();
+        let terrains = server.load_in_background()?;
         let metrics = Metrics::new(content.schema.clone());
         let (history, records) = History::new(system_names(&code.rules), metrics, content.game.settings.tick_hz);
-        let (issuer, clock) = (Issuer::new(), WallClock::default());
+        let issuer = Issuer::new();
+        let clock = WallClock::default();
         let gateway = Gateway::new(&issuer, PLAYERS_MAX);
-        let (traffic, kernel_drops) = (gateway.traffic().clone(), sockets.kernel_drops()?);
-        let (catalogue, reloads) = Catalogue::new(content, bytes, terrains);
-        let names = Names::new(kept.store.clone());
-        let mint = Arc::new(Mint {
+        let traffic = gateway.traffic().clone();
+        let kernel_drops = sockets.kernel_drops()?;
+        let (live_content, reloads) = LiveContent::new(content, bytes, terrains);
+        let names = NameOwners::new(persistence_health.store.clone());
+        let tokens = Arc::new(TokenService {
             issuer,
             clock,
-            catalogue: catalogue.clone(),
+            live_content: live_content.clone(),
             listen,
             public: options.public,
             access: options.access(),
@@ -97,31 +104,31 @@ impl Host {
             passes,
         });
         let folder = options.watch.clone();
-        let watcher = folder.as_ref().map(|folder| catalogue.watch(folder)).transpose()?;
+        let watcher = folder.as_ref().map(|folder| live_content.watch(folder)).transpose()?;
         if is_recovered && let Some(watcher) = &watcher {
             _ = watcher.reload_now().recv_timeout(FILES_WAIT_MAX);
         }
         let (network, door) = NetworkThread::spawn(sockets, options.send_threads.into(), gateway, clock)?;
-        let tick_thread = TickLoop { server, network, clock, reloads, keeper, records }.spawn(attempts)?;
-        let bots = Arc::new(HouseBots::new(mint.clone(), seen_from_here(listen)));
+        let tick_thread = TickLoop { server, network, clock, reloads, persistence, records }.spawn(attempts)?;
+        let bots = Arc::new(HouseBots::new(tokens.clone(), local_address(listen)));
 
-        let health = health::routes(tick_thread.vitals.clone(), kept.clone(), clock);
-        let players = player_routes(mint.clone(), door).merge(health.clone());
-        let playtests = Playtests::new(mint.clone(), catalogue.clone(), seen_from_here(listen));
+        let health = health::routes(tick_thread.tick_status.clone(), persistence_health.clone(), clock);
+        let players = player_routes(tokens.clone(), door).merge(health.clone());
+        let playtests = Playtests::new(tokens.clone(), live_content.clone(), local_address(listen));
         let console_state = Console {
-            catalogue,
-            questions: tick_thread.questions.clone(),
-            vitals: tick_thread.vitals.clone(),
+            live_content,
+            tick_requests: tick_thread.tick_requests.clone(),
+            tick_status: tick_thread.tick_status.clone(),
             history: Arc::new(Mutex::new(history)),
             traffic,
             kernel_drops,
             bots: bots.clone(),
             clock,
-            kept,
+            persistence_health,
         };
         let console_routes = console::routes(console_state.clone(), playtests);
         let console_routes =
-            guarded_console_routes(console_routes, mint.clone(), console_token.as_deref()).merge(health);
+            guarded_console_routes(console_routes, tokens.clone(), console_token.as_deref()).merge(health);
         let sites = [(player_listener, players), (console_listener, console_routes)];
         let (stop_http, stopped) = oneshot::channel::<()>();
         let serving = listener::prepare(sites, TrustedProxies(options.trusted_proxies.as_slice().into()), async {
@@ -130,7 +137,7 @@ impl Host {
         })?;
         let http_thread = thread::Builder::new().name("http".into()).spawn(serving)?;
         bots.set_count(options.bots);
-        Ok(Self { listen, console, mint, console_token, bots, folder, watcher, tick_thread, stop_http, http_thread })
+        Ok(Self { listen, console, tokens, console_token, bots, folder, watcher, tick_thread, stop_http, http_thread })
     }
 
     /// The link that opens the console on this machine. It holds the token, if one is needed, so keep it out of logs.
@@ -139,7 +146,7 @@ impl Host {
             |token| form_urlencoded::Serializer::for_suffix("?".to_owned(), 1).append_pair("token", token).finish();
         format!(
             "http://{}/{}",
-            seen_from_here(self.console),
+            local_address(self.console),
             self.console_token.as_deref().map(query).unwrap_or_default()
         )
     }
@@ -152,25 +159,25 @@ impl Host {
         folder.read_dir().map(drop).with_context(|| format!("{}: cannot be read", folder.display()))
     }
 
-    /// The same as [`reload`](Self::reload), without waiting. The log tells of a change, or of an error.
+    /// The same as [`reload`](Self::reload), without waiting. A change or an error is logged.
     pub fn begin_reload(&self) {
         if let Some(watcher) = &self.watcher {
             watcher.reload_now();
         }
     }
 
-    /// The same, for an operator, whom the log answers in any case.
-    pub fn begin_asked_reload(&self) {
+    /// Like [`begin_reload`](Self::begin_reload), but logs the result even if nothing has changed.
+    pub fn begin_operator_reload(&self) {
         if self.watcher.is_none() {
             tracing::info!("the game has no folder to read again");
         }
-        self.mint.catalogue.confirm_next_read();
+        self.tokens.live_content.confirm_next_read();
         self.begin_reload();
     }
 
     /// The game, with the newest edits.
     pub fn game(&self) -> Arc<Game> {
-        self.mint.catalogue.game()
+        self.tokens.live_content.game()
     }
 
     /// A watchdog for the tick thread.
@@ -178,9 +185,9 @@ impl Host {
         self.tick_thread.watchdog.clone()
     }
 
-    /// Changes whenever the tick thread comes round. If it stays the same for long, a tick is stuck.
+    /// Changes with every pass of the tick loop. If it stays the same for long, a tick is stuck.
     pub fn heartbeat(&self) -> u64 {
-        self.tick_thread.vitals.beat_at_ms.load(Relaxed)
+        self.tick_thread.tick_status.heartbeat_at_ms.load(Relaxed)
     }
 
     /// Whether all of its threads are alive. If one is not, [`stop`](Self::stop) tells why.

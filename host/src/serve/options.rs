@@ -12,7 +12,7 @@ const CORES_PER_SEND_THREAD: usize = 3;
 /// One thread still reads and seals everything, so more are unlikely to help.
 const SEND_THREADS_USEFUL: usize = 3;
 
-/// Where a [`Host`](crate::Host) listens, and whom it lets in. The defaults admit this machine only.
+/// Where a [`Host`](crate::Host) listens, and who may play. The defaults admit this machine only.
 #[derive(Clone)]
 pub struct HostOptions {
     /// For players: UDP for the game, and TCP for logging in and WebSocket. Port 0 picks a free one.

@@ -10,9 +10,9 @@ use tickwright_data::{Errors, Game, Map, catch_panic};
 use tickwright_server::{GameCode, Server, journal::Header};
 
 use super::options::HostOptions;
-use crate::journal::{attempts::Attempts, folder::Folder, header::current_header};
+use crate::journal::{attempts::RecoveryAttempts, folder::JournalFolder, header::current_header};
 
-/// What a game's files say at the start. A recovery can do without them, since the journal has the game too.
+/// The game as read from its files at the start. A recovery works without it, since the journal holds the game too.
 pub struct GameFiles {
     /// The compiled game, or the errors in its files.
     pub game: Result<Game, Errors>,
@@ -20,24 +20,24 @@ pub struct GameFiles {
     pub given_space: Option<String>,
 }
 
-pub(super) struct FirstWorld {
+pub(super) struct InitialWorld {
     pub server: Server,
-    /// Of the server's content.
+    /// The server's content, encoded for clients.
     pub bytes: Vec<u8>,
     pub is_recovered: bool,
-    pub attempts: Attempts,
+    pub attempts: RecoveryAttempts,
 }
 
 impl GameFiles {
-    /// Fails if no world can come of these files and this state folder, before anything is opened or made.
+    /// Fails if the files have errors and there is no journal. Call it before anything is opened or created.
     pub(super) fn check(&self, state: &Path) -> Result<()> {
         match &self.game {
-            Err(errors) if Folder::in_state(state).is_empty()? => Err(errors.clone().into()),
+            Err(errors) if JournalFolder::in_state(state).is_empty()? => Err(errors.clone().into()),
             _ => Ok(()),
         }
     }
 
-    /// The game for a recovered world to go on with. A folder's files then go live as any save does, or show why not.
+    /// The game that a recovered world continues with. A folder's files are reloaded afterwards, like any save.
     fn game_after(&self, recovered: &Game, has_folder: bool) -> Result<Game> {
         let mut game = recovered.clone();
         match &self.game {
@@ -46,7 +46,7 @@ impl GameFiles {
                 ensure!(loaded.tables == game.tables, "the tables have changed");
                 return Ok(Game { tables: game.tables, ..loaded.clone() });
             }
-            // Nothing reads the given map again, so nothing else would tell of its errors.
+            // The file of --map is never read again, so this is the only chance to log its errors.
             Err(errors) if self.given_space.is_some() => {
                 tracing::error!("the files have errors, so the journal's map stands in for --map:\n{errors}");
             }
@@ -61,10 +61,11 @@ impl GameFiles {
     }
 }
 
-impl FirstWorld {
-    /// A journal that is of no use is set aside, but only by a server that can start without it.
+impl InitialWorld {
+    /// An unusable journal is set aside, but only if the server can start without it.
     pub fn open(code: &GameCode, files: GameFiles, header: &Header, options: &HostOptions) -> Result<Self> {
-        let (journal, attempts) = (Folder::in_state(&options.state), Attempts::read(&options.state));
+        let journal = JournalFolder::in_state(&options.state);
+        let attempts = RecoveryAttempts::read(&options.state);
         let recovery = catch_panic(|| Self::recover(code, &files, header, options, &attempts));
         attempts.cancel();
         match recovery.unwrap_or_else(|panic| Err(anyhow!("replaying it panicked: {panic}"))) {
@@ -84,13 +85,13 @@ impl FirstWorld {
         files: &GameFiles,
         header: &Header,
         options: &HostOptions,
-        attempts: &Attempts,
+        attempts: &RecoveryAttempts,
     ) -> Result<Option<Self>> {
-        let journal = Folder::in_state(&options.state);
+        let journal = JournalFolder::in_state(&options.state);
         if journal.is_empty()? {
             return Ok(None);
         }
-        ensure!(!attempts.are_used_up(), "its world has hung or crashed the server twice in a row");
+        ensure!(!attempts.are_exhausted(), "its world has hung or crashed the server twice in a row");
         attempts.begin();
         tracing::info!("recovering the world from the journal");
         let Some(mut server) = journal.replay(code, header)? else { return Ok(None) };
@@ -109,7 +110,7 @@ pub(super) fn journal_header(folder: Option<&Path>) -> Result<Header> {
     current_header(real_path(folder).context("the game's folder cannot be found")?.display().to_string())
 }
 
-/// The path without links, as far as it exists. So a folder has the same one after it is deleted.
+/// Resolves links in the part of the path that exists, so that the result is the same after the folder is deleted.
 fn real_path(path: &Path) -> Option<PathBuf> {
     let path = std::path::absolute(path).ok()?;
     path.canonicalize().ok().or_else(|| Some(real_path(path.parent()?)?.join(path.file_name()?)))

@@ -5,14 +5,14 @@ use std::{env, ffi::OsString, fs, io::Write, path::Path};
 use anyhow::{Context, Result, ensure};
 use base64::prelude::*;
 
-use crate::private_file::create_private;
+use crate::private_file::create_private_file;
 
 /// An operator may write their own, but not one that could be guessed.
 const SECRET_BYTES_MIN: usize = 16;
 const TOKEN_VARIABLE: &str = "TICKWRIGHT_TOKEN";
 const TOKEN_FILE: &str = "console.token";
 
-/// The environment's, or else the state folder's.
+/// The token from the environment, or else from the state folder.
 pub(super) fn console_token(state: &Path) -> Result<String> {
     let Some(given) = given_token() else {
         let path = state.join(TOKEN_FILE);
@@ -25,8 +25,8 @@ pub(super) fn console_token(state: &Path) -> Result<String> {
     Ok(token.into())
 }
 
-/// What a shell expands to the token, for advice that may end up in a log.
-pub fn console_token_in_a_shell(state: &Path) -> String {
+/// A shell expression for the token. Printed advice may end up in a log, so it must not hold the token itself.
+pub fn console_token_shell_expression(state: &Path) -> String {
     match given_token() {
         Some(_) => format!("${TOKEN_VARIABLE}"),
         None => format!("$(cat '{}')", state.join(TOKEN_FILE).display()),
@@ -50,11 +50,12 @@ pub(super) fn read_or_create(path: &Path) -> Result<String> {
     Ok(secret.trim().into())
 }
 
-/// By way of another name, so that a crash leaves no half of one.
+/// Writes a temporary file and renames it, so that a crash cannot leave half a secret.
 fn create(path: &Path) -> Result<()> {
-    let (mut secret, draft) = ([0; 32], path.with_added_extension("new"));
+    let mut secret = [0; 32];
+    let draft = path.with_added_extension("new");
     getrandom::fill(&mut secret)?;
-    let mut file = create_private(&draft)?;
+    let mut file = create_private_file(&draft)?;
     writeln!(file, "{}", BASE64_URL_SAFE_NO_PAD.encode(secret))?;
     file.sync_all()?;
     Ok(fs::rename(draft, path)?)

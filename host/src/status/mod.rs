@@ -1,4 +1,4 @@
 //! How the server is doing. Any thread can read this.
 
-pub(crate) mod keeper;
+pub(crate) mod persistence;
 pub(crate) mod tick;

@@ -10,7 +10,7 @@ use tickwright_data::Game;
 
 use super::Output;
 
-/// Each file of a new crate. They are not named as Rust's and Cargo's, which packaging would treat as such.
+/// Each file of a new crate. The templates end in `.txt`, so that packaging does not take them for sources.
 const CRATE_FILES: [(&str, &str); 7] = [
     ("Cargo.toml", include_str!("manifest.txt")),
     (".gitignore", "/target\n/.tickwright\n"),
@@ -20,7 +20,7 @@ const CRATE_FILES: [(&str, &str); 7] = [
     ("tests/bounties.rs", include_str!("test.txt")),
     ("game/bounties.csv", "\u{feff}unit,gold\nboar,5\nwolf,8\nbandit,20\nwarrior,50\n"),
 ];
-/// The crate is referred to by its name in Rust code, beside these.
+/// Names that a crate cannot have: keywords, and names that Rust or Cargo already use.
 const TAKEN_NAMES: &str = "tickwright std core alloc test build deps examples incremental \
     abstract as async await become box break const continue crate do dyn else enum extern false final fn for gen if \
     impl in let loop macro match mod move mut override priv pub ref return self static struct super trait true try \

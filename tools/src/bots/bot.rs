@@ -6,8 +6,8 @@ use rand::Rng;
 use tickwright_client::{Client, Content, Destination, Encrypted, Endpoint, Error, Socket, Surprise};
 use tickwright_net::{Conditions, netcode::ConnectToken};
 
-use super::Brain;
-use crate::line::Line;
+use super::BotController;
+use crate::simulated_socket::SimulatedSocket;
 
 /// A full client runs as a game would. A blind one wakes once a tick.
 const FULL_FRAME_INTERVAL: Duration = Duration::from_nanos(1_000_000_000 / 60);
@@ -21,26 +21,26 @@ pub(super) struct Samples {
 }
 
 pub(super) struct Bot {
-    pub client: Encrypted<Brain>,
+    pub client: Encrypted<BotController>,
     pub received_bytes: u64,
     pub sent_count: u64,
-    line: Line,
+    socket: SimulatedSocket,
     frame_interval: Duration,
     next_frame_at: Duration,
 }
 
 impl Bot {
     pub fn new(
-        brain: Brain,
+        controller: BotController,
         token: ConnectToken,
         server: Destination,
         conditions: Conditions,
         seed: u64,
         now: Duration,
     ) -> io::Result<Self> {
-        let client = Encrypted::new(brain, token, now);
+        let client = Encrypted::new(controller, token, now);
         Ok(Self {
-            line: Line::open(server, conditions, seed)?,
+            socket: SimulatedSocket::open(server, conditions, seed)?,
             client,
             received_bytes: 0,
             sent_count: 0,
@@ -49,7 +49,7 @@ impl Bot {
         })
     }
 
-    /// Takes content. `phase` is a share of a frame, by which a bot that is joining keeps out of step with others.
+    /// Gives the client its content. A joining bot delays its frames by `phase` of a frame, to spread the load.
     pub fn begin(&mut self, content: &Content, phase: f64) {
         if !self.client.session().is_playing() {
             let tick_interval = Duration::from_secs(1) / content.game.settings.tick_hz;
@@ -66,16 +66,16 @@ impl Bot {
         random: &mut impl Rng,
         samples: Option<&mut Samples>,
     ) -> Result<Duration, Error> {
-        self.line.listen(now);
+        self.socket.listen(now);
         if now >= self.next_frame_at {
             // Frames that were missed are skipped, keeping the phase.
             let frames_due = (now - self.next_frame_at).div_duration_f64(self.frame_interval) as u32 + 1;
             self.next_frame_at += self.frame_interval * frames_due;
             self.run_frame(now, random, samples)?;
         }
-        let next_send = self.line.flush(now);
+        let next_send = self.socket.flush(now);
         // Only a full client's timing is measured.
-        let next_listen = self.client.full().and(self.line.next_listen(now));
+        let next_listen = self.client.full().and(self.socket.next_listen(now));
         Ok([next_send, next_listen].into_iter().flatten().fold(self.next_frame_at, Duration::min))
     }
 
@@ -83,12 +83,12 @@ impl Bot {
         if let Ok(socket) = Socket::open(server)
             && self.client.resume(token, now)
         {
-            self.line.replace_socket(socket);
+            self.socket.replace_socket(socket);
         }
     }
 
     pub fn leave(&mut self) {
-        self.client.disconnect(|datagram| self.line.send_at_once(datagram));
+        self.client.disconnect(|datagram| self.socket.send_at_once(datagram));
     }
 
     fn run_frame(
@@ -97,8 +97,8 @@ impl Bot {
         random: &mut impl Rng,
         mut samples: Option<&mut Samples>,
     ) -> Result<(), Error> {
-        let Self { client, line, received_bytes, .. } = self;
-        line.receive(now, |datagram| {
+        let Self { client, socket, received_bytes, .. } = self;
+        socket.receive(now, |datagram| {
             *received_bytes += datagram.len() as u64;
             let before = client.full().map(Client::corrections);
             if client.receive(now, datagram)
@@ -112,10 +112,10 @@ impl Bot {
                 );
             }
         });
-        client.think(now, random);
+        client.choose_input(now, random);
         client.update(now, |datagram| {
             self.sent_count += 1;
-            line.send(now, datagram);
+            socket.send(now, datagram);
         })
     }
 }

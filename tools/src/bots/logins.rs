@@ -13,10 +13,10 @@ const THREADS: usize = 32;
 type Login = (usize, Result<ConnectToken, Error>);
 type Resumption = (usize, Option<ConnectToken>);
 
-/// Bots go by their numbers. Each has one request under way at most, which bounds the queues.
+/// Bots are identified by number. Each has at most one pending request, which bounds the queues.
 pub(super) struct Logins {
     requests: Sender<(usize, Option<Pass>)>,
-    /// It holds few, so that no token expires while it waits here.
+    /// This queue is short, so that no token expires in it.
     logins: Receiver<Login>,
     resumptions: Receiver<Resumption>,
     awaited: FxHashSet<usize>,
@@ -31,8 +31,11 @@ impl Logins {
         let (login_sender, logins) = bounded(THREADS * 2);
         let (resumption_sender, resumptions) = unbounded();
         for _ in 0..THREADS {
-            let (asked, lobby, log_in) = (asked.clone(), lobby.clone(), log_in.clone());
-            let (logins, resumptions) = (login_sender.clone(), resumption_sender.clone());
+            let asked = asked.clone();
+            let lobby = lobby.clone();
+            let log_in = log_in.clone();
+            let logins = login_sender.clone();
+            let resumptions = resumption_sender.clone();
             thread::spawn(move || {
                 asked.iter().all(|(number, pass)| match pass {
                     Some(pass) => resumptions.send((number, lobby.resume_token(&pass).ok())).is_ok(),

@@ -1,7 +1,7 @@
-//! Many real clients on one thread, for load tests and for company.
+//! Many real clients on one thread, for load tests and to populate a game.
 
 mod bot;
-mod brain;
+mod controller;
 mod logins;
 mod report;
 mod wanderer;
@@ -22,11 +22,11 @@ use tickwright_net::{Conditions, ContentHash, netcode::ConnectToken};
 
 pub(crate) use wanderer::Wanderer;
 
-pub use brain::Behaviour;
+pub use controller::Behaviour;
 pub use report::{CauseReport, Report};
 use {
     bot::{Bot, Samples},
-    brain::Brain,
+    controller::BotController,
     logins::Logins,
 };
 
@@ -39,7 +39,7 @@ const JOINING_MAX: usize = 512;
 const SLEEP_MIN: Duration = Duration::from_millis(1);
 
 /// The bots of one run.
-pub struct Swarm {
+pub struct BotPool {
     lobby: Lobby,
     transport: Transport,
     conditions: Conditions,
@@ -56,7 +56,7 @@ pub struct Swarm {
     random: Pcg64Mcg,
     started: Instant,
     measured_from: Duration,
-    /// Present while measuring, so that bots who only keep company do not fill memory.
+    /// Present while measuring, so that bots that run for days do not fill memory.
     samples: Option<Samples>,
     joining: usize,
     connected: usize,
@@ -75,7 +75,7 @@ struct Member {
     snapshots_before: u64,
 }
 
-impl Swarm {
+impl BotPool {
     /// Begins to log the bots in, by their numbers from 0, on other threads.
     pub fn new(
         lobby: Lobby,
@@ -83,7 +83,7 @@ impl Swarm {
         (behaviour, transport, conditions): (Behaviour, Transport, Conditions),
         log_in: impl Fn(usize) -> Result<ConnectToken, Error> + Clone + Send + 'static,
     ) -> Self {
-        let mut swarm = Self {
+        let mut pool = Self {
             logins: Logins::start(&lobby, log_in),
             lobby,
             transport,
@@ -105,8 +105,8 @@ impl Swarm {
             never_joined: 0,
             failures: BTreeMap::new(),
         };
-        swarm.resize(count);
-        swarm
+        pool.resize(count);
+        pool
     }
 
     /// How many bots are wanted.
@@ -114,7 +114,7 @@ impl Swarm {
         self.count
     }
 
-    /// Has the bots from this number up leave. Below it, those that are missing or have ended log in afresh.
+    /// Removes the bots numbered `count` and above. Below that, missing and disconnected bots log in again.
     pub fn resize(&mut self, count: usize) {
         self.count = count;
         for (_, mut member) in self.members.extract_if(|&number, member| number >= count || member.has_ended) {
@@ -139,8 +139,8 @@ impl Swarm {
         self.never_joined + self.dropped < self.count
     }
 
-    /// Runs whoever is due, and then sleeps a moment.
-    pub fn turn(&mut self) -> Result<()> {
+    /// Runs the bots that are due, and then sleeps briefly.
+    pub fn poll(&mut self) -> Result<()> {
         let turn_began = self.started.elapsed();
         self.take_logins(turn_began)?;
         while let Some((number, token)) = self.logins.take_resumption() {
@@ -151,7 +151,7 @@ impl Swarm {
         }
         while let Some(number) = pop_due(&mut self.blind_wake_ups, turn_began) {
             self.wake(number)?;
-            // No more than one, or a crowd's full clients could starve the rest.
+            // Only one full client for each blind one, or the full clients could starve the rest.
             pop_due(&mut self.full_wake_ups, self.started.elapsed()).map(|number| self.wake(number)).transpose()?;
         }
         while let Some(number) = pop_due(&mut self.full_wake_ups, turn_began) {
@@ -181,9 +181,9 @@ impl Swarm {
                 }
             };
             let is_full = number % (self.count / FULL_BOTS_MIN).clamp(1, BOTS_PER_FULL_BOT_MAX) == 0;
-            let brain = Brain::new(is_full, self.behaviour);
+            let controller = BotController::new(is_full, self.behaviour);
             let server = self.lobby.destination(self.transport, token.server_address());
-            let bot = Bot::new(brain, token, server, self.conditions, number as u64, now)
+            let bot = Bot::new(controller, token, server, self.conditions, number as u64, now)
                 .with_context(|| format!("cannot open a socket for bot {number}; each needs a file and a port"))?;
             let wake_ups = if is_full { &mut self.full_wake_ups } else { &mut self.blind_wake_ups };
             wake_ups.push(Reverse((now, number)));
@@ -201,7 +201,7 @@ impl Swarm {
             self.logins.request(number, Some(pass));
         }
         if let Some(hash) = bot.client.session().wanted_content() {
-            // They share one download. One that fails has been outdated, and the bot is about to hear so.
+            // All bots share one download. Refused content is outdated, and a new version is about to be announced.
             if self.content.as_ref().is_none_or(|content| content.hash != hash) && self.missing != Some(hash) {
                 match self.lobby.content(hash) {
                     Ok(content) => self.content = Some(content),
@@ -219,7 +219,9 @@ impl Swarm {
                     if bot.client.full().is_some() { &mut self.full_wake_ups } else { &mut self.blind_wake_ups };
                 wake_ups.push(Reverse((next, number)));
                 if !*has_joined && bot.client.session().is_playing() {
-                    (*has_joined, self.joining, self.connected) = (true, self.joining - 1, self.connected + 1);
+                    *has_joined = true;
+                    self.joining -= 1;
+                    self.connected += 1;
                 }
             }
             Err(error) => {
@@ -228,7 +230,8 @@ impl Swarm {
                 if *has_joined {
                     self.dropped += 1;
                 } else {
-                    (self.joining, self.never_joined) = (self.joining - 1, self.never_joined + 1);
+                    self.joining -= 1;
+                    self.never_joined += 1;
                 }
             }
         }
@@ -241,7 +244,7 @@ fn pop_due(wake_ups: &mut WakeUps, now: Duration) -> Option<usize> {
     wake_ups.pop().map(|Reverse((_, number))| number)
 }
 
-impl Drop for Swarm {
+impl Drop for BotPool {
     fn drop(&mut self) {
         self.members.values_mut().for_each(|member| member.bot.leave());
     }

@@ -1,11 +1,11 @@
-//! What a swarm has measured.
+//! What a pool of bots has measured.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 use tickwright_client::{Endpoint, Surprise};
 
-use super::{Member, Swarm, bot::Samples};
+use super::{BotPool, Member, bot::Samples};
 use crate::spread::Spread;
 
 /// What the bots saw. Rates are per bot, and feedback is the full clients'.
@@ -13,15 +13,15 @@ use crate::spread::Spread;
 pub struct Report {
     /// How many bots joined.
     pub connected: usize,
-    /// Those that were sent away or gave up, and those that are out of touch at the end.
+    /// How many bots were kicked, gave up, or were still reconnecting at the end.
     pub dropped: usize,
-    /// How often one took a new connection.
+    /// How many times a bot reconnected.
     pub reconnects: u32,
     /// How many bots decode snapshots and predict.
     pub full_clients: usize,
     /// The mean rate of snapshots.
     pub snapshots_per_s: f64,
-    /// That of the worst-served bot.
+    /// The rate of snapshots for the worst-served bot.
     pub snapshots_per_s_min: f64,
     /// The bytes received, with encryption.
     pub bytes_per_tick: f64,
@@ -55,13 +55,15 @@ const CAUSES: [(Surprise, &str); 4] = [
     (Surprise::LostInputs, "lost_inputs"),
 ];
 
-impl Swarm {
+impl BotPool {
     /// Forgets the measurements so far.
     pub fn begin_measuring(&mut self) {
         self.measured_from = self.started.elapsed();
         self.samples = Some(Samples::default());
         for Member { bot, snapshots_before, .. } in self.members.values_mut() {
-            (*snapshots_before, bot.received_bytes, bot.sent_count) = (bot.client.session().snapshot_count(), 0, 0);
+            *snapshots_before = bot.client.session().snapshot_count();
+            bot.received_bytes = 0;
+            bot.sent_count = 0;
         }
     }
 

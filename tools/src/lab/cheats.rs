@@ -8,7 +8,8 @@ use super::file::CheatEntry;
 
 impl CheatEntry {
     pub(super) fn forge(self, tick_hz: u32, session: &Session, payload: &[u8]) -> Vec<u8> {
-        let (clock, mut inputs) = (Clock { tick: session.newest_step(), hz: tick_hz }, Vec::new());
+        let clock = Clock { tick: session.newest_step(), hz: tick_hz };
+        let mut inputs = Vec::new();
         let Ok(header) = InputHeader::read(payload, clock.tick, FIRST_SEQUENCE, &mut inputs) else {
             return payload.to_vec();
         };

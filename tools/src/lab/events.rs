@@ -1,4 +1,4 @@
-//! Events in a trace's terms: by name, and alike whether the server told them or a client heard them.
+//! Events in a trace's terms: with names for ids, and in one form for the server and for clients.
 
 use bevy_ecs::prelude::*;
 use serde::Serialize;
@@ -8,7 +8,7 @@ use tickwright_sim::{
     Arrived, CastEvent, CastPhase, CastRefused, Died, Effect, EffectKind, EventBuffer, Hit, Impact, Reach, UnitId,
 };
 
-use super::names::Names;
+use super::names::UnitNames;
 
 /// Something that happened.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -22,7 +22,7 @@ pub struct Event {
     /// To whom.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub to: Option<String>,
-    /// The skill that it goes back to.
+    /// The skill that caused it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub skill: Option<String>,
     /// The buff that is applied or dispelled.
@@ -58,9 +58,9 @@ pub enum EventKind {
     Effect(EffectKind),
 }
 
-/// An event as the world has it.
+/// An event in the simulation's own types.
 #[derive(Clone, Copy)]
-pub(super) enum Fact {
+pub(super) enum WorldEvent {
     Cast(CastEvent),
     Refused(CastRefused),
     Hit(Hit),
@@ -70,32 +70,40 @@ pub(super) enum Fact {
     Effect(Effect),
 }
 
-/// The last tick's facts, each with the only unit that is told of it, if there is one.
+/// The last tick's events. An event that goes to a single unit's owner comes with that unit.
 #[derive(Resource, Default)]
-pub(super) struct Facts(pub Vec<(Fact, Option<UnitId>)>);
+pub(super) struct TickEvents(pub Vec<(WorldEvent, Option<UnitId>)>);
 
 /// A world forgets its events as the tick ends, so this system keeps them.
-pub(super) fn keep_facts(world: &mut World) {
-    fn all<E: Copy + Send + Sync + 'static>(world: &World, fact: fn(E) -> Fact) -> Vec<(u64, Reach, Fact)> {
-        world.resource::<EventBuffer<E>>().iter().map(|(order, reach, &event)| (order, reach, fact(event))).collect()
+pub(super) fn keep_events(world: &mut World) {
+    fn all<E: Copy + Send + Sync + 'static>(
+        world: &World,
+        world_event: fn(E) -> WorldEvent,
+    ) -> Vec<(u64, Reach, WorldEvent)> {
+        world
+            .resource::<EventBuffer<E>>()
+            .iter()
+            .map(|(order, reach, &event)| (order, reach, world_event(event)))
+            .collect()
     }
-    let mut told = [
-        all(world, Fact::Cast),
-        all(world, Fact::Refused),
-        all(world, Fact::Hit),
-        all(world, Fact::Died),
-        all(world, Fact::Arrived),
-        all(world, |_: Impact| Fact::Impact),
-        all(world, Fact::Effect),
+    let mut events = [
+        all(world, WorldEvent::Cast),
+        all(world, WorldEvent::Refused),
+        all(world, WorldEvent::Hit),
+        all(world, WorldEvent::Died),
+        all(world, WorldEvent::Arrived),
+        all(world, |_: Impact| WorldEvent::Impact),
+        all(world, WorldEvent::Effect),
     ]
     .concat();
-    told.sort_by_key(|&(order, ..)| order);
+    events.sort_by_key(|&(order, ..)| order);
     let owner = |reach| if let Reach::Owner(unit) = reach { Some(unit) } else { None };
-    world.get_resource_or_init::<Facts>().0 = told.into_iter().map(|(_, reach, fact)| (fact, owner(reach))).collect();
+    world.get_resource_or_init::<TickEvents>().0 =
+        events.into_iter().map(|(_, reach, world_event)| (world_event, owner(reach))).collect();
 }
 
-impl Fact {
-    pub fn heard(happening: &Happening) -> Option<Self> {
+impl WorldEvent {
+    pub fn from_client(happening: &Happening) -> Option<Self> {
         (happening.get().map(Self::Cast))
             .or_else(|| happening.get().map(Self::Refused))
             .or_else(|| happening.get().map(Self::Hit))
@@ -105,8 +113,8 @@ impl Fact {
             .or_else(|| happening.get().map(Self::Effect))
     }
 
-    /// `hearer` is whom it was told to. The later phases of a cast are left out.
-    pub fn describe(self, hearer: Option<UnitId>, names: &Names, tables: &Tables) -> Option<Event> {
+    /// `receiver` is the unit whose owner got the event. The later phases of a cast are left out.
+    pub fn describe(self, receiver: Option<UnitId>, names: &UnitNames, tables: &Tables) -> Option<Event> {
         let event = |kind, from: Option<UnitId>, to: Option<UnitId>, skill: Option<SkillId>| Event {
             kind,
             from: from.map(|unit| names.of(unit)),
@@ -128,7 +136,7 @@ impl Fact {
                 event(kind, Some(unit), target, Some(skill))
             }
             Self::Refused(CastRefused { skill, why }) => {
-                Event { detail: Some(why.to_string()), ..event(EventKind::Refused, hearer, None, Some(skill)) }
+                Event { detail: Some(why.to_string()), ..event(EventKind::Refused, receiver, None, Some(skill)) }
             }
             Self::Hit(Hit { from, to, skill, is_heal, amount, absorbed, .. }) => {
                 let kind = if is_heal { EventKind::Heal } else { EventKind::Damage };
@@ -159,7 +167,7 @@ fn buff_of(group: GroupId, row: u8, tables: &Tables) -> Option<&str> {
 impl From<EffectKind> for EventKind {
     fn from(kind: EffectKind) -> Self {
         match kind {
-            // What it does to each unit is told by a hit.
+            // Each unit's damage or healing is a separate `Hit` event.
             EffectKind::Damage | EffectKind::Heal => Self::Area,
             kind => Self::Effect(kind),
         }

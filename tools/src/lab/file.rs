@@ -48,12 +48,12 @@ pub(super) struct ActorEntry {
     pub jitter: Option<UpTo<LINK_MS_MAX>>,
     pub loss: Option<UpTo<100>>,
     #[serde(default, rename = "do")]
-    pub deeds: Vec<Spanned<DeedEntry>>,
+    pub actions: Vec<Spanned<ActionEntry>>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct DeedEntry {
+pub(super) struct ActionEntry {
     pub ms: UpTo<MS_MAX>,
     pub walk: Option<Pair>,
     pub go: Option<Pair>,

@@ -1,4 +1,4 @@
-//! What scenes and traces call units. An actor has its own name. Any other goes by its row and a number, as `ogre#1`.
+//! What scenes and traces call units. An actor has its own name. Any other unit has its row and a number, as `ogre#1`.
 //!
 //! Each row's units are numbered from 1 as they appear, so a name is known before the scene is played.
 
@@ -9,14 +9,14 @@ use tickwright_sim::{Name, UnitId};
 
 /// The names of all the units that there have been.
 #[derive(Default)]
-pub(super) struct Names {
+pub(super) struct UnitNames {
     by_unit: BTreeMap<UnitId, String>,
     by_name: BTreeMap<String, UnitId>,
     /// By row.
     counts: BTreeMap<String, u32>,
 }
 
-impl Names {
+impl UnitNames {
     /// A unit's name, which is settled when it is first seen.
     pub fn assign(&mut self, unit: UnitId, own_name: Option<&Name>, row: &str) -> &str {
         self.by_unit.entry(unit).or_insert_with(|| {

@@ -21,13 +21,13 @@ pub struct Report {
 /// How one actor fared.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct ActorReport {
-    /// Of each take's largest correction.
+    /// Percentiles of each take's largest correction.
     pub correction_m: Percentiles,
-    /// The takes in which that was a centimetre or more.
+    /// How many takes had a correction of a centimetre or more.
     pub corrected_seeds: usize,
 }
 
-/// By nearest rank.
+/// Percentiles, by nearest rank.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Percentiles {
     /// The median.
@@ -38,7 +38,7 @@ pub struct Percentiles {
     pub max: f32,
 }
 
-/// Places are whole centimetres, so this parts none from one whatever the rounding.
+/// Positions are whole centimetres, so half of one separates 0 from 1 despite rounding errors.
 const CORRECTION_M_MIN: f32 = 0.005;
 
 impl ActorReport {
@@ -58,7 +58,8 @@ impl Scene {
         let walls = self.game.spaces[0].map.wall_segments().into_iter();
         let walls_m = walls.map(|[from, to]| [from.x, from.y, to.x, to.y].map(|cm| f64::from(cm) / 100.0));
         let actors = self.actors.iter().map(|actor| {
-            let (ticket, radius_m) = (&actor.ticket, f64::from(actor.row.radius_cm) / 100.0);
+            let ticket = &actor.ticket;
+            let radius_m = f64::from(actor.row.radius_cm) / 100.0;
             // A team of one gets a colour of its own.
             let team = ticket.team.as_ref().unwrap_or(&ticket.name);
             json!({ "name": ticket.name, "team": team, "radius_m": radius_m, "max_health": actor.row.health })
@@ -66,7 +67,7 @@ impl Scene {
         let kinds = self.game.tables.units.iter().map(|(_, row)| {
             json!({ "name": row.id, "radius_m": f64::from(row.radius_cm) / 100.0, "max_health": row.health })
         });
-        // By way of text, which keeps an `f32` to its own few digits.
+        // Going through text keeps each `f32` short. A direct conversion would widen it to `f64`.
         let lines = serde_json::to_string(&take.lines).and_then(|text| text.parse::<serde_json::Value>());
         page::render(&json!({
             "title": self.title,

@@ -17,7 +17,7 @@ use toml::Spanned;
 use super::{
     SERVER_VIEW,
     file::{ActorEntry, MapEntry, SceneFile, Source},
-    script::{self, Cue},
+    script::{self, Step},
 };
 
 const FILE_BYTES_MAX: usize = 1 << 20;
@@ -29,11 +29,11 @@ const OPEN_SIDE_M: u32 = 200;
 pub struct Scene {
     pub(super) title: String,
     pub(super) length_ms: u32,
-    /// It has one space.
+    /// The game, reduced to one space.
     pub(super) game: Game,
     pub(super) actors: Vec<Actor>,
-    /// Each with its time, in order.
-    pub(super) cues: Vec<(u32, Cue)>,
+    /// The steps, each with its time in milliseconds, in order.
+    pub(super) steps: Vec<(u32, Step)>,
 }
 
 pub(super) struct Actor {
@@ -68,24 +68,24 @@ impl Scene {
             }
             (None, None) => code.game()?,
         };
-        let staged = stage(source, &file, &game)?;
-        let actors = place_actors(source, &file, &staged)?;
-        let mut cues = script::cues(source, &file, &actors, &staged.tables)?;
+        let scene_game = set_up_game(source, &file, &game)?;
+        let actors = place_actors(source, &file, &scene_game)?;
+        let mut steps = script::steps(source, &file, &actors, &scene_game.tables)?;
 
         let mut reloads: Vec<_> = file.reload.iter().map(Spanned::get_ref).collect();
         reloads.sort_by_key(|reload| reload.ms.whole());
         for reload in reloads {
             let reloaded = game.reload(&beside(path, &reload.game));
             game = reloaded.map_err(|errors| source.problem(reload.game.span(), errors))?.game;
-            cues.push((reload.ms.whole(), Cue::Reload(stage(source, &file, &game)?)));
+            steps.push((reload.ms.whole(), Step::Reload(set_up_game(source, &file, &game)?)));
         }
-        cues.sort_by_key(|(ms, _)| *ms);
+        steps.sort_by_key(|(ms, _)| *ms);
 
         let title = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Self { title, length_ms: (file.seconds.0 * 1000.0).round() as u32, game: staged, actors, cues })
+        Ok(Self { title, length_ms: (file.seconds.0 * 1000.0).round() as u32, game: scene_game, actors, steps })
     }
 
-    /// What the reading of its game's files warned of.
+    /// The warnings from loading the game's files.
     pub fn warnings(&self) -> Vec<Problem> {
         self.game.warnings()
     }
@@ -100,8 +100,8 @@ fn beside(path: &Path, folder: &Spanned<String>) -> PathBuf {
     path.parent().unwrap_or(path).join(folder.as_ref())
 }
 
-/// The game with the scene's ground and grace.
-fn stage(source: Source, file: &SceneFile, game: &Game) -> Result<Game> {
+/// A copy of the game with the scene's map and `grace_ms`.
+fn set_up_game(source: Source, file: &SceneFile, game: &Game) -> Result<Game> {
     let mut game = game.clone();
     game.settings.grace_ms = file.grace_ms.map_or(game.settings.grace_ms, |ms| ms.whole());
     let Some(map) = &file.map else { return Ok(game.with_map("lab", Map::open(OPEN_SIDE_M, OPEN_SIDE_M))) };
@@ -130,9 +130,11 @@ fn place_actors(source: Source, file: &SceneFile, game: &Game) -> Result<Vec<Act
     let fits = (1..=ACTORS_MAX).contains(&entries.len());
     source.require(fits, file.actor.span(), format!("a scene has 1 to {ACTORS_MAX} actors"))?;
     let terrain = Terrain::new(game.spaces[0].map.clone());
-    let (mut actors, mut bodies) = (Vec::<Actor>::new(), Vec::new());
+    let mut actors = Vec::<Actor>::new();
+    let mut bodies = Vec::new();
     for entry in entries {
-        let (actor, ActorEntry { name, at, .. }) = (Actor::new(source, entry, game)?, entry.as_ref());
+        let actor = Actor::new(source, entry, game)?;
+        let ActorEntry { name, at, .. } = entry.as_ref();
         let is_taken = name.as_ref() == SERVER_VIEW || actors.iter().any(|it| it.ticket.name == *name.as_ref());
         source.require(!is_taken, name.span(), format!("the name `{name}` is taken"))?;
         let body = Body { radius_cm: actor.row.radius_cm };

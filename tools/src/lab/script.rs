@@ -8,22 +8,22 @@ use tickwright_sim::{Command, Loadout, Obstacle};
 use toml::Spanned;
 
 use super::{
-    file::{CheatEntry, DeedEntry, GateEntry, SceneFile, Source},
+    file::{ActionEntry, CheatEntry, GateEntry, SceneFile, Source},
     names,
     scene::Actor,
 };
 
-pub(super) enum Cue {
-    /// By the actor of this index.
-    Deed(usize, Deed),
+pub(super) enum Step {
+    /// An action of the actor with this index.
+    Actor(usize, ActorAction),
     Command(Command),
     Reload(Game),
 }
 
-pub(super) enum Deed {
+pub(super) enum ActorAction {
     Walk(Vec2),
     Go(Vec2),
-    Cast(SkillId, Mark),
+    Cast(SkillId, Aim),
     Cancel,
     LinkDown,
     LinkUp,
@@ -31,60 +31,61 @@ pub(super) enum Deed {
 }
 
 /// What a cast is aimed at. There are no units until the scene is played.
-pub(super) enum Mark {
+pub(super) enum Aim {
     /// An actor or a monster, by its name in the trace.
     Unit(String),
-    /// The same, for one of a kind that can be summoned, which may not be there in every seed.
+    /// A unit of a kind that can be summoned. It may be missing in some seeds.
     Summon(String),
     Fixed(Target),
 }
 
-/// The cues of actors and gates, each with its time.
-pub(super) fn cues(source: Source, file: &SceneFile, actors: &[Actor], tables: &Tables) -> Result<Vec<(u32, Cue)>> {
-    let mut cues = Vec::new();
+/// The steps of actors and gates, each with its time.
+pub(super) fn steps(source: Source, file: &SceneFile, actors: &[Actor], tables: &Tables) -> Result<Vec<(u32, Step)>> {
+    let mut steps = Vec::new();
     for (index, actor) in file.actor.as_ref().iter().enumerate() {
-        for entry in &actor.as_ref().deeds {
-            let DeedEntry { ms, walk, go, cancel, outage_ms, cheat, .. } = *entry.as_ref();
+        for entry in &actor.as_ref().actions {
+            let ActionEntry { ms, walk, go, cancel, outage_ms, cheat, .. } = *entry.as_ref();
             source.require(walk.is_none() || go.is_none(), entry.span(), "give `walk` or `go`, not both")?;
             source.require(
                 f64::from(ms.whole()) <= file.seconds.0 * 1000.0,
                 entry.span(),
                 "this is after the scene has ended",
             )?;
-            let deeds = [
-                walk.map(|direction| Deed::Walk(direction.0)),
-                go.map(|point| Deed::Go(point.0)),
-                cancel.then_some(Deed::Cancel),
+            let actions = [
+                walk.map(|direction| ActorAction::Walk(direction.0)),
+                go.map(|point| ActorAction::Go(point.0)),
+                cancel.then_some(ActorAction::Cancel),
                 cast(source, entry, &actors[index], actors, tables)?,
-                cheat.map(Deed::Cheat),
-                outage_ms.map(|_| Deed::LinkDown),
+                cheat.map(ActorAction::Cheat),
+                outage_ms.map(|_| ActorAction::LinkDown),
             ];
             let hint = "nothing to do: give `walk`, `go`, `cast`, `cancel`, `outage_ms` or `cheat`";
-            source.require(deeds.iter().any(Option::is_some), entry.span(), hint)?;
-            cues.extend(deeds.into_iter().flatten().map(|deed| (ms.whole(), Cue::Deed(index, deed))));
-            cues.extend(outage_ms.map(|length| (ms.whole() + length.whole(), Cue::Deed(index, Deed::LinkUp))));
+            source.require(actions.iter().any(Option::is_some), entry.span(), hint)?;
+            steps.extend(actions.into_iter().flatten().map(|action| (ms.whole(), Step::Actor(index, action))));
+            steps
+                .extend(outage_ms.map(|length| (ms.whole() + length.whole(), Step::Actor(index, ActorAction::LinkUp))));
         }
     }
     for gate in file.gate.iter().map(Spanned::get_ref) {
-        cues.push((gate.close_ms.whole(), Cue::Command(closing(source, gate)?)));
+        steps.push((gate.close_ms.whole(), Step::Command(close_gate(source, gate)?)));
     }
-    Ok(cues)
+    Ok(steps)
 }
 
 fn cast(
     source: Source,
-    entry: &Spanned<DeedEntry>,
+    entry: &Spanned<ActionEntry>,
     caster: &Actor,
     actors: &[Actor],
     tables: &Tables,
-) -> Result<Option<Deed>> {
-    let DeedEntry { cast, target, point, direction, .. } = entry.as_ref();
-    let marks = [
-        target.as_ref().map(|name| mark_unit(source, name, actors, tables)).transpose()?,
-        point.map(|point| Mark::Fixed(Target::Point(point.0))),
-        direction.map(|direction| Mark::Fixed(Target::Direction(direction.0))),
+) -> Result<Option<ActorAction>> {
+    let ActionEntry { cast, target, point, direction, .. } = entry.as_ref();
+    let aims = [
+        target.as_ref().map(|name| aim_at_unit(source, name, actors, tables)).transpose()?,
+        point.map(|point| Aim::Fixed(Target::Point(point.0))),
+        direction.map(|direction| Aim::Fixed(Target::Direction(direction.0))),
     ];
-    let is_clear = marks.iter().flatten().count() <= usize::from(cast.is_some());
+    let is_clear = aims.iter().flatten().count() <= usize::from(cast.is_some());
     source.require(is_clear, entry.span(), "one of `target`, `point` and `direction` may be given, with `cast`")?;
     let Some(name) = cast else { return Ok(None) };
 
@@ -94,13 +95,13 @@ fn cast(
     source.require(is_known, name.span(), lack)?;
     let has_aim = tables.skills[skill].aim != AimKind::Enemy || target.is_some();
     source.require(has_aim, name.span(), format!("`{name}` needs a `target`"))?;
-    Ok(Some(Deed::Cast(skill, marks.into_iter().flatten().next().unwrap_or(Mark::Fixed(Target::Own)))))
+    Ok(Some(ActorAction::Cast(skill, aims.into_iter().flatten().next().unwrap_or(Aim::Fixed(Target::Own)))))
 }
 
-fn mark_unit(source: Source, name: &Spanned<String>, actors: &[Actor], tables: &Tables) -> Result<Mark> {
+fn aim_at_unit(source: Source, name: &Spanned<String>, actors: &[Actor], tables: &Tables) -> Result<Aim> {
     let text = name.as_ref();
     if actors.iter().any(|actor| actor.ticket.name == *text) {
-        return Ok(Mark::Unit(text.clone()));
+        return Ok(Aim::Unit(text.clone()));
     }
     let Some(row) = names::row_of(text) else {
         let hint = tables.units.find(text).map(|_| format!("; the first monster of that kind is `{text}#1`"));
@@ -109,13 +110,14 @@ fn mark_unit(source: Source, name: &Spanned<String>, actors: &[Actor], tables: &
     let unit = source.find(&tables.units, "units", &Spanned::new(name.span(), row.into()))?;
     let mut rows = tables.groups.iter().flat_map(|(_, group)| &group.rows);
     let is_summoned = rows.any(|row| row.action == Action::Summon { unit });
-    Ok(if is_summoned { Mark::Summon(text.clone()) } else { Mark::Unit(text.clone()) })
+    Ok(if is_summoned { Aim::Summon(text.clone()) } else { Aim::Unit(text.clone()) })
 }
 
 /// A barrier has round ends. They lie beyond the gate's rectangle, so that all of that is solid.
-fn closing(source: Source, GateEntry { at, size, close_ms, open_ms }: &GateEntry) -> Result<Command> {
+fn close_gate(source: Source, GateEntry { at, size, close_ms, open_ms }: &GateEntry) -> Result<Command> {
     let size_cm = size.as_ref().cm();
-    let (width_cm, length_cm) = (size_cm.min_element(), size_cm.max_element().unsigned_abs());
+    let width_cm = size_cm.min_element();
+    let length_cm = size_cm.max_element().unsigned_abs();
     let fits = u32::try_from(width_cm).is_ok_and(|cm| WALL_WIDTH_CM_RANGE.contains(&cm));
     let [thinnest_m, thickest_m, longest_m] =
         [*WALL_WIDTH_CM_RANGE.start(), *WALL_WIDTH_CM_RANGE.end(), WALL_LENGTH_CM_MAX].map(|cm| f64::from(cm) / 100.0);

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use glam::Vec2;
 use serde::Serialize;
-use tickwright_client::Event as Heard;
+use tickwright_client::Event as ClientEvent;
 use tickwright_data::Tables;
 use tickwright_sim::{Barrier, Buffs, Editions, Health, Kind, Obstacle, Position, Roster, Space};
 
 use super::{
-    events::{Event, Fact, Facts},
-    names::Names,
+    events::{Event, TickEvents, WorldEvent},
+    names::UnitNames,
 };
 use crate::Player;
 
@@ -20,7 +20,7 @@ pub const SERVER_VIEW: &str = "server";
 /// One playing of a scene.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Take {
-    /// What decided the fate of every datagram.
+    /// The seed that decided each datagram's delay and loss.
     pub seed: u64,
     /// In order of time.
     pub lines: Vec<Line>,
@@ -37,7 +37,7 @@ pub struct Line {
     pub view: String,
     /// The units in view, by name.
     pub units: BTreeMap<String, Figure>,
-    /// What has happened, or been heard of, since the view's last line.
+    /// The events since the view's last line.
     pub events: Vec<Event>,
     /// Each barrier's two ends and its radius, in metres.
     pub barriers: Vec<[f32; 5]>,
@@ -72,19 +72,20 @@ impl Take {
     }
 }
 
-/// Makes a take.
-pub(super) struct Camera {
+/// Records the lines of a [`Take`].
+pub(super) struct TraceRecorder {
     pub take: Take,
-    pub names: Names,
+    pub names: UnitNames,
 }
 
-impl Camera {
+impl TraceRecorder {
     pub fn new(seed: u64) -> Self {
-        Self { take: Take { seed, lines: Vec::new() }, names: Names::default() }
+        Self { take: Take { seed, lines: Vec::new() }, names: UnitNames::default() }
     }
 
-    pub fn film_server(&mut self, ms: u32, space: &Space) {
-        let (world, mut line) = (space.world(), self.blank_line(ms, SERVER_VIEW));
+    pub fn record_server(&mut self, ms: u32, space: &Space) {
+        let world = space.world();
+        let mut line = self.blank_line(ms, SERVER_VIEW);
         let tables = world.resource::<Editions>().tables();
         for (id, entity) in world.resource::<Roster>().iter() {
             let entity = world.entity(entity);
@@ -95,13 +96,15 @@ impl Camera {
             let stands = |barrier: &&Barrier| barrier.stands_at(space.clock().tick);
             line.barriers.extend(entity.get().filter(stands).map(outline_m));
         }
-        let facts = world.resource::<Facts>().0.iter();
-        line.events.extend(facts.filter_map(|(fact, hearer)| fact.describe(*hearer, &self.names, tables)));
+        let world_events = world.resource::<TickEvents>().0.iter();
+        line.events.extend(
+            world_events.filter_map(|(world_event, receiver)| world_event.describe(*receiver, &self.names, tables)),
+        );
         self.take.lines.push(line);
     }
 
-    /// Takes the player's events and corrections from them.
-    pub fn film_screen(&mut self, ms: u32, actor: &str, Player { client, events, corrections_m, .. }: &mut Player) {
+    /// Records one client's view, and clears the player's events and corrections.
+    pub fn record_client(&mut self, ms: u32, actor: &str, Player { client, events, corrections_m, .. }: &mut Player) {
         let (Some(tables), Some(own)) = (client.tables(), client.own()) else { return };
         let mut line = self.blank_line(ms, actor);
         for unit in client.units() {
@@ -109,7 +112,9 @@ impl Camera {
             line.units.insert(self.names.of(unit.id()), figure);
         }
         line.events.extend(events.drain(..).filter_map(|event| match event {
-            Heard::Happened(happening) => Fact::heard(&happening)?.describe(Some(own.id()), &self.names, tables),
+            ClientEvent::Happened(happening) => {
+                WorldEvent::from_client(&happening)?.describe(Some(own.id()), &self.names, tables)
+            }
             _ => None,
         }));
         line.barriers.extend(client.barriers().map(|(_, barrier)| outline_m(&barrier)));
@@ -119,8 +124,16 @@ impl Camera {
     }
 
     fn blank_line(&self, ms: u32, view: &str) -> Line {
-        let (units, events, barriers, projectiles, correction_m) = Default::default();
-        Line { seed: self.take.seed, ms, view: view.into(), units, events, barriers, projectiles, correction_m }
+        Line {
+            seed: self.take.seed,
+            ms,
+            view: view.into(),
+            units: BTreeMap::new(),
+            events: Vec::new(),
+            barriers: Vec::new(),
+            projectiles: Vec::new(),
+            correction_m: None,
+        }
     }
 }
 

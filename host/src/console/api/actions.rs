@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     console::state::Console,
-    http::{extract::JsonBody, refusal::Refused},
+    http::{error::HttpError, extract::JsonBody},
 };
 
 const HOUSE_BOTS_MAX: u16 = 5000;
@@ -45,10 +45,10 @@ async fn step(State(console): State<Console>) -> Outcome {
 
 /// The status has the new pace by the time that this answers.
 async fn change_pace(console: &Console, change: impl FnOnce(&mut Server) + Send + 'static) -> Outcome {
-    let vitals = console.vitals.clone();
+    let tick_status = console.tick_status.clone();
     let changed = console.ask(move |server| {
         change(server);
-        vitals.set_pace(server.pace());
+        tick_status.set_pace(server.pace());
         Ok(done())
     });
     changed.await
@@ -68,7 +68,7 @@ async fn gate(
 ) -> Outcome {
     let changed = console.ask(move |server| {
         open_zone(server, space_id)?;
-        server.command(space_id, &Command::Gate { name, is_open: open }).map_err(Refused::bad_request)
+        server.command(space_id, &Command::Gate { name, is_open: open }).map_err(HttpError::bad_request)
     });
     changed.await.map(|_| done())
 }
@@ -96,7 +96,7 @@ enum GroupAction {
 async fn groups(State(console): State<Console>, JsonBody(body): JsonBody<GroupBody>) -> Outcome {
     let changed = console.ask(move |server| {
         let group = body.group.clone();
-        act_on_group(server, body).map_err(Refused::bad_request)?;
+        act_on_group(server, body).map_err(HttpError::bad_request)?;
         Ok(Json(json!({ "members": server.group(&group).collect::<Vec<_>>() })))
     });
     changed.await
@@ -144,6 +144,6 @@ async fn bots(State(Console { bots, .. }): State<Console>, JsonBody(body): JsonB
     };
     let count = tokio::task::spawn_blocking(move || bots.change_count(change)).await;
     let count = count.expect("starting bots does not panic");
-    let count = count.ok_or_else(|| Refused::bad_request(format!("count: must be from 0 to {HOUSE_BOTS_MAX}")))?;
+    let count = count.ok_or_else(|| HttpError::bad_request(format!("count: must be from 0 to {HOUSE_BOTS_MAX}")))?;
     Ok(Json(json!({ "count": count })))
 }

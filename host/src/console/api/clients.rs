@@ -1,4 +1,4 @@
-//! What each client's link is like.
+//! The quality of each client's connection.
 
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ use tickwright_tools::rounded;
 use super::players::Search;
 use crate::{
     console::state::Console,
-    http::{extract::Params, refusal::Refused},
+    http::{error::HttpError, extract::Params},
 };
 
 const CLIENTS_LISTED_MAX: usize = 200;
@@ -20,7 +20,7 @@ const CLIENTS_LISTED_MAX: usize = 200;
 const SILENCE_MS_MIN: u64 = 1000;
 /// A hundredth of loss is as bad as 10 ms of round trip.
 const PENALTY_MS_OF_TOTAL_LOSS: f32 = 1000.0;
-/// More than any link that works can have.
+/// Higher than the penalty of any working link.
 const PENALTY_MS_OF_SILENCE: f32 = 1e6;
 
 pub(super) fn routes() -> Router<Console> {
@@ -28,7 +28,7 @@ pub(super) fn routes() -> Router<Console> {
 }
 
 #[derive(Serialize)]
-struct Link {
+struct ClientReport {
     name: String,
     space: String,
     space_id: ZoneId,
@@ -41,14 +41,14 @@ struct Link {
     bytes_per_tick: u16,
 }
 
-/// The part of a [`Link`] that is cheap enough to work out for every client.
-struct Quality {
+/// The part of a [`ClientReport`] that is cheap enough to work out for every client.
+struct LinkQuality {
     round_trip: Duration,
     loss: f32,
     silent_ms: Option<u64>,
 }
 
-impl Quality {
+impl LinkQuality {
     fn new(zone: &Zone, slot: usize, clock: Clock) -> Self {
         let play = &zone.plays[slot];
         let silent_ms = Some(clock.ms_in(clock.tick.saturating_sub(play.heard_at))).filter(|&ms| ms >= SILENCE_MS_MIN);
@@ -68,18 +68,21 @@ impl Quality {
     }
 }
 
-async fn clients(State(console): State<Console>, Params(search): Params<Search>) -> Result<Json<Vec<Link>>, Refused> {
+async fn clients(
+    State(console): State<Console>,
+    Params(search): Params<Search>,
+) -> Result<Json<Vec<ClientReport>>, HttpError> {
     console.ask(move |server| Ok(Json(worst_links(server, &search)))).await
 }
 
-/// Links that are as bad as each other keep their order from one answer to the next.
-fn worst_links(server: &Server, search: &Search) -> Vec<Link> {
+/// Ties are broken by id, so that the order is stable between answers.
+fn worst_links(server: &Server, search: &Search) -> Vec<ClientReport> {
     let mut ranked = Vec::new();
     for zone in server.zones.iter() {
         let clock = zone.space.clock();
         for (slot, play) in &zone.plays {
             if search.is_for_anyone() || server.name_of(play.client).is_some_and(|name| search.matches(name)) {
-                ranked.push((Quality::new(zone, slot, clock).penalty_ms(), zone, slot));
+                ranked.push((LinkQuality::new(zone, slot, clock).penalty_ms(), zone, slot));
             }
         }
     }
@@ -94,11 +97,11 @@ fn worst_links(server: &Server, search: &Search) -> Vec<Link> {
     ranked.into_iter().filter_map(|(_, zone, slot)| describe(server, zone, slot)).collect()
 }
 
-fn describe(server: &Server, zone: &Zone, slot: usize) -> Option<Link> {
+fn describe(server: &Server, zone: &Zone, slot: usize) -> Option<ClientReport> {
     let play = &zone.plays[slot];
-    let quality = Quality::new(zone, slot, zone.space.clock());
-    let pilot = zone.space.world().get::<InputQueue>(play.entity);
-    Some(Link {
+    let quality = LinkQuality::new(zone, slot, zone.space.clock());
+    let inputs = zone.space.world().get::<InputQueue>(play.entity);
+    Some(ClientReport {
         name: server.name_of(play.client)?.into(),
         space: zone.address.space.to_string(),
         space_id: zone.id,
@@ -107,7 +110,7 @@ fn describe(server: &Server, zone: &Zone, slot: usize) -> Option<Link> {
         loss_percent: rounded(quality.loss * 100.0),
         silent_ms: quality.silent_ms,
         penalty_ms: rounded(quality.penalty_ms()),
-        buffered_inputs: pilot.map_or(0, |pilot| pilot.last_received() - pilot.last_step()),
+        buffered_inputs: inputs.map_or(0, |inputs| inputs.last_received() - inputs.last_step()),
         bytes_per_tick: play.sent_bytes,
     })
 }

@@ -11,15 +11,16 @@ use super::{
 };
 use crate::{
     console::state::Console,
-    http::{extract::PathParams, refusal::Refused},
+    http::{error::HttpError, extract::PathParams},
 };
 
 pub(super) fn routes() -> Router<Console> {
     Router::new().route("/api/tables", get(tables)).route("/api/maps/{name}", get(map))
 }
 
-async fn tables(State(Console { catalogue, .. }): State<Console>) -> Json<Value> {
-    let (game, files) = (catalogue.game(), catalogue.report());
+async fn tables(State(Console { live_content, .. }): State<Console>) -> Json<Value> {
+    let game = live_content.game();
+    let files = live_content.report();
     let problem = |Problem { file, line, column, message }: &Problem| json!({ "file": file, "row": line, "column": column, "message": message });
     let unit = |(id, row): (KindId, &UnitRow)| {
         json!({
@@ -50,11 +51,12 @@ async fn tables(State(Console { catalogue, .. }): State<Console>) -> Json<Value>
     }))
 }
 
-async fn map(State(console): State<Console>, PathParams(name): PathParams<String>) -> Result<Json<Value>, Refused> {
-    let game = console.catalogue.game();
+async fn map(State(console): State<Console>, PathParams(name): PathParams<String>) -> Result<Json<Value>, HttpError> {
+    let game = console.live_content.game();
     let index = game.space_index(&name).ok_or_else(|| not_found("the game has no such space"))?;
     let describe = move || {
-        let (space, map) = (&game.spaces[index], &game.spaces[index].map);
+        let space = &game.spaces[index];
+        let map = &game.spaces[index].map;
         let corners = |ends: [IVec2; 2]| ends.map(metres).concat();
         let mark = |class: &str, label: Option<&str>, Bounds { min_cm, max_cm }| json!({ "class": class, "label": label, "box": corners([min_cm, max_cm]) });
         let starts = map.starts.iter().map(|start| mark("start", start.team.as_deref(), start.bounds));

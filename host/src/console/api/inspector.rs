@@ -1,4 +1,4 @@
-//! All that there is to know of one unit.
+//! The details of one unit.
 
 use axum::{Json, Router, extract::State, routing::get};
 use bevy_ecs::world::EntityRef;
@@ -10,13 +10,13 @@ use tickwright_sim::{
 };
 
 use super::{
-    players::steerer_of,
+    players::controller_of,
     reply::not_found,
     world::{UnitReport, name_of, open_zone},
 };
 use crate::{
     console::state::Console,
-    http::{extract::PathParams, refusal::Refused},
+    http::{error::HttpError, extract::PathParams},
 };
 
 /// The built-in components that refer to rows of the tables. In any other, a field named `skill` may mean anything.
@@ -32,10 +32,10 @@ pub(super) fn routes() -> Router<Console> {
 async fn unit(
     State(console): State<Console>,
     PathParams((id, unit)): PathParams<(ZoneId, u64)>,
-) -> Result<Json<Value>, Refused> {
+) -> Result<Json<Value>, HttpError> {
     let found = console.ask(move |server| Ok(describe(open_zone(server, id)?, UnitId(unit)))).await?;
     let (mut report, components) = found.ok_or_else(|| not_found("there is no such unit"))?;
-    let game = console.catalogue.game();
+    let game = console.live_content.game();
     let mut readable = components.clone();
     for (name, value) in &mut readable {
         make_readable(name, value, COMPONENTS_WITH_ROWS.contains(&&**name).then_some(&*game.tables));
@@ -79,9 +79,9 @@ fn describe_skills(unit: EntityRef, tables: &Tables, clock: Clock) -> Option<Val
     Some(skills.collect())
 }
 
-/// For either of a rider and a mount, or of a possessor and the possessed: both of them.
+/// Describes a player and the unit that they ride or possess. `unit` may be either of the two.
 fn describe_steering(space: &Space, unit: EntityRef) -> Option<Value> {
-    let character = steerer_of(space, unit).unwrap_or(unit);
+    let character = controller_of(space, unit).unwrap_or(unit);
     let steering = character.get::<Steering>()?;
     let steered = space.world().entity(space.entity(steering.unit).ok()?);
     Some(json!({

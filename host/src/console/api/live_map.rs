@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     console::state::Console,
-    http::{extract::PathParams, refusal::Refused},
+    http::{error::HttpError, extract::PathParams},
 };
 
 const UNIT_BYTES: usize = 20;
@@ -55,21 +55,24 @@ impl SideNumbers {
     }
 }
 
-/// Asking about `Asleep` brings in the units that are.
-type Allegiance<'a> = (&'a UnitId, Option<&'a Team>, Option<&'a Summoner>, &'a Kind, Has<Asleep>);
+/// A query includes sleeping units only if it mentions `Asleep`.
+type SideData<'a> = (&'a UnitId, Option<&'a Team>, Option<&'a Summoner>, &'a Kind, Has<Asleep>);
 
-async fn packed_units(State(console): State<Console>, PathParams(id): PathParams<ZoneId>) -> Result<Vec<u8>, Refused> {
+async fn packed_units(
+    State(console): State<Console>,
+    PathParams(id): PathParams<ZoneId>,
+) -> Result<Vec<u8>, HttpError> {
     console.ask(move |server| Ok(pack_units(&mut open_zone(server, id)?.space))).await
 }
 
 /// docs/console.md has the layout.
 fn pack_units(space: &mut Space) -> Vec<u8> {
-    type Looks<'a> = (&'a Position, &'a Body, &'a Health, &'a MaxHealth, Has<Progress>, Has<Hidden>);
-    let mut units = space.world_mut().query::<(Allegiance, Looks)>();
+    type DrawData<'a> = (&'a Position, &'a Body, &'a Health, &'a MaxHealth, Has<Progress>, Has<Hidden>);
+    let mut units = space.world_mut().query::<(SideData, DrawData)>();
     let mut bytes = Vec::with_capacity(UNIT_BYTES * space.world().resource::<Roster>().iter().len());
     let mut sides = SideNumbers::default();
-    units.iter(space.world()).for_each(|((&id, team, summoner, Kind(kind), is_asleep), looks)| {
-        let (position, body, &Health(health), &MaxHealth(full), is_player, is_hidden) = looks;
+    units.iter(space.world()).for_each(|((&id, team, summoner, Kind(kind), is_asleep), draw_data)| {
+        let (position, body, &Health(health), &MaxHealth(full), is_player, is_hidden) = draw_data;
         let health_share = (255 * u64::from(health)).div_ceil(full.max(1).into()).min(255) as u32;
         let flags =
             u32::from(is_player) | u32::from(health == 0) << 1 | u32::from(is_hidden) << 2 | u32::from(is_asleep) << 3;
@@ -87,13 +90,13 @@ fn pack_units(space: &mut Space) -> Vec<u8> {
     bytes
 }
 
-async fn sides(State(console): State<Console>, PathParams(id): PathParams<ZoneId>) -> Result<Json<Value>, Refused> {
+async fn sides(State(console): State<Console>, PathParams(id): PathParams<ZoneId>) -> Result<Json<Value>, HttpError> {
     console.ask(move |server| Ok(Json(list_sides(&mut open_zone(server, id)?.space)))).await
 }
 
 /// Teams first, the largest first. Any other side is one unit with its summons, and goes by that unit's name.
 fn list_sides(space: &mut Space) -> Value {
-    let mut units = space.world_mut().query::<(Entity, Allegiance)>();
+    let mut units = space.world_mut().query::<(Entity, SideData)>();
     let mut numbers = SideNumbers::default();
     let mut members = FxHashMap::<u16, (usize, Entity)>::default();
     for (entity, (&id, team, summoner, ..)) in units.iter(space.world()) {
@@ -113,9 +116,13 @@ fn list_sides(space: &mut Space) -> Value {
     json!({ "total": sides.len(), "sides": sides.iter().take(SIDES_LISTED_MAX).map(describe).collect::<Value>() })
 }
 
-async fn barriers(State(console): State<Console>, PathParams(id): PathParams<ZoneId>) -> Result<Json<Value>, Refused> {
+async fn barriers(
+    State(console): State<Console>,
+    PathParams(id): PathParams<ZoneId>,
+) -> Result<Json<Value>, HttpError> {
     let standing = console.ask(move |server| {
-        let (tick, world) = (server.last_tick(), open_zone(server, id)?.space.world_mut());
+        let tick = server.last_tick();
+        let world = open_zone(server, id)?.space.world_mut();
         let mut barriers = world.query::<(&UnitId, &Barrier)>();
         let standing = barriers.iter(world).filter(|(_, barrier)| barrier.stands_at(tick));
         Ok(standing.map(|(id, barrier)| (id.0, barrier.obstacle)).collect::<Vec<_>>())

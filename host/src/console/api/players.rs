@@ -9,7 +9,7 @@ use tickwright_sim::{Progress, Space, Steering, Summoner, UnitId};
 
 use crate::{
     console::state::Console,
-    http::{extract::Params, refusal::Refused},
+    http::{error::HttpError, extract::Params},
 };
 
 const PLAYERS_LISTED_MAX: usize = 50;
@@ -18,7 +18,7 @@ pub(super) fn routes() -> Router<Console> {
     Router::new().route("/api/players", get(players))
 }
 
-/// Whom a list is narrowed to.
+/// A filter on players' names.
 #[derive(Deserialize)]
 pub(super) struct Search {
     /// A whole name.
@@ -52,12 +52,12 @@ struct Player {
     unit: UnitId,
 }
 
-async fn players(State(console): State<Console>, Params(search): Params<Search>) -> Result<Json<Value>, Refused> {
+async fn players(State(console): State<Console>, Params(search): Params<Search>) -> Result<Json<Value>, HttpError> {
     let (total, players) = console.ask(move |server| Ok(find(server, &search))).await?;
     Ok(Json(json!({ "total": total, "players": players })))
 }
 
-/// How many match, and the shortest names of those, so that a name is found however many others contain it.
+/// Returns the number of matches, and those with the shortest names, so that an exact match is always listed.
 fn find(server: &Server, search: &Search) -> (usize, Vec<Player>) {
     let mut found: Vec<_> = server.residents().filter(|(name, ..)| search.matches(name)).collect();
     found.sort_by_key(|(name, ..)| name.len());
@@ -75,7 +75,7 @@ pub(super) fn is_character(unit: EntityRef) -> bool {
 }
 
 /// The character whose player rides or possesses a unit.
-pub(super) fn steerer_of<'a>(space: &'a Space, unit: EntityRef) -> Option<EntityRef<'a>> {
+pub(super) fn controller_of<'a>(space: &'a Space, unit: EntityRef) -> Option<EntityRef<'a>> {
     let holder = space.world().entity(space.entity(unit.get::<Summoner>()?.0).ok()?);
     (Some(&holder.get::<Steering>()?.unit) == unit.get::<UnitId>()).then_some(holder)
 }

@@ -20,8 +20,8 @@ use super::reply::{not_found, require};
 use crate::{
     console::state::Console,
     http::{
+        error::HttpError,
         extract::{Params, PathParams},
-        refusal::Refused,
     },
     profile::{history::PROFILE_WINDOW_S, slowest::SLOWEST_WINDOW_S, trace::Trace},
 };
@@ -46,8 +46,8 @@ struct Window {
 }
 
 impl Window {
-    /// Without `seconds`, it is the longest.
-    fn period(&self, seconds_max: u32) -> Result<Duration, Refused> {
+    /// The period in `seconds`, or else the longest allowed.
+    fn period(&self, seconds_max: u32) -> Result<Duration, HttpError> {
         let seconds = self.seconds.unwrap_or(seconds_max as f32);
         require(
             seconds > 0.0 && seconds <= seconds_max as f32,
@@ -61,20 +61,23 @@ impl Window {
     }
 }
 
-async fn profile(State(console): State<Console>, Params(window): Params<Window>) -> Result<Json<Value>, Refused> {
-    let (history, schema) = (console.history(), console.catalogue.schema());
+async fn profile(State(console): State<Console>, Params(window): Params<Window>) -> Result<Json<Value>, HttpError> {
+    let history = console.history();
+    let schema = console.live_content.schema();
     let period = window.period(PROFILE_WINDOW_S)?;
     let records = history.latest(period);
     let spread = |figure: fn(&TickRecord) -> f32| Spread::of(records.clone().map(figure));
 
-    let (mut spaces_ms, mut census) = (BTreeMap::<_, Vec<f32>>::new(), Census::default());
+    let mut spaces_ms = BTreeMap::<_, Vec<f32>>::new();
+    let mut census = Census::default();
     census.reset(&schema);
     for record in records.clone() {
         record.spaces().for_each(|(name, parts_ms)| spaces_ms.entry(name).or_default().push(parts_ms.iter().sum()));
         census.add(&record.census, 1.0 / records.len() as f32);
     }
-    let told_bytes: f32 = census.components(&schema).chain(census.events(&schema)).map(|(_, bytes)| bytes).sum();
-    let framing = ("ids and headers", (spread(|record| record.counts.bytes as f32).mean as f32 - told_bytes).max(0.0));
+    let counted_bytes: f32 = census.components(&schema).chain(census.events(&schema)).map(|(_, bytes)| bytes).sum();
+    let framing =
+        ("ids and headers", (spread(|record| record.counts.bytes as f32).mean as f32 - counted_bytes).max(0.0));
     let row = |(name, bytes): (&str, f32)| json!({ "name": name, "bytes_per_tick": rounded(bytes) });
     let system = |(name, Spread { p50, p99, max, mean })| json!({ "name": name, "p50": p50, "p99": p99, "max": max, "mean": mean });
     Ok(Json(json!({
@@ -125,7 +128,7 @@ fn describe_laps(record: &TickRecord, count: usize, names: &[String]) -> Value {
     record.top(count).into_iter().map(lap).collect()
 }
 
-async fn slowest(State(console): State<Console>, Params(window): Params<Window>) -> Result<Json<Value>, Refused> {
+async fn slowest(State(console): State<Console>, Params(window): Params<Window>) -> Result<Json<Value>, HttpError> {
     let history = console.history();
     let now = console.clock.now();
     let explain = |record: &TickRecord| {
@@ -138,7 +141,7 @@ async fn slowest(State(console): State<Console>, Params(window): Params<Window>)
     Ok(Json(json!({ "systems": history.names, "ticks": records.into_iter().map(explain).collect::<Value>() })))
 }
 
-async fn tick(State(console): State<Console>, PathParams(tick): PathParams<Tick>) -> Result<Json<Value>, Refused> {
+async fn tick(State(console): State<Console>, PathParams(tick): PathParams<Tick>) -> Result<Json<Value>, HttpError> {
     let history = console.history();
     let record =
         history.find(tick).ok_or_else(|| not_found("only the last minute's ticks and the slowest are kept"))?;
@@ -148,12 +151,13 @@ async fn tick(State(console): State<Console>, PathParams(tick): PathParams<Tick>
     Ok(Json(tick))
 }
 
-async fn trace(State(console): State<Console>, Params(window): Params<Window>) -> Result<impl IntoResponse, Refused> {
-    let (time, (trace, tracer)) = (window.period(PROFILE_WINDOW_S)?, Trace::begin());
+async fn trace(State(console): State<Console>, Params(window): Params<Window>) -> Result<impl IntoResponse, HttpError> {
+    let time = window.period(PROFILE_WINDOW_S)?;
+    let (trace, tracer) = Trace::begin();
     // A task of its own, so that the trace ends even if the caller hangs up.
     let recording = tokio::spawn(async move {
         let begin = console.ask(|server| match server.tracer.is_on() {
-            true => Err(Refused::new(StatusCode::CONFLICT, "another trace is being taken")),
+            true => Err(HttpError::new(StatusCode::CONFLICT, "another trace is being taken")),
             false => Ok(std::mem::replace(&mut server.tracer, tracer)),
         });
         begin.await?;
@@ -163,6 +167,6 @@ async fn trace(State(console): State<Console>, Params(window): Params<Window>) -
         }
         Ok(tokio::task::spawn_blocking(|| trace.into_json()).await.expect("writing a trace does not panic"))
     });
-    let file: Result<_, Refused> = recording.await.expect("taking a trace does not panic");
+    let file: Result<_, HttpError> = recording.await.expect("taking a trace does not panic");
     Ok(([(header::CONTENT_TYPE, "application/json")], file?))
 }

@@ -15,16 +15,16 @@ use tickwright_server::ZoneId;
 use tickwright_sim::{Command, NewUnit, Space, Steering, UnitId};
 
 use super::{
-    players::{is_character, steerer_of},
+    players::{controller_of, is_character},
     reply::{Outcome, done, require},
     world::open_zone,
 };
 use crate::{
     console::state::Console,
-    http::{extract::JsonBody, refusal::Refused},
+    http::{error::HttpError, extract::JsonBody},
 };
 
-/// They all appear between two ticks.
+/// All units of a request are spawned between two ticks, so their number is limited.
 const SPAWNS_MAX: u32 = 1000;
 
 pub(super) fn routes() -> Router<Console> {
@@ -68,13 +68,13 @@ async fn spawn(
 ) -> Outcome {
     let count = count.unwrap_or(1);
     require((1..=SPAWNS_MAX).contains(&count), format!("count: must be from 1 to {SPAWNS_MAX}"))?;
-    team.iter().try_for_each(|team| check_name("team", team)).map_err(Refused::bad_request)?;
-    let rows = &console.catalogue.game().tables.units;
+    team.iter().try_for_each(|team| check_name("team", team)).map_err(HttpError::bad_request)?;
+    let rows = &console.live_content.game().tables.units;
     let team = team.or_else(|| default_team(&rows[rows.find(&kind)?]).map(String::from));
     let spawn = Command::Spawn(Box::new(NewUnit { kind, team, near_cm: at.map(centimetres), ..NewUnit::default() }));
     let units = console.ask(move |server| {
         open_zone(server, space_id)?;
-        let mut units = vec![server.command(space_id, &spawn).map_err(Refused::bad_request)?];
+        let mut units = vec![server.command(space_id, &spawn).map_err(HttpError::bad_request)?];
         units.extend((1..count).map_while(|_| server.command(space_id, &spawn).ok()));
         let mut spawned = spawned.lock();
         spawned.retain(|&zone, _| server.zones.get(zone).is_some());
@@ -103,17 +103,17 @@ async fn teleport(
         let units = pair.map_or(vec![unit], Vec::from);
         let mut outcomes =
             units.iter().map(|&unit| server.command(space_id, &Command::Teleport(unit, centimetres(at))));
-        let first = outcomes.next().expect("there is at least one").map_err(Refused::bad_request)?;
+        let first = outcomes.next().expect("there is at least one").map_err(HttpError::bad_request)?;
         // A mount may be too large for the place.
         Ok([first].into_iter().chain(outcomes.flatten()).collect::<Vec<_>>())
     });
     Ok(Json(json!({ "units": moved.await? })))
 }
 
-/// If a unit is one of the two.
+/// The rider and the mount, if `unit` is either of them.
 fn rider_and_mount(space: &Space, unit: UnitId) -> Option<[UnitId; 2]> {
     let unit = space.world().entity(space.entity(unit).ok()?);
-    let rider = steerer_of(space, unit).unwrap_or(unit);
+    let rider = controller_of(space, unit).unwrap_or(unit);
     let steering = rider.get::<Steering>().filter(|steering| steering.is_carried)?;
     Some([*rider.get()?, steering.unit])
 }
@@ -131,9 +131,9 @@ async fn remove(
 ) -> Outcome {
     let removed = console.ask(move |server| {
         let space = &open_zone(server, space_id)?.space;
-        let entity = space.entity(unit).map_err(Refused::bad_request)?;
+        let entity = space.entity(unit).map_err(HttpError::bad_request)?;
         require(!is_character(space.world().entity(entity)), "that is a player's character: kick the player instead")?;
-        server.command(space_id, &Command::Remove(unit)).map_err(Refused::bad_request)
+        server.command(space_id, &Command::Remove(unit)).map_err(HttpError::bad_request)
     });
     removed.await.map(|_| done())
 }

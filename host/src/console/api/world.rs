@@ -1,4 +1,4 @@
-//! Who is where.
+//! Lists of the open spaces and their units.
 
 use axum::{Json, Router, extract::State, routing::get};
 use bevy_ecs::prelude::EntityRef;
@@ -11,18 +11,18 @@ use super::{
     players::is_character,
     reply::{metres, not_found},
 };
-use crate::{console::state::Console, http::refusal::Refused};
+use crate::{console::state::Console, http::error::HttpError};
 
 pub(super) fn routes() -> Router<Console> {
     Router::new().route("/api/units", get(all_units)).route("/api/spaces", get(spaces))
 }
 
-pub(super) fn open_zone(server: &mut Server, id: ZoneId) -> Result<&mut Zone, Refused> {
+pub(super) fn open_zone(server: &mut Server, id: ZoneId) -> Result<&mut Zone, HttpError> {
     server.zones.get(id).ok_or_else(|| not_found("space_id: no such space is open"))?;
     Ok(&mut server.zones[id])
 }
 
-/// A unit without a name of its own goes by its row's id.
+/// A unit's own name, or else the id of its row.
 pub(super) fn name_of<'a>(space: &'a Space, unit: EntityRef<'a>) -> Option<&'a str> {
     unit.get::<Name>().map(|name| &*name.0).or_else(|| row_id_of(space, unit))
 }
@@ -63,7 +63,7 @@ impl UnitReport {
     }
 }
 
-async fn all_units(State(console): State<Console>) -> Result<Json<Vec<UnitReport>>, Refused> {
+async fn all_units(State(console): State<Console>) -> Result<Json<Vec<UnitReport>>, HttpError> {
     fn of_zone(zone: &Zone) -> impl Iterator<Item = UnitReport> {
         let world = zone.space.world();
         world.resource::<Roster>().iter().filter_map(|(_, entity)| UnitReport::new(zone, world.entity(entity)))
@@ -71,7 +71,7 @@ async fn all_units(State(console): State<Console>) -> Result<Json<Vec<UnitReport
     console.ask(|server| Ok(Json(server.zones.iter().flat_map(of_zone).collect()))).await
 }
 
-async fn spaces(State(console): State<Console>) -> Result<Json<Value>, Refused> {
+async fn spaces(State(console): State<Console>) -> Result<Json<Value>, HttpError> {
     let count = |zone: &Zone| (zone.id, zone.address.clone(), zone.plays.len(), zone.unit_count());
     let zones: Vec<_> = console.ask(move |server| Ok(server.zones.iter().map(count).collect())).await?;
     let rows = zones.into_iter().map(|(id, address, players, units)| {

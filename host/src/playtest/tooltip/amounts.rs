@@ -27,7 +27,7 @@ pub(super) struct Amounts<'a> {
 
 /// A formula, ready to go in a sentence.
 pub(super) struct Amount {
-    /// `82`, `40 to 60`, or the formula itself if it rests on what is not known.
+    /// `82`, `40 to 60`, or the formula itself if it depends on unknown values.
     pub text: String,
     /// Where a number came from, unless the table has just that number.
     pub note: Option<String>,
@@ -51,7 +51,8 @@ impl Role {
 impl Amounts<'_> {
     /// Damage, healing or a shield. The target's attributes, such as its armour, are left out, and the note says so.
     pub fn points(&self, formula: &Formula, roles: Roles) -> Amount {
-        let (Estimate { bounds, unknowns }, written) = (self.estimate(formula, roles), formula.text(self.tables));
+        let Estimate { bounds, unknowns } = self.estimate(formula, roles);
+        let written = formula.text(self.tables);
         let target_attribute = |variable: &Variable| match *variable {
             Variable::Of(Party::Target, Stat::Attribute(id)) => Some(&*self.tables.attributes.get(id)?.id),
             _ => None,
@@ -106,6 +107,7 @@ fn whole_points(amount: f64) -> f64 {
 }
 
 fn range((least, greatest): (f64, f64), round: impl Fn(f64) -> f64) -> String {
-    let (least, greatest) = (round(least), round(greatest));
+    let least = round(least);
+    let greatest = round(greatest);
     if least == greatest { least.to_string() } else { format!("{least} to {greatest}") }
 }

@@ -16,7 +16,7 @@ const LINES_MAX: usize = 24;
 const UNIT_HIT: Role = Role::Other("the unit hit");
 
 #[derive(Clone, PartialEq, Serialize)]
-pub(in crate::playtest) struct Line {
+pub(in crate::playtest) struct TooltipLine {
     depth: usize,
     text: String,
     /// The formula behind its number.
@@ -26,13 +26,13 @@ pub(in crate::playtest) struct Line {
 pub(super) struct Outline<'a> {
     tables: &'a Tables,
     amounts: Amounts<'a>,
-    lines: Vec<Line>,
-    /// What a buff sets off is told once, since that may apply the buff again.
+    lines: Vec<TooltipLine>,
+    /// A buff's triggers are described only once, because they may apply the buff again.
     explained_buffs: Vec<BuffId>,
 }
 
 impl<'a> Outline<'a> {
-    pub fn of(skill: &SkillRow, tables: &'a Tables, read_own: &'a dyn Fn(Stat) -> f64) -> Vec<Line> {
+    pub fn of(skill: &SkillRow, tables: &'a Tables, read_own: &'a dyn Fn(Stat) -> f64) -> Vec<TooltipLine> {
         let amounts = Amounts { tables, read_own };
         let mut outline = Self { tables, amounts, lines: Vec::new(), explained_buffs: Vec::new() };
         let target = if skill.aim == AimKind::Caster { Role::You } else { Role::Other("the target") };
@@ -57,7 +57,7 @@ impl<'a> Outline<'a> {
         if let Some(initial) = text.get_mut(..1) {
             initial.make_ascii_uppercase();
         }
-        self.lines.push(Line { depth, text, note });
+        self.lines.push(TooltipLine { depth, text, note });
     }
 
     fn add_section(&mut self, heading: &str, group: Option<GroupId>, roles: Roles, depth: usize) {
@@ -130,7 +130,8 @@ impl<'a> Outline<'a> {
 
     /// What a row does, and any note on its number.
     fn action(&self, row: &EffectRow, roles: Roles) -> (String, Option<String>) {
-        let (whom, caster) = (whom(row, roles), roles.caster.name());
+        let whom = whom(row, roles);
+        let caster = roles.caster.name();
         let up_to =
             |distance_cm: Option<u32>| distance_cm.map(|cm| format!(" up to {}", metres(cm))).unwrap_or_default();
         let lasting = if row.duration_ms > 0 { format!(" for {}", seconds(row.duration_ms)) } else { String::new() };
@@ -213,7 +214,7 @@ impl<'a> Outline<'a> {
     }
 }
 
-/// Those that a row is done to. `roles` has the row's own target.
+/// Describes the units that a row affects. `roles` has the row's own target.
 fn whom(row: &EffectRow, roles: Roles) -> String {
     let who = match row.who {
         Who::Target | Who::Caster => roles.target.name(),

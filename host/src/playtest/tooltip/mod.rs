@@ -9,7 +9,7 @@ use tickwright_client::Client;
 use tickwright_data::{AimKind, SkillRow, Stat, Tables};
 
 use super::{character, frame::title};
-use effects::{Line, Outline};
+use effects::{Outline, TooltipLine};
 use words::{metres, percent, seconds};
 
 #[derive(Clone, PartialEq, Serialize)]
@@ -20,13 +20,14 @@ pub(super) struct Tooltip {
     /// How it is cast.
     facts: Vec<String>,
     /// What it does.
-    lines: Vec<Line>,
+    lines: Vec<TooltipLine>,
 }
 
 impl Tooltip {
     /// One for each place on the bar, of the skill that pressing it would cast.
     pub fn all(client: &Client) -> Option<Vec<Self>> {
-        let (own, tables) = (client.own()?, client.tables()?);
+        let own = client.own()?;
+        let tables = client.tables()?;
         let read_own = |stat| character::stat(own, tables, stat).unwrap_or(0.0);
         let of_slot = |pressed| {
             let skill = client.cooldown(pressed).map_or(pressed, |cooldown| cooldown.skill);

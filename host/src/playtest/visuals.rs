@@ -1,4 +1,4 @@
-//! What events leave on the screen for a while: others' cast bars, and areas.
+//! Visuals that last for a while after an event: other units' cast bars, and areas.
 //!
 //! They are timed in ticks, so they slow and pause with the game.
 
@@ -15,8 +15,8 @@ const FLASH_MS: u32 = 350;
 const AREAS_MAX: usize = 1024;
 
 #[derive(Default)]
-pub(super) struct Spectacle {
-    /// Each with the tick at which it was told.
+pub(super) struct TimedVisuals {
+    /// Each cast, with the tick of its event.
     casts: FxHashMap<UnitId, (CastEvent, Tick)>,
     areas: Vec<(Effect, Tick)>,
     time: Time,
@@ -30,7 +30,7 @@ struct Time {
 
 /// An area as it is drawn.
 #[derive(Serialize)]
-pub(super) struct Patch {
+pub(super) struct AreaView {
     at: Vec2,
     radians: f32,
     #[serde(flatten)]
@@ -56,13 +56,13 @@ enum Tone {
     Help,
     /// An attack of the player's side.
     Attack,
-    /// An attack of any other.
+    /// An attack of another side.
     Danger,
 }
 
-impl Spectacle {
-    /// Takes in the client's last update.
-    pub fn follow(&mut self, client: &Client) {
+impl TimedVisuals {
+    /// Adds the events of the client's last update, and drops expired visuals.
+    pub fn update(&mut self, client: &Client) {
         if client.events().iter().any(|event| matches!(event, Event::ChangedSpace)) {
             *self = Self::default();
         }
@@ -91,8 +91,8 @@ impl Spectacle {
         (phase != CastPhase::Stopped).then_some(Casting { skill, phase, progress })
     }
 
-    pub fn patches(&self, client: &Client) -> Vec<Patch> {
-        self.areas.iter().filter_map(|(effect, began)| patch(effect, self.time.ms_since(*began), client)).collect()
+    pub fn areas(&self, client: &Client) -> Vec<AreaView> {
+        self.areas.iter().filter_map(|(effect, began)| area_view(effect, self.time.ms_since(*began), client)).collect()
     }
 }
 
@@ -107,11 +107,11 @@ fn life_ms(effect: &Effect) -> f32 {
     (effect.delay_ms.unwrap_or(0) + effect.duration_ms.filter(|_| repeats).unwrap_or(0) + FLASH_MS) as f32
 }
 
-fn patch(effect: &Effect, age_ms: f32, client: &Client) -> Option<Patch> {
+fn area_view(effect: &Effect, age_ms: f32, client: &Client) -> Option<AreaView> {
     let metres = |cm: u32| cm as f32 / 100.0;
     let row = client.tables()?.groups.get(effect.group)?.rows.get(usize::from(effect.row))?;
     let is_ours = client.unit(effect.caster).map(|it| it.side()) == client.own().map(|own| own.side());
-    Some(Patch {
+    Some(AreaView {
         at: effect.place_cm.map(|cm| cm.as_vec2() / 100.0).or_else(|| Some(client.unit(effect.target?)?.at_m))?,
         radians: effect.heading.unwrap_or_default().direction().to_angle() as f32,
         shape: match effect.area? {

@@ -1,4 +1,4 @@
-//! The game as it has been edited: what clients can fetch, and what is wrong with the last save.
+//! The game with its latest edits: the content that clients fetch, and the errors in the last save.
 //!
 //! A save is compiled and encoded on the watcher's thread. The tick thread only swaps it in.
 
@@ -18,12 +18,12 @@ use tickwright_data::{Errors, Game, Reloaded, Watcher};
 use tickwright_net::{Content, ContentHash, Schema};
 use tickwright_server::Terrains;
 
-use super::report::Report;
+use super::report::ReloadReport;
 
-/// Older content stays on offer for clients that have only just heard of it.
+/// Older content is kept, because a client may ask for a version just after it was replaced.
 const CONTENTS_MAX: usize = 4;
 
-pub(crate) struct Catalogue {
+pub(crate) struct LiveContent {
     state: Mutex<State>,
     to_tick: Sender<Content>,
     terrains: Terrains,
@@ -33,26 +33,27 @@ pub(crate) struct Catalogue {
 struct State {
     /// The newest first.
     contents: VecDeque<(Content, Bytes)>,
-    report: Report,
+    report: ReloadReport,
 }
 
-impl Catalogue {
-    /// Also gives the tick thread's end, where new content comes out.
+impl LiveContent {
+    /// Also returns the channel on which the tick thread receives new content.
     pub fn new(first: Content, bytes: Vec<u8>, terrains: Terrains) -> (Arc<Self>, Receiver<Content>) {
         let (to_tick, reloads) = bounded(CONTENTS_MAX);
-        let mut report = Report::new(first.hash);
+        let mut report = ReloadReport::new(first.hash);
         report.note_good_save(first.game.warnings(), Vec::new());
         let state = State { contents: [(first, bytes.into())].into(), report };
         (Arc::new(Self { state: Mutex::new(state), to_tick, terrains, should_confirm: false.into() }), reloads)
     }
 
     pub fn watch(self: &Arc<Self>, folder: &Path) -> Result<Watcher> {
-        let (live, catalogue) = (self.clone(), self.clone());
-        Watcher::follow(folder, move || live.game(), move |outcome| catalogue.take_save(outcome))
+        let reader = self.clone();
+        let writer = self.clone();
+        Watcher::follow(folder, move || reader.game(), move |outcome| writer.take_save(outcome))
             .with_context(|| format!("{}: cannot watch it for saves", folder.display()))
     }
 
-    /// Has the log tell how the next read of the files went, even if all is as it was.
+    /// Logs the result of the next read of the files, even if nothing has changed.
     pub fn confirm_next_read(&self) {
         self.should_confirm.store(true, Relaxed);
     }
@@ -73,11 +74,11 @@ impl Catalogue {
         self.state().contents[0].0.schema.clone()
     }
 
-    pub fn report(&self) -> Report {
+    pub fn report(&self) -> ReloadReport {
         self.state().report.clone()
     }
 
-    /// The watcher contains a panic in this, and calls it again with that as the error. So all that can fail comes first.
+    /// If this panics, the watcher calls it again with the panic as the error. So the steps that can fail come first.
     fn take_save(&self, outcome: Result<Reloaded, Errors>) {
         let edition = self.report().edition;
         match outcome {
@@ -93,7 +94,7 @@ impl Catalogue {
 
     fn take_good_save(&self, Reloaded { game, changes, needs_restart }: Reloaded) {
         let warnings = game.warnings();
-        let version = (game != *self.game()).then(|| self.put_live(game));
+        let version = (game != *self.game()).then(|| self.publish(game));
         self.update_report(|report| {
             report.note_good_save(warnings, needs_restart);
             if let Some(version) = version {
@@ -102,13 +103,13 @@ impl Catalogue {
         });
     }
 
-    fn put_live(&self, game: Game) -> ContentHash {
+    fn publish(&self, game: Game) -> ContentHash {
         let (content, bytes) = Content::encode(Arc::new(game), self.schema());
         self.terrains.prepare_edits(&content.game);
         let version = content.hash;
         let mut state = self.state();
         state.contents.push_front((content.clone(), bytes.into()));
-        // Freed after the lock is let go, and here, so that the tick thread seldom drops the last of any.
+        // Old content is slow to free, so free it on this thread, after the lock is released.
         let kept_count = state.contents.len().min(CONTENTS_MAX);
         let _outdated = state.contents.split_off(kept_count);
         drop(state);
@@ -117,8 +118,8 @@ impl Catalogue {
         version
     }
 
-    /// Changes a copy, since a change writes to the log, and logins must not wait for that.
-    fn update_report(&self, change: impl FnOnce(&mut Report)) {
+    /// Changes a copy of the report, because a change writes to the log and logins must not wait for that.
+    fn update_report(&self, change: impl FnOnce(&mut ReloadReport)) {
         let mut report = self.report();
         change(&mut report);
         self.state().report = report;
@@ -135,11 +136,11 @@ fn a_setting_that_needs_a_restart_stays_pending_until_it_is_put_back_and_cut_lis
     let write = |file: &str, text: &str| std::fs::write(folder.path().join(file), text).unwrap();
     write("units.csv", "id\nman\n");
     let (content, bytes) = tickwright_server::GameCode::default().content(Arc::new(Game::load(folder.path()).unwrap()));
-    let (catalogue, _reloads) = Catalogue::new(content, bytes, Terrains::default());
+    let (live_content, _reloads) = LiveContent::new(content, bytes, Terrains::default());
     let save = |file: &str, text: &str| {
         write(file, text);
-        catalogue.take_save(catalogue.game().reload(folder.path()));
-        catalogue.report()
+        live_content.take_save(live_content.game().reload(folder.path()));
+        live_content.report()
     };
     let sixty_rows = |row: &str| (0..60).map(|number| format!("row{number}{row}\n")).collect::<String>();
 

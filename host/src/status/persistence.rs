@@ -8,12 +8,12 @@ use crate::journal::writer::JournalHealth;
 
 /// How saving is going, for any thread.
 #[derive(Clone)]
-pub(crate) struct KeeperHealth {
+pub(crate) struct PersistenceHealth {
     pub store: Handle,
     pub journal: Arc<JournalHealth>,
 }
 
-impl KeeperHealth {
+impl PersistenceHealth {
     pub fn troubles(&self) -> impl Iterator<Item = String> {
         self.store.health().trouble.into_iter().chain(self.journal.trouble())
     }

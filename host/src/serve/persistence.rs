@@ -1,4 +1,4 @@
-//! What makes a server last: the store, the journal, and picking up from them at the start.
+//! Opens the store and the journal, and passes each tick's writes to them.
 
 use anyhow::{Context, Result, ensure};
 use tickwright_server::{GameCode, Server, journal::Page, profile::Chore};
@@ -6,28 +6,28 @@ use tickwright_store::{Options, Request, Store, Timing};
 
 use super::{
     options::HostOptions,
-    recovery::{FirstWorld, GameFiles, journal_header},
+    recovery::{GameFiles, InitialWorld, journal_header},
 };
 use crate::{
-    journal::{folder::Folder, writer::JournalThread},
-    status::keeper::KeeperHealth,
+    journal::{folder::JournalFolder, writer::JournalThread},
+    status::persistence::PersistenceHealth,
 };
 
-pub(super) struct Keeper {
+pub(super) struct Persistence {
     store: Store,
     journal: JournalThread,
 }
 
-/// What one tick has for the journal and the store.
+/// One tick's writes to the journal and the store.
 #[derive(Default)]
-pub(super) struct Consignment {
+pub(super) struct TickWrites {
     page: Page,
     requests: Vec<Request>,
 }
 
-impl Keeper {
-    /// Also gives the world to start with.
-    pub fn open(code: &GameCode, files: GameFiles, options: &HostOptions) -> Result<(Self, FirstWorld)> {
+impl Persistence {
+    /// Also returns the world to start with.
+    pub fn open(code: &GameCode, files: GameFiles, options: &HostOptions) -> Result<(Self, InitialWorld)> {
         // The store locks the state folder, so it comes first.
         let store = Store::open(Options {
             state: options.state.clone(),
@@ -35,15 +35,16 @@ impl Keeper {
             timing: Timing::default(),
         })?;
         let header = journal_header(options.watch.as_deref())?;
-        let world = FirstWorld::open(code, files, &header, options)?;
-        let (folder, handle) = (Folder::in_state(&options.state), store.handle());
+        let world = InitialWorld::open(code, files, &header, options)?;
+        let folder = JournalFolder::in_state(&options.state);
+        let handle = store.handle();
         let journal =
             JournalThread::spawn(folder, &header, options.record.as_deref(), move |mark| handle.journal_synced(mark))?;
         Ok((Self { store, journal }, world))
     }
 
-    pub fn health(&self) -> KeeperHealth {
-        KeeperHealth { store: self.store.handle(), journal: self.journal.health.clone() }
+    pub fn health(&self) -> PersistenceHealth {
+        PersistenceHealth { store: self.store.handle(), journal: self.journal.health.clone() }
     }
 
     pub fn check_threads(&self) -> Result<()> {
@@ -52,26 +53,26 @@ impl Keeper {
         Ok(())
     }
 
-    /// Takes what a tick has to keep, and gives it the store's answers.
-    pub fn collect(&self, server: &mut Server) -> Consignment {
-        let mut taken = Consignment::default();
-        server.between_ticks(Chore::Journal, |server| taken.page = server.take_page());
+    /// Takes the last tick's writes from the server, and gives it the store's answers.
+    pub fn collect(&self, server: &mut Server) -> TickWrites {
+        let mut writes = TickWrites::default();
+        server.between_ticks(Chore::Journal, |server| writes.page = server.take_page());
         server.between_ticks(Chore::SaveCharacters, |server| {
-            taken.requests = server.take_requests();
+            writes.requests = server.take_requests();
             self.store.answers().for_each(|answer| server.take_answer(answer));
         });
-        taken
+        writes
     }
 
-    /// Wakes both threads. Either may take the caller's core, so this comes after a tick's snapshots are on their way.
-    pub fn keep(&self, Consignment { page, requests }: Consignment) {
+    /// Call this after the snapshots are sent: it wakes two threads, and either may take the caller's core.
+    pub fn write(&self, TickWrites { page, requests }: TickWrites) {
         self.journal.send(page);
         self.store.send_all(requests);
     }
 
-    /// Once the store has everyone, the next start needs no journal.
+    /// Deletes the journal once all characters are saved, because the next start does not need it.
     pub fn close(self, server: &mut Server) -> Result<()> {
-        self.keep(self.collect(server));
+        self.write(self.collect(server));
         let folder = self.journal.close();
         self.store.close()?;
         folder?.trim(0).map(drop).context("the journal cannot be deleted")

@@ -3,4 +3,4 @@
 use tickwright_server::Server;
 
 /// Work for the tick thread to do between two ticks. It should only copy data, and leave the rest to its sender.
-pub(crate) type Question = Box<dyn FnOnce(&mut Server) + Send>;
+pub(crate) type TickRequest = Box<dyn FnOnce(&mut Server) + Send>;

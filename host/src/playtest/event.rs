@@ -1,4 +1,4 @@
-//! What a tab is told once: a number that floats up, a line in its log, or new tooltips.
+//! Events that a tab shows once: a number that floats up, a line in its log, or new tooltips.
 
 use glam::Vec2;
 use serde::Serialize;
@@ -12,7 +12,7 @@ use super::{
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub(super) enum Notice {
+pub(super) enum TabEvent {
     Hit { from: Participant, to: Participant, skill: Option<String>, is_heal: bool, amount: u32, absorbed: u32 },
     Died { unit: Participant, killer: Participant },
     Refused { skill: String, why: String },
@@ -30,7 +30,7 @@ pub(super) struct Participant {
     is_own: bool,
 }
 
-impl Notice {
+impl TabEvent {
     pub fn of(happening: &Happening, client: &Client) -> Option<Self> {
         let skill_name = |skill: SkillId| client.tables()?.skills.get(skill).map(|it| title(&it.id, &it.client).into());
         let participant = |id: UnitId| {
@@ -42,7 +42,8 @@ impl Notice {
             }
         };
         if let Some(Hit { from, to, skill, is_heal, amount, absorbed, .. }) = happening.get() {
-            let (skill, absorbed) = (skill.and_then(skill_name), absorbed.unwrap_or_default());
+            let skill = skill.and_then(skill_name);
+            let absorbed = absorbed.unwrap_or_default();
             Some(Self::Hit { from: participant(from), to: participant(to), skill, is_heal, amount, absorbed })
         } else if let Some(Died { unit, killer, .. }) = happening.get() {
             Some(Self::Died { unit: participant(unit), killer: participant(killer) })

@@ -15,8 +15,8 @@ use tickwright_net::{
 use tickwright_server::Passes;
 use tickwright_sim::Loadout;
 
-use super::{access::Access, names::Names};
-use crate::{address::seen_from_here, content::catalogue::Catalogue, http::refusal::Refused};
+use super::{access::Access, names::NameOwners};
+use crate::{address::local_address, content::live_content::LiveContent, http::error::HttpError};
 
 /// The body of `POST /api/tokens`.
 #[derive(Deserialize)]
@@ -32,18 +32,18 @@ pub(crate) struct TokenRequest {
     buffs: Vec<String>,
 }
 
-pub(crate) struct Mint {
+pub(crate) struct TokenService {
     pub issuer: Issuer,
     pub clock: WallClock,
-    pub catalogue: Arc<Catalogue>,
+    pub live_content: Arc<LiveContent>,
     pub listen: SocketAddr,
     pub public: Option<SocketAddr>,
     pub access: Access,
-    pub names: Names,
+    pub names: NameOwners,
     pub passes: Passes,
 }
 
-impl Mint {
+impl TokenService {
     /// Where to send a player whose request came to `local_ip`.
     pub(crate) fn address_for(&self, local_ip: IpAddr) -> SocketAddr {
         let mut address = self.listen;
@@ -51,10 +51,10 @@ impl Mint {
         if address.ip().is_unspecified() && (address.is_ipv6() || local_ip.is_ipv4()) {
             address.set_ip(local_ip);
         }
-        self.public.unwrap_or(seen_from_here(address))
+        self.public.unwrap_or(local_address(address))
     }
 
-    /// Says so, if a player who is as far away as `player_scope` cannot reach that address.
+    /// A warning, if a player in `player_scope` cannot reach the address in the token.
     pub(crate) fn warning_for(&self, local_ip: IpAddr, player_scope: AddressScope) -> Option<String> {
         let address = self.address_for(local_ip);
         let scope = AddressScope::of(address.ip());
@@ -67,8 +67,8 @@ impl Mint {
         })
     }
 
-    pub(crate) async fn for_guest(&self, login: &GuestLogin, address: SocketAddr) -> Result<ConnectToken, Refused> {
-        let token = self.mint(&Ticket::named(&login.name), address)?;
+    pub(crate) async fn for_guest(&self, login: &GuestLogin, address: SocketAddr) -> Result<ConnectToken, HttpError> {
+        let token = self.issue(&Ticket::named(&login.name), address)?;
         self.names.claim_for_guest(&login.name, &login.secret, self.clock.now()).await?;
         Ok(token)
     }
@@ -77,9 +77,9 @@ impl Mint {
         &self,
         request: TokenRequest,
         address: SocketAddr,
-    ) -> Result<ConnectToken, Refused> {
-        let (TokenRequest { name, unit, team, space, instance, skills, buffs }, game) =
-            (request, self.catalogue.game());
+    ) -> Result<ConnectToken, HttpError> {
+        let TokenRequest { name, unit, team, space, instance, skills, buffs } = request;
+        let game = self.live_content.game();
         find_all("unit", unit.as_slice(), &game.tables.units, 1)?;
         if let Some(space) = space.as_ref().filter(|space| game.space_index(space).is_none()) {
             return Err(unknown("space", space, game.spaces.iter().map(|space| &*space.name)));
@@ -95,37 +95,42 @@ impl Mint {
             loadout: Loadout { skills: skills.transpose()?, buffs },
             resumes: None,
         };
-        let token = self.mint(&ticket, address)?;
+        let token = self.issue(&ticket, address)?;
         self.names.claim_for_backend(&ticket.name).await?;
         Ok(token)
     }
 
-    /// A token for a ticket that needs no checking and claims no name.
-    pub fn mint(&self, ticket: &Ticket, address: SocketAddr) -> Result<ConnectToken, Refused> {
+    /// Issues a token without checking the ticket's rows or claiming its name.
+    pub fn issue(&self, ticket: &Ticket, address: SocketAddr) -> Result<ConnectToken, HttpError> {
         ticket
             .mint(&self.issuer, self.clock.now(), address)
-            .map_err(|error| Refused::new(StatusCode::BAD_REQUEST, error))
+            .map_err(|error| HttpError::new(StatusCode::BAD_REQUEST, error))
     }
 
-    /// A token for whoever holds the pass of this claim, sealed so that nobody else can use it.
-    pub(crate) fn for_pass(&self, claim: &[u8], address: SocketAddr) -> Result<Vec<u8>, Refused> {
-        let read = self.passes.read(claim, &self.catalogue.game().tables);
+    /// A token to resume a session. It is encrypted, so that only the holder of the pass can use it.
+    pub(crate) fn for_pass(&self, claim: &[u8], address: SocketAddr) -> Result<Vec<u8>, HttpError> {
+        let read = self.passes.read(claim, &self.live_content.game().tables);
         let (ticket, pass) =
-            read.ok_or_else(|| Refused::new(StatusCode::BAD_REQUEST, "the body is not a pass's claim"))?;
-        Ok(pass.seal(&self.mint(&ticket, address)?))
+            read.ok_or_else(|| HttpError::new(StatusCode::BAD_REQUEST, "the body is not a pass's claim"))?;
+        Ok(pass.seal(&self.issue(&ticket, address)?))
     }
 }
 
-fn find_all<R: Row>(field: &str, names: &[String], table: &Table<R>, count_max: usize) -> Result<Vec<Id<R>>, Refused> {
+fn find_all<R: Row>(
+    field: &str,
+    names: &[String],
+    table: &Table<R>,
+    count_max: usize,
+) -> Result<Vec<Id<R>>, HttpError> {
     if names.len() > count_max {
-        return Err(Refused::new(StatusCode::BAD_REQUEST, format!("{field}: must list at most {count_max}")));
+        return Err(HttpError::new(StatusCode::BAD_REQUEST, format!("{field}: must list at most {count_max}")));
     }
     let find = |name: &String| table.find(name).ok_or_else(|| unknown(field, name, table.iter().map(|it| it.1.name())));
     names.iter().map(find).collect()
 }
 
-fn unknown<'a>(field: &str, asked: &str, known: impl Iterator<Item = &'a str>) -> Refused {
+fn unknown<'a>(field: &str, asked: &str, known: impl Iterator<Item = &'a str>) -> HttpError {
     const NAMES_LISTED_MAX: usize = 30;
     let listed = known.take(NAMES_LISTED_MAX).collect::<Vec<_>>().join(", ");
-    Refused::new(StatusCode::BAD_REQUEST, format!("{field}: the game has no `{asked}`; it has {listed}"))
+    HttpError::new(StatusCode::BAD_REQUEST, format!("{field}: the game has no `{asked}`; it has {listed}"))
 }

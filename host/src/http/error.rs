@@ -1,4 +1,4 @@
-//! The one form in which both ports refuse a request: a status, and `{"error": "why"}` in a person's words.
+//! The error response of both ports: a status, and `{"error": "why"}` in plain words.
 
 use axum::{
     Json,
@@ -8,38 +8,41 @@ use axum::{
 };
 use tickwright_net::Refusal;
 
-/// axum's own refusals are one line.
+/// axum's own error messages are one line long.
 const REASON_BYTES_MAX: usize = 1 << 10;
 
 /// A request that is not served, and why.
 #[derive(Clone, Debug)]
-pub(crate) struct Refused(StatusCode, pub String);
+pub(crate) struct HttpError {
+    status: StatusCode,
+    pub reason: String,
+}
 
-impl Refused {
+impl HttpError {
     pub(crate) fn new(status: StatusCode, reason: impl ToString) -> Self {
-        Self(status, reason.to_string())
+        Self { status, reason: reason.to_string() }
     }
 
     pub(crate) fn bad_request(reason: impl ToString) -> Self {
         Self::new(StatusCode::BAD_REQUEST, reason)
     }
 
-    pub(crate) fn by_a_bug() -> Self {
+    pub(crate) fn internal() -> Self {
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, "a bug kept the server from answering; its log has the cause")
     }
 
-    pub(crate) fn advising(self, advice: &str) -> Self {
-        Self(self.0, format!("{}; {advice}", self.1))
+    pub(crate) fn with_advice(self, advice: &str) -> Self {
+        Self::new(self.status, format!("{}; {advice}", self.reason))
     }
 }
 
-impl IntoResponse for Refused {
+impl IntoResponse for HttpError {
     fn into_response(self) -> Response {
-        (self.0, Json(Refusal { error: self.1 })).into_response()
+        (self.status, Json(Refusal { error: self.reason })).into_response()
     }
 }
 
-/// Gives axum's own refusals, which are empty or plain text, the form of ours. Other responses pass unchanged.
+/// Converts axum's own errors, which are empty or plain text, to JSON. Other responses pass unchanged.
 pub(super) async fn in_json(method: &Method, response: Response) -> Response {
     let is_json = response.headers().get(header::CONTENT_TYPE).is_some_and(|it| it == "application/json");
     if is_json || response.status() < StatusCode::BAD_REQUEST {
@@ -53,7 +56,7 @@ pub(super) async fn in_json(method: &Method, response: Response) -> Response {
     };
     head.headers.remove(header::CONTENT_TYPE);
     head.headers.remove(header::CONTENT_LENGTH);
-    (head.headers, Refused::new(head.status, reason)).into_response()
+    (head.headers, HttpError::new(head.status, reason)).into_response()
 }
 
 async fn text_of(body: Body) -> String {

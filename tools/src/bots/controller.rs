@@ -1,4 +1,4 @@
-//! What a bot does, and how much of a client it has to do it with.
+//! Chooses a bot's inputs, with a full client or with a blind one.
 
 use std::{sync::Arc, time::Duration};
 
@@ -20,44 +20,45 @@ pub enum Behaviour {
     Fight,
 }
 
-pub(super) struct Brain {
-    eyes: Eyes,
+pub(super) struct BotController {
+    kind: ClientKind,
     behaviour: Behaviour,
     wanderer: Wanderer,
     cast_at: Duration,
 }
 
 /// To stay cheap, most bots confirm snapshots without decoding them.
-enum Eyes {
+enum ClientKind {
     Full(Box<Client>),
     Blind(Box<Session>, Option<Arc<Game>>),
 }
 
-impl Brain {
+impl BotController {
     pub fn new(is_full: bool, behaviour: Behaviour) -> Self {
-        let eyes = if is_full { Eyes::Full(Box::default()) } else { Eyes::Blind(Box::default(), None) };
-        Self { eyes, behaviour, wanderer: Wanderer::default(), cast_at: Duration::ZERO }
+        let kind = if is_full { ClientKind::Full(Box::default()) } else { ClientKind::Blind(Box::default(), None) };
+        Self { kind, behaviour, wanderer: Wanderer::default(), cast_at: Duration::ZERO }
     }
 
     pub fn full(&self) -> Option<&Client> {
-        if let Eyes::Full(client) = &self.eyes { Some(client) } else { None }
+        if let ClientKind::Full(client) = &self.kind { Some(client) } else { None }
     }
 
-    pub fn think(&mut self, now: Duration, random: &mut impl Rng) {
+    pub fn choose_input(&mut self, now: Duration, random: &mut impl Rng) {
         let input = self.wanderer.input(now, random);
         let wants_to_cast = self.behaviour == Behaviour::Fight && now >= self.cast_at;
         if wants_to_cast {
             self.cast_at = now + Duration::from_millis(random.random_range(CAST_INTERVAL_MS));
         }
-        match &mut self.eyes {
-            Eyes::Full(client) => {
+        match &mut self.kind {
+            ClientKind::Full(client) => {
                 client.set_input(input);
                 if let Some((skill, target)) = wants_to_cast.then(|| choose_cast(client, random)).flatten() {
                     client.cast(skill, target);
                 }
             }
-            Eyes::Blind(session, game) => {
-                (session.input.walk, session.input.facing) = (input.walk, input.facing);
+            ClientKind::Blind(session, game) => {
+                session.input.walk = input.walk;
+                session.input.facing = input.facing;
                 if let Some(game) = game.as_ref().filter(|_| wants_to_cast) {
                     session.input.order = choose_blindly(game, random).map(Order::Cast);
                 }
@@ -68,7 +69,8 @@ impl Brain {
 
 /// Any skill that is ready and has a use: at the nearest enemy, or on the bot itself.
 fn choose_cast(client: &Client, random: &mut impl Rng) -> Option<(SkillId, Target)> {
-    let (own, tables) = (client.own()?, client.tables()?);
+    let own = client.own()?;
+    let tables = client.tables()?;
     let away_m = |unit: &Unit| unit.at_m.distance(own.at_m);
     let is_enemy = |unit: &Unit| unit.side() != own.side() && unit.get() != Some(Health(0));
     let enemy = client.units().filter(is_enemy).min_by(|a, b| away_m(a).total_cmp(&away_m(b)));
@@ -94,25 +96,25 @@ fn choose_blindly(game: &Game, random: &mut impl Rng) -> Option<SkillId> {
     usable.collect::<Vec<_>>().choose(random).copied()
 }
 
-impl Endpoint for Brain {
+impl Endpoint for BotController {
     fn receive(&mut self, now: Duration, payload: &[u8]) {
-        match &mut self.eyes {
-            Eyes::Full(client) => client.receive(now, payload),
-            Eyes::Blind(session, _) => session.receive(now, payload),
+        match &mut self.kind {
+            ClientKind::Full(client) => client.receive(now, payload),
+            ClientKind::Blind(session, _) => session.receive(now, payload),
         }
     }
 
     fn update(&mut self, now: Duration, send: impl FnMut(&[u8])) {
-        match &mut self.eyes {
-            Eyes::Full(client) => client.update(now, send),
-            Eyes::Blind(session, _) => session.update(now, send),
+        match &mut self.kind {
+            ClientKind::Full(client) => client.update(now, send),
+            ClientKind::Blind(session, _) => session.update(now, send),
         }
     }
 
     fn begin(&mut self, content: &Content) {
-        match &mut self.eyes {
-            Eyes::Full(client) => client.begin(content),
-            Eyes::Blind(session, game) => {
+        match &mut self.kind {
+            ClientKind::Full(client) => client.begin(content),
+            ClientKind::Blind(session, game) => {
                 *game = Some(content.game.clone());
                 session.begin(content);
             }
@@ -120,16 +122,16 @@ impl Endpoint for Brain {
     }
 
     fn restart(&mut self) {
-        match &mut self.eyes {
-            Eyes::Full(client) => client.restart(),
-            Eyes::Blind(session, _) => session.restart(),
+        match &mut self.kind {
+            ClientKind::Full(client) => client.restart(),
+            ClientKind::Blind(session, _) => session.restart(),
         }
     }
 
     fn session(&self) -> &Session {
-        match &self.eyes {
-            Eyes::Full(client) => client.session(),
-            Eyes::Blind(session, _) => session,
+        match &self.kind {
+            ClientKind::Full(client) => client.session(),
+            ClientKind::Blind(session, _) => session,
         }
     }
 }

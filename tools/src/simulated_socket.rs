@@ -1,4 +1,4 @@
-//! A client's socket, perhaps behind a simulated bad link. Bots and playtests both speak through one.
+//! A client's socket, perhaps behind a simulated bad link. Bots and playtests both use it.
 
 use std::{io, time::Duration};
 
@@ -9,19 +9,19 @@ use tickwright_net::{Conditions, Pipe, netcode::DATAGRAM_BYTES_MAX};
 const LISTEN_INTERVAL: Duration = Duration::from_millis(2);
 
 /// A socket that can add delay and loss.
-pub struct Line {
+pub struct SimulatedSocket {
     socket: Socket,
-    /// Up and down. Without them, datagrams go straight to and from the socket.
+    /// The pipes to and from the server. Without them, datagrams go straight to and from the socket.
     pipes: Option<Box<[Pipe; 2]>>,
     seed: u64,
 }
 
-impl Line {
+impl SimulatedSocket {
     /// Opens a socket. `seed` decides which datagrams are delayed or lost.
     pub fn open(server: Destination, conditions: Conditions, seed: u64) -> io::Result<Self> {
-        let mut line = Self { socket: Socket::open(server)?, pipes: None, seed };
-        line.set_conditions(conditions);
-        Ok(line)
+        let mut opened = Self { socket: Socket::open(server)?, pipes: None, seed };
+        opened.set_conditions(conditions);
+        Ok(opened)
     }
 
     /// Switches to a new connection, and keeps the simulated link.
@@ -29,7 +29,7 @@ impl Line {
         self.socket = socket;
     }
 
-    /// What is under way is not affected.
+    /// Changes the link. Datagrams that are already in flight are not affected.
     pub fn set_conditions(&mut self, conditions: Conditions) {
         match &mut self.pipes {
             Some(pipes) => pipes.iter_mut().for_each(|pipe| pipe.conditions = conditions),
@@ -38,14 +38,14 @@ impl Line {
         }
     }
 
-    /// Starts what has reached the socket on its way down the link.
+    /// Moves received datagrams from the socket into the simulated link.
     pub fn listen(&mut self, now: Duration) {
         if let Some([_, down]) = self.pipes.as_deref_mut() {
             read_all(&mut self.socket, |datagram| down.send(now, datagram));
         }
     }
 
-    /// When to [`listen`](Self::listen) again, for the link's delay to be true.
+    /// When to [`listen`](Self::listen) again, so that the simulated delay stays accurate.
     pub fn next_listen(&self, now: Duration) -> Option<Duration> {
         self.pipes.as_ref().map(|_| now + LISTEN_INTERVAL)
     }
@@ -66,12 +66,12 @@ impl Line {
         }
     }
 
-    /// Sends past the link, for a farewell that nobody will stay to flush.
+    /// Bypasses the simulated link. Use it to disconnect, when no [`flush`](Self::flush) will follow.
     pub fn send_at_once(&mut self, datagram: &[u8]) {
         self.socket.send(datagram);
     }
 
-    /// Sends what has come to the top of the link, and says when more will.
+    /// Sends the datagrams whose delay is over, and returns when the next one is due.
     pub fn flush(&mut self, now: Duration) -> Option<Duration> {
         let [up, _] = self.pipes.as_deref_mut()?;
         while let Some(datagram) = up.receive(now) {
@@ -83,7 +83,7 @@ impl Line {
 
 fn read_all(socket: &mut Socket, mut each: impl FnMut(&mut [u8])) {
     let mut buffer = [0; DATAGRAM_BYTES_MAX];
-    // A socket that is lost falls silent, which the client sees to.
+    // Errors are ignored: the client notices a dead socket by its timeout.
     while let Ok(Some(datagram)) = socket.receive(&mut buffer) {
         each(datagram);
     }
