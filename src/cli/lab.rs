@@ -9,12 +9,10 @@ use std::{
 
 use anyhow::{Context, Result};
 use tickwright_net::Conditions;
+use tickwright_server::GameCode;
 
-use super::{Output, link::Link};
-use crate::{
-    App,
-    lab::{ActorReport, EventKind, Percentiles, Report, SERVER_VIEW, Sampling, Scene, Take},
-};
+use super::{Output, link::LinkArguments};
+use crate::lab::{ActorReport, EventKind, Percentiles, Report, SERVER_VIEW, Sampling, Scene, Take};
 
 const SEEDS_MAX: u64 = 100_000;
 
@@ -26,7 +24,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "GAME")]
     game: Option<PathBuf>,
     #[command(flatten)]
-    link: Link,
+    link: LinkArguments,
     /// Play it this many times, each with other luck on the links
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..=SEEDS_MAX))]
     seeds: u64,
@@ -39,22 +37,23 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(
-    app: &App,
+    code: &GameCode,
     Arguments { file, game, link, seeds, trace, html }: Arguments,
     output: Output,
 ) -> Result<()> {
-    let game = game.map(|folder| super::load_game(app, Some(&folder))).transpose()?;
-    let (scene, link) = (Scene::load(app, &file, game)?, Conditions::from(link));
+    let game = game.map(|folder| super::load_game(code, Some(&folder))).transpose()?;
+    let scene = Scene::load(code, &file, game)?;
+    let link = Conditions::from(link);
     scene.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
-    let mut trace = trace.as_deref().map(Sink::create).transpose()?;
-    let html = html.as_deref().map(Sink::create).transpose()?;
+    let mut trace = trace.as_deref().map(OutputFile::create).transpose()?;
+    let html = html.as_deref().map(OutputFile::create).transpose()?;
 
     let mut corrections_m: Vec<_> = scene.actor_names().map(|actor| (actor, Vec::new())).collect();
     let mut refusals = BTreeMap::<String, usize>::new();
     let mut worst: Option<(f32, Take)> = None;
     let progress = output.progress("seeds", seeds as usize);
     for seed in progress.wrap_iter(1..=seeds) {
-        let take = scene.play(app, link, seed, Sampling::EveryTick)?;
+        let take = scene.play(code, link, seed, Sampling::EveryTick)?;
         trace.iter_mut().try_for_each(|trace| trace.write(|file| write_lines(&take, file)))?;
         corrections_m.iter_mut().for_each(|(actor, all_m)| all_m.push(take.largest_correction_m(actor)));
         let events = take.lines.iter().flat_map(|line| line.events.iter().map(move |event| (&line.view, event)));
@@ -78,9 +77,9 @@ pub(super) fn run(
 }
 
 /// A file that is made before the long work, so that a wrong path fails at once.
-struct Sink<'a>(&'a Path, BufWriter<File>);
+struct OutputFile<'a>(&'a Path, BufWriter<File>);
 
-impl<'a> Sink<'a> {
+impl<'a> OutputFile<'a> {
     fn create(path: &'a Path) -> Result<Self> {
         Ok(Self(path, BufWriter::new(File::create(path).with_context(|| cannot_write(path))?)))
     }

@@ -11,17 +11,15 @@ use anyhow::{Context, Result};
 use ipnet::IpNet;
 use serde_json::json;
 use tickwright_data::Errors;
+use tickwright_host::{
+    Access, GameFiles, Host, HostOptions, RecoveryAttempts, console_token_shell_expression, local_address,
+};
+use tickwright_server::GameCode;
 use tokio::task::spawn_blocking;
 
 use super::{
     Output, between,
     signals::{Signal, Signals},
-};
-use crate::{
-    App, Host, HostOptions,
-    http::Access,
-    journal::Attempts,
-    serve::{GameFiles, console_token_in_a_shell, seen_from_here},
 };
 
 /// For HTTP connections on both ports, with room to spare, and for WebSockets.
@@ -96,7 +94,7 @@ fn parse_range(text: &str) -> Result<IpNet, &'static str> {
     range.map_err(|_| "write an address, or a range such as 198.51.100.0/24")
 }
 
-pub(super) fn run(app: &App, arguments: Arguments, output: Output) -> Result<()> {
+pub(super) fn run(code: &GameCode, arguments: Arguments, output: Output) -> Result<()> {
     let Arguments { game, map, listen, public, guests, console, state, record, bots, send_threads, .. } = arguments;
     let options = HostOptions {
         listen,
@@ -104,7 +102,7 @@ pub(super) fn run(app: &App, arguments: Arguments, output: Output) -> Result<()>
         guests,
         trusted_proxies: arguments.trusted_proxy,
         console,
-        watch: app.choose_folder(game),
+        watch: code.choose_folder(game),
         state,
         database: arguments.db,
         record,
@@ -118,11 +116,11 @@ pub(super) fn run(app: &App, arguments: Arguments, output: Output) -> Result<()>
         tracing::warn!("without --public, a token carries the local address that it was asked for on");
     }
 
-    // This thread only waits, so that it hears signals whatever the others are doing.
+    // This thread only waits, so that it handles signals even if the others are stuck.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(async {
         let mut signals = Signals::catch()?;
-        let Some(host) = start(app, map, &options, &mut signals).await? else { return Ok(()) };
+        let Some(host) = start(code, map, &options, &mut signals).await? else { return Ok(()) };
         output.print(&json!({ "listen": host.listen, "console": host.console }), || advice(&host, &options))?;
         let watchdog = host.watchdog();
         tokio::select! {
@@ -134,13 +132,20 @@ pub(super) fn run(app: &App, arguments: Arguments, output: Output) -> Result<()>
     outcome
 }
 
-/// Gives no server if a signal to stop comes first. The journal then stays as it is, for the next start.
-async fn start(app: &App, map: Option<PathBuf>, options: &HostOptions, signals: &mut Signals) -> Result<Option<Host>> {
-    let (attempts, started) = (Attempts::read(&options.state), Instant::now());
-    let (app, options) = (app.clone(), options.clone());
+/// Returns `None` if a signal to stop comes first. The journal then stays as it is, for the next start.
+async fn start(
+    code: &GameCode,
+    map: Option<PathBuf>,
+    options: &HostOptions,
+    signals: &mut Signals,
+) -> Result<Option<Host>> {
+    let attempts = RecoveryAttempts::read(&options.state);
+    let started = Instant::now();
+    let code = code.clone();
+    let options = options.clone();
     let starting = spawn_blocking(move || {
-        let files = read_files(&app, options.watch.as_deref(), map.as_deref())?;
-        Host::start_from(&app, files, &options)
+        let files = read_files(&code, options.watch.as_deref(), map.as_deref())?;
+        Host::start_from(&code, files, &options)
     });
     tokio::select! {
         host = starting => host.context("the server could not start")?.map(Some),
@@ -154,8 +159,8 @@ async fn start(app: &App, map: Option<PathBuf>, options: &HostOptions, signals: 
     }
 }
 
-fn read_files(app: &App, folder: Option<&Path>, map: Option<&Path>) -> Result<GameFiles> {
-    let game = match super::load_game(app, folder) {
+fn read_files(code: &GameCode, folder: Option<&Path>, map: Option<&Path>) -> Result<GameFiles> {
+    let game = match super::load_game(code, folder) {
         Ok(game) => Ok(game),
         Err(error) => Err(error.downcast::<Errors>()?),
     };
@@ -176,7 +181,7 @@ async fn serve(host: Host, signals: &mut Signals) -> Result<()> {
     while host.is_running() {
         match tokio::time::timeout(HEALTH_CHECK_INTERVAL, signals.next()).await {
             Ok(Signal::Stop) => break,
-            Ok(Signal::Reload) => host.begin_asked_reload(),
+            Ok(Signal::Reload) => host.begin_operator_reload(),
             Err(_) => {}
         }
     }
@@ -185,9 +190,10 @@ async fn serve(host: Host, signals: &mut Signals) -> Result<()> {
 }
 
 fn advice(host: &Host, options: &HostOptions) -> Vec<String> {
-    let (listen, console) = (seen_from_here(host.listen), seen_from_here(host.console));
-    let (command, is_in_checkout) =
-        (super::own_command(), super::running_package() == Some(env!("CARGO_PKG_NAME").into()));
+    let listen = local_address(host.listen);
+    let console = local_address(host.console);
+    let command = super::own_command();
+    let is_in_checkout = super::running_package() == Some(env!("CARGO_PKG_NAME").into());
     let link = if io::stdout().is_terminal() { host.console_link() } else { format!("http://{console}/") };
     let settings = &host.game().settings;
     let summary = format!("Serving {} at {} ticks a second.", settings.first_space, settings.tick_hz);
@@ -198,7 +204,7 @@ fn advice(host: &Host, options: &HostOptions) -> Vec<String> {
         lines.push(format!("  {command} bots {listen} --count 100 --seconds 10"));
     }
     let header = if options.console_needs_token() {
-        format!(" -H \"Authorization: Bearer {}\"", console_token_in_a_shell(&options.state))
+        format!(" -H \"Authorization: Bearer {}\"", console_token_shell_expression(&options.state))
     } else {
         String::new()
     };
