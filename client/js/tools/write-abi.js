@@ -1,7 +1,10 @@
 // Turns the C header's enums and structs into JavaScript, so that no name, number or offset is written twice.
 //
 //     node write-abi.js HEADER OUTPUT
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
+import { readHeader } from "./read-header.js";
+
+/** @import { Declaration, Field } from "./read-header.js" */
 
 /**
  * @typedef {object} Type A C type in wasm32.
@@ -47,41 +50,34 @@ const camelCase = (name) => name.toLowerCase().replace(/_(.)/g, (_, letter) => l
 /** @type {(comment: string) => string} */
 const prose = (comment) =>
   comment
-    .replace(/\s*\/\/\s*/g, " ")
     .replace(/`TW_NO_ROW`/g, "-1")
     .replace(/`(?!tw_)([a-z]+_\w+)`/g, (_, field) => `\`${camelCase(field)}\``)
     .split(/(?<=\.) /)
     // What a C programmer should call is of no use here.
     .filter((sentence) => !/tw_|TW_/.test(sentence))
-    .join(" ")
-    .trim();
+    .join(" ");
 
 /** @type {(bytes: number, alignment: number) => number} */
 const roundUp = (bytes, alignment) => Math.ceil(bytes / alignment) * alignment;
 
-/** @type {(name: string, doc: string, body: string) => string} */
-function declareEnum(name, doc, body) {
-  const prefixLength = `Tw${name}`.replace(/\B[A-Z]/g, "_$&").length + 1;
-  const variants = [...body.matchAll(/^ +(TW_\w+)(?: = (-?\d+))?,/gm)].map(([, constant, number], place) => ({
-    word: camelCase(constant.slice(prefixLength)),
-    number: number ?? place,
-  }));
+/** @type {(declaration: Declaration) => string} */
+function declareEnum({ name, doc, variants }) {
+  const words = variants.map((it) => ({ word: camelCase(it.name), value: it.value }));
   types[`Tw${name}`] = { ...scalar(4, "Int32"), js: name, read: (at) => `${name}s[view.getInt32(${at}, true)]` };
-  return `/** @typedef {${variants.map(({ word }) => `"${word}"`).join(" | ")}} ${name} ${doc} */
+  return `/** @typedef {${words.map(({ word }) => `"${word}"`).join(" | ")}} ${name} ${prose(doc)} */
 /** @type {Record<number, ${name}>} */
-export const ${name}s = { ${variants.map(({ word, number }) => `"${number}": "${word}"`).join(", ")} };`;
+export const ${name}s = { ${words.map(({ word, value }) => `"${value}": "${word}"`).join(", ")} };`;
 }
 
-/** @type {(name: string, body: string, isUnion: boolean) => Member[]} */
-function layOut(name, body, isUnion) {
-  const declarations = [...body.matchAll(/((?: *\/\/.*\n)*) +(.*?) ?(\w+);\n/g)];
+/** @type {(name: string, fields: Field[], isUnion: boolean) => Member[]} */
+function layOut(name, fields, isUnion) {
   let [bytes, alignment] = [0, 1];
-  const members = declarations.map(([, comment, typeName, field]) => {
+  const members = fields.map(({ name: field, typeName, doc }) => {
     const type = types[typeName];
     if (!type) throw new Error(`Tw${name}.${field}: \`${typeName}\` is not known to ${import.meta.filename}`);
     const offset = isUnion ? 0 : roundUp(bytes, type.alignment);
     [bytes, alignment] = [Math.max(bytes, offset + type.bytes), Math.max(alignment, type.alignment)];
-    return { name: camelCase(field), doc: prose(comment), type, offset };
+    return { name: camelCase(field), doc: prose(doc), type, offset };
   });
   const size = { bytes: roundUp(bytes, alignment), alignment };
   // A union is read as its address, since only its holder knows which member is set.
@@ -96,16 +92,16 @@ function layOut(name, body, isUnion) {
   return members;
 }
 
-/** @type {(name: string, doc: string, body: string) => string} */
-function declareStruct(name, doc, body) {
-  const members = layOut(name, body, false);
+/** @type {(declaration: Declaration) => string} */
+function declareStruct({ name, doc, fields }) {
+  const members = layOut(name, fields, false);
   const reads = members.map((it) => `${it.name}: ${it.type.read(`at + ${it.offset}`)}`);
   const writes = members.map((it) => it.type.write?.(`at + ${it.offset}`, `value.${it.name}`));
   const writer = `
   /** @type {(view: DataView, at: number, value: ${name}) => void} */
   write: (view, at, value) => { ${writes.join("; ")}; },`;
   return `/**
- * ${doc}
+ * ${prose(doc)}
  * @typedef {object} ${name}
 ${members.map((it) => ` * @property {${it.type.js}} ${it.name} ${it.doc}`).join("\n")}
  */
@@ -116,21 +112,20 @@ export const ${name}Layout = {
 };`;
 }
 
-/** @type {(name: string, doc: string, body: string) => string} */
-function declareUnion(name, doc, body) {
-  const readers = layOut(name, body, true).map(
+/** @type {(declaration: Declaration) => string} */
+function declareUnion({ name, doc, fields }) {
+  const readers = layOut(name, fields, true).map(
     (it) => `  /** @type {(view: DataView, at: number) => ${it.type.js}} */
   ${it.name}: (view, at) => ${it.type.read("at")},`,
   );
-  return `/** ${doc} */\nexport const ${name}Readers = {\n${readers.join("\n")}\n};`;
+  return `/** ${prose(doc)} */\nexport const ${name}Readers = {\n${readers.join("\n")}\n};`;
 }
 
 const [headerPath, outputPath] = process.argv.slice(2);
-const header = readFileSync(headerPath, "utf8");
-for (const [, type, alias] of header.matchAll(/^typedef (\w+) (\w+);/gm)) types[alias] = types[type];
+const { abiVersion, aliases, declarations } = readHeader(headerPath);
+for (const { name, typeName } of aliases) types[name] = types[typeName];
 const declarers = { enum: declareEnum, struct: declareStruct, union: declareUnion };
-const typedefs = header.matchAll(/((?:^\/\/.*\n)*)^typedef (enum|struct|union) \{\n([^]*?)^\} Tw(\w+);/gm);
-const items = [...typedefs].map(([, comment, kind, body, name]) => declarers[kind](name, prose(comment), body));
-const version = `export const ABI_VERSION = ${header.match(/#define TW_ABI_VERSION (\d+)/)[1]};`;
+const items = declarations.map((it) => declarers[it.kind](it));
+const version = `export const ABI_VERSION = ${abiVersion};`;
 const notice = "// Generated from tickwright.h by tools/write-abi.js.";
 writeFileSync(outputPath, [notice, version, ...items].join("\n\n") + "\n");
