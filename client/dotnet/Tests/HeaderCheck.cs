@@ -4,18 +4,17 @@ using System.Text.RegularExpressions;
 using Tickwright;
 
 /// <summary>
-/// Writes the package's structs, enums and imports as C, which compiles only if tickwright.h agrees with every size,
-/// offset, type and value, and has nothing more.
+/// Writes the package's structs and imports as C. That C compiles only if tickwright.h has the same sizes, offsets and
+/// types, and no struct or function that the package lacks. Enums need no check, because they are generated.
 /// </summary>
 internal static class HeaderCheck
 {
     private const BindingFlags Fields = BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic;
 
-    /// <summary>Any other type is its own name after `Tw`. These would collide with Unity's, Godot's or .NET's.</summary>
+    /// <summary>The C names of types. For a type that is not listed, the C name is `Tw` and then its C# name.</summary>
     private static readonly Dictionary<string, string> Names = new()
     {
-        ["Vec2"] = "TwVector", ["GameEvent"] = "TwEvent", ["Controls"] = "TwControl", ["MapBarrier"] = "TwBarrier",
-        ["Failure"] = "TwError", ["ConnectionState"] = "TwState",
+        ["Vec2"] = "TwVector", ["GameEvent"] = "TwEvent", ["MapBarrier"] = "TwBarrier",
         ["Int32"] = "int32_t", ["UInt32"] = "uint32_t", ["UInt64"] = "uint64_t", ["Single"] = "float",
         ["Double"] = "double", ["Boolean"] = "bool", ["Byte"] = "bool", ["Byte*"] = "char *",
     };
@@ -24,25 +23,20 @@ internal static class HeaderCheck
     {
         var package = typeof(Connection).Assembly;
         var native = package.GetType("Tickwright.Native", throwOnError: true)!;
-        var types = package.GetTypes().Where(it => it.Namespace == "Tickwright" && it.IsValueType && !it.IsNested);
-        var lines = types.Where(it => it.Name is not ("Utf8" or "Subject"))
-            .SelectMany(it => it.IsEnum ? OfEnum(it) : OfStruct(it))
+        var types = package.GetTypes().Where(it => it.Namespace == "Tickwright" && !it.IsNested);
+        var lines = types.Where(it => it is { IsValueType: true, IsEnum: false, Name: not ("Utf8" or "Subject") })
+            .SelectMany(OfStruct)
             .Concat(native.GetMethods(BindingFlags.Static | BindingFlags.Public).Select(Prototype))
             .Append(Assertion($"TW_ABI_VERSION == {native.GetField("AbiVersion")!.GetValue(null)}"));
         var source = string.Join("\n", lines);
 
-        var declared = Regex.Matches(header, @"(?<=^TwResult )tw_\w+|(?<=^    )TW_\w+|(?<=^} )Tw\w+", RegexOptions.Multiline);
+        // Functions, structs and unions. The last member of an enum ends with a comma, so enums do not match.
+        var declared = Regex.Matches(header, @"(?<=^TwResult )tw_\w+|(?<=;\n} )Tw\w+", RegexOptions.Multiline);
         var lacking = declared.Select(it => it.Value).Where(name => !Regex.IsMatch(source, $@"\b{name}\b"));
         // C# has no such thing as a pointer to const.
         output.WriteLine("#include <stddef.h>\n#include <stdint.h>\n#define const\n#include \"tickwright.h\"");
         output.WriteLine(string.Concat(lacking.Select(name => $"#error the package lacks {name}\n")) + source);
     }
-
-    private static IEnumerable<string> OfEnum(Type type) =>
-        Enum.GetNames(type)
-            .Select(name => $"{Snake(InC(type) + name).ToUpperInvariant()} == {Convert.ToInt64(Enum.Parse(type, name))}")
-            .Append($"sizeof({InC(type)}) == {Marshal.SizeOf(Enum.GetUnderlyingType(type))}")
-            .Select(Assertion);
 
     private static IEnumerable<string> OfStruct(Type type)
     {

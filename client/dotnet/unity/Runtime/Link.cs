@@ -1,54 +1,9 @@
-// How the session is doing. These mirror tickwright.h, and Tests/HeaderCheck.cs holds them to it.
+// How the session is doing. Tests/HeaderCheck.cs checks that these structs match tickwright.h.
 
 using System.Runtime.InteropServices;
 
 namespace Tickwright
 {
-    /// <summary>Why a call failed.</summary>
-    public enum Failure
-    {
-        /// <summary>
-        /// What was asked for is not there just now, such as a unit that is out of view. Expect it in ordinary play.
-        /// </summary>
-        Absent = -1,
-        /// <summary>The client was never opened, or has left.</summary>
-        BadHandle = -2,
-        /// <summary>
-        /// A pointer is null, text is not UTF-8, a number is out of range, or the game has nothing of that name.
-        /// </summary>
-        BadArgument = -3,
-        /// <summary>The server refused the login or ended the session. The message is for the player.</summary>
-        Refused = -4,
-        /// <summary>The server could not be reached, or stopped answering.</summary>
-        Unreachable = -5,
-        /// <summary>A token, or something from the server, makes no sense.</summary>
-        Unreadable = -6,
-        /// <summary>The library has failed. All that can be done with that client is to leave.</summary>
-        Internal = -7,
-    }
-
-    /// <summary>How far a client has got.</summary>
-    public enum ConnectionState
-    {
-        /// <summary>The player is on the way into the world.</summary>
-        Joining,
-        /// <summary>The player has a unit, and inputs move it.</summary>
-        Playing,
-        /// <summary>It has lost touch with the server, and is getting back in by itself.</summary>
-        Reconnecting,
-    }
-
-    /// <summary>What carries the game's datagrams.</summary>
-    public enum Transport
-    {
-        /// <summary>UDP, or WebSocket if that gets no answer.</summary>
-        Any,
-        /// <summary>The better one: a lost packet holds up no other.</summary>
-        Udp,
-        /// <summary>For browsers, and networks that block UDP.</summary>
-        WebSocket,
-    }
-
     /// <summary>How the link is doing.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly struct Link
@@ -81,20 +36,5 @@ namespace Tickwright
         public readonly uint Edition;
         /// <summary>The kind of socket that is in use, or is being tried.</summary>
         public readonly Transport Transport;
-    }
-
-    /// <summary>What a correction is put down to.</summary>
-    public enum Surprise
-    {
-        /// <summary>A body did not go on as it had been going, or was not there to be seen.</summary>
-        Bodies,
-        /// <summary>A flight was refused, or did not start or end where it was expected to.</summary>
-        Flight,
-        /// <summary>
-        /// Something that was done to the unit started at its deadline, or a cast that slows it was refused.
-        /// </summary>
-        Effect,
-        /// <summary>The server gave up waiting for inputs.</summary>
-        LostInputs,
     }
 }

@@ -51,6 +51,4 @@ namespace Tickwright
         /// <summary>The way that a vector points.</summary>
         public static Target Direction(Vec2 direction) => new Target(TargetKind.Direction, 0, direction);
     }
-
-    internal enum TargetKind : uint { Own, Unit, Point, Direction }
 }

@@ -1,6 +1,5 @@
-// What there is to draw. These mirror tickwright.h, and Tests/HeaderCheck.cs holds them to it.
+// What there is to draw. Tests/HeaderCheck.cs checks that these structs match tickwright.h.
 
-using System;
 using System.Runtime.InteropServices;
 
 namespace Tickwright
@@ -41,19 +40,6 @@ namespace Tickwright
         public bool IsAlly => isAlly != 0;
     }
 
-    /// <summary>Whether a unit is on its feet.</summary>
-    public enum Stance
-    {
-        /// <summary>On the ground.</summary>
-        Standing,
-        /// <summary>Charging, dashing, knocked back or pulled.</summary>
-        Flying,
-        /// <summary>Riding another unit, whose place it has.</summary>
-        Carried,
-        /// <summary>Fallen.</summary>
-        Dead,
-    }
-
     /// <summary>One caster's buff on a unit.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly struct Buff
@@ -69,21 +55,6 @@ namespace Tickwright
         /// <summary>The controls of its row.</summary>
         public readonly uint Controls;
     }
-
-#pragma warning disable CS1591 // The names say it.
-    /// <summary>The <c>control</c> column of the <c>buffs</c> table, a bit each.</summary>
-    [Flags]
-    public enum Controls
-    {
-        Root = 1,
-        Stun = 2,
-        Silence = 4,
-        Fear = 8,
-        Stealth = 16,
-        Unstoppable = 32,
-        Invulnerable = 64,
-    }
-#pragma warning restore CS1591
 
     /// <summary>A projectile as it should be drawn in this frame.</summary>
     [StructLayout(LayoutKind.Sequential)]

@@ -1,65 +1,9 @@
-// The details of events. These mirror tickwright.h, and Tests/HeaderCheck.cs holds them to it.
+// The details of events. Tests/HeaderCheck.cs checks that these structs match tickwright.h.
 
 using System.Runtime.InteropServices;
 
 namespace Tickwright
 {
-    /// <summary>
-    /// What an event tells, and so which of its properties to read. Paths are for <c>Connection.About</c>.
-    /// </summary>
-    public enum EventKind
-    {
-        /// <summary><c>Unit</c> came into view. The player's own is the first.</summary>
-        Entered,
-        /// <summary><c>Unit</c> went out of view, or out of the world.</summary>
-        Left,
-        /// <summary>
-        /// The player is in another space, or on a changed map. Every unit has left, and their ids mean nothing here.
-        /// </summary>
-        ChangedSpace,
-        /// <summary>
-        /// The player's own unit is now <c>Unit</c>: they have taken its reins, or have their own back.
-        /// </summary>
-        TookOver,
-        /// <summary>
-        /// The client fell too far behind, and missed some events. The state of units is still right.
-        /// </summary>
-        Resynchronised,
-        /// <summary><c>Unit</c> joined the world, or came back to life.</summary>
-        Arrived,
-        /// <summary><c>Cast</c>: a unit's cast has entered a phase.</summary>
-        Cast,
-        /// <summary><c>CastRefused</c>: the player's cast did not happen.</summary>
-        CastRefused,
-        /// <summary><c>Effect</c>: a row of the <c>effects</c> table, to draw.</summary>
-        Effect,
-        /// <summary><c>Hit</c>: damage or healing.</summary>
-        Hit,
-        /// <summary><c>Impact</c>: an aimed projectile has ended early.</summary>
-        Impact,
-        /// <summary><c>Death</c>: a unit has died.</summary>
-        Died,
-        /// <summary><c>LevelUp</c>: a unit has reached a higher level.</summary>
-        LevelledUp,
-        /// <summary>
-        /// Something was said on <c>Channel</c>. The paths are "Chat.from", "Chat.text" and, for a group,
-        /// "Chat.channel.group".
-        /// </summary>
-        Chat,
-        /// <summary>The character at the path "Invited" asks the player into their party.</summary>
-        Invited,
-        /// <summary>The player's party has changed.</summary>
-        Party,
-        /// <summary>A request was not granted, or a portal not taken. The path "Refused" says why.</summary>
-        Refused,
-        /// <summary>The player has not been let in yet. The path "Waiting" says why.</summary>
-        Waiting,
-        /// <summary>
-        /// One of the game's own events. <c>Subject.Name</c> gives its type, with which its paths begin.
-        /// </summary>
-        Custom,
-    }
-
     /// <summary>A unit's cast has entered a phase. The skill's row has its "animation".</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly struct Cast
@@ -76,21 +20,6 @@ namespace Tickwright
         public readonly uint DurationMs;
     }
 
-    /// <summary>A part of a cast.</summary>
-    public enum Phase
-    {
-        /// <summary>From the press to the release.</summary>
-        WindUp,
-        /// <summary>The instant at which it is paid for and takes effect.</summary>
-        Release,
-        /// <summary>It is kept up, and takes effect again and again.</summary>
-        Channel,
-        /// <summary>It is over, but the caster is still busy.</summary>
-        Recovery,
-        /// <summary>It was cancelled, interrupted or refused part of the way through.</summary>
-        Stopped,
-    }
-
     /// <summary>The player's cast did not happen.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly struct CastRefused
@@ -100,25 +29,6 @@ namespace Tickwright
         /// <summary>Why not.</summary>
         public readonly Refusal Why;
     }
-
-#pragma warning disable CS1591 // The names say it.
-    /// <summary>Why a cast did not happen. <c>ToText</c> puts it in words.</summary>
-    public enum Refusal
-    {
-        NotKnown,
-        Dead,
-        Disabled,
-        Rooted,
-        Busy,
-        Cooldown,
-        Mana,
-        NoTarget,
-        WrongTeam,
-        OutOfRange,
-        NoLineOfSight,
-        Locked,
-    }
-#pragma warning restore CS1591
 
     /// <summary>
     /// An effect, with all that it takes to draw it. Damage or healing without an area is told by its hit alone.
@@ -166,43 +76,6 @@ namespace Tickwright
 
         /// <summary>Whether <c>EndM</c> is set.</summary>
         public bool HasEnd => hasEnd != 0;
-    }
-
-#pragma warning disable CS1591 // The names say it.
-    /// <summary>The <c>do</c> column of the <c>effects</c> table.</summary>
-    public enum EffectKind
-    {
-        Damage,
-        Heal,
-        Buff,
-        Dispel,
-        Interrupt,
-        Projectile,
-        Charge,
-        Dash,
-        Blink,
-        Knockback,
-        Pull,
-        Wall,
-        Summon,
-        Possess,
-        Mount,
-        /// <summary>A <c>do</c> that the game has added.</summary>
-        Custom,
-    }
-#pragma warning restore CS1591
-
-    /// <summary>The shape of an effect.</summary>
-    public enum Area
-    {
-        /// <summary>It has none.</summary>
-        None,
-        /// <summary><c>ReachM</c> around its place.</summary>
-        Circle,
-        /// <summary><c>ReachM</c> along its direction, and <c>OpeningRadians</c> wide in all.</summary>
-        Cone,
-        /// <summary><c>ReachM</c> long, and <c>WidthM</c> wide.</summary>
-        Line,
     }
 
     /// <summary>Damage or healing.</summary>
