@@ -76,7 +76,7 @@ internal sealed class Play(string server)
     public void AGamesOwnMessagesEventsAndComponentsGoBothWays()
     {
         using var game = Join("banker");
-        game.Send("Deposit", """{"coins": 12, "motto": "på vakt", "keys": [3, 4]}""");
+        Assert(game.Send("Deposit", """{"coins": 12, "motto": "på vakt", "keys": [3, 4]}""") == 0);
         double? receipt = null, depositor = null;
         Until(game, () =>
         {

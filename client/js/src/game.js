@@ -150,12 +150,16 @@ export class Game {
   }
 
   /**
-   * Sends one of the game's own messages.
+   * Sends one of the game's own messages or calls.
+   *
+   * Every call gets exactly one answer: a `custom` event with the call's name. Its `value` has `call`, which is the
+   * number returned here, and either `answer` or `error`.
    * @param {string} name Its type in the server's schema.
    * @param {unknown} value
+   * @returns {number} The call's number, from 1, or 0 for a plain message.
    */
   send(name, value) {
-    this.#core.call("tw_send", this.#client, String(name), JSON.stringify(value ?? null));
+    return this.#core.call("tw_send", this.#client, String(name), JSON.stringify(value ?? null));
   }
 
   /** What happened between the last update and the one before it, in order. */

@@ -41,11 +41,16 @@ namespace Tickwright
             fixed (byte* bytes = nameText) Check(Native.tw_request(Client, request, bytes));
         }
 
-        /// <summary>Sends one of the game's own messages, given as JSON that fits the server's schema.</summary>
-        public void Send(string type, string json)
+        /// <summary>Sends one of the game's own messages or calls, given as JSON that fits the server's schema.</summary>
+        /// <returns>The call's number, from 1, or 0 for a plain message.</returns>
+        /// <remarks>
+        /// Every call gets exactly one answer: an <see cref="EventKind.Custom"/> event with the call's name. It has the
+        /// paths <c>NAME.call</c>, which is this number, and either <c>NAME.answer</c> or <c>NAME.error</c>.
+        /// </remarks>
+        public int Send(string type, string json)
         {
             using Utf8 typeText = new(type), jsonText = new(json);
-            fixed (byte* name = typeText, value = jsonText) Check(Native.tw_send(Client, name, value));
+            fixed (byte* name = typeText, value = jsonText) return Check(Native.tw_send(Client, name, value));
         }
     }
 }
