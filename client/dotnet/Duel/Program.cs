@@ -20,7 +20,7 @@ while (game.State != ConnectionState.Playing) NextFrame();
 
 while (!WalkAlongWall(1 + LaneM * int.Parse(lane)))
 {
-    // A machine that stalls makes inputs or a freeze late. That says nothing about the wall, so it walks again.
+    // A stalled machine delays inputs or a freeze. That correction is not caused by the wall, so walk again.
     if (game.Link.LatestCorrectionCause != Surprise.Bodies) continue;
     Console.Error.WriteLine($"{name} was corrected by {game.Link.LatestCorrectionM} m");
     return 1;
@@ -49,7 +49,7 @@ void NextFrame()
     }
 }
 
-// Says whether that took no correction.
+// Returns true if the walk needed no correction.
 bool WalkAlongWall(float fromM)
 {
     game.GoTo(new Vec2(fromM, AtWallM + 0.5f));

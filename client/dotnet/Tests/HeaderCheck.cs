@@ -14,9 +14,17 @@ internal static class HeaderCheck
     /// <summary>The C names of types. For a type that is not listed, the C name is `Tw` and then its C# name.</summary>
     private static readonly Dictionary<string, string> Names = new()
     {
-        ["Vec2"] = "TwVector", ["GameEvent"] = "TwEvent", ["MapBarrier"] = "TwBarrier",
-        ["Int32"] = "int32_t", ["UInt32"] = "uint32_t", ["UInt64"] = "uint64_t", ["Single"] = "float",
-        ["Double"] = "double", ["Boolean"] = "bool", ["Byte"] = "bool", ["Byte*"] = "char *",
+        ["Vec2"] = "TwVector",
+        ["GameEvent"] = "TwEvent",
+        ["MapBarrier"] = "TwBarrier",
+        ["Int32"] = "int32_t",
+        ["UInt32"] = "uint32_t",
+        ["UInt64"] = "uint64_t",
+        ["Single"] = "float",
+        ["Double"] = "double",
+        ["Boolean"] = "bool",
+        ["Byte"] = "bool",
+        ["Byte*"] = "char *",
     };
 
     public static void Write(string header, TextWriter output)
@@ -47,7 +55,7 @@ internal static class HeaderCheck
             yield return Assertion($"offsetof({name}, {Snake(field.Name)}) == {Marshal.OffsetOf(type, field.Name)}");
             yield return Assertion($"_Generic((({name} *)0)->{Snake(field.Name)}, {InC(field.FieldType)}: 1, default: 0)");
         }
-        // A field that fits in the padding changes no size, but leaves this initialiser short.
+        // An extra C field that fits in the padding changes no size. The compiler finds it missing from this initialiser.
         var zeros = fields.Select(it => Zero(it.FieldType));
         if (type.IsLayoutSequential) yield return $"{name} every_field_of_{name} = {{{string.Join(", ", zeros)}}};";
     }

@@ -1,7 +1,7 @@
 using System.Runtime.CompilerServices;
 using Tickwright;
 
-/// <summary>Each public method is a test. None has a deadline: `check` has one for them all.</summary>
+/// <summary>Each public method is a test. Tests have no timeouts: `check` sets one for the whole run.</summary>
 internal sealed class Play(string server)
 {
     private const string Secret = "a tester's secret";
@@ -56,7 +56,7 @@ internal sealed class Play(string server)
         Assert(game.Find(Of.Skill, "frostblot") == null && game.About(Of.Space).Name == "yard");
         Assert(game.Map is { Columns: 16, Rows: 12 } && game.ReadTiles().Count(isSolid => isSolid) == 16);
         Assert(game.ReadWalls().Any(wall => wall.FromM.Y == 1 && wall.ToM.Y == 1));
-        // It is longer than the buffer that text starts with.
+        // The schema is longer than the initial text buffer, so the buffer has to grow.
         using var schema = System.Text.Json.JsonDocument.Parse(game.About(Of.Game).Json("schema")!);
         Assert(schema.RootElement.GetProperty("components").GetArrayLength() > 20);
     }
@@ -97,7 +97,7 @@ internal sealed class Play(string server)
         using var game = Join("miser");
         game.Send("Deposit", """{"coins": 1, "motto": "thrift", "keys": []}""");
         Until(game, () => game.About(game.Units[0]).Number("Satchel.coins") != null);
-        // The first time round makes each string, and has the runtime bind each import.
+        // The first round allocates: it creates each string, and the runtime binds each import.
         ReadEverythingUntilRefused(game);
 
         var before = GC.GetAllocatedBytesForCurrentThread();

@@ -1,5 +1,5 @@
 // Tests header FILE     writes C that compiles only if the package agrees with that header
-// Tests play SERVER     runs those of Play.cs against client/ffi/tests/yard/server.rs
+// Tests play SERVER     runs the tests in Play.cs against client/ffi/tests/yard/server.rs
 
 using System.Reflection;
 

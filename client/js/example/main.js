@@ -33,7 +33,7 @@ form.addEventListener("submit", async (event) => {
 });
 
 /**
- * A guest's character belongs to its secret, so that is kept. No server is shown another's.
+ * A guest needs the same secret at each login, so it is stored. Each server gets its own, and never sees another's.
  * @param {string} server
  */
 function secretFor(server) {

@@ -62,7 +62,7 @@ export class Stage {
     this.#remarks = this.#remarks.filter((remark) => atMs - remark.atMs < REMARK_MS);
     const own = game.player()?.unit;
     for (const event of game.events()) {
-      // The player's own unit enters anew with each space.
+      // The player's own unit enters again in each new space, so read the walls then.
       if (event.type === "entered" && event.unit === own) this.#walls = game.walls();
       if (event.type === "castRefused") this.#remarks.push({ unit: own ?? 0, text: event.text, atMs });
       if (event.type !== "hit") continue;

@@ -1,4 +1,4 @@
-// Calls into the WebAssembly by the conventions of tickwright.h, and carries values across.
+// Calls into the WebAssembly by the conventions of tickwright.h, and copies values in and out.
 import { ABI_VERSION, Errors } from "./abi.js";
 import { TickwrightError } from "./error.js";
 
@@ -8,7 +8,7 @@ import { TickwrightError } from "./error.js";
  * @typedef {{ bytes: number, read: (view: DataView, at: number) => T }} Layout
  */
 
-/** It holds 250 units, and grows for more. */
+/** The first size of the buffer for results. It holds 250 units, and grows for more. */
 const FIRST_ANSWER_BYTES = 16 << 10;
 const [encoder, decoder] = [new TextEncoder(), new TextDecoder("utf-8", { ignoreBOM: true })];
 
@@ -19,9 +19,9 @@ export class Core {
   #memory;
   #view;
   #answer = { at: 0, bytes: 0 };
-  /** @type {{ at: number, bytes: number }[]} What the next call's arguments take. */
+  /** @type {{ at: number, bytes: number }[]} Memory for the next call's arguments, freed after that call. */
   #lent = [];
-  /** @type {TickwrightError | undefined} After a trap its memory cannot be trusted. */
+  /** @type {TickwrightError | undefined} Set after a trap, because the instance's memory can no longer be trusted. */
   #trap;
 
   /** @param {WebAssembly.Instance} instance */
@@ -35,7 +35,7 @@ export class Core {
     this.#answer = this.#allocate(FIRST_ANSWER_BYTES);
   }
 
-  /** All of its memory, until the next call, which may move it. */
+  /** A view of the instance's memory. It is valid until the next call, which may move the memory. */
   get view() {
     if (this.#view.buffer !== this.#memory.buffer) this.#view = new DataView(this.#memory.buffer);
     return this.#view;
@@ -58,7 +58,7 @@ export class Core {
   }
 
   /**
-   * Copies bytes in, until the end of the next call, and gives their address.
+   * Copies bytes into the instance, and returns their address. They are freed after the next call.
    * @param {Uint8Array} bytes
    */
   lendBytes(bytes) {
@@ -88,7 +88,7 @@ export class Core {
   }
 
   /**
-   * Gives a function's result, and throws any error.
+   * Returns a function's result, or throws if it is an error.
    * @param {string} name
    * @param {Argument[]} values
    */
@@ -99,7 +99,7 @@ export class Core {
   }
 
   /**
-   * The same, but undefined for what is absent.
+   * Like `call`, but returns undefined for the error `absent`.
    * @param {string} name
    * @param {Argument[]} values
    */
@@ -122,7 +122,7 @@ export class Core {
   }
 
   /**
-   * What is absent is an empty list.
+   * Reads a list. The error `absent` gives an empty list.
    * @template T
    * @param {Layout<T>} layout
    * @param {string} name
@@ -147,7 +147,8 @@ export class Core {
   }
 
   /**
-   * Has a list or a text written whole, with room for a zero byte, and gives its length.
+   * Reads a whole list or text into the result buffer, and returns its length. The buffer grows until there is also
+   * room for a zero byte.
    * @param {number} itemBytes
    * @param {string} name
    * @param {Argument[]} values
@@ -206,7 +207,7 @@ export class Core {
 }
 
 /**
- * The number of an enum's word.
+ * Returns the C value of an enum's variant, given its name.
  * @template {string} Word
  * @param {Record<number, Word>} words
  * @param {Word} word
@@ -218,7 +219,7 @@ export function numberOf(words, word) {
 }
 
 /**
- * WebAssembly would take anything that is no number for 0, which is some other row.
+ * Checks an id. Without this, WebAssembly would turn a non-number into 0, which is the id of another row.
  * @param {number} id
  */
 export function idOf(id) {

@@ -1,4 +1,4 @@
-/** Why a call failed. After `refused`, `unreachable` or `unreadable`, the message is fit to show to the player. */
+/** Why a call failed. After `refused`, `unreachable` or `unreadable`, the message can be shown to the player. */
 export class TickwrightError extends Error {
   /**
    * @param {import("./abi.js").Error} code

@@ -1,11 +1,11 @@
-// The core's events as plain objects, which hold all that they tell and so may be kept.
+// Copies the core's events into plain objects. Each object holds all of its data, so a game may keep it.
 import { EventDataReaders as readers, EventLayout, Ofs, Refusals } from "./abi.js";
 import { numberOf } from "./core.js";
 
 /** @import * as abi from "./abi.js" */
 
 /**
- * Something that a game is told once. `tick` is when it happened, for an event of the world, and otherwise 0.
+ * An event, which is delivered once. `tick` is when it happened, for an event of the world, and otherwise 0.
  * @typedef {{ tick: number } & (
  *   | { type: "entered" | "left" | "tookOver" | "arrived", unit: number }
  *   | { type: "changedSpace" | "resynchronised" | "party" }
@@ -54,7 +54,7 @@ const WHOLE_EVENT = {
 };
 
 /**
- * Those of the core's last update.
+ * Reads the events of the core's last update.
  * @param {import("./host.js").Host} host
  * @returns {GameEvent[]}
  */
@@ -65,7 +65,7 @@ export function readEvents(host) {
 }
 
 /**
- * What an event has that no struct holds.
+ * Reads the parts of an event that are not in its struct: text, and a game's own values.
  * @param {import("./host.js").Host} host
  * @param {GameEvent} event
  * @param {number} index

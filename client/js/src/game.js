@@ -1,4 +1,4 @@
-// A player's view of the game, and their hand on it. No rule is here: each method asks the core.
+// What a player can see and do. This file has no game rules: each method calls the WebAssembly core.
 import * as abi from "./abi.js";
 import { idOf, numberOf } from "./core.js";
 import { TickwrightError } from "./error.js";
@@ -6,7 +6,8 @@ import { TickwrightError } from "./error.js";
 /** @import { GameEvent } from "./events.js" */
 
 /**
- * What a cast is pointed at. A skill takes what it can from it: a direction from a point, or a point from a unit.
+ * What a cast is aimed at. If the skill needs another kind of target, a point is converted to a direction, or a unit
+ * to a point.
  * @typedef {{ unit: number } | { pointM: abi.Vector } | { direction: abi.Vector }} Target
  */
 /**
@@ -23,7 +24,8 @@ const OF_UNIT = numberOf(abi.Ofs, "unit");
 /**
  * A player's connection, as `join` gives it. In each frame set the input, `update`, and read the events and units.
  *
- * Places are in metres, with x right and y down, and angles go from +x towards +y. No unit is 0, and no row -1.
+ * Places are in metres, with x right and y down, and angles go from +x towards +y. The unit id 0 and the row
+ * id -1 mean "none".
  */
 export class Game {
   #core;
@@ -44,11 +46,11 @@ export class Game {
     this.#core = core;
     this.#client = client;
     this.#pulse = pulse;
-    // A page that is only put aside may come back, and resume.
+    // A page in the back/forward cache (`persisted`) may come back and resume, so it does not leave.
     globalThis.addEventListener?.("pagehide", ({ persisted }) => persisted || this.leave(), { signal });
   }
 
-  /** Reads what has come, takes the steps that are due and sends them. It throws once the session is over. */
+  /** Reads received packets, predicts the steps that are due and sends their inputs. Throws once the session is over. */
   update() {
     const { state, events } = this.#pulse.update();
     this.#events = events;
@@ -67,7 +69,7 @@ export class Game {
   }
 
   /**
-   * Sets how long it goes on reconnecting before `update` throws: 30 s, unless changed.
+   * Sets how long the client tries to reconnect before `update` throws. The default is 30 s.
    * @param {number} patienceMs
    */
   setPatience(patienceMs) {
@@ -75,7 +77,7 @@ export class Game {
   }
 
   /**
-   * Walks the way that a vector points, at full speed, until told otherwise. Zero stops.
+   * Walks in a direction, at full speed, until the input changes. A zero vector stops the unit.
    * @param {abi.Vector} direction
    */
   walk({ x, y }) {
@@ -83,7 +85,7 @@ export class Game {
   }
 
   /**
-   * Walks straight to a point, and stops there or at what is in the way.
+   * Walks straight to a point, and stops there or at an obstacle.
    * @param {abi.Vector} pointM
    */
   walkTo({ x, y }) {
@@ -91,7 +93,7 @@ export class Game {
   }
 
   /**
-   * Walks to a point by the shortest way round walls and barriers, and says whether there is one.
+   * Walks to a point by the shortest route around walls and barriers. Returns false if there is no route.
    * @param {abi.Vector} pointM
    */
   goTo({ x, y }) {
@@ -99,7 +101,7 @@ export class Game {
   }
 
   /**
-   * Looks along an angle.
+   * Turns the unit to an angle.
    * @param {number} radians
    */
   face(radians) {
@@ -118,7 +120,7 @@ export class Game {
   }
 
   /**
-   * Moves the aim of a cast at a point or in a direction, which follows it until release.
+   * Changes the point or direction that the current cast aims at. It works until release.
    * @param {Target} target
    */
   aim(target) {
@@ -131,7 +133,7 @@ export class Game {
   }
 
   /**
-   * Says a line of up to 200 characters. It comes back to the speaker too.
+   * Says a line of up to 200 characters. The speaker also gets it as a `chat` event.
    * @param {string} text
    * @param {abi.Channel} [channel]
    * @param {string} [to] The character to whisper to, or the group.
@@ -143,7 +145,7 @@ export class Game {
   /**
    * Asks for a change to the party, to spend a point, or to let go of a mount.
    * @param {abi.Request} request
-   * @param {string} [name] Of the character or the attribute.
+   * @param {string} [name] The name of the character or the attribute.
    */
   ask(request, name = "") {
     this.#core.call("tw_request", this.#client, numberOf(abi.Requests, request), String(name));
@@ -197,9 +199,9 @@ export class Game {
   }
 
   /**
-   * Any component of a unit, the game's own among them, by the server's schema. It is undefined if the unit lacks it.
+   * Reads any component of a unit, including a game's own, by the server's schema. Undefined if the unit lacks it.
    * @param {number} unit
-   * @param {string} [path] Such as "Stamina" or "Stamina.points". Without it, all of them.
+   * @param {string} [path] Such as "Stamina" or "Stamina.points". Without a path, it returns all components.
    */
   componentOf(unit, path = "") {
     return this.#readJson("unit", unit, path);
@@ -222,7 +224,7 @@ export class Game {
     return Array.from({ length }, (_, place) => this.#core.readText("tw_name", this.#client, of, BigInt(place)) ?? "");
   }
 
-  /** The corners that are left of the way that `goTo` found. */
+  /** The remaining corners of the route that `goTo` found. */
   route() {
     return this.#core.readList(abi.VectorLayout, "tw_route", this.#client);
   }
@@ -298,7 +300,7 @@ export class Game {
     return this.#rows.get(key);
   }
 
-  /** How the link is doing. */
+  /** Statistics of the connection, such as round trip and corrections. */
   link() {
     return /** @type {abi.Link} */ (this.#core.readOne(abi.LinkLayout, "tw_link", this.#client));
   }

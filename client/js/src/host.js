@@ -1,14 +1,14 @@
-// The clock, fetch and WebSocket, lent to the core. It decides what to ask for and when; this only runs the errands.
+// Gives the core a clock, fetch and WebSocket. The core decides what to request and when; this file only does the I/O.
 import { LoginLayout } from "./abi.js";
 import { Core } from "./core.js";
 
-/** Past this the socket is behind, and inputs are dropped: the next packet repeats those that matter. */
+/** With this much unsent, the socket is behind and packets are dropped. The next packet repeats the inputs that matter. */
 const UNSENT_BYTES_MAX = 4096;
-/** More than wait for any one frame. */
+/** The limit on queued datagrams. It is more than normally arrive between two frames. */
 const ARRIVALS_MAX = 1024;
 
 /**
- * Why a request or a socket failed. A browser tells a page only that it did.
+ * Guesses why a request or a socket failed. Browsers do not tell a page the reason.
  * @param {string} url
  */
 function likelyCause(url) {
@@ -18,19 +18,19 @@ function likelyCause(url) {
   return `it may be down, or may take no pages from the origin ${page?.origin}`;
 }
 
-/** A client's core, joined to the outside. */
+/** A client's WebAssembly core, connected to the browser's I/O. */
 export class Host {
   /** @type {Core} */
   core = /** @type {any} */ (undefined);
   /** The core's handle. */
   client = 0;
-  /** Called whenever something has come. */
+  /** Called whenever a datagram, a response or a failure has been queued. */
   onArrival = () => {};
   /** @type {WebSocket | undefined} */
   #socket;
-  /** @type {Uint8Array<ArrayBuffer> | undefined} Waits for the socket to open, since no timer may repeat it. */
+  /** @type {Uint8Array<ArrayBuffer> | undefined} Kept until the socket opens, as no timer may be running to resend it. */
   #firstDatagram;
-  /** @type {(() => void)[]} Each hands the core one thing, so that nothing changes between updates. */
+  /** @type {(() => void)[]} Input for the core. It is queued so that nothing changes between updates. */
   #arrivals = [];
   #closing = new AbortController();
 
@@ -48,12 +48,12 @@ export class Host {
     return host;
   }
 
-  /** Fires once it is closed. */
+  /** Aborts when the host is closed. */
   get signal() {
     return this.#closing.signal;
   }
 
-  /** Hands the core what has come. */
+  /** Passes all queued input to the core. */
   deliver() {
     for (const handOver of this.#arrivals.splice(0)) handOver();
   }
@@ -87,7 +87,7 @@ export class Host {
   #arrive(handOver) {
     if (this.#closing.signal.aborted) return;
     this.#arrivals.push(handOver);
-    // An errand may fail at once, and the core cannot be called from within itself.
+    // A request may fail while the core is still running, and the core is not reentrant. So notify later.
     queueMicrotask(this.onArrival);
   }
 

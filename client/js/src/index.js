@@ -23,15 +23,15 @@ export { Game, TickwrightError };
 /** @typedef {import("./abi.js").Wall} Wall */
 
 /**
- * A guest, whose character belongs to the secret of its first login, or the holder of a token from the game's backend.
+ * A guest's name and secret, or a token from the game's backend. A guest needs the same secret as at their first login.
  * `server` is "host:port", or a URL such as "https://play.example.com" where a proxy adds TLS.
  * @typedef {{ server: string, name: string, secret: string } | { token: string, server?: string }} Login
  */
 
 /**
  * @typedef {object} JoinOptions
- * @property {(reason: string) => void} [onWaiting] Told why, if the server keeps the player waiting.
- * @property {AbortSignal} [signal] Gives up joining.
+ * @property {(reason: string) => void} [onWaiting] Called with the reason if the server keeps the player waiting.
+ * @property {AbortSignal} [signal] Cancels joining.
  * @property {WebAssembly.Module} [wasm] `tickwright.wasm`, compiled. By default it is fetched from beside this module.
  */
 
@@ -42,7 +42,7 @@ async function compile() {
   const url = new URL("./tickwright.wasm", import.meta.url);
   const response = await fetch(url);
   if (!response.ok) throw new TickwrightError("internal", `cannot load ${url}: status ${response.status}`);
-  // Not as a stream, which would fail wherever the file is served without its media type.
+  // `compileStreaming` would fail wherever the file is served without its media type.
   return WebAssembly.compile(await response.arrayBuffer());
 }
 

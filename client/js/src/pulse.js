@@ -5,9 +5,9 @@ import { repeat } from "./timer.js";
 
 /** @import { GameEvent } from "./events.js" */
 
-/** A game that has not updated for this long has stopped drawing. Then whatever comes is handled at once. */
+/** A game that has not updated for this long has stopped drawing. Incoming data is then handled at once. */
 const NEGLECT_MS = 100;
-/** Kept for a game that is not looking. Past it they are dropped, and one `resynchronised` says so. */
+/** Events kept while the game does not update. If there are more, one `resynchronised` event replaces them. */
 const HELD_EVENTS_MAX = 10_000;
 
 export class Pulse {
@@ -16,7 +16,7 @@ export class Pulse {
   #updatedAtMs = -Infinity;
   /** @type {GameEvent[]} */
   #held = [];
-  /** @type {((state: import("./abi.js").State, events: GameEvent[]) => void) | undefined} Until it is playing. */
+  /** @type {((state: import("./abi.js").State, events: GameEvent[]) => void) | undefined} Set while joining. */
   #watchJoining;
   /** @type {(error: unknown) => void} */
   #failJoining = () => {};
@@ -31,7 +31,7 @@ export class Pulse {
   }
 
   /**
-   * Settles once the player's unit is in the world, or cannot be.
+   * Resolves once the player's unit is in the world, and rejects if joining fails.
    * @param {(reason: string) => void} [onWaiting]
    * @returns {Promise<void>}
    */
@@ -48,7 +48,7 @@ export class Pulse {
     });
   }
 
-  /** An update for the game, with every event since its last. */
+  /** Updates the core for the game, and returns the state and every event since the game's previous update. */
   update() {
     this.#updatedAtMs = performance.now();
     const { state, events } = this.#advance();
@@ -82,7 +82,7 @@ export class Pulse {
       for (const event of events) this.#held.push(event);
       this.#watchJoining?.(state, events);
     } catch (error) {
-      // The game hears of it from its next update.
+      // The game's next update throws this error.
       this.stop(error);
     }
   }

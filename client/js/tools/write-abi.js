@@ -10,7 +10,7 @@ import { readHeader } from "./read-header.js";
  * @typedef {object} Type A C type in wasm32.
  * @property {number} bytes
  * @property {number} alignment
- * @property {string} js What it becomes.
+ * @property {string} js Its type in JavaScript.
  * @property {(at: string) => string} read An expression that reads it from `view`.
  * @property {(at: string, value: string) => string} [write] A statement that writes it there.
  * @property {Member[]} [members]
@@ -53,7 +53,7 @@ const prose = (comment) =>
     .replace(/`TW_NO_ROW`/g, "-1")
     .replace(/`(?!tw_)([a-z]+_\w+)`/g, (_, field) => `\`${camelCase(field)}\``)
     .split(/(?<=\.) /)
-    // What a C programmer should call is of no use here.
+    // Drop sentences that name C functions or constants, since JavaScript has none of them.
     .filter((sentence) => !/tw_|TW_/.test(sentence))
     .join(" ");
 
@@ -80,7 +80,7 @@ function layOut(name, fields, isUnion) {
     return { name: camelCase(field), doc: prose(doc), type, offset };
   });
   const size = { bytes: roundUp(bytes, alignment), alignment };
-  // A union is read as its address, since only its holder knows which member is set.
+  // A union is read as its address, since only the struct that contains it knows which member is set.
   types[`Tw${name}`] = isUnion
     ? { ...size, js: "number", read: (at) => at }
     : {

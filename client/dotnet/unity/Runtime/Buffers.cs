@@ -4,10 +4,10 @@ using System.Text;
 
 namespace Tickwright
 {
-    /// <summary>Writes what fits of a list, and gives its whole length or an error.</summary>
+    /// <summary>Writes as many items as fit, and returns the list's full length or an error.</summary>
     internal unsafe delegate int Lister<T>(T* items, uint capacity) where T : unmanaged;
 
-    /// <summary>One of the library's lists, in an array that is kept, and grown when it has to be.</summary>
+    /// <summary>Holds one of the library's lists in a reused array, which grows when needed.</summary>
     internal sealed unsafe class ListBuffer<T> where T : unmanaged
     {
         private readonly Lister<T> list;
@@ -17,7 +17,7 @@ namespace Tickwright
 
         public ListBuffer(int capacity, Lister<T> list) => (items, this.list) = (new T[capacity], list);
 
-        /// <summary>Reads it, unless that has been done since <paramref name="moment"/> last changed.</summary>
+        /// <summary>Reads the list, unless it was already read for this <paramref name="moment"/>.</summary>
         public ReadOnlySpan<T> ReadOnce(long moment)
         {
             if (readAt != moment) Read();
@@ -25,7 +25,7 @@ namespace Tickwright
             return items.AsSpan(0, count);
         }
 
-        /// <summary>A list that is absent is empty.</summary>
+        /// <summary>Reads the list. If the library says that it is absent, the span is empty.</summary>
         public ReadOnlySpan<T> Read()
         {
             while (true)
@@ -37,7 +37,7 @@ namespace Tickwright
         }
     }
 
-    /// <summary>Gives the same string for the same bytes, so that reading a name in every frame makes no garbage.</summary>
+    /// <summary>Reuses the string for the same bytes, so that reading a name in every frame does not allocate.</summary>
     internal sealed class StringPool
     {
         private const int StringsMax = 4096;

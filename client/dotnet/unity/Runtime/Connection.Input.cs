@@ -1,18 +1,19 @@
 namespace Tickwright
 {
-    // What the player does. An input holds until it is changed. A request arrives once, and a refusal is an event.
+    // The player's inputs and requests. An input stays in effect until it is changed. A request reaches the server
+    // once. If the server refuses it, an event says why.
     public sealed unsafe partial class Connection
     {
-        /// <summary>Walks the way that a vector points, at full speed. Zero stops.</summary>
+        /// <summary>Walks in a direction, at full speed. A zero vector stops the unit.</summary>
         public void Walk(Vec2 direction) => Check(Native.tw_walk(Client, direction.X, direction.Y));
 
-        /// <summary>Walks straight to a point, and stops there or at what is in the way.</summary>
+        /// <summary>Walks straight to a point, and stops there or at an obstacle.</summary>
         public void WalkTo(Vec2 pointM) => Check(Native.tw_walk_to(Client, pointM.X, pointM.Y));
 
-        /// <summary>Walks to a point by the shortest way round walls and barriers, and says whether there is one.</summary>
+        /// <summary>Walks to a point by the shortest route around walls and barriers. False if there is no route.</summary>
         public bool GoTo(Vec2 pointM) => Check(Native.tw_go_to(Client, pointM.X, pointM.Y)) == 1;
 
-        /// <summary>Looks along an angle from +x towards +y.</summary>
+        /// <summary>Turns the unit to an angle, measured from +x towards +y.</summary>
         public void Face(float radians) => Check(Native.tw_face(Client, radians));
 
         /// <summary>Casts a skill, by its id. If the server refuses, an event says why.</summary>
@@ -21,20 +22,20 @@ namespace Tickwright
         /// <summary>Casts a skill, by its name in the table.</summary>
         public void Cast(string skill, Target target) => Cast(Check(FindRow(Of.Skill, skill)), target);
 
-        /// <summary>Moves the aim of a cast at a point or in a direction, which follows it until release.</summary>
+        /// <summary>Changes the point or direction that the current cast aims at. It works until release.</summary>
         public void Aim(Target target) => Check(Native.tw_aim(Client, &target));
 
         /// <summary>Ends a wind-up or a channel.</summary>
         public void Cancel() => Check(Native.tw_cancel(Client));
 
-        /// <summary>Says a line of up to 200 characters. A whisper or a group's line needs the name that it is to.</summary>
+        /// <summary>Says a line of up to 200 characters. <c>to</c> names the character or group, if any.</summary>
         public void Say(Channel channel, string text, string? to = null)
         {
             using Utf8 toText = new(to), lineText = new(text);
             fixed (byte* name = toText, line = lineText) Check(Native.tw_say(Client, channel, name, line));
         }
 
-        /// <summary>Makes a request, with the name that it speaks of, if any.</summary>
+        /// <summary>Makes a request. Some requests need the name of a character or an attribute.</summary>
         public void Ask(Request request, string? name = null)
         {
             using var nameText = new Utf8(name);

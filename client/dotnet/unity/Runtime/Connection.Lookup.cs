@@ -68,8 +68,9 @@ namespace Tickwright
     }
 
     /// <summary>
-    /// Something to read by path: names and places in lists, joined by dots. What is not there just now is null, and a
-    /// component or field that the server's schema lacks throws. Short text that has been read before is not made again.
+    /// A unit, event or row to read by path. A path is field names and list indexes, joined by dots. A value that is not
+    /// there right now is null. A component or field that is not in the server's schema throws. Short strings are
+    /// reused, so reading one again does not allocate.
     /// </summary>
     public readonly struct Subject
     {
@@ -82,13 +83,13 @@ namespace Tickwright
         /// <summary>The name of a unit, a row, a member or the space, or the type of an event.</summary>
         public string? Name => game.ReadText(Connection.Form.Name, of, id, null);
 
-        /// <summary>The number at a path. True is 1, a list is its length, and a type with one field is that field.</summary>
+        /// <summary>The number at a path. True gives 1, a list its length, and a one-field type that field.</summary>
         public double? Number(string path) => game.ReadNumber(of, id, path);
 
         /// <summary>The text at a path.</summary>
         public string? Text(string path) => game.ReadText(Connection.Form.Text, of, id, path);
 
-        /// <summary>Whatever is at a path, or all of it, as JSON.</summary>
+        /// <summary>The value at a path, as JSON. The empty path gives the whole subject.</summary>
         public string? Json(string path = "") => game.ReadText(Connection.Form.Json, of, id, path);
     }
 }

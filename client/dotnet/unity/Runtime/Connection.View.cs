@@ -17,7 +17,7 @@ namespace Tickwright
         /// <summary>Every unit in view: the player's own, and then the others in no order.</summary>
         public ReadOnlySpan<Unit> Units => units.ReadOnce(updateCount);
 
-        /// <summary>What the last update brought, in order.</summary>
+        /// <summary>The events of the last update, in order.</summary>
         public ReadOnlySpan<GameEvent> Events => events.ReadOnce(updateCount);
 
         /// <summary>The projectiles in flight.</summary>
@@ -56,14 +56,14 @@ namespace Tickwright
             return CheckOptional(Native.tw_unit(Client, id, &unit)) == null ? (Unit?)null : unit;
         }
 
-        /// <summary>A unit's buffs, the oldest first. The span is good until this is next called.</summary>
+        /// <summary>A unit's buffs, the oldest first. The span is valid until the next call of this method.</summary>
         public ReadOnlySpan<Buff> BuffsOf(ulong unit)
         {
             bearer = unit;
             return buffs.Read();
         }
 
-        /// <summary>What is left of the way that <see cref="GoTo"/> found. It is good until this is next called.</summary>
+        /// <summary>The remaining corners of the route that <see cref="GoTo"/> found. Valid until the next call.</summary>
         public ReadOnlySpan<Vec2> RouteM() => route.Read();
 
         /// <summary>Every face of the map's walls. Call it when the space changes, not in each frame.</summary>

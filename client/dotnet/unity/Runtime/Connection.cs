@@ -7,7 +7,7 @@ namespace Tickwright
     /// A player's connection to a server. In each frame, set the input, call <see cref="Update"/>, and read
     /// <see cref="Events"/> and <see cref="Units"/>. Use it from one thread at a time, and dispose of it to leave.
     /// </summary>
-    /// <remarks>A span that it gives is good until the next update. A frame allocates nothing.</remarks>
+    /// <remarks>A span that it returns is valid until the next update. A frame allocates nothing.</remarks>
     public sealed unsafe partial class Connection : IDisposable
     {
         private readonly ClientHandle handle;
@@ -25,10 +25,10 @@ namespace Tickwright
             buffs = new ListBuffer<Buff>(32, (items, room) => Native.tw_buffs(Client, bearer, items, room));
         }
 
-        /// <summary>How far it had got at the last update. It is null once the session is over.</summary>
+        /// <summary>The connection's state at the last update. It is null once the session is over.</summary>
         public ConnectionState? State { get; private set; } = ConnectionState.Joining;
 
-        /// <summary>How the link is doing.</summary>
+        /// <summary>Statistics of the connection, such as round trip and corrections.</summary>
         public Link Link
         {
             get
@@ -41,22 +41,22 @@ namespace Tickwright
 
         private int Client => handle.Client;
 
-        /// <summary>Begins to join as a guest, and returns at once. Each update takes it further.</summary>
+        /// <summary>Starts joining as a guest, and returns at once. Joining continues in each update.</summary>
         /// <param name="server"><c>host:port</c>, or a URL where a proxy adds TLS.</param>
         /// <param name="name">The character.</param>
-        /// <param name="secret">At least 8 bytes. The character belongs to the secret of its first login.</param>
-        /// <param name="transport">The kind of socket to keep to, if any.</param>
+        /// <param name="secret">At least 8 bytes. Later logins need the same secret as the character's first.</param>
+        /// <param name="transport">Restricts the connection to one kind of socket.</param>
         public static Connection JoinAsGuest(string server, string name, string secret, Transport transport = default) =>
             Join(server, name, secret, null, transport);
 
-        /// <summary>Begins to join with a token from the game's backend, and returns at once.</summary>
-        /// <param name="token">As <c>POST /api/tokens</c> gave it.</param>
-        /// <param name="server">Where HTTP and WebSocket are to go, if not to the address in the token.</param>
-        /// <param name="transport">The kind of socket to keep to, if any.</param>
+        /// <summary>Starts joining with a token from the game's backend, and returns at once.</summary>
+        /// <param name="token">The token from <c>POST /api/tokens</c>.</param>
+        /// <param name="server">The address for HTTP and WebSocket. By default, the address in the token.</param>
+        /// <param name="transport">Restricts the connection to one kind of socket.</param>
         public static Connection JoinWithToken(string token, string? server = null, Transport transport = default) =>
             Join(server, null, null, token ?? throw new ArgumentNullException(nameof(token)), transport);
 
-        /// <summary>Reads what has come, takes the steps that are due and sends them. It never blocks.</summary>
+        /// <summary>Reads received packets, predicts the steps that are due and sends their inputs. Never blocks.</summary>
         /// <exception cref="TickwrightException">Joining has failed, or the session is over.</exception>
         public ConnectionState Update()
         {
@@ -66,7 +66,7 @@ namespace Tickwright
             return State.Value;
         }
 
-        /// <summary>Sets how long it goes on reconnecting before an update fails: 30 s, unless changed.</summary>
+        /// <summary>Sets how long the client tries to reconnect before an update fails. The default is 30 s.</summary>
         /// <param name="patience">It may be <c>Timeout.InfiniteTimeSpan</c>.</param>
         public void SetPatience(TimeSpan patience)
         {
@@ -103,7 +103,7 @@ namespace Tickwright
 
         private int? CheckOptional(int result)
         {
-            // Or the handle could be collected between giving its number and the call.
+            // Without this, the handle could be collected after its number is read but before the native call ends.
             GC.KeepAlive(handle);
             return Result.CheckOptional(result);
         }

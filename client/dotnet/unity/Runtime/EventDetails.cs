@@ -12,11 +12,11 @@ namespace Tickwright
         public readonly ulong Unit;
         /// <summary>The unit that it is aimed at, or 0.</summary>
         public readonly ulong Target;
-        /// <summary>What it is casting.</summary>
+        /// <summary>The skill that is being cast.</summary>
         public readonly int Skill;
         /// <summary>The phase.</summary>
         public readonly Phase Phase;
-        /// <summary>How long the phase is to take.</summary>
+        /// <summary>The planned length of the phase.</summary>
         public readonly uint DurationMs;
     }
 
@@ -26,17 +26,17 @@ namespace Tickwright
     {
         /// <summary>The skill.</summary>
         public readonly int Skill;
-        /// <summary>Why not.</summary>
+        /// <summary>Why the cast was refused.</summary>
         public readonly Refusal Why;
     }
 
     /// <summary>
-    /// An effect, with all that it takes to draw it. Damage or healing without an area is told by its hit alone.
+    /// An effect, with everything needed to draw it. Damage or healing without an area gives only a hit event.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly struct Effect
     {
-        /// <summary>Whose it is.</summary>
+        /// <summary>The unit that caused the effect.</summary>
         public readonly ulong Caster;
         /// <summary>The unit that it is on, that it homes on, or that it summoned; or 0.</summary>
         public readonly ulong Target;
@@ -45,12 +45,12 @@ namespace Tickwright
         /// <summary>Its group in the <c>effects</c> table.</summary>
         public readonly int Group;
         /// <summary>
-        /// Its place in the group, from 0. The group's path "rows.0.client.NAME" is a column of the first.
+        /// The row's index in its group, from 0. For row 0, read a column with the group's path "rows.0.client.NAME".
         /// </summary>
         public readonly uint Row;
         /// <summary>The centre of a circle or wall, or where a cone, line, projectile or flight starts.</summary>
         public readonly Vec2 PlaceM;
-        /// <summary>The way that it points, of length 1; or zero.</summary>
+        /// <summary>The effect's direction, as a vector of length 1; or zero.</summary>
         public readonly Vec2 Direction;
         /// <summary>Where a flight or an aimed projectile is to end.</summary>
         public readonly Vec2 EndM;
@@ -58,15 +58,15 @@ namespace Tickwright
         public readonly Area Area;
         /// <summary>The radius of a circle or cone, or the length of a line.</summary>
         public readonly float ReachM;
-        /// <summary>Of a line.</summary>
+        /// <summary>The width of a line.</summary>
         public readonly float WidthM;
-        /// <summary>Of a cone.</summary>
+        /// <summary>The full angle of a cone.</summary>
         public readonly float OpeningRadians;
         /// <summary>How long until it starts.</summary>
         public readonly uint DelayMs;
         /// <summary>How long it repeats, stands, lasts or flies; or 0.</summary>
         public readonly uint DurationMs;
-        /// <summary>The number of an aimed projectile, for its impact; or -1.</summary>
+        /// <summary>An aimed projectile's number, which its <see cref="Impact"/> repeats; or -1.</summary>
         public readonly int Shot;
         private readonly byte hasPlace;
         private readonly byte hasEnd;
@@ -82,17 +82,17 @@ namespace Tickwright
     [StructLayout(LayoutKind.Sequential)]
     public readonly struct Hit
     {
-        /// <summary>Who did it.</summary>
+        /// <summary>The unit that dealt the damage or healing.</summary>
         public readonly ulong From;
-        /// <summary>To whom.</summary>
+        /// <summary>The unit that received it.</summary>
         public readonly ulong To;
         /// <summary>The group of the effect.</summary>
         public readonly int Group;
-        /// <summary>The skill that it goes back to, or -1.</summary>
+        /// <summary>The skill that caused the hit, or -1.</summary>
         public readonly int Skill;
         /// <summary>The health lost or gained.</summary>
         public readonly uint Amount;
-        /// <summary>The damage that shields took instead.</summary>
+        /// <summary>The damage that shields absorbed.</summary>
         public readonly uint Absorbed;
         private readonly byte isHeal;
 
@@ -104,9 +104,9 @@ namespace Tickwright
     [StructLayout(LayoutKind.Sequential)]
     public readonly struct Impact
     {
-        /// <summary>Where.</summary>
+        /// <summary>Where the projectile ended.</summary>
         public readonly Vec2 AtM;
-        /// <summary>Which one.</summary>
+        /// <summary>The projectile's <see cref="Effect.Shot"/>.</summary>
         public readonly int Shot;
     }
 
@@ -114,11 +114,11 @@ namespace Tickwright
     [StructLayout(LayoutKind.Sequential)]
     public readonly struct Death
     {
-        /// <summary>Who.</summary>
+        /// <summary>The unit that died.</summary>
         public readonly ulong Unit;
         /// <summary>Who gets the credit: whoever struck the last blow, or their summoner.</summary>
         public readonly ulong Killer;
-        /// <summary>The skill that the blow goes back to, or -1.</summary>
+        /// <summary>The skill that caused the last blow, or -1.</summary>
         public readonly int Skill;
     }
 
@@ -126,7 +126,7 @@ namespace Tickwright
     [StructLayout(LayoutKind.Sequential)]
     public readonly struct LevelUp
     {
-        /// <summary>Who.</summary>
+        /// <summary>The unit that gained the level.</summary>
         public readonly ulong Unit;
         /// <summary>Its new level.</summary>
         public readonly uint Level;

@@ -3,16 +3,16 @@ using System.Runtime.InteropServices;
 
 namespace Tickwright
 {
-    /// <summary>Something that a game is told once. Its kind says which property to read; any other throws.</summary>
+    /// <summary>An event, which is delivered once. Its kind says which property to read; any other throws.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly struct GameEvent
     {
         /// <summary>When it happened, for an event of the world. Otherwise 0.</summary>
         public readonly ulong Tick;
         private readonly EventData data;
-        /// <summary>What it tells.</summary>
+        /// <summary>The kind of event.</summary>
         public readonly EventKind Kind;
-        /// <summary>Its place in <see cref="Connection.Events"/>.</summary>
+        /// <summary>Its index in <see cref="Connection.Events"/>.</summary>
         public readonly uint Index;
 
         /// <summary>The unit that entered, left, arrived or was taken over.</summary>
@@ -60,10 +60,10 @@ namespace Tickwright
         [FieldOffset(0)] public readonly Channel Channel;
     }
 
-    /// <summary>Words for a <see cref="Refusal"/>.</summary>
+    /// <summary>Turns a <see cref="Refusal"/> into text.</summary>
     public static class RefusalText
     {
-        /// <summary>Says it in English, for the player.</summary>
+        /// <summary>The reason in English, to show to the player.</summary>
         public static unsafe string ToText(this Refusal refusal) =>
             Utf8.Read((text, room) => Native.tw_refusal_text(refusal, text, room));
     }

@@ -99,7 +99,7 @@ namespace Tickwright
 
         public override bool IsInvalid => handle == IntPtr.Zero;
 
-        /// <summary>Safe to hold without a reference count: the library refuses one that has left.</summary>
+        /// <summary>The client's number. It needs no reference count: the library refuses a client that has left.</summary>
         public int Client => IsClosed ? throw new ObjectDisposedException(nameof(Connection)) : (int)handle;
 
         protected override bool ReleaseHandle() => Native.tw_leave((int)handle) == 0;

@@ -12,7 +12,7 @@ namespace Tickwright
         /// <summary>Downwards.</summary>
         public readonly float Y;
 
-        /// <summary>Makes one from its parts.</summary>
+        /// <summary>Creates a vector.</summary>
         public Vec2(float x, float y) => (X, Y) = (x, y);
 
         /// <inheritdoc/>
@@ -28,7 +28,10 @@ namespace Tickwright
         public override string ToString() => FormattableString.Invariant($"({X}, {Y})");
     }
 
-    /// <summary>What a cast is pointed at. A skill takes what it can: a direction from a point, or a point from a unit.</summary>
+    /// <summary>
+    /// What a cast is aimed at. If the skill needs another kind of target, a point is converted to a direction, or a
+    /// unit to a point.
+    /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly struct Target
     {
@@ -48,7 +51,7 @@ namespace Tickwright
         /// <summary>A place.</summary>
         public static Target Point(Vec2 atM) => new Target(TargetKind.Point, 0, atM);
 
-        /// <summary>The way that a vector points.</summary>
+        /// <summary>A direction.</summary>
         public static Target Direction(Vec2 direction) => new Target(TargetKind.Direction, 0, direction);
     }
 }

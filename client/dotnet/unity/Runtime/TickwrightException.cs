@@ -2,7 +2,7 @@ using System;
 
 namespace Tickwright
 {
-    /// <summary>A call has failed. The message is the library's.</summary>
+    /// <summary>A function of the native library has failed. The message comes from that library.</summary>
     public sealed class TickwrightException : Exception
     {
         internal TickwrightException(Failure failure, string message) : base(message) => Failure = failure;
@@ -13,11 +13,11 @@ namespace Tickwright
 
     internal static class Result
     {
-        /// <summary>Gives what the library returned, unless that is an error.</summary>
+        /// <summary>Returns the library's result, or throws if it is an error.</summary>
         public static unsafe int Check(int result) =>
             result >= 0 ? result : throw new TickwrightException((Failure)result, Utf8.Read(Native.tw_error_message));
 
-        /// <summary>The same, but what is absent is no error.</summary>
+        /// <summary>Like <see cref="Check"/>, but returns null for <see cref="Failure.Absent"/>.</summary>
         public static int? CheckOptional(int result) => result == (int)Failure.Absent ? (int?)null : Check(result);
     }
 }

@@ -10,25 +10,25 @@ namespace Tickwright
     [StructLayout(LayoutKind.Sequential)]
     public readonly struct Unit
     {
-        /// <summary>Its identity within the space, which no later unit there has.</summary>
+        /// <summary>The unit's id within its space. That space never reuses it.</summary>
         public readonly ulong Id;
         /// <summary>Predicted for the player's own unit, and interpolated for others.</summary>
         public readonly Vec2 AtM;
-        /// <summary>Where it looks.</summary>
+        /// <summary>The angle that the unit faces.</summary>
         public readonly float FacingRadians;
-        /// <summary>Of its round body.</summary>
+        /// <summary>The radius of its round body.</summary>
         public readonly float RadiusM;
-        /// <summary>How fast it goes whenever it walks.</summary>
+        /// <summary>Its walking speed, even while it stands still.</summary>
         public readonly float SpeedMPerS;
         /// <summary>Its row of the <c>units</c> table.</summary>
         public readonly int Kind;
-        /// <summary>What it has left.</summary>
+        /// <summary>Its current health.</summary>
         public readonly uint Health;
-        /// <summary>What it has when unhurt.</summary>
+        /// <summary>Its full health.</summary>
         public readonly uint MaxHealth;
         /// <summary>At least 1.</summary>
         public readonly uint Level;
-        /// <summary>Whether it is on its feet.</summary>
+        /// <summary>Whether it is standing, flying, carried or dead.</summary>
         public readonly Stance Stance;
         private readonly byte isOwn;
         private readonly byte isAlly;
@@ -36,7 +36,7 @@ namespace Tickwright
         /// <summary>Whether the player's inputs move it.</summary>
         public bool IsOwn => isOwn != 0;
 
-        /// <summary>Whether it is on the player's side, as their own unit is.</summary>
+        /// <summary>Whether it is on the player's side. True for the player's own unit too.</summary>
         public bool IsAlly => isAlly != 0;
     }
 
@@ -48,11 +48,11 @@ namespace Tickwright
         public readonly int Id;
         /// <summary>How often it has been applied, up to its limit.</summary>
         public readonly uint Stacks;
-        /// <summary>As of the newest snapshot. Infinite if it never ends.</summary>
+        /// <summary>The time left, as of the newest snapshot. Infinite if the buff never ends.</summary>
         public readonly float LeftMs;
-        /// <summary>The damage that it can still take.</summary>
+        /// <summary>The damage that its shield can still absorb.</summary>
         public readonly uint Shield;
-        /// <summary>The controls of its row.</summary>
+        /// <summary>The <see cref="Tickwright.Controls"/> bits of its row.</summary>
         public readonly uint Controls;
     }
 
@@ -60,7 +60,7 @@ namespace Tickwright
     [StructLayout(LayoutKind.Sequential)]
     public readonly struct Projectile
     {
-        /// <summary>Its launch, with its group, caster and target.</summary>
+        /// <summary>The effect that launched it, with its group, caster and target.</summary>
         public readonly Effect Effect;
         /// <summary>Where it is.</summary>
         public readonly Vec2 AtM;
@@ -70,7 +70,7 @@ namespace Tickwright
     [StructLayout(LayoutKind.Sequential)]
     public readonly struct MapBarrier
     {
-        /// <summary>No unit has the same.</summary>
+        /// <summary>The barrier's id. No unit has the same id.</summary>
         public readonly ulong Id;
         /// <summary>One end.</summary>
         public readonly Vec2 FromM;
@@ -110,39 +110,39 @@ namespace Tickwright
     {
         /// <summary>The unit that inputs move.</summary>
         public readonly ulong Unit;
-        /// <summary>The total so far.</summary>
+        /// <summary>The total experience so far.</summary>
         public readonly ulong Experience;
-        /// <summary>Where the newest step has put the unit, without the smoothing that it is drawn with.</summary>
+        /// <summary>The unit's place after the newest predicted step, without the smoothing used for drawing.</summary>
         public readonly Vec2 PredictedM;
-        /// <summary>Where the newest snapshot has it, which is about a round trip behind.</summary>
+        /// <summary>The unit's place in the newest snapshot, which is about a round trip behind.</summary>
         public readonly Vec2 ConfirmedM;
-        /// <summary>What is left.</summary>
+        /// <summary>The current mana.</summary>
         public readonly uint Mana;
-        /// <summary>What there is when rested.</summary>
+        /// <summary>The full mana.</summary>
         public readonly uint MaxMana;
         /// <summary>The points that are yet to be spent.</summary>
         public readonly uint FreePoints;
         /// <summary>The skill that is being cast, or -1.</summary>
         public readonly int CastSkill;
-        /// <summary>A wind-up, a channel or a recovery. Without a cast, it is stopped.</summary>
+        /// <summary><c>WindUp</c>, <c>Channel</c> or <c>Recovery</c>. Without a cast, it is <c>Stopped</c>.</summary>
         public readonly Phase CastPhase;
         /// <summary>How much of the phase has passed, from 0 to 1.</summary>
         public readonly float CastProgress;
-        /// <summary>How many are in the party, or 0 without one. <c>About(Of.Member, place)</c> names each.</summary>
+        /// <summary>The number of party members, or 0 without a party. <c>About(Of.Member, index)</c> names each.</summary>
         public readonly uint PartySize;
     }
 
-    /// <summary>One place on the skill bar.</summary>
+    /// <summary>One slot of the skill bar.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public readonly struct Skill
     {
         /// <summary>The row of the <c>skills</c> table to give to <c>Connection.Cast</c>.</summary>
         public readonly int Id;
-        /// <summary>The one that pressing it would cast, which a buff may have swapped.</summary>
+        /// <summary>The skill that this slot would cast now. It differs from <c>Id</c> if a buff has swapped it.</summary>
         public readonly int Swapped;
         /// <summary>The casts that are stored up.</summary>
         public readonly uint Charges;
-        /// <summary>Until it has a charge and the global cooldown allows it.</summary>
+        /// <summary>The time until the skill has a charge and the global cooldown allows it.</summary>
         public readonly uint WaitMs;
         private readonly byte isUnlocked;
 

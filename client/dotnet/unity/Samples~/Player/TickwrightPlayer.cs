@@ -51,7 +51,7 @@ public sealed class TickwrightPlayer : MonoBehaviour
 
     private static void Steer(Connection game)
     {
-        // The map's y runs down, and Unity's z away from the camera.
+        // The map's y runs down, and Unity's z runs away from the camera.
         var stick = new Vec2(Input.GetAxisRaw("Horizontal"), -Input.GetAxisRaw("Vertical"));
         game.Walk(stick);
         if (stick.X != 0 || stick.Y != 0) game.Face(MathF.Atan2(stick.Y, stick.X));
