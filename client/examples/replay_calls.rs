@@ -31,11 +31,11 @@ fn main() -> Result<(), Box<dyn Error>> {
             "tw_host_answer" => {
                 let (fetch, body): (tickwright_client::Fetch, _) =
                     (fetches.remove(&(numbers[0] as u32)).ok_or("an answer has no fetch")?, bytes()?);
-                game.take_in(now, fetch.read(Ok((numbers[1] as u16, &body))));
+                game.finish_fetch(now, fetch.read(Ok((numbers[1] as u16, &body))));
             }
             "tw_update" => {
-                while let Some(errand) = game.next_errand(now) {
-                    if let IoRequest::Fetch(fetch) = errand {
+                while let Some(io_request) = game.next_io_request(now) {
+                    if let IoRequest::Fetch(fetch) = io_request {
                         fetch_count += 1;
                         fetches.insert(fetch_count, fetch);
                     }

@@ -47,7 +47,8 @@ impl Client {
 
     /// How soon a skill can be cast, if the player has it and has unlocked it.
     pub fn cooldown(&self, pressed: SkillId) -> Option<Cooldown> {
-        let (scene, tables) = (self.scene.as_ref()?, self.tables()?);
+        let scene = self.scene.as_ref()?;
+        let tables = self.tables()?;
         let skill = real_skill(&*self.own()?, tables, pressed).ok()?;
         let clock = Clock { tick: scene.predictor.step, hz: scene.content.game.settings.tick_hz };
         let readiness = scene.predictor.actor.readiness(skill, tables.skills.get(skill)?, clock);

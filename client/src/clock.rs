@@ -39,7 +39,7 @@ impl GameClock {
 }
 
 /// A clock that follows a high quantile of recent measurements, and so leaves room for jitter but not for freaks.
-pub(crate) struct Follower {
+pub(crate) struct OffsetEstimator {
     samples_s: VecDeque<f64>,
     sorted_s: Vec<f64>,
     window: usize,
@@ -49,7 +49,7 @@ pub(crate) struct Follower {
     offset: Option<(f64, Duration)>,
 }
 
-impl Follower {
+impl OffsetEstimator {
     pub fn new(window: usize, quantile: f64) -> Self {
         Self { samples_s: VecDeque::new(), sorted_s: Vec::new(), window, quantile, target_s: 0.0, offset: None }
     }
@@ -87,10 +87,10 @@ mod tests {
 
     #[test]
     fn it_ignores_a_freak_shifts_gently_to_a_small_change_and_jumps_to_a_large_one() {
-        let mut follower = Follower::new(30, 0.9);
+        let mut estimator = OffsetEstimator::new(30, 0.9);
         let mut offset_after = |samples_s: &[f64], at_s| {
-            samples_s.iter().for_each(|&sample_s| follower.measure(sample_s));
-            follower.offset_s(Duration::from_secs(at_s), 0.0)
+            samples_s.iter().for_each(|&sample_s| estimator.measure(sample_s));
+            estimator.offset_s(Duration::from_secs(at_s), 0.0)
         };
         assert_eq!(offset_after(&[], 0), None);
         assert_eq!(offset_after(&[1.0; 30], 0), Some(1.0));

@@ -19,7 +19,7 @@ const JOIN_POLL_INTERVAL: Duration = Duration::from_millis(1);
 ///
 /// After a second of silence it reconnects by itself. Dropping it leaves the game.
 pub struct Connection {
-    liaison: ConnectionDriver,
+    driver: ConnectionDriver,
     socket: Option<Socket>,
     started: Instant,
     lobby: Lobby,
@@ -52,14 +52,9 @@ impl Connection {
     /// Begins to join, without blocking. Each [`update`](Self::update) takes it further, until it
     /// [`is_playing`](ConnectionDriver::is_playing) or the update fails.
     pub fn start(login: Login) -> Self {
-        let (lobby, started) = (Lobby::new(&login.server), Instant::now());
-        Self {
-            liaison: ConnectionDriver::new(login, Duration::ZERO),
-            socket: None,
-            started,
-            lobby,
-            fetches: Vec::new(),
-        }
+        let lobby = Lobby::new(&login.server);
+        let started = Instant::now();
+        Self { driver: ConnectionDriver::new(login, Duration::ZERO), socket: None, started, lobby, fetches: Vec::new() }
     }
 
     /// Reads what has come, takes the steps that are due and sends them. It never blocks.
@@ -69,12 +64,12 @@ impl Connection {
         let now = self.started.elapsed();
         self.read_socket(now);
         for fetch in self.fetches.extract_if(.., |fetch| fetch.is_finished()) {
-            self.liaison.take_in(now, fetch.join().expect("fetching does not panic"));
+            self.driver.finish_fetch(now, fetch.join().expect("fetching does not panic"));
         }
-        while let Some(errand) = self.liaison.next_errand(now) {
-            self.begin_errand(errand);
+        while let Some(io_request) = self.driver.next_io_request(now) {
+            self.begin_io(io_request);
         }
-        self.liaison.update(now, sender(&mut self.socket))
+        self.driver.update(now, sender(&mut self.socket))
     }
 
     fn read_socket(&mut self, now: Duration) {
@@ -82,21 +77,21 @@ impl Connection {
         let mut buffer = [0; DATAGRAM_BYTES_MAX];
         for _ in 0..READS_PER_UPDATE_MAX {
             match socket.receive(&mut buffer) {
-                Ok(Some(datagram)) => self.liaison.receive(now, datagram),
+                Ok(Some(datagram)) => self.driver.receive(now, datagram),
                 Ok(None) => break,
-                Err(error) => self.liaison.lose_socket(&error.to_string()),
+                Err(error) => self.driver.lose_socket(&error.to_string()),
             }
         }
     }
 
-    fn begin_errand(&mut self, errand: IoRequest) {
-        match errand {
+    fn begin_io(&mut self, io_request: IoRequest) {
+        match io_request {
             IoRequest::Fetch(fetch) => {
                 let lobby = self.lobby.clone();
                 self.fetches.push(thread::spawn(move || lobby.run(fetch)));
             }
             IoRequest::Open(destination) => {
-                self.socket = Socket::open(destination).map_err(|it| self.liaison.lose_socket(&it.to_string())).ok();
+                self.socket = Socket::open(destination).map_err(|it| self.driver.lose_socket(&it.to_string())).ok();
             }
         }
     }
@@ -110,18 +105,18 @@ impl Deref for Connection {
     type Target = ConnectionDriver;
 
     fn deref(&self) -> &ConnectionDriver {
-        &self.liaison
+        &self.driver
     }
 }
 
 impl DerefMut for Connection {
     fn deref_mut(&mut self) -> &mut ConnectionDriver {
-        &mut self.liaison
+        &mut self.driver
     }
 }
 
 impl Drop for Connection {
     fn drop(&mut self) {
-        self.liaison.disconnect(sender(&mut self.socket));
+        self.driver.disconnect(sender(&mut self.socket));
     }
 }

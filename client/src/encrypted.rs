@@ -37,17 +37,15 @@ pub struct Encrypted<E> {
 impl<E: Endpoint> Encrypted<E> {
     /// Spends a token on a connection.
     pub fn new(endpoint: E, token: ConnectToken, now: Duration) -> Self {
-        let (netcode, (lost_for, ask_at, resume_count, has_left)) =
-            (netcode::Client::new(token, now), Default::default());
         Self {
             patience: DEFAULT_PATIENCE,
-            netcode,
+            netcode: netcode::Client::new(token, now),
             endpoint,
-            lost_for,
+            lost_for: None,
             updated_at: now,
-            ask_at,
-            resume_count,
-            has_left,
+            ask_at: Duration::ZERO,
+            resume_count: 0,
+            has_left: false,
         }
     }
 
@@ -58,7 +56,9 @@ impl<E: Endpoint> Encrypted<E> {
 
     /// Takes in a datagram from the server, and says whether it held an authentic payload.
     pub fn receive(&mut self, now: Duration, datagram: &mut [u8]) -> bool {
-        self.netcode.receive(now, datagram).inspect(|payload| self.endpoint.receive(now, payload)).is_some()
+        let Some(payload) = self.netcode.receive(now, datagram) else { return false };
+        self.endpoint.receive(now, payload);
+        true
     }
 
     /// Advances to `now`, and hands `send` any datagrams that are due. Fails once the session is over.
@@ -76,7 +76,8 @@ impl<E: Endpoint> Encrypted<E> {
         }
         self.netcode.update(now, send);
 
-        let (state, session) = (self.netcode.state(), self.endpoint.session());
+        let state = self.netcode.state();
+        let session = self.endpoint.session();
         let gap = now.saturating_sub(std::mem::replace(&mut self.updated_at, now));
         self.lost_for = self.lost_for.map(|time| time + gap.min(COUNTED_GAP_MAX));
         if self.is_out_of_touch(now) {

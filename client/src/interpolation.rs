@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use tickwright_net::Mirror;
 use tickwright_sim::{Facing, Tick, UnitId};
 
-use crate::{blend, clock::Follower};
+use crate::{blend, clock::OffsetEstimator};
 
 const MARGIN_S: f64 = 0.002;
 /// A blend that is this close to its end is there.
@@ -20,21 +20,21 @@ const SAMPLES_MAX: usize = 128;
 const EXTRA_DELAY_SHIFT_MAX: f64 = 0.25;
 
 /// For a unit within reach: where it is thought to be by now, and how much that is to count.
-pub(crate) type Ahead = Option<(Vec2, f32)>;
+pub(crate) type Extrapolated = Option<(Vec2, f32)>;
 
 pub(crate) struct Interpolator {
     tick_hz: f64,
     /// From a snapshot's tick to the arrival of the next one that comes. Both jitter and loss lengthen it.
-    staleness: Follower,
+    staleness: OffsetEstimator,
     /// The two newest ticks that have come, the newest first.
     ticks: [Tick; 2],
     /// The moment that is drawn, in ticks.
     time: f64,
-    trails: FxHashMap<UnitId, Trail>,
+    histories: FxHashMap<UnitId, History>,
 }
 
 #[derive(Default)]
-struct Trail {
+struct History {
     samples: VecDeque<Sample>,
     /// A unit whose chunk is being skipped for the budget is drawn further back, by up to its usual gap.
     gap_ticks: f64,
@@ -57,8 +57,8 @@ struct Sample {
 
 impl Interpolator {
     pub fn new(tick_hz: u32) -> Self {
-        let staleness = Follower::new(2 * tick_hz as usize, 0.97);
-        Self { tick_hz: tick_hz.into(), staleness, ticks: [0; 2], time: 0.0, trails: FxHashMap::default() }
+        let staleness = OffsetEstimator::new(2 * tick_hz as usize, 0.97);
+        Self { tick_hz: tick_hz.into(), staleness, ticks: [0; 2], time: 0.0, histories: FxHashMap::default() }
     }
 
     /// How far the drawn moment is behind the newest snapshot.
@@ -67,37 +67,37 @@ impl Interpolator {
     }
 
     /// Notes where units are, after a datagram of `tick`. Nothing moves on the screen for that.
-    pub fn record(&mut self, now: Duration, tick: Tick, mirror: &Mirror, ahead: impl Fn(UnitId) -> Ahead) {
+    pub fn record(&mut self, now: Duration, tick: Tick, mirror: &Mirror, ahead: impl Fn(UnitId) -> Extrapolated) {
         if tick > self.ticks[0] {
             let previous = if self.ticks[0] == 0 { tick - 1 } else { self.ticks[0] };
             self.staleness.measure(now.as_secs_f64() - previous as f64 / self.tick_hz);
             self.ticks = [tick, previous];
         }
         for replica in mirror.others().filter(|replica| replica.tick() == tick) {
-            let trail = self.trails.entry(replica.id()).or_default();
-            match trail.samples.back() {
+            let history = self.histories.entry(replica.id()).or_default();
+            match history.samples.back() {
                 Some(last) if last.tick == tick => continue,
-                Some(last) => trail.gap_ticks = (0.9 * trail.gap_ticks).max((self.ticks[1] - last.tick) as f64),
+                Some(last) => history.gap_ticks = (0.9 * history.gap_ticks).max((self.ticks[1] - last.tick) as f64),
                 None => {}
             }
-            if trail.samples.len() == SAMPLES_MAX {
-                trail.samples.pop_front();
+            if history.samples.len() == SAMPLES_MAX {
+                history.samples.pop_front();
             }
-            let unchanged = trail.samples.back().filter(|last| last.tick >= replica.changed_at());
+            let unchanged = history.samples.back().filter(|last| last.tick >= replica.changed_at());
             let facing = unchanged.map(|last| last.facing).or_else(|| replica.get()).unwrap_or_default();
-            trail.velocity_m_per_tick = replica.velocity_m_per_tick();
-            trail.samples.push_back(Sample { tick, at_m: replica.at_cm().as_vec2() / 100.0, facing });
+            history.velocity_m_per_tick = replica.velocity_m_per_tick();
+            history.samples.push_back(Sample { tick, at_m: replica.at_cm().as_vec2() / 100.0, facing });
         }
-        for (&unit, trail) in &mut self.trails {
-            let before_m = trail.place_m;
-            trail.place(self.time, self.tick_hz, ahead(unit));
-            let moved_m = trail.place_m.zip(before_m).map_or(Vec2::ZERO, |(after_m, before_m)| after_m - before_m);
-            trail.error_m = blend::absorb(trail.error_m, moved_m);
+        for (&unit, history) in &mut self.histories {
+            let before_m = history.place_m;
+            history.place(self.time, self.tick_hz, ahead(unit));
+            let moved_m = history.place_m.zip(before_m).map_or(Vec2::ZERO, |(after_m, before_m)| after_m - before_m);
+            history.error_m = blend::absorb(history.error_m, moved_m);
         }
     }
 
     pub fn forget(&mut self, unit: UnitId) {
-        self.trails.remove(&unit);
+        self.histories.remove(&unit);
     }
 
     /// The moment that is drawn, in ticks.
@@ -105,30 +105,31 @@ impl Interpolator {
         self.time
     }
 
-    pub fn advance(&mut self, now: Duration, ahead: impl Fn(UnitId) -> Ahead) {
+    pub fn advance(&mut self, now: Duration, ahead: impl Fn(UnitId) -> Extrapolated) {
         let Some(delay_s) = self.staleness.offset_s(now, MARGIN_S) else { return };
         let time = (now.as_secs_f64() - delay_s) * self.tick_hz;
         let elapsed = (time - std::mem::replace(&mut self.time, time)).abs();
-        let (shift_max, fade) = (EXTRA_DELAY_SHIFT_MAX * elapsed, blend::share_left(elapsed, self.tick_hz));
-        for (&unit, trail) in &mut self.trails {
-            trail.extra_delay_ticks += (trail.gap_ticks - trail.extra_delay_ticks).clamp(-shift_max, shift_max);
-            while trail.samples.get(1).is_some_and(|next| next.tick as f64 <= time - trail.extra_delay_ticks) {
-                trail.samples.pop_front();
+        let shift_max = EXTRA_DELAY_SHIFT_MAX * elapsed;
+        let fade = blend::share_left(elapsed, self.tick_hz);
+        for (&unit, history) in &mut self.histories {
+            history.extra_delay_ticks += (history.gap_ticks - history.extra_delay_ticks).clamp(-shift_max, shift_max);
+            while history.samples.get(1).is_some_and(|next| next.tick as f64 <= time - history.extra_delay_ticks) {
+                history.samples.pop_front();
             }
-            trail.place(time, self.tick_hz, ahead(unit));
-            trail.error_m = Some(trail.error_m * fade).filter(|m| m.length() > SETTLED_M).unwrap_or_default();
+            history.place(time, self.tick_hz, ahead(unit));
+            history.error_m = Some(history.error_m * fade).filter(|m| m.length() > SETTLED_M).unwrap_or_default();
         }
     }
 
     /// The place and angle at which to draw a unit.
     pub fn pose(&self, unit: UnitId) -> Option<(Vec2, f32)> {
-        let trail = self.trails.get(&unit)?;
-        Some((trail.place_m? + trail.error_m, trail.facing_radians))
+        let history = self.histories.get(&unit)?;
+        Some((history.place_m? + history.error_m, history.facing_radians))
     }
 }
 
-impl Trail {
-    fn place(&mut self, time: f64, tick_hz: f64, ahead: Ahead) {
+impl History {
+    fn place(&mut self, time: f64, tick_hz: f64, ahead: Extrapolated) {
         let Some((at_m, facing_radians)) = self.pose(time, tick_hz) else { return };
         self.place_m = Some(ahead.map_or(at_m, |(ahead_m, weight)| blend::between(at_m, ahead_m, weight)));
         self.facing_radians = facing_radians;

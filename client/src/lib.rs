@@ -40,13 +40,13 @@ mod clock;
 #[cfg(feature = "connection")]
 mod connection;
 #[cfg(feature = "netcode")]
-mod encrypted;
+mod connection_driver;
 #[cfg(feature = "netcode")]
-mod errand;
+mod encrypted;
 mod error;
 mod interpolation;
 #[cfg(feature = "netcode")]
-mod liaison;
+mod io_request;
 #[cfg(feature = "connection")]
 mod lobby;
 #[cfg(feature = "netcode")]
@@ -88,8 +88,8 @@ pub use {
 };
 #[cfg(feature = "netcode")]
 pub use {
+    connection_driver::ConnectionDriver,
     encrypted::Encrypted,
-    errand::{Destination, Fetch, Fetched, IoRequest, Reply},
-    liaison::ConnectionDriver,
+    io_request::{Destination, Fetch, Fetched, IoRequest, Reply},
     login::{Login, Transport, decode_token},
 };

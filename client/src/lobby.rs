@@ -10,7 +10,7 @@ use ureq::{
 
 use crate::{
     Destination, Error, Fetch, Fetched, Reply, Transport,
-    errand::{Site, Wish},
+    io_request::{FetchKind, ServerUrl},
 };
 
 /// For a connection, and then for the head of its answer.
@@ -19,7 +19,7 @@ const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
 /// A server's HTTP side. Its calls block, and may be made from several threads.
 #[derive(Clone)]
 pub struct Lobby {
-    site: Site,
+    server_url: ServerUrl,
     agent: Agent,
 }
 
@@ -28,36 +28,36 @@ impl Lobby {
     pub fn new(server: &str) -> Self {
         let config =
             crate::http_config().timeout_connect(Some(ANSWER_TIMEOUT)).timeout_recv_response(Some(ANSWER_TIMEOUT));
-        Self { site: Site::new(server), agent: config.build().into() }
+        Self { server_url: ServerUrl::new(server), agent: config.build().into() }
     }
 
     /// Logs in as a guest. The character belongs to the secret of its first login.
     pub fn guest_token(&self, name: &str, secret: &str) -> Result<ConnectToken, Error> {
         let login = GuestLogin { name: name.into(), secret: secret.into() };
-        self.ask(self.fetch(Wish::Guest(login)), |_, reply| self.site.read_grant(reply))
+        self.ask(self.fetch(FetchKind::Guest(login)), |_, reply| self.server_url.read_grant(reply))
     }
 
     /// Gets a token with which to resume a session.
     pub fn resume_token(&self, pass: &Pass) -> Result<ConnectToken, Error> {
-        self.ask(self.fetch(Wish::Resume(pass.clone())), |_, reply| self.site.read_resumption(pass, reply))
+        self.ask(self.fetch(FetchKind::Resume(pass.clone())), |_, reply| self.server_url.read_resumption(pass, reply))
     }
 
     /// Downloads and checks a game's content.
     pub fn content(&self, hash: ContentHash) -> Result<Content, Error> {
-        self.ask(self.fetch(Wish::Content(hash)), |_, reply| self.site.read_content(hash, reply))
+        self.ask(self.fetch(FetchKind::Content(hash)), |_, reply| self.server_url.read_content(hash, reply))
     }
 
     /// Where to spend a token that carries `udp_address`.
     pub fn destination(&self, transport: Transport, udp_address: SocketAddr) -> Destination {
-        self.site.destination(transport, udp_address)
+        self.server_url.destination(transport, udp_address)
     }
 
     pub(crate) fn run(&self, fetch: Fetch) -> Fetched {
         self.ask(fetch, Fetch::read)
     }
 
-    fn fetch(&self, wish: Wish) -> Fetch {
-        Fetch { site: self.site.clone(), wish }
+    fn fetch(&self, kind: FetchKind) -> Fetch {
+        Fetch { server_url: self.server_url.clone(), kind }
     }
 
     fn ask<T>(&self, fetch: Fetch, read: impl FnOnce(Fetch, Reply) -> T) -> T {
@@ -68,10 +68,11 @@ impl Lobby {
     }
 
     fn exchange(&self, fetch: &Fetch) -> Result<(u16, Vec<u8>), ureq::Error> {
-        let (url, timeout) = (fetch.url(), Some(fetch.timeout()));
+        let url = fetch.url();
+        let timeout = Some(fetch.timeout());
         // The library would take a port that is no number for the scheme's usual one, and send the secret there.
-        let is_sound = |it: &Authority| it.port().is_some() || it.as_str().ends_with(it.host());
-        if !url.parse::<Uri>().is_ok_and(|uri| uri.authority().is_some_and(is_sound)) {
+        let is_valid = |it: &Authority| it.port().is_some() || it.as_str().ends_with(it.host());
+        if !url.parse::<Uri>().is_ok_and(|uri| uri.authority().is_some_and(is_valid)) {
             return Err(ureq::Error::BadUri("it has to be host:port, with a port up to 65535, or a URL".into()));
         }
         let mut response = match fetch.body() {

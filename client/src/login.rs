@@ -17,11 +17,11 @@ pub enum Transport {
 /// All that it takes to join a game.
 pub struct Login {
     pub(crate) server: String,
-    pub(crate) proof: Proof,
+    pub(crate) credentials: Credentials,
     pub(crate) only: Option<Transport>,
 }
 
-pub(crate) enum Proof {
+pub(crate) enum Credentials {
     Guest(GuestLogin),
     Token(Box<ConnectToken>),
 }
@@ -31,14 +31,18 @@ impl Login {
     ///
     /// `server` is `host:port`, or a URL such as `https://play.example.com` where a proxy adds TLS.
     pub fn guest(server: &str, name: &str, secret: &str) -> Self {
-        let proof = Proof::Guest(GuestLogin { name: name.into(), secret: secret.into() });
-        Self { server: server.into(), proof, only: None }
+        let credentials = Credentials::Guest(GuestLogin { name: name.into(), secret: secret.into() });
+        Self { server: server.into(), credentials, only: None }
     }
 
     /// With a token from the game's backend, at the address that it carries.
     pub fn token(base64: &str) -> Result<Self, Error> {
         let token = decode_token(base64)?;
-        Ok(Self { server: token.server_address().to_string(), proof: Proof::Token(Box::new(token)), only: None })
+        Ok(Self {
+            server: token.server_address().to_string(),
+            credentials: Credentials::Token(Box::new(token)),
+            only: None,
+        })
     }
 
     /// Has HTTP and WebSocket go to `server`, such as a proxy that adds TLS. UDP still goes where the token says.

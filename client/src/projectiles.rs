@@ -9,7 +9,7 @@ use glam::Vec2;
 use tickwright_net::Happening;
 use tickwright_sim::{Effect, EffectKind, Impact, Tick, UnitId};
 
-use crate::clock::Follower;
+use crate::clock::OffsetEstimator;
 
 /// A projectile as it should be drawn in this frame.
 #[derive(Clone, Copy, Debug)]
@@ -23,7 +23,7 @@ pub struct Projectile<'a> {
 pub(crate) struct Projectiles {
     tick_hz: f64,
     /// From a snapshot's tick to its arrival.
-    delay: Follower,
+    delay: OffsetEstimator,
     /// The tick whose snapshot is arriving about now.
     time: f64,
     /// Each with the ticks of its launch and its arrival.
@@ -32,7 +32,7 @@ pub(crate) struct Projectiles {
 
 impl Projectiles {
     pub fn new(tick_hz: u32) -> Self {
-        Self { tick_hz: tick_hz.into(), delay: Follower::new(16, 0.5), time: 0.0, flying: Vec::new() }
+        Self { tick_hz: tick_hz.into(), delay: OffsetEstimator::new(16, 0.5), time: 0.0, flying: Vec::new() }
     }
 
     pub fn measure(&mut self, now: Duration, tick: Tick) {

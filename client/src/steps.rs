@@ -5,7 +5,7 @@ use std::{collections::VecDeque, time::Duration};
 use tickwright_net::wire::SnapshotHeader;
 use tickwright_sim::{BANK_MS, Input, QUARTERS_PER_TICK, Tick, Walk};
 
-use crate::clock::Follower;
+use crate::clock::OffsetEstimator;
 
 /// An input is aimed this far ahead of its tick, on top of what jitter and the frame rate call for.
 const MARGIN_S: f64 = 0.003;
@@ -17,7 +17,7 @@ const CATCH_UP_S_MAX: f64 = BANK_MS as f64 / 2000.0;
 pub(crate) struct Steps {
     tick_hz: f64,
     /// From the time of sending to the server's time at arrival.
-    uplink: Follower,
+    uplink: OffsetEstimator,
     /// The time in ticks by the input clock, as of `updated_at`. Step `n` is due at `n`.
     time: Option<f64>,
     updated_at: Duration,
@@ -31,7 +31,7 @@ pub(crate) struct Steps {
     recent_walks: [Walk; 2],
     pub feedback: Vec<Duration>,
     /// Whether the last snapshot showed the server as far behind as it lets inputs be.
-    were_any_spent: bool,
+    were_inputs_dropped: bool,
     /// The newest tick whose owner's part has come.
     heard: Tick,
     /// The moment, in ticks, at which others were last drawn.
@@ -42,7 +42,7 @@ impl Steps {
     pub fn new(tick_hz: u32) -> Self {
         Self {
             tick_hz: tick_hz.into(),
-            uplink: Follower::new(32, 0.9),
+            uplink: OffsetEstimator::new(32, 0.9),
             time: None,
             updated_at: Duration::ZERO,
             frame_s: 0.0,
@@ -51,7 +51,7 @@ impl Steps {
             unanswered: VecDeque::new(),
             recent_walks: [Walk::Stay; 2],
             feedback: Vec::new(),
-            were_any_spent: false,
+            were_inputs_dropped: false,
             heard: 0,
             view_time: None,
         }
@@ -70,8 +70,8 @@ impl Steps {
         self.unanswered.iter().skip(step.saturating_sub(self.last_run) as usize).map(|(input, _)| *input)
     }
 
-    pub fn were_any_spent(&self) -> bool {
-        self.were_any_spent
+    pub fn were_inputs_dropped(&self) -> bool {
+        self.were_inputs_dropped
     }
 
     pub fn last_received(&self) -> Tick {
@@ -92,7 +92,8 @@ impl Steps {
     pub fn answer(&mut self, now: Duration, header: &SnapshotHeader) {
         let run_count = (header.last_step.saturating_sub(self.last_run) as usize).min(self.unanswered.len());
         self.feedback.extend(self.unanswered.drain(..run_count).filter_map(|(_, at)| Some(now.saturating_sub(at?))));
-        self.were_any_spent = (header.tick - header.last_step) as f64 >= f64::from(BANK_MS) / 1000.0 * self.tick_hz;
+        self.were_inputs_dropped =
+            (header.tick - header.last_step) as f64 >= f64::from(BANK_MS) / 1000.0 * self.tick_hz;
         if header.is_first {
             self.heard = header.tick;
         }

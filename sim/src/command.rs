@@ -9,7 +9,7 @@ use crate::{
     Character, Clock, Editions, EventBuffer, Input, InputQueue, Loadout, Obstacle, Progressed, Reach, Receipt, Records,
     Roster, Space, Tick, UnitId, actor,
     character::{self, pets},
-    combat::{self, Ordered, inflict},
+    combat::{self, CommandEffect, inflict},
     gates::set_gate,
     growth, movement, release_control, scripting, unit,
 };
@@ -198,15 +198,15 @@ pub(crate) fn carry_out(world: &mut World, command: &Command) -> Result<UnitId, 
             Ok(unit)
         }
         Command::Buff(unit, ref buff) => {
-            inflict(world, unit, Ordered::Buff(find(("buffs", &tables.buffs), buff)?), unit)
+            inflict(world, unit, CommandEffect::Buff(find(("buffs", &tables.buffs), buff)?), unit)
         }
         Command::Dispel(unit, ref buff) => {
-            inflict(world, unit, Ordered::Dispel(find(("buffs", &tables.buffs), buff)?), unit)
+            inflict(world, unit, CommandEffect::Dispel(find(("buffs", &tables.buffs), buff)?), unit)
         }
-        Command::Damage { unit, points, by } => inflict(world, unit, Ordered::Damage(points), by),
-        Command::Heal { unit, points, by } => inflict(world, unit, Ordered::Heal(points), by),
+        Command::Damage { unit, points, by } => inflict(world, unit, CommandEffect::Damage(points), by),
+        Command::Heal { unit, points, by } => inflict(world, unit, CommandEffect::Heal(points), by),
         Command::RunGroup { unit, ref group, by } => {
-            inflict(world, unit, Ordered::Group(find(("effects", &tables.groups), group)?), by)
+            inflict(world, unit, CommandEffect::Group(find(("effects", &tables.groups), group)?), by)
         }
         Command::Message { from, ref name, ref bytes } => {
             scripting::receive(world, from, name, bytes);

@@ -14,17 +14,17 @@ use crate::{
 };
 
 /// A gate with triggers stays open this long after they are left, unless it says.
-const LINGER_MS: u32 = 1000;
-const LOOK_INTERVAL_MS: u32 = 100;
+const STAY_OPEN_MS: u32 = 1000;
+const CHECK_INTERVAL_MS: u32 = 100;
 /// A larger trigger may hold many more monsters than the space has players, so it is the players who are looked at.
 const SMALL_TRIGGER_CM_MAX: i32 = 800;
 
 /// In the order of the map's.
 #[derive(Resource, Default, Serialize, Deserialize)]
-struct Gates(Vec<State>);
+struct Gates(Vec<GateState>);
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-struct State {
+struct GateState {
     /// While it is closed.
     barrier: Option<UnitId>,
     changes_at: Option<Tick>,
@@ -32,11 +32,12 @@ struct State {
 
 /// Keeps the state of the gates that were among the `earlier` too, and sets up the rest.
 pub(crate) fn place_gates(world: &mut World, earlier: &[Gate]) {
-    let (terrain, tick) = (world.resource::<Stage>().terrain.clone(), world.resource::<Clock>().tick + 1);
+    let terrain = world.resource::<Stage>().terrain.clone();
+    let tick = world.resource::<Clock>().tick + 1;
     let mut kept: Vec<_> = earlier.iter().zip(std::mem::take(&mut world.resource_mut::<Gates>().0)).collect();
     for gate in &terrain.map().gates {
         let found = kept.iter().position(|(earlier, _)| *earlier == gate).map(|index| kept.remove(index).1);
-        let state = found.unwrap_or_else(|| State::default().set(world, gate, gate.starts_open, tick));
+        let state = found.unwrap_or_else(|| GateState::default().set(world, gate, gate.starts_open, tick));
         world.resource_mut::<Gates>().0.push(state);
     }
     kept.into_iter().filter_map(|(_, state)| state.barrier).for_each(|barrier| movement::lower(world, barrier, tick));
@@ -44,7 +45,8 @@ pub(crate) fn place_gates(world: &mut World, earlier: &[Gate]) {
 
 /// Opens or closes every gate of a name.
 pub(crate) fn set_gate(world: &mut World, name: &str, is_open: bool) -> Result<(), CommandError> {
-    let (terrain, tick) = (world.resource::<Stage>().terrain.clone(), world.resource::<Clock>().tick + 1);
+    let terrain = world.resource::<Stage>().terrain.clone();
+    let tick = world.resource::<Clock>().tick + 1;
     let mut outcome = Err(CommandError::NoSuchGate(name.into()));
     for (index, gate) in terrain.map().gates.iter().enumerate().filter(|(_, it)| it.name.as_deref() == Some(name)) {
         world.resource_mut::<Gates>().0[index] = world.resource::<Gates>().0[index].set(world, gate, is_open, tick);
@@ -53,16 +55,18 @@ pub(crate) fn set_gate(world: &mut World, name: &str, is_open: bool) -> Result<(
     outcome
 }
 
-impl State {
+impl GateState {
     fn set(self, world: &mut World, gate: &Gate, is_open: bool, tick: Tick) -> Self {
         let barrier = if is_open {
-            self.barrier.inspect(|&barrier| movement::lower(world, barrier, tick));
+            if let Some(barrier) = self.barrier {
+                movement::lower(world, barrier, tick);
+            }
             None
         } else {
             self.barrier.or_else(|| movement::raise(world, Obstacle::within(gate.bounds), tick, None).ok())
         };
         // With no barrier to spare, it tries again.
-        let stay_ms = if is_open { gate.open_ms } else { barrier.map_or(Some(LINGER_MS), |_| gate.closed_ms) };
+        let stay_ms = if is_open { gate.open_ms } else { barrier.map_or(Some(STAY_OPEN_MS), |_| gate.closed_ms) };
         Self { barrier, changes_at: stay_ms.map(|ms| tick + world.resource::<Clock>().ticks_in(ms)) }
     }
 }
@@ -74,15 +78,16 @@ fn work_gates(world: &mut World, players: &mut Players) {
     if world.resource::<Gates>().0.is_empty() {
         return;
     }
-    let (terrain, interval) = (world.resource::<Stage>().terrain.clone(), clock.ticks_in(LOOK_INTERVAL_MS));
-    let mut lookout = Lookout { players, places: None, manned_camps: FxHashMap::default() };
+    let terrain = world.resource::<Stage>().terrain.clone();
+    let interval = clock.ticks_in(CHECK_INTERVAL_MS);
+    let mut check = TriggerCheck { players, places: None, manned_camps: FxHashMap::default() };
     for (index, gate) in terrain.map().gates.iter().enumerate() {
         let state = world.resource::<Gates>().0[index];
         let is_due = state.changes_at.is_some_and(|at| at <= clock.tick);
         world.resource_mut::<Gates>().0[index] =
-            if (is_due || (clock.tick + index as u64).is_multiple_of(interval)) && lookout.is_held_open(world, gate) {
-                let closes_at = clock.tick + clock.ticks_in(gate.open_ms.unwrap_or(LINGER_MS));
-                State { changes_at: Some(closes_at), ..state.set(world, gate, true, clock.tick) }
+            if (is_due || (clock.tick + index as u64).is_multiple_of(interval)) && check.is_held_open(world, gate) {
+                let closes_at = clock.tick + clock.ticks_in(gate.open_ms.unwrap_or(STAY_OPEN_MS));
+                GateState { changes_at: Some(closes_at), ..state.set(world, gate, true, clock.tick) }
             } else if is_due {
                 state.set(world, gate, state.barrier.is_some(), clock.tick)
             } else {
@@ -92,22 +97,22 @@ fn work_gates(world: &mut World, players: &mut Players) {
 }
 
 /// What one tick has found out for its gates, many of which may share a camp.
-struct Lookout<'a> {
+struct TriggerCheck<'a> {
     players: &'a mut Players,
     /// Of the players, once a large trigger has asked.
     places: Option<Vec<(Entity, IVec2)>>,
     manned_camps: FxHashMap<usize, bool>,
 }
 
-impl Lookout<'_> {
+impl TriggerCheck<'_> {
     fn is_held_open(&mut self, world: &World, Gate { triggers, team, guards, .. }: &Gate) -> bool {
-        let works_it = |entity: Entity| {
+        let can_open = |entity: Entity| {
             let unit = world.entity(entity);
             unit.contains::<InputQueue>()
                 && team.as_ref().is_none_or(|team| unit.get::<Team>().is_some_and(|own| own.0 == *team))
                 && is_alive(world, entity)
         };
-        if triggers.iter().any(|&trigger| self.any_within(world, trigger, works_it)) {
+        if triggers.iter().any(|&trigger| self.any_within(world, trigger, can_open)) {
             return true;
         }
         let is_manned = |&camp: &usize| *self.manned_camps.entry(camp).or_insert_with(|| Camps::is_manned(world, camp));
@@ -122,7 +127,8 @@ impl Lookout<'_> {
             let places = self.places.get_or_insert_with(list);
             return places.iter().any(|&(entity, at_cm)| trigger.contains(at_cm) && test(entity));
         }
-        let (bodies, mut is_found) = (world.resource::<Bodies>(), false);
+        let bodies = world.resource::<Bodies>();
+        let mut is_found = false;
         bodies.units_near(trigger.centre_cm(), side_cm / 2 + 1, |_, entity| {
             is_found = is_found || trigger.contains(bodies.of(entity).0) && test(entity);
         });

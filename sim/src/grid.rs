@@ -34,7 +34,8 @@ impl Grid {
     /// Calls `each` with every bucket that the box touches.
     #[inline]
     pub fn cover(&self, min_cm: IVec2, max_cm: IVec2, mut each: impl FnMut(usize)) {
-        let (first, last) = (self.square(min_cm), self.square(max_cm));
+        let first = self.square(min_cm);
+        let last = self.square(max_cm);
         for y in first.y..last.y + 1 {
             for x in first.x..last.x + 1 {
                 each((y * self.size.x + x) as usize);
@@ -45,8 +46,11 @@ impl Grid {
     /// Whether `test` holds for any bucket within `margin_cm` of a line. Rows are tried from the line's start.
     #[inline]
     pub fn any_along(&self, from_cm: IVec2, to_cm: IVec2, margin_cm: i32, mut test: impl FnMut(usize) -> bool) -> bool {
-        let (min_cm, max_cm, line_cm) = (from_cm.min(to_cm), from_cm.max(to_cm), (to_cm - from_cm).as_dvec2());
-        let (first, last) = (self.square(min_cm - margin_cm).y, self.square(max_cm + margin_cm).y);
+        let min_cm = from_cm.min(to_cm);
+        let max_cm = from_cm.max(to_cm);
+        let line_cm = (to_cm - from_cm).as_dvec2();
+        let first = self.square(min_cm - margin_cm).y;
+        let last = self.square(max_cm + margin_cm).y;
         let slope = line_cm.x / line_cm.y;
         let x_at = |y_cm: i32| from_cm.x + (f64::from(y_cm.clamp(min_cm.y, max_cm.y) - from_cm.y) * slope) as i32;
         (first..last + 1).any(|nth| {

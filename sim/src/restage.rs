@@ -7,7 +7,7 @@ use crate::{
     Asleep, Barrier, Body, Cell, Clock, InterestGrid, Position, Roster, Space, Stage, Team, Terrain, UnitId, gates,
     mind::{Camps, Mind},
     movement::{Barriers, Bodies, Trail},
-    sleep::{self, Dormitory},
+    sleep::{self, SleepIndex},
     unit,
 };
 
@@ -75,10 +75,10 @@ fn clear_outdated_camps(world: &mut World, (earlier, stage): (&Stage, &Stage), w
     let mut outdated = Camps::carry_over(world, camps, may_keep);
 
     // Taking each sleeper off its cell's list would be quadratic. The newest come first in the lists of `Bodies`.
-    world.insert_resource(Dormitory::default());
+    world.insert_resource(SleepIndex::default());
     outdated.sort_unstable();
     outdated.into_iter().rev().for_each(|monster| _ = unit::remove(world, monster));
-    Dormitory::rebuild(world);
+    SleepIndex::rebuild(world);
 }
 
 /// Rebuilds the indexes that follow the map's size, and finds new places for the `walled_in`.
@@ -90,7 +90,7 @@ fn move_to_new_map(world: &mut World, walled_in: &[UnitId]) {
     for (position, mut cell) in world.query_filtered::<(&Position, &mut Cell), Allow<Asleep>>().iter_mut(world) {
         *cell = grid.cell_at(position.cm());
     }
-    Dormitory::rebuild(world);
+    SleepIndex::rebuild(world);
 
     let mut bodies = world.resource_mut::<Bodies>();
     walled_in.iter().for_each(|&entity| bodies.remove(entity));

@@ -27,32 +27,32 @@ pub struct Sightings {
     /// Those that lost their last.
     pub lost: Vec<UnitId>,
     #[serde(skip)]
-    dozed: Vec<Entity>,
+    fell_asleep: Vec<Entity>,
 }
 
 impl Sightings {
     /// Those that fell asleep then.
-    pub fn dozed(&self) -> &[Entity] {
-        &self.dozed
+    pub fn fell_asleep(&self) -> &[Entity] {
+        &self.fell_asleep
     }
 }
 
 #[derive(Resource, Default)]
-pub(crate) struct Dormitory {
+pub(crate) struct SleepIndex {
     sleepers: FxHashMap<Cell, Vec<Entity>>,
     /// The cells that players were in when `watched` was worked out, and those that they are in now.
     occupied: [FxHashSet<Cell>; 2],
     watched: FxHashSet<Cell>,
 }
 
-impl Dormitory {
+impl SleepIndex {
     /// Lists all of a world's sleepers afresh.
     pub fn rebuild(world: &mut World) {
-        let mut dormitory = Self::default();
+        let mut index = Self::default();
         for (entity, &cell) in world.query_filtered::<(Entity, &Cell), With<Asleep>>().iter(world) {
-            dormitory.insert(cell, entity);
+            index.insert(cell, entity);
         }
-        world.insert_resource(dormitory);
+        world.insert_resource(index);
     }
 
     pub fn insert(&mut self, cell: Cell, entity: Entity) {
@@ -80,42 +80,42 @@ impl Dormitory {
     }
 }
 
-type Unplayed = (Entity, &'static UnitId, &'static Cell, &'static mut Watched, &'static Actor, Has<Mind>);
+type NonPlayer = (Entity, &'static UnitId, &'static Cell, &'static mut Watched, &'static Actor, Has<Mind>);
 
 fn wake_the_watched(
     world: &mut World,
     players: &mut QueryState<&Cell, With<InputQueue>>,
-    unplayed: &mut QueryState<Unplayed, Without<InputQueue>>,
+    non_players: &mut QueryState<NonPlayer, Without<InputQueue>>,
 ) {
     let mut sightings = std::mem::take(&mut *world.resource_mut::<Sightings>());
-    let mut dormitory = std::mem::take(&mut *world.resource_mut::<Dormitory>());
-    let Sightings { gained, lost, dozed } = &mut sightings;
+    let mut index = std::mem::take(&mut *world.resource_mut::<SleepIndex>());
+    let Sightings { gained, lost, fell_asleep } = &mut sightings;
     gained.clear();
     lost.clear();
-    dozed.clear();
+    fell_asleep.clear();
 
-    if !dormitory.sleepers.is_empty() || unplayed.iter(world).next().is_some() {
-        for entity in dormitory.follow(players.iter(world).copied(), world.resource()) {
+    if !index.sleepers.is_empty() || non_players.iter(world).next().is_some() {
+        for entity in index.follow(players.iter(world).copied(), world.resource()) {
             world.entity_mut(entity).remove::<Asleep>();
         }
     }
-    for (entity, &unit, cell, mut watched, actor, has_mind) in unplayed.iter_mut(world) {
-        if watched.set_if_neq(Watched(dormitory.watched.contains(cell))) {
+    for (entity, &unit, cell, mut watched, actor, has_mind) in non_players.iter_mut(world) {
+        if watched.set_if_neq(Watched(index.watched.contains(cell))) {
             if watched.0 { &mut *gained } else { &mut *lost }.push(unit);
         }
         if has_mind && !watched.0 && !actor.is_restless() {
-            dozed.push(entity);
-            dormitory.sleepers.entry(*cell).or_default().push(entity);
+            fell_asleep.push(entity);
+            index.sleepers.entry(*cell).or_default().push(entity);
         }
     }
     gained.sort_unstable();
     lost.sort_unstable();
-    for &entity in &*dozed {
+    for &entity in &*fell_asleep {
         mind::calm(world, entity);
         world.entity_mut(entity).insert(Asleep);
     }
     *world.resource_mut::<Sightings>() = sightings;
-    *world.resource_mut::<Dormitory>() = dormitory;
+    *world.resource_mut::<SleepIndex>() = index;
 }
 
 /// Lets queries find a unit again, until it has come to rest.
@@ -123,16 +123,16 @@ pub(crate) fn wake(world: &mut World, entity: Entity) {
     let mut unit = world.entity_mut(entity);
     if unit.take::<Asleep>().is_some() {
         let cell = *unit.get().expect("a unit has a cell");
-        world.resource_mut::<Dormitory>().remove(cell, entity);
+        world.resource_mut::<SleepIndex>().remove(cell, entity);
     }
 }
 
 /// Puts a unit that has just been made to sleep, before anything has had to look at it.
-pub(crate) fn tuck_in(world: &mut World, entity: Entity) {
+pub(crate) fn put_to_sleep(world: &mut World, entity: Entity) {
     let mut unit = world.entity_mut(entity);
     if unit.contains::<Mind>() && unit.get::<Actor>().is_some_and(|actor| !actor.is_restless()) {
         let cell = *unit.insert(Asleep).get().expect("a unit has a cell");
-        world.resource_mut::<Dormitory>().insert(cell, entity);
+        world.resource_mut::<SleepIndex>().insert(cell, entity);
     }
 }
 
@@ -141,6 +141,6 @@ pub(crate) fn register(rules: &mut Rules) {
         world.init_resource::<DefaultQueryFilters>();
         world.register_disabling_component::<Asleep>();
     }));
-    rules.resource::<Dormitory>().saved_resource::<Sightings>("sightings");
+    rules.resource::<SleepIndex>().saved_resource::<Sightings>("sightings");
     rules.saved::<Asleep>("asleep").saved::<Watched>("watched").system(crate::Phase::Interest, wake_the_watched);
 }

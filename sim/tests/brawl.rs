@@ -33,7 +33,8 @@ fn game_and_edit() -> (Game, Game) {
 
 fn random_input(space: &Space, units: &[UnitId], random: &mut Pcg64Mcg) -> Input {
     let skills: Vec<_> = space.world().resource::<Editions>().tables().skills.iter().map(|(id, _)| id).collect();
-    let (target, heading) = (*units.choose(random).unwrap(), Heading::new(random.random()));
+    let target = *units.choose(random).unwrap();
+    let heading = Heading::new(random.random());
     let target_cm = space.entity(target).map_or(IVec2::ZERO, |it| space.world().get::<Position>(it).unwrap().cm());
     let aim = match random.random_range(0..10) {
         0 => Aim::Direction(heading),
@@ -46,7 +47,8 @@ fn random_input(space: &Space, units: &[UnitId], random: &mut Pcg64Mcg) -> Input
         1..12 => skills.choose(random).copied().map(Order::Cast),
         _ => None,
     };
-    let (heard_lag, view_lag_quarters) = (random.random_range(0..12), random.random());
+    let heard_lag = random.random_range(0..12);
+    let view_lag_quarters = random.random();
     Input { walk: Walk::Along(heading), facing: Facing(random.random()), order, aim, heard_lag, view_lag_quarters }
 }
 

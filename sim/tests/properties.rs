@@ -91,7 +91,8 @@ fn nothing_ever_overlaps_or_gets_inside_a_wall() {
         let mut random = Pcg64Mcg::seed_from_u64(seed);
         let stage = rough_stage(&mut random);
         let map = stage.terrain.map().clone();
-        let (faces, solid) = (map.wall_segments(), map.solid_centres());
+        let faces = map.wall_segments();
+        let solid = map.solid_centres();
         let mut space = Space::new(&Rules::default(), stage, seed, 0);
         for tick in 0..200 {
             play(&mut space, &mut random);
@@ -125,7 +126,8 @@ fn the_same_commands_give_the_same_world_also_across_a_save_and_load() {
 
 #[test]
 fn a_damaged_or_foreign_save_is_refused() {
-    let (mut rules, stage) = (Rules::default(), stage_on(Map::open(10, 10)));
+    let mut rules = Rules::default();
+    let stage = stage_on(Map::open(10, 10));
     let mut space = Space::new(&rules, stage.clone(), 0, 0);
     space.apply(&spawn("man", None)).unwrap();
     let saved = space.save();

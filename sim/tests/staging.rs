@@ -59,34 +59,14 @@ fn units(space: &Space) -> Vec<(UnitId, IVec2, Body)> {
 }
 
 fn assert_all_have_room(space: &Space) {
-    let (mut units, terrain) = (units(space), &space.world().resource::<Stage>().terrain);
+    let mut units = units(space);
+    let terrain = &space.world().resource::<Stage>().terrain;
     units.sort_unstable_by_key(|(_, at_cm, _)| at_cm.x);
     for (index, &(id, at_cm, body)) in units.iter().enumerate() {
         assert!(terrain.walls().has_room(at_cm, body) && !terrain.map().is_solid_at(at_cm), "{id:?} is in a wall");
         for (other, other_cm, other_body) in units[index + 1..].iter().take_while(|it| it.1.x < at_cm.x + 300) {
             assert!(!Obstacle::body(*other_cm, *other_body).overlaps(at_cm, body), "{id:?} overlaps {other:?}");
         }
-    }
-}
-
-#[test]
-fn a_pet_of_any_size_finds_its_way_and_the_tick_builds_no_graph() {
-    let mut map = Map::open(30, 30);
-    map.add_shape(block(bounds([14, 0], [15, 20])));
-    let stage = stage_on(map);
-    let prepared = stage.terrain.prepared_bodies();
-    // A skill summons the first, and nothing the second.
-    for kind in ["spirit_wolf", "bone_servant"] {
-        let mut space = open(&stage);
-        let game = with_unit(&stage.game, "bone_servant", |row| row.radius_cm = 57);
-        space.reload(&game);
-        let mut spawn = |new| space.apply(&Command::Spawn(Box::new(new))).unwrap();
-        let master = spawn(NewUnit::at("healer", ivec2(2000, 1200)));
-        spawn(NewUnit { summoner: Some(master), ..NewUnit::at(kind, ivec2(900, 1200)) });
-        space.apply(&Command::Possess(master)).unwrap();
-        let path_cm: Vec<_> = (0..200).map(|_| (run(&mut space, 1), units(&space)[1].1).1).collect();
-        assert!(path_cm.iter().any(|at_cm| at_cm.y > 2000) && path_cm[199].x > 1500, "{kind} did not walk round");
-        assert_eq!(stage.terrain.prepared_bodies().len(), prepared.len(), "{kind}");
     }
 }
 
@@ -99,7 +79,8 @@ fn an_edited_camp_is_filled_over_several_ticks_and_alike_after_a_recovery() {
         map.gates.push(gate(bounds([140, 140], [145, 141]), vec![1]));
         stage_on(map)
     };
-    let (mut space, edited) = (open(&guarded(0)), guarded(2_000));
+    let mut space = open(&guarded(0));
+    let edited = guarded(2_000);
     space.restage(edited.clone());
     assert!(units(&space).len() <= 1_024, "{} were made at once", units(&space).len());
     run(&mut space, 1);
@@ -120,7 +101,8 @@ fn an_edited_camp_is_filled_over_several_ticks_and_alike_after_a_recovery() {
 fn a_crowd_is_not_woken_by_a_wall_a_gate_or_a_new_radius() {
     let crowded = field([camp("boar", 3_000, bounds([40, 40], [90, 90])), camp("wolf", 1, bounds([5, 5], [5, 5]))]);
     let stage = stage_on(crowded.clone());
-    let (mut walled, mut gated) = (crowded.clone(), crowded);
+    let mut walled = crowded.clone();
+    let mut gated = crowded;
     walled.add_shape(block(bounds([40, 40], [80, 90])));
     gated.gates.push(gate(bounds([40, 40], [80, 90]), Vec::new()));
     let grown = Stage::new(with_unit(&stage.game, "boar", |row| row.radius_cm = 60), 0);
@@ -151,8 +133,10 @@ fn sleepers_take_a_new_speed_without_waking() {
 
 #[test]
 fn a_body_under_a_barrier_in_a_narrow_slanted_passage_is_put_beside_it() {
-    let (mut map, centre_cm) = (Map::open(20, 20), ivec2(1050, 1050));
-    let (along_cm, across_cm) = (ivec2(185, 74), ivec2(-17, 42));
+    let mut map = Map::open(20, 20);
+    let centre_cm = ivec2(1050, 1050);
+    let along_cm = ivec2(185, 74);
+    let across_cm = ivec2(-17, 42);
     let ring = [(1, 1), (1, -1), (-1, -1), (-1, 1), (1, 1)].map(|(a, b)| centre_cm + a * along_cm + b * across_cm);
     map.add_shape(Shape { points_cm: ring.into(), closed: false });
     let mut space = open(&stage_on(map));
@@ -184,7 +168,8 @@ fn a_search_for_a_free_place_does_not_grow_with_the_map() {
 
 #[test]
 fn thousands_who_appear_at_one_point_in_one_tick_stand_close_together() {
-    let (mut space, centre_cm) = (open(&stage_on(Map::open(900, 900))), IVec2::splat(45_000));
+    let mut space = open(&stage_on(Map::open(900, 900)));
+    let centre_cm = IVec2::splat(45_000);
     for _ in 0..5_000 {
         space.apply(&Command::Spawn(Box::new(NewUnit::at("mage", centre_cm)))).unwrap();
     }

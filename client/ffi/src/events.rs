@@ -257,11 +257,14 @@ fn read_notice(notice: &Notice) -> (TwEventKind, TwEventData) {
 
 fn read_happening(happening: &Happening) -> (TwEventKind, TwEventData) {
     if let Some(Hit { from, to, group, skill, is_heal, amount, absorbed }) = happening.get() {
-        let (group, skill, absorbed) = (row_of(group), row_of(skill), absorbed.unwrap_or(0));
+        let group = row_of(group);
+        let skill = row_of(skill);
+        let absorbed = absorbed.unwrap_or(0);
         let hit = TwHit { from: from.0, to: to.0, group, skill, amount, absorbed, is_heal };
         (TwEventKind::Hit, TwEventData { hit })
     } else if let Some(CastEvent { unit, skill, phase, duration_ms, target }) = happening.get() {
-        let (unit, target) = (unit.0, target.unwrap_or(UnitId::NONE).0);
+        let unit = unit.0;
+        let target = target.unwrap_or(UnitId::NONE).0;
         let cast = TwCast { unit, target, skill: row_of(skill), phase: phase.into(), duration_ms };
         (TwEventKind::Cast, TwEventData { cast })
     } else if let Some(effect) = happening.get::<Effect>() {

@@ -19,12 +19,12 @@ use crate::{
 /// A player's connection. It is above 0, and no later client has the same one.
 pub type TwClient = i32;
 
-static SEATS: Mutex<Seats> = Mutex::new(Seats { newest: 0, open: BTreeMap::new() });
+static HANDLES: Mutex<Handles> = Mutex::new(Handles { newest: 0, open: BTreeMap::new() });
 
-struct Seats {
+struct Handles {
     newest: TwClient,
     /// Shared, so that a client which leaves during another thread's call lasts until that is over.
-    open: BTreeMap<TwClient, Arc<Mutex<Seat>>>,
+    open: BTreeMap<TwClient, Arc<Mutex<ClientEntry>>>,
 }
 
 /// What does a liaison's I/O, and tells it the time.
@@ -34,7 +34,7 @@ pub(crate) trait Driver: DerefMut<Target = ConnectionDriver> + Any + Send {
 }
 
 /// All that a handle stands for.
-pub(crate) struct Seat {
+pub(crate) struct ClientEntry {
     pub driver: Box<dyn Driver>,
     pub documents: Documents,
     pub unpacked: Unpacked,
@@ -42,37 +42,40 @@ pub(crate) struct Seat {
 
 /// Gives a driver its handle.
 pub(crate) fn open(driver: impl Driver) -> Result {
-    let (documents, unpacked) = Default::default();
-    let seat = Arc::new(Mutex::new(Seat { driver: Box::new(driver), documents, unpacked }));
-    let mut seats = seats();
-    let handle = seats.newest.checked_add(1).ok_or_else(|| failure!(Internal, "every handle has been used"))?;
-    seats.newest = handle;
-    seats.open.insert(handle, seat);
+    let entry = Arc::new(Mutex::new(ClientEntry {
+        driver: Box::new(driver),
+        documents: Documents::default(),
+        unpacked: Unpacked::default(),
+    }));
+    let mut handles = handles();
+    let handle = handles.newest.checked_add(1).ok_or_else(|| failure!(Internal, "every handle has been used"))?;
+    handles.newest = handle;
+    handles.open.insert(handle, entry);
     Ok(handle as usize)
 }
 
 pub(crate) fn close(client: TwClient) -> Result {
     // Saying goodbye to the server keeps no other client waiting.
-    let seat = seats().open.remove(&client);
-    seat.map(|_| 0).ok_or_else(|| bad_handle(client))
+    let entry = handles().open.remove(&client);
+    entry.map(|_| 0).ok_or_else(|| bad_handle(client))
 }
 
 /// Runs the body of an exported function that takes a handle.
-pub(crate) fn with_seat(client: TwClient, body: impl FnOnce(&mut Seat) -> Result) -> TwResult {
+pub(crate) fn with_entry(client: TwClient, body: impl FnOnce(&mut ClientEntry) -> Result) -> TwResult {
     guard(|| {
-        let seat = seats().open.get(&client).cloned().ok_or_else(|| bad_handle(client))?;
-        let mut seat = seat.lock().map_err(|_| failure!(Internal, "the library has failed in an earlier call"))?;
-        body(&mut seat)
+        let entry = handles().open.get(&client).cloned().ok_or_else(|| bad_handle(client))?;
+        let mut entry = entry.lock().map_err(|_| failure!(Internal, "the library has failed in an earlier call"))?;
+        body(&mut entry)
     })
 }
 
 /// The same, for one that needs only the client.
 pub(crate) fn with_client(client: TwClient, body: impl FnOnce(&mut Client) -> Result) -> TwResult {
-    with_seat(client, |seat| body(&mut seat.driver))
+    with_entry(client, |entry| body(&mut entry.driver))
 }
 
-fn seats() -> MutexGuard<'static, Seats> {
-    SEATS.lock().unwrap_or_else(PoisonError::into_inner)
+fn handles() -> MutexGuard<'static, Handles> {
+    HANDLES.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn bad_handle(client: TwClient) -> Failure {

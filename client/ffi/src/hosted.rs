@@ -16,7 +16,7 @@ use tickwright_client::{ConnectionDriver, Destination, Error, Fetch, IoRequest, 
 
 use crate::{
     TwClient, TwLogin, TwResult,
-    handles::{Driver, open, with_seat},
+    handles::{Driver, open, with_entry},
     login::read_login,
     memory::read_text,
     result::{Result, guard},
@@ -38,7 +38,7 @@ unsafe extern "C" {
 }
 
 struct Hosted {
-    liaison: ConnectionDriver,
+    driver: ConnectionDriver,
     fetches: BTreeMap<u32, Fetch>,
     fetch_count: u32,
 }
@@ -46,20 +46,22 @@ struct Hosted {
 impl Driver for Hosted {
     fn drive(&mut self) -> std::result::Result<(), Error> {
         let now = now();
-        while let Some(errand) = self.liaison.next_errand(now) {
-            match errand {
+        while let Some(io_request) = self.driver.next_io_request(now) {
+            match io_request {
                 IoRequest::Fetch(request) => self.begin_fetch(request),
                 IoRequest::Open(Destination::WebSocket(url)) => open_socket(url.as_ptr(), url.len()),
                 IoRequest::Open(Destination::Udp(_)) => unreachable!("the login keeps to WebSocket"),
             }
         }
-        self.liaison.update(now, send_datagram)
+        self.driver.update(now, send_datagram)
     }
 }
 
 impl Hosted {
     fn begin_fetch(&mut self, request: Fetch) {
-        let (url, body, timeout_ms) = (request.url(), request.body(), request.timeout().as_millis() as u32);
+        let url = request.url();
+        let body = request.body();
+        let timeout_ms = request.timeout().as_millis() as u32;
         let (body_start, length) = body.as_ref().map_or((ptr::null(), 0), |body| (body.as_ptr(), body.len()));
         self.fetch_count += 1;
         self.fetches.insert(self.fetch_count, request);
@@ -71,19 +73,19 @@ impl Deref for Hosted {
     type Target = ConnectionDriver;
 
     fn deref(&self) -> &ConnectionDriver {
-        &self.liaison
+        &self.driver
     }
 }
 
 impl DerefMut for Hosted {
     fn deref_mut(&mut self) -> &mut ConnectionDriver {
-        &mut self.liaison
+        &mut self.driver
     }
 }
 
 impl Drop for Hosted {
     fn drop(&mut self) {
-        self.liaison.disconnect(send_datagram);
+        self.driver.disconnect(send_datagram);
     }
 }
 
@@ -94,17 +96,17 @@ unsafe extern "C" fn tw_host_join(login: Option<&TwLogin>) -> TwResult {
     std::panic::set_hook(Box::new(|panic| _ = failure!(Internal, "the library has a bug: {panic}")));
     guard(|| {
         // SAFETY: the crate's contract for text.
-        let liaison = ConnectionDriver::new(unsafe { read_login(login) }?.only(Transport::WebSocket), now());
-        open(Hosted { liaison, fetches: BTreeMap::new(), fetch_count: 0 })
+        let driver = ConnectionDriver::new(unsafe { read_login(login) }?.only(Transport::WebSocket), now());
+        open(Hosted { driver, fetches: BTreeMap::new(), fetch_count: 0 })
     })
 }
 
 /// Hands over a message from the WebSocket. Its bytes, from `tw_host_allocate`, are overwritten.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn tw_host_receive(client: TwClient, datagram: *mut u8, length: usize) -> TwResult {
-    with_seat(client, |seat| {
+    with_entry(client, |entry| {
         // SAFETY: the host has allocated and filled that many bytes.
-        seat.driver.receive(now(), unsafe { slice::from_raw_parts_mut(datagram, length) });
+        entry.driver.receive(now(), unsafe { slice::from_raw_parts_mut(datagram, length) });
         Ok(0)
     })
 }
@@ -112,9 +114,9 @@ unsafe extern "C" fn tw_host_receive(client: TwClient, datagram: *mut u8, length
 /// Says that the newest WebSocket could not be opened, or has closed.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn tw_host_lose_socket(client: TwClient, cause: *const c_char) -> TwResult {
-    with_seat(client, |seat| {
+    with_entry(client, |entry| {
         // SAFETY: the crate's contract for text.
-        seat.driver.lose_socket(unsafe { read_text(cause, "cause") }?);
+        entry.driver.lose_socket(unsafe { read_text(cause, "cause") }?);
         Ok(0)
     })
 }
@@ -128,8 +130,8 @@ unsafe extern "C" fn tw_host_answer(
     body: *const u8,
     length: usize,
 ) -> TwResult {
-    with_seat(client, |seat| {
-        let Hosted { liaison, fetches, .. } = hosted(&mut *seat.driver)?;
+    with_entry(client, |entry| {
+        let Hosted { driver, fetches, .. } = hosted(&mut *entry.driver)?;
         let request = fetches.remove(&number).ok_or_else(|| failure!(BadArgument, "no fetch is number {number}"))?;
         // SAFETY: the host has allocated and filled that many bytes.
         let body = unsafe { slice::from_raw_parts(body, length) };
@@ -137,7 +139,7 @@ unsafe extern "C" fn tw_host_answer(
             0 => request.read(Err(&String::from_utf8_lossy(body))),
             _ => request.read(Ok((status, body))),
         };
-        liaison.take_in(now(), fetched);
+        driver.finish_fetch(now(), fetched);
         Ok(0)
     })
 }

@@ -4,10 +4,9 @@ use std::{
     cell::RefCell,
     ffi::c_char,
     fmt::{self, Write},
-    panic::{AssertUnwindSafe, catch_unwind},
 };
 
-use tickwright_client::Error;
+use tickwright_client::{Error, data::catch_panic};
 
 use crate::memory::Out;
 
@@ -76,10 +75,7 @@ impl From<Error> for Failure {
 /// Runs the body of an exported function.
 pub(crate) fn guard(body: impl FnOnce() -> Result) -> TwResult {
     // All that outlives a call is behind a client's lock, which a panic poisons.
-    let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
-        let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Err(failure!(Internal, "the library has a bug: {}", cause.unwrap_or("it panicked")))
-    });
+    let outcome = catch_panic(body).unwrap_or_else(|cause| Err(failure!(Internal, "the library has a bug: {cause}")));
     outcome
         .and_then(|count| count.try_into().map_err(|_| failure!(Internal, "{count} is more than a result can hold")))
         .unwrap_or_else(|Failure(error)| error as TwResult)

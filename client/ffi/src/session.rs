@@ -6,7 +6,7 @@ use tickwright_client::Endpoint;
 
 use crate::{
     TwClient, TwResult, TwSurprise, TwTransport,
-    handles::{close, with_seat},
+    handles::{close, with_entry},
     memory::put,
     result::guard,
 };
@@ -68,12 +68,12 @@ pub extern "C" fn tw_abi_version() -> TwResult {
 /// over, and goes on failing.
 #[unsafe(no_mangle)]
 pub extern "C" fn tw_update(client: TwClient) -> TwResult {
-    with_seat(client, |seat| {
-        let outcome = seat.driver.drive();
-        seat.documents.follow(&seat.driver);
-        seat.unpacked.follow(&seat.driver);
+    with_entry(client, |entry| {
+        let outcome = entry.driver.drive();
+        entry.documents.follow(&entry.driver);
+        entry.unpacked.follow(&entry.driver);
         outcome?;
-        Ok(match (seat.driver.is_reconnecting(), seat.driver.is_playing()) {
+        Ok(match (entry.driver.is_reconnecting(), entry.driver.is_playing()) {
             (true, _) => TwState::Reconnecting,
             (false, true) => TwState::Playing,
             (false, false) => TwState::Joining,
@@ -84,8 +84,8 @@ pub extern "C" fn tw_update(client: TwClient) -> TwResult {
 /// Sets how long it goes on reconnecting before `tw_update` fails: 30 s, unless changed.
 #[unsafe(no_mangle)]
 pub extern "C" fn tw_set_patience(client: TwClient, patience_ms: u32) -> TwResult {
-    with_seat(client, |seat| {
-        seat.driver.set_patience(Duration::from_millis(patience_ms.into()));
+    with_entry(client, |entry| {
+        entry.driver.set_patience(Duration::from_millis(patience_ms.into()));
         Ok(0)
     })
 }
@@ -93,9 +93,10 @@ pub extern "C" fn tw_set_patience(client: TwClient, patience_ms: u32) -> TwResul
 /// Reads how the link is doing.
 #[unsafe(no_mangle)]
 pub extern "C" fn tw_link(client: TwClient, link: Option<&mut MaybeUninit<TwLink>>) -> TwResult {
-    with_seat(client, |seat| {
-        let client = &seat.driver;
-        let (session, corrections) = (client.session(), client.corrections());
+    with_entry(client, |entry| {
+        let client = &entry.driver;
+        let session = client.session();
+        let corrections = client.corrections();
         put(link, || {
             Ok(TwLink {
                 tick: session.tick().unwrap_or(0),
@@ -108,7 +109,7 @@ pub extern "C" fn tw_link(client: TwClient, link: Option<&mut MaybeUninit<TwLink
                 interpolation_delay_ms: client.interpolation_delay().as_secs_f32() * 1000.0,
                 pace: session.pace(),
                 tick_hz: client.content().map_or(0, |content| content.game.settings.tick_hz),
-                edition: seat.documents.edition,
+                edition: entry.documents.edition,
                 transport: client.transport().into(),
             })
         })

@@ -10,7 +10,7 @@ use tickwright_sim::{Clock, Kind, Tick};
 
 use crate::{
     TwClient, TwEffect, TwResult, TwRow, TwVector,
-    handles::{Seat, with_client, with_seat},
+    handles::{ClientEntry, with_client, with_entry},
     lookup::content,
     memory::{Out, put, row_of},
     result::Result,
@@ -104,7 +104,7 @@ pub struct TwBarrier {
 /// Lists every unit in view: the player's own, and then the others in no order.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tw_units(client: TwClient, units: *mut TwUnit, capacity: u32) -> TwResult {
-    with_seat(client, |Seat { driver, unpacked, .. }| {
+    with_entry(client, |ClientEntry { driver, unpacked, .. }| {
         // SAFETY: the crate's contract for arrays.
         let out = unsafe { Out::new(units, capacity) }?;
         let own_side = unpacked.own_side(driver);
@@ -115,7 +115,7 @@ pub unsafe extern "C" fn tw_units(client: TwClient, units: *mut TwUnit, capacity
 /// Reads one unit. It is `TW_ERROR_ABSENT` if out of view.
 #[unsafe(no_mangle)]
 pub extern "C" fn tw_unit(client: TwClient, id: u64, unit: Option<&mut MaybeUninit<TwUnit>>) -> TwResult {
-    with_seat(client, |Seat { driver, unpacked, .. }| {
+    with_entry(client, |ClientEntry { driver, unpacked, .. }| {
         let own_side = unpacked.own_side(driver);
         put(unit, || Ok(unpacked.draw(&in_view(driver, id)?, own_side)))
     })

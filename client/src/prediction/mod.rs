@@ -1,7 +1,7 @@
 //! Where the player's own unit is: the server's last word on it, and then the steps that it has not yet answered.
 
 mod neighbours;
-mod optimist;
+mod referee;
 
 use std::sync::Arc;
 
@@ -14,10 +14,10 @@ use tickwright_sim::{
 
 use crate::{
     blend::{self, GLIDE_M_MAX},
-    interpolation::Ahead,
+    interpolation::Extrapolated,
     steps::Steps,
 };
-use {neighbours::Neighbours, optimist::Optimist};
+use {neighbours::Neighbours, referee::PredictionReferee};
 
 /// How often, and how far, snapshots have moved the prediction. These are before any smoothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -47,7 +47,7 @@ pub enum Surprise {
 }
 
 /// The tables, and the barriers in view.
-pub(crate) type Setting<'a> = (&'a Tables, &'a [(UnitId, Barrier)]);
+pub(crate) type StepData<'a> = (&'a Tables, &'a [(UnitId, Barrier)]);
 
 pub(crate) struct Predictor {
     pub terrain: Arc<Terrain>,
@@ -58,7 +58,7 @@ pub(crate) struct Predictor {
     pub mana: u32,
     pub step: Tick,
     /// The server's last word on the actor, and the tick that brought it.
-    told: (Actor, Tick),
+    confirmed: (Actor, Tick),
     neighbours: Neighbours,
     solid_barriers: Vec<Obstacle>,
     /// Whether any step since the server's last word was in flight.
@@ -74,24 +74,22 @@ pub(crate) struct Predictor {
 
 impl Predictor {
     pub fn new(terrain: Arc<Terrain>, tick_hz: u32) -> Self {
-        let (motion, actor, mana, step, told, neighbours, solid_barriers) = Default::default();
-        let (corrections, glide_m, glide_time, glide_ends, error_m) = Default::default();
         Self {
             terrain,
             tick_hz,
-            motion,
-            actor,
-            mana,
-            step,
-            told,
-            neighbours,
-            solid_barriers,
+            motion: None,
+            actor: Actor::default(),
+            mana: 0,
+            step: 0,
+            confirmed: (Actor::default(), 0),
+            neighbours: Neighbours::default(),
+            solid_barriers: Vec::new(),
             has_flown: false,
-            corrections,
-            glide_m,
-            glide_time,
-            glide_ends,
-            error_m,
+            corrections: Corrections::default(),
+            glide_m: Vec2::ZERO,
+            glide_time: 0.0,
+            glide_ends: 0.0,
+            error_m: Vec2::ZERO,
         }
     }
 
@@ -110,33 +108,34 @@ impl Predictor {
 
     /// The server's last word on when it placed the unit.
     pub fn placed_at(&self) -> Option<Tick> {
-        self.motion.map(|_| self.told.0.placed_at())
+        self.motion.map(|_| self.confirmed.0.placed_at())
     }
 
     /// Where a unit is thought to be at the player's own drawn time, and how near it is.
-    pub fn neighbour_ahead(&self, unit: UnitId) -> Ahead {
+    pub fn neighbour_ahead(&self, unit: UnitId) -> Extrapolated {
         let at_m = self.neighbours.place_m(unit, (self.step + 1) as f64 - self.glide_time)?;
         Some((at_m, nearness(f64::from(at_m.distance(self.glide_m)) * 100.0) as f32))
     }
 
     /// Starts again from the server's state, and replays the steps since.
-    pub fn reconcile(&mut self, mirror: &Mirror, steps: &Steps, setting: Setting) {
+    pub fn reconcile(&mut self, mirror: &Mirror, steps: &Steps, step_data: StepData) {
         let Some(Own { replica, position, last_step }) = mirror.own() else { return };
         let (Some(Gait(heading)), Some(speed), Some(body)) = (replica.get(), replica.get(), replica.get()) else {
             return;
         };
-        if self.told.1 != replica.changed_at()
+        if self.confirmed.1 != replica.changed_at()
             && let Some(actor) = replica.get().filter(Actor::is_within_limits)
         {
-            self.told = (actor, replica.changed_at());
+            self.confirmed = (actor, replica.changed_at());
         }
         let heading_for_cm = self.actor.flight_end().map(|(to_cm, _)| to_cm).or(self.predicted_cm());
         self.neighbours.gather(mirror, [position.cm(), heading_for_cm.unwrap_or(position.cm())], body);
         let before = self.motion.replace(Motion { position: *position, heading, speed, body });
-        let (had_flown, expected_controls) = (std::mem::take(&mut self.has_flown), self.actor.controls());
-        self.actor.clone_from(&self.told.0);
+        let had_flown = std::mem::take(&mut self.has_flown);
+        let expected_controls = self.actor.controls();
+        self.actor.clone_from(&self.confirmed.0);
         (self.step, self.mana) = (*last_step, replica.get().map_or(0, |Mana(mana)| mana));
-        self.replay(mirror, steps, setting);
+        self.replay(mirror, steps, step_data);
 
         let after_m = self.predicted_m();
         let Some(before_m) = before.map(|motion| motion.position.metres()) else { return self.glide_m = after_m };
@@ -147,7 +146,7 @@ impl Predictor {
             let has_effect =
                 is_speed_off || expected_controls != self.actor.controls() || self.actor.stance() == Stance::Dead;
             let evidence = [
-                (steps.were_any_spent(), Surprise::LostInputs),
+                (steps.were_inputs_dropped(), Surprise::LostInputs),
                 (had_flown || self.has_flown, Surprise::Flight),
                 (has_effect || self.actor.controls() != Controls::NONE, Surprise::Effect),
             ];
@@ -160,10 +159,11 @@ impl Predictor {
     }
 
     /// Takes any new steps, and moves the drawn unit on to the input clock's time.
-    pub fn advance(&mut self, mirror: &Mirror, steps: &Steps, setting: Setting) {
+    pub fn advance(&mut self, mirror: &Mirror, steps: &Steps, step_data: StepData) {
         let Some(time) = steps.time() else { return };
-        let (before_m, was_dead) = (self.predicted_m(), self.actor.stance() == Stance::Dead);
-        self.replay(mirror, steps, setting);
+        let before_m = self.predicted_m();
+        let was_dead = self.actor.stance() == Stance::Dead;
+        self.replay(mirror, steps, step_data);
         if self.predicted_m() != before_m {
             let has_jumped = was_dead || self.predicted_m().distance(before_m) > GLIDE_M_MAX;
             self.glide_ends = if has_jumped { time } else { (self.step + 1) as f64 };
@@ -179,9 +179,11 @@ impl Predictor {
         self.motion.map_or(Vec2::ZERO, |motion| motion.position.metres())
     }
 
-    fn replay(&mut self, mirror: &Mirror, steps: &Steps, (tables, barriers): Setting) {
+    fn replay(&mut self, mirror: &Mirror, steps: &Steps, (tables, barriers): StepData) {
         let (Some(motion), Some(own)) = (&mut self.motion, mirror.own()) else { return };
-        let (own_id, tick_hz, walls) = (own.replica.id(), self.tick_hz, self.terrain.walls());
+        let own_id = own.replica.id();
+        let tick_hz = self.tick_hz;
+        let walls = self.terrain.walls();
         for input in steps.after(self.step) {
             self.step += 1;
             let moment = Moment::of(self.step, &input, self.step);
@@ -194,9 +196,9 @@ impl Predictor {
 
             // Within a tick, the server moves units in order of id.
             self.neighbours.step(..own_id, self.step, solid_self(&self.actor, motion), (walls, barriers, tick_hz));
-            let bodies = &(self.neighbours.bodies(), &self.neighbours.strangers(mirror, self.step));
+            let bodies = &(self.neighbours.bodies(), &self.neighbours.distant_bodies(mirror, self.step));
             let around = Surroundings { tick_hz, walls, barriers, bodies };
-            let referee = &mut Optimist { tables, mirror, own: &own.replica, mana: &mut self.mana };
+            let referee = &mut PredictionReferee { tables, mirror, own: &own.replica, mana: &mut self.mana };
             let from_cm = motion.position.cm();
             self.actor.act(motion, (moment, &input), &around, referee);
             self.has_flown |= motion.heading.is_none() && motion.position.cm() != from_cm;

@@ -59,8 +59,8 @@ impl Neighbours {
     }
 
     /// Everyone else who stands, for a blink that lands far from where neighbours were looked for.
-    pub fn strangers<'a>(&'a self, mirror: &'a Mirror, tick: Tick) -> Strangers<'a> {
-        Strangers { neighbours: self, mirror, tick }
+    pub fn distant_bodies<'a>(&'a self, mirror: &'a Mirror, tick: Tick) -> DistantBodies<'a> {
+        DistantBodies { neighbours: self, mirror, tick }
     }
 
     /// Where one of them is, some ticks before the end of its last step.
@@ -91,13 +91,13 @@ impl Neighbours {
     }
 }
 
-pub(super) struct Strangers<'a> {
+pub(super) struct DistantBodies<'a> {
     neighbours: &'a Neighbours,
     mirror: &'a Mirror,
     tick: Tick,
 }
 
-impl Solids for Strangers<'_> {
+impl Solids for DistantBodies<'_> {
     fn near(&self, at_cm: IVec2, reach_cm: i32, mut each: impl FnMut(Obstacle)) {
         let Neighbours { all, gathered_at_cm, .. } = self.neighbours;
         if gathered_at_cm.iter().any(|place_cm| (at_cm - *place_cm).abs().max_element() <= WALK_CM) {

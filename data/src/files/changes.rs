@@ -64,7 +64,8 @@ struct Log<'a> {
 
 impl Log<'_> {
     fn table<R: Row + PartialEq>(&mut self, title: &str, of: fn(&Tables) -> &Table<R>, edited: fn(&mut Self, &R, &R)) {
-        let (old, new) = (of(self.old), of(self.new));
+        let old = of(self.old);
+        let new = of(self.new);
         for (_, row) in new.iter() {
             match old.find(row.name()) {
                 Some(id) if old[id] != *row => edited(self, &old[id], row),
@@ -149,7 +150,8 @@ impl Log<'_> {
 
     fn columns(&mut self, prefix: &str, Columns(old): &Columns, Columns(new): &Columns) {
         for column in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
-            let (old, new) = (old.get(column), new.get(column));
+            let old = old.get(column);
+            let new = new.get(column);
             if old != new {
                 self.lines.push(format!("{prefix}{column} {} -> {}", shown(old), shown(new)));
             }

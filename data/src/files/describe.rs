@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::names::word;
 use super::sheet::as_typed;
 use super::tables::keywords::{
-    AIMS, CONTROLS, DEALT, FIGURES, Figure, PARTIES, STACKS, STATS, TACTIC_TARGETS, VERBS, WHO,
+    AIMS, AREA_SHAPES, AreaShape, CONTROLS, DEALT, PARTIES, STACKS, STATS, TACTIC_TARGETS, VERBS, WHO,
 };
 use crate::tables::Form;
 use crate::tables::expression::Token;
@@ -250,11 +250,11 @@ impl Described for Action {
 
 fn area(area: Area) -> String {
     let (figure, sizes) = match area {
-        Area::Circle { radius_cm } => (Figure::Circle, metres(radius_cm).to_string()),
-        Area::Cone { radius_cm, degrees } => (Figure::Cone, format!("{} {degrees}", metres(radius_cm))),
-        Area::Line { length_cm, width_cm } => (Figure::Line, format!("{} {}", metres(length_cm), metres(width_cm))),
+        Area::Circle { radius_cm } => (AreaShape::Circle, metres(radius_cm).to_string()),
+        Area::Cone { radius_cm, degrees } => (AreaShape::Cone, format!("{} {degrees}", metres(radius_cm))),
+        Area::Line { length_cm, width_cm } => (AreaShape::Line, format!("{} {}", metres(length_cm), metres(width_cm))),
     };
-    format!("{} {sizes}", word(FIGURES, figure))
+    format!("{} {sizes}", word(AREA_SHAPES, figure))
 }
 
 impl Formula {

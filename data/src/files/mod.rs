@@ -103,12 +103,13 @@ fn compile(folder: Folder<'_>, extensions: &Extensions, running: Option<&Game>) 
 
     let settings_text = settings::read_text(folder, &files, &mut errors);
     let settings = settings_text.as_ref().and_then(|(file, text)| SettingsFile::parse(file, text, &mut errors));
-    let reading = settings.as_ref().map(|settings| settings.reading(&mut errors)).unwrap_or_default();
+    let read_options = settings.as_ref().map(|settings| settings.read_options(&mut errors)).unwrap_or_default();
 
     let previous = running.map_or_else(Arc::<Tables>::default, |running| running.tables.clone());
-    let sheets = Sheets::find(folder, &files, &Vec::from_iter(extensions.table_names()), reading.encoding, &mut errors);
+    let sheets =
+        Sheets::find(folder, &files, &Vec::from_iter(extensions.table_names()), read_options.encoding, &mut errors);
     let mut game = tables::read(sheets, extensions, &previous, &mut errors);
-    game.origin = GameOrigin { warnings: errors.take_warnings(), collision_classes: reading.collision_classes };
+    game.origin = GameOrigin { warnings: errors.take_warnings(), collision_classes: read_options.collision_classes };
     let (known, unreadable) = match running.filter(|running| running.has_given_map()) {
         Some(running) => {
             game.settings.first_space.clone_from(&running.settings.first_space);

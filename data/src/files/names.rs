@@ -19,7 +19,7 @@ pub fn check_id(id: &str) -> Result<&str, String> {
 
 /// What one of some fixed words means, in any letter case and width.
 pub fn meaning<T: Copy>(words: &[(&str, T)], text: &str) -> Option<T> {
-    let letters = text.chars().map(|c| narrowed(c).to_ascii_lowercase());
+    let letters = text.chars().map(|c| to_half_width(c).to_ascii_lowercase());
     words.iter().find(|(word, _)| word.chars().eq(letters.clone())).map(|&(_, meaning)| meaning)
 }
 
@@ -29,7 +29,7 @@ pub fn word<T: PartialEq>(words: &[(&'static str, T)], meaning: T) -> &'static s
 }
 
 /// Chinese and Japanese keyboards type the full-width forms of ASCII.
-pub fn narrowed(c: char) -> char {
+pub fn to_half_width(c: char) -> char {
     match c {
         '！'..='～' => char::from((c as u32 - '！' as u32) as u8 + b'!'),
         _ => c,
@@ -37,7 +37,7 @@ pub fn narrowed(c: char) -> char {
 }
 
 /// Whether one letter is added, dropped, changed or swapped with its neighbour. `meant` is in lower case.
-pub fn is_slip(typed: &str, meant: &str) -> bool {
+pub fn is_typo(typed: &str, meant: &str) -> bool {
     let typed = typed.trim();
     typed.len().abs_diff(meant.len()) <= 1 && strsim::osa_distance(&typed.to_lowercase(), meant) == 1
 }

@@ -113,7 +113,8 @@ fn fault_of_area(space: &SpaceDef, area: Bounds) -> Option<String> {
 
 fn fault_of_point(space: &SpaceDef, at_cm: IVec2, solid_cm: &HashSet<IVec2>) -> Option<String> {
     let metres = |point_cm: IVec2| format!("{}, {}", f64::from(point_cm.x) / 100.0, f64::from(point_cm.y) / 100.0);
-    let (point, name) = (metres(at_cm), quoted(&space.name));
+    let point = metres(at_cm);
+    let name = quoted(&space.name);
     let (min_cm, max_cm) = space.map.bounds_cm();
     if at_cm.cmplt(min_cm).any() || at_cm.cmpgt(max_cm).any() {
         Some(format!("{point} lies outside {name}, which runs from {} to {} m", metres(min_cm), metres(max_cm)))
@@ -123,7 +124,8 @@ fn fault_of_point(space: &SpaceDef, at_cm: IVec2, solid_cm: &HashSet<IVec2>) -> 
 }
 
 fn unknown_mark(space: &SpaceDef, name: &str, marks: &Suggester) -> String {
-    let (space_name, mark) = (quoted(&space.name), quoted(name));
+    let space_name = quoted(&space.name);
+    let mark = quoted(name);
     if space.map.origin.source().is_some_and(|source| source.shared_names.contains(name)) {
         format!("several objects in {space_name} are named {mark}, and a portal needs just one")
     } else {

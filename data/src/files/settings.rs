@@ -36,7 +36,7 @@ pub enum Spaces {
 
 /// The settings that say how to read the other files.
 #[derive(Default)]
-pub struct Reading {
+pub struct ReadOptions {
     pub encoding: Option<&'static Encoding>,
     pub collision_classes: Vec<String>,
 }
@@ -61,9 +61,9 @@ impl<'a> SettingsFile<'a> {
         Some(Self { root: errors.check(root)?.into_inner(), file, lines })
     }
 
-    pub fn reading(&self, errors: &mut Errors) -> Reading {
+    pub fn read_options(&self, errors: &mut Errors) -> ReadOptions {
         let mut reader = Reader { file: self.file, lines: &self.lines, errors };
-        Reading {
+        ReadOptions {
             encoding: reader.read(&self.root, "encoding", encoding),
             collision_classes: reader.read(&self.root, "collision_classes", collision_classes).unwrap_or_default(),
         }

@@ -1,7 +1,7 @@
 //! The ground of a space: a grid of tiles, some of them solid, and free-form shapes.
 
 #[cfg(feature = "files")]
-mod excess;
+mod limits;
 mod origin;
 mod places;
 mod shape;
@@ -87,10 +87,10 @@ impl Map {
     }
 
     /// Whether its ground and its walls are within the limits.
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         let is_near_zero = |at_cm: &IVec2| at_cm.as_i64vec2().abs().max_element() <= COORDINATE_CM_MAX.into();
         TILE_CM_RANGE.contains(&self.tile_cm)
-            && self.tiles.is_sound()
+            && self.tiles.is_valid()
             && self.size_tiles().max_element() * self.tile_cm <= MAP_SIDE_CM_MAX
             && is_near_zero(&self.origin_cm)
             && self.shapes.iter().flat_map(|shape| &shape.points_cm).all(is_near_zero)

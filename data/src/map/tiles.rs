@@ -22,7 +22,7 @@ impl SolidTiles {
     }
 
     /// Whether its size is within the limit, and it has a bit for each tile.
-    pub fn is_sound(&self) -> bool {
+    pub fn is_valid(&self) -> bool {
         self.size.to_array().iter().all(|side| (1..=MAP_SIDE_TILES_MAX).contains(side))
             && self.bits.len() == (self.size.element_product() as usize).div_ceil(8)
     }

@@ -185,7 +185,9 @@ fn translate(tokens: &[Token]) -> Result<(String, Vec<Input>), String> {
     }
     const TWO_ARGUMENTS: &str = "`min`, `max` and `random` take two values, as in `max(0, 5)`";
 
-    let (mut text, mut inputs, mut opened) = (String::with_capacity(4 * tokens.len()), Vec::new(), Vec::new());
+    let mut text = String::with_capacity(4 * tokens.len());
+    let mut inputs = Vec::new();
+    let mut opened = Vec::new();
     for &token in tokens {
         match token {
             Token::Number(number) => _ = write!(text, "{number}"),

@@ -88,7 +88,7 @@ impl<R: Row> Table<R> {
     }
 
     /// Whether every live index is of a row, and every row passes, retired or not.
-    pub(crate) fn is_sound(&self, is_row_sound: impl Fn(&R) -> bool) -> bool {
+    pub(crate) fn is_valid(&self, is_row_sound: impl Fn(&R) -> bool) -> bool {
         self.live.iter().all(|&index| (index as usize) < self.rows.len()) && self.rows.iter().all(is_row_sound)
     }
 }

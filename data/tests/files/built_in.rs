@@ -42,7 +42,8 @@ fn it_is_written_for_excel_and_never_over_other_files() {
 
 #[test]
 fn it_survives_bincode_with_its_formulas() {
-    let (game, config) = (Game::built_in(), bincode::config::standard());
+    let game = Game::built_in();
+    let config = bincode::config::standard();
     let bytes = bincode::serde::encode_to_vec(&game, config).unwrap();
     assert_eq!(bincode::serde::decode_from_slice::<Game, _>(&bytes, config).unwrap().0, game);
 }
@@ -70,14 +71,16 @@ fn every_portal_has_a_way_back_beside_where_it_comes_out() {
 
 /// The tiles that can be walked to from a map's first start, with some gates closed.
 fn reachable(map: &Map, closed: &[Gate]) -> HashSet<IVec2> {
-    let (solid, size) = (map.solid_centres(), map.size_tiles());
+    let solid = map.solid_centres();
+    let size = map.size_tiles();
     let is_free = |tile: IVec2| {
         tile.cmpge(IVec2::ZERO).all()
             && tile.cmplt(size).all()
             && !solid[(tile.y * size.x + tile.x) as usize]
             && !closed.iter().any(|gate| gate.bounds.contains(map.tile_centre_cm(tile)))
     };
-    let (mut reached, mut pending) = (HashSet::new(), vec![map.tile_at(map.starts[0].bounds.centre_cm())]);
+    let mut reached = HashSet::new();
+    let mut pending = vec![map.tile_at(map.starts[0].bounds.centre_cm())];
     while let Some(tile) = pending.pop() {
         if is_free(tile) && reached.insert(tile) {
             pending.extend([IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].map(|step| tile + step));

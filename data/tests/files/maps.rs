@@ -47,7 +47,8 @@ fn every_encoding_gives_the_same_map() {
     assert_eq!(json(format!("'data':{gids:?}")), expected);
 
     let bytes = gids.map(u32::to_le_bytes).concat();
-    let (mut gzip, mut zlib) = (Vec::new(), Vec::new());
+    let mut gzip = Vec::new();
+    let mut zlib = Vec::new();
     GzEncoder::new(&*bytes, Compression::fast()).read_to_end(&mut gzip).unwrap();
     ZlibEncoder::new(&*bytes, Compression::fast()).read_to_end(&mut zlib).unwrap();
     let zstd = compress_to_vec(&*bytes, CompressionLevel::Fastest);
@@ -80,7 +81,9 @@ fn tilesets_in_any_file_and_format_give_the_same_map() {
 
 #[test]
 fn shapes_flip_with_their_tile() {
-    let (horizontal, vertical, diagonal) = (1_u32 << 31, 1 << 30, 1 << 29);
+    let horizontal = 1_u32 << 31;
+    let vertical = 1 << 30;
+    let diagonal = 1 << 29;
     let cases = [
         (horizontal, [60, 0, 90, 20]),
         (vertical, [10, 80, 40, 100]),

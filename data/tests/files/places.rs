@@ -93,7 +93,8 @@ fn a_template_or_a_tile_gives_what_the_object_does_not() {
     let camps = map(&[("a.tmx", tmx(&(tileset.to_owned() + &objects(&list)))), ("den.tx", template)]).unwrap().camps;
     let summary: Vec<_> =
         camps.iter().map(|it| (it.name.as_deref(), &*it.unit, it.count, &*it.team, it.bounds)).collect();
-    let (den, elk) = (bounds([100, 0, 200, 100]), bounds([0, 0, 100, 100]));
+    let den = bounds([100, 0, 200, 100]);
+    let elk = bounds([0, 0, 100, 100]);
     assert_eq!(summary, [(Some("den"), "wolf", 2, "monsters", den), (None, "elk", 1, "monsters", elk)]);
 }
 

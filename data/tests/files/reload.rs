@@ -13,7 +13,8 @@ fn reload(running: &Game, files: &[(&str, &str)]) -> Result<Reloaded, Errors> {
 #[test]
 fn ids_outlive_additions_deletions_and_revivals() {
     let first = units("id,attr.power\nelk,1\nwolf,2").unwrap();
-    let (elk, wolf) = (first.tables.units.find("elk").unwrap(), first.tables.units.find("wolf").unwrap());
+    let elk = first.tables.units.find("elk").unwrap();
+    let wolf = first.tables.units.find("wolf").unwrap();
     let power = first.tables.attributes.find("power");
 
     let second = reload(&first, &[("units.csv", "id,attr.luck\nwolf\nboar")]).unwrap().game;
@@ -108,7 +109,9 @@ fn shares_map(old: &Game, new: &Game, space: &str) -> bool {
 
 #[test]
 fn maps_come_go_and_change_while_the_others_keep_their_arc() {
-    let (empty, den, painted) = (tmx(""), tmx(&den()), tmx(&layer("name='grass'", "1,1,1,1,1,1,1,1")));
+    let empty = tmx("");
+    let den = tmx(&den());
+    let painted = tmx(&layer("name='grass'", "1,1,1,1,1,1,1,1"));
     let names = ["maps/b.tmx", "maps/c.tmx", "maps/d.tmx", "maps/e.tmx"];
     let running = game(&[&[WOLF][..], &names.map(|name| (name, &*empty))].concat()).unwrap();
     let files = [WOLF, ("maps/a.tmx", &empty), (names[0], &empty), (names[1], &den), (names[2], &painted)];
@@ -124,7 +127,8 @@ fn maps_come_go_and_change_while_the_others_keep_their_arc() {
 #[test]
 fn a_map_changes_with_its_tileset() {
     let map = tmx(&format!("<tileset firstgid='1' source='../rocks.tsx'/>{}", layer("", "1,0,0,0,0,0,0,0")));
-    let (free, solid) = (tileset(false), tileset(true));
+    let free = tileset(false);
+    let solid = tileset(true);
     let running = game(&[WOLF, ("maps/a.tmx", &map), ("rocks.tsx", &free)]).unwrap();
     let changes = reload(&running, &[WOLF, ("maps/a.tmx", &map), ("rocks.tsx", &solid)]).unwrap().changes;
     assert_eq!(changes, ["maps: changed a (walls)"]);
@@ -133,7 +137,8 @@ fn a_map_changes_with_its_tileset() {
 
 #[test]
 fn an_unchanged_map_is_still_checked_against_the_tables_at_its_latest_lines() {
-    let (first, moved) = (tmx(&den()), tmx(&format!("\n\n{}", den())));
+    let first = tmx(&den());
+    let moved = tmx(&format!("\n\n{}", den()));
     let running = game(&[WOLF, ("maps/a.tmx", &first)]).unwrap();
     let saved_again = reload(&running, &[WOLF, ("maps/a.tmx", &moved)]).unwrap().game;
     assert!(shares_map(&running, &saved_again, "a"));

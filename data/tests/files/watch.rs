@@ -213,7 +213,8 @@ fn a_reload_can_be_asked_for() {
 
 #[test]
 fn a_folder_that_is_missing_at_the_start_is_read_once_it_is_there() {
-    let (saved, parent) = (folder(&[("units.csv", wolf(1))]), tempfile::tempdir().unwrap());
+    let saved = folder(&[("units.csv", wolf(1))]);
+    let parent = tempfile::tempdir().unwrap();
     let running = Arc::new(Game::load(saved.path()).unwrap());
     let game = parent.path().join("game");
     let (sender, reports) = mpsc::channel();

@@ -23,7 +23,8 @@ fn workbook_with(sheets: &[(&str, &str)], parts: &[(&str, String)]) -> Vec<u8> {
         zip.start_file(path, SimpleFileOptions::default()).unwrap();
         zip.write_all(xml.as_bytes()).unwrap();
     };
-    let (mut list, mut links) = (String::new(), String::new());
+    let mut list = String::new();
+    let mut links = String::new();
     for (id, (name, cells)) in sheets.iter().enumerate() {
         list += &format!("<sheet name='{name}' sheetId='{id}' r:id='r{id}'/>");
         links += &link(id, "worksheet", &format!("worksheets/{id}.xml"));
@@ -104,7 +105,9 @@ fn behaviours_and_levels_are_sheets_too() {
     let column = |name, value| text("A1", name) + &text("A2", value);
     let levels = text("A1", "level") + "<c r='A2'><v>1</v></c>";
     let tactics = [text("A1", "ai"), text("B1", "skill"), text("A2", "pack"), text("B2", "bite")].concat();
-    let (units, skills, ai) = (column("id", "wolf"), column("id", "bite"), column("id", "pack"));
+    let units = column("id", "wolf");
+    let skills = column("id", "bite");
+    let ai = column("id", "pack");
     let sheets = [("units", &*units), ("skills", &skills), ("AI", &ai), ("Tactics", &tactics), ("Levels", &levels)];
     let tables = game(&[("game.xlsx", workbook(&sheets))]).unwrap().tables;
     assert_eq!((&tables.describe()["tactics"]["pack"][0]["skill"], tables.levels.len()), (&"bite".into(), 1));
@@ -118,7 +121,8 @@ fn what_cells_and_styles_multiply_is_limited() {
     let blanks = wolf(&"<c t='s'><v>0</v></c>".repeat(17));
     assert_problems(load(&blanks, ("xl/sharedStrings.xml", strings)), &["units.xlsx:*bytes of text"]);
 
-    let (font, uses) = (format!("<font><name val='{spaces}'/></font>"), "<xf fontId='0'/>".repeat(600));
+    let font = format!("<font><name val='{spaces}'/></font>");
+    let uses = "<xf fontId='0'/>".repeat(600);
     let styles = format!("<styleSheet><fonts>{font}</fonts><cellXfs>{uses}</cellXfs></styleSheet>");
     assert_problems(load(&wolf(""), ("xl/styles.xml", styles)), &["units.xlsx: *cell styles are over the limit"]);
 }

@@ -79,7 +79,7 @@ impl Replicator {
         let roll = &mut self.roll;
         roll.tick = tick;
         world.removed::<UnitId>().for_each(|entity| roll.remove(entity));
-        world.resource::<Sightings>().dozed().iter().for_each(|&entity| roll.remove(entity));
+        world.resource::<Sightings>().fell_asleep().iter().for_each(|&entity| roll.remove(entity));
         self.placed.iter(world).for_each(|(entity, &id, &cell, &position, walking)| {
             let stride_fine = || walking.and_then(|(gait, &speed, _)| Some(gait.0?.stride_fine(speed, hz)));
             let drift = walking.map_or(Drift(IVec2::ZERO), |(.., &drift)| drift);

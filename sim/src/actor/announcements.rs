@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{Controls, DISTANCE_CM_MAX, RADIUS_CM_RANGE};
 
 use super::{
-    Actor, Course, EVERY_STEP, Launch, NEVER, Referee, StepEvent, Turn, flight,
+    Actor, Course, EVERY_STEP, Launch, NEVER, Referee, StepContext, StepEvent, flight,
     limits::{is_place, is_speed, is_tick},
 };
 use crate::{Body, Heading, Position, Solids, Speed, Tick};
@@ -140,7 +140,7 @@ impl Actor {
     }
 
     /// Whether something that stops these controls is on its way.
-    pub(super) fn is_threatened_by(&self, controls: Controls) -> bool {
+    pub(super) fn has_announced(&self, controls: Controls) -> bool {
         self.announced.iter().any(|announcement| announcement.stops(controls))
     }
 
@@ -155,9 +155,9 @@ impl Actor {
 
     pub(super) fn start_announced<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
         &mut self,
-        turn: &mut Turn<Barriers, Bodies, impl Referee>,
+        context: &mut StepContext<Barriers, Bodies, impl Referee>,
     ) {
-        let moment = turn.moment;
+        let moment = context.moment;
         let is_due = |it: &Announcement| {
             let steps_taken = moment.step + u64::from(it.last_step_lag);
             moment.heard >= it.tick || moment.tick.max(steps_taken) > it.last_tick_of_grace()
@@ -165,49 +165,49 @@ impl Actor {
         let due_count = self.announced.iter().rposition(is_due).map_or(0, |last| last + 1);
         for _ in 0..due_count {
             let announcement = self.announced.remove(0);
-            self.start(announcement, turn);
+            self.start(announcement, context);
         }
     }
 
     fn start<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
         &mut self,
         announcement: Announcement,
-        turn: &mut Turn<Barriers, Bodies, impl Referee>,
+        context: &mut StepContext<Barriers, Bodies, impl Referee>,
     ) {
         if announcement.stops(STOPS_CASTS) || announcement.change == Change::Interrupt {
             self.cast.take_if(|cast| cast.is_void && cast.is_interruptible());
         }
         if announcement.stops(STOPS_LEAPS) && self.flight.is_some_and(|flight| !flight.is_forced) {
-            flight::land_nearby(self, turn);
+            flight::land_nearby(self, context);
         }
         match announcement.change {
-            Change::Hold { .. } | Change::Lift { .. } => self.change_hold(announcement, turn.moment.step),
+            Change::Hold { .. } | Change::Lift { .. } => self.change_hold(announcement, context.moment.step),
             Change::Interrupt => {}
-            Change::Launch(launch) => flight::start(self, launch, turn),
+            Change::Launch(launch) => flight::start(self, launch, context),
             Change::Die => {
-                flight::abandon(self, turn.referee);
+                flight::abandon(self, context.referee);
                 self.holds.clear();
                 (self.is_dead, self.cast, self.queued) = (true, None, None);
             }
             Change::Revive(at_cm) => {
-                (self.is_dead, turn.motion.position) = (false, Position::at(at_cm));
-                flight::land_nearby(self, turn);
-                turn.referee.note(StepEvent::Revived);
+                (self.is_dead, context.motion.position) = (false, Position::at(at_cm));
+                flight::land_nearby(self, context);
+                context.referee.note(StepEvent::Revived);
             }
             Change::Place(at_cm) => {
-                (self.is_carried, turn.motion.position) = (false, Position::at(at_cm));
+                (self.is_carried, context.motion.position) = (false, Position::at(at_cm));
                 if !self.is_dead {
-                    flight::land_nearby(self, turn);
+                    flight::land_nearby(self, context);
                 }
             }
             Change::Carry => {
-                flight::abandon(self, turn.referee);
+                flight::abandon(self, context.referee);
                 self.is_carried = true;
             }
             Change::Refit(speed, body) => {
                 self.base_speed = speed;
-                if std::mem::replace(&mut turn.motion.body, body) != body && self.is_solid() {
-                    flight::land_nearby(self, turn);
+                if std::mem::replace(&mut context.motion.body, body) != body && self.is_solid() {
+                    flight::land_nearby(self, context);
                 }
             }
         }

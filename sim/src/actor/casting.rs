@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{DURATION_MS_MAX, SkillId, SkillRow, Tables};
 
 use super::{
-    Actor, Launch, Order, Referee, Refusal, StepEvent, Turn,
+    Actor, Launch, Order, Referee, Refusal, StepContext, StepEvent,
     announcements::{STOPS_CASTS, STOPS_LEAPS},
     flight, leap_of,
     limits::is_tick,
@@ -107,7 +107,8 @@ impl Actor {
     /// How soon a skill can be cast, as of the step `clock.tick`.
     pub fn readiness(&self, skill: SkillId, row: &SkillRow, clock: Clock) -> Readiness {
         let full_at = self.cooldowns.iter().find(|cooldown| cooldown.skill == skill).map_or(0, |it| it.full_at);
-        let (owed_steps, charge_steps) = (full_at.saturating_sub(clock.tick), clock.ticks_in(row.cooldown_ms));
+        let owed_steps = full_at.saturating_sub(clock.tick);
+        let charge_steps = clock.ticks_in(row.cooldown_ms);
         let charge_wait = owed_steps.saturating_sub(u64::from(row.charges - 1) * charge_steps);
         let gcd_wait = if row.gcd_ms > 0 { self.gcd_ends_at.saturating_sub(clock.tick) } else { 0 };
         let charges = row.charges.saturating_sub(owed_steps.div_ceil(charge_steps.max(1)) as u32);
@@ -145,30 +146,30 @@ impl Actor {
 
     pub(super) fn advance_casting<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
         &mut self,
-        turn: &mut Turn<Barriers, Bodies, impl Referee>,
+        context: &mut StepContext<Barriers, Bodies, impl Referee>,
     ) {
-        match (turn.input.order, &mut self.queued, &mut self.cast) {
+        match (context.input.order, &mut self.queued, &mut self.cast) {
             (Some(Order::Cast(pressed)), queued, _) => {
-                *queued = Some(Queued { pressed, aim: turn.input.aim, pressed_at: turn.moment.step });
+                *queued = Some(Queued { pressed, aim: context.input.aim, pressed_at: context.moment.step });
             }
             (Some(Order::Cancel), queued, _) => {
                 *queued = None;
-                self.stop(turn.referee);
+                self.stop(context.referee);
             }
-            (None, Some(Queued { aim, .. }), _) | (None, None, Some(Cast { aim, .. })) => aim.follow(turn.input.aim),
+            (None, Some(Queued { aim, .. }), _) | (None, None, Some(Cast { aim, .. })) => aim.follow(context.input.aim),
             (None, None, None) => {}
         }
-        self.pass_phases(turn);
+        self.pass_phases(context);
         let Some(queued) = self.queued else { return };
-        match self.begin(queued, turn) {
+        match self.begin(queued, context) {
             Ok(false) => {}
             Ok(true) => {
                 self.queued = None;
-                self.pass_phases(turn);
+                self.pass_phases(context);
             }
             Err(why) => {
                 self.queued = None;
-                turn.referee.note(StepEvent::Refused(queued.pressed, why));
+                context.referee.note(StepEvent::Refused(queued.pressed, why));
             }
         }
     }
@@ -177,22 +178,23 @@ impl Actor {
     fn begin<Barriers: Solids + ?Sized, Bodies: ?Sized>(
         &mut self,
         Queued { pressed, aim, pressed_at }: Queued,
-        turn: &mut Turn<Barriers, Bodies, impl Referee>,
+        context: &mut StepContext<Barriers, Bodies, impl Referee>,
     ) -> Result<bool, Refusal> {
-        let (step, clock) = (turn.moment.step, turn.clock);
-        let (skill, edition) = turn.referee.choose(pressed)?;
-        let tables = turn.referee.tables(edition);
+        let step = context.moment.step;
+        let clock = context.clock;
+        let (skill, edition) = context.referee.choose(pressed)?;
+        let tables = context.referee.tables(edition);
         let row = tables.skills.get(skill).ok_or(Refusal::NotKnown)?;
         let is_leap = leap_of(tables, row).is_some();
-        let bars = [
+        let blockers = [
             (self.is_dead, Refusal::Dead),
             (!self.can_cast_at(step), Refusal::Disabled),
             (is_leap && self.is_held_by(STOPS_LEAPS), Refusal::Rooted),
         ];
-        bars.into_iter().find(|(is_barred, _)| *is_barred).map_or(Ok(()), |(_, why)| Err(why))?;
+        blockers.into_iter().find(|(is_blocked, _)| *is_blocked).map_or(Ok(()), |(_, why)| Err(why))?;
 
         let ready_at = step + self.readiness(skill, row, clock).wait_steps;
-        let free_at = self.free_at(step, clock, turn.referee);
+        let free_at = self.free_at(step, clock, context.referee);
         if ready_at.max(free_at) > pressed_at + clock.ticks_in(QUEUE_MS) {
             return Err(if ready_at > free_at { Refusal::Cooldown } else { Refusal::Busy });
         }
@@ -200,17 +202,18 @@ impl Actor {
             return Ok(false);
         }
 
-        let (steps, is_void) = (clock.ticks_in(row.cast_ms) as u32, self.is_threatened_by(STOPS_CASTS));
+        let steps = clock.ticks_in(row.cast_ms) as u32;
+        let is_void = self.has_announced(STOPS_CASTS);
         let cast = Cast { skill, edition, aim, phase: CastPhase::WindUp, began_at: step, steps, is_void, pulses: 0 };
-        let cast = aimed(cast, row, turn)?;
-        if !turn.referee.can_pay(row.cost) {
+        let cast = aimed(cast, row, context)?;
+        if !context.referee.can_pay(row.cost) {
             return Err(Refusal::Mana);
         }
         if row.gcd_ms > 0 && (is_leap || !is_void) {
             self.gcd_ends_at = step + clock.ticks_in(row.gcd_ms);
         }
         self.cast = Some(cast);
-        turn.referee.note(if is_void {
+        context.referee.note(if is_void {
             StepEvent::Refused(pressed, Refusal::Disabled)
         } else {
             StepEvent::Entered(cast)
@@ -233,23 +236,24 @@ impl Actor {
     /// Takes the cast through every phase that ends at this step.
     fn pass_phases<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
         &mut self,
-        turn: &mut Turn<Barriers, Bodies, impl Referee>,
+        context: &mut StepContext<Barriers, Bodies, impl Referee>,
     ) {
-        let (step, clock) = (turn.moment.step, turn.clock);
+        let step = context.moment.step;
+        let clock = context.clock;
         while let Some(mut cast) = self.cast {
-            let Some(&SkillRow { channel_ms, recovery_ms, .. }) = cast.row(turn.referee) else {
+            let Some(&SkillRow { channel_ms, recovery_ms, .. }) = cast.row(context.referee) else {
                 return self.cast = None;
             };
             let is_over = step >= cast.ends_at();
             let outcome = match cast.phase {
-                CastPhase::WindUp if is_over => self.release(&mut cast, turn),
-                CastPhase::Channel => channel(&mut cast, turn),
+                CastPhase::WindUp if is_over => self.release(&mut cast, context),
+                CastPhase::Channel => channel(&mut cast, context),
                 _ => Ok(()),
             };
             self.cast = Some(cast);
             if let Err(why) = outcome {
-                self.stop(turn.referee);
-                return turn.referee.note(StepEvent::Refused(cast.skill, why));
+                self.stop(context.referee);
+                return context.referee.note(StepEvent::Refused(cast.skill, why));
             }
             let (phase, length_ms) = match cast.phase {
                 _ if !is_over => return,
@@ -262,7 +266,7 @@ impl Actor {
             let next = Cast { phase, began_at: step, steps: clock.ticks_in(length_ms) as u32, ..cast };
             self.cast = Some(next);
             if !next.is_void {
-                turn.referee.note(StepEvent::Entered(next));
+                context.referee.note(StepEvent::Entered(next));
             }
         }
     }
@@ -270,18 +274,19 @@ impl Actor {
     fn release<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
         &mut self,
         cast: &mut Cast,
-        turn: &mut Turn<Barriers, Bodies, impl Referee>,
+        context: &mut StepContext<Barriers, Bodies, impl Referee>,
     ) -> Result<(), Refusal> {
-        let (step, from_cm) = (turn.moment.step, turn.motion.position.cm());
-        let tables = turn.referee.tables(cast.edition);
+        let step = context.moment.step;
+        let from_cm = context.motion.position.cm();
+        let tables = context.referee.tables(cast.edition);
         let row = &tables.skills[cast.skill];
         let leap = leap_of(tables, row).map(|(_, action)| action);
         if cast.is_void && leap.is_none() {
             return Ok(());
         }
-        let checked = match aimed(*cast, row, turn) {
+        let checked = match aimed(*cast, row, context) {
             _ if leap.is_some() && self.is_held_by(STOPS_LEAPS) => Err(Refusal::Rooted),
-            _ if !turn.referee.can_pay(row.cost) => Err(Refusal::Mana),
+            _ if !context.referee.can_pay(row.cost) => Err(Refusal::Mana),
             checked => checked,
         };
         if checked.is_err() && row.gcd_ms > 0 {
@@ -290,7 +295,7 @@ impl Actor {
         *cast = checked?;
 
         self.cooldowns.retain(|cooldown| cooldown.full_at > step);
-        let charge_steps = turn.clock.ticks_in(row.cooldown_ms);
+        let charge_steps = context.clock.ticks_in(row.cooldown_ms);
         match self.cooldowns.iter_mut().find(|cooldown| cooldown.skill == cast.skill) {
             Some(cooldown) => cooldown.full_at += charge_steps,
             None if charge_steps > 0 => {
@@ -299,16 +304,16 @@ impl Actor {
             None => {}
         }
 
-        let touching_cm = turn.touching_cm(cast.aim.unit());
-        let heading = cast.aim.heading(from_cm, turn.input.facing);
+        let touching_cm = context.touching_cm(cast.aim.unit());
+        let heading = cast.aim.heading(from_cm, context.input.facing);
         let launch = leap.and_then(|action| Launch::leap(action, cast.aim, heading, row.range_cm, touching_cm));
         let runs_now = row.channel_ms == 0 && !cast.is_void;
-        turn.referee.note(StepEvent::Released(*cast));
+        context.referee.note(StepEvent::Released(*cast));
         if let Some(launch) = launch {
-            flight::start(self, launch, turn);
+            flight::start(self, launch, context);
         }
         if runs_now {
-            turn.referee.note(StepEvent::Pulsed(*cast, from_cm));
+            context.referee.note(StepEvent::Pulsed(*cast, from_cm));
         }
         Ok(())
     }
@@ -323,15 +328,15 @@ impl Actor {
 /// Gives the pulses that are due. They are counted from the start, so their number is the same at any tick rate.
 fn channel<Barriers: Solids + ?Sized, Bodies: ?Sized>(
     cast: &mut Cast,
-    turn: &mut Turn<Barriers, Bodies, impl Referee>,
+    context: &mut StepContext<Barriers, Bodies, impl Referee>,
 ) -> Result<(), Refusal> {
-    while let Some(row) = cast.row(turn.referee).filter(|row| row.every_ms > 0 && !cast.is_void)
+    while let Some(row) = cast.row(context.referee).filter(|row| row.every_ms > 0 && !cast.is_void)
         && let due_ms = u64::from(cast.pulses + 1) * u64::from(row.every_ms)
         && due_ms <= row.channel_ms.into()
-        && cast.began_at + turn.clock.ticks_in(due_ms) <= turn.moment.step
+        && cast.began_at + context.clock.ticks_in(due_ms) <= context.moment.step
     {
-        *cast = Cast { pulses: cast.pulses + 1, ..aimed(*cast, row, turn)? };
-        turn.referee.note(StepEvent::Pulsed(*cast, turn.motion.position.cm()));
+        *cast = Cast { pulses: cast.pulses + 1, ..aimed(*cast, row, context)? };
+        context.referee.note(StepEvent::Pulsed(*cast, context.motion.position.cm()));
     }
     Ok(())
 }
@@ -340,28 +345,28 @@ fn channel<Barriers: Solids + ?Sized, Bodies: ?Sized>(
 fn aimed<Barriers: Solids + ?Sized, Bodies: ?Sized>(
     cast: Cast,
     row: &SkillRow,
-    turn: &Turn<Barriers, Bodies, impl Referee>,
+    context: &StepContext<Barriers, Bodies, impl Referee>,
 ) -> Result<Cast, Refusal> {
-    let from_cm = turn.motion.position.cm();
-    let aim = cast.aim.fitted(row.aim, row.range_cm, from_cm, turn.input.facing).ok_or(Refusal::NoTarget)?;
+    let from_cm = context.motion.position.cm();
+    let aim = cast.aim.fitted(row.aim, row.range_cm, from_cm, context.input.facing).ok_or(Refusal::NoTarget)?;
     let cast = Cast { aim, ..cast };
-    turn.referee.check_aim(&cast, from_cm)?;
+    context.referee.check_aim(&cast, from_cm)?;
     if let Aim::Unit(target, seen_cm) = aim
-        && leap_of(turn.referee.tables(cast.edition), row).is_some()
+        && leap_of(context.referee.tables(cast.edition), row).is_some()
     {
         // Both sides know the place that the caster claims, so a hopeless charge never sets off on their screen.
-        let reach_cm = f64::from(row.range_cm + turn.touching_cm(Some(target))) + RANGE_SLACK_CM;
+        let reach_cm = f64::from(row.range_cm + context.touching_cm(Some(target))) + RANGE_SLACK_CM;
         if from_cm.as_dvec2().distance(seen_cm.as_dvec2()) > reach_cm {
             return Err(Refusal::OutOfRange);
         }
-        if !turn.around.walls.is_in_sight(from_cm, seen_cm, turn.around.barriers) {
+        if !context.around.walls.is_in_sight(from_cm, seen_cm, context.around.barriers) {
             return Err(Refusal::NoLineOfSight);
         }
     }
     Ok(cast)
 }
 
-impl<Barriers: ?Sized, Bodies: ?Sized, R: Referee> Turn<'_, Barriers, Bodies, R> {
+impl<Barriers: ?Sized, Bodies: ?Sized, R: Referee> StepContext<'_, Barriers, Bodies, R> {
     /// How far apart the unit and a target are in contact.
     fn touching_cm(&self, target: Option<UnitId>) -> u32 {
         let target_body = target.and_then(|unit| self.referee.body_of(unit));

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use tickwright_data::{Action, SkillRow, Tables};
 
-use super::{Actor, Referee, StepEvent, Turn, announcements::STOPS_LEAPS};
+use super::{Actor, Referee, StepContext, StepEvent, announcements::STOPS_LEAPS};
 use crate::{
     Aim, Body, FINE_PER_CM, Heading, Position, Solids, Tick,
     movement::{glide, travel},
@@ -104,38 +104,42 @@ impl Course {
 pub(super) fn start<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
     actor: &mut Actor,
     Launch { course, speed_cm_per_s, is_forced, ticket }: Launch,
-    turn: &mut Turn<Barriers, Bodies, impl Referee>,
+    context: &mut StepContext<Barriers, Bodies, impl Referee>,
 ) {
     if actor.is_dead || actor.is_carried || !is_forced && actor.is_held_by(STOPS_LEAPS) {
-        return turn.referee.note(StepEvent::Landed { ticket, is_void: true });
+        return context.referee.note(StepEvent::Landed { ticket, is_void: true });
     }
-    abandon(actor, turn.referee);
-    let from_cm = turn.motion.position.cm();
-    let to_cm = travel(from_cm, course.end_cm(from_cm), turn.motion.body, turn.around.walls, turn.around.barriers);
+    abandon(actor, context.referee);
+    let from_cm = context.motion.position.cm();
+    let to_cm =
+        travel(from_cm, course.end_cm(from_cm), context.motion.body, context.around.walls, context.around.barriers);
     let distance_cm = from_cm.as_dvec2().distance(to_cm.as_dvec2());
-    let steps = speed_cm_per_s.map_or(1, |speed| turn.clock.ticks_to_cover(distance_cm, speed));
-    let is_void = !is_forced && actor.is_threatened_by(STOPS_LEAPS);
-    actor.flight = Some(Flight { to_cm, lands_at: turn.moment.step + steps - 1, is_forced, is_void, ticket });
+    let steps = speed_cm_per_s.map_or(1, |speed| context.clock.ticks_to_cover(distance_cm, speed));
+    let is_void = !is_forced && actor.has_announced(STOPS_LEAPS);
+    actor.flight = Some(Flight { to_cm, lands_at: context.moment.step + steps - 1, is_forced, is_void, ticket });
 }
 
 /// Ends any flight where it is, and has the unit land on the nearest free place.
 pub(super) fn land_nearby<Barriers: ?Sized, Bodies: ?Sized>(
     actor: &mut Actor,
-    turn: &mut Turn<Barriers, Bodies, impl Referee>,
+    context: &mut StepContext<Barriers, Bodies, impl Referee>,
 ) {
-    abandon(actor, turn.referee);
-    let (to_cm, lands_at) = (turn.motion.position.cm(), turn.moment.step);
+    abandon(actor, context.referee);
+    let to_cm = context.motion.position.cm();
+    let lands_at = context.moment.step;
     actor.flight = Some(Flight { to_cm, lands_at, is_forced: true, is_void: true, ticket: NO_TICKET });
 }
 
 pub(super) fn abandon(actor: &mut Actor, referee: &mut impl Referee) {
-    actor.flight.take().inspect(|flight| referee.note(StepEvent::Landed { ticket: flight.ticket, is_void: true }));
+    if let Some(flight) = actor.flight.take() {
+        referee.note(StepEvent::Landed { ticket: flight.ticket, is_void: true });
+    }
 }
 
 /// Takes a step of flight, if there is one to take, and says whether there was.
 pub(super) fn advance<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
     actor: &mut Actor,
-    Turn { moment, motion, around, referee, .. }: &mut Turn<Barriers, Bodies, impl Referee>,
+    StepContext { moment, motion, around, referee, .. }: &mut StepContext<Barriers, Bodies, impl Referee>,
 ) -> bool {
     let Some(Flight { to_cm, lands_at, is_void, ticket, .. }) = actor.flight else { return false };
     let steps_left = i32::try_from(lands_at.saturating_sub(moment.step) + 1).unwrap_or(i32::MAX);

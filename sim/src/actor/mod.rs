@@ -8,8 +8,8 @@ mod announcements;
 mod casting;
 mod flight;
 mod input;
+mod input_queue;
 mod limits;
-mod pilot;
 mod referee;
 mod system;
 
@@ -20,14 +20,14 @@ use tickwright_data::{COORDINATE_CM_MAX, Controls, DISTANCE_CM_MAX};
 
 pub use casting::{Cast, CastPhase, Readiness};
 pub use input::{Aim, Input, Moment, Order};
-pub use pilot::{BANK_MS, Drift, INPUT_LEAD_MS_MAX, InputQueue};
+pub use input_queue::{BANK_MS, Drift, INPUT_LEAD_MS_MAX, InputQueue};
 pub use referee::{Referee, Refusal, StepEvent};
 pub(crate) use {
     announcements::{Change, Hindrance},
     casting::RANGE_SLACK_CM,
     flight::{Course, Launch, OWN_LEAP, leap_of},
-    pilot::{Movers, possess},
-    system::{StepEvents, announce, halt, place, rouse},
+    input_queue::{Movers, possess},
+    system::{StepEvents, announce, halt, place, wake},
 };
 
 use crate::{Clock, Motion, Phase, Rules, Solids, Speed, Tick, Walk, Walls, step};
@@ -90,7 +90,7 @@ pub struct Surroundings<'a, Barriers: ?Sized, Bodies: ?Sized> {
 }
 
 /// One step, as the parts of [`Actor::act`] share it.
-struct Turn<'a, Barriers: ?Sized, Bodies: ?Sized, R> {
+struct StepContext<'a, Barriers: ?Sized, Bodies: ?Sized, R> {
     moment: Moment,
     clock: Clock,
     input: &'a Input,
@@ -118,11 +118,14 @@ impl Actor {
     ) -> bool {
         let is_walled_in = !around.barriers.has_room(motion.position.cm(), motion.body);
         let is_eventful = moment.step >= self.wakes_at || input.order.is_some() || is_walled_in;
-        let (mut has_flown, mut has_changed) = (false, false);
+        let mut has_flown = false;
+        let mut has_changed = false;
         if is_eventful {
-            let (before, clock) = (self.outline(), Clock { tick: moment.step, hz: around.tick_hz });
-            has_flown = self.take_turn(&mut Turn { moment, clock, input, motion, around, referee }, is_walled_in);
-            has_changed = input.order.is_some() || self.outline() != before;
+            let before = self.fingerprint();
+            let clock = Clock { tick: moment.step, hz: around.tick_hz };
+            has_flown = self
+                .run_eventful_step(&mut StepContext { moment, clock, input, motion, around, referee }, is_walled_in);
+            has_changed = input.order.is_some() || self.fingerprint() != before;
         }
         motion.speed = self.speed;
         let walk = if has_flown { Walk::Stay } else { self.forced_walk.unwrap_or(input.walk) };
@@ -131,40 +134,40 @@ impl Actor {
     }
 
     /// Without an order, a turn that changes anything changes some of this. Most only wait.
-    fn outline(&self) -> impl PartialEq + use<> {
+    fn fingerprint(&self) -> impl PartialEq + use<> {
         (self.wakes_at, self.speed, self.cast, self.queued, self.flight, self.announced.len(), self.holds.len())
     }
 
     /// Says whether the unit spent the step in flight.
-    fn take_turn<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
+    fn run_eventful_step<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
         &mut self,
-        turn: &mut Turn<Barriers, Bodies, impl Referee>,
+        context: &mut StepContext<Barriers, Bodies, impl Referee>,
         is_walled_in: bool,
     ) -> bool {
-        self.start_announced(turn);
-        self.holds.retain(|hold| hold.moves_again_at > turn.moment.step);
-        self.advance_casting(turn);
+        self.start_announced(context);
+        self.holds.retain(|hold| hold.moves_again_at > context.moment.step);
+        self.advance_casting(context);
         if is_walled_in && self.is_solid() {
-            flight::land_nearby(self, turn);
+            flight::land_nearby(self, context);
         }
-        let has_flown = flight::advance(self, turn);
-        self.sum_up(turn.referee);
+        let has_flown = flight::advance(self, context);
+        self.update_cache(context.referee);
         has_flown
     }
 
     /// Works out what ordinary steps need, until the next eventful one.
-    fn sum_up(&mut self, referee: &impl Referee) {
-        self.sum_up_speed(self.cast.and_then(|cast| cast.speed_permille(referee)));
+    fn update_cache(&mut self, referee: &impl Referee) {
+        self.update_speed(self.cast.and_then(|cast| cast.speed_permille(referee)));
 
         let flees = self.holds.iter().rev().find_map(|hold| hold.hindrance.flees);
         self.forced_walk = if self.is_pinned() { Some(Walk::Stay) } else { flees.map(Walk::Along) };
 
         let is_busy = self.is_under_way() || self.cast.is_some() || self.queued.is_some();
-        let next_thaw = self.holds.iter().map(|hold| hold.moves_again_at).min().unwrap_or(NEVER);
-        self.wakes_at = if is_busy { EVERY_STEP } else { next_thaw };
+        let next_hold_end = self.holds.iter().map(|hold| hold.moves_again_at).min().unwrap_or(NEVER);
+        self.wakes_at = if is_busy { EVERY_STEP } else { next_hold_end };
     }
 
-    fn sum_up_speed(&mut self, casting_permille: Option<u16>) {
+    fn update_speed(&mut self, casting_permille: Option<u16>) {
         let permilles = self.holds.iter().map(|hold| hold.hindrance.speed_permille).chain(casting_permille);
         let cm_per_s = permilles.fold(f64::from(self.base_speed.cm_per_s), |speed, it| speed * f64::from(it) / 1000.0);
         self.speed = Speed { cm_per_s: (cm_per_s + 0.5).min(tickwright_data::SPEED_CM_PER_S_MAX.into()) as u16 };
@@ -174,7 +177,7 @@ impl Actor {
     /// its holds.
     pub(crate) fn set_speed_asleep(&mut self, base_speed: Speed) -> Speed {
         self.base_speed = base_speed;
-        self.sum_up_speed(None);
+        self.update_speed(None);
         self.speed
     }
 

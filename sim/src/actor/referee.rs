@@ -78,5 +78,5 @@ pub trait Referee {
     fn body_of(&self, unit: UnitId) -> Option<Body>;
 
     /// Takes note of a deed.
-    fn note(&mut self, deed: StepEvent);
+    fn note(&mut self, event: StepEvent);
 }

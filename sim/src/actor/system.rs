@@ -5,12 +5,12 @@ use glam::IVec2;
 
 use super::{
     Actor, Cast, Change, Drift, EVERY_STEP, InputQueue, Movers, Stance, StepEvent, Surroundings,
-    pilot::STEPS_PER_TICK_MAX,
+    input_queue::STEPS_PER_TICK_MAX,
 };
 use crate::{
     BANK_MS, Body, Clock, Editions, Facing, Gait, Goal, Input, Moment, Motion, Position, Speed, Stage, Tick, UnitId,
     Walk,
-    combat::Court,
+    combat::CastValidator,
     mind::Intent,
     movement::{Barriers, Bodies},
     sleep,
@@ -30,20 +30,21 @@ pub(super) fn take_steps(
     (clock, stage, barriers): (Res<Clock>, Res<Stage>, Res<Barriers>),
     mut movers: ResMut<Movers>,
     mut bodies: ResMut<Bodies>,
-    mut court: Court,
+    mut validator: CastValidator,
     mut steppers: Query<Stepper>,
     mut seldom_changed: Query<(&mut Speed, &mut Body, &mut Stance)>,
 ) {
     let Clock { tick, hz: tick_hz } = *clock;
-    let (walls, bank_ticks) = (stage.terrain.walls(), clock.ticks_in(BANK_MS));
+    let walls = stage.terrain.walls();
+    let bank_ticks = clock.ticks_in(BANK_MS);
     movers.0.retain(|&(unit, entity)| {
         let Ok((own, (mut gait, mut goal, mut facing, mut intent))) = steppers.get_mut(entity) else { return false };
-        let (mut pilot, mut actor, mut position, mut drift) = own;
+        let (mut input_queue, mut actor, mut position, mut drift) = own;
         let mut motion = Motion { position: *position, heading: gait.0, speed: actor.speed, body: bodies.of(entity).1 };
         let mut has_changed = false;
         for count in 0..STEPS_PER_TICK_MAX {
-            let due = match &mut pilot {
-                Some(pilot) => pilot.take_due(tick, bank_ticks, &actor, *facing),
+            let due = match &mut input_queue {
+                Some(input_queue) => input_queue.take_due(tick, bank_ticks, &actor, *facing),
                 None if count > 0 => None,
                 None => {
                     Some((tick, intent.as_mut().map_or(Input { facing: *facing, ..Input::default() }, |it| it.take())))
@@ -53,7 +54,7 @@ pub(super) fn take_steps(
             let moment = Moment::of(step, &input, tick);
             let around =
                 Surroundings { tick_hz, walls, barriers: &barriers.solid_at(moment), bodies: &bodies.except(entity) };
-            let referee = &mut court.referee((unit, entity), moment, &input, (&bodies, &barriers, walls));
+            let referee = &mut validator.referee((unit, entity), moment, &input, (&bodies, &barriers, walls));
             has_changed |= actor.bypass_change_detection().act(&mut motion, (moment, &input), &around, referee);
 
             let is_walking_freely = motion.heading.is_some() && actor.forced_walk.is_none();
@@ -76,16 +77,21 @@ pub(super) fn take_steps(
             let solids = (&barriers.standing(tick), &bodies.except(entity));
             crate::step(motion, Walk::resumed(*gait, *goal), tick_hz, walls, &solids)
         };
-        pilot.as_ref().inspect(|pilot| _ = drift.set_if_neq(pilot.drift(tick, motion, walk_on)));
+        if let Some(input_queue) = &input_queue {
+            drift.set_if_neq(input_queue.drift(tick, motion, walk_on));
+        }
         if goal.0.is_some() || goal.is_changed() {
             bodies.set_goal(entity, *goal, motion.position, *drift);
         }
-        pilot.is_some() || actor.is_restless() || gait.0.is_some() || intent.is_some_and(|it| it.0.walk != Walk::Stay)
+        input_queue.is_some()
+            || actor.is_restless()
+            || gait.0.is_some()
+            || intent.is_some_and(|it| it.0.walk != Walk::Stay)
     });
 }
 
 /// Has a unit look about it in its next step, even if it has no player.
-pub(crate) fn rouse(world: &mut World, unit: UnitId, entity: Entity) {
+pub(crate) fn wake(world: &mut World, unit: UnitId, entity: Entity) {
     if world.get::<InputQueue>(entity).is_none()
         && let Some(mut actor) = world.get_mut::<Actor>(entity)
     {
@@ -103,7 +109,8 @@ pub(crate) fn halt(world: &mut World, unit: UnitId, entity: Entity) {
 
 /// Puts a unit on the nearest free place to a point. A player's moves when they hear of it, so is not corrected.
 pub(crate) fn place(world: &mut World, unit: (UnitId, Entity), at_cm: IVec2) {
-    let (tick, grace_ms) = (world.resource::<Clock>().tick + 1, world.resource::<Editions>().grace_ms());
+    let tick = world.resource::<Clock>().tick + 1;
+    let grace_ms = world.resource::<Editions>().grace_ms();
     announce(world, unit, Change::Place(at_cm), tick, grace_ms);
 }
 
@@ -117,8 +124,9 @@ pub(crate) fn announce(
 ) -> Option<Cast> {
     let clock = *world.resource::<Clock>();
     // Between ticks, the unit has one more step to take before anyone is told.
-    let last_step = world.get::<InputQueue>(entity).map_or(tick, |pilot| pilot.last_step() + (tick - clock.tick));
+    let last_step =
+        world.get::<InputQueue>(entity).map_or(tick, |input_queue| input_queue.last_step() + (tick - clock.tick));
     let grace = clock.ticks_in(grace_ms);
-    rouse(world, unit, entity);
+    wake(world, unit, entity);
     world.get_mut::<Actor>(entity)?.announce(change, tick, last_step, grace)
 }

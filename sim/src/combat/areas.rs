@@ -4,7 +4,7 @@ use glam::{DVec2, IVec2};
 use smallvec::SmallVec;
 use tickwright_data::{Area, Who};
 
-use super::{Cause, Combat, LOOKS_PER_EFFECT};
+use super::{Cause, Combat, UNIT_CHECKS_PER_EFFECT};
 use crate::{
     Body, Health, Side, Stage, UnitId,
     movement::{Barriers, Bodies, Trail},
@@ -22,9 +22,10 @@ pub(super) fn for_each_near(
     mut each: impl FnMut(UnitId, IVec2, Body),
 ) {
     let rewind_ms = combat.clock.ms_in(cause.rewind_quarters.into()) / crate::QUARTERS_PER_TICK;
-    let (bodies, mut looks) = (combat.world.resource::<Bodies>(), 0);
+    let bodies = combat.world.resource::<Bodies>();
+    let mut unit_checks = 0;
     bodies.units_near(at_cm, reach_cm + (REWIND_SPEED_CM_PER_S * rewind_ms / 1000) as i32, |unit, entity| {
-        looks += 1;
+        unit_checks += 1;
         let found = combat.world.entity(entity);
         let is_ally = || Side::of_entity(found) == Some(cause.source.side);
         if found.get::<Health>().is_some_and(|health| health.0 > 0)
@@ -35,9 +36,9 @@ pub(super) fn for_each_near(
             each(unit, trail.seen_cm(now_cm, cause.origin_cm, combat.clock.tick, cause.rewind_quarters), body);
         }
     });
-    combat.tick_budget = combat.tick_budget.saturating_sub(looks / LOOKS_PER_EFFECT);
+    combat.tick_budget = combat.tick_budget.saturating_sub(unit_checks / UNIT_CHECKS_PER_EFFECT);
     // However many stand there, a cause can still act on some of them.
-    combat.cause_budget -= (looks / LOOKS_PER_EFFECT).min(combat.cause_budget / 2);
+    combat.cause_budget -= (unit_checks / UNIT_CHECKS_PER_EFFECT).min(combat.cause_budget / 2);
 }
 
 /// The nearest first.
@@ -95,7 +96,8 @@ mod tests {
     #[test]
     fn gaps_are_to_the_nearest_edge() {
         let gap = |area, x, y| gap_cm(area, DVec2::new(x, y)).max(0.0).round();
-        let (cone, wide) = (Area::Cone { radius_cm: 300, degrees: 90 }, Area::Cone { radius_cm: 300, degrees: 270 });
+        let cone = Area::Cone { radius_cm: 300, degrees: 90 };
+        let wide = Area::Cone { radius_cm: 300, degrees: 270 };
         assert_eq!([gap(cone, 200.0, 190.0), gap(cone, 350.0, 0.0), gap(cone, 0.0, 200.0)], [0.0, 50.0, 141.0]);
         assert_eq!([gap(cone, -80.0, 0.0), gap(wide, -100.0, 110.0), gap(wide, -200.0, 0.0)], [80.0, 0.0, 141.0]);
         let line = Area::Line { length_cm: 500, width_cm: 100 };

@@ -4,7 +4,7 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 use tickwright_data::{AimKind, SkillId, Tables};
 
-use super::{Combat, Subject};
+use super::{Combat, UnitRef};
 use crate::{Aim, Cast, Heading, Side, Summoner, UnitId, actor::leap_of};
 
 /// What everything that one cast or birth buff leads to has in common. It outlives the caster.
@@ -52,7 +52,7 @@ pub(super) struct Cause {
     pub rewind_quarters: u16,
 }
 
-pub(super) fn source(combat: &Combat, caster: Subject, edition: u32, skill: Option<SkillId>) -> Source {
+pub(super) fn source(combat: &Combat, caster: UnitRef, edition: u32, skill: Option<SkillId>) -> Source {
     let credit = combat.world.get::<Summoner>(caster.entity).map_or(caster.id, |summoner| summoner.0);
     Source { edition, skill, caster: caster.id, credit, side: combat.side(caster), is_ordered: false }
 }
@@ -60,7 +60,7 @@ pub(super) fn source(combat: &Combat, caster: Subject, edition: u32, skill: Opti
 /// There is none if the target has gone since the aim was judged, earlier in this tick.
 pub(super) fn of_cast(
     combat: &Combat,
-    caster: Subject,
+    caster: UnitRef,
     cast: &Cast,
     tables: &Tables,
     from_cm: IVec2,
@@ -96,7 +96,7 @@ pub(super) fn of_cast(
 }
 
 /// The cause of a buff's group: on a unit, and pointing at it from the caster.
-pub(super) fn on_unit(combat: &Combat, source: Source, target: Subject) -> Cause {
+pub(super) fn on_unit(combat: &Combat, source: Source, target: UnitRef) -> Cause {
     let origin_cm = combat.present(source.caster).map_or(target.at_cm, |caster| caster.at_cm);
     Cause {
         source,

@@ -4,11 +4,11 @@ use glam::IVec2;
 use tickwright_data::{Action, Area, Controls, EffectRow, GroupId, Who};
 
 use super::{
-    Cause, Combat, Effect, Subject,
-    agenda::{self, Task},
-    areas, buffs, cause, chance, evasion, flights,
+    Cause, Combat, Effect, UnitRef, areas, buffs, cause, chance, evasion, flights,
     healing::{self, Heal},
-    life, projectiles, reset, stats, stealth, summons,
+    life, projectiles, reset,
+    scheduler::{self, DelayedEffect},
+    stats, stealth, summons,
 };
 use crate::{
     Obstacle, Performed, Steering, Tick, UnitId, actor::Change, mind, movement, scripting::emit, take_control,
@@ -27,7 +27,7 @@ pub(super) fn trigger(combat: &mut Combat, cause: Cause, group: GroupId) {
     } else if combat.tick_budget > 0 {
         combat.with_new_budget(|combat| run_group(combat, cause, group));
     } else {
-        agenda::defer(combat, combat.clock.tick + 1, cause, Task::Group(group));
+        scheduler::defer(combat, combat.clock.tick + 1, cause, DelayedEffect::Group(group));
     }
 }
 
@@ -42,7 +42,7 @@ pub(super) fn run_group(combat: &mut Combat, mut cause: Cause, group: GroupId) {
             break;
         }
         if row.area.is_some() {
-            tell_area(combat, &cause, (group, index), row);
+            send_area_event(combat, &cause, (group, index), row);
         }
         if row.delay_ms + row.every_ms == 0 {
             run_row(combat, &mut cause, (group, index), row);
@@ -82,7 +82,7 @@ pub(super) fn repeat_row(combat: &mut Combat, mut cause: Cause, id: RowId, run: 
 /// Runs are counted from the start, so their number is the same at any tick rate.
 fn defer_row(combat: &mut Combat, cause: Cause, (group, index): RowId, row: &EffectRow, run: u32, reached_at: Tick) {
     let due = reached_at + combat.clock.ticks_in(row.delay_ms + run * row.every_ms);
-    agenda::defer(combat, due, cause, Task::Row { group, row: index, run, reached_at });
+    scheduler::defer(combat, due, cause, DelayedEffect::Row { group, row: index, run, reached_at });
 }
 
 fn run_row(combat: &mut Combat, cause: &mut Cause, id: RowId, row: &EffectRow) {
@@ -110,7 +110,7 @@ fn run_on_targets(combat: &mut Combat, cause: &mut Cause, id: RowId, row: &Effec
 }
 
 /// Does a row's action if its chance comes up, and gives `dealt`, which is 0 if it reached no unit.
-fn attempt(combat: &mut Combat, cause: &mut Cause, id: RowId, row: &EffectRow, unit: Option<Subject>) -> u32 {
+fn attempt(combat: &mut Combat, cause: &mut Cause, id: RowId, row: &EffectRow, unit: Option<UnitRef>) -> u32 {
     if !chance::passes(combat, cause, id, row) {
         return 0;
     }
@@ -140,16 +140,16 @@ fn attempt(combat: &mut Combat, cause: &mut Cause, id: RowId, row: &EffectRow, u
 }
 
 /// Invulnerability is judged as the hit lands.
-fn can_reach(combat: &Combat, cause: &Cause, unit: Subject) -> bool {
+fn can_reach(combat: &Combat, cause: &Cause, unit: UnitRef) -> bool {
     !combat.controls(unit).has_any(Controls::INVULNERABLE) || combat.side(unit) == cause.source.side
 }
 
 /// The unit that a projectile or flight ends at, unless it has died, left or become invulnerable.
-pub(super) fn reachable(combat: &Combat, cause: &Cause, unit: Option<UnitId>) -> Option<Subject> {
+pub(super) fn reachable(combat: &Combat, cause: &Cause, unit: Option<UnitId>) -> Option<UnitRef> {
     combat.living(unit?).filter(|&unit| can_reach(combat, cause, unit))
 }
 
-fn affect(combat: &mut Combat, cause: &mut Cause, row: &EffectRow, effect: Effect, unit: Subject) {
+fn affect(combat: &mut Combat, cause: &mut Cause, row: &EffectRow, effect: Effect, unit: UnitRef) {
     let mut effect = Effect { target: Some(unit.id), ..effect };
     if !matches!(row.action, Action::Damage { .. } | Action::Heal { .. } | Action::Possess | Action::Mount) {
         life::provoke(combat, cause, unit, 1);
@@ -189,7 +189,7 @@ fn affect(combat: &mut Combat, cause: &mut Cause, row: &EffectRow, effect: Effec
 }
 
 /// Leaves a game's own `do` to its handler, which runs when all of this tick's effects have.
-fn emit_custom_action(combat: &mut Combat, cause: &Cause, row: &EffectRow, target: Option<Subject>) {
+fn emit_custom_action(combat: &mut Combat, cause: &Cause, row: &EffectRow, target: Option<UnitRef>) {
     let Action::Custom { ref verb, ref amount, buff, unit, distance_cm } = row.action else { return };
     let performed = Performed {
         caster: cause.source.caster,
@@ -205,7 +205,7 @@ fn emit_custom_action(combat: &mut Combat, cause: &Cause, row: &EffectRow, targe
     emit(combat.world, verb, || performed);
 }
 
-pub(super) fn interrupt(combat: &mut Combat, unit: Subject) {
+pub(super) fn interrupt(combat: &mut Combat, unit: UnitRef) {
     if combat.world.get::<crate::Actor>(unit.entity).is_some_and(|actor| actor.cast().is_some()) {
         combat.announce(unit, Change::Interrupt, None);
     }
@@ -214,7 +214,8 @@ pub(super) fn interrupt(combat: &mut Combat, unit: Subject) {
 fn raise_wall(combat: &mut Combat, cause: &Cause, row: &EffectRow, effect: Effect, length_cm: u32, width_cm: u32) {
     // Its round ends are within its length.
     let half_cm = (cause.heading.direction().perp() * f64::from(length_cm.saturating_sub(width_cm)) / 2.0).as_ivec2();
-    let (from_cm, to_cm) = (cause.place_cm - half_cm, cause.place_cm + half_cm);
+    let from_cm = cause.place_cm - half_cm;
+    let to_cm = cause.place_cm + half_cm;
     let obstacle = Obstacle { from_cm, to_cm, radius_cm: width_cm as i32 / 2 };
     if let Ok(wall) = movement::raise(combat.world, obstacle, combat.clock.tick, Some(row.duration_ms)) {
         let effect = Effect {
@@ -231,7 +232,7 @@ fn raise_wall(combat: &mut Combat, cause: &Cause, row: &EffectRow, effect: Effec
 }
 
 /// An area is told of once, when its row is reached, so that a client can show what is coming.
-fn tell_area(combat: &mut Combat, cause: &Cause, id: RowId, row: &EffectRow) {
+fn send_area_event(combat: &mut Combat, cause: &Cause, id: RowId, row: &EffectRow) {
     let is_circle = matches!(row.area, Some(Area::Circle { .. }));
     let place_cm = if is_circle { cause.place_cm } else { cause.origin_cm };
     let effect = Effect {
@@ -244,11 +245,24 @@ fn tell_area(combat: &mut Combat, cause: &Cause, id: RowId, row: &EffectRow) {
     };
     // It gives away whoever is where it starts.
     let caster = Some(cause.source.caster).filter(|_| place_cm == cause.origin_cm);
-    stealth::tell_about(combat, [caster, cause.target.filter(|_| is_circle)], place_cm, effect);
+    stealth::send_event(combat, [caster, cause.target.filter(|_| is_circle)], place_cm, effect);
 }
 
 fn effect_of(cause: &Cause, (group, index): RowId, row: &EffectRow) -> Effect {
-    let (target, place_cm, heading, area, end_cm, delay_ms, duration_ms, shot) = Default::default();
-    let (kind, caster) = ((&row.action).into(), cause.source.caster);
-    Effect { kind, group, row: index, caster, target, place_cm, heading, area, end_cm, delay_ms, duration_ms, shot }
+    let kind = (&row.action).into();
+    let caster = cause.source.caster;
+    Effect {
+        kind,
+        group,
+        row: index,
+        caster,
+        target: None,
+        place_cm: None,
+        heading: None,
+        area: None,
+        end_cm: None,
+        delay_ms: None,
+        duration_ms: None,
+        shot: None,
+    }
 }

@@ -2,7 +2,7 @@
 
 use tickwright_data::{Action, BuffId, Controls, EffectRow, GroupId, Tables};
 
-use super::{Cause, Combat, Fighter, Subject, cause::Source, life};
+use super::{Cause, Combat, Fighter, UnitRef, cause::Source, life};
 use crate::{
     Clock, Editions, Side, UnitId,
     control::Steered,
@@ -19,8 +19,8 @@ impl Fighter {
 
     /// Whether it is invulnerable for longer than a dodge.
     pub fn is_sheltered(&self, clock: Clock) -> bool {
-        let mut shelters = self.held.iter().filter(|held| held.has_control(Controls::INVULNERABLE));
-        self.is_invulnerable() && shelters.any(|held| held.lasts_over(clock.ticks_in(DODGE_MS_MAX)))
+        let mut invulnerabilities = self.held.iter().filter(|held| held.has_control(Controls::INVULNERABLE));
+        self.is_invulnerable() && invulnerabilities.any(|held| held.lasts_over(clock.ticks_in(DODGE_MS_MAX)))
     }
 
     /// Who gave it each of its buffs, and the side that they were on.
@@ -30,10 +30,10 @@ impl Fighter {
 }
 
 /// Whether a row passes a unit by, because it is a monster that has no way to answer. That still provokes it.
-pub(super) fn evades(combat: &mut Combat, cause: &Cause, row: &EffectRow, unit: Subject) -> bool {
+pub(super) fn evades(combat: &mut Combat, cause: &Cause, row: &EffectRow, unit: UnitRef) -> bool {
     let source = cause.source;
     if source.is_ordered {
-        return evades_order(combat, source, unit);
+        return evades_command(combat, source, unit);
     }
     if !mind::are_any(combat.world) || combat.world.get::<Mind>(unit.entity).is_none() {
         return false;
@@ -56,12 +56,12 @@ pub(super) fn evades(combat: &mut Combat, cause: &Cause, row: &EffectRow, unit: 
 }
 
 /// A game's order is evaded only if it is by an enemy, and the monster is going back from a fight.
-pub(super) fn evades_order(combat: &Combat, source: Source, unit: Subject) -> bool {
+pub(super) fn evades_command(combat: &Combat, source: Source, unit: UnitRef) -> bool {
     mind::is_returning(combat.world, unit.entity) && combat.side(unit) != source.side
 }
 
 /// Whether a caster holds stealth that neither the skill nor the buff's own `on_hit` dispels.
-fn stays_hidden(combat: &Combat, caster: Subject, source: Source) -> bool {
+fn stays_hidden(combat: &Combat, caster: UnitRef, source: Source) -> bool {
     let editions = combat.world.resource::<Editions>();
     let tables = editions.get(source.edition);
     let skill_group = source.skill.and_then(|skill| tables.skills[skill].group);

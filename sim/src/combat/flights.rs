@@ -2,14 +2,14 @@
 
 use tickwright_data::{Action, AimKind, Controls, DISTANCE_CM_MAX, EffectRow, GroupId};
 
-use super::{Cause, Combat, Effect, Subject, cause, effects};
+use super::{Cause, Combat, Effect, UnitRef, cause, effects};
 use crate::{
     Actor, Aim, Heading,
     actor::{Change, Course, Launch, OWN_LEAP},
 };
 
 /// A newer flight ends an older one, so few are ever waited for.
-const SEQUELS_MAX: usize = 8;
+const AFTER_LANDING_MAX: usize = 8;
 
 /// A charge, dash or blink. If the caster's own step has not already begun it, it is announced.
 pub(super) fn leap(combat: &mut Combat, cause: &mut Cause, row: &EffectRow, effect: Effect) {
@@ -41,7 +41,7 @@ pub(super) fn leap(combat: &mut Combat, cause: &mut Cause, row: &EffectRow, effe
 }
 
 /// A knockback or a pull.
-pub(super) fn push_or_pull(combat: &mut Combat, cause: &Cause, row: &EffectRow, effect: Effect, unit: Subject) {
+pub(super) fn push_or_pull(combat: &mut Combat, cause: &Cause, row: &EffectRow, effect: Effect, unit: UnitRef) {
     if combat.controls(unit).has_any(Controls::UNSTOPPABLE) {
         return;
     }
@@ -73,10 +73,10 @@ pub(super) fn push_or_pull(combat: &mut Combat, cause: &Cause, row: &EffectRow, 
     await_landing(combat, unit, ticket, Cause { target: Some(unit.id), ..*cause }, row.then);
 }
 
-pub(super) fn land(combat: &mut Combat, unit: Subject, ticket: u32, is_void: bool) {
-    let sequels = &mut combat.fighter(unit).into_inner().sequels;
-    let Some(found) = sequels.iter().position(|sequel| sequel.0 == ticket) else { return };
-    let (_, cause, then) = sequels.remove(found);
+pub(super) fn land(combat: &mut Combat, unit: UnitRef, ticket: u32, is_void: bool) {
+    let after_landing = &mut combat.fighter(unit).into_inner().after_landing;
+    let Some(found) = after_landing.iter().position(|waiting| waiting.0 == ticket) else { return };
+    let (_, cause, then) = after_landing.remove(found);
     let target = effects::reachable(combat, &cause, cause.target);
     if !is_void {
         effects::trigger(combat, cause::follow_up(combat, cause, target.map(|target| target.id), unit.at_cm), then);
@@ -84,15 +84,15 @@ pub(super) fn land(combat: &mut Combat, unit: Subject, ticket: u32, is_void: boo
 }
 
 /// Announces a flight under a new ticket, and gives that.
-fn announce_launch(combat: &mut Combat, unit: Subject, launch: Launch) -> u32 {
+fn announce_launch(combat: &mut Combat, unit: UnitRef, launch: Launch) -> u32 {
     let ticket = combat.fighter(unit).new_key();
     combat.announce(unit, Change::Launch(Launch { ticket, ..launch }), None);
     ticket
 }
 
-fn await_landing(combat: &mut Combat, unit: Subject, ticket: u32, cause: Cause, then: Option<GroupId>) {
-    let sequels = &mut combat.fighter(unit).into_inner().sequels;
-    sequels.retain(|sequel| sequel.0 != ticket);
-    sequels.extend(then.map(|then| (ticket, cause, then)));
-    sequels.drain(..sequels.len().saturating_sub(SEQUELS_MAX));
+fn await_landing(combat: &mut Combat, unit: UnitRef, ticket: u32, cause: Cause, then: Option<GroupId>) {
+    let after_landing = &mut combat.fighter(unit).into_inner().after_landing;
+    after_landing.retain(|waiting| waiting.0 != ticket);
+    after_landing.extend(then.map(|then| (ticket, cause, then)));
+    after_landing.drain(..after_landing.len().saturating_sub(AFTER_LANDING_MAX));
 }

@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickwright_data::{Action, EffectRow, GroupId};
 
-use super::{Combat, Hit, Subject, cause::Source, effects::RowId};
+use super::{Combat, Hit, UnitRef, cause::Source, effects::RowId};
 use crate::{Editions, Health, MaxHealth, UnitId, mind};
 
 #[derive(Resource, Default, Serialize, Deserialize)]
@@ -40,7 +40,7 @@ pub(super) fn run_pending(combat: &mut Combat) {
     combat.world.resource_mut::<PendingHeals>().0 = heals;
 }
 
-fn missing_health(combat: &Combat, unit: Subject) -> u32 {
+fn missing_health(combat: &Combat, unit: UnitRef) -> u32 {
     let health = combat.world.get::<Health>(unit.entity).map_or(0, |health| health.0);
     combat.world.get::<MaxHealth>(unit.entity).map_or(0, |full| full.0.saturating_sub(health))
 }

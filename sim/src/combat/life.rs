@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickwright_data::{Controls, GroupId};
 
-use super::{Cause, Combat, Died, Hit, Subject, agenda::Timer, buffs, cause::Source, healing};
+use super::{Cause, Combat, Died, Hit, UnitRef, buffs, cause::Source, healing, scheduler::Timer};
 use crate::{
     Arrived, Body, Clock, Damaged, Health, InputQueue, Mana, MaxHealth, MaxMana, Summoner, Team, Tick, UnitId,
     actor::{self, Change},
@@ -33,13 +33,15 @@ pub(super) fn settle_deaths(world: &mut World) {
     // Those that a game's own systems have set off since the effects ran.
     healing::run_pending(combat);
     for (unit, source) in dying.drain(..) {
-        combat.present(unit).inspect(|&unit| die(combat, unit, source));
+        if let Some(unit) = combat.present(unit) {
+            die(combat, unit, source);
+        }
     }
     world.resource_mut::<Dying>().0 = dying;
 }
 
 /// Gives the health that was lost.
-pub(super) fn damage(combat: &mut Combat, cause: &Cause, group: Option<GroupId>, unit: Subject, points: u32) -> u32 {
+pub(super) fn damage(combat: &mut Combat, cause: &Cause, group: Option<GroupId>, unit: UnitRef, points: u32) -> u32 {
     if combat.controls(unit).has_any(Controls::INVULNERABLE) {
         return 0;
     }
@@ -59,7 +61,8 @@ pub(super) fn damage(combat: &mut Combat, cause: &Cause, group: Option<GroupId>,
     let Source { caster, skill, .. } = cause.source;
     combat.tell(unit.id, unit.at_cm, Hit { from: caster, to: unit.id, group, skill, is_heal: false, amount, absorbed });
     if points > 0 {
-        let (by, absorbed) = (cause.source.credit, absorbed.unwrap_or(0));
+        let by = cause.source.credit;
+        let absorbed = absorbed.unwrap_or(0);
         emit(combat.world, "", || Damaged { unit: unit.id, by, skill, amount, absorbed });
     }
     if combat.side(unit) != cause.source.side {
@@ -85,20 +88,20 @@ pub(super) fn damage(combat: &mut Combat, cause: &Cause, group: Option<GroupId>,
 }
 
 /// Has monsters and pets take note of what an enemy has done to a unit.
-pub(super) fn provoke(combat: &mut Combat, cause: &Cause, unit: Subject, threat: u32) {
+pub(super) fn provoke(combat: &mut Combat, cause: &Cause, unit: UnitRef, threat: u32) {
     if mind::are_any(combat.world) && combat.side(unit) != cause.source.side {
         mind::provoke(combat.world, unit.id, cause.source.caster, threat);
     }
 }
 
 /// Whether a unit died before this tick. One whose health has only just run out still acts.
-pub(super) fn has_died(combat: &Combat, unit: Subject) -> bool {
+pub(super) fn has_died(combat: &Combat, unit: UnitRef) -> bool {
     !unit::is_alive(combat.world, unit.entity)
         && combat.world.resource::<Dying>().0.iter().all(|&(dying, _)| dying != unit.id)
 }
 
 /// Sets the timer for a unit that may be short of mana. A full one has none.
-pub(super) fn regain_mana_later(combat: &mut Combat, unit: Subject) {
+pub(super) fn regain_mana_later(combat: &mut Combat, unit: UnitRef) {
     let entity = combat.world.entity(unit.entity);
     let is_short = entity.get::<Mana>().zip(entity.get::<MaxMana>()).is_some_and(|(mana, full)| mana.0 < full.0);
     let regains = is_short && combat.row_of(unit, |row| row.mana_per_s) > 0;
@@ -107,8 +110,9 @@ pub(super) fn regain_mana_later(combat: &mut Combat, unit: Subject) {
     }
 }
 
-pub(super) fn regain_mana(combat: &mut Combat, unit: Subject) {
-    let (gain, mut entity) = (combat.row_of(unit, |row| row.mana_per_s), combat.world.entity_mut(unit.entity));
+pub(super) fn regain_mana(combat: &mut Combat, unit: UnitRef) {
+    let gain = combat.row_of(unit, |row| row.mana_per_s);
+    let mut entity = combat.world.entity_mut(unit.entity);
     if let Ok((mut mana, full)) = entity.get_components_mut::<(&mut Mana, &MaxMana)>() {
         mana.0 = mana.0.saturating_add(gain).min(full.0);
     }
@@ -116,7 +120,7 @@ pub(super) fn regain_mana(combat: &mut Combat, unit: Subject) {
     regain_mana_later(combat, unit);
 }
 
-fn die(combat: &mut Combat, unit: Subject, blow: Source) {
+fn die(combat: &mut Combat, unit: UnitRef, blow: Source) {
     release_control(combat.world, unit.id);
     mind::forget(combat.world, unit.entity);
     if let experience @ 1.. = combat.row_of(unit, |row| row.experience) {
@@ -147,13 +151,13 @@ pub(super) fn start_dead(combat: &mut Combat, unit: UnitId, wait_ms: u64) {
     respawn_at(combat, unit, combat.clock.tick + combat.clock.ticks_in(wait_ms));
 }
 
-fn respawn_at(combat: &mut Combat, unit: Subject, at: Tick) {
+fn respawn_at(combat: &mut Combat, unit: UnitRef, at: Tick) {
     combat.world.entity_mut(unit.entity).insert(Respawning { at });
     combat.set_timer(at, unit.id, Timer::Respawn);
 }
 
 /// Announces where the unit is to come back. It does so at the step that takes it there.
-pub(super) fn respawn(combat: &mut Combat, unit: Subject) {
+pub(super) fn respawn(combat: &mut Combat, unit: UnitRef) {
     let entity = combat.world.entity(unit.entity);
     let (team, Some(&body)) = (entity.get::<Team>().cloned(), entity.get::<Body>()) else { return };
     let home_cm = entity.get::<Mind>().filter(|_| !entity.contains::<InputQueue>()).map(|mind| mind.home_cm);
@@ -163,14 +167,14 @@ pub(super) fn respawn(combat: &mut Combat, unit: Subject) {
     }
 }
 
-pub(super) fn revive(combat: &mut Combat, unit: Subject) {
+pub(super) fn revive(combat: &mut Combat, unit: UnitRef) {
     combat.world.entity_mut(unit.entity).remove::<Respawning>();
     restore_to_full(combat, unit);
     combat.tell(unit.id, unit.at_cm, Arrived(unit.id));
 }
 
 /// Gives a unit that holds no buffs the health, mana and buffs that it was born with.
-pub(super) fn restore_to_full(combat: &mut Combat, unit: Subject) {
+pub(super) fn restore_to_full(combat: &mut Combat, unit: UnitRef) {
     let mut entity = combat.world.entity_mut(unit.entity);
     if let Ok((mut health, full_health, mut mana, full_mana)) =
         entity.get_components_mut::<(&mut Health, &MaxHealth, &mut Mana, &MaxMana)>()

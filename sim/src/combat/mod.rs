@@ -3,22 +3,22 @@
 //! Steps decide when a cast is released. Here its effects are run, at once or from a timer, so what is not due
 //! costs nothing.
 
-mod agenda;
 mod areas;
 mod buffs;
+mod cast_validator;
 mod cause;
 mod chance;
-mod court;
+mod commands;
 mod effects;
 mod evasion;
 mod events;
 mod flights;
 mod healing;
 mod life;
-mod ordered;
 mod projectiles;
 mod reload;
 mod reset;
+mod scheduler;
 mod stats;
 mod stealth;
 mod summons;
@@ -35,12 +35,12 @@ pub use events::{CastEvent, CastRefused, Died, Effect, Hit, Impact};
 pub use life::Respawning;
 pub use stealth::Hidden;
 pub(crate) use {
-    agenda::remove_at,
     buffs::kept_buffs,
-    court::Court,
-    ordered::{Ordered, inflict},
+    cast_validator::CastValidator,
+    commands::{CommandEffect, inflict},
     reload::reload,
     reset::reset_at,
+    scheduler::remove_at,
     stats::evaluate,
 };
 
@@ -50,17 +50,17 @@ use crate::{
     actor::{self, Change, StepEvents},
     unit::is_alive,
 };
-use agenda::{Agenda, Timer};
 use cause::Cause;
+use scheduler::{Scheduler, Timer};
 
 /// The effects that one cast, pulse or impact may set off at once. Each unit that one is done to counts.
 const EFFECTS_PER_CAUSE_MAX: u32 = 1024;
 /// The same for a whole tick. The rest wait for the next.
 const EFFECTS_PER_TICK_MAX: u32 = 16_384;
 /// The part of that which is kept for the tick's own casts and landings, so that a backlog cannot shut them out.
-const EFFECTS_FOR_DEEDS_MIN: u32 = 4096;
+const EFFECTS_FOR_STEP_EVENTS_MIN: u32 = 4096;
 /// Looking at this many units counts as one effect.
-const LOOKS_PER_EFFECT: u32 = 4;
+const UNIT_CHECKS_PER_EFFECT: u32 = 4;
 
 /// How long after a blow a unit still counts as fighting.
 const FIGHT_MS: u32 = 5000;
@@ -69,14 +69,15 @@ const FIGHT_MS: u32 = 5000;
 #[derive(Component, Default, Serialize, Deserialize)]
 #[component(on_remove = stats::remember_departed)]
 pub(crate) struct Fighter {
-    held: Vec<buffs::Held>,
+    held: Vec<buffs::HeldBuff>,
     /// Those of all that it holds.
     controls: Controls,
     /// Keys of buffs and tickets of flights count up from one.
     last_key: u32,
     streaks: Vec<chance::Streak>,
     /// What is to run when a flight lands, by its ticket.
-    sequels: Vec<(u32, Cause, GroupId)>,
+    #[serde(rename = "sequels")]
+    after_landing: Vec<(u32, Cause, GroupId)>,
     /// The oldest first, with the tick at which each is to go, if it has one.
     summons: Vec<(UnitId, Option<Tick>)>,
     is_regaining_mana: bool,
@@ -121,7 +122,7 @@ pub(crate) struct Combat<'w> {
 
 /// A unit that is here, dead or alive, and where an effect found it.
 #[derive(Clone, Copy)]
-struct Subject {
+struct UnitRef {
     id: UnitId,
     entity: Entity,
     at_cm: IVec2,
@@ -138,24 +139,24 @@ impl<'w> Combat<'w> {
     }
 
     /// A unit that is here, dead or alive.
-    fn present(&self, id: UnitId) -> Option<Subject> {
+    fn present(&self, id: UnitId) -> Option<UnitRef> {
         let entity = self.entity(id)?;
-        Some(Subject { id, entity, at_cm: self.world.get::<Position>(entity)?.cm() })
+        Some(UnitRef { id, entity, at_cm: self.world.get::<Position>(entity)?.cm() })
     }
 
-    fn living(&self, id: UnitId) -> Option<Subject> {
+    fn living(&self, id: UnitId) -> Option<UnitRef> {
         self.present(id).filter(|unit| is_alive(self.world, unit.entity))
     }
 
-    fn fighter(&mut self, unit: Subject) -> Mut<'_, Fighter> {
+    fn fighter(&mut self, unit: UnitRef) -> Mut<'_, Fighter> {
         self.world.get_mut(unit.entity).expect("a unit with health is a fighter")
     }
 
-    fn controls(&self, unit: Subject) -> Controls {
+    fn controls(&self, unit: UnitRef) -> Controls {
         self.world.get::<Fighter>(unit.entity).map_or(Controls::NONE, |fighter| fighter.controls)
     }
 
-    fn side(&self, unit: Subject) -> Side {
+    fn side(&self, unit: UnitRef) -> Side {
         Side::of_entity(self.world.entity(unit.entity)).expect("a unit has an id")
     }
 
@@ -168,20 +169,20 @@ impl<'w> Combat<'w> {
     }
 
     /// Announces a change to a unit's movement. Any cast that it interrupts is lost at once.
-    fn announce(&mut self, unit: Subject, change: Change, grace_ms: Option<u32>) {
+    fn announce(&mut self, unit: UnitRef, change: Change, grace_ms: Option<u32>) {
         let grace_ms = grace_ms.unwrap_or(self.world.resource::<Editions>().grace_ms());
         if let Some(cast) = actor::announce(self.world, (unit.id, unit.entity), change, self.clock.tick, grace_ms) {
-            self.tell_phase(unit, &cast, CastPhase::Stopped);
+            self.send_cast_event(unit, &cast, CastPhase::Stopped);
         }
     }
 
-    fn tell_phase(&mut self, unit: Subject, cast: &Cast, phase: CastPhase) {
+    fn send_cast_event(&mut self, unit: UnitRef, cast: &Cast, phase: CastPhase) {
         let duration_ms = if phase == cast.phase { self.clock.ms_in(cast.steps.into()) as u32 } else { 0 };
         let event = CastEvent { unit: unit.id, skill: cast.skill, phase, duration_ms, target: cast.aim.unit() };
         self.tell(unit.id, unit.at_cm, event);
     }
 
-    fn radius_cm(&self, unit: Subject) -> u32 {
+    fn radius_cm(&self, unit: UnitRef) -> u32 {
         self.world.get::<Body>(unit.entity).map_or(0, |body| body.radius_cm.into())
     }
 
@@ -200,16 +201,16 @@ impl<'w> Combat<'w> {
         had_budget
     }
 
-    fn row_of<T>(&self, unit: Subject, read: impl FnOnce(&UnitRow) -> T) -> T {
+    fn row_of<T>(&self, unit: UnitRef, read: impl FnOnce(&UnitRow) -> T) -> T {
         let kind = self.world.get::<Kind>(unit.entity).expect("a fighter has a kind");
         read(&self.world.resource::<Editions>().tables().units[kind.0])
     }
 
     fn set_timer(&mut self, due: Tick, unit: UnitId, timer: Timer) {
-        self.world.resource_mut::<Agenda>().set_timer(due, unit, timer);
+        self.world.resource_mut::<Scheduler>().set_timer(due, unit, timer);
     }
 
-    fn facing(&self, unit: Subject) -> Facing {
+    fn facing(&self, unit: UnitRef) -> Facing {
         self.world.get(unit.entity).copied().unwrap_or_default()
     }
 }
@@ -218,7 +219,7 @@ impl<'w> Combat<'w> {
 impl Combat<'_> {
     /// Sends an event about a unit to the players near a place. If the unit is hidden, only its side gets it.
     pub fn tell<E: Send + Sync + 'static>(&mut self, about: UnitId, at_cm: IVec2, event: E) {
-        stealth::tell_about(self, [Some(about), None], at_cm, event);
+        stealth::send_event(self, [Some(about), None], at_cm, event);
     }
 
     /// Applies the buffs that a unit's row or loadout gives it from birth.
@@ -242,20 +243,20 @@ impl Combat<'_> {
     }
 }
 
-fn handle_step_event(combat: &mut Combat, unit: Subject, deed: StepEvent, rewind_quarters: u16) {
-    match deed {
+fn handle_step_event(combat: &mut Combat, unit: UnitRef, event: StepEvent, rewind_quarters: u16) {
+    match event {
         StepEvent::Refused(skill, why) => {
             EventBuffer::tell(combat.world, Reach::Owner(unit.id), CastRefused { skill, why })
         }
-        StepEvent::Entered(cast) if cast.steps > 0 => combat.tell_phase(unit, &cast, cast.phase),
+        StepEvent::Entered(cast) if cast.steps > 0 => combat.send_cast_event(unit, &cast, cast.phase),
         StepEvent::Entered(_) => {}
-        StepEvent::Stopped(cast) => combat.tell_phase(unit, &cast, CastPhase::Stopped),
+        StepEvent::Stopped(cast) => combat.send_cast_event(unit, &cast, CastPhase::Stopped),
         StepEvent::Released(cast) => {
             life::regain_mana_later(combat, unit);
             if !cast.is_void {
                 // First, so that a cast that ends stealth is seen.
                 buffs::run_groups(combat, unit, |row| row.on_cast);
-                combat.tell_phase(unit, &cast, CastPhase::Release);
+                combat.send_cast_event(unit, &cast, CastPhase::Release);
             }
         }
         StepEvent::Pulsed(cast, from_cm) => {
@@ -273,19 +274,19 @@ fn handle_step_event(combat: &mut Combat, unit: Subject, deed: StepEvent, rewind
 
 /// Runs what is due, and then what this tick's steps did.
 fn run_effects(world: &mut World) {
-    let mut deeds = std::mem::take(&mut world.resource_mut::<StepEvents>().0);
+    let mut step_events = std::mem::take(&mut world.resource_mut::<StepEvents>().0);
     let tick = world.resource::<Clock>().tick;
     let combat = &mut Combat::new(world, tick);
-    combat.tick_budget -= EFFECTS_FOR_DEEDS_MIN;
-    agenda::run_due(combat);
-    combat.tick_budget += EFFECTS_FOR_DEEDS_MIN;
-    for (unit, deed, rewind_quarters) in deeds.drain(..) {
+    combat.tick_budget -= EFFECTS_FOR_STEP_EVENTS_MIN;
+    scheduler::run_due(combat);
+    combat.tick_budget += EFFECTS_FOR_STEP_EVENTS_MIN;
+    for (unit, event, rewind_quarters) in step_events.drain(..) {
         if let Some(unit) = combat.present(unit) {
-            handle_step_event(combat, unit, deed, rewind_quarters);
+            handle_step_event(combat, unit, event, rewind_quarters);
         }
     }
     healing::run_pending(combat);
-    world.resource_mut::<StepEvents>().0 = deeds;
+    world.resource_mut::<StepEvents>().0 = step_events;
 }
 
 pub(crate) fn register(rules: &mut Rules) {
@@ -296,7 +297,7 @@ pub(crate) fn register(rules: &mut Rules) {
         .saved::<Buffs>("buffs")
         .saved::<Hidden>("hidden")
         .saved::<Respawning>("respawning");
-    rules.saved_resource::<Agenda>("agenda").saved_resource::<stats::Departed>("departed");
+    rules.saved_resource::<Scheduler>("agenda").saved_resource::<stats::Departed>("departed");
     rules.saved_resource::<life::Dying>("dying").saved_resource::<healing::PendingHeals>("pending_heals");
     rules
         .event::<CastEvent>()

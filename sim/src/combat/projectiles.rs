@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{EffectRow, GroupId, Who};
 
 use super::{
-    Cause, Combat, Effect, Impact,
-    agenda::{self, Agenda, Task},
-    areas,
+    Cause, Combat, Effect, Impact, areas,
     cause::{self, ShotOrigin},
-    effects, stealth,
+    effects,
+    scheduler::{self, DelayedEffect, Scheduler},
+    stealth,
 };
 use crate::{
     Body, Heading, Obstacle, Solids, Stage, UnitId,
@@ -59,7 +59,9 @@ pub(super) fn shoot(
     let (ticks, effect) = if let Some(target) = homes_on {
         let Some(target) = combat.living(target).filter(|_| Some(target) != spared) else { return };
         let ticks = ticks_to(target.at_cm);
-        row.then.inspect(|&then| agenda::defer(combat, combat.clock.tick + ticks, *cause, Task::Arrival { then }));
+        if let Some(then) = row.then {
+            scheduler::defer(combat, combat.clock.tick + ticks, *cause, DelayedEffect::Arrival { then });
+        }
         (ticks, Effect { target: Some(target.id), ..effect })
     } else {
         let walls = combat.world.resource::<Stage>().terrain.walls();
@@ -67,17 +69,17 @@ pub(super) fn shoot(
         let range_end_cm = heading.ahead(from_cm, distance_cm.unwrap_or(range_cm).into());
         let end_cm = travel(from_cm, range_end_cm, SHOT_BODY, walls, NO_BARRIERS);
         let ticks = ticks_to(end_cm);
-        let agenda = combat.world.resource_mut::<Agenda>().into_inner();
-        agenda.last_shot = (agenda.last_shot + 1) % (1 << 14);
-        let number = agenda.last_shot;
+        let scheduler = combat.world.resource_mut::<Scheduler>().into_inner();
+        scheduler.last_shot = (scheduler.last_shot + 1) % (1 << 14);
+        let number = scheduler.last_shot;
         let who = if row.who == Who::Target { Who::Enemies } else { row.who };
         let shot = Shot { number, end_cm, flown_ticks: 0, ticks: ticks as u32, who, spared, then: row.then };
-        agenda::defer(combat, combat.clock.tick + 1, *cause, Task::Shot(shot));
+        scheduler::defer(combat, combat.clock.tick + 1, *cause, DelayedEffect::Shot(shot));
         (ticks, Effect { heading: Some(heading), end_cm: Some(end_cm), shot: Some(number), ..effect })
     };
     let duration_ms = Some(combat.clock.ms_in(ticks) as u32);
     let launcher = spared.unwrap_or(cause.source.caster);
-    stealth::tell_about(combat, [Some(launcher), effect.target], from_cm, Effect { duration_ms, ..effect });
+    stealth::send_event(combat, [Some(launcher), effect.target], from_cm, Effect { duration_ms, ..effect });
 }
 
 fn path_of(combat: &Combat, cause: &Cause, row: &EffectRow) -> Path {
@@ -114,19 +116,20 @@ pub(super) fn arrive(combat: &mut Combat, cause: Cause, then: GroupId) {
 pub(super) fn advance(combat: &mut Combat, cause: Cause, shot: Shot) {
     let line_cm = (shot.end_cm - cause.origin_cm).as_dvec2();
     let place_after = |ticks: u32| cause.origin_cm + (line_cm * f64::from(ticks) / f64::from(shot.ticks)).as_ivec2();
-    let (from_cm, unhindered_cm) = (place_after(shot.flown_ticks), place_after(shot.flown_ticks + 1));
+    let from_cm = place_after(shot.flown_ticks);
+    let unhindered_cm = place_after(shot.flown_ticks + 1);
     let to_cm = stop_at_barrier(combat, from_cm, unhindered_cm);
     let victim = first_unit_hit(combat, &cause, &shot, from_cm, to_cm);
 
     let is_cut_short = victim.is_some() || to_cm != unhindered_cm;
     if !is_cut_short && shot.flown_ticks + 1 < shot.ticks {
         let shot = Shot { flown_ticks: shot.flown_ticks + 1, ..shot };
-        return agenda::defer(combat, combat.clock.tick + 1, cause, Task::Shot(shot));
+        return scheduler::defer(combat, combat.clock.tick + 1, cause, DelayedEffect::Shot(shot));
     }
     let impact_cm = victim.map_or(to_cm, |(_, at_cm)| at_cm);
     if is_cut_short {
         let impact = Impact { shot: shot.number, at_cm: impact_cm };
-        stealth::tell_about(combat, [victim.map(|(unit, _)| unit), None], cause.origin_cm, impact);
+        stealth::send_event(combat, [victim.map(|(unit, _)| unit), None], cause.origin_cm, impact);
     }
     // The victim was met where the caster saw it, and the impact has to be where it is.
     let victim = effects::reachable(combat, &cause, victim.map(|(unit, _)| unit));
@@ -149,7 +152,8 @@ fn first_unit_hit(
     from_cm: IVec2,
     to_cm: IVec2,
 ) -> Option<(UnitId, IVec2)> {
-    let (start_cm, move_cm) = (from_cm.as_dvec2(), (to_cm - from_cm).as_dvec2());
+    let start_cm = from_cm.as_dvec2();
+    let move_cm = (to_cm - from_cm).as_dvec2();
     let reach_cm = (to_cm - from_cm).abs().max_element() / 2 + i32::from(SHOT_BODY.radius_cm) + 1;
     let mut first: Option<(f64, UnitId)> = None;
     areas::for_each_near(combat, ((from_cm + to_cm) / 2, reach_cm), cause, shot.who, |unit, at_cm, body| {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use tickwright_data::{BuffId, Game, Id, Row, Table, Tables};
 
-use super::{Combat, Fighter, Subject, agenda::Agenda, buffs, life, stats::Departed};
+use super::{Combat, Fighter, UnitRef, buffs, life, scheduler::Scheduler, stats::Departed};
 use crate::{
     Actor, Asleep, Body, Clock, Editions, Health, Kind, Loadout, Mana, MaxHealth, MaxMana, Roster, Speed, UnitId,
     actor::Change, growth, mind::Mind,
@@ -37,10 +37,13 @@ pub(super) fn birth_buffs(unit: EntityRef, tables: &Tables) -> SmallVec<[BuffId;
 }
 
 /// Gives a unit the numbers of its edited row. A barrier has no row.
-fn update_unit(combat: &mut Combat, unit: Subject, old: &Tables, new: &Tables) -> Option<()> {
-    let (clock, edition, mut entity) = (combat.clock, combat.edition(), combat.world.entity_mut(unit.entity));
+fn update_unit(combat: &mut Combat, unit: UnitRef, old: &Tables, new: &Tables) -> Option<()> {
+    let clock = combat.clock;
+    let edition = combat.edition();
+    let mut entity = combat.world.entity_mut(unit.entity);
     let kind = entity.get::<Kind>()?.0;
-    let (before, row) = (&old.units[kind], &new.units[kind]);
+    let before = &old.units[kind];
+    let row = &new.units[kind];
     let mut actor = entity.get_mut::<Actor>()?;
     if actor.bypass_change_detection().shorten_cooldowns(new, clock) {
         actor.set_changed();
@@ -60,7 +63,8 @@ fn update_unit(combat: &mut Combat, unit: Subject, old: &Tables, new: &Tables) -
         life::regain_mana_later(combat, unit);
     }
     if (before.speed_cm_per_s, before.radius_cm) != (row.speed_cm_per_s, row.radius_cm) {
-        let (speed, mut entity) = (Speed { cm_per_s: row.speed_cm_per_s }, combat.world.entity_mut(unit.entity));
+        let speed = Speed { cm_per_s: row.speed_cm_per_s };
+        let mut entity = combat.world.entity_mut(unit.entity);
         // Waking every monster of a large map for one step would hold the tick.
         if before.radius_cm == row.radius_cm && entity.contains::<Asleep>() {
             *entity.get_mut::<Speed>()? = entity.get_mut::<Actor>()?.set_speed_asleep(speed);
@@ -94,13 +98,19 @@ fn forget_unused(world: &mut World) {
     if world.resource::<Editions>().earlier_count() == 0 && world.resource::<Departed>().0.is_empty() {
         return;
     }
-    let (mut editions, mut casters) = (FxHashSet::default(), FxHashSet::default());
+    let mut editions = FxHashSet::default();
+    let mut casters = FxHashSet::default();
     let mut fighters = world.query_filtered::<(&Fighter, &Actor), Allow<Asleep>>();
-    let (present, departed) = (world.resource::<Editions>().number(), &world.resource::<Departed>().0);
+    let present = world.resource::<Editions>().number();
+    let departed = &world.resource::<Departed>().0;
     let held = fighters.iter(world).flat_map(|(fighter, _)| {
-        fighter.held.iter().map(|held| &held.source).chain(fighter.sequels.iter().map(|sequel| &sequel.1.source))
+        fighter
+            .held
+            .iter()
+            .map(|held| &held.source)
+            .chain(fighter.after_landing.iter().map(|waiting| &waiting.1.source))
     });
-    for source in held.chain(world.resource::<Agenda>().causes().map(|cause| &cause.source)) {
+    for source in held.chain(world.resource::<Scheduler>().causes().map(|cause| &cause.source)) {
         editions.extend(Some(source.edition).filter(|&edition| edition != present));
         casters.extend(Some(source.caster).filter(|caster| departed.contains_key(caster)));
     }

@@ -4,25 +4,24 @@ use bevy_ecs::prelude::*;
 use glam::IVec2;
 
 use super::{
-    Cause, Combat, Fighter, Subject,
-    agenda::{Agenda, Timer},
-    buffs, effects, life,
+    Cause, Combat, Fighter, UnitRef, buffs, effects, life,
+    scheduler::{Scheduler, Timer},
 };
 use crate::{Actor, Tick, UnitId, actor::Change, unit::is_alive};
 
 /// Has a monster reset at a tick, and put on a place if one is given.
 pub(crate) fn reset_at(world: &mut World, unit: UnitId, due: Tick, place_cm: Option<IVec2>) {
-    world.resource_mut::<Agenda>().set_timer(due, unit, Timer::Reset(place_cm));
+    world.resource_mut::<Scheduler>().set_timer(due, unit, Timer::Reset(place_cm));
 }
 
-pub(super) fn reset(combat: &mut Combat, unit: Subject, place_cm: Option<IVec2>) {
+pub(super) fn reset(combat: &mut Combat, unit: UnitRef, place_cm: Option<IVec2>) {
     if !is_alive(combat.world, unit.entity) {
         return;
     }
     let tick = combat.clock.tick;
     let fighter = combat.fighter(unit).into_inner();
     fighter.streaks.clear();
-    fighter.sequels.clear();
+    fighter.after_landing.clear();
     fighter.fought_at = None;
     fighter.reset_at = tick;
     for (summon, _) in std::mem::take(&mut fighter.summons) {

@@ -10,7 +10,7 @@ use tickwright_data::{AttributeId, BuffRow, Formula, Party, Stat, Tables, Variab
 
 use super::{
     Cause, Combat, Fighter,
-    agenda::{Agenda, Timer},
+    scheduler::{Scheduler, Timer},
 };
 use crate::{
     Clock, Editions, Health, Kind, Level, Mana, MaxHealth, Progress, Random, Roster, UnitId, growth::value_in,
@@ -58,7 +58,8 @@ fn read(unit: EntityRef, editions: &Editions, stat: Stat) -> Option<f64> {
 }
 
 pub(super) fn remember_departed(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
-    let (unit, editions) = (world.entity(entity), world.resource::<Editions>());
+    let unit = world.entity(entity);
+    let editions = world.resource::<Editions>();
     let (Some(&id), Some(fighter)) = (unit.get::<UnitId>(), unit.get::<Fighter>()) else { return };
     let stacks = fighter.held.iter().map(|held| Stat::Stacks(held.buff));
     let stats = named_stats(editions.tables()).map(|(stat, ..)| stat).chain(stacks);
@@ -67,7 +68,7 @@ pub(super) fn remember_departed(mut world: DeferredWorld, HookContext { entity, 
 
     world.resource_mut::<Departed>().0.insert(id, last_numbers);
     let due = world.resource::<Clock>().tick + 1;
-    orphans.into_iter().for_each(|orphan| world.resource_mut::<Agenda>().set_timer(due, orphan, Timer::Remove));
+    orphans.into_iter().for_each(|orphan| world.resource_mut::<Scheduler>().set_timer(due, orphan, Timer::Remove));
 }
 
 /// The stats that every unit has, each with the two halves of the name that it is stored under.
@@ -128,7 +129,8 @@ pub(super) fn value(combat: &mut Combat, formula: &Formula, cause: &Cause) -> f6
 /// An amount for all of a buff's stacks.
 pub(super) fn amount(combat: &mut Combat, formula: &Formula, cause: &Cause) -> f64 {
     // Stacks have multiplied `dealt` already.
-    let (stacks, dealt) = (f64::from(cause.stacks), f64::from(cause.dealt));
+    let stacks = f64::from(cause.stacks);
+    let dealt = f64::from(cause.dealt);
     roll(combat, formula, cause, dealt / stacks) * stacks
 }
 

@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
-use super::{Combat, Subject};
+use super::{Combat, UnitRef};
 use crate::{EventBuffer, Reach, UnitId};
 
 /// Marks a unit that only its own side may know of.
@@ -13,7 +13,7 @@ use crate::{EventBuffer, Reach, UnitId};
 pub struct Hidden;
 
 /// The same, for an event that shows where up to two are.
-pub(super) fn tell_about<E: Send + Sync + 'static>(
+pub(super) fn send_event<E: Send + Sync + 'static>(
     combat: &mut Combat,
     units: [Option<UnitId>; 2],
     at_cm: IVec2,
@@ -27,6 +27,6 @@ pub(super) fn tell_about<E: Send + Sync + 'static>(
     EventBuffer::tell(combat.world, reach, event);
 }
 
-fn hidden(combat: &Combat, unit: UnitId) -> Option<Subject> {
+fn hidden(combat: &Combat, unit: UnitId) -> Option<UnitRef> {
     combat.present(unit).filter(|unit| combat.world.get::<Hidden>(unit.entity).is_some())
 }

@@ -2,7 +2,7 @@
 
 use tickwright_data::{EffectRow, KindId};
 
-use super::{Cause, Combat, Effect, agenda::Timer, effects};
+use super::{Cause, Combat, Effect, effects, scheduler::Timer};
 use crate::{NewUnit, Team, UnitId, unit};
 
 /// One more sends the oldest away. A summon's summons count as its summoner's.

@@ -121,7 +121,7 @@ fn spawn(world: &mut World, camp: usize, near_cm: IVec2, tick: Tick) -> Option<U
     let home_cm = world.get::<Position>(entity)?.cm();
     world.entity_mut(entity).insert_if_new(Mind::new(home_cm));
     set_camp(world, monster, camp);
-    sleep::tuck_in(world, entity);
+    sleep::put_to_sleep(world, entity);
     Some(monster)
 }
 

@@ -136,11 +136,14 @@ pub(crate) fn raise(
     let centre_cm = (obstacle.from_cm + obstacle.to_cm) / 2;
     let place = Position::at(world.resource::<Stage>().terrain.clamp(centre_cm));
 
-    let (id, cell) = (unit::new_id(world), world.resource::<InterestGrid>().cell_at(centre_cm));
+    let id = unit::new_id(world);
+    let cell = world.resource::<InterestGrid>().cell_at(centre_cm);
     let entity = world.spawn((id, place, cell, Barrier { obstacle, raised_at: tick, grace_ticks, ends_at })).id();
     unit::add_to_indexes(world, entity).expect("it has an id and a place");
     // A late step still has to meet it.
-    ends_at.inspect(|ends_at| combat::remove_at(world, id, ends_at + clock.ticks_in(BANK_MS)));
+    if let Some(ends_at) = ends_at {
+        combat::remove_at(world, id, ends_at + clock.ticks_in(BANK_MS));
+    }
 
     // Whoever it has risen under steps out of it.
     let mut caught = Vec::new();
@@ -152,7 +155,7 @@ pub(crate) fn raise(
             caught.push((unit, entity));
         }
     });
-    caught.into_iter().for_each(|(unit, entity)| actor::rouse(world, unit, entity));
+    caught.into_iter().for_each(|(unit, entity)| actor::wake(world, unit, entity));
     Ok(id)
 }
 
@@ -160,7 +163,8 @@ pub(crate) fn raise(
 pub(crate) fn lower(world: &mut World, id: UnitId, tick: Tick) {
     let Some(&standing) = world.resource::<Barriers>().all.get(&id) else { return };
     let ends_at = tick + 1 + u64::from(standing.grace_ticks);
-    let (lowered, mut barriers) = (Barrier { ends_at: Some(ends_at), ..standing }, world.resource_mut::<Barriers>());
+    let lowered = Barrier { ends_at: Some(ends_at), ..standing };
+    let mut barriers = world.resource_mut::<Barriers>();
     barriers.remove(id, standing);
     barriers.insert(id, lowered);
     let entity = world.resource::<crate::Roster>().entity(id).expect("a barrier is on the roster");

@@ -7,7 +7,7 @@ use tickwright_data::Map;
 use crate::{
     Body, Drift, Goal, Obstacle, Position, Solids, Stage, UnitId, Walker,
     grid::Grid,
-    terrain::{Task, Work},
+    terrain::{Operation, Work},
 };
 
 /// Small enough for a packed crowd, and large enough that a step's reach is mostly within one bucket.
@@ -24,7 +24,7 @@ pub(crate) struct Bodies {
     nodes: Vec<Node>,
     units: Vec<(UnitId, Entity)>,
     /// For a unit with a goal: that, and where the unit would be if its inputs were on time.
-    errands_cm: Vec<Option<(IVec2, IVec2)>>,
+    goals_cm: Vec<Option<(IVec2, IVec2)>>,
     /// The largest radius ever here: how far outside its bucket a body can reach.
     radius_cm_max: i32,
 }
@@ -41,8 +41,14 @@ struct Node {
 impl FromWorld for Bodies {
     fn from_world(world: &mut World) -> Self {
         let grid = Grid::new(world.resource::<Stage>().terrain.map().bounds_cm(), BUCKET_CM);
-        let (nodes, units, errands_cm) = Default::default();
-        Self { grid, heads: vec![NONE; grid.len()], nodes, units, errands_cm, radius_cm_max: 0 }
+        Self {
+            grid,
+            heads: vec![NONE; grid.len()],
+            nodes: Vec::new(),
+            units: Vec::new(),
+            goals_cm: Vec::new(),
+            radius_cm_max: 0,
+        }
     }
 }
 
@@ -52,7 +58,7 @@ impl Bodies {
         if self.nodes.len() <= index {
             self.nodes.resize(index + 1, Node::default());
             self.units.resize(index + 1, (unit, entity));
-            self.errands_cm.resize(index + 1, None);
+            self.goals_cm.resize(index + 1, None);
         }
         self.units[index] = (unit, entity);
         self.link(entity, at_cm);
@@ -80,7 +86,7 @@ impl Bodies {
     pub fn set_goal(&mut self, entity: Entity, Goal(goal_cm): Goal, position: Position, Drift(drift_fine): Drift) {
         let due_cm = Position::rounded(position.cm(), position.carry_fine() + drift_fine).cm();
         let due_cm = if drift_fine == IVec2::ZERO { position.cm() } else { due_cm };
-        self.errands_cm[entity.index_u32() as usize] = goal_cm.map(|goal_cm| (goal_cm, due_cm));
+        self.goals_cm[entity.index_u32() as usize] = goal_cm.map(|goal_cm| (goal_cm, due_cm));
     }
 
     fn link(&mut self, entity: Entity, at_cm: IVec2) {
@@ -134,9 +140,10 @@ impl Bodies {
         };
         // In a crowd, the place's own bucket nearly always has the answer. Only its length counts as work: the order
         // of a list and the largest radius ever are not saved, and so may decide nothing.
-        let (own, mut is_blocked) = (self.grid.bucket(at_cm), false);
+        let own = self.grid.bucket(at_cm);
+        let mut is_blocked = false;
         for other in listed(own) {
-            work.add(Task::TestObstacle, 1);
+            work.add(Operation::TestObstacle, 1);
             is_blocked = is_blocked || blocks(other);
         }
         let reach_cm = i32::from(body.radius_cm) + self.radius_cm_max;
@@ -181,7 +188,7 @@ impl Solids for Others<'_> {
 
     fn claims(&self, goal_cm: IVec2, rival: Body, mut each: impl FnMut(Obstacle)) {
         self.bodies.visit(goal_cm, i32::from(rival.radius_cm) + DRIFT_REACH_CM, |index, node, _| {
-            if let Some((own_goal_cm, at_cm)) = self.bodies.errands_cm[index as usize]
+            if let Some((own_goal_cm, at_cm)) = self.bodies.goals_cm[index as usize]
                 && index != self.own_index
             {
                 let walker = Walker { at_cm, body: Body { radius_cm: node.radius_cm }, goal_cm: Some(own_goal_cm) };

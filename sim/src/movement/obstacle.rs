@@ -38,7 +38,8 @@ pub trait Solids {
     /// Whether any of them is between two places. One that holds the first place is not.
     fn is_between(&self, from_cm: IVec2, to_cm: IVec2) -> bool {
         const POINT: Body = Body { radius_cm: 0 };
-        let (line_cm, mut is_between) = (to_cm - from_cm, false);
+        let line_cm = to_cm - from_cm;
+        let mut is_between = false;
         self.near(from_cm + line_cm / 2, line_cm.abs().max_element() / 2 + 1, |it| {
             is_between |=
                 !it.overlaps(from_cm, POINT) && it.sweep(from_cm.as_dvec2(), line_cm.as_dvec2(), POINT).is_some();
@@ -94,7 +95,8 @@ impl Obstacle {
     /// Whether a body at `at_cm` is inside the obstacle. Whole numbers make the answer exact.
     pub fn overlaps(&self, at_cm: IVec2, body: Body) -> bool {
         let apart_squared = i64::from(self.radius_cm + i32::from(body.radius_cm)).pow(2);
-        let (line, offset) = ((self.to_cm - self.from_cm).as_i64vec2(), (at_cm - self.from_cm).as_i64vec2());
+        let line = (self.to_cm - self.from_cm).as_i64vec2();
+        let offset = (at_cm - self.from_cm).as_i64vec2();
         let along = line.dot(offset);
         if along <= 0 {
             offset.length_squared() < apart_squared
@@ -138,9 +140,11 @@ impl Obstacle {
             return against_end(self.from_cm);
         }
 
-        let (line, offset) = ((self.to_cm - self.from_cm).as_dvec2(), start_cm - self.from_cm.as_dvec2());
+        let line = (self.to_cm - self.from_cm).as_dvec2();
+        let offset = start_cm - self.from_cm.as_dvec2();
         let normal = line.perp().normalize() * line.perp_dot(offset).signum();
-        let (gap_cm, closing_cm) = (offset.dot(normal) - apart_cm, -move_cm.dot(normal));
+        let gap_cm = offset.dot(normal) - apart_cm;
+        let closing_cm = -move_cm.dot(normal);
         if gap_cm > closing_cm.max(0.0) {
             return None;
         }
@@ -156,7 +160,8 @@ impl Obstacle {
 
 /// The contact of a point that starts at `offset_cm` from a disc's centre.
 fn sweep_disc(offset_cm: DVec2, move_cm: DVec2, radius_cm: f64) -> Option<Contact> {
-    let (closing, length_squared) = (-offset_cm.dot(move_cm), move_cm.length_squared());
+    let closing = -offset_cm.dot(move_cm);
+    let length_squared = move_cm.length_squared();
     let discriminant = closing * closing - length_squared * (offset_cm.length_squared() - radius_cm * radius_cm);
     if closing <= 0.0 || discriminant <= 0.0 {
         return None;

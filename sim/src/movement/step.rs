@@ -132,7 +132,8 @@ fn slide(
     obstacles: &[Obstacle],
 ) -> SmallVec<[DVec2; 4]> {
     let mut path_cm = SmallVec::new();
-    let (mut left_cm, mut last_normal) = (move_cm, DVec2::ZERO);
+    let mut left_cm = move_cm;
+    let mut last_normal = DVec2::ZERO;
     for _ in 0..contacts_max {
         let contacts = obstacles.iter().filter_map(|obstacle| obstacle.sweep(at_cm, left_cm, body));
         let Some(contact) = contacts.min_by(|a, b| a.fraction.total_cmp(&b.fraction)) else {

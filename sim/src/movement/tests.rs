@@ -52,7 +52,8 @@ fn a_body_rests_in_a_corner() {
 
 #[test]
 fn a_body_slides_round_another_unless_it_meets_it_head_on() {
-    let (map, east) = (Map::open(20, 20), Walk::along(Vec2::X));
+    let map = Map::open(20, 20);
+    let east = Walk::along(Vec2::X);
     let other = [Obstacle::body(ivec2(500, 500), BODY)];
     assert_eq!(after(60, walker(ivec2(100, 500), 600), east, &map, &other).position.cm(), ivec2(420, 500));
     let passed_cm = after(60, walker(ivec2(100, 510), 600), east, &map, &other).position.cm();
@@ -63,7 +64,8 @@ fn a_body_slides_round_another_unless_it_meets_it_head_on() {
 fn no_speed_carries_a_body_through_a_thin_wall_or_a_body() {
     let mut map = Map::open(100, 20);
     map.add_shape(Shape { points_cm: vec![ivec2(500, 0), ivec2(500, 1000)], closed: false });
-    let (east, other) = (Walk::along(Vec2::X), [Obstacle::body(ivec2(500, 1500), BODY)]);
+    let east = Walk::along(Vec2::X);
+    let other = [Obstacle::body(ivec2(500, 1500), BODY)];
     assert_eq!(after(3, walker(ivec2(100, 500), u16::MAX), east, &map, &other).position.cm(), ivec2(460, 500));
     assert_eq!(after(3, walker(ivec2(100, 1500), u16::MAX), east, &map, &other).position.cm(), ivec2(420, 1500));
 }
@@ -77,7 +79,8 @@ fn a_corridor_exactly_as_wide_as_the_body_lets_it_through() {
 
 #[test]
 fn a_walk_to_a_point_ends_exactly_there_on_time() {
-    let (map, goal_cm) = (Map::open(50, 50), ivec2(3100, 4100));
+    let map = Map::open(50, 50);
+    let goal_cm = ivec2(3100, 4100);
     let on_the_way = |steps| after(steps, walker(ivec2(100, 100), 600), Walk::To(goal_cm), &map, &[]);
     assert_ne!(on_the_way(249).position.cm(), goal_cm);
     assert_eq!(on_the_way(252), walker(goal_cm, 600));
@@ -85,7 +88,8 @@ fn a_walk_to_a_point_ends_exactly_there_on_time() {
 
 #[test]
 fn a_walk_to_a_taken_or_walled_off_point_comes_to_rest() {
-    let (map, other) = (Map::open(20, 20), [Obstacle::body(ivec2(500, 500), BODY)]);
+    let map = Map::open(20, 20);
+    let other = [Obstacle::body(ivec2(500, 500), BODY)];
     for goal_cm in [ivec2(500, 500), ivec2(510, 470), ivec2(700, -300), IVec2::MIN] {
         let end = after(600, walker(ivec2(123, 777), 600), Walk::To(goal_cm), &map, &other);
         assert_eq!(end.heading, None, "{goal_cm}");
@@ -95,7 +99,8 @@ fn a_walk_to_a_taken_or_walled_off_point_comes_to_rest() {
 
 #[test]
 fn a_body_that_starts_inside_another_can_leave_but_not_go_deeper() {
-    let (map, other) = (Map::open(20, 20), [Obstacle::body(ivec2(500, 500), BODY)]);
+    let map = Map::open(20, 20);
+    let other = [Obstacle::body(ivec2(500, 500), BODY)];
     let towards = |direction| after(1, walker(ivec2(470, 500), 600), Walk::along(direction), &map, &other);
     assert_eq!(towards(Vec2::X).position.cm(), ivec2(470, 500));
     assert_eq!(towards(Vec2::NEG_X).position.cm(), ivec2(450, 500));

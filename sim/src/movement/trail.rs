@@ -42,7 +42,8 @@ impl Trail {
             return now_cm;
         }
         let time = (tick * QUARTERS_PER_TICK).saturating_sub(rewind_quarters.into());
-        let (before, share) = (time / QUARTERS_PER_TICK, (time % QUARTERS_PER_TICK) as f64 / QUARTERS_PER_TICK as f64);
+        let before = time / QUARTERS_PER_TICK;
+        let share = (time % QUARTERS_PER_TICK) as f64 / QUARTERS_PER_TICK as f64;
         let then_cm = self.at_cm(before).as_dvec2().lerp(self.at_cm(before + 1).as_dvec2(), share);
         then_cm.lerp(now_cm.as_dvec2(), nearness(now_cm.as_dvec2().distance(viewer_cm.as_dvec2()))).as_ivec2()
     }

@@ -11,7 +11,7 @@ use rand_pcg::Pcg64Mcg;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tickwright_data::{Camp, Map, Tables};
 
-use super::{Effort, Task, Terrain, Work, places_around};
+use super::{Effort, Operation, Terrain, Work, places_around};
 use crate::{Body, Obstacle};
 
 /// For all the camps of a map: about 5 s, and several times what the most monsters take where they have room.
@@ -19,7 +19,7 @@ const WORK_MAX: u32 = 50_000_000;
 /// A camp counts as full after this much work without a place, for each of its monsters and at most.
 const FULL_AFTER_WORK_PER_MONSTER: u32 = 100;
 const FULL_AFTER_WORK_MAX: u32 = 8_000;
-const BESIDE_THE_WISH: Effort = Effort { near_rings: 2, far_samples: 0, work_max: WORK_MAX };
+const NEARBY: Effort = Effort { near_rings: 2, far_samples: 0, work_max: WORK_MAX };
 
 /// By camp.
 pub(crate) struct Homes {
@@ -65,14 +65,14 @@ impl Planner<'_> {
         let full_after_work = FULL_AFTER_WORK_PER_MONSTER.saturating_mul(*count).min(FULL_AFTER_WORK_MAX);
         let mut full_at = self.work.spent() + full_after_work;
         while places_cm.len() < *count as usize && self.work.spent() < full_at && !self.work.is_exhausted() {
-            let wish_cm = [0, 1].map(|axis| random.random_range(bounds.min_cm[axis]..=bounds.max_cm[axis])).into();
+            let wanted_cm = [0, 1].map(|axis| random.random_range(bounds.min_cm[axis]..=bounds.max_cm[axis])).into();
             // Most of a camp that is drawn over caves can be rock, which is passed over at little cost.
-            self.work.add(Task::TraceLeg, 1);
-            if self.terrain.region_at(wish_cm, &self.work).is_none() {
+            self.work.add(Operation::TraceLeg, 1);
+            if self.terrain.region_at(wanted_cm, &self.work).is_none() {
                 continue;
             }
             let has_room = |at_cm| self.has_room(at_cm, body);
-            if let Some(at_cm) = self.terrain.find_free(wish_cm, body, (BESIDE_THE_WISH, 0), &self.work, has_room) {
+            if let Some(at_cm) = self.terrain.find_free(wanted_cm, body, (NEARBY, 0), &self.work, has_room) {
                 self.taken.insert(at_cm, body);
                 places_cm.push(at_cm);
                 full_at = self.work.spent() + full_after_work;
@@ -92,7 +92,7 @@ impl Planner<'_> {
             if places_cm.len() == camp.count as usize || self.work.is_exhausted() {
                 break;
             }
-            self.work.add(Task::TraceLeg, 1);
+            self.work.add(Operation::TraceLeg, 1);
             let is_joined = |region| regions.is_empty() || regions.contains(&region) || camp.bounds.contains(at_cm);
             if self.has_room(at_cm, body)
                 && self.terrain.region_with_room(at_cm, body, &self.work).is_some_and(is_joined)
@@ -130,7 +130,7 @@ impl Taken {
             let reach_cm = radius_cm_max + i32::from(body.radius_cm);
             let [first, last] = [at_cm - reach_cm, at_cm + reach_cm].map(|it| Self::cell(it, *radius_cm_max));
             let around = (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y)));
-            work.add(Task::TraceLeg, 1);
+            work.add(Operation::TraceLeg, 1);
             around.filter_map(|cell| cells.get(&cell)).flatten().all(|other| !other.overlaps(at_cm, body))
         })
     }

@@ -26,7 +26,7 @@ pub(crate) use {
     homes::Homes,
     places::{Effort, places_around},
     routes::Graph,
-    work::{Task, Work},
+    work::{Operation, Work},
 };
 
 /// A map's walls and its open ground.
@@ -54,7 +54,8 @@ impl Terrain {
             closing.map(|(index, it)| (index, Aabb::new(it.bounds.min_cm.as_vec2(), it.bounds.max_cm.as_vec2())));
         let closing_gates = Bvh::from_iter(BvhBuildStrategy::Binned, boxes.collect::<Vec<_>>());
 
-        let (mut team_starts, mut common_starts) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+        let mut team_starts = BTreeMap::<_, Vec<_>>::new();
+        let mut common_starts = Vec::new();
         for start in &map.starts {
             match &start.team {
                 Some(team) => team_starts.entry(team.clone()).or_default().push(start.bounds),

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use glam::IVec2;
 use rustc_hash::FxBuildHasher;
 
-use super::{Task, Terrain, Work};
+use super::{Operation, Terrain, Work};
 use crate::{Body, Solids};
 
 /// A free place is at most this many bodies away in each direction, which is room for a million.
@@ -31,29 +31,29 @@ impl Effort {
 }
 
 impl Terrain {
-    /// A place close to `wish_cm` where a body overlaps nothing, and that no wall cuts off from it.
-    pub fn nearest_free(&self, wish_cm: IVec2, body: Body, others: &(impl Solids + ?Sized)) -> Option<IVec2> {
+    /// A place close to `wanted_cm` where a body overlaps nothing, and that no wall cuts off from it.
+    pub fn nearest_free(&self, wanted_cm: IVec2, body: Body, others: &(impl Solids + ?Sized)) -> Option<IVec2> {
         let work = Work::up_to(Effort::THOROUGH.work_max);
-        self.find_free(wish_cm, body, (Effort::THOROUGH, 0), &work, |at_cm| others.has_room(at_cm, body))
+        self.find_free(wanted_cm, body, (Effort::THOROUGH, 0), &work, |at_cm| others.has_room(at_cm, body))
     }
 
     /// The same, among whatever `has_room` knows of. The `salt` chooses the far places, so that a crowd at one wish
     /// does not use them up.
     pub(crate) fn find_free(
         &self,
-        wish_cm: IVec2,
+        wanted_cm: IVec2,
         body: Body,
         (effort, salt): (Effort, u64),
         work: &Work,
         has_room: impl Fn(IVec2) -> bool,
     ) -> Option<IVec2> {
-        let wish_cm = self.clamp(wish_cm);
-        let home = self.region_at(wish_cm, work);
+        let wanted_cm = self.clamp(wanted_cm);
+        let home = self.region_at(wanted_cm, work);
         let rings = self.search_rings(body);
-        let near = places_around(wish_cm, body, effort.near_rings.min(rings));
-        let far = far_samples(effort, rings, salt).map(|point| wish_cm + point * 2 * i32::from(body.radius_cm));
+        let near = places_around(wanted_cm, body, effort.near_rings.min(rings));
+        let far = far_samples(effort, rings, salt).map(|point| wanted_cm + point * 2 * i32::from(body.radius_cm));
         near.chain(far).take_while(|_| !work.is_exhausted()).find(|&at_cm| {
-            work.add(Task::TraceLeg, 1);
+            work.add(Operation::TraceLeg, 1);
             has_room(at_cm)
                 && self.region_with_room(at_cm, body, work).is_some_and(|region| home.is_none_or(|home| home == region))
         })

@@ -4,7 +4,7 @@ use glam::IVec2;
 use rand::{Rng, RngExt};
 use tickwright_data::Map;
 
-use super::{Task, Walls, Work};
+use super::{Operation, Walls, Work};
 
 const SOLID: u32 = u32::MAX;
 const UNVISITED: u32 = SOLID - 1;
@@ -43,7 +43,7 @@ impl Regions {
         }
         let around = [0, -1, 1].into_iter().flat_map(|y| [0, -1, 1].map(|x| own + IVec2::new(x, y)));
         let is_in_sight = |&(tile, _): &(IVec2, u32)| {
-            work.add(Task::Locate, 1);
+            work.add(Operation::Locate, 1);
             walls.is_line_clear(at_cm, map.tile_centre_cm(tile))
         };
         around.filter_map(|tile| Some((tile, label(tile)?))).find(is_in_sight).map(|(_, label)| label)

@@ -8,7 +8,7 @@ use parry2d::{
 };
 use tickwright_data::Map;
 
-use super::{Task, Work};
+use super::{Operation, Work};
 use crate::{Body, Obstacle, Solids, grid::Grid};
 
 const BUCKET_CM: i32 = 512;
@@ -82,7 +82,7 @@ impl Walls {
     /// Whether any of them overlaps a body.
     pub(super) fn overlap(&self, at_cm: IVec2, body: Body, work: &Work) -> bool {
         self.any_along(at_cm, at_cm, body.radius_cm.into(), |wall| {
-            work.add(Task::TestObstacle, 1);
+            work.add(Operation::TestObstacle, 1);
             wall.overlaps(at_cm, body)
         })
     }

@@ -6,7 +6,7 @@ const NS_PER_WORK: u64 = 100;
 
 /// The things that take time, each with its rough cost in nanoseconds.
 #[derive(Clone, Copy)]
-pub(crate) enum Task {
+pub(crate) enum Operation {
     TestObstacle = 6,
     FollowLink = 15,
     CrossTriangle = 30,
@@ -26,8 +26,8 @@ impl Work {
         Self { nominal_ns: Cell::new(0), max }
     }
 
-    pub fn add(&self, task: Task, times: usize) {
-        self.nominal_ns.update(|ns| ns + task as u64 * times as u64);
+    pub fn add(&self, operation: Operation, times: usize) {
+        self.nominal_ns.update(|ns| ns + operation as u64 * times as u64);
     }
 
     pub fn spent(&self) -> u32 {

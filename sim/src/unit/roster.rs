@@ -10,7 +10,7 @@ use crate::{
     actor::Movers,
     mind::Intent,
     movement::{Barriers, Bodies},
-    sleep::Dormitory,
+    sleep::SleepIndex,
 };
 
 /// Finds units by id, and lists them in an order that is the same on every machine.
@@ -46,7 +46,7 @@ pub(crate) fn add_to_indexes(world: &mut World, entity: Entity) -> Option<()> {
         let is_shown_walking = unit.get::<Gait>().is_some_and(|gait| gait.0.is_some());
         if unit.contains::<Asleep>() {
             let cell = *unit.get()?;
-            world.resource_mut::<Dormitory>().insert(cell, entity);
+            world.resource_mut::<SleepIndex>().insert(cell, entity);
         } else if unit.contains::<InputQueue>() || actor.is_restless() || is_walking || is_shown_walking {
             world.resource_mut::<Movers>().insert(id, entity);
         }
@@ -72,7 +72,7 @@ pub(super) fn strike_off(mut world: DeferredWorld, HookContext { entity, .. }: H
         world.resource_mut::<Movers>().remove(id);
         world.resource_mut::<Bodies>().remove(entity);
         if let (Some(Asleep), Some(&cell)) = (world.get(entity), world.get(entity)) {
-            world.resource_mut::<Dormitory>().remove(cell, entity);
+            world.resource_mut::<SleepIndex>().remove(cell, entity);
         }
     }
 }

@@ -153,7 +153,8 @@ fn a_passage_whose_sides_run_through_tile_centres_is_a_way_to_an_archer() {
 fn a_monster_goes_to_where_its_attack_works_whatever_its_ai_says() {
     for (kind, hero_m) in [("shy", OPEN_M), ("lobber", vec2(32.5, 15.5))] {
         let mut field = Field::with_walls(|_, _| false);
-        let (monster, hero) = (field.monster(kind, HOME_M), field.hero(hero_m));
+        let monster = field.monster(kind, HOME_M);
+        let hero = field.hero(hero_m);
         field.cast(hero, "shoot", monster);
         assert!(field.wait_until(3000, |field| field.has_hit(monster, hero)), "{kind}");
     }

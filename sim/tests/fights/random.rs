@@ -52,7 +52,8 @@ fn rows(random: &mut Pcg64Mcg) -> Vec<String> {
         paint([(); 2].map(|()| random.random_range(0..SIDE_M)), [(); 2].map(|()| random.random_range(1..14)), '#');
     }
     for _ in 0..random.random_range(2..7) {
-        let (across, width) = (random.random_range(9..19), *[1, 1, 1, 2, 3].choose(random).unwrap());
+        let across = random.random_range(9..19);
+        let width = *[1, 1, 1, 2, 3].choose(random).unwrap();
         if random.random() {
             paint([across, 0], [width, SIDE_M], '.')
         } else {
@@ -67,8 +68,9 @@ fn scene(random: &mut Pcg64Mcg) -> Scene {
     let radius_m = *[0.3, 0.6, 0.8, 1.2].choose(random).unwrap();
     let range_m = *[0.5, 1.0, 1.0, 3.0, 8.0].choose(random).unwrap();
     let leash_m = *[5.0, 10.0, 60.0].choose(random).unwrap();
-    let (speed_mps, cast_ms, aggro_m) =
-        (random.random_range(3..8), random.random_range(0..600), *[0, 8].choose(random).unwrap());
+    let speed_mps = random.random_range(3..8);
+    let cast_ms = random.random_range(0..600);
+    let aggro_m = *[0, 8].choose(random).unwrap();
     let monster_skills = ["attack", "attack taunt"].choose(random).unwrap();
     let units = format!(
         "id,health,speed_mps,radius_m,skills,ai
@@ -118,7 +120,8 @@ fn act(field: &mut Field, scene: &Scene, (hero, monster): (UnitId, UnitId), rand
 fn play(seed: u64) -> bool {
     let random = &mut Pcg64Mcg::seed_from_u64(seed);
     let scene = scene(random);
-    let (mut field, home_m) = (Field::on(scene.stage.clone()), vec2(14.0, 14.0));
+    let mut field = Field::on(scene.stage.clone());
+    let home_m = vec2(14.0, 14.0);
     let monster = field.monster("monster", home_m);
     let heroes: Vec<_> =
         (0..random.random_range(1..4)).map(|_| field.hero(*scene.free_m.choose(random).unwrap())).collect();
@@ -127,7 +130,8 @@ fn play(seed: u64) -> bool {
         let is_here = |field: &Field, hero: UnitId| field.space.entity(hero).is_ok();
         for hit in std::mem::take(&mut field.hits).into_iter().filter(|hit| hit.to == monster) {
             let mut can_answer = |hero: UnitId| {
-                let (monster_m, hero_m) = (field.at_m(monster), field.at_m(hero));
+                let monster_m = field.at_m(monster);
+                let hero_m = field.at_m(hero);
                 let places = [monster_m, hero_m].map(|at_m| at_m.as_ivec2().to_array());
                 let is_known = field.health(monster) > 0 && !tried.insert(places);
                 field.buffs(hero).is_empty()

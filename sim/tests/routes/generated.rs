@@ -42,11 +42,13 @@ fn pick(places_cm: &[IVec2], random: &mut Pcg64Mcg) -> IVec2 {
 
 #[test]
 fn every_maze_cave_and_polygon_map_has_its_routes() {
-    let (mut bent_routes, mut refusals) = (0, 0);
+    let mut bent_routes = 0;
+    let mut refusals = 0;
     for seed in 0..MAP_COUNT {
         let mut random = Pcg64Mcg::seed_from_u64(seed);
         let stage = stage(generate(seed, &mut random));
-        let (terrain, map) = (&*stage.terrain, stage.terrain.map());
+        let terrain = &*stage.terrain;
+        let map = stage.terrain.map();
         let body = if random.random_bool(0.5) { MAN } else { Body { radius_cm: random.random_range(5..=48) } };
         // Routes may miss a gap that is barely wider than the body.
         let padded = Body { radius_cm: body.radius_cm + 2 };

@@ -52,7 +52,8 @@ fn gap_cm(one: [DVec2; 2], other: [DVec2; 2]) -> f64 {
 }
 
 fn is_clear([a, b]: [DVec2; 2], body: Body, obstacles: &[Obstacle]) -> bool {
-    let (min_cm, max_cm) = (a.min(b).as_ivec2(), a.max(b).as_ivec2());
+    let min_cm = a.min(b).as_ivec2();
+    let max_cm = a.max(b).as_ivec2();
     obstacles.iter().all(|&Obstacle { from_cm, to_cm, radius_cm }| {
         let apart_cm = radius_cm + i32::from(body.radius_cm);
         (from_cm.min(to_cm) - max_cm).max(min_cm - from_cm.max(to_cm)).max_element() > apart_cm
@@ -127,8 +128,10 @@ fn a_goal_by_a_wall_is_moved_and_one_inside_is_unreachable() {
 
 #[test]
 fn a_route_goes_round_a_barrier_and_not_through_a_gate() {
-    let (from_cm, to_cm) = (ivec2(500, 900), ivec2(1500, 900));
-    let (field, ice) = (terrain(Map::open(20, 20)), [barrier(ivec2(1000, 600), ivec2(1000, 1400))]);
+    let from_cm = ivec2(500, 900);
+    let to_cm = ivec2(1500, 900);
+    let field = terrain(Map::open(20, 20));
+    let ice = [barrier(ivec2(1000, 600), ivec2(1000, 1400))];
     assert!(field.is_way_clear(from_cm, to_cm, MAN, &[]) && !field.is_way_clear(from_cm, to_cm, MAN, &ice));
     assert_eq!(walked_route(&field, from_cm, to_cm, MAN, &ice).unwrap(), [ivec2(935, 535), ivec2(1065, 535), to_cm]);
 
@@ -138,7 +141,8 @@ fn a_route_goes_round_a_barrier_and_not_through_a_gate() {
 
 #[test]
 fn a_body_inside_a_barrier_is_led_out() {
-    let (field, ice) = (terrain(Map::open(20, 20)), [barrier(ivec2(1000, 600), ivec2(1000, 1400))]);
+    let field = terrain(Map::open(20, 20));
+    let ice = [barrier(ivec2(1000, 600), ivec2(1000, 1400))];
     for x in [950, 990, 1000, 1010] {
         assert!(walked_route(&field, ivec2(x, 900), ivec2(1500, 900), MAN, &ice).is_some(), "{x}");
     }
@@ -162,8 +166,11 @@ fn pillars_and_keep() -> Terrain {
 
 #[test]
 fn a_goal_that_is_walled_in_or_behind_a_gate_costs_little() {
-    let (terrain, far_cm) = (pillars_and_keep(), ivec2(14_950, 14_950));
-    let (yard_cm, cell_cm, gate) = (ivec2(200, 200), ivec2(1500, 150), [barrier(ivec2(1050, 500), ivec2(1050, 600))]);
+    let terrain = pillars_and_keep();
+    let far_cm = ivec2(14_950, 14_950);
+    let yard_cm = ivec2(200, 200);
+    let cell_cm = ivec2(1500, 150);
+    let gate = [barrier(ivec2(1050, 500), ivec2(1050, 600))];
     let open = terrain.route(far_cm, yard_cm, MAN, &[]);
     assert!(open.corners_cm.is_some());
     let walled_in = terrain.route(far_cm, cell_cm, MAN, &[]);
@@ -285,10 +292,12 @@ fn a_body_can_walk_a_route_to_wherever_a_flood_reaches() {
 fn routes_cross_a_wide_map_of_finely_drawn_shapes() {
     const PLOT_CM: i32 = 20_000;
     let mut random = Pcg64Mcg::seed_from_u64(2);
-    let (mut map, mut places_cm) = (Map::open(800, 800), Vec::new());
+    let mut map = Map::open(800, 800);
+    let mut places_cm = Vec::new();
     for plot in 0..16 {
         let centre_cm = ivec2(plot % 4, plot / 4) * PLOT_CM + PLOT_CM / 2;
-        let (radius_cm, door) = (random.random_range(3_000.0..6_000.0), random.random_range(0.0..6.0));
+        let radius_cm = random.random_range(3_000.0..6_000.0);
+        let door = random.random_range(0.0..6.0);
         let (closed, faces) = if plot % 2 == 0 { (true, 300) } else { (false, 250) };
         let point = |at| centre_cm + (DVec2::from_angle(door + f64::from(at) / 48.0) * radius_cm).as_ivec2();
         map.add_shape(Shape { points_cm: (0..faces).map(point).collect(), closed });
@@ -321,11 +330,13 @@ fn benchmark_routes_are_clear_and_beat_the_published_optima() {
         for line in scenario.lines().skip(1).filter(|line| !line.is_empty()) {
             let numbers: Vec<f64> = line.split('\t').skip(4).map(|field| field.parse().unwrap()).collect();
             let centre_cm = |at: usize| terrain.map().tile_centre_cm(DVec2::from_slice(&numbers[at..]).as_ivec2());
-            let (from_cm, to_cm) = (centre_cm(0), centre_cm(2));
+            let from_cm = centre_cm(0);
+            let to_cm = centre_cm(2);
             let corners_cm = terrain.route(from_cm, to_cm, MAN, &[]).corners_cm.expect(line);
             assert_eq!(corners_cm.last(), Some(&to_cm), "{line}");
             for [a, b] in legs(from_cm, &corners_cm) {
-                let (middle_cm, reach_cm) = (a.midpoint(b).as_ivec2(), (b - a).abs().max_element() as i32 / 2 + 50);
+                let middle_cm = a.midpoint(b).as_ivec2();
+                let reach_cm = (b - a).abs().max_element() as i32 / 2 + 50;
                 terrain.walls().near(middle_cm, reach_cm, |wall| assert!(is_clear([a, b], MAN, &[wall]), "{line}"));
             }
             let ratio = length_cm(from_cm, &corners_cm) / (numbers[4] * 100.0);

@@ -19,7 +19,7 @@ use node::Node;
 
 use crate::{
     TwClient, TwResult, TwRow,
-    handles::{Seat, with_client, with_seat},
+    handles::{ClientEntry, with_client, with_entry},
     map::space,
     memory::{Out, put, read_text, row_of},
     result::{Failure, Result},
@@ -128,7 +128,7 @@ pub unsafe extern "C" fn tw_number(
     path: *const c_char,
     number: Option<&mut MaybeUninit<f64>>,
 ) -> TwResult {
-    with_seat(client, |seat| {
+    with_entry(client, |seat| {
         // SAFETY: the crate's contract for text.
         let path = unsafe { read_text(path, "path") }?;
         put(number, || follow(seat, of, id, path, |node| node.number(path)))
@@ -197,7 +197,7 @@ unsafe fn write_found(
     (text, capacity): (*mut c_char, u32),
     show: impl for<'a> FnOnce(Node<'a>, &str) -> Result<Cow<'a, str>>,
 ) -> TwResult {
-    with_seat(client, |seat| {
+    with_entry(client, |seat| {
         // SAFETY: the caller vouches for both.
         let (path, out) = unsafe { (read_text(path, "path")?, Out::new(text, capacity)?) };
         follow(seat, of, id, path, |node| Ok(out.write_text(&show(node, path)?)))
@@ -205,7 +205,7 @@ unsafe fn write_found(
 }
 
 /// Hands `read` what a path leads to.
-fn follow<T>(seat: &mut Seat, of: u32, id: u64, path: &str, read: impl FnOnce(Node) -> Result<T>) -> Result<T> {
+fn follow<T>(seat: &mut ClientEntry, of: u32, id: u64, path: &str, read: impl FnOnce(Node) -> Result<T>) -> Result<T> {
     let (client, of): (&Client, _) = (&seat.driver, TwOf::from_number(of)?);
     let (unit, notice);
     let root = match of {

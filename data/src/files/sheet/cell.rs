@@ -45,7 +45,8 @@ impl<'a> Cell<'a> {
     pub fn list<T>(self, parse: impl Fn(Cell<'_>) -> Result<T, String>) -> Result<Vec<T>, String> {
         let text = self.text()?;
         let items = text.split(|c: char| c.is_whitespace() || matches!(c, ',' | '|' | '，' | '、'));
-        let (mut values, mut messages) = (Vec::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut messages = Vec::new();
         for item in items.filter(|item| !item.is_empty()) {
             if values.len() == LIST_ITEMS_MAX {
                 return Err(format!("is over the limit of {LIST_ITEMS_MAX} items"));

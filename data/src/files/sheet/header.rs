@@ -10,16 +10,16 @@ use crate::files::problem::{Errors, Place};
 
 /// How much a row looks like the header.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Fit {
+pub struct HeaderScore {
     has_key: bool,
     known_columns: usize,
 }
 
 /// The index of the first among the best fitting rows, unless none names any column.
-pub fn find(records: &[Record], schema: &Schema) -> Option<(usize, Fit)> {
+pub fn find(records: &[Record], schema: &Schema) -> Option<(usize, HeaderScore)> {
     let fit = |record: &Record| {
         let names = || record.cells.iter().filter_map(|(_, value)| value.as_text()).map(normalised);
-        Fit {
+        HeaderScore {
             has_key: names().any(|name| name == schema.key),
             known_columns: names().filter(|name| schema.allows(name)).count(),
         }

@@ -1,7 +1,7 @@
 //! Recognises ranges and dates, which look like numbers or like arithmetic.
 
 use super::number;
-use crate::files::names::narrowed;
+use crate::files::names::to_half_width;
 
 pub const DATE_ADVICE: &str = "a spreadsheet makes one of `4-6` or `1/2`, so format the cell as text, and retype it";
 
@@ -46,5 +46,5 @@ pub fn is_date(text: &str) -> bool {
 }
 
 fn plain(text: &str) -> Option<String> {
-    (text.len() <= TEXT_BYTES_MAX).then(|| text.chars().map(|c| narrowed(c).to_ascii_lowercase()).collect())
+    (text.len() <= TEXT_BYTES_MAX).then(|| text.chars().map(|c| to_half_width(c).to_ascii_lowercase()).collect())
 }

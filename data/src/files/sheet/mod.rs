@@ -94,10 +94,13 @@ impl Sheets {
         encoding: Option<&'static Encoding>,
         errors: &mut Errors,
     ) -> Self {
-        let (mut sheets, mut workbooks, mut other_names) = (Vec::new(), Vec::new(), Vec::new());
+        let mut sheets = Vec::new();
+        let mut workbooks = Vec::new();
+        let mut other_names = Vec::new();
         let mut all_opened = true;
         for path in files {
-            let (table, place) = (lowercase(path.file_stem()), Place::file(path));
+            let table = lowercase(path.file_stem());
+            let place = Place::file(path);
             match Format::of(path) {
                 Some(Format::Text) if table_names.contains(&&*table) => {
                     sheets.push(Sheet { table, place, source: Source::Text(folder.read(path, TABLE_BYTES_MAX)) });

@@ -1,6 +1,6 @@
 //! Reads numbers as spreadsheets show them: `40%`, `1,200`, `0,4`, `1 200,5`.
 
-use crate::files::names::narrowed;
+use crate::files::names::to_half_width;
 
 /// No spreadsheet writes a longer number, even the largest in full.
 const NUMBER_BYTES_MAX: usize = 1_024;
@@ -69,7 +69,7 @@ pub fn read(text: &str) -> Option<Reading> {
     if let Some(number) = text.parse().ok().filter(|number: &f64| is_plain && number.is_finite()) {
         return Some(Reading::Sure(number, text.contains('.').then_some(DecimalMark::Point)));
     }
-    let ascii: String = text.chars().map(narrowed).collect();
+    let ascii: String = text.chars().map(to_half_width).collect();
     match (DecimalMark::Point.read(&ascii), DecimalMark::Comma.read(&ascii)) {
         (Some(by_point), Some(by_comma)) if by_point != by_comma => Some(Reading::Either { by_point, by_comma }),
         (Some(number), Some(_)) => Some(Reading::Sure(number, None)),

@@ -5,7 +5,7 @@
 use super::grid::{Record, Value};
 use super::header::{Header, normalised};
 use super::{Schema, number};
-use crate::files::names::{narrowed, quoted};
+use crate::files::names::{quoted, to_half_width};
 use crate::files::problem::{Errors, Place};
 
 /// What spreadsheets and people call a row of totals, in lower case and without spaces.
@@ -74,7 +74,8 @@ impl StrayRows<'_> {
     pub fn remove(&self, records: &mut Vec<Record>, errors: &mut Errors) {
         let last_line = records.last().map(|record| record.line);
         let usual_key = records.iter().find(|record| record.cells.len() > 1).map(|record| self.key(record));
-        let (has_filled_rows, are_keys_titles) = (usual_key.is_some(), usual_key.is_some_and(is_title));
+        let has_filled_rows = usual_key.is_some();
+        let are_keys_titles = usual_key.is_some_and(is_title);
         records.retain(|record| {
             let is_lone = has_filled_rows && record.cells.len() == 1;
             let key = self.key(record);
@@ -136,7 +137,8 @@ impl StrayRows<'_> {
     }
 
     fn is_sum_of(&self, last: &Record, others: &[Record]) -> bool {
-        let (mut column_count, mut number_count) = (0, 0);
+        let mut column_count = 0;
+        let mut number_count = 0;
         for (column, value) in self.values(last) {
             let Some(total) = as_number(value) else { return false };
             let numbers = others.iter().filter_map(|record| as_number(record.get(column)?));
@@ -194,7 +196,7 @@ fn is_title(key: &str) -> bool {
 
 fn is_summary(key: &str, is_last: bool) -> bool {
     let may_be_average = is_last && !key.bytes().all(|byte| byte.is_ascii_lowercase());
-    let key: String = key.chars().map(narrowed).collect::<String>().to_lowercase();
+    let key: String = key.chars().map(to_half_width).collect::<String>().to_lowercase();
     let label = key.split(['(', ':']).next().unwrap_or_default();
     let is_namespace = key.split_once(':').is_some_and(|(_, rest)| rest.starts_with(char::is_alphanumeric));
     let joined = label.replace([' ', '\u{3000}', '-', '*'], "");

@@ -18,11 +18,11 @@ pub enum OpenTable {
     Absent,
     /// A problem that says why has been reported.
     Unreadable,
-    Found(Box<Body>),
+    Found(Box<TableBody>),
 }
 
 /// A header, and the rows under it that are not notes.
-pub struct Body {
+pub struct TableBody {
     schema: Schema,
     file: Place,
     header: Header,
@@ -30,7 +30,7 @@ pub struct Body {
     notation: Notation,
 }
 
-impl Body {
+impl TableBody {
     /// Each valid key and its line, unless the column is missing.
     fn keys(&self) -> Option<impl Iterator<Item = (String, u32)>> {
         let column = *self.header.columns.get(self.schema.key)?;
@@ -70,7 +70,7 @@ impl OpenTable {
             stray_rows.warn_of_data(&above_header, errors);
             stray_rows.remove(&mut records, errors);
         }
-        Self::Found(Box::new(Body { schema: *schema, file: file.clone(), header, records, notation }))
+        Self::Found(Box::new(TableBody { schema: *schema, file: file.clone(), header, records, notation }))
     }
 
     /// The valid keys, unless a problem hides them.
@@ -96,7 +96,7 @@ impl OpenTable {
         self.list(|body| Some(body.header.family(family).map(|(_, name)| name.to_owned()).collect()))
     }
 
-    fn list(&self, names: impl FnOnce(&Body) -> Option<Vec<String>>) -> Option<Vec<String>> {
+    fn list(&self, names: impl FnOnce(&TableBody) -> Option<Vec<String>>) -> Option<Vec<String>> {
         match self {
             Self::Absent => Some(Vec::new()),
             Self::Unreadable => None,
@@ -121,7 +121,8 @@ impl OpenTable {
     /// Hands each row and its key to `read_row`, in the order of the file.
     pub fn read<T>(&self, errors: &mut Errors, mut read_row: impl FnMut(&str, &mut Row<'_>) -> T) -> Vec<T> {
         let Self::Found(body) = self else { return Vec::new() };
-        let (schema, mut first_lines) = (&body.schema, HashMap::new());
+        let schema = &body.schema;
+        let mut first_lines = HashMap::new();
         let mut rows = Vec::new();
         let mut doubts = Vec::new();
         for record in &body.records {
@@ -172,7 +173,7 @@ fn is_note(record: &Record, header: &Header, key_column: Option<usize>, schema: 
 
 /// One row of a table. A cell that is wrong is reported, and then reads as if it were empty.
 pub struct Row<'a> {
-    body: &'a Body,
+    body: &'a TableBody,
     cells: Option<&'a Record>,
     line: u32,
     wrong_columns: Vec<String>,

@@ -30,7 +30,8 @@ impl Workbook {
         let mut grid = Grid::default();
         let mut shared_bytes = 0;
         while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
-            let (line, column) = (cell.pos.0.saturating_add(1), cell.pos.1 as usize);
+            let line = cell.pos.0.saturating_add(1);
+            let column = cell.pos.1 as usize;
             // The grid counts only what is left once spaces are trimmed, and any number of cells can share those.
             if let DataRef::SharedString(text) = cell.value {
                 shared_bytes += text.len();

@@ -2,7 +2,7 @@
 
 use super::Scope;
 use super::formula::{AMOUNT_RANGE, ANY_RANGE, Formulas};
-use super::keywords::{FIGURES, Figure, VERBS};
+use super::keywords::{AREA_SHAPES, AreaShape, VERBS};
 use crate::files::sheet::{Cell, Row};
 use crate::{
     Action, Area, DISTANCE_CM_MAX, EFFECT_SPEED_CM_PER_S_RANGE, EffectKind, Extensions, WALL_LENGTH_CM_MAX,
@@ -31,7 +31,7 @@ impl Verb {
     }
 }
 
-pub struct Plan {
+pub struct ParsedAction {
     pub action: Action,
     pub area: Option<Area>,
 }
@@ -56,7 +56,12 @@ fn columns_of(verb: EffectKind) -> (&'static [&'static str], &'static [&'static 
 }
 
 /// Without a verb there is no plan, but the cells are still checked.
-pub fn read(verb: Option<Verb>, row: &mut Row<'_>, scope: &Scope<'_>, formulas: &mut Formulas<'_>) -> Option<Plan> {
+pub fn read(
+    verb: Option<Verb>,
+    row: &mut Row<'_>,
+    scope: &Scope<'_>,
+    formulas: &mut Formulas<'_>,
+) -> Option<ParsedAction> {
     let area = row.get("area", if verb.is_some_and(|verb| verb.kind == EffectKind::Wall) { wall } else { area });
     // What a negative amount means to a game's own word is the game's to say.
     let range = if verb.is_some_and(|verb| verb.kind == EffectKind::Custom) { ANY_RANGE } else { AMOUNT_RANGE };
@@ -94,7 +99,7 @@ pub fn read(verb: Option<Verb>, row: &mut Row<'_>, scope: &Scope<'_>, formulas: 
             Action::Wall { length_cm, width_cm }
         }
     };
-    Some(Plan { action, area: area.filter(|_| verb.kind != EffectKind::Wall) })
+    Some(ParsedAction { action, area: area.filter(|_| verb.kind != EffectKind::Wall) })
 }
 
 fn check_columns(Verb { word: verb, kind }: Verb, row: &mut Row<'_>) {
@@ -117,12 +122,12 @@ fn size_cm(cell: Cell<'_>) -> Result<u32, String> {
 fn area(cell: Cell<'_>) -> Result<Area, String> {
     let (figure, sizes) = figure(cell)?;
     match (figure, sizes.as_slice()) {
-        (Figure::Circle, [radius]) => Ok(Area::Circle { radius_cm: measure(cell, "radius", radius, size_cm)? }),
-        (Figure::Cone, [radius, angle]) => Ok(Area::Cone {
+        (AreaShape::Circle, [radius]) => Ok(Area::Circle { radius_cm: measure(cell, "radius", radius, size_cm)? }),
+        (AreaShape::Cone, [radius, angle]) => Ok(Area::Cone {
             radius_cm: measure(cell, "radius", radius, size_cm)?,
             degrees: measure(cell, "angle", angle, |angle| angle.whole(1..=360))?,
         }),
-        (Figure::Line, [length, width]) => Ok(Area::Line {
+        (AreaShape::Line, [length, width]) => Ok(Area::Line {
             length_cm: measure(cell, "length", length, size_cm)?,
             width_cm: measure(cell, "width", width, size_cm)?,
         }),
@@ -132,7 +137,7 @@ fn area(cell: Cell<'_>) -> Result<Area, String> {
 
 fn wall(cell: Cell<'_>) -> Result<Area, String> {
     let (figure, sizes) = figure(cell)?;
-    let (Figure::Line, [length, width]) = (figure, sizes.as_slice()) else {
+    let (AreaShape::Line, [length, width]) = (figure, sizes.as_slice()) else {
         return Err("must be `line LENGTH WIDTH` for a wall".into());
     };
     Ok(Area::Line {
@@ -142,10 +147,10 @@ fn wall(cell: Cell<'_>) -> Result<Area, String> {
 }
 
 /// The first word of an area, and the rest. Only spaces part them, since a comma may be a decimal one.
-fn figure(cell: Cell<'_>) -> Result<(Figure, Vec<String>), String> {
+fn figure(cell: Cell<'_>) -> Result<(AreaShape, Vec<String>), String> {
     let text = cell.text()?;
     let mut words = text.split_whitespace().map(|word| word.trim_end_matches(','));
-    let figure = cell.part(words.next().unwrap_or_default(), |word| word.keyword(FIGURES))?;
+    let figure = cell.part(words.next().unwrap_or_default(), |word| word.keyword(AREA_SHAPES))?;
     Ok((figure, words.take(SIZES_MAX + 1).map(str::to_owned).collect()))
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Scope;
-use super::action::{self, Plan};
+use super::action::{self, ParsedAction};
 use super::cells::{check_pulses, client_texts, period_ms, time_ms};
 use super::formula::{CHANCE_RANGE, Formulas};
 use super::keywords::{VERBS, WHO};
@@ -79,12 +79,14 @@ impl Reader<'_> {
         let verb = verb.map(|verb| verb.kind);
         let who = who(verb, row);
         let chance = self.chance(group, row);
-        let (delay_ms, every_ms, duration_ms) = (time_ms(row, "delay_ms"), period_ms(row), time_ms(row, "duration_ms"));
+        let delay_ms = time_ms(row, "delay_ms");
+        let every_ms = period_ms(row);
+        let duration_ms = time_ms(row, "duration_ms");
         check_duration(verb, every_ms, duration_ms, row);
         let then = self.link(group, "then", row);
         let client = client_texts(row);
 
-        let Plan { action, area } = plan?;
+        let ParsedAction { action, area } = plan?;
         Some(EffectRow { action, who: who?, area, chance, delay_ms, every_ms, duration_ms, then, client })
     }
 
@@ -123,11 +125,12 @@ fn check_dealt(effect: &EffectRow, earlier: &[Option<EffectRow>], row: &mut Row<
 
 fn who(verb: Option<EffectKind>, row: &mut Row<'_>) -> Option<Who> {
     let written = row.get("who", |cell| cell.keyword(WHO));
-    let (verb, has_area) = (verb?, row.is_filled("area"));
+    let verb = verb?;
+    let has_area = row.is_filled("area");
     if row.is_in_doubt("area") && written.is_some() {
         return None;
     }
-    if takes_the_reins(verb) {
+    if takes_control(verb) {
         if written.is_some_and(|who| who != Who::Target) {
             row.report("who", format!("must be `target` for `{}`", word(VERBS, verb)));
         }
@@ -149,12 +152,12 @@ fn who(verb: Option<EffectKind>, row: &mut Row<'_>) -> Option<Who> {
     None
 }
 
-fn takes_the_reins(verb: EffectKind) -> bool {
+fn takes_control(verb: EffectKind) -> bool {
     matches!(verb, EffectKind::Possess | EffectKind::Mount)
 }
 
 fn check_duration(verb: Option<EffectKind>, every_ms: u32, duration_ms: u32, row: &mut Row<'_>) {
-    if let Some(verb) = verb.filter(|&verb| takes_the_reins(verb)) {
+    if let Some(verb) = verb.filter(|&verb| takes_control(verb)) {
         if every_ms > 0 {
             row.report("every_ms", format!("is not used by `{}`, which cannot repeat", word(VERBS, verb)));
         }

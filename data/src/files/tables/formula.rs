@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::keywords::{DEALT, PARTIES, STACKS, STATS};
 use super::{Scope, ranges};
-use crate::files::names::{meaning, narrowed, nearest, quoted, suggestion};
+use crate::files::names::{meaning, nearest, quoted, suggestion, to_half_width};
 use crate::files::sheet::lookalike::{self, DATE_ADVICE};
 use crate::files::sheet::{Cell, check_within};
 use crate::tables::Form;
@@ -212,6 +212,6 @@ fn plain(c: char) -> char {
         '×' => '*',
         '÷' => '/',
         '\u{2212}' | '\u{2013}' => '-',
-        _ => narrowed(c),
+        _ => to_half_width(c),
     }
 }

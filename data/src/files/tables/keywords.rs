@@ -52,13 +52,14 @@ pub const TACTIC_TARGETS: &[(&str, TacticTarget)] =
 
 /// The first word of an `area`.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Figure {
+pub enum AreaShape {
     Circle,
     Cone,
     Line,
 }
 
-pub const FIGURES: &[(&str, Figure)] = &[("circle", Figure::Circle), ("cone", Figure::Cone), ("line", Figure::Line)];
+pub const AREA_SHAPES: &[(&str, AreaShape)] =
+    &[("circle", AreaShape::Circle), ("cone", AreaShape::Cone), ("line", AreaShape::Line)];
 
 pub const PARTIES: &[(&str, Party)] = &[("caster", Party::Caster), ("target", Party::Target)];
 

@@ -19,7 +19,7 @@ pub const SCHEMA: Schema = Schema {
 };
 
 /// A row as it is written, with only what that level gains.
-struct Step {
+struct LevelGain {
     place: Place,
     /// Absent if the cell is wrong.
     experience: Option<u64>,
@@ -37,7 +37,7 @@ pub fn read(table: &OpenTable, scope: &Scope<'_>, errors: &mut Errors) -> Vec<Le
         if experience.is_none() && level.is_some() {
             row.report_missing("experience", "every level but the first needs the total that reaches it");
         }
-        let step = Step {
+        let step = LevelGain {
             place: row.place(),
             experience,
             points: row.get("points", |cell| cell.whole(0..=LEVEL_POINTS_MAX)).unwrap_or(0),
@@ -61,7 +61,7 @@ fn experience(cell: Cell<'_>) -> Result<u64, String> {
     cell.large_whole(EXPERIENCE_MAX)
 }
 
-fn check_gaps(steps: &BTreeMap<u32, Step>, errors: &mut Errors) {
+fn check_gaps(steps: &BTreeMap<u32, LevelGain>, errors: &mut Errors) {
     let mut expected = 1;
     for (&level, step) in steps {
         if level != expected {
@@ -72,7 +72,7 @@ fn check_gaps(steps: &BTreeMap<u32, Step>, errors: &mut Errors) {
     }
 }
 
-fn check_experience(steps: &BTreeMap<u32, Step>, errors: &mut Errors) {
+fn check_experience(steps: &BTreeMap<u32, LevelGain>, errors: &mut Errors) {
     let mut below = None;
     for (&level, step) in steps {
         let Some(total) = step.experience else { continue };
@@ -85,10 +85,10 @@ fn check_experience(steps: &BTreeMap<u32, Step>, errors: &mut Errors) {
     }
 }
 
-fn summed(steps: impl Iterator<Item = Step>, errors: &mut Errors) -> Vec<LevelRow> {
+fn summed(steps: impl Iterator<Item = LevelGain>, errors: &mut Errors) -> Vec<LevelRow> {
     let mut points = 0;
     let mut sums: BTreeMap<u32, f64> = BTreeMap::new();
-    let row = |step: Step| {
+    let row = |step: LevelGain| {
         points += step.points;
         for (id, gain) in step.attributes {
             let sum = sums.entry(id.0).or_default();

@@ -13,7 +13,8 @@ pub fn find(tokens: &[Token], unspaced: &[usize]) -> Option<(f64, f64)> {
     use Operator::{Minus, Over, Times};
     tokens.windows(3).enumerate().find_map(|(start, window)| {
         let &[Token::Number(from), Token::Operator(Minus), Token::Number(to)] = window else { return None };
-        let (before, after) = (tokens[..start].last(), tokens.get(start + 3));
+        let before = tokens[..start].last();
+        let after = tokens.get(start + 3);
         let is_bound_elsewhere = matches!(before, Some(Token::Operator(Minus | Times | Over)))
             || matches!(after, Some(Token::Operator(Times | Over)));
         let is_alone = ![before, after].iter().any(|token| matches!(token, Some(Token::Operator(_))));

@@ -15,7 +15,7 @@ const QUIET_AFTER_CLOSE: Duration = Duration::from_millis(30);
 /// The pause that ends a save where nothing else does.
 const QUIET_AFTER_WRITE: Duration = Duration::from_millis(80);
 /// How long a stream of finished saves may put off a reload.
-const PATIENCE: Duration = Duration::from_millis(250);
+const RELOAD_DELAY_MAX: Duration = Duration::from_millis(250);
 /// The wait when events cannot tell whether a save is under way: a table is gone or empty, or they were missed.
 const BLIND_WAIT: Duration = Duration::from_millis(1_500);
 /// The pause after which a file that is still open is read. Some writes are never followed by a close event.
@@ -58,7 +58,7 @@ impl Activity {
     pub fn due(&self) -> Option<Instant> {
         let (first, last) = self.unread?;
         let quiet = match self.closes_are_reported {
-            true => (last + QUIET_AFTER_CLOSE).min(first + PATIENCE),
+            true => (last + QUIET_AFTER_CLOSE).min(first + RELOAD_DELAY_MAX),
             false => last + QUIET_AFTER_WRITE,
         };
         let open = self.open.iter().filter(|(path, _)| self.located.contains(path));
@@ -234,7 +234,9 @@ mod tests {
     #[test]
     fn only_the_save_of_a_spreadsheet_session_counts() {
         let (mut activity, now) = with_closes();
-        let (lock, temporary, table) = (".~lock.skills.xlsx#", "lu20293.tmp", "skills.xlsx");
+        let lock = ".~lock.skills.xlsx#";
+        let temporary = "lu20293.tmp";
+        let table = "skills.xlsx";
         let preparation = [
             (CLOSE, table),
             (REMOVE, lock),
@@ -274,7 +276,7 @@ mod tests {
     #[test]
     fn without_closes_each_write_starts_the_wait_again() {
         let (mut activity, start) = without_closes();
-        for now in [start, start + 2 * PATIENCE] {
+        for now in [start, start + 2 * RELOAD_DELAY_MAX] {
             assert_eq!(play(&mut activity, now, &[(WRITE, "game.toml")]), Some(now + QUIET_AFTER_WRITE));
         }
     }
@@ -282,7 +284,7 @@ mod tests {
     #[test]
     fn a_stream_of_saves_cannot_put_off_the_reload_even_by_spoiling_a_read() {
         let (mut activity, start) = with_closes();
-        let late = start + PATIENCE;
+        let late = start + RELOAD_DELAY_MAX;
         play(&mut activity, start, SAVE_IN_PLACE);
         activity.begin_reading();
         play(&mut activity, late, SAVE_IN_PLACE);

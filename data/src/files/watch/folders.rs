@@ -58,8 +58,12 @@ impl Folders {
 
     fn remove_if(&mut self, condition: impl Fn(&Path, Identity) -> bool) -> Vec<PathBuf> {
         let removed = self.watched.extract_if(.., |folder, identity| condition(folder, *identity));
-        // The watch on a folder that is gone has ended by itself.
-        removed.map(|(folder, _)| folder).inspect(|folder| _ = self.source.unwatch(folder)).collect()
+        let removed: Vec<PathBuf> = removed.map(|(folder, _)| folder).collect();
+        for folder in &removed {
+            // This fails for a deleted folder, whose watch has already ended.
+            _ = self.source.unwatch(folder);
+        }
+        removed
     }
 }
 

@@ -2,14 +2,14 @@
 
 use tickwright_data::{BuffRow, Controls};
 
-use super::Held;
+use super::HeldBuff;
 use crate::{
     Heading,
     actor::{Change, Hindrance},
-    combat::{Combat, Subject},
+    combat::{Combat, UnitRef},
 };
 
-const BINDS: Controls = Controls::ROOT.with(Controls::STUN).with(Controls::FEAR);
+const MOVEMENT_CONTROLS: Controls = Controls::ROOT.with(Controls::STUN).with(Controls::FEAR);
 const FULL_SPEED_PERMILLE: u16 = 1000;
 
 impl Hindrance {
@@ -18,21 +18,22 @@ impl Hindrance {
         Self { controls: row.controls, speed_permille: row.speed_permille, flees }
     }
 
-    pub(super) fn shrugged_off(self) -> Self {
+    pub(super) fn for_unstoppable(self) -> Self {
         let speed_permille = self.speed_permille.max(FULL_SPEED_PERMILLE);
-        Self { controls: self.controls.without(BINDS), speed_permille, flees: None }
+        Self { controls: self.controls.without(MOVEMENT_CONTROLS), speed_permille, flees: None }
     }
 
     pub(super) fn needs_announcing(self) -> bool {
-        self.controls.has_any(BINDS | Controls::SILENCE) || self.speed_permille != FULL_SPEED_PERMILLE
+        self.controls.has_any(MOVEMENT_CONTROLS | Controls::SILENCE) || self.speed_permille != FULL_SPEED_PERMILLE
     }
 }
 
 /// Frees a unit from what it holds that binds or slows it.
-pub(super) fn break_free(combat: &mut Combat, unit: Subject) {
+pub(super) fn break_free(combat: &mut Combat, unit: UnitRef) {
     for index in 0..combat.fighter(unit).held.len() {
-        let Held { key, hindrance, ends_at, .. } = combat.fighter(unit).held[index];
-        let (left, tick) = (hindrance.shrugged_off(), combat.clock.tick);
+        let HeldBuff { key, hindrance, ends_at, .. } = combat.fighter(unit).held[index];
+        let left = hindrance.for_unstoppable();
+        let tick = combat.clock.tick;
         if left != hindrance {
             combat.fighter(unit).held[index].hindrance = left;
             let steps = ends_at.map(|ends_at| ends_at.saturating_sub(tick) as u32);

@@ -3,12 +3,12 @@
 use bevy_ecs::prelude::*;
 use tickwright_data::BuffId;
 
-use super::{Held, shown, timing};
+use super::{HeldBuff, shown, timing};
 use crate::{
     Character, Clock, KeptBuff, Side, UnitId,
     actor::Change,
     combat::{
-        Combat, Fighter, Subject,
+        Combat, Fighter, UnitRef,
         cause::{self, Source},
         life, stats,
     },
@@ -18,7 +18,7 @@ use crate::{
 pub(crate) fn kept_buffs<'a>(world: &'a World, unit: EntityRef<'a>, clock: Clock) -> impl Iterator<Item = KeptBuff> {
     let held = unit.get::<Fighter>().into_iter().flat_map(|fighter| &fighter.held);
     held.filter(|held| !held.is_innate || held.ends_at.is_some()).map(move |held| {
-        let Held { source: Source { caster, side, .. }, stacks, shield, began_at, ends_at, .. } = *held;
+        let HeldBuff { source: Source { caster, side, .. }, stacks, shield, began_at, ends_at, .. } = *held;
         let row = held.row(world.resource());
         let age_ms = clock.ms_in(clock.tick.saturating_sub(began_at));
         KeptBuff {
@@ -35,21 +35,28 @@ pub(crate) fn kept_buffs<'a>(world: &'a World, unit: EntityRef<'a>, clock: Clock
 
 /// Gives a new unit a character's buffs, and returns those that the tables lack.
 pub(in crate::combat) fn restore(combat: &mut Combat, unit: UnitId, past: &Character) -> Vec<KeptBuff> {
-    let (unit, tables) = (combat.living(unit).expect("it has just been made"), combat.tables(combat.edition()));
+    let unit = combat.living(unit).expect("it has just been made");
+    let tables = combat.tables(combat.edition());
     if past.health.is_some() {
         // It is not being born, so what it holds from birth for a time is only what it had left.
         super::strip(combat, unit, |held| held.ends_at.is_some());
     }
     life::regain_mana_later(combat, unit);
-    let is_unknown = |kept: &&KeptBuff| {
-        tables.buffs.find(&kept.id).inspect(|&buff| _ = restore_buff(combat, unit, buff, kept)).is_none()
-    };
-    past.buffs.iter().filter(is_unknown).cloned().collect()
+    let mut unknown = Vec::new();
+    for kept in &past.buffs {
+        if let Some(buff) = tables.buffs.find(&kept.id) {
+            restore_buff(combat, unit, buff, kept);
+        } else {
+            unknown.push(kept.clone());
+        }
+    }
+    unknown
 }
 
-fn restore_buff(combat: &mut Combat, unit: Subject, buff: BuffId, kept: &KeptBuff) -> Option<()> {
-    let (clock, tables, mut source) =
-        (combat.clock, combat.tables(combat.edition()), cause::source(combat, unit, combat.edition(), None));
+fn restore_buff(combat: &mut Combat, unit: UnitRef, buff: BuffId, kept: &KeptBuff) -> Option<()> {
+    let clock = combat.clock;
+    let tables = combat.tables(combat.edition());
+    let mut source = cause::source(combat, unit, combat.edition(), None);
     if let Some(numbers) = &kept.caster {
         // Its caster is as one who has left this world.
         let caster = unit::new_id(combat.world);
@@ -59,16 +66,18 @@ fn restore_buff(combat: &mut Combat, unit: Subject, buff: BuffId, kept: &KeptBuf
     }
     super::apply(combat, &cause::on_unit(combat, source, unit), unit, buff, false);
 
-    let (row, held) = (&tables.buffs[buff], &mut combat.fighter(unit).into_inner().held);
+    let row = &tables.buffs[buff];
+    let held = &mut combat.fighter(unit).into_inner().held;
     let index = held.iter().position(|held| held.buff == buff && held.source.caster == source.caster)?;
     let left_ms = row.duration_ms.map(|ms| kept.left_ms.unwrap_or(u64::MAX).min(ms.into()));
     let age_ticks = clock.ticks_in(kept.since_pulse_ms.min(row.every_ms.into())).min(clock.tick - 1);
-    let (now, restored) = (clock.tick - 1, &mut held[index]);
+    let now = clock.tick - 1;
+    let restored = &mut held[index];
     (restored.stacks, restored.began_at) = (kept.stacks.clamp(1, row.stacks), now - age_ticks);
     restored.shield = restored.shield.map(|full| kept.shield.unwrap_or(full));
     restored.ends_at = left_ms.map(|ms| now + clock.ticks_in(ms));
     restored.ends_ms = restored.ends_at.map(|ends_at| clock.ms_in(ends_at - restored.began_at));
-    let Held { key, hindrance, .. } = *restored;
+    let HeldBuff { key, hindrance, .. } = *restored;
     timing::set_timer(combat, unit, index, row);
     if hindrance.needs_announcing() {
         let steps = left_ms.map(|ms| clock.ticks_in(ms) as u32);

@@ -20,7 +20,7 @@ pub(super) use {
 };
 
 use super::{
-    Cause, Combat, Fighter, Subject,
+    Cause, Combat, Fighter, UnitRef,
     cause::{self, Source},
     effects,
     reload::birth_buffs,
@@ -35,7 +35,7 @@ use crate::{
 pub const BUFFS_PER_UNIT_MAX: usize = 20;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Held {
+pub(super) struct HeldBuff {
     key: u32,
     pub buff: BuffId,
     pub source: Source,
@@ -54,7 +54,7 @@ pub(super) struct Held {
     wakes_at: Option<Tick>,
 }
 
-impl Held {
+impl HeldBuff {
     /// Its row, in the edition that it goes by.
     #[inline]
     pub fn row<'a>(&self, editions: &'a Editions) -> &'a BuffRow {
@@ -93,13 +93,15 @@ pub(super) fn give_birth_buffs(combat: &mut Combat, unit: UnitId) {
     }
 }
 
-pub(super) fn give_birth_buff(combat: &mut Combat, unit: Subject, buff: BuffId) {
+pub(super) fn give_birth_buff(combat: &mut Combat, unit: UnitRef, buff: BuffId) {
     apply(combat, &cause::on_unit(combat, cause::source(combat, unit, combat.edition(), None), unit), unit, buff, true);
 }
 
 /// Applies or renews a buff, and gives its duration.
-pub(super) fn apply(combat: &mut Combat, cause: &Cause, unit: Subject, buff: BuffId, is_innate: bool) -> Option<u32> {
-    let (tables, clock, source) = (combat.tables(cause.source.edition), combat.clock, cause.source);
+pub(super) fn apply(combat: &mut Combat, cause: &Cause, unit: UnitRef, buff: BuffId, is_innate: bool) -> Option<u32> {
+    let tables = combat.tables(cause.source.edition);
+    let clock = combat.clock;
+    let source = cause.source;
     let row = &tables.buffs[buff];
     let on_bearer = Cause { target: Some(unit.id), ..*cause };
     let shield = row.shield.as_ref().map(|shield| stats::value(combat, shield, &on_bearer).round() as u32);
@@ -109,27 +111,28 @@ pub(super) fn apply(combat: &mut Combat, cause: &Cause, unit: Subject, buff: Buf
     if row.controls.has_any(Controls::UNSTOPPABLE) {
         hindrance::break_free(combat, unit);
     } else if combat.controls(unit).has_any(Controls::UNSTOPPABLE) {
-        hindrance = hindrance.shrugged_off();
+        hindrance = hindrance.for_unstoppable();
     }
 
     let fighter = combat.fighter(unit).into_inner();
     if index == fighter.held.len() {
-        let (key, began_at, is_reaction) = (fighter.new_key(), clock.tick, cause.is_reaction);
-        let (stacks, pulses, ends_ms, ends_at, wakes_at) = Default::default();
-        fighter.held.push(Held {
+        let key = fighter.new_key();
+        let began_at = clock.tick;
+        let is_reaction = cause.is_reaction;
+        fighter.held.push(HeldBuff {
             key,
             buff,
             source,
-            stacks,
+            stacks: 0,
             is_innate,
             is_reaction,
             shield,
             hindrance,
             began_at,
-            pulses,
-            ends_ms,
-            ends_at,
-            wakes_at,
+            pulses: 0,
+            ends_ms: None,
+            ends_at: None,
+            wakes_at: None,
         });
     }
     let held = &mut fighter.held[index];
@@ -157,7 +160,7 @@ pub(super) fn apply(combat: &mut Combat, cause: &Cause, unit: Subject, buff: Buf
 }
 
 /// The index of this caster's buff, or one past the end for a new one, unless the unit has no room.
-fn slot_for(combat: &mut Combat, unit: Subject, buff: BuffId, source: Source) -> Option<usize> {
+fn slot_for(combat: &mut Combat, unit: UnitRef, buff: BuffId, source: Source) -> Option<usize> {
     let held = &combat.fighter(unit).into_inner().held;
     if let Some(index) = held.iter().position(|held| held.buff == buff && held.source.caster == source.caster) {
         return Some(index);
@@ -169,37 +172,41 @@ fn slot_for(combat: &mut Combat, unit: Subject, buff: BuffId, source: Source) ->
     Some(combat.fighter(unit).held.len())
 }
 
-pub(super) fn dispel(combat: &mut Combat, cause: &Cause, unit: Subject, buff: Option<BuffId>) {
-    let is_hostile = |held: &Held| held.ends_at.is_some() && held.source.side != cause.source.side;
+pub(super) fn dispel(combat: &mut Combat, cause: &Cause, unit: UnitRef, buff: Option<BuffId>) {
+    let is_hostile = |held: &HeldBuff| held.ends_at.is_some() && held.source.side != cause.source.side;
     end(combat, unit, |held| buff.map_or_else(|| is_hostile(held), |buff| held.buff == buff));
 }
 
 /// Ends buffs before their time, and runs their `on_end`.
-pub(super) fn end(combat: &mut Combat, unit: Subject, is_ending: impl Fn(&Held) -> bool) {
+pub(super) fn end(combat: &mut Combat, unit: UnitRef, is_ending: impl Fn(&HeldBuff) -> bool) {
     for key in keys_of(combat, unit, is_ending) {
-        remove(combat, unit, key).inspect(|&held| run_on_end(combat, unit, held));
+        if let Some(held) = remove(combat, unit, key) {
+            run_on_end(combat, unit, held);
+        }
     }
 }
 
 /// Takes buffs off without a word.
-pub(super) fn strip(combat: &mut Combat, unit: Subject, is_ending: impl Fn(&Held) -> bool) {
-    keys_of(combat, unit, is_ending).into_iter().for_each(|key| _ = remove(combat, unit, key));
+pub(super) fn strip(combat: &mut Combat, unit: UnitRef, is_ending: impl Fn(&HeldBuff) -> bool) {
+    for key in keys_of(combat, unit, is_ending) {
+        remove(combat, unit, key);
+    }
     shown::refresh(combat, unit);
 }
 
 fn keys_of(
     combat: &mut Combat,
-    unit: Subject,
-    is_wanted: impl Fn(&Held) -> bool,
+    unit: UnitRef,
+    is_wanted: impl Fn(&HeldBuff) -> bool,
 ) -> SmallVec<[u32; BUFFS_PER_UNIT_MAX]> {
     combat.fighter(unit).held.iter().filter(|held| is_wanted(held)).map(|held| held.key).collect()
 }
 
-fn find_held(combat: &Combat, unit: Subject, key: u32) -> Option<usize> {
+fn find_held(combat: &Combat, unit: UnitRef, key: u32) -> Option<usize> {
     combat.world.get::<Fighter>(unit.entity)?.held.iter().position(|held| held.key == key)
 }
 
-fn remove(combat: &mut Combat, unit: Subject, key: u32) -> Option<Held> {
+fn remove(combat: &mut Combat, unit: UnitRef, key: u32) -> Option<HeldBuff> {
     let index = find_held(combat, unit, key)?;
     let held = combat.fighter(unit).held.remove(index);
     if held.hindrance.needs_announcing() {
@@ -208,7 +215,7 @@ fn remove(combat: &mut Combat, unit: Subject, key: u32) -> Option<Held> {
     Some(held)
 }
 
-fn run_on_end(combat: &mut Combat, unit: Subject, held: Held) {
+fn run_on_end(combat: &mut Combat, unit: UnitRef, held: HeldBuff) {
     shown::refresh(combat, unit);
     if let Some(on_end) = held.row(combat.world.resource()).on_end {
         effects::trigger(combat, triggers::cause_of(combat, &held, unit), on_end);

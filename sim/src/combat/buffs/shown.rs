@@ -4,10 +4,10 @@ use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickwright_data::{BuffId, Controls};
 
-use super::Held;
+use super::HeldBuff;
 use crate::{
     Tick,
-    combat::{Combat, Fighter, Hidden, Subject},
+    combat::{Combat, Fighter, Hidden, UnitRef},
 };
 
 /// The buffs that a unit holds, as everyone is shown them, the oldest first.
@@ -62,11 +62,12 @@ impl Buff {
 }
 
 /// Brings all that follows from a unit's buffs up to date: what others see, its controls, and its stealth.
-pub(in crate::combat) fn refresh(combat: &mut Combat, unit: Subject) {
-    let (tick, mut entity) = (combat.clock.tick, combat.world.entity_mut(unit.entity));
+pub(in crate::combat) fn refresh(combat: &mut Combat, unit: UnitRef) {
+    let tick = combat.clock.tick;
+    let mut entity = combat.world.entity_mut(unit.entity);
     let Ok((mut fighter, mut buffs)) = entity.get_components_mut::<(&mut Fighter, &mut Buffs)>() else { return };
     buffs.0.clear();
-    buffs.0.extend(fighter.held.iter().map(|&Held { buff, stacks, shield, ends_at, .. }| Buff {
+    buffs.0.extend(fighter.held.iter().map(|&HeldBuff { buff, stacks, shield, ends_at, .. }| Buff {
         buff,
         stacks,
         shield,

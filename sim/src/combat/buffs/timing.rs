@@ -2,14 +2,14 @@
 
 use tickwright_data::BuffRow;
 
-use super::{Held, triggers};
+use super::{HeldBuff, triggers};
 use crate::{
     Clock, Tick,
-    combat::{Cause, Combat, Subject, agenda::Timer, effects},
+    combat::{Cause, Combat, UnitRef, effects, scheduler::Timer},
 };
 
 /// Sees that a timer is set for the buff's next pulse or its end. One that is too early sets the next itself.
-pub(super) fn set_timer(combat: &mut Combat, unit: Subject, index: usize, row: &BuffRow) {
+pub(super) fn set_timer(combat: &mut Combat, unit: UnitRef, index: usize, row: &BuffRow) {
     let clock = combat.clock;
     let held = &mut combat.fighter(unit).into_inner().held[index];
     let due = [held.next_pulse_at(row, clock), held.ends_at].into_iter().flatten().min();
@@ -20,7 +20,7 @@ pub(super) fn set_timer(combat: &mut Combat, unit: Subject, index: usize, row: &
     }
 }
 
-pub(in crate::combat) fn on_timer(combat: &mut Combat, unit: Subject, key: u32) {
+pub(in crate::combat) fn on_timer(combat: &mut Combat, unit: UnitRef, key: u32) {
     let clock = combat.clock;
     let Some(index) = super::find_held(combat, unit, key) else { return };
     if combat.fighter(unit).held[index].wakes_at.take_if(|wakes_at| *wakes_at <= clock.tick).is_none() {
@@ -45,7 +45,7 @@ pub(in crate::combat) fn on_timer(combat: &mut Combat, unit: Subject, key: u32) 
     }
 }
 
-impl Held {
+impl HeldBuff {
     fn next_pulse_at(&self, row: &BuffRow, clock: Clock) -> Option<Tick> {
         let due_ms = (self.pulses + 1) * u64::from(row.every_ms);
         let is_within = row.every_ms > 0 && self.ends_ms.is_none_or(|ends_ms| due_ms <= ends_ms);

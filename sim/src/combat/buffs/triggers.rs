@@ -3,18 +3,18 @@
 use smallvec::SmallVec;
 use tickwright_data::{BuffRow, GroupId};
 
-use super::Held;
+use super::HeldBuff;
 use crate::{
     Editions, UnitId,
     combat::{
-        Cause, Combat, Fighter, Subject,
+        Cause, Combat, Fighter, UnitRef,
         cause::{self, ShotOrigin},
         effects,
     },
 };
 
 /// Runs one of the groups of every buff that a unit holds, with its applier as the caster.
-pub(in crate::combat) fn run_groups(combat: &mut Combat, unit: Subject, group_of: fn(&BuffRow) -> Option<GroupId>) {
+pub(in crate::combat) fn run_groups(combat: &mut Combat, unit: UnitRef, group_of: fn(&BuffRow) -> Option<GroupId>) {
     for (held, group) in groups_of(combat, unit, group_of) {
         effects::trigger(combat, cause_of(combat, &held, unit), group);
     }
@@ -38,15 +38,15 @@ pub(in crate::combat) fn run_reactions(
 
 fn groups_of(
     combat: &Combat,
-    unit: Subject,
+    unit: UnitRef,
     group_of: fn(&BuffRow) -> Option<GroupId>,
-) -> SmallVec<[(Held, GroupId); 2]> {
+) -> SmallVec<[(HeldBuff, GroupId); 2]> {
     let editions = combat.world.resource::<Editions>();
     let held = combat.world.get::<Fighter>(unit.entity).into_iter().flat_map(|fighter| &fighter.held);
     held.filter_map(|held| Some((*held, group_of(held.row(editions))?))).collect()
 }
 
-pub(super) fn cause_of(combat: &Combat, held: &Held, bearer: Subject) -> Cause {
+pub(super) fn cause_of(combat: &Combat, held: &HeldBuff, bearer: UnitRef) -> Cause {
     let shot_origin = ShotOrigin::Bearer(bearer.id);
     Cause { is_reaction: held.is_reaction, shot_origin, ..cause::on_unit(combat, held.source, bearer) }
 }

@@ -4,7 +4,7 @@ use glam::{DVec2, IVec2};
 
 use crate::{
     Body, Obstacle, Solids, Walls,
-    terrain::{Task, Work},
+    terrain::{Operation, Work},
 };
 
 /// An end of a route is moved by at most this many radii, which reaches out of a wedge of 30 degrees...
@@ -29,8 +29,8 @@ impl Clearance<'_> {
     }
 
     pub fn has_room(&self, at_cm: IVec2) -> bool {
-        self.work.add(Task::TraceLeg, 1);
-        self.work.add(Task::TestObstacle, self.barriers.len());
+        self.work.add(Operation::TraceLeg, 1);
+        self.work.add(Operation::TestObstacle, self.barriers.len());
         self.barriers.has_room(at_cm, self.body) && !self.walls.overlap(at_cm, self.body, self.work)
     }
 
@@ -40,9 +40,9 @@ impl Clearance<'_> {
 
     pub fn clears_walls(&self, from_cm: IVec2, to_cm: IVec2) -> bool {
         let leg = Leg::new(from_cm, to_cm, self.body);
-        self.work.add(Task::TraceLeg, 1);
+        self.work.add(Operation::TraceLeg, 1);
         !self.walls.any_along(from_cm, to_cm, self.radius_cm(), |wall| {
-            self.work.add(Task::TestObstacle, 1);
+            self.work.add(Operation::TestObstacle, 1);
             leg.meets(&wall)
         })
     }
@@ -55,7 +55,7 @@ impl Clearance<'_> {
     /// The indexes of the barriers in the way.
     pub fn barriers_met(&self, from_cm: IVec2, to_cm: IVec2) -> impl Iterator<Item = usize> {
         let leg = Leg::new(from_cm, to_cm, self.body);
-        self.work.add(Task::TestObstacle, self.barriers.len());
+        self.work.add(Operation::TestObstacle, self.barriers.len());
         self.barriers.iter().enumerate().filter(move |(_, barrier)| leg.meets(barrier)).map(|(index, _)| index)
     }
 
@@ -65,9 +65,9 @@ impl Clearance<'_> {
     }
 
     /// The nearest place with room that is on the same side of every wall and barrier.
-    pub fn room_beside(&self, wish_cm: IVec2) -> Option<IVec2> {
-        let thread = Clearance { body: Body { radius_cm: 1 }, ..*self };
-        self.nearest_room(wish_cm, |to_cm| thread.is_clear(wish_cm, to_cm) && !self.is_on_wall(wish_cm))
+    pub fn room_beside(&self, wanted_cm: IVec2) -> Option<IVec2> {
+        let thin = Clearance { body: Body { radius_cm: 1 }, ..*self };
+        self.nearest_room(wanted_cm, |to_cm| thin.is_clear(wanted_cm, to_cm) && !self.is_on_wall(wanted_cm))
     }
 
     /// A point on a face is on neither side of it.
@@ -86,7 +86,7 @@ impl Clearance<'_> {
         (self.walls, self.barriers).near(centre_cm, reach_cm + self.radius_cm(), |obstacle| nearby.push(obstacle));
         // How far the body is inside whatever it is deepest in, and the way out of that.
         let overlap = |at_cm: IVec2| {
-            self.work.add(Task::TestObstacle, nearby.len() + 2);
+            self.work.add(Operation::TestObstacle, nearby.len() + 2);
             let overlaps = nearby.iter().filter(|it| it.overlaps(at_cm, self.body)).map(|it| {
                 let offset_cm = it.offset_of(at_cm.as_dvec2());
                 (f64::from(it.radius_cm + self.radius_cm()) - offset_cm.length(), offset_cm)
@@ -96,7 +96,8 @@ impl Clearance<'_> {
 
         let (least_cm, outwards) = overlap(centre_cm)?;
         let outwards = outwards.normalize_or(DVec2::X);
-        let (mut best, mut best_cm) = (None, f64::from(reach_cm));
+        let mut best = None;
+        let mut best_cm = f64::from(reach_cm);
         for direction in [outwards, outwards.perp(), -outwards.perp()].into_iter().chain(compass()) {
             let mut shift_cm = least_cm;
             while shift_cm < best_cm && !self.work.is_exhausted() {

@@ -34,7 +34,8 @@ impl Graph {
         }
         let work = Work::up_to(WORK_MIN + WORK_PER_FACE * terrain.walls().face_count() as u32);
         let clearance = Clearance { walls: terrain.walls(), barriers: &[], body, work: &work };
-        let (mut corners, mut corner_starts) = (Vec::new(), vec![0]);
+        let mut corners = Vec::new();
+        let mut corner_starts = vec![0];
         for vertex in 0..terrain.sight().vertices_cm.len() {
             add_corners_of(vertex, terrain, clearance, &mut corners);
             corner_starts.push(corners.len() as u32);
@@ -53,7 +54,8 @@ impl Graph {
     }
 
     fn link(&mut self, sight: &Sight, clearance: Clearance) {
-        let (mut pairs, work) = (Vec::new(), clearance.work);
+        let mut pairs = Vec::new();
+        let work = clearance.work;
         for (from, corner) in (0u32..).zip(&self.corners).take_while(|_| !work.is_exhausted()) {
             let (candidates, _) = self.candidates(sight, (corner.at_cm, Some(corner)), SIGHT_TRIANGLES, work);
             pairs.extend(candidates.into_iter().filter(|&to| to != from).map(|to| (from.min(to), from.max(to))));

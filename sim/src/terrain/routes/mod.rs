@@ -11,6 +11,8 @@ mod network;
 mod overlay;
 mod search;
 mod sight;
+#[cfg(test)]
+mod tests;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -46,11 +48,6 @@ impl Terrain {
     pub fn prepare_routes(&self, body: Body) {
         self.prepare_sight();
         self.graph(body);
-    }
-
-    /// The sizes of body that it has prepared routes for, the last used first.
-    pub fn prepared_bodies(&self) -> Vec<Body> {
-        self.routes.graphs.lock().unwrap_or_else(PoisonError::into_inner).iter().map(|(body, _)| *body).collect()
     }
 
     /// Finds a short way for a body, round the walls and the `barriers` that stand now.

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Terrain,
-    terrain::{Task, Work},
+    terrain::{Operation, Work},
 };
 
 /// How far a corner looks for others. Without a limit, a field of pillars would have a leg for most pairs of them.
@@ -100,12 +100,18 @@ pub(super) struct OnDemand<'a> {
 
 impl<'a> OnDemand<'a> {
     pub fn new(terrain: &'a Terrain, clearance: Clearance<'a>) -> Self {
-        let (corners, corners_by_vertex, links) = Default::default();
-        Self { terrain, clearance: Clearance { barriers: &[], ..clearance }, corners, corners_by_vertex, links }
+        Self {
+            terrain,
+            clearance: Clearance { barriers: &[], ..clearance },
+            corners: RefCell::default(),
+            corners_by_vertex: RefCell::default(),
+            links: RefCell::default(),
+        }
     }
 
     fn find_links(&self, from: u32) -> Vec<Link> {
-        let (own, sight) = (self.corner(from), self.terrain.sight());
+        let own = self.corner(from);
+        let sight = self.terrain.sight();
         let (candidates, _) = self.candidates(sight, (own.at_cm, Some(&own)), SIGHT_TRIANGLES, self.clearance.work);
         let others = candidates.into_iter().filter(|&to| to != from).map(|to| (to, self.corner(to).at_cm));
         let clear = others.filter(|&(_, to_cm)| self.clearance.clears_walls(own.at_cm, to_cm));
@@ -121,9 +127,9 @@ impl Network for OnDemand<'_> {
     }
 
     fn corners_of(&self, vertex: usize) -> Range<u32> {
-        self.clearance.work.add(Task::FollowLink, 1);
+        self.clearance.work.add(Operation::FollowLink, 1);
         let find = || {
-            self.clearance.work.add(Task::ExpandCorner, 1);
+            self.clearance.work.add(Operation::ExpandCorner, 1);
             let mut corners = self.corners.borrow_mut();
             let first = corners.len() as u32;
             add_corners_of(vertex, self.terrain, self.clearance, &mut corners);

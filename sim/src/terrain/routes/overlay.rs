@@ -11,7 +11,7 @@ use super::{
     network::{Link, Network, SIGHT_TRIANGLES, length},
     sight::Sight,
 };
-use crate::terrain::Task;
+use crate::terrain::Operation;
 
 /// Added nodes are numbered from here, past the corners of any map.
 const FIRST_ADDED: u32 = 1 << 31;
@@ -54,14 +54,14 @@ impl<'a, N: Network> Overlay<'a, N> {
             }
             triangles *= SIGHT_GROWTH;
         };
-        clearance.work.add(Task::TestObstacle, self.nodes.len());
+        clearance.work.add(Operation::TestObstacle, self.nodes.len());
         let taut = (FIRST_ADDED..).zip(&self.nodes).filter(|(_, (other_cm, other))| {
             corner.is_none_or(|it| it.leads_to(*other_cm)) && other.is_none_or(|it| it.leads_to(at_cm))
         });
         others.extend(taut.map(|(other, _)| other).filter(is_clear));
 
         self.nodes.push((at_cm, corner));
-        clearance.work.add(Task::FollowLink, 2 * others.len());
+        clearance.work.add(Operation::FollowLink, 2 * others.len());
         let links: SmallVec<_> =
             others.into_iter().map(|to| Link { to, length: length(at_cm, self.place_cm(to)) }).collect();
         for &Link { to, length } in &links {
@@ -86,12 +86,14 @@ impl<'a, N: Network> Overlay<'a, N> {
 
     /// Runs A* along the legs that no barrier blocks, until the work spent so far reaches `work_max`.
     pub fn search(&self, from: u32, to: u32, clearance: Clearance, work_max: u32) -> Outcome {
-        let (work, to_cm) = (clearance.work, self.place_cm(to));
+        let work = clearance.work;
+        let to_cm = self.place_cm(to);
         let successors = |&node: &u32| {
-            let (at_cm, added) = (self.place_cm(node), self.added_links(node));
+            let at_cm = self.place_cm(node);
+            let added = self.added_links(node);
             let fixed = (node < FIRST_ADDED).then(|| self.network.links(node));
-            work.add(Task::ExpandCorner, 1);
-            work.add(Task::FollowLink, fixed.as_ref().map_or(0, ExactSizeIterator::len) + added.len());
+            work.add(Operation::ExpandCorner, 1);
+            work.add(Operation::FollowLink, fixed.as_ref().map_or(0, ExactSizeIterator::len) + added.len());
             let links = fixed.into_iter().flatten().chain(added.iter().copied());
             let open = links.filter(move |it| clearance.clears_barriers(at_cm, self.place_cm(it.to)));
             open.map(|link| (link.to, u64::from(link.length)))

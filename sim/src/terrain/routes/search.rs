@@ -15,7 +15,7 @@ use super::{
     overlay::{Outcome, Overlay},
     sight::Sight,
 };
-use crate::{Body, Obstacle, Terrain, terrain::Task};
+use crate::{Body, Obstacle, Terrain, terrain::Operation};
 
 /// The work of the first turn when the two ends take turns to search. Each turn has twice that of the last.
 const FIRST_TURN_WORK: u32 = 200;
@@ -56,14 +56,14 @@ fn round_obstacles(
         return None;
     }
 
-    let mut heeded = Vec::new();
+    let mut active = Vec::new();
     loop {
-        let places_cm = shortest(&overlay, ends, Clearance { barriers: &heeded, ..clearance })?;
+        let places_cm = shortest(&overlay, ends, Clearance { barriers: &active, ..clearance })?;
         let first_met = places_cm.windows(2).find_map(|leg| clearance.barriers_met(leg[0], leg[1]).next());
         let Some(first_met) = first_met else { return Some(places_cm) };
-        let known = heeded.len();
-        heed_chain(clearance.barriers[first_met], &mut heeded, clearance);
-        for corner in heeded[known..].iter().flat_map(|barrier| corners_round(barrier, network, sight, clearance)) {
+        let known = active.len();
+        activate_chain(clearance.barriers[first_met], &mut active, clearance);
+        for corner in active[known..].iter().flat_map(|barrier| corners_round(barrier, network, sight, clearance)) {
             if clearance.work.is_exhausted() {
                 return None;
             }
@@ -81,7 +81,8 @@ fn shortest<N: Network>(overlay: &Overlay<N>, [start, goal]: [u32; 2], clearance
         (true, _) => FIRST_TURN_WORK,
         (false, _) => FIRST_TURN_WORK * ON_DEMAND_WORK_FACTOR,
     };
-    let (mut from, mut to) = (start, goal);
+    let mut from = start;
+    let mut to = goal;
     while !clearance.work.is_exhausted() {
         match overlay.search(from, to, clearance, clearance.work.spent().saturating_add(turn_work)) {
             Outcome::Found(places_cm) if from == start => return Some(places_cm),
@@ -93,17 +94,18 @@ fn shortest<N: Network>(overlay: &Overlay<N>, [start, goal]: [u32; 2], clearance
     None
 }
 
-/// Adds a barrier to `heeded`, and those that leave the body no way between it and them.
-fn heed_chain(first: Obstacle, heeded: &mut Vec<Obstacle>, clearance: Clearance) {
-    let (mut next, end) = (heeded.len(), heeded.len() + CHAIN_BARRIERS_MAX);
-    heeded.push(first);
-    while let Some(&barrier) = heeded.get(next) {
+/// Adds a barrier to `active`, and those that leave the body no way between it and them.
+fn activate_chain(first: Obstacle, active: &mut Vec<Obstacle>, clearance: Clearance) {
+    let mut next = active.len();
+    let end = active.len() + CHAIN_BARRIERS_MAX;
+    active.push(first);
+    while let Some(&barrier) = active.get(next) {
         let reach = Body { radius_cm: (barrier.radius_cm + 2 * clearance.radius_cm()).try_into().unwrap_or(u16::MAX) };
         let axis = Leg::new(barrier.from_cm, barrier.to_cm, reach);
-        clearance.work.add(Task::TestObstacle, clearance.barriers.len());
+        clearance.work.add(Operation::TestObstacle, clearance.barriers.len());
         for other in clearance.barriers.iter().filter(|it| axis.meets(it) || it.overlaps(barrier.from_cm, reach)) {
-            if heeded.len() < end && !heeded.contains(other) {
-                heeded.push(*other);
+            if active.len() < end && !active.contains(other) {
+                active.push(*other);
             }
         }
         next += 1;
@@ -118,10 +120,11 @@ fn corners_round(barrier: &Obstacle, network: &impl Network, sight: &Sight, clea
     let mut bends: Vec<_> =
         ends.filter_map(|(end_cm, spoke)| Bend::round_tip(end_cm, barrier.radius_cm + radius_cm, &[spoke])).collect();
 
-    let (mut tips, crowding_cm) = (Vec::new(), barrier.radius_cm + 3 * radius_cm);
+    let mut tips = Vec::new();
+    let crowding_cm = barrier.radius_cm + 3 * radius_cm;
     let gaps_cm = f64::from(barrier.radius_cm + 2 * radius_cm)..f64::from(crowding_cm);
     clearance.walls.any_along(barrier.from_cm, barrier.to_cm, crowding_cm, |wall| {
-        clearance.work.add(Task::FollowLink, 2);
+        clearance.work.add(Operation::FollowLink, 2);
         let is_crowded = |end_cm: &IVec2| gaps_cm.contains(&barrier.offset_of(end_cm.as_dvec2()).length());
         tips.extend([wall.from_cm, wall.to_cm].into_iter().filter(is_crowded).map(|end_cm| sight.vertex_at(end_cm)));
         false

@@ -16,7 +16,7 @@ use tickwright_data::Map;
 
 use crate::{
     grid::Grid,
-    terrain::{Task, Work},
+    terrain::{Operation, Work},
 };
 
 const HINT_BUCKET_CM: i32 = 512;
@@ -100,13 +100,13 @@ impl Sight {
     /// spade's own `locate` does. One that chooses by chance always arrives (Devillers et al., "Walking in a
     /// triangulation", 2002).
     fn locate(&self, at_cm: IVec2, work: &Work) -> Option<FixedFaceHandle<InnerTag>> {
-        work.add(Task::Locate, 1);
+        work.add(Operation::Locate, 1);
         let hint = self.mesh.vertex(self.hints[self.grid.bucket(at_cm)]);
         let mut face = hint.out_edges().find_map(|edge| edge.face().as_inner())?;
         let mut random = Pcg32::seed_from_u64(0);
         let ray = |vertex: usize| (self.vertices_cm[vertex] - at_cm).as_i64vec2();
         while !work.is_exhausted() {
-            work.add(Task::CrossTriangle, 1);
+            work.add(Operation::CrossTriangle, 1);
             let mut sides = face.adjacent_edges();
             sides.rotate_left(random.random_range(0..3u32) as usize);
             match sides.iter().find(|side| ray(side.from().index()).perp_dot(ray(side.to().index())) < 0) {
@@ -134,7 +134,8 @@ impl Sight {
                 });
             }
         }
-        let (mut opened, mut crossed) = (0, 0);
+        let mut opened = 0;
+        let mut crossed = 0;
         while crossed < triangles * WIDE_LOOK_FACTOR
             && let Some(&Window { edge, right, left }) = windows.get(opened)
         {
@@ -147,10 +148,12 @@ impl Sight {
             if edge.is_outer_edge() {
                 continue;
             }
-            let (right_side, left_side) = (edge.next(), edge.prev());
+            let right_side = edge.next();
+            let left_side = edge.prev();
             let apex = left_side.from().fix();
             let middle = ray(apex);
-            let (shows_right, shows_left) = (right.perp_dot(middle) > 0.0, middle.perp_dot(left) > 0.0);
+            let shows_right = right.perp_dot(middle) > 0.0;
+            let shows_left = middle.perp_dot(left) > 0.0;
             if shows_right && shows_left {
                 seen.push(apex.index());
             }
@@ -169,7 +172,7 @@ impl Sight {
                 });
             }
         }
-        work.add(Task::CrossTriangle, crossed);
+        work.add(Operation::CrossTriangle, crossed);
         crossed == windows.len()
     }
 }

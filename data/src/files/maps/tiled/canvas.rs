@@ -80,7 +80,7 @@ impl Canvas {
     }
 
     /// Counts what an object or a tile takes from a template or a tileset. A small map can repeat it without end.
-    pub fn admit_inherited(&mut self, bytes: usize) -> Result<(), String> {
+    pub fn count_inherited(&mut self, bytes: usize) -> Result<(), String> {
         self.inherited_bytes += bytes;
         if self.inherited_bytes > MAP_INHERITED_BYTES_MAX {
             return Err(format!(
@@ -120,7 +120,7 @@ impl Canvas {
     }
 
     /// Counts the corners of a polyline or polygon that is no wall. A template can repeat them without end.
-    pub fn admit_path(&mut self, points: usize) -> Result<(), String> {
+    pub fn count_path(&mut self, points: usize) -> Result<(), String> {
         self.path_points += points;
         if self.is_full() {
             return Err(format!("the paths are over the limit of {MAP_PATH_POINTS_MAX} points in all"));

@@ -24,7 +24,7 @@ pub fn compile(
     errors: &mut Errors,
 ) -> Option<Map> {
     let is_instanced = errors.check(document.properties.is_set("instanced")).unwrap_or_default();
-    if let Some(slip) = document.properties.slips_of("instanced").next() {
+    if let Some(slip) = document.properties.typos_of("instanced").next() {
         errors.push(slip.place.problem(misspelt_property("instanced")));
     }
     let canvas = errors.check(Canvas::new(&document));
@@ -62,7 +62,7 @@ struct Compiler<'a, 'f> {
     /// In lower case.
     collision_classes: Vec<String>,
     /// By global id, flips included.
-    stamps: HashMap<u32, Stamp>,
+    stamps: HashMap<u32, TileShapes>,
     markers: Vec<Marker>,
     wall_hints: WallHints,
     links: Links<'f>,
@@ -94,7 +94,7 @@ impl Compiler<'_, '_> {
             if let Some(tile) = tile.filter(|tile| !tile.shapes().is_empty()) {
                 let stamp = match self.stamps.entry(gid) {
                     Entry::Occupied(known) => known.into_mut(),
-                    Entry::Vacant(new) => new.insert(Stamp::new(tile, &mut self.canvas)?),
+                    Entry::Vacant(new) => new.insert(TileShapes::new(tile, &mut self.canvas)?),
                 };
                 solid |= stamp.covers_cell;
                 if !solid || stamp.overhangs_cell {
@@ -122,11 +122,11 @@ impl Compiler<'_, '_> {
         let template = object.template.as_ref().and_then(|link| self.links.template(link, &object.place, self.errors));
         let tilesets = template.as_ref().filter(|_| object.gid.is_none()).map_or(self.tilesets, |t| &t.tilesets);
         if let Some(template) = &template {
-            self.canvas.admit_inherited(template.object.inherited_bytes())?;
+            self.canvas.count_inherited(template.object.inherited_bytes())?;
             object.inherit(&template.object);
         }
         let tile = object.gid.and_then(|gid| tilesets.get(gid));
-        self.canvas.admit_inherited(tile.map_or(0, TileRef::inherited_bytes))?;
+        self.canvas.count_inherited(tile.map_or(0, TileRef::inherited_bytes))?;
         if let Some(properties) = tile.and_then(TileRef::properties) {
             object.properties.inherit(properties);
         }
@@ -161,7 +161,7 @@ impl Compiler<'_, '_> {
                 .try_for_each(|outline| canvas.add_shape(&outline, DVec2::ZERO))?;
         }
         if let Some(Figure::Path { points_px, .. }) = &object.figure {
-            canvas.admit_path(points_px.len())?;
+            canvas.count_path(points_px.len())?;
         }
         let at_cm = layer_to_cm.transform_point2(object.at_px);
         self.markers.push(Marker::new(object, class, outline, at_cm, canvas.bounds()));
@@ -174,18 +174,18 @@ fn drawn_shapes(tile: TileRef<'_>, tile_to_cm: DAffine2) -> impl Iterator<Item =
 }
 
 /// The collision shapes of a tile, measured from the top left of the cell that it is in.
-struct Stamp {
+struct TileShapes {
     outlines: Vec<Outline>,
     covers_cell: bool,
     overhangs_cell: bool,
 }
 
-impl Stamp {
+impl TileShapes {
     fn new(tile: TileRef<'_>, canvas: &mut Canvas) -> Result<Self, String> {
-        canvas.admit_inherited(size_of::<Self>() + INHERITED_ITEM_BYTES * tile.shapes().len())?;
+        canvas.count_inherited(size_of::<Self>() + INHERITED_ITEM_BYTES * tile.shapes().len())?;
         let mut outlines = Vec::new();
         for outline in drawn_shapes(tile, canvas.px_to_cm() * tile.in_cell(canvas.tile_px)) {
-            canvas.admit_inherited(size_of_val(&*outline.points_cm))?;
+            canvas.count_inherited(size_of_val(&*outline.points_cm))?;
             outlines.push(outline);
         }
         let cell_cm = canvas.tile_cm();

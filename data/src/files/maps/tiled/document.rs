@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use glam::{DVec2, IVec2};
 
-use crate::files::names::{is_slip, quoted};
+use crate::files::names::{is_typo, quoted};
 use crate::files::problem::{Place, Problem};
 use crate::{MAP_GROUP_DEPTH_MAX, MAP_OBJECTS_MAX, MAP_SIDE_TILES_MAX};
 
@@ -97,9 +97,9 @@ impl Properties {
     }
 
     /// The properties that are one slip away from a name, unless there is one of that very name.
-    pub fn slips_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Property> {
+    pub fn typos_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Property> {
         let is_missing = self.get(name).is_none();
-        self.iter().filter(move |property| is_missing && is_slip(&property.name, name))
+        self.iter().filter(move |property| is_missing && is_typo(&property.name, name))
     }
 
     fn lists(&self) -> impl Iterator<Item = &[Property]> {

@@ -224,7 +224,8 @@ impl JsonLayer<'_> {
                 compression: shortened(compression),
             },
         };
-        let (first_tile, size_tiles) = (IVec2::new(self.x, self.y), IVec2::new(self.width, self.height));
+        let first_tile = IVec2::new(self.x, self.y);
+        let size_tiles = IVec2::new(self.width, self.height);
         Ok(Chunk { place: place.clone(), first_tile, size_tiles, data })
     }
 }

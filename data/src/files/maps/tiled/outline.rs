@@ -44,7 +44,8 @@ impl Outline {
         let side_angle = 2.0 * (1.0 - CURVE_TOLERANCE_CM / radius_cm).acos();
         let sides = (FRAC_PI_2 / side_angle).ceil().clamp(QUARTER_SIDES_MIN, QUARTER_SIDES_MAX);
 
-        let (near, far) = (radii_px, size_px - radii_px);
+        let near = radii_px;
+        let far = size_px - radii_px;
         let centres = [far, far.with_x(near.x), near, near.with_x(far.x)];
         let points = (0..).zip(centres).flat_map(|(quarter, centre)| {
             let angles = (0..=sides as u32).map(move |side| (f64::from(quarter) + f64::from(side) / sides) * FRAC_PI_2);

@@ -25,7 +25,7 @@ pub struct WallHints {
 
 impl WallHints {
     pub fn note_layer(&mut self, layer: &Layer) {
-        if !layer.traits.solid && sounds_solid(&layer.name) && self.if_open.len() < HINTS_MAX {
+        if !layer.traits.solid && is_wall_name(&layer.name) && self.if_open.len() < HINTS_MAX {
             self.if_open.push(layer.place.problem(format!(
                 "the map has no walls; if the layer {} holds them, put `collision` in its name",
                 quoted(&layer.name)
@@ -43,7 +43,7 @@ impl WallHints {
         if class.is_empty() || !self.classes.insert(shortened(class)) {
             return;
         }
-        let hints = if sounds_solid(class) { &mut self.sure } else { &mut self.if_open };
+        let hints = if is_wall_name(class) { &mut self.sure } else { &mut self.if_open };
         if hints.len() < HINTS_MAX {
             hints.push(problem(format!(
                 "objects of the class {} are not solid; if they are walls, add `collision_classes = [{:?}]` to game.toml",
@@ -61,7 +61,7 @@ impl WallHints {
     }
 }
 
-fn sounds_solid(name: &str) -> bool {
+fn is_wall_name(name: &str) -> bool {
     let name = name.to_lowercase();
     WALL_WORDS.iter().any(|word| name.contains(word))
 }

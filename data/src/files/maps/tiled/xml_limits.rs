@@ -8,7 +8,8 @@ pub fn check(text: &str, file: &Place, lines: &Lines<'_>) -> Result<(), Problem>
     if text.matches("xmlns").nth(MAP_XML_ELEMENT_ATTRIBUTES_MAX).is_some() {
         return Err(file.problem(format!("is over the limit of {MAP_XML_ELEMENT_ATTRIBUTES_MAX} namespaces")));
     }
-    let (mut total, mut offset) = (0, 0);
+    let mut total = 0;
+    let mut offset = 0;
     // A value cannot hold a `<`, so each piece starts with one whole tag.
     for piece in text.split('<') {
         let count = if piece.starts_with(['!', '?']) { 0 } else { attribute_count(piece) };
@@ -27,7 +28,8 @@ pub fn check(text: &str, file: &Place, lines: &Lines<'_>) -> Result<(), Problem>
 
 /// The quoted values ahead of the `>` that ends a tag.
 fn attribute_count(tag: &str) -> usize {
-    let (mut count, mut open_quote) = (0, None);
+    let mut count = 0;
+    let mut open_quote = None;
     for byte in tag.bytes() {
         match (open_quote, byte) {
             (None, b'>') => break,

@@ -108,7 +108,8 @@ impl<'de> Deserializer<'de> for Typed<'_> {
         variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let (text, letters) = (checked(self.cell.text())?, |word: &str| normalised(word).replace('_', ""));
+        let text = checked(self.cell.text())?;
+        let letters = |word: &str| normalised(word).replace('_', "");
         let variant = variants
             .iter()
             .find(|variant| letters(variant) == letters(&text))

@@ -20,12 +20,12 @@ pub fn read<R: Serialize + DeserializeOwned>(row: &mut Row<'_>, scope: &Scope<'_
                 Ok(json) => return Some(json),
                 Err(error) => error.to_string(),
             },
-            Err(Complaint::Reported) => continue,
-            Err(Complaint::Missing(column)) => {
+            Err(RowError::Reported) => continue,
+            Err(RowError::Missing(column)) => {
                 row.report_missing(column, "every row needs one");
                 return None;
             }
-            Err(Complaint::OfRow(message)) => message,
+            Err(RowError::OfRow(message)) => message,
         };
         row.report(columns[0], message);
         return None;
@@ -33,13 +33,13 @@ pub fn read<R: Serialize + DeserializeOwned>(row: &mut Row<'_>, scope: &Scope<'_
 }
 
 #[derive(Debug)]
-enum Complaint {
+enum RowError {
     Reported,
     Missing(&'static str),
     OfRow(String),
 }
 
-impl de::Error for Complaint {
+impl de::Error for RowError {
     fn custom<T: Display>(message: T) -> Self {
         Self::OfRow(message.to_string())
     }
@@ -49,13 +49,13 @@ impl de::Error for Complaint {
     }
 }
 
-impl Display for Complaint {
+impl Display for RowError {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         fmt::Debug::fmt(self, formatter)
     }
 }
 
-impl std::error::Error for Complaint {}
+impl std::error::Error for RowError {}
 
 /// The filled cells of the columns that are left.
 struct Cells<'a, 'row> {
@@ -65,9 +65,9 @@ struct Cells<'a, 'row> {
 }
 
 impl<'de> Deserializer<'de> for Cells<'_, '_> {
-    type Error = Complaint;
+    type Error = RowError;
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Complaint> {
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, RowError> {
         visitor.visit_map(self)
     }
 
@@ -78,20 +78,21 @@ impl<'de> Deserializer<'de> for Cells<'_, '_> {
 }
 
 impl<'de> MapAccess<'de> for Cells<'_, '_> {
-    type Error = Complaint;
+    type Error = RowError;
 
-    fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, Complaint> {
+    fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, RowError> {
         let is_usable = |column: &&str| self.row.is_filled(column) && !self.row.is_in_doubt(column);
         self.columns = &self.columns[self.columns.iter().position(is_usable).unwrap_or(self.columns.len())..];
         self.columns.first().map(|column| seed.deserialize(StrDeserializer::new(column))).transpose()
     }
 
-    fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, Complaint> {
-        let (column, scope) = (self.columns.split_off_first().expect("a key came first"), self.scope);
+    fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, RowError> {
+        let column = self.columns.split_off_first().expect("a key came first");
+        let scope = self.scope;
         let value = self
             .row
             .get(column, |cell| seed.deserialize(Typed { cell, scope, list: None }).map_err(|why| why.to_string()));
-        value.ok_or(Complaint::Reported)
+        value.ok_or(RowError::Reported)
     }
 }
 

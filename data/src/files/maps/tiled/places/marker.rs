@@ -125,7 +125,7 @@ impl Marker {
     pub fn check_spelling(&self, known: &[&str], errors: &mut Errors) {
         for meant in known.iter().filter(|name| name.len() >= CHECKED_NAME_BYTES_MIN) {
             let starts_alike = |slip: &&Property| slip.name.trim().to_lowercase().starts_with(&meant[..1]);
-            if let Some(slip) = self.properties.slips_of(meant).find(starts_alike) {
+            if let Some(slip) = self.properties.typos_of(meant).find(starts_alike) {
                 errors.push(self.place.part(&slip.name).problem(misspelt_property(meant)));
             }
         }
@@ -145,7 +145,8 @@ fn name_of(object: &Object) -> Option<&str> {
 fn box_around(points_cm: &[DVec2]) -> Result<Bounds, String> {
     let boxes = points_cm.iter().map(|&point| whole_cm(point).map(Bounds::point));
     let joined = boxes.reduce(|a, b| {
-        let (a, b) = (a?, b?);
+        let a = a?;
+        let b = b?;
         Ok(Bounds { min_cm: a.min_cm.min(b.min_cm), max_cm: a.max_cm.max(b.max_cm) })
     });
     joined.unwrap_or_else(|| Err("this figure has no points".into()))

@@ -2,16 +2,16 @@
 //!
 //! They are gathered first and read afterwards, since one may name another that comes later in the file.
 
-mod directory;
-mod intent;
+mod class_typos;
 mod marker;
+mod marker_index;
 mod reader;
 
 use std::collections::BTreeMap;
 
-use self::directory::Directory;
-pub use self::intent::check_class;
+pub use self::class_typos::check_class;
 pub use self::marker::{Class, Marker, labelled_place};
+use self::marker_index::MarkerIndex;
 use self::reader::Reader;
 use crate::files::maps::MapSource;
 use crate::files::names::check_id;
@@ -19,7 +19,7 @@ use crate::files::problem::Errors;
 use crate::{Bounds, MAP_CAMPS_MAX, MAP_GATES_MAX, MAP_MARKS_MAX, MAP_PORTALS_MAX, MAP_STARTS_MAX, Map};
 
 pub fn add(markers: &[Marker], map: &mut Map, source: &mut MapSource, errors: &mut Errors) {
-    let mut reader = Reader::new(Directory::new(markers), map.bounds_cm());
+    let mut reader = Reader::new(MarkerIndex::new(markers), map.bounds_cm());
     for marker in of_class(markers, Class::Start, MAP_STARTS_MAX, errors) {
         if let Some(start) = reader.start(marker, errors) {
             source.note_place(&start, marker.place.clone());

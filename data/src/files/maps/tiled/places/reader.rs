@@ -5,11 +5,11 @@ use std::path::Path;
 
 use glam::{DVec2, IVec2};
 
-use super::directory::Directory;
 use super::marker::{Class, Marker};
+use super::marker_index::MarkerIndex;
 use crate::files::maps::tiled::canvas::whole_cm;
 use crate::files::maps::tiled::outline::Outline;
-use crate::files::names::{check_id, narrowed};
+use crate::files::names::{check_id, to_half_width};
 use crate::files::problem::Errors;
 use crate::files::sheet::Cell;
 use crate::{
@@ -18,7 +18,7 @@ use crate::{
 };
 
 pub struct Reader<'a> {
-    directory: Directory<'a>,
+    marker_index: MarkerIndex<'a>,
     ground: Bounds,
     /// Where the camps that have been read are in the map's list. Ids may repeat, so they go by address.
     camp_indexes: HashMap<*const Marker, usize>,
@@ -27,8 +27,14 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(directory: Directory<'a>, (min_cm, max_cm): (IVec2, IVec2)) -> Self {
-        Self { directory, ground: Bounds { min_cm, max_cm }, camp_indexes: HashMap::new(), monsters: 0, references: 0 }
+    pub fn new(marker_index: MarkerIndex<'a>, (min_cm, max_cm): (IVec2, IVec2)) -> Self {
+        Self {
+            marker_index,
+            ground: Bounds { min_cm, max_cm },
+            camp_indexes: HashMap::new(),
+            monsters: 0,
+            references: 0,
+        }
     }
 
     pub fn start(&self, marker: &Marker, errors: &mut Errors) -> Option<Start> {
@@ -47,7 +53,7 @@ impl<'a> Reader<'a> {
 
         let is_own_patrol = marker.property("patrol").is_none();
         let path = if is_own_patrol { marker.path.as_ref() } else { self.patrol_path(marker, errors) };
-        let path = path.filter(|path| self.admit(path.points_cm.len(), marker, errors));
+        let path = path.filter(|path| self.count_references(path.points_cm.len(), marker, errors));
         let patrol_cm = path.and_then(|path| marker.check("patrol", self.corners(path), errors)).unwrap_or_default();
         // The box around a patrol may hold the very building that it walks round.
         if let Some(&first_cm) = patrol_cm.first().filter(|_| is_own_patrol) {
@@ -69,7 +75,8 @@ impl<'a> Reader<'a> {
     }
 
     fn patrol_path(&mut self, camp: &Marker, errors: &mut Errors) -> Option<&'a Outline> {
-        let paths = self.referents(camp, "patrol", ("a polyline or a polygon", |it| it.path.is_some()), errors);
+        let paths =
+            self.referenced_objects(camp, "patrol", ("a polyline or a polygon", |it| it.path.is_some()), errors);
         if paths.len() > 1 {
             let message = format!("means {} paths, and a camp needs just one", paths.len());
             return camp.check("patrol", Err(message), errors);
@@ -106,7 +113,7 @@ impl<'a> Reader<'a> {
     pub fn gate(&mut self, marker: &Marker, errors: &mut Errors) -> Option<Gate> {
         marker.check_spelling(&["open_ms", "closed_ms", "trigger", "guards"], errors);
         let time_ms = |cell: Cell<'_>| cell.whole(PERIOD_MS_MIN..=DURATION_MS_MAX);
-        let camps = self.referents(marker, "guards", ("a camp", |it| it.class == Class::Camp), errors);
+        let camps = self.referenced_objects(marker, "guards", ("a camp", |it| it.class == Class::Camp), errors);
         let mut guards: Vec<usize> =
             camps.into_iter().filter_map(|camp| self.camp_indexes.get(&std::ptr::from_ref(camp)).copied()).collect();
         guards.sort_unstable();
@@ -128,21 +135,21 @@ impl<'a> Reader<'a> {
     }
 
     fn areas(&mut self, owner: &Marker, property: &str, errors: &mut Errors) -> Vec<Bounds> {
-        let markers = self.referents(owner, property, ("on the map", |it| it.bounds.is_ok()), errors);
+        let markers = self.referenced_objects(owner, property, ("on the map", |it| it.bounds.is_ok()), errors);
         markers.into_iter().filter_map(|marker| marker.bounds.clone().ok()).collect()
     }
 
     /// The objects of one kind that a property means. Each of its names must mean at least one.
-    fn referents(
+    fn referenced_objects(
         &mut self,
         owner: &Marker,
         property: &str,
         (kind, is_of_kind): (&str, fn(&Marker) -> bool),
         errors: &mut Errors,
     ) -> Vec<&'a Marker> {
-        let mut referents = Vec::new();
+        let mut referenced_objects = Vec::new();
         let mut looked_at = 0;
-        for found in owner.properties.filled(property).flat_map(|value| self.directory.find(value)) {
+        for found in owner.properties.filled(property).flat_map(|value| self.marker_index.find(value)) {
             if errors.is_full() {
                 break;
             }
@@ -151,18 +158,18 @@ impl<'a> Reader<'a> {
             if self.references + looked_at > MAP_REFERENCES_MAX {
                 break;
             }
-            let before = referents.len();
-            referents.extend(markers.iter().copied().filter(|marker| is_of_kind(marker)));
-            if referents.len() == before {
+            let before = referenced_objects.len();
+            referenced_objects.extend(markers.iter().copied().filter(|marker| is_of_kind(marker)));
+            if referenced_objects.len() == before {
                 errors.push(owner.place.part(property).problem(format!("{label} is not {kind}")));
             }
         }
-        self.admit(looked_at, owner, errors);
-        referents
+        self.count_references(looked_at, owner, errors);
+        referenced_objects
     }
 
     /// Whether there is room to copy more of other objects into this one.
-    fn admit(&mut self, count: usize, owner: &Marker, errors: &mut Errors) -> bool {
+    fn count_references(&mut self, count: usize, owner: &Marker, errors: &mut Errors) -> bool {
         let before = self.references;
         self.references += count;
         if (before..self.references).contains(&MAP_REFERENCES_MAX) {
@@ -184,7 +191,7 @@ fn space_name(cell: Cell<'_>) -> Result<String, String> {
 
 /// Two numbers are a place, and anything else a name.
 fn destination(cell: Cell<'_>) -> Result<Destination, String> {
-    let text: String = cell.text()?.chars().map(narrowed).collect();
+    let text: String = cell.text()?.chars().map(to_half_width).collect();
     let text = text.trim_matches(['(', ')']);
     let number = |text: &str| Cell::of_text(text, |cell| cell.number()).ok();
     // A comma may be a decimal one, so it parts the two only if nothing else does.

@@ -7,14 +7,14 @@ use tickwright_sim::{Body, Cast, Referee, Refusal, StepEvent, UnitId};
 
 use crate::casting::real_skill;
 
-pub(super) struct Optimist<'a> {
+pub(super) struct PredictionReferee<'a> {
     pub tables: &'a Tables,
     pub mirror: &'a Mirror,
     pub own: &'a Replica,
     pub mana: &'a mut u32,
 }
 
-impl Referee for Optimist<'_> {
+impl Referee for PredictionReferee<'_> {
     /// A client keeps only the newest tables that it has.
     fn tables(&self, _edition: u32) -> &Tables {
         self.tables
@@ -36,8 +36,8 @@ impl Referee for Optimist<'_> {
         self.mirror.other(unit)?.get()
     }
 
-    fn note(&mut self, deed: StepEvent) {
-        if let StepEvent::Released(cast) = deed {
+    fn note(&mut self, event: StepEvent) {
+        if let StepEvent::Released(cast) = event {
             *self.mana = self.mana.saturating_sub(self.tables.skills.get(cast.skill).map_or(0, |row| row.cost));
         }
     }

@@ -8,13 +8,13 @@ use crate::LIST_ITEMS_MAX;
 use crate::files::maps::tiled::document::Property;
 use crate::files::names::{Suggester, quoted};
 
-pub struct Directory<'a> {
+pub struct MarkerIndex<'a> {
     by_id: HashMap<u32, &'a Marker>,
     by_name: HashMap<String, Vec<&'a Marker>>,
     suggester: OnceCell<Suggester>,
 }
 
-impl<'a> Directory<'a> {
+impl<'a> MarkerIndex<'a> {
     pub fn new(markers: &'a [Marker]) -> Self {
         let mut by_name: HashMap<String, Vec<&Marker>> = HashMap::new();
         for marker in markers {

@@ -68,8 +68,8 @@ impl InputQueue {
         let input = if self.waiting.is_empty() {
             self.is_silent |= actor.is_overdue(tick);
             // What is done to a silent player does not wait for the bank to fill.
-            let cannot_wait = owed_steps > bank_ticks || self.is_silent && actor.is_under_way();
-            cannot_wait.then_some(Input { facing, heard_lag: u8::MAX, ..Input::default() })?
+            let must_step = owed_steps > bank_ticks || self.is_silent && actor.is_under_way();
+            must_step.then_some(Input { facing, heard_lag: u8::MAX, ..Input::default() })?
         } else {
             self.is_silent = false;
             self.waiting.remove(0)
@@ -111,10 +111,10 @@ impl Movers {
 pub(crate) fn possess(world: &mut World, unit: UnitId, entity: Entity) -> Option<UnitId> {
     world.get::<Actor>(entity)?;
     let last_step = world.resource::<Clock>().tick;
-    let pilot = InputQueue { last_step, waiting: SmallVec::new(), is_silent: false };
+    let input_queue = InputQueue { last_step, waiting: SmallVec::new(), is_silent: false };
     crate::sleep::wake(world, entity);
     crate::mind::forget(world, entity);
-    world.entity_mut(entity).insert((pilot, crate::Watched(true)));
+    world.entity_mut(entity).insert((input_queue, crate::Watched(true)));
     world.resource_mut::<Movers>().insert(unit, entity);
     Some(unit)
 }

@@ -16,16 +16,16 @@ use super::{
 use crate::{Tick, UnitId};
 
 /// Effects that may be waiting at once. More are dropped.
-const TASKS_MAX: usize = 262_144;
+const DELAYED_EFFECTS_MAX: usize = 262_144;
 /// An effect that overload has put off for this long is dropped, so that a backlog cannot outlast its cause.
-const TASK_LATENESS_MS_MAX: u32 = 1000;
+const EFFECT_LATENESS_MS_MAX: u32 = 1000;
 
 #[derive(Resource, Default, Serialize, Deserialize)]
-pub(super) struct Agenda {
+pub(super) struct Scheduler {
     /// These are cheap, and always run on time.
     timers: Queue<(UnitId, Timer)>,
     /// These run within the tick's limit on effects.
-    tasks: Queue<(Cause, Task)>,
+    delayed: Queue<(Cause, DelayedEffect)>,
     pub last_shot: u16,
 }
 
@@ -41,7 +41,7 @@ pub(super) enum Timer {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(super) enum Task {
+pub(super) enum DelayedEffect {
     Group(GroupId),
     /// A row that waited or repeats: its run with this number, counted from the tick at which it was reached.
     Row {
@@ -88,9 +88,9 @@ impl<T> Queue<T> {
     }
 }
 
-impl Agenda {
+impl Scheduler {
     pub fn causes(&self) -> impl Iterator<Item = &Cause> {
-        self.tasks.by_tick.values().flatten().map(|(cause, _)| cause)
+        self.delayed.by_tick.values().flatten().map(|(cause, _)| cause)
     }
 
     pub fn set_timer(&mut self, due: Tick, unit: UnitId, timer: Timer) {
@@ -100,19 +100,20 @@ impl Agenda {
 
 /// Has a unit or barrier removed at a tick.
 pub(crate) fn remove_at(world: &mut World, unit: UnitId, due: Tick) {
-    world.resource_mut::<Agenda>().set_timer(due, unit, Timer::Remove);
+    world.resource_mut::<Scheduler>().set_timer(due, unit, Timer::Remove);
 }
 
-pub(super) fn defer(combat: &mut Combat, due: Tick, cause: Cause, task: Task) {
-    let tasks = &mut combat.world.resource_mut::<Agenda>().into_inner().tasks;
-    if tasks.count < TASKS_MAX {
-        tasks.push(due, (cause, task));
+pub(super) fn defer(combat: &mut Combat, due: Tick, cause: Cause, effect: DelayedEffect) {
+    let delayed = &mut combat.world.resource_mut::<Scheduler>().into_inner().delayed;
+    if delayed.count < DELAYED_EFFECTS_MAX {
+        delayed.push(due, (cause, effect));
     }
 }
 
 pub(super) fn run_due(combat: &mut Combat) {
-    let (tick, mut leaving) = (combat.clock.tick, SmallVec::<[UnitId; 16]>::new());
-    while let Some((_, (unit, timer))) = combat.world.resource_mut::<Agenda>().timers.pop_due(tick) {
+    let tick = combat.clock.tick;
+    let mut leaving = SmallVec::<[UnitId; 16]>::new();
+    while let Some((_, (unit, timer))) = combat.world.resource_mut::<Scheduler>().timers.pop_due(tick) {
         let Some(unit) = combat.present(unit) else { continue };
         match timer {
             Timer::Buff(key) => buffs::on_timer(combat, unit, key),
@@ -123,21 +124,25 @@ pub(super) fn run_due(combat: &mut Combat) {
         }
     }
     // Last, so that a summon gives the pulse that is due as its life ends. One may be listed twice.
-    leaving.into_iter().for_each(|unit| _ = crate::unit::remove(combat.world, unit));
+    for unit in leaving {
+        _ = crate::unit::remove(combat.world, unit);
+    }
     while combat.tick_budget > 0
-        && let Some((due, (cause, task))) = combat.world.resource_mut::<Agenda>().tasks.pop_due(tick)
+        && let Some((due, (cause, effect))) = combat.world.resource_mut::<Scheduler>().delayed.pop_due(tick)
     {
-        if due + combat.clock.ticks_in(TASK_LATENESS_MS_MAX) >= tick {
-            combat.with_new_budget(|combat| run_task(combat, cause, task));
+        if due + combat.clock.ticks_in(EFFECT_LATENESS_MS_MAX) >= tick {
+            combat.with_new_budget(|combat| run_delayed(combat, cause, effect));
         }
     }
 }
 
-fn run_task(combat: &mut Combat, cause: Cause, task: Task) {
-    match task {
-        Task::Group(group) => effects::run_group(combat, cause, group),
-        Task::Row { group, row, run, reached_at } => effects::repeat_row(combat, cause, (group, row), run, reached_at),
-        Task::Arrival { then } => projectiles::arrive(combat, cause, then),
-        Task::Shot(shot) => projectiles::advance(combat, cause, shot),
+fn run_delayed(combat: &mut Combat, cause: Cause, effect: DelayedEffect) {
+    match effect {
+        DelayedEffect::Group(group) => effects::run_group(combat, cause, group),
+        DelayedEffect::Row { group, row, run, reached_at } => {
+            effects::repeat_row(combat, cause, (group, row), run, reached_at)
+        }
+        DelayedEffect::Arrival { then } => projectiles::arrive(combat, cause, then),
+        DelayedEffect::Shot(shot) => projectiles::advance(combat, cause, shot),
     }
 }

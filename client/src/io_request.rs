@@ -34,11 +34,11 @@ pub enum Destination {
 
 /// One HTTP request.
 pub struct Fetch {
-    pub(crate) site: Site,
-    pub(crate) wish: Wish,
+    pub(crate) server_url: ServerUrl,
+    pub(crate) kind: FetchKind,
 }
 
-pub(crate) enum Wish {
+pub(crate) enum FetchKind {
     Guest(GuestLogin),
     Resume(Pass),
     Content(ContentHash),
@@ -59,53 +59,53 @@ pub type Reply<'a> = Result<(u16, &'a [u8]), &'a str>;
 impl Fetch {
     /// What to ask for.
     pub fn url(&self) -> String {
-        let Site(site) = &self.site;
-        match &self.wish {
-            Wish::Guest(_) => format!("{site}/login"),
-            Wish::Resume(_) => format!("{site}/resume"),
-            Wish::Content(hash) => format!("{site}/content/{hash}"),
+        let ServerUrl(server_url) = &self.server_url;
+        match &self.kind {
+            FetchKind::Guest(_) => format!("{server_url}/login"),
+            FetchKind::Resume(_) => format!("{server_url}/resume"),
+            FetchKind::Content(hash) => format!("{server_url}/content/{hash}"),
         }
     }
 
     /// What to `POST`, with any content type or none. Without a body, the request is a `GET`.
     pub fn body(&self) -> Option<Vec<u8>> {
-        match &self.wish {
-            Wish::Guest(login) => Some(serde_json::to_vec(login).expect("it is plain data")),
-            Wish::Resume(pass) => Some(pass.claim.clone()),
-            Wish::Content(_) => None,
+        match &self.kind {
+            FetchKind::Guest(login) => Some(serde_json::to_vec(login).expect("it is plain data")),
+            FetchKind::Resume(pass) => Some(pass.claim.clone()),
+            FetchKind::Content(_) => None,
         }
     }
 
     /// When to give up on it.
     pub fn timeout(&self) -> Duration {
-        match self.wish {
-            Wish::Guest(_) => LOGIN_TIMEOUT,
-            Wish::Resume(_) => RESUME_TIMEOUT,
-            Wish::Content(_) => DOWNLOAD_TIMEOUT,
+        match self.kind {
+            FetchKind::Guest(_) => LOGIN_TIMEOUT,
+            FetchKind::Resume(_) => RESUME_TIMEOUT,
+            FetchKind::Content(_) => DOWNLOAD_TIMEOUT,
         }
     }
 
     /// The longest answer that is worth reading.
     pub fn answer_bytes_max(&self) -> usize {
-        if matches!(self.wish, Wish::Content(_)) { CONTENT_BYTES_MAX } else { ANSWER_BYTES_MAX }
+        if matches!(self.kind, FetchKind::Content(_)) { CONTENT_BYTES_MAX } else { ANSWER_BYTES_MAX }
     }
 
     /// Checks and decodes the reply. For content that takes a while, so it may be done on any thread.
     pub fn read(self, reply: Reply) -> Fetched {
-        let Self { site, wish } = self;
-        Fetched(match wish {
-            Wish::Guest(_) => Outcome::Guest(site.read_grant(reply)),
-            Wish::Resume(pass) => Outcome::Resume(site.read_resumption(&pass, reply)),
-            Wish::Content(hash) => Outcome::Content(hash, site.read_content(hash, reply)),
+        let Self { server_url, kind } = self;
+        Fetched(match kind {
+            FetchKind::Guest(_) => Outcome::Guest(server_url.read_grant(reply)),
+            FetchKind::Resume(pass) => Outcome::Resume(server_url.read_resumption(&pass, reply)),
+            FetchKind::Content(hash) => Outcome::Content(hash, server_url.read_content(hash, reply)),
         })
     }
 }
 
 /// The URL of a server's HTTP side, with no slash at its end.
 #[derive(Clone)]
-pub(crate) struct Site(String);
+pub(crate) struct ServerUrl(String);
 
-impl Site {
+impl ServerUrl {
     pub fn new(server: &str) -> Self {
         let (scheme, rest) = server.split_once("://").unwrap_or(("http", server));
         Self(format!("{}://{}", scheme.replacen("ws", "http", 1), rest.trim_end_matches('/')))
@@ -119,16 +119,16 @@ impl Site {
     }
 
     pub fn read_grant(&self, reply: Reply) -> Result<ConnectToken, Error> {
-        let grant: TokenGrant = serde_json::from_slice(self.accept(reply)?).map_err(|error| self.foreign(error))?;
+        let grant: TokenGrant = serde_json::from_slice(self.accept(reply)?).map_err(|error| self.unreadable(error))?;
         decode_token(&grant.token)
     }
 
     pub fn read_resumption(&self, pass: &Pass, reply: Reply) -> Result<ConnectToken, Error> {
-        pass.open(self.accept(reply)?).ok_or_else(|| self.foreign("the token is sealed with another key"))
+        pass.open(self.accept(reply)?).ok_or_else(|| self.unreadable("the token is sealed with another key"))
     }
 
     pub fn read_content(&self, hash: ContentHash, reply: Reply) -> Result<Content, Error> {
-        Content::decode(hash, self.accept(reply)?).map_err(|error| self.foreign(error))
+        Content::decode(hash, self.accept(reply)?).map_err(|error| self.unreadable(error))
     }
 
     fn accept<'a>(&self, reply: Reply<'a>) -> Result<&'a [u8], Error> {
@@ -136,12 +136,12 @@ impl Site {
             (200..300, body) => Ok(body),
             (status, body) => Err(match serde_json::from_slice(body) {
                 Ok(Refusal { error }) => Error::Refused(error),
-                Err(_) => self.foreign(format_args!("status {status}")),
+                Err(_) => self.unreadable(format_args!("status {status}")),
             }),
         }
     }
 
-    fn foreign(&self, cause: impl Display) -> Error {
+    fn unreadable(&self, cause: impl Display) -> Error {
         Error::Unreadable(format!("{} does not answer as a Tickwright server does: {cause}", self.0))
     }
 }

@@ -11,8 +11,8 @@ use tickwright_net::{GuestLogin, netcode::ConnectToken};
 use crate::{
     Client, Encrypted, Endpoint, Error, Fetch, Fetched, IoRequest, Login, Transport,
     encrypted::DEFAULT_PATIENCE,
-    errand::{Outcome, Site, Wish},
-    login::Proof,
+    io_request::{FetchKind, Outcome, ServerUrl},
+    login::Credentials,
 };
 
 /// How long the first handshake waits for an answer over UDP, which is twenty requests, before it tries WebSocket.
@@ -21,12 +21,12 @@ const DOWNLOAD_RETRY_PAUSE: Duration = Duration::from_millis(500);
 
 /// A player's connection, for a host that does its own I/O. It dereferences to the [`Client`].
 ///
-/// In each frame the host hands it what has come ([`receive`](Self::receive), [`take_in`](Self::take_in),
-/// [`lose_socket`](Self::lose_socket)), begins each of its [errands](Self::next_errand), and then calls
+/// In each frame the host hands it what has come ([`receive`](Self::receive), [`finish_fetch`](Self::finish_fetch),
+/// [`lose_socket`](Self::lose_socket)), begins each of its [errands](Self::next_io_request), and then calls
 /// [`update`](Self::update). Time is any steady clock's.
 pub struct ConnectionDriver {
-    stage: Stage,
-    site: Site,
+    login: LoginState,
+    server_url: ServerUrl,
     /// Until it has been asked for.
     guest: Option<GuestLogin>,
     patience: Duration,
@@ -34,14 +34,14 @@ pub struct ConnectionDriver {
     may_switch: bool,
     socket: SocketState,
     /// Why the last socket failed, until one is answered.
-    socket_trouble: Option<String>,
-    is_asking: bool,
+    socket_error: Option<String>,
+    is_resuming: bool,
     /// None while a download is under way. Play goes on meanwhile.
     download_at: Option<Duration>,
     ending: Option<Error>,
 }
 
-enum Stage {
+enum LoginState {
     LoggingIn(Box<Client>),
     Admitted(Box<Encrypted<Client>>),
 }
@@ -58,44 +58,44 @@ enum SocketState {
 
 impl ConnectionDriver {
     /// Begins to join.
-    pub fn new(Login { server, proof, only }: Login, now: Duration) -> Self {
-        let mut liaison = Self {
-            stage: Stage::LoggingIn(Box::default()),
-            site: Site::new(&server),
+    pub fn new(Login { server, credentials, only }: Login, now: Duration) -> Self {
+        let mut driver = Self {
+            login: LoginState::LoggingIn(Box::default()),
+            server_url: ServerUrl::new(&server),
             guest: None,
             patience: DEFAULT_PATIENCE,
             transport: only.unwrap_or(Transport::Udp),
             may_switch: only.is_none(),
             socket: SocketState::Due,
-            socket_trouble: None,
-            is_asking: false,
+            socket_error: None,
+            is_resuming: false,
             download_at: Some(now),
             ending: None,
         };
-        match proof {
-            Proof::Guest(guest) => liaison.guest = Some(guest),
-            Proof::Token(token) => liaison.spend(*token, now),
+        match credentials {
+            Credentials::Guest(guest) => driver.guest = Some(guest),
+            Credentials::Token(token) => driver.use_token(*token, now),
         }
-        liaison
+        driver
     }
 
     /// Takes in a datagram from the socket.
     pub fn receive(&mut self, now: Duration, datagram: &mut [u8]) {
-        if let Stage::Admitted(client) = &mut self.stage
+        if let LoginState::Admitted(client) = &mut self.login
             && client.receive(now, datagram)
         {
-            self.socket_trouble = None;
+            self.socket_error = None;
         }
     }
 
     /// Takes in what came of a fetch. Each has to come back, if only as a failure.
-    pub fn take_in(&mut self, now: Duration, Fetched(outcome): Fetched) {
+    pub fn finish_fetch(&mut self, now: Duration, Fetched(outcome): Fetched) {
         match outcome {
-            Outcome::Guest(Ok(token)) => self.spend(token, now),
+            Outcome::Guest(Ok(token)) => self.use_token(token, now),
             Outcome::Guest(Err(error)) => self.end(error),
             Outcome::Resume(token) => {
-                self.is_asking = false;
-                token.into_iter().for_each(|token| self.spend(token, now));
+                self.is_resuming = false;
+                token.into_iter().for_each(|token| self.use_token(token, now));
             }
             Outcome::Content(_, Ok(content)) => {
                 self.download_at = Some(now);
@@ -113,20 +113,20 @@ impl ConnectionDriver {
 
     /// Hears that the newest socket could not be opened, or has closed. `cause` may end up in an error.
     pub fn lose_socket(&mut self, cause: &str) {
-        let Stage::Admitted(client) = &mut self.stage else { return };
+        let LoginState::Admitted(client) = &mut self.login else { return };
         let hint = match self.socket {
             SocketState::Due | SocketState::Lost => return,
             SocketState::OpenedAt(_) => "",
             SocketState::Ignored => "; or else the token is used or too old",
         };
-        let had_trouble = self.socket_trouble.replace(cause.into()).is_some();
+        let had_error = self.socket_error.replace(cause.into()).is_some();
         self.socket = SocketState::Lost;
         // A UDP socket reports passing errors too. There, only silence leads to a new token and a new socket.
         if self.transport == Transport::WebSocket {
             client.lose_connection();
         }
         if client.is_unanswered() && client.resume_count() == 0 {
-            if self.may_switch && !had_trouble {
+            if self.may_switch && !had_error {
                 self.switch_transport();
             } else {
                 self.end(Error::Unreachable(format!("{cause}{hint}")));
@@ -135,35 +135,35 @@ impl ConnectionDriver {
     }
 
     /// The next thing for the host to do. Call it until it gives none.
-    pub fn next_errand(&mut self, now: Duration) -> Option<IoRequest> {
+    pub fn next_io_request(&mut self, now: Duration) -> Option<IoRequest> {
         if self.ending.is_some() {
             return None;
         }
         if self.is_ignored(now) {
             self.socket = SocketState::Ignored;
-            if self.may_switch && self.transport == Transport::Udp && self.socket_trouble.is_none() {
+            if self.may_switch && self.transport == Transport::Udp && self.socket_error.is_none() {
                 self.switch_transport();
             }
         }
-        let wish = match &mut self.stage {
-            Stage::LoggingIn(_) => Wish::Guest(self.guest.take()?),
-            Stage::Admitted(client) if self.socket == SocketState::Due => {
+        let kind = match &mut self.login {
+            LoginState::LoggingIn(_) => FetchKind::Guest(self.guest.take()?),
+            LoginState::Admitted(client) if self.socket == SocketState::Due => {
                 self.socket = SocketState::OpenedAt(now);
-                return Some(IoRequest::Open(self.site.destination(self.transport, client.server_address())));
+                return Some(IoRequest::Open(self.server_url.destination(self.transport, client.server_address())));
             }
-            Stage::Admitted(client) => match (!self.is_asking).then(|| client.take_pass(now)).flatten() {
+            LoginState::Admitted(client) => match (!self.is_resuming).then(|| client.take_pass(now)).flatten() {
                 Some(pass) => {
-                    self.is_asking = true;
-                    Wish::Resume(pass)
+                    self.is_resuming = true;
+                    FetchKind::Resume(pass)
                 }
                 None => {
                     let hash = client.session().wanted_content()?;
                     self.download_at.take_if(|at| *at <= now)?;
-                    Wish::Content(hash)
+                    FetchKind::Content(hash)
                 }
             },
         };
-        Some(IoRequest::Fetch(Fetch { site: self.site.clone(), wish }))
+        Some(IoRequest::Fetch(Fetch { server_url: self.server_url.clone(), kind }))
     }
 
     /// Takes the steps that are due, and hands `send` any datagrams. It fails once the session is over, and says why.
@@ -172,7 +172,7 @@ impl ConnectionDriver {
             self.disconnect(send);
             return Err(why);
         }
-        let Stage::Admitted(client) = &mut self.stage else { return Ok(()) };
+        let LoginState::Admitted(client) = &mut self.login else { return Ok(()) };
         client.patience = self.patience;
         // A new token that went out by the old socket would be tied to it.
         let is_open = self.socket != SocketState::Due;
@@ -181,7 +181,7 @@ impl ConnectionDriver {
                 send(datagram);
             }
         });
-        self.ending = outcome.err().map(|error| match (error, &self.socket_trouble) {
+        self.ending = outcome.err().map(|error| match (error, &self.socket_error) {
             (Error::Unreachable(why), Some(trouble)) => Error::Unreachable(format!("{why}; {trouble}")),
             (error, _) => error,
         });
@@ -191,7 +191,7 @@ impl ConnectionDriver {
     /// Tells the server that the player has left, so that it need not wait for the timeout.
     pub fn disconnect(&mut self, send: impl FnMut(&[u8])) {
         self.end(Error::Unreachable("disconnected".into()));
-        if let Stage::Admitted(client) = &mut self.stage {
+        if let LoginState::Admitted(client) = &mut self.login {
             client.disconnect(send);
         }
     }
@@ -203,7 +203,7 @@ impl ConnectionDriver {
 
     /// Whether it has lost touch with the server, and is trying to get back in.
     pub fn is_reconnecting(&self) -> bool {
-        matches!(&self.stage, Stage::Admitted(client) if client.is_reconnecting())
+        matches!(&self.login, LoginState::Admitted(client) if client.is_reconnecting())
     }
 
     /// Sets how long it goes on trying that before [`update`](Self::update) fails: 30 s, unless changed.
@@ -221,12 +221,12 @@ impl ConnectionDriver {
         Client::hold_events(self);
     }
 
-    fn spend(&mut self, token: ConnectToken, now: Duration) {
-        match &mut self.stage {
-            Stage::LoggingIn(client) => {
-                self.stage = Stage::Admitted(Box::new(Encrypted::new(mem::take(&mut **client), token, now)));
+    fn use_token(&mut self, token: ConnectToken, now: Duration) {
+        match &mut self.login {
+            LoginState::LoggingIn(client) => {
+                self.login = LoginState::Admitted(Box::new(Encrypted::new(mem::take(&mut **client), token, now)));
             }
-            Stage::Admitted(client) => {
+            LoginState::Admitted(client) => {
                 let was_unanswered = client.is_unanswered();
                 if client.resume(token, now) {
                     // A new socket in any case, since the machine's address may be what changed.
@@ -240,7 +240,7 @@ impl ConnectionDriver {
     }
 
     fn is_ignored(&self, now: Duration) -> bool {
-        let (Stage::Admitted(client), SocketState::OpenedAt(opened_at)) = (&self.stage, self.socket) else {
+        let (LoginState::Admitted(client), SocketState::OpenedAt(opened_at)) = (&self.login, self.socket) else {
             return false;
         };
         client.resume_count() == 0 && client.is_unanswered() && now >= opened_at + FIRST_ANSWER_WAIT
@@ -263,18 +263,18 @@ impl Deref for ConnectionDriver {
     type Target = Client;
 
     fn deref(&self) -> &Client {
-        match &self.stage {
-            Stage::LoggingIn(client) => client,
-            Stage::Admitted(client) => client,
+        match &self.login {
+            LoginState::LoggingIn(client) => client,
+            LoginState::Admitted(client) => client,
         }
     }
 }
 
 impl DerefMut for ConnectionDriver {
     fn deref_mut(&mut self) -> &mut Client {
-        match &mut self.stage {
-            Stage::LoggingIn(client) => client,
-            Stage::Admitted(client) => client,
+        match &mut self.login {
+            LoginState::LoggingIn(client) => client,
+            LoginState::Admitted(client) => client,
         }
     }
 }

@@ -13,7 +13,7 @@ use super::{
 use crate::{Clock, CommandError, UnitId};
 
 #[derive(Clone, Copy)]
-pub(crate) enum Ordered {
+pub(crate) enum CommandEffect {
     Buff(BuffId),
     Dispel(BuffId),
     Damage(u32),
@@ -22,7 +22,12 @@ pub(crate) enum Ordered {
 }
 
 /// Nothing is done to the dead. If whoever it is by has left, it is by its target.
-pub(crate) fn inflict(world: &mut World, unit: UnitId, effect: Ordered, by: UnitId) -> Result<UnitId, CommandError> {
+pub(crate) fn inflict(
+    world: &mut World,
+    unit: UnitId,
+    effect: CommandEffect,
+    by: UnitId,
+) -> Result<UnitId, CommandError> {
     let tick = world.resource::<Clock>().tick + 1;
     let combat = &mut Combat::new(world, tick);
     combat.present(unit).ok_or(CommandError::NoSuchUnit(unit))?;
@@ -30,15 +35,15 @@ pub(crate) fn inflict(world: &mut World, unit: UnitId, effect: Ordered, by: Unit
     let caster = combat.present(by).filter(|it| combat.world.get::<super::Fighter>(it.entity).is_some());
     let source = Source { is_ordered: true, ..cause::source(combat, caster.unwrap_or(target), combat.edition(), None) };
     // A trap is no blow of its victim's, to steal life from.
-    let is_reaction = source.caster == unit && matches!(effect, Ordered::Damage(_));
+    let is_reaction = source.caster == unit && matches!(effect, CommandEffect::Damage(_));
     let cause = Cause { is_reaction, ..cause::on_unit(combat, source, target) };
     combat.with_new_budget(|combat| match effect {
-        Ordered::Buff(buff) => _ = buffs::apply(combat, &cause, target, buff, false),
-        Ordered::Dispel(buff) => buffs::dispel(combat, &cause, target, Some(buff)),
-        Ordered::Damage(_) if evasion::evades_order(combat, source, target) => {}
-        Ordered::Damage(points) => _ = life::damage(combat, &cause, None, target, points),
-        Ordered::Heal(points) => healing::heal_now(combat, Heal { source, group: None, unit, points }),
-        Ordered::Group(group) => effects::run_group(combat, cause, group),
+        CommandEffect::Buff(buff) => _ = buffs::apply(combat, &cause, target, buff, false),
+        CommandEffect::Dispel(buff) => buffs::dispel(combat, &cause, target, Some(buff)),
+        CommandEffect::Damage(_) if evasion::evades_command(combat, source, target) => {}
+        CommandEffect::Damage(points) => _ = life::damage(combat, &cause, None, target, points),
+        CommandEffect::Heal(points) => healing::heal_now(combat, Heal { source, group: None, unit, points }),
+        CommandEffect::Group(group) => effects::run_group(combat, cause, group),
     });
     Ok(unit)
 }

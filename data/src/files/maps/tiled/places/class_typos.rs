@@ -2,7 +2,7 @@
 
 use super::marker::{Class, labelled_place};
 use crate::files::maps::tiled::document::Object;
-use crate::files::names::{is_slip, quoted};
+use crate::files::names::{is_typo, quoted};
 use crate::files::problem::Problem;
 
 /// The properties that only one class reads.
@@ -13,7 +13,7 @@ const OWN_PROPERTIES: &[(Class, &[&str])] = &[
 ];
 
 /// The properties that together give away an object of no class.
-const TELLING_PROPERTIES: &[(Class, &[&str])] =
+const IDENTIFYING_PROPERTIES: &[(Class, &[&str])] =
     &[(Class::Camp, &["unit", "count"]), (Class::Portal, &["to"]), (Class::Gate, &["guards"])];
 
 /// Each is one slip from a class of ours, but a `grate` may well be `open`, and a `lamp` have a `count`.
@@ -26,7 +26,7 @@ const ORDINARY_WORDS: &[&str] = &[
 /// Fails for an object that was plainly meant to have one of our classes, and lacks it.
 pub fn check_class(object: &Object, class_name: &str) -> Result<(), Problem> {
     let message = match Class::of(class_name) {
-        Class::None => forgotten(object).map(|(class, properties)| {
+        Class::None => forgotten_class(object).map(|(class, properties)| {
             let properties = properties.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(" and ");
             format!("has {properties} but no class; give it the class `{}`, or one of your own", class.word())
         }),
@@ -37,13 +37,13 @@ pub fn check_class(object: &Object, class_name: &str) -> Result<(), Problem> {
     message.map_or(Ok(()), |message| Err(labelled_place(object, "object").problem(message)))
 }
 
-fn forgotten(object: &Object) -> Option<(Class, &'static [&'static str])> {
-    TELLING_PROPERTIES.iter().copied().find(|(_, names)| names.iter().all(|name| has(object, name)))
+fn forgotten_class(object: &Object) -> Option<(Class, &'static [&'static str])> {
+    IDENTIFYING_PROPERTIES.iter().copied().find(|(_, names)| names.iter().all(|name| has(object, name)))
 }
 
 fn misspelt(object: &Object, class_name: &str) -> Option<Class> {
     let is_near = |class: Class| {
-        is_slip(class_name, class.word()) && !ORDINARY_WORDS.iter().any(|word| word.eq_ignore_ascii_case(class_name))
+        is_typo(class_name, class.word()) && !ORDINARY_WORDS.iter().any(|word| word.eq_ignore_ascii_case(class_name))
     };
     if is_near(Class::Start) {
         // A start needs no property. But letters that are only swapped, dropped or doubled seldom make another word.

@@ -13,24 +13,24 @@ use crate::{
 };
 
 /// How far from a target a caster may say that they saw it. A charge ends there.
-const SIGHTING_SLACK_CM: f64 = 300.0;
+const CLAIMED_PLACE_SLACK_CM: f64 = 300.0;
 
 type Combatant = (&'static Health, &'static Fighter, &'static Trail, Option<&'static Team>, Option<&'static Summoner>);
 
 /// All that referees read.
 #[derive(SystemParam)]
-pub(crate) struct Court<'w, 's> {
+pub(crate) struct CastValidator<'w, 's> {
     clock: Res<'w, Clock>,
     editions: Res<'w, Editions>,
     roster: Res<'w, Roster>,
-    deeds: ResMut<'w, StepEvents>,
+    step_events: ResMut<'w, StepEvents>,
     kinds: Query<'w, 's, (&'static Kind, Option<&'static Loadout>, Option<&'static Level>)>,
     combatants: Query<'w, 's, Combatant>,
     manas: Query<'w, 's, &'static mut Mana>,
 }
 
-struct Judge<'a, 'w, 's> {
-    court: &'a mut Court<'w, 's>,
+struct StepValidator<'a, 'w, 's> {
+    validator: &'a mut CastValidator<'w, 's>,
     unit: UnitId,
     entity: Entity,
     moment: Moment,
@@ -40,7 +40,7 @@ struct Judge<'a, 'w, 's> {
     walls: &'a Walls,
 }
 
-impl<'w, 's> Court<'w, 's> {
+impl<'w, 's> CastValidator<'w, 's> {
     /// The referee of one step.
     #[inline]
     pub fn referee<'a>(
@@ -50,20 +50,20 @@ impl<'w, 's> Court<'w, 's> {
         input: &'a Input,
         (bodies, barriers, walls): (&'a Bodies, &'a Barriers, &'a Walls),
     ) -> impl Referee + use<'a, 'w, 's> {
-        Judge { court: self, unit, entity, moment, input, bodies, barriers, walls }
+        StepValidator { validator: self, unit, entity, moment, input, bodies, barriers, walls }
     }
 }
 
-impl Judge<'_, '_, '_> {
+impl StepValidator<'_, '_, '_> {
     /// From the present, for a step that may be running late.
     fn rewind_quarters(&self) -> u16 {
         let late_quarters = (self.moment.tick - self.moment.step) * QUARTERS_PER_TICK;
-        let quarters_max = self.court.clock.ticks_in(REWIND_MS_MAX) * QUARTERS_PER_TICK;
+        let quarters_max = self.validator.clock.ticks_in(REWIND_MS_MAX) * QUARTERS_PER_TICK;
         (late_quarters + u64::from(self.input.view_lag_quarters)).min(quarters_max) as u16
     }
 
     fn side_of(&self, unit: UnitId, entity: Entity) -> Option<Side> {
-        self.court.combatants.get(entity).ok().map(|(.., team, summoner)| Side::of(unit, team, summoner))
+        self.validator.combatants.get(entity).ok().map(|(.., team, summoner)| Side::of(unit, team, summoner))
     }
 
     fn check_sight(&self, from_cm: IVec2, to_cm: IVec2) -> Result<(), Refusal> {
@@ -72,15 +72,15 @@ impl Judge<'_, '_, '_> {
     }
 }
 
-impl Referee for Judge<'_, '_, '_> {
+impl Referee for StepValidator<'_, '_, '_> {
     fn tables(&self, edition: u32) -> &Tables {
-        self.court.editions.get(edition)
+        self.validator.editions.get(edition)
     }
 
     fn choose(&self, pressed: SkillId) -> Result<(SkillId, u32), Refusal> {
-        let editions = &self.court.editions;
+        let editions = &self.validator.editions;
         let (Ok((kind, loadout, level)), Ok((_, fighter, ..))) =
-            (self.court.kinds.get(self.entity), self.court.combatants.get(self.entity))
+            (self.validator.kinds.get(self.entity), self.validator.combatants.get(self.entity))
         else {
             return Err(Refusal::NotKnown);
         };
@@ -91,7 +91,7 @@ impl Referee for Judge<'_, '_, '_> {
     }
 
     fn can_pay(&self, cost: u32) -> bool {
-        self.court.manas.get(self.entity).is_ok_and(|mana| mana.0 >= cost)
+        self.validator.manas.get(self.entity).is_ok_and(|mana| mana.0 >= cost)
     }
 
     fn check_aim(&self, cast: &Cast, from_cm: IVec2) -> Result<(), Refusal> {
@@ -103,8 +103,8 @@ impl Referee for Judge<'_, '_, '_> {
             Aim::Point(at_cm) if !is_leap => return self.check_sight(from_cm, at_cm),
             _ => return Ok(()),
         };
-        let entity = self.court.roster.entity(target).ok_or(Refusal::NoTarget)?;
-        let (health, fighter, trail, ..) = self.court.combatants.get(entity).map_err(|_| Refusal::NoTarget)?;
+        let entity = self.validator.roster.entity(target).ok_or(Refusal::NoTarget)?;
+        let (health, fighter, trail, ..) = self.validator.combatants.get(entity).map_err(|_| Refusal::NoTarget)?;
         let is_ally = self.side_of(target, entity) == self.side_of(self.unit, self.entity);
         if health.0 == 0 || !is_ally && fighter.controls.has_any(Controls::STEALTH) {
             return Err(Refusal::NoTarget);
@@ -120,7 +120,7 @@ impl Referee for Judge<'_, '_, '_> {
         let reach_cm = f64::from(row.range_cm) + f64::from(body.radius_cm + own_body.radius_cm) + RANGE_SLACK_CM;
         let check = |at_cm: IVec2| {
             let is_within = |other_cm: IVec2, limit_cm| at_cm.as_dvec2().distance(other_cm.as_dvec2()) <= limit_cm;
-            if !is_within(from_cm, reach_cm) || is_leap && !is_within(claimed_cm, SIGHTING_SLACK_CM) {
+            if !is_within(from_cm, reach_cm) || is_leap && !is_within(claimed_cm, CLAIMED_PLACE_SLACK_CM) {
                 return Err(Refusal::OutOfRange);
             }
             self.check_sight(from_cm, at_cm)
@@ -129,19 +129,19 @@ impl Referee for Judge<'_, '_, '_> {
     }
 
     fn body_of(&self, unit: UnitId) -> Option<Body> {
-        let entity = self.court.roster.entity(unit).filter(|&entity| self.court.combatants.contains(entity))?;
+        let entity = self.validator.roster.entity(unit).filter(|&entity| self.validator.combatants.contains(entity))?;
         Some(self.bodies.of(entity).1)
     }
 
-    fn note(&mut self, deed: StepEvent) {
+    fn note(&mut self, event: StepEvent) {
         // Paid here and now, so that the next step of a backlog cannot spend it again.
-        if let StepEvent::Released(cast) = deed
+        if let StepEvent::Released(cast) = event
             && let cost @ 1.. = self.tables(cast.edition).skills[cast.skill].cost
-            && let Ok(mut mana) = self.court.manas.get_mut(self.entity)
+            && let Ok(mut mana) = self.validator.manas.get_mut(self.entity)
         {
             mana.0 = mana.0.saturating_sub(cost);
         }
         let rewind_quarters = self.rewind_quarters();
-        self.court.deeds.0.push((self.unit, deed, rewind_quarters));
+        self.validator.step_events.0.push((self.unit, event, rewind_quarters));
     }
 }
