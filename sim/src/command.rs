@@ -10,7 +10,7 @@ use crate::{
     Character, Clock, Editions, Input, InputQueue, Loadout, Modifier, Mount, Obstacle, Outgoing, PlayerInfo, Progress,
     Receipt, Records, Roster, Tick, TransferTo, UnitId, actor,
     character::{self, deliveries, mounts, pets},
-    combat::{Ordered, inflict},
+    combat::{CommandEffect, inflict},
     commits,
     gates::set_gate,
     growth, movement, portals, release_control, scripting,
@@ -231,15 +231,15 @@ pub(crate) fn carry_out(world: &mut World, command: &Command) -> Result<UnitId, 
             Ok(unit)
         }
         Command::Buff(unit, ref buff) => {
-            inflict(world, unit, Ordered::Buff(find(("buffs", &tables.buffs), buff)?), unit)
+            inflict(world, unit, CommandEffect::Buff(find(("buffs", &tables.buffs), buff)?), unit)
         }
         Command::Dispel(unit, ref buff) => {
-            inflict(world, unit, Ordered::Dispel(find(("buffs", &tables.buffs), buff)?), unit)
+            inflict(world, unit, CommandEffect::Dispel(find(("buffs", &tables.buffs), buff)?), unit)
         }
-        Command::Damage { unit, points, by } => inflict(world, unit, Ordered::Damage(points), by),
-        Command::Heal { unit, points, by } => inflict(world, unit, Ordered::Heal(points), by),
+        Command::Damage { unit, points, by } => inflict(world, unit, CommandEffect::Damage(points), by),
+        Command::Heal { unit, points, by } => inflict(world, unit, CommandEffect::Heal(points), by),
         Command::RunGroup { unit, ref group, by } => {
-            inflict(world, unit, Ordered::Group(find(("effects", &tables.groups), group)?), by)
+            inflict(world, unit, CommandEffect::Group(find(("effects", &tables.groups), group)?), by)
         }
         Command::Message { from, ref name, ref bytes } => {
             scripting::receive(world, from, name, bytes);
