@@ -111,7 +111,7 @@ impl Client {
         }
     }
 
-    /// A goal that was given before the server moved the unit elsewhere would lead it back, as into the same portal.
+    /// Drops a goal that was set before a teleport. It would lead the unit back, for example into the same portal.
     pub(crate) fn end_goal_from_before(&mut self, placed_at: Tick) {
         if self.session.input.walk.goal_cm().is_some() && self.route.asked_at < placed_at {
             self.session.input.walk = Walk::Stay;

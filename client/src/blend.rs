@@ -1,4 +1,4 @@
-//! News moves a unit at once, but it is drawn where it was, with an error that then fades.
+//! Smooths corrections. A snapshot moves a unit at once, but it is drawn with an offset that fades.
 
 use glam::Vec2;
 

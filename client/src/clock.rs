@@ -5,9 +5,9 @@
 
 use std::{collections::VecDeque, time::Duration};
 
-/// A clock runs at most this much fast or slow to reach its mark, which nobody notices.
+/// A clock runs at most this much faster or slower to reach its target, which nobody notices.
 const PACE_SHIFT_MAX: f64 = 0.05;
-/// Further off than this, it jumps. It is half of what the server's bank of missed ticks can make up for.
+/// A clock that is further off than this jumps. It is half of how late the server lets an input be.
 const DRIFT_S_MAX: f64 = 0.3;
 
 /// The time that the game goes by. It keeps to the real time, except when the server changes its pace.
@@ -38,7 +38,7 @@ impl GameClock {
     }
 }
 
-/// A clock that follows a high quantile of recent measurements, and so leaves room for jitter but not for freaks.
+/// Estimates a clock offset as a quantile of recent measurements, which allows for jitter but ignores outliers.
 pub(crate) struct OffsetEstimator {
     samples_s: VecDeque<f64>,
     sorted_s: Vec<f64>,
@@ -86,7 +86,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn it_ignores_a_freak_shifts_gently_to_a_small_change_and_jumps_to_a_large_one() {
+    fn it_ignores_an_outlier_shifts_gently_to_a_small_change_and_jumps_to_a_large_one() {
         let mut estimator = OffsetEstimator::new(30, 0.9);
         let mut offset_after = |samples_s: &[f64], at_s| {
             samples_s.iter().for_each(|&sample_s| estimator.measure(sample_s));

@@ -14,8 +14,8 @@ use crate::{ConnectionDriver, Error, Fetched, IoRequest, Lobby, Login, Socket};
 const READS_PER_UPDATE_MAX: usize = 1024;
 const JOIN_POLL_INTERVAL: Duration = Duration::from_millis(1);
 
-/// A player's connection to a server. It dereferences to a [`ConnectionDriver`], for the state of the link, and through that to
-/// the [`Client`](crate::Client), for input, units and events.
+/// A player's connection to a server. It dereferences to a [`ConnectionDriver`], for the state of the link, and through
+/// that to the [`Client`](crate::Client), for input, units and events.
 ///
 /// After a second of silence it reconnects by itself. Dropping it leaves the game.
 pub struct Connection {
@@ -23,7 +23,7 @@ pub struct Connection {
     socket: Option<Socket>,
     started: Instant,
     lobby: Lobby,
-    /// Each on a thread of its own, while the connection is kept alive and play goes on.
+    /// Each fetch has its own thread, so that play continues meanwhile.
     fetches: Vec<JoinHandle<Fetched>>,
 }
 

@@ -21,13 +21,13 @@ const DOWNLOAD_RETRY_PAUSE: Duration = Duration::from_millis(500);
 
 /// A player's connection, for a host that does its own I/O. It dereferences to the [`Client`].
 ///
-/// In each frame the host hands it what has come ([`receive`](Self::receive), [`finish_fetch`](Self::finish_fetch),
-/// [`lose_socket`](Self::lose_socket)), begins each of its [errands](Self::next_io_request), and then calls
-/// [`update`](Self::update). Time is any steady clock's.
+/// In each frame the host passes in what has arrived ([`receive`](Self::receive), [`finish_fetch`](Self::finish_fetch),
+/// [`lose_socket`](Self::lose_socket)), starts each [I/O request](Self::next_io_request), and then calls
+/// [`update`](Self::update). The time may come from any monotonic clock.
 pub struct ConnectionDriver {
     login: LoginState,
     server_url: ServerUrl,
-    /// Until it has been asked for.
+    /// The guest login, until its request has been made.
     guest: Option<GuestLogin>,
     patience: Duration,
     transport: Transport,
@@ -88,7 +88,7 @@ impl ConnectionDriver {
         }
     }
 
-    /// Takes in what came of a fetch. Each has to come back, if only as a failure.
+    /// Takes the result of a fetch. The host must finish every fetch, even one that failed.
     pub fn finish_fetch(&mut self, now: Duration, Fetched(outcome): Fetched) {
         match outcome {
             Outcome::Guest(Ok(token)) => self.use_token(token, now),
@@ -101,7 +101,8 @@ impl ConnectionDriver {
                 self.download_at = Some(now);
                 self.begin(&content);
             }
-            // Content that has been outdated is not missed, and in play the old tables will do until the next try.
+            // The failure matters only for the first join. Outdated content is not needed, and during play the old
+            // tables work until the next try.
             Outcome::Content(hash, Err(error)) => {
                 self.download_at = Some(now + DOWNLOAD_RETRY_PAUSE);
                 if self.session().wanted_content() == Some(hash) && self.session().pass().is_none() {
@@ -111,7 +112,7 @@ impl ConnectionDriver {
         }
     }
 
-    /// Hears that the newest socket could not be opened, or has closed. `cause` may end up in an error.
+    /// Reports that the newest socket could not be opened, or has closed. `cause` may appear in an error.
     pub fn lose_socket(&mut self, cause: &str) {
         let LoginState::Admitted(client) = &mut self.login else { return };
         let hint = match self.socket {
@@ -121,7 +122,7 @@ impl ConnectionDriver {
         };
         let had_error = self.socket_error.replace(cause.into()).is_some();
         self.socket = SocketState::Lost;
-        // A UDP socket reports passing errors too. There, only silence leads to a new token and a new socket.
+        // A UDP socket also reports temporary errors, so with UDP only silence leads to a new token and socket.
         if self.transport == Transport::WebSocket {
             client.lose_connection();
         }
@@ -206,7 +207,7 @@ impl ConnectionDriver {
         matches!(&self.login, LoginState::Admitted(client) if client.is_reconnecting())
     }
 
-    /// Sets how long it goes on trying that before [`update`](Self::update) fails: 30 s, unless changed.
+    /// Sets how long it tries to reconnect before [`update`](Self::update) fails. The default is 30 s.
     pub fn set_patience(&mut self, patience: Duration) {
         self.patience = patience;
     }

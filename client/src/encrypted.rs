@@ -16,7 +16,7 @@ use crate::{Endpoint, Error};
 /// A server speaks at least ten times a second, even while its game is paused.
 const SILENCE_MAX: Duration = Duration::from_secs(1);
 const ASKING_INTERVAL: Duration = Duration::from_millis(250);
-/// A longer gap between updates, as in a tab that the browser has frozen, was no chance to get back in.
+/// A longer gap between updates, as in a frozen browser tab, does not count as time spent reconnecting.
 const COUNTED_GAP_MAX: Duration = Duration::from_secs(2);
 pub(crate) const DEFAULT_PATIENCE: Duration = Duration::from_secs(30);
 
@@ -123,7 +123,8 @@ impl<E: Endpoint> Encrypted<E> {
         self.resume_count
     }
 
-    /// While it is out of touch, gives a few times a second the pass with which to get a token to [`resume`](Self::resume).
+    /// While the connection is lost, returns the pass a few times a second. The pass gets a token for
+    /// [`resume`](Self::resume).
     pub fn take_pass(&mut self, now: Duration) -> Option<Pass> {
         let is_due = self.is_out_of_touch(now) && now >= self.ask_at && !self.has_left;
         let session = self.endpoint.session();
@@ -137,7 +138,7 @@ impl<E: Endpoint> Encrypted<E> {
         let is_needed = self.is_out_of_touch(now);
         if is_needed {
             (self.netcode, self.resume_count) = (netcode::Client::new(token, now), self.resume_count + 1);
-            // Over a slow link, the handshake needs longer than silence is given.
+            // Over a slow link, the handshake can take longer than `SILENCE_MAX`.
             self.ask_at = now + 2 * SILENCE_MAX;
             self.endpoint.restart();
         }

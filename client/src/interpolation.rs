@@ -14,12 +14,12 @@ const MARGIN_S: f64 = 0.002;
 const SETTLED_M: f32 = 0.001;
 /// Past its newest snapshot, a unit carries on for this long, and then waits.
 const EXTRAPOLATION_S_MAX: f64 = 0.1;
-/// Bounds a trail when the game is not drawing. It is a second at the highest tick rate.
+/// Limits a unit's history while the game is not drawing. It is a second at the highest tick rate.
 const SAMPLES_MAX: usize = 128;
 /// How much faster or slower a unit may be shown while its own delay changes.
 const EXTRA_DELAY_SHIFT_MAX: f64 = 0.25;
 
-/// For a unit within reach: where it is thought to be by now, and how much that is to count.
+/// For a nearby unit: its extrapolated position, and the weight of that against the interpolated one.
 pub(crate) type Extrapolated = Option<(Vec2, f32)>;
 
 pub(crate) struct Interpolator {
@@ -44,7 +44,7 @@ struct History {
     /// Its interpolated place or, within reach, somewhere from there to where it blocks.
     place_m: Option<Vec2>,
     facing_radians: f32,
-    /// What is left to blend out of the times that news moved that place.
+    /// The part of past corrections that has not yet faded from the screen.
     error_m: Vec2,
 }
 

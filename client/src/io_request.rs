@@ -12,7 +12,7 @@ const LOGIN_TIMEOUT: Duration = Duration::from_secs(10);
 /// Short, since the network may have changed under it, and the next try may find the way.
 const RESUME_TIMEOUT: Duration = Duration::from_secs(2);
 const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(120);
-/// Of any answer but content. A token takes under 3 KB.
+/// The limit for every answer except content. A token takes under 3 KB.
 const ANSWER_BYTES_MAX: usize = 64 << 10;
 
 /// Something for the host of a [`ConnectionDriver`](crate::ConnectionDriver) to begin, without waiting for it.
@@ -44,7 +44,7 @@ pub(crate) enum FetchKind {
     Content(ContentHash),
 }
 
-/// What came of a [`Fetch`].
+/// The result of a [`Fetch`].
 pub struct Fetched(pub(crate) Outcome);
 
 pub(crate) enum Outcome {

@@ -29,7 +29,7 @@
 //! | [`Session`] | the handshake, acks, the clock, and numbered inputs |
 //! | [`Client`] | the units in view, prediction and interpolation |
 //! | `Encrypted` | netcode, around either of those |
-//! | `ConnectionDriver` | logging in, fetching content, reconnecting and choosing a transport, as errands for its host |
+//! | `ConnectionDriver` | logging in, fetching content, reconnecting and choosing a transport, as I/O requests for its host |
 //! | `Connection` | HTTP, UDP or WebSocket, and the system's clock |
 
 mod actions;

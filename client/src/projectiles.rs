@@ -1,7 +1,7 @@
 //! Drawing projectiles from their events.
 //!
-//! They are drawn at the time of the newest news, not behind it as units are, so one arrives on the screen together
-//! with the snapshot that tells of its hit.
+//! Projectiles are drawn at the time of the newest snapshot, not behind it as units are. So a projectile arrives on
+//! screen together with the snapshot that reports its hit.
 
 use std::time::Duration;
 

@@ -7,7 +7,7 @@ use crate::Client;
 
 #[derive(Default)]
 pub(crate) struct Route {
-    /// The next one last.
+    /// The remaining corners, in reverse order.
     pub corners_cm: Vec<IVec2>,
     /// The first step of the walk that the game last asked for.
     pub asked_at: Tick,

@@ -11,7 +11,7 @@ use crate::clock::OffsetEstimator;
 const MARGIN_S: f64 = 0.003;
 /// With this much unanswered, the link is down and the unit stands still.
 const UNANSWERED_S_MAX: f64 = 3.0;
-/// Steps that are later than this are taken standing. The server would give up on them before they came.
+/// Steps that are later than this get an empty input, because the server would drop them before they arrived.
 const CATCH_UP_S_MAX: f64 = BANK_MS as f64 / 2000.0;
 
 pub(crate) struct Steps {
@@ -22,7 +22,7 @@ pub(crate) struct Steps {
     time: Option<f64>,
     updated_at: Duration,
     frame_s: f64,
-    /// The server has run every step up to this, and has the inputs up to that.
+    /// The server has run every step up to `last_run`, and has the inputs up to `last_received`.
     last_run: Tick,
     last_received: Tick,
     /// For the steps after `last_run`, with when the player gave each.
@@ -30,9 +30,9 @@ pub(crate) struct Steps {
     /// The walks of the last two steps, the newest first.
     recent_walks: [Walk; 2],
     pub feedback: Vec<Duration>,
-    /// Whether the last snapshot showed the server as far behind as it lets inputs be.
+    /// Whether the last snapshot showed that the server had stopped waiting for late inputs.
     were_inputs_dropped: bool,
-    /// The newest tick whose owner's part has come.
+    /// The newest tick for which the state of the player's own unit has arrived.
     heard: Tick,
     /// The moment, in ticks, at which others were last drawn.
     pub view_time: Option<f64>,
@@ -78,7 +78,7 @@ impl Steps {
         self.last_received
     }
 
-    /// What the last space had been sent is to be sent again, for the new one.
+    /// Marks the unconfirmed inputs to be sent again, to the new space.
     pub fn change_space(&mut self) {
         self.last_received = self.last_run;
         self.unanswered.iter_mut().for_each(|(input, _)| *input = input.in_another_space());
@@ -101,7 +101,7 @@ impl Steps {
         self.last_received = header.last_received.max(self.last_run);
     }
 
-    /// Takes the steps that are due, all with this input. The first takes its order away.
+    /// Takes the steps that are due, all with this input. Only the first step gets its order.
     pub fn take(&mut self, now: Duration, input: &mut Input) {
         // A step waits for a frame, so up to one frame passes before its input is sent.
         let frame_s = now.saturating_sub(std::mem::replace(&mut self.updated_at, now)).as_secs_f64();

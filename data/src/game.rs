@@ -62,7 +62,7 @@ impl SpaceDef {
         Self { name: name.to_owned(), is_instanced: map.is_instanced, map, view }
     }
 
-    /// Whether a world made from one would do for the other. It is quick where a reload has kept the map's `Arc`.
+    /// Whether both describe the same world. It is quick if a reload has kept the map's `Arc`.
     pub fn is_same(&self, other: &Self) -> bool {
         self.name == other.name
             && self.view == other.view

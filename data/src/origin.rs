@@ -6,7 +6,7 @@ use crate::Problem;
 /// It is about a game's files and not its content, so it is not serialised, and does not make two games unequal.
 #[derive(Clone, Debug, Default)]
 pub struct GameOrigin {
-    /// Those of its tables. Each map keeps its own.
+    /// The warnings of its tables. Each map keeps its own.
     #[cfg(feature = "files")]
     pub(crate) warnings: Vec<Problem>,
     #[cfg(feature = "files")]

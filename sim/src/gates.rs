@@ -13,24 +13,24 @@ use crate::{
     unit::is_alive,
 };
 
-/// A gate with triggers stays open this long after they are left, unless it says.
+/// How long a gate stays open after its triggers are empty, unless it has `open_ms`.
 const STAY_OPEN_MS: u32 = 1000;
 const CHECK_INTERVAL_MS: u32 = 100;
-/// A larger trigger may hold many more monsters than the space has players, so it is the players who are looked at.
+/// A larger trigger may hold more monsters than the space has players, so the players are checked instead of the area.
 const SMALL_TRIGGER_CM_MAX: i32 = 800;
 
-/// In the order of the map's.
+/// The state of each gate, in the order of the map's gates.
 #[derive(Resource, Default, Serialize, Deserialize)]
 struct Gates(Vec<GateState>);
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct GateState {
-    /// While it is closed.
+    /// The gate's barrier, while it is closed.
     barrier: Option<UnitId>,
     changes_at: Option<Tick>,
 }
 
-/// Keeps the state of the gates that were among the `earlier` too, and sets up the rest.
+/// Sets up the map's gates. A gate that is also in `earlier` keeps its state.
 pub(crate) fn place_gates(world: &mut World, earlier: &[Gate]) {
     let terrain = world.resource::<Stage>().terrain.clone();
     let tick = world.resource::<Clock>().tick + 1;
@@ -65,7 +65,7 @@ impl GateState {
         } else {
             self.barrier.or_else(|| movement::raise(world, Obstacle::within(gate.bounds), tick, None).ok())
         };
-        // With no barrier to spare, it tries again.
+        // If the limit of barriers kept the gate from closing, it tries again later.
         let stay_ms = if is_open { gate.open_ms } else { barrier.map_or(Some(STAY_OPEN_MS), |_| gate.closed_ms) };
         Self { barrier, changes_at: stay_ms.map(|ms| tick + world.resource::<Clock>().ticks_in(ms)) }
     }
@@ -96,10 +96,10 @@ fn work_gates(world: &mut World, players: &mut Players) {
     }
 }
 
-/// What one tick has found out for its gates, many of which may share a camp.
+/// Checks whether gates are held open. It caches results for one tick, since many gates may share a camp.
 struct TriggerCheck<'a> {
     players: &'a mut Players,
-    /// Of the players, once a large trigger has asked.
+    /// The players' positions, collected when the first large trigger needs them.
     places: Option<Vec<(Entity, IVec2)>>,
     manned_camps: FxHashMap<usize, bool>,
 }

@@ -1,4 +1,4 @@
-//! Who is being watched. A monster that nobody can see is put where no query looks, and so costs nothing.
+//! Monsters that no player can see are put to sleep. Queries skip them, so they cost nothing.
 
 use bevy_ecs::{entity_disabling::DefaultQueryFilters, prelude::*, query::QueryState};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -31,12 +31,13 @@ pub struct Sightings {
 }
 
 impl Sightings {
-    /// Those that fell asleep then.
+    /// The units that fell asleep at the end of the last tick.
     pub fn fell_asleep(&self) -> &[Entity] {
         &self.fell_asleep
     }
 }
 
+/// The sleeping monsters by cell, and the cells that players can see.
 #[derive(Resource, Default)]
 pub(crate) struct SleepIndex {
     sleepers: FxHashMap<Cell, Vec<Entity>>,
@@ -57,7 +58,7 @@ impl SleepIndex {
 
     pub fn insert(&mut self, cell: Cell, entity: Entity) {
         self.sleepers.entry(cell).or_default().push(entity);
-        // It may have been put straight in view.
+        // The sleeper may already be in view, so the watched cells must be recomputed.
         self.occupied[0].clear();
     }
 
@@ -65,7 +66,7 @@ impl SleepIndex {
         self.sleepers.get_mut(&cell).into_iter().for_each(|sleepers| sleepers.retain(|&other| other != entity));
     }
 
-    /// Follows the players, and gives the sleepers that they now see.
+    /// Updates the watched cells, and returns the sleepers that players now see.
     fn follow(&mut self, players: impl Iterator<Item = Cell>, grid: &InterestGrid) -> Vec<Entity> {
         let [before, now] = &mut self.occupied;
         now.clear();
@@ -127,7 +128,7 @@ pub(crate) fn wake(world: &mut World, entity: Entity) {
     }
 }
 
-/// Puts a unit that has just been made to sleep, before anything has had to look at it.
+/// Puts a newly spawned monster to sleep, before any system has spent time on it.
 pub(crate) fn put_to_sleep(world: &mut World, entity: Entity) {
     let mut unit = world.entity_mut(entity);
     if unit.contains::<Mind>() && unit.get::<Actor>().is_some_and(|actor| !actor.is_restless()) {

@@ -27,13 +27,13 @@ struct Handles {
     open: BTreeMap<TwClient, Arc<Mutex<ClientEntry>>>,
 }
 
-/// What does a liaison's I/O, and tells it the time.
+/// Does the I/O of a [`ConnectionDriver`], and tells it the time.
 pub(crate) trait Driver: DerefMut<Target = ConnectionDriver> + Any + Send {
     /// Moves on by a frame without blocking, and fails once the session is over.
     fn drive(&mut self) -> std::result::Result<(), Error>;
 }
 
-/// All that a handle stands for.
+/// The state behind one handle.
 pub(crate) struct ClientEntry {
     pub driver: Box<dyn Driver>,
     pub documents: Documents,
@@ -55,7 +55,7 @@ pub(crate) fn open(driver: impl Driver) -> Result {
 }
 
 pub(crate) fn close(client: TwClient) -> Result {
-    // Saying goodbye to the server keeps no other client waiting.
+    // The client is dropped after the lock is released, so its disconnect blocks no other client.
     let entry = handles().open.remove(&client);
     entry.map(|_| 0).ok_or_else(|| bad_handle(client))
 }

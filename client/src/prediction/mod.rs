@@ -1,4 +1,4 @@
-//! Where the player's own unit is: the server's last word on it, and then the steps that it has not yet answered.
+//! Predicts the player's own unit: the last state from the server, plus the steps that the server has not confirmed.
 
 mod neighbours;
 mod referee;
@@ -26,13 +26,13 @@ pub struct Corrections {
     pub count: u64,
     /// How far the last of them did.
     pub latest_m: f32,
-    /// What that one is put down to.
+    /// The likely cause of the last one.
     pub latest_cause: Surprise,
     /// The furthest that one did.
     pub largest_m: f32,
 }
 
-/// What a correction is put down to, by how the prediction differs after it.
+/// The likely cause of a correction, guessed from how the prediction changed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Surprise {
     /// A body did not go on as it had been going, or was not there to be seen.
@@ -57,11 +57,11 @@ pub(crate) struct Predictor {
     pub actor: Actor,
     pub mana: u32,
     pub step: Tick,
-    /// The server's last word on the actor, and the tick that brought it.
+    /// The last actor from the server, and the tick in which it changed.
     confirmed: (Actor, Tick),
     neighbours: Neighbours,
     solid_barriers: Vec<Obstacle>,
-    /// Whether any step since the server's last word was in flight.
+    /// Whether any step since the last confirmed state was in flight.
     has_flown: bool,
     pub corrections: Corrections,
     /// The drawn unit glides to the newest step's place, and gets there when the step after it is due.
@@ -106,7 +106,7 @@ impl Predictor {
         self.motion.map(|motion| motion.position.cm())
     }
 
-    /// The server's last word on when it placed the unit.
+    /// The tick in which the server last teleported the unit, as far as is confirmed.
     pub fn placed_at(&self) -> Option<Tick> {
         self.motion.map(|_| self.confirmed.0.placed_at())
     }

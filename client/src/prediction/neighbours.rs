@@ -12,7 +12,7 @@ const REACH_CM: i32 = 800;
 /// The nearest this many. In a crowd, those behind them cannot be reached.
 const NEIGHBOURS_MAX: usize = 24;
 
-/// Within this of where they were looked for, the neighbours are all that can be met.
+/// Within this distance of where neighbours were gathered, no other body can be met.
 const WALK_CM: i32 = 200;
 
 #[derive(Default)]
@@ -58,7 +58,7 @@ impl Neighbours {
         &self.bodies
     }
 
-    /// Everyone else who stands, for a blink that lands far from where neighbours were looked for.
+    /// All other standing units, for a blink that lands far from where neighbours were gathered.
     pub fn distant_bodies<'a>(&'a self, mirror: &'a Mirror, tick: Tick) -> DistantBodies<'a> {
         DistantBodies { neighbours: self, mirror, tick }
     }

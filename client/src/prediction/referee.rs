@@ -1,4 +1,4 @@
-//! The client's referee. It knows the player's skills and mana, and trusts their aim until the server says otherwise.
+//! The client's [`Referee`]. It checks the player's skills and mana, and assumes that their aim is valid.
 
 use glam::IVec2;
 use tickwright_data::{SkillId, Tables};

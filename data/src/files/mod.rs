@@ -137,7 +137,7 @@ fn add_maps(
     let maps = maps::read_all(folder, files, &game.origin.collision_classes, running, errors);
     if let Some(first) = maps.keys().next() {
         game.settings.first_space.clone_from(first);
-        // A broken map still has a name for others to refer to. Its problems keep this stand-in from play.
+        // A broken map gets a placeholder, so that others can refer to its name. Its errors stop the game from loading.
         let space = |(name, map): (&String, &Option<Arc<Map>>)| {
             SpaceDef::new(name, map.clone().unwrap_or_else(|| Arc::new(Map::open(1, 1))), game.settings.view)
         };

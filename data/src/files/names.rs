@@ -72,8 +72,8 @@ pub fn misspelt_property(meant: &str) -> String {
 
 /// Makes suggestions from a large table as quickly as from a small one.
 ///
-/// A slip leaves either the start or the end of a name intact. So only the names that sort beside it, read forwards
-/// or backwards, are compared with it.
+/// A typo leaves either the start or the end of a name intact. So a name is compared only with those that sort next to
+/// it, read forwards or backwards.
 pub struct Suggester {
     /// Each name after its sorting key.
     forwards: Vec<(String, String)>,

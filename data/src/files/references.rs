@@ -19,9 +19,9 @@ impl SpaceDef {
     }
 }
 
-/// Nothing is known of what lies in the `unreadable` spaces.
+/// Checks the references between maps and tables. Portals into `unreadable` spaces are not checked.
 pub fn check(game: &Game, running: Option<&Game>, unreadable: &BTreeSet<String>, errors: &mut Errors) {
-    // Without units, the table's own problem says all there is to say.
+    // Without units, the table's own error is enough.
     if game.tables.units.iter().len() > 0 {
         check_camps(game, errors);
     }

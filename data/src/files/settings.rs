@@ -96,7 +96,7 @@ impl Reader<'_> {
             one_of(value, "space", &space_names)
                 .or_else(|message| running_first_space.filter(|_| value.is_str()).ok_or(message))
         });
-        // Without units, the table's own problem says all there is to say.
+        // Without units, the table's own error is enough.
         if !unit_ids.is_empty() {
             self.set(&mut settings.player_unit, root, "player_unit", |value| one_of(value, "unit", &unit_ids));
         }

@@ -135,7 +135,7 @@ impl Map {
         self.tiles.contains(self.tile_at(at_cm)) || self.shapes.iter().any(|shape| shape.covers(at_cm))
     }
 
-    /// Those of some points at which it [is solid](Self::is_solid_at), found in one pass over the shapes.
+    /// The points among these that [are solid](Self::is_solid_at), found in one pass over the shapes.
     #[cfg(feature = "files")]
     pub(crate) fn solid_among(&self, mut points_cm: Vec<IVec2>) -> std::collections::HashSet<IVec2> {
         points_cm.sort_unstable_by_key(|point| (point.y, point.x));

@@ -69,7 +69,7 @@ pub enum Action {
     Wall { length_cm: u32, width_cm: u32 },
     /// Adds a unit of the caster's team near the place.
     Summon { unit: KindId },
-    /// Gives the caster's player the reins of the target, a unit without a player. The caster stands where it is.
+    /// Gives the caster's player control of the target, a unit without a player. The caster stands where it is.
     Possess,
     /// The same, but the caster is carried along.
     Mount,

@@ -75,8 +75,8 @@ fn a_slip_from_instanced_is_an_error_unless_that_is_there_too() {
         let properties: String = names.iter().map(|name| format!("<property name='{name}' value='true'/>")).collect();
         town(&format!("<properties>{properties}</properties>"))
     };
-    for slip in ["instance", "Instanecd", "nstanced"] {
-        assert_problems(with(&[slip]), &[&format!("town.tmx:2: {slip}: unknown property; did you mean `instanced`?")]);
+    for typo in ["instance", "Instanecd", "nstanced"] {
+        assert_problems(with(&[typo]), &[&format!("town.tmx:2: {typo}: unknown property; did you mean `instanced`?")]);
     }
     let json = tmj("'layers':[],'properties':[{'name':'instance','value':true}]");
     assert_problems(map(&[("town.tmj", json)]), &["town.tmj*instance: unknown property"]);

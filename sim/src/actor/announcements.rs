@@ -1,8 +1,8 @@
-//! Changes to how a unit moves, which wait until its player has heard of them.
+//! Changes to a unit's movement, which wait until its player has received them.
 //!
-//! They carry resolved numbers, start in order, and are served in full. Only movement waits: from the moment that
-//! one is announced, whatever it would have stopped is *void*. A void cast or flight goes through its motions, so
-//! that the client's steps stay right, but does nothing.
+//! An announcement carries final numbers, starts in order, and lasts its full duration. Only movement waits: a cast or
+//! flight that the change would stop becomes *void* at once. A void cast or flight continues, so that the client's
+//! prediction stays right, but it has no effect.
 
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{Body, Heading, Position, Solids, Speed, Tick};
 
-/// More than this and the oldest waits no longer. It keeps the owner's state within a datagram.
+/// At this limit the oldest announcement stops waiting, so that the owner's state fits in a datagram.
 const ANNOUNCED_MAX: usize = 8;
 
 pub(super) const STOPS_CASTS: Controls = Controls::STUN.with(Controls::SILENCE).with(Controls::FEAR);
@@ -40,7 +40,7 @@ pub(crate) enum Change {
     Lift {
         key: u32,
     },
-    /// Ends the cast that it made void.
+    /// Ends the cast that became void when this was announced.
     Interrupt,
     Launch(Launch),
     Die,
@@ -58,7 +58,7 @@ pub(super) struct Announcement {
     change: Change,
     /// The tick whose snapshots first carry it.
     tick: Tick,
-    /// It waits this many ticks at most, and this many steps after `last_step`, so banked inputs buy nothing.
+    /// The longest wait, in ticks and also in steps after `last_step`, so that holding back inputs cannot extend it.
     grace: u8,
     last_step_lag: u8,
 }
@@ -68,7 +68,7 @@ pub(super) struct Hold {
     key: u32,
     pub hindrance: Hindrance,
     pub moves_again_at: Tick,
-    /// Casting was lost at once, and so comes back this many steps sooner.
+    /// The steps that the hold waited to start. Casting was blocked during them, so it returns this much sooner.
     waited: u8,
 }
 
@@ -109,7 +109,7 @@ impl Actor {
         let new = Announcement { change, tick, grace: grace.try_into().unwrap_or(u8::MAX), last_step_lag };
         let is_placing = |it: &Announcement| matches!(it.change, Change::Place(_));
         self.announced.retain(|old| !(is_placing(old) && is_placing(&new)));
-        // Nobody has heard of this tick yet, so only its last word on a hold matters.
+        // No snapshot of this tick has been sent yet, so only the last change to each hold matters.
         self.announced.retain(|old| old.tick != tick || new.key().is_none() || old.key() != new.key());
         if self.announced.len() >= ANNOUNCED_MAX {
             self.make_room(last_step + 1);
@@ -129,7 +129,7 @@ impl Actor {
         Some(*cast)
     }
 
-    /// Starts the oldest hold at once, or drops the oldest shove, which a newer one would soon replace.
+    /// Starts the oldest hold at once, or drops the oldest launch or interrupt, which a newer one would soon replace.
     fn make_room(&mut self, step: Tick) {
         let can_go =
             |it: &Announcement| it.key().is_some() || matches!(it.change, Change::Launch(_) | Change::Interrupt);
@@ -139,7 +139,7 @@ impl Actor {
         }
     }
 
-    /// Whether something that stops these controls is on its way.
+    /// Whether a change with any of these controls is announced but has not started.
     pub(super) fn has_announced(&self, controls: Controls) -> bool {
         self.announced.iter().any(|announcement| announcement.stops(controls))
     }

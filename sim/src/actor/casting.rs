@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{Aim, Clock, Solids, Tick, UnitId};
 
-/// A cast that is pressed up to this early waits for its turn.
+/// A cast that is pressed up to this early is queued.
 const QUEUE_MS: u32 = 300;
 /// A drawn unit is smoothed, and so is never exactly where any tick had it.
 pub(crate) const RANGE_SLACK_CM: f64 = 25.0;
@@ -36,7 +36,7 @@ pub enum CastPhase {
 pub struct Cast {
     /// What is being cast.
     pub skill: SkillId,
-    /// The edition of the tables that it goes by.
+    /// The edition of the tables that it uses.
     pub edition: u32,
     /// What it is pointed at.
     pub aim: Aim,
@@ -46,7 +46,7 @@ pub struct Cast {
     pub began_at: Tick,
     /// How many steps the phase takes.
     pub steps: u32,
-    /// It has been interrupted, and is only going through its motions until its player hears of that.
+    /// It has been interrupted. It continues without effect until its player receives the interruption.
     pub is_void: bool,
     pulses: u32,
 }
@@ -61,7 +61,7 @@ pub(super) struct Queued {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Cooldown {
     skill: SkillId,
-    /// When all of its charges are back. Each missing one puts this a cooldown further off.
+    /// The step at which all charges are back. Each cast adds one cooldown to it.
     full_at: Tick,
 }
 
@@ -174,7 +174,7 @@ impl Actor {
         }
     }
 
-    /// Says whether the cast has begun. If not, it is worth waiting for.
+    /// Tries to begin a queued cast. `Ok(false)` means that it stays queued.
     fn begin<Barriers: Solids + ?Sized, Bodies: ?Sized>(
         &mut self,
         Queued { pressed, aim, pressed_at }: Queued,
@@ -325,7 +325,7 @@ impl Actor {
     }
 }
 
-/// Gives the pulses that are due. They are counted from the start, so their number is the same at any tick rate.
+/// Emits the pulses that are due. They are timed from the start, so their number is the same at any tick rate.
 fn channel<Barriers: Solids + ?Sized, Bodies: ?Sized>(
     cast: &mut Cast,
     context: &mut StepContext<Barriers, Bodies, impl Referee>,
@@ -341,7 +341,7 @@ fn channel<Barriers: Solids + ?Sized, Bodies: ?Sized>(
     Ok(())
 }
 
-/// The cast with its aim as its skill takes it, if the referee allows that.
+/// Converts the cast's aim to the kind that its skill needs, and has the referee check it.
 fn aimed<Barriers: Solids + ?Sized, Bodies: ?Sized>(
     cast: Cast,
     row: &SkillRow,
@@ -354,7 +354,7 @@ fn aimed<Barriers: Solids + ?Sized, Bodies: ?Sized>(
     if let Aim::Unit(target, seen_cm) = aim
         && leap_of(context.referee.tables(cast.edition), row).is_some()
     {
-        // Both sides know the place that the caster claims, so a hopeless charge never sets off on their screen.
+        // The client knows the claimed position too, so it never predicts a charge that these checks refuse.
         let reach_cm = f64::from(row.range_cm + context.touching_cm(Some(target))) + RANGE_SLACK_CM;
         if from_cm.as_dvec2().distance(seen_cm.as_dvec2()) > reach_cm {
             return Err(Refusal::OutOfRange);
@@ -367,7 +367,7 @@ fn aimed<Barriers: Solids + ?Sized, Bodies: ?Sized>(
 }
 
 impl<Barriers: ?Sized, Bodies: ?Sized, R: Referee> StepContext<'_, Barriers, Bodies, R> {
-    /// How far apart the unit and a target are in contact.
+    /// The distance between the centres of the unit and a target when they touch.
     fn touching_cm(&self, target: Option<UnitId>) -> u32 {
         let target_body = target.and_then(|unit| self.referee.body_of(unit));
         u32::from(self.motion.body.radius_cm + target_body.map_or(0, |body| body.radius_cm))

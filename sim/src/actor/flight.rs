@@ -163,8 +163,8 @@ pub(super) fn advance<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
 
 /// Where to try to land, the likeliest first.
 ///
-/// Just clear of whoever is underneath comes before the lattice, because it shifts only as far as they do. So a
-/// client that is a little out about them is only a little out about the landing.
+/// Places next to the bodies underneath come before the grid of places, because they move only as far as those bodies
+/// do. A client's small error about a body then causes only a small error in the landing.
 fn landing_places(over_cm: IVec2, body: Body, bodies: &(impl Solids + ?Sized)) -> impl Iterator<Item = IVec2> {
     let mut beside = SmallVec::<[IVec2; 16]>::new();
     bodies.near(over_cm, body.radius_cm.into(), |other| {

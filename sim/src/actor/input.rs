@@ -17,14 +17,14 @@ pub struct Input {
     pub order: Option<Order>,
     /// What the newest cast is pointed at. It follows this until release.
     pub aim: Aim,
-    /// How many ticks before this step's was the newest snapshot that the client had. What that told starts now.
+    /// The age in ticks of the client's newest snapshot at this step. The announcements in that snapshot start now.
     pub heard_lag: u8,
-    /// How many quarters of a tick before this step's the client was drawing others.
+    /// How far behind this step the client was drawing other units, in quarters of a tick.
     pub view_lag_quarters: u8,
 }
 
 impl Input {
-    /// What is left of it without the places and units that it names.
+    /// The input without its places and units, which mean nothing in another space.
     #[must_use]
     pub fn in_another_space(self) -> Self {
         let walk = if self.walk.goal_cm().is_some() { Walk::Stay } else { self.walk };
@@ -74,7 +74,7 @@ impl Aim {
         }
     }
 
-    /// The aim as a skill of this kind takes it, if it can. A point beyond the range is pulled in to it.
+    /// Converts the aim to this kind, if possible. A point out of range is moved to the edge of the range.
     pub(super) fn fitted(self, kind: AimKind, range_cm: u32, from_cm: IVec2, facing: Facing) -> Option<Self> {
         match kind {
             AimKind::Caster => Some(Self::Nothing),
@@ -102,7 +102,7 @@ pub struct Moment {
     pub step: Tick,
     /// The newest tick that its player had heard of.
     pub heard: Tick,
-    /// The tick in which it runs. A client takes its steps to run on time.
+    /// The tick in which it runs. A client assumes that its steps run on time.
     pub tick: Tick,
 }
 

@@ -10,26 +10,26 @@ use smallvec::SmallVec;
 
 use crate::{Actor, Clock, Facing, Input, Motion, Tick, UnitId};
 
-/// How late an input may be and still run. After that, an empty step spends its number.
+/// How late an input may be and still run. After that, an empty input is used for its step.
 pub const BANK_MS: u32 = 600;
 /// How early an input may be and still be kept.
 pub const INPUT_LEAD_MS_MAX: u32 = 1000;
 /// A backlog drains at this rate, which looks to others like a sprint and not a jump.
 pub(super) const STEPS_PER_TICK_MAX: usize = 3;
-/// Further than this, a guess would often have to be taken back.
+/// Extrapolating further than this would often be wrong.
 const DRIFT_STEPS_MAX: u64 = 2;
 
 /// The inputs of a unit that a player controls.
 #[derive(Component, Clone, Debug, Serialize, Deserialize)]
 pub struct InputQueue {
     last_step: Tick,
-    /// For the steps that follow the last, without a gap.
+    /// The inputs for the steps after `last_step`, without gaps.
     waiting: SmallVec<[Input; 1]>,
     /// A deadline has passed with no input, and none has come since.
     is_silent: bool,
 }
 
-/// How much further, in fine units, a unit would be if its late inputs had come and had been more of the same.
+/// How much further a unit would be, in fine units, if its late inputs had arrived and repeated the last one.
 ///
 /// Others are shown it there, so a lost packet does not make a runner stumble on their screens.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,7 +67,7 @@ impl InputQueue {
         let owed_steps = tick.checked_sub(self.last_step).filter(|&owed| owed > 0)?;
         let input = if self.waiting.is_empty() {
             self.is_silent |= actor.is_overdue(tick);
-            // What is done to a silent player does not wait for the bank to fill.
+            // Announcements and flights of a silent player run at once, without waiting `BANK_MS` for inputs.
             let must_step = owed_steps > bank_ticks || self.is_silent && actor.is_under_way();
             must_step.then_some(Input { facing, heard_lag: u8::MAX, ..Input::default() })?
         } else {
@@ -86,7 +86,7 @@ impl InputQueue {
     }
 }
 
-/// The units that take steps, in order of id: those with a [`InputQueue`], and others while something moves them.
+/// The units that take steps, in order of id: those with an [`InputQueue`], and others while something moves them.
 #[derive(Resource, Default)]
 pub(crate) struct Movers(pub(super) Vec<(UnitId, Entity)>);
 

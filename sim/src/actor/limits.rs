@@ -1,4 +1,4 @@
-//! The numbers that an [`Actor`] can hold. A client predicts with none that is beyond them, since sums could overflow.
+//! Range checks for an [`Actor`]. A client does not predict with an actor that fails them, because sums could overflow.
 
 use glam::IVec2;
 use tickwright_data::SPEED_CM_PER_S_MAX;

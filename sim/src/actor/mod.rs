@@ -1,8 +1,8 @@
 //! A unit's own timeline: all that its player predicts, counted in its own steps.
 //!
-//! [`Actor::act`] takes one step. It is a plain function that the server and the client both run, on the same state
-//! and the same inputs. What is done to a unit is *announced*, and starts at the first step whose input says that the
-//! player has heard of it, or at a deadline. Both sides then ran the same steps, and nobody is dragged back.
+//! [`Actor::act`] takes one step. The server and the client both run it, on the same state and inputs. A change from
+//! outside, such as a stun, is *announced*: it starts at the first step whose input confirms that the player has
+//! received it, or at a deadline. Both sides then run the same steps, so the player needs no correction.
 
 mod announcements;
 mod casting;
@@ -37,7 +37,8 @@ use {
     flight::Flight,
 };
 
-/// What has to be seen to in every step has this as its time, which unlike the next step's number never changes.
+/// The `wakes_at` of an actor with work in every step. Unlike the next step's number it is constant, so it is not
+/// resent.
 const EVERY_STEP: Tick = 0;
 const NEVER: Tick = Tick::MAX;
 
@@ -48,7 +49,7 @@ const NEVER: Tick = Tick::MAX;
 pub struct Actor {
     /// Before this step, nothing happens unless the player orders it.
     wakes_at: Tick,
-    /// A walk that replaces the player's, and the speed with everything that bears on it.
+    /// A walk that overrides the player's input, as in a root or a fear.
     forced_walk: Option<Walk>,
     speed: Speed,
     base_speed: Speed,
@@ -133,12 +134,12 @@ impl Actor {
         has_changed
     }
 
-    /// Without an order, a turn that changes anything changes some of this. Most only wait.
+    /// A cheap way to detect change: a step without an order that changes the actor also changes one of these fields.
     fn fingerprint(&self) -> impl PartialEq + use<> {
         (self.wakes_at, self.speed, self.cast, self.queued, self.flight, self.announced.len(), self.holds.len())
     }
 
-    /// Says whether the unit spent the step in flight.
+    /// Runs announcements, casting and flight. Returns whether the unit spent the step in flight.
     fn run_eventful_step<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
         &mut self,
         context: &mut StepContext<Barriers, Bodies, impl Referee>,
@@ -155,7 +156,7 @@ impl Actor {
         has_flown
     }
 
-    /// Works out what ordinary steps need, until the next eventful one.
+    /// Recomputes the three fields that ordinary steps read.
     fn update_cache(&mut self, referee: &impl Referee) {
         self.update_speed(self.cast.and_then(|cast| cast.speed_permille(referee)));
 
@@ -173,8 +174,8 @@ impl Actor {
         self.speed = Speed { cm_per_s: (cm_per_s + 0.5).min(tickwright_data::SPEED_CM_PER_S_MAX.into()) as u16 };
     }
 
-    /// Changes the speed of a unit that is asleep, and so has no cast and no client to tell. Gives the speed with
-    /// its holds.
+    /// Sets a sleeping unit's base speed without an announcement, since it has no cast and no client. Returns the speed
+    /// after its holds.
     pub(crate) fn set_speed_asleep(&mut self, base_speed: Speed) -> Speed {
         self.base_speed = base_speed;
         self.update_speed(None);
@@ -191,7 +192,7 @@ impl Actor {
         }
     }
 
-    /// The controls that are binding its movement at its present step.
+    /// The controls that limit its movement at its current step.
     pub fn controls(&self) -> Controls {
         self.holds.iter().fold(Controls::NONE, |all, hold| all | hold.hindrance.controls)
     }
@@ -213,7 +214,7 @@ impl Actor {
         self.wakes_at != NEVER || matches!(self.forced_walk, Some(Walk::Along(_)))
     }
 
-    /// The last tick in which it was told to be somewhere else, by a portal, a teleport or a respawn; or zero.
+    /// The last tick in which a portal, teleport or respawn was announced to it, or zero.
     pub fn placed_at(&self) -> Tick {
         self.placed_at
     }

@@ -1,4 +1,5 @@
-//! What a step cannot know by itself. The server's referee knows everything, and a client's hopes for the best.
+//! The questions that a step asks about the rest of the world. The server checks each; a client assumes that its aim is
+//! valid.
 
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
@@ -36,7 +37,7 @@ pub enum Refusal {
     Locked,
 }
 
-/// Something that a step did, which the world may have to answer.
+/// Something that happened in a step, for combat to handle.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum StepEvent {
     /// A cast was refused, when pressed or at release.
@@ -51,16 +52,16 @@ pub enum StepEvent {
     Stopped(Cast),
     /// The flight with this ticket has ended.
     Landed {
-        /// Tells which it was.
+        /// Identifies the flight.
         ticket: u32,
-        /// Whether what it was to do on arrival is lost.
+        /// Whether the flight's `then` group is cancelled.
         is_void: bool,
     },
     /// The unit has come back to life.
     Revived,
 }
 
-/// Answers a step's questions, and hears of its deeds.
+/// Answers a step's questions, and receives its events.
 pub trait Referee {
     /// The tables of an edition.
     fn tables(&self, edition: u32) -> &Tables;
@@ -71,12 +72,12 @@ pub trait Referee {
     /// Whether the unit has the mana.
     fn can_pay(&self, cost: u32) -> bool;
 
-    /// Whether a cast's target is fair, in range and in sight from a place.
+    /// Whether a cast's target is valid, in range and in sight from a place.
     fn check_aim(&self, cast: &Cast, from_cm: IVec2) -> Result<(), Refusal>;
 
     /// The body of another unit.
     fn body_of(&self, unit: UnitId) -> Option<Body>;
 
-    /// Takes note of a deed.
+    /// Receives an event of the step.
     fn note(&mut self, event: StepEvent);
 }

@@ -16,7 +16,7 @@ use crate::{
     sleep,
 };
 
-/// What this tick's steps did, each with its unit and how far its player's view was behind. Combat takes them all.
+/// The events of this tick's steps, each with its unit and its player's view lag. Combat drains them.
 #[derive(Resource, Default)]
 pub(crate) struct StepEvents(pub Vec<(UnitId, StepEvent, u16)>);
 
@@ -90,7 +90,7 @@ pub(super) fn take_steps(
     });
 }
 
-/// Has a unit look about it in its next step, even if it has no player.
+/// Makes a unit without a player take a full step in the next tick.
 pub(crate) fn wake(world: &mut World, unit: UnitId, entity: Entity) {
     if world.get::<InputQueue>(entity).is_none()
         && let Some(mut actor) = world.get_mut::<Actor>(entity)
@@ -107,7 +107,7 @@ pub(crate) fn halt(world: &mut World, unit: UnitId, entity: Entity) {
     world.resource_mut::<Bodies>().set_goal(entity, Goal(None), Position::default(), Drift::default());
 }
 
-/// Puts a unit on the nearest free place to a point. A player's moves when they hear of it, so is not corrected.
+/// Moves a unit to the nearest free place to a point. The move is announced, so a player's client needs no correction.
 pub(crate) fn place(world: &mut World, unit: (UnitId, Entity), at_cm: IVec2) {
     let tick = world.resource::<Clock>().tick + 1;
     let grace_ms = world.resource::<Editions>().grace_ms();

@@ -10,7 +10,7 @@ use crate::{
     movement::{Barriers, Bodies, Trail},
 };
 
-/// How fast a unit is taken to have gone, at most, since a caster saw it. It bounds the search, not the judgement.
+/// The assumed top speed of a unit since the caster saw it. It only widens the search; the hit test is exact.
 const REWIND_SPEED_CM_PER_S: u64 = 1500;
 
 /// Calls `each` with the living units that `who` allows near a place, where the caster saw them.
@@ -37,11 +37,11 @@ pub(super) fn for_each_near(
         }
     });
     combat.tick_budget = combat.tick_budget.saturating_sub(unit_checks / UNIT_CHECKS_PER_EFFECT);
-    // However many stand there, a cause can still act on some of them.
+    // At most half is charged, so that a cause can still hit some units in any crowd.
     combat.cause_budget -= (unit_checks / UNIT_CHECKS_PER_EFFECT).min(combat.cause_budget / 2);
 }
 
-/// The nearest first.
+/// The units in an area, nearest first.
 pub(super) fn units_in(
     combat: &mut Combat,
     area: Area,

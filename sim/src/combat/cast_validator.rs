@@ -1,4 +1,4 @@
-//! The server's referee: it judges a cast by what its caster saw, as far back as their link excuses.
+//! The server's [`Referee`]. It validates a cast against what the caster saw, rewinding by their latency up to a limit.
 
 use bevy_ecs::{prelude::*, system::SystemParam};
 use glam::IVec2;
@@ -12,12 +12,12 @@ use crate::{
     movement::{Barriers, Bodies, Trail},
 };
 
-/// How far from a target a caster may say that they saw it. A charge ends there.
+/// How far the target position that a caster claims may be from the real one. A charge ends at the claimed position.
 const CLAIMED_PLACE_SLACK_CM: f64 = 300.0;
 
 type Combatant = (&'static Health, &'static Fighter, &'static Trail, Option<&'static Team>, Option<&'static Summoner>);
 
-/// All that referees read.
+/// The parts of the world needed to validate casts.
 #[derive(SystemParam)]
 pub(crate) struct CastValidator<'w, 's> {
     clock: Res<'w, Clock>,
@@ -29,6 +29,7 @@ pub(crate) struct CastValidator<'w, 's> {
     manas: Query<'w, 's, &'static mut Mana>,
 }
 
+/// A [`CastValidator`] bound to one step of one unit.
 struct StepValidator<'a, 'w, 's> {
     validator: &'a mut CastValidator<'w, 's>,
     unit: UnitId,
@@ -55,7 +56,7 @@ impl<'w, 's> CastValidator<'w, 's> {
 }
 
 impl StepValidator<'_, '_, '_> {
-    /// From the present, for a step that may be running late.
+    /// How far to rewind from the current tick: the player's view lag, plus how late the step runs.
     fn rewind_quarters(&self) -> u16 {
         let late_quarters = (self.moment.tick - self.moment.step) * QUARTERS_PER_TICK;
         let quarters_max = self.validator.clock.ticks_in(REWIND_MS_MAX) * QUARTERS_PER_TICK;
@@ -134,7 +135,7 @@ impl Referee for StepValidator<'_, '_, '_> {
     }
 
     fn note(&mut self, event: StepEvent) {
-        // Paid here and now, so that the next step of a backlog cannot spend it again.
+        // Mana is paid at once, so that another step in the same tick cannot spend it again.
         if let StepEvent::Released(cast) = event
             && let cost @ 1.. = self.tables(cast.edition).skills[cast.skill].cost
             && let Ok(mut mana) = self.validator.manas.get_mut(self.entity)

@@ -7,7 +7,7 @@ use tickwright_data::{AimKind, SkillId, Tables};
 use super::{Combat, UnitRef};
 use crate::{Aim, Cast, Heading, Side, Summoner, UnitId, actor::leap_of};
 
-/// What everything that one cast or birth buff leads to has in common. It outlives the caster.
+/// The origin shared by all effects of one cast or birth buff. It stays valid after the caster leaves.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Source {
     pub edition: u32,
@@ -15,7 +15,7 @@ pub(super) struct Source {
     pub caster: UnitId,
     pub credit: UnitId,
     pub side: Side,
-    /// It goes back to a command, which a monster takes even if it cannot answer.
+    /// The effect comes from a command. A monster does not evade it just because it cannot fight back.
     pub is_ordered: bool,
 }
 
@@ -29,7 +29,7 @@ pub(super) enum ShotOrigin {
     Impact(Option<UnitId>),
 }
 
-/// What a group runs with.
+/// The caster, target and place with which a group runs.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Cause {
     pub source: Source,
@@ -39,14 +39,14 @@ pub(super) struct Cause {
     pub origin_cm: IVec2,
     pub heading: Heading,
     pub shot_origin: ShotOrigin,
-    /// The skill's; a buff's groups have none.
+    /// The skill's kind of aim. A buff's groups have none.
     pub aim: Option<AimKind>,
     pub range_cm: u32,
     /// The row that the caster's own step has already carried out.
     pub leapt_row: Option<u8>,
     pub dealt: u32,
     pub stacks: u8,
-    /// It goes back to an `on_hit` or `on_hurt`, and so sets off no more of them.
+    /// The group comes from an `on_hit` or `on_hurt`, so its damage does not trigger those again.
     pub is_reaction: bool,
     /// How far behind the caster's view of others was.
     pub rewind_quarters: u16,
@@ -57,7 +57,7 @@ pub(super) fn source(combat: &Combat, caster: UnitRef, edition: u32, skill: Opti
     Source { edition, skill, caster: caster.id, credit, side: combat.side(caster), is_ordered: false }
 }
 
-/// There is none if the target has gone since the aim was judged, earlier in this tick.
+/// The cause of a cast's group. `None` if the target has left since the aim was checked, earlier in this tick.
 pub(super) fn of_cast(
     combat: &Combat,
     caster: UnitRef,
@@ -71,7 +71,7 @@ pub(super) fn of_cast(
     let heading = cast.aim.heading(from_cm, combat.facing(caster));
     let (target, place_cm) = match cast.aim {
         Aim::Nothing => (Some(caster.id), from_cm),
-        // Only for a leap has the referee checked where the caster says that they saw it.
+        // The position that the caster claims is validated only for a leap, so only a leap may fall back on it.
         Aim::Unit(unit, seen_cm) => {
             (Some(unit), combat.present(unit).map(|target| target.at_cm).or(leapt_row.and(Some(seen_cm)))?)
         }
@@ -115,7 +115,7 @@ pub(super) fn on_unit(combat: &Combat, source: Source, target: UnitRef) -> Cause
     }
 }
 
-/// The cause of a `then`: at an impact, in the present, and from where the caster is now.
+/// The cause of a `then` group: at the impact, without rewinding, and from the caster's current position.
 pub(super) fn follow_up(combat: &Combat, cause: Cause, target: Option<UnitId>, place_cm: IVec2) -> Cause {
     let origin_cm = combat.present(cause.source.caster).map_or(cause.origin_cm, |caster| caster.at_cm);
     let shot_origin = match cause.shot_origin {

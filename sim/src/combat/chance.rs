@@ -1,4 +1,4 @@
-//! Whether a row's chance comes up: by a plain roll or, for an even row, by its caster's streak.
+//! Rolls a row's chance: independently or, for an `even` row, from the caster's streak.
 
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
@@ -11,8 +11,8 @@ use super::{
 };
 use crate::Random;
 
-/// One caster's luck with one even row. Successes are owed at the stated rate, and each comes at a random point of
-/// its own share of the tries, so there is no long run of either.
+/// One caster's progress with one `even` row. Each try adds the chance to `owed`, and succeeds when that passes a
+/// random threshold. This keeps the stated rate and avoids long runs of success or failure.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Streak {
     row: RowId,

@@ -21,7 +21,7 @@ pub(crate) enum CommandEffect {
     Group(GroupId),
 }
 
-/// Nothing is done to the dead. If whoever it is by has left, it is by its target.
+/// Runs a command's effect on a unit, unless it is dead. If `by` has left, the target counts as the caster.
 pub(crate) fn inflict(
     world: &mut World,
     unit: UnitId,
@@ -34,7 +34,7 @@ pub(crate) fn inflict(
     let Some(target) = combat.living(unit) else { return Ok(unit) };
     let caster = combat.present(by).filter(|it| combat.world.get::<super::Fighter>(it.entity).is_some());
     let source = Source { is_ordered: true, ..cause::source(combat, caster.unwrap_or(target), combat.edition(), None) };
-    // A trap is no blow of its victim's, to steal life from.
+    // Damage without an attacker, such as a trap's, must not trigger the victim's own `on_hit`.
     let is_reaction = source.caster == unit && matches!(effect, CommandEffect::Damage(_));
     let cause = Cause { is_reaction, ..cause::on_unit(combat, source, target) };
     combat.with_new_budget(|combat| match effect {

@@ -1,4 +1,4 @@
-//! Running a group: its rows in order, each now or later, on one unit or all in an area, if its chance comes up.
+//! Runs a group's rows in order. A row runs now or after a delay, on one unit or an area, if it passes its chance.
 
 use glam::IVec2;
 use tickwright_data::{Action, Area, Controls, EffectRow, GroupId, Who};
@@ -14,13 +14,14 @@ use crate::{
     Obstacle, Performed, Steering, Tick, UnitId, actor::Change, mind, movement, scripting::emit, take_control,
 };
 
-/// The tables nest less deeply than this. Only buffs that end and apply each other can get here.
+/// Deeper than the tables allow. Only buffs whose `on_end` groups apply each other can reach it.
 const GROUP_DEPTH_MAX: u32 = 32;
 
 /// A row of the effects table: its group, and its place there.
 pub(super) type RowId = (GroupId, u8);
 
-/// Runs a group: as part of what is running, or else as a cause of its own, if this tick has room for one.
+/// Runs a group. Inside another group it shares that budget. Otherwise it gets a new budget, or waits for the next tick
+/// if this tick's budget is spent.
 pub(super) fn trigger(combat: &mut Combat, cause: Cause, group: GroupId) {
     if combat.depth > 0 {
         run_group(combat, cause, group);
@@ -92,7 +93,7 @@ fn run_row(combat: &mut Combat, cause: &mut Cause, id: RowId, row: &EffectRow) {
     }
 }
 
-/// Gives the health that the row took, from all of them together.
+/// Returns the total damage that the row dealt.
 fn run_on_targets(combat: &mut Combat, cause: &mut Cause, id: RowId, row: &EffectRow) -> u32 {
     let Some(area) = row.area else {
         let unit = if row.who == Who::Caster { Some(cause.source.caster) } else { cause.target };
@@ -101,7 +102,7 @@ fn run_on_targets(combat: &mut Combat, cause: &mut Cause, id: RowId, row: &Effec
     };
     let mut dealt = 0u32;
     for unit in areas::units_in(combat, area, cause, row.who) {
-        // An earlier one's reactions may have killed or removed it.
+        // The `on_hurt` of an earlier target may have killed or removed this one.
         let Some(unit) = combat.living(unit).filter(|_| combat.spend(1)) else { continue };
         let mut on_unit = Cause { target: Some(unit.id), ..*cause };
         dealt = dealt.saturating_add(attempt(combat, &mut on_unit, id, row, Some(unit)));
@@ -109,7 +110,7 @@ fn run_on_targets(combat: &mut Combat, cause: &mut Cause, id: RowId, row: &Effec
     dealt
 }
 
-/// Does a row's action if its chance comes up, and gives `dealt`, which is 0 if it reached no unit.
+/// Runs a row's action if it passes its chance. Returns `dealt`, or 0 if it reached no unit.
 fn attempt(combat: &mut Combat, cause: &mut Cause, id: RowId, row: &EffectRow, unit: Option<UnitRef>) -> u32 {
     if !chance::passes(combat, cause, id, row) {
         return 0;
@@ -139,7 +140,7 @@ fn attempt(combat: &mut Combat, cause: &mut Cause, id: RowId, row: &EffectRow, u
     0
 }
 
-/// Invulnerability is judged as the hit lands.
+/// Invulnerability is checked when the hit lands, not when it is cast.
 fn can_reach(combat: &Combat, cause: &Cause, unit: UnitRef) -> bool {
     !combat.controls(unit).has_any(Controls::INVULNERABLE) || combat.side(unit) == cause.source.side
 }
@@ -188,7 +189,7 @@ fn affect(combat: &mut Combat, cause: &mut Cause, row: &EffectRow, effect: Effec
     run_then(combat, cause, row.then, Some(unit.id), unit.at_cm);
 }
 
-/// Leaves a game's own `do` to its handler, which runs when all of this tick's effects have.
+/// Emits a custom `do` action. The game's handler runs after all of this tick's effects.
 fn emit_custom_action(combat: &mut Combat, cause: &Cause, row: &EffectRow, target: Option<UnitRef>) {
     let Action::Custom { ref verb, ref amount, buff, unit, distance_cm } = row.action else { return };
     let performed = Performed {
@@ -212,7 +213,7 @@ pub(super) fn interrupt(combat: &mut Combat, unit: UnitRef) {
 }
 
 fn raise_wall(combat: &mut Combat, cause: &Cause, row: &EffectRow, effect: Effect, length_cm: u32, width_cm: u32) {
-    // Its round ends are within its length.
+    // The wall's length includes its round ends.
     let half_cm = (cause.heading.direction().perp() * f64::from(length_cm.saturating_sub(width_cm)) / 2.0).as_ivec2();
     let from_cm = cause.place_cm - half_cm;
     let to_cm = cause.place_cm + half_cm;
@@ -231,7 +232,7 @@ fn raise_wall(combat: &mut Combat, cause: &Cause, row: &EffectRow, effect: Effec
     }
 }
 
-/// An area is told of once, when its row is reached, so that a client can show what is coming.
+/// Clients hear of an area once, before any delay, so that they can show a warning.
 fn send_area_event(combat: &mut Combat, cause: &Cause, id: RowId, row: &EffectRow) {
     let is_circle = matches!(row.area, Some(Area::Circle { .. }));
     let place_cm = if is_circle { cause.place_cm } else { cause.origin_cm };
@@ -243,7 +244,7 @@ fn send_area_event(combat: &mut Combat, cause: &Cause, id: RowId, row: &EffectRo
         duration_ms: Some(row.duration_ms).filter(|_| row.every_ms > 0),
         ..effect_of(cause, id, row)
     };
-    // It gives away whoever is where it starts.
+    // The event reveals the position of the unit that the area starts at.
     let caster = Some(cause.source.caster).filter(|_| place_cm == cause.origin_cm);
     stealth::send_event(combat, [caster, cause.target.filter(|_| is_circle)], place_cm, effect);
 }

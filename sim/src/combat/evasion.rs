@@ -29,7 +29,7 @@ impl Fighter {
     }
 }
 
-/// Whether a row passes a unit by, because it is a monster that has no way to answer. That still provokes it.
+/// Whether a monster evades a row because it cannot fight back. An evaded attack still provokes it.
 pub(super) fn evades(combat: &mut Combat, cause: &Cause, row: &EffectRow, unit: UnitRef) -> bool {
     let source = cause.source;
     if source.is_ordered {
@@ -55,7 +55,7 @@ pub(super) fn evades(combat: &mut Combat, cause: &Cause, row: &EffectRow, unit: 
     is_evaded
 }
 
-/// A game's order is evaded only if it is by an enemy, and the monster is going back from a fight.
+/// A monster evades a command's effect only if it comes from an enemy while the monster is returning from a fight.
 pub(super) fn evades_command(combat: &Combat, source: Source, unit: UnitRef) -> bool {
     mind::is_returning(combat.world, unit.entity) && combat.side(unit) != source.side
 }

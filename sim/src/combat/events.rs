@@ -75,7 +75,7 @@ pub struct Hit {
     pub to: UnitId,
     /// The group of the effect. What a game's own system deals has none.
     pub group: Option<GroupId>,
-    /// The skill that it goes back to.
+    /// The skill that caused it.
     pub skill: Option<SkillId>,
     /// Whether it gave health.
     pub is_heal: bool,
@@ -101,6 +101,6 @@ pub struct Died {
     pub unit: UnitId,
     /// Who gets the credit: whoever struck the last blow, or their summoner.
     pub killer: UnitId,
-    /// The skill that the blow goes back to.
+    /// The skill that caused the last hit.
     pub skill: Option<SkillId>,
 }

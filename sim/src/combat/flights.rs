@@ -8,10 +8,10 @@ use crate::{
     actor::{Change, Course, Launch, OWN_LEAP},
 };
 
-/// A newer flight ends an older one, so few are ever waited for.
+/// A new flight ends the previous one, so only a few groups ever wait for a landing.
 const AFTER_LANDING_MAX: usize = 8;
 
-/// A charge, dash or blink. If the caster's own step has not already begun it, it is announced.
+/// Runs a charge, dash or blink. It is announced unless the caster's own step has already started it.
 pub(super) fn leap(combat: &mut Combat, cause: &mut Cause, row: &EffectRow, effect: Effect) {
     let Some(caster) = combat.present(cause.source.caster) else { return };
     let is_charge = matches!(row.action, Action::Charge { .. });
@@ -83,7 +83,7 @@ pub(super) fn land(combat: &mut Combat, unit: UnitRef, ticket: u32, is_void: boo
     }
 }
 
-/// Announces a flight under a new ticket, and gives that.
+/// Announces a flight and returns its new ticket.
 fn announce_launch(combat: &mut Combat, unit: UnitRef, launch: Launch) -> u32 {
     let ticket = combat.fighter(unit).new_key();
     combat.announce(unit, Change::Launch(Launch { ticket, ..launch }), None);

@@ -18,7 +18,8 @@ pub(super) struct Heal {
     pub points: u32,
 }
 
-/// It waits, unless a later row of its group hurts the same unit: a group's rows keep their order.
+/// Queues a heal until the tick's damage is done. If a later row of the group damages the same unit, it heals at once,
+/// to keep the rows in order.
 pub(super) fn heal_by_row(combat: &mut Combat, heal: Heal, (group, index): RowId) {
     let tables = combat.world.resource::<Editions>().get(heal.source.edition);
     let rows = &tables.groups[group].rows[usize::from(index)..];
@@ -28,7 +29,7 @@ pub(super) fn heal_by_row(combat: &mut Combat, heal: Heal, (group, index): RowId
     if rows.iter().any(hurts_the_same) {
         heal_now(combat, heal);
     } else if let Some(unit) = combat.living(heal.unit) {
-        // It mends only what is missing now, and is no shield against the rest of the tick's blows.
+        // Limited to the health missing now, so that the heal does not absorb damage dealt later in the tick.
         let points = heal.points.min(missing_health(combat, unit));
         combat.world.resource_mut::<PendingHeals>().0.push(Heal { points, ..heal });
     }

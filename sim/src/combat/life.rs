@@ -22,7 +22,8 @@ pub struct Respawning {
     pub at: Tick,
 }
 
-/// Those whose health has run out in this tick, and what did it. They die together, after everyone has acted.
+/// The units whose health ran out in this tick, each with the source of the last hit. They die together, after everyone
+/// has acted.
 #[derive(Resource, Default, Serialize, Deserialize)]
 pub(super) struct Dying(Vec<(UnitId, Source)>);
 
@@ -30,7 +31,7 @@ pub(super) fn settle_deaths(world: &mut World) {
     let mut dying = std::mem::take(&mut world.resource_mut::<Dying>().0);
     let tick = world.resource::<Clock>().tick;
     let combat = &mut Combat::new(world, tick);
-    // Those that a game's own systems have set off since the effects ran.
+    // A game's own systems may have added heals since the effects ran.
     healing::run_pending(combat);
     for (unit, source) in dying.drain(..) {
         if let Some(unit) = combat.present(unit) {
@@ -40,7 +41,7 @@ pub(super) fn settle_deaths(world: &mut World) {
     world.resource_mut::<Dying>().0 = dying;
 }
 
-/// Gives the health that was lost.
+/// Deals damage, to shields first. Returns the health that the unit lost.
 pub(super) fn damage(combat: &mut Combat, cause: &Cause, group: Option<GroupId>, unit: UnitRef, points: u32) -> u32 {
     if combat.controls(unit).has_any(Controls::INVULNERABLE) {
         return 0;
@@ -87,7 +88,7 @@ pub(super) fn damage(combat: &mut Combat, cause: &Cause, group: Option<GroupId>,
     amount
 }
 
-/// Has monsters and pets take note of what an enemy has done to a unit.
+/// Tells monsters and pets that an enemy has attacked a unit.
 pub(super) fn provoke(combat: &mut Combat, cause: &Cause, unit: UnitRef, threat: u32) {
     if mind::are_any(combat.world) && combat.side(unit) != cause.source.side {
         mind::provoke(combat.world, unit.id, cause.source.caster, threat);
@@ -100,7 +101,7 @@ pub(super) fn has_died(combat: &Combat, unit: UnitRef) -> bool {
         && combat.world.resource::<Dying>().0.iter().all(|&(dying, _)| dying != unit.id)
 }
 
-/// Sets the timer for a unit that may be short of mana. A full one has none.
+/// Sets the mana regeneration timer, unless the unit's mana is full or the timer is already set.
 pub(super) fn regain_mana_later(combat: &mut Combat, unit: UnitRef) {
     let entity = combat.world.entity(unit.entity);
     let is_short = entity.get::<Mana>().zip(entity.get::<MaxMana>()).is_some_and(|(mana, full)| mana.0 < full.0);
@@ -126,7 +127,7 @@ fn die(combat: &mut Combat, unit: UnitRef, blow: Source) {
     if let experience @ 1.. = combat.row_of(unit, |row| row.experience) {
         growth::share_experience(combat.world, (blow.credit, blow.side), unit.entity, experience);
     }
-    // Death ends every hold by itself.
+    // `Change::Die` ends all holds, so they need no announcements of their own.
     combat.fighter(unit).held.clear();
     buffs::refresh(combat, unit);
     combat.announce(unit, Change::Die, None);
@@ -145,7 +146,7 @@ pub(super) fn start_dead(combat: &mut Combat, unit: UnitId, wait_ms: u64) {
     let Some(unit) = combat.present(unit) else { return };
     buffs::strip(combat, unit, |_| true);
     combat.world.entity_mut(unit.entity).insert(Health(0));
-    // Dated to the last tick and without grace, it is overdue at the unit's first step.
+    // Announced for the last tick and without grace, so the death starts at the unit's first step.
     let last_tick = combat.world.resource::<Clock>().tick;
     actor::announce(combat.world, (unit.id, unit.entity), Change::Die, last_tick, 0);
     respawn_at(combat, unit, combat.clock.tick + combat.clock.ticks_in(wait_ms));
@@ -156,7 +157,7 @@ fn respawn_at(combat: &mut Combat, unit: UnitRef, at: Tick) {
     combat.set_timer(at, unit.id, Timer::Respawn);
 }
 
-/// Announces where the unit is to come back. It does so at the step that takes it there.
+/// Announces the respawn place. The unit revives in the step that moves it there.
 pub(super) fn respawn(combat: &mut Combat, unit: UnitRef) {
     let entity = combat.world.entity(unit.entity);
     let (team, Some(&body)) = (entity.get::<Team>().cloned(), entity.get::<Body>()) else { return };

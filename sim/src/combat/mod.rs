@@ -1,7 +1,7 @@
 //! Combat: what casts, projectiles and buffs do. All of it comes from the tables, and nothing here names a skill.
 //!
-//! Steps decide when a cast is released. Here its effects are run, at once or from a timer, so what is not due
-//! costs nothing.
+//! A unit's step decides when a cast is released. This module runs the cast's effects, at once or from a timer, so an
+//! effect costs nothing until it is due.
 
 mod areas;
 mod buffs;
@@ -53,32 +53,32 @@ use crate::{
 use cause::Cause;
 use scheduler::{Scheduler, Timer};
 
-/// The effects that one cast, pulse or impact may set off at once. Each unit that one is done to counts.
+/// The most effects that one cast, pulse or impact can trigger at once. An effect counts once for each unit it hits.
 const EFFECTS_PER_CAUSE_MAX: u32 = 1024;
-/// The same for a whole tick. The rest wait for the next.
+/// The most effects in one tick. The rest wait for the next tick.
 const EFFECTS_PER_TICK_MAX: u32 = 16_384;
-/// The part of that which is kept for the tick's own casts and landings, so that a backlog cannot shut them out.
+/// The part of the tick's budget reserved for new casts and landings, so that delayed effects cannot starve them.
 const EFFECTS_FOR_STEP_EVENTS_MIN: u32 = 4096;
-/// Looking at this many units counts as one effect.
+/// Checking this many units in an area costs as much budget as one effect.
 const UNIT_CHECKS_PER_EFFECT: u32 = 4;
 
-/// How long after a blow a unit still counts as fighting.
+/// How long after a hit a unit still counts as fighting.
 const FIGHT_MS: u32 = 5000;
 
-/// What the server alone knows of a unit in combat.
+/// A unit's combat state. Clients do not get it.
 #[derive(Component, Default, Serialize, Deserialize)]
 #[component(on_remove = stats::remember_departed)]
 pub(crate) struct Fighter {
     held: Vec<buffs::HeldBuff>,
-    /// Those of all that it holds.
+    /// The controls of all its buffs together.
     controls: Controls,
     /// Keys of buffs and tickets of flights count up from one.
     last_key: u32,
     streaks: Vec<chance::Streak>,
-    /// What is to run when a flight lands, by its ticket.
+    /// The group to run when a flight lands, by the flight's ticket.
     #[serde(rename = "sequels")]
     after_landing: Vec<(u32, Cause, GroupId)>,
-    /// The oldest first, with the tick at which each is to go, if it has one.
+    /// Its summons, oldest first, each with its expiry tick unless it is permanent.
     summons: Vec<(UnitId, Option<Tick>)>,
     is_regaining_mana: bool,
     /// When it last hurt an enemy, or was hurt by one.
@@ -88,12 +88,12 @@ pub(crate) struct Fighter {
 }
 
 impl Fighter {
-    /// Some may have gone.
+    /// The unit's summons. Some may have left the world already.
     pub fn summons(&self) -> impl Iterator<Item = UnitId> {
         self.summons.iter().map(|(summon, _)| *summon)
     }
 
-    /// The same, each with the tick at which it is to go, if it has one.
+    /// The unit's summons, each with its expiry tick unless it is permanent.
     pub fn summons_with_ends(&self) -> impl Iterator<Item = (UnitId, Option<Tick>)> {
         self.summons.iter().copied()
     }
@@ -109,18 +109,19 @@ pub(crate) fn is_fighting(unit: EntityRef, clock: Clock) -> bool {
     unit.get() != Some(&Health(0)) && fought_at.is_some_and(|at| at + clock.ticks_in(FIGHT_MS) > clock.tick)
 }
 
-/// The world, for the time that effects are being run on it.
+/// The context in which effects run. The logic is in this module's children, as functions that take it.
 pub(crate) struct Combat<'w> {
     world: &'w mut World,
-    /// Its tick is the one whose snapshots will show what is done.
+    /// `clock.tick` is the tick whose snapshots will show the results.
     clock: Clock,
-    /// What is left of the two limits on effects, and how deep in groups the present one is.
+    /// How many more effects the current cause and the current tick may run.
     cause_budget: u32,
     tick_budget: u32,
+    /// How deeply the running group is nested, or 0 if none is running.
     depth: u32,
 }
 
-/// A unit that is here, dead or alive, and where an effect found it.
+/// A unit in the world, dead or alive, and its position when it was looked up.
 #[derive(Clone, Copy)]
 struct UnitRef {
     id: UnitId,
@@ -138,7 +139,7 @@ impl<'w> Combat<'w> {
         self.world.resource::<Roster>().entity(unit)
     }
 
-    /// A unit that is here, dead or alive.
+    /// Looks up a unit, dead or alive.
     fn present(&self, id: UnitId) -> Option<UnitRef> {
         let entity = self.entity(id)?;
         Some(UnitRef { id, entity, at_cm: self.world.get::<Position>(entity)?.cm() })
@@ -193,7 +194,7 @@ impl<'w> Combat<'w> {
         self.depth = 0;
     }
 
-    /// Counts work against both limits, and says whether the cause had any left.
+    /// Charges work to both budgets. Returns whether the cause had any budget left.
     fn spend(&mut self, effects: u32) -> bool {
         let had_budget = self.cause_budget > 0;
         self.cause_budget = self.cause_budget.saturating_sub(effects);
@@ -272,7 +273,7 @@ fn handle_step_event(combat: &mut Combat, unit: UnitRef, event: StepEvent, rewin
     }
 }
 
-/// Runs what is due, and then what this tick's steps did.
+/// Runs due timers and delayed effects, then the events of this tick's steps.
 fn run_effects(world: &mut World) {
     let mut step_events = std::mem::take(&mut world.resource_mut::<StepEvents>().0);
     let tick = world.resource::<Clock>().tick;

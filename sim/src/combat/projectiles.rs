@@ -31,12 +31,12 @@ pub(super) struct Shot {
     flown_ticks: u32,
     ticks: u32,
     who: Who,
-    /// The unit that it starts from, besides its caster.
+    /// The unit that it starts from. It cannot hit that unit or its caster.
     spared: Option<UnitId>,
     then: Option<GroupId>,
 }
 
-/// How a projectile sets off.
+/// Where a projectile starts, and where it is going.
 struct Path {
     from_cm: IVec2,
     heading: Heading,
@@ -106,7 +106,7 @@ fn homing(combat: &Combat, path: Path, target: Option<UnitId>) -> Path {
     Path { heading: Heading::between(path.from_cm, target_cm).unwrap_or(path.heading), homes_on: target, ..path }
 }
 
-/// A homing projectile whose target has died or gone fizzles.
+/// Runs a homing projectile's `then`, unless its target has died or left.
 pub(super) fn arrive(combat: &mut Combat, cause: Cause, then: GroupId) {
     if let Some(target) = effects::reachable(combat, &cause, cause.target) {
         effects::run_group(combat, cause::follow_up(combat, cause, Some(target.id), target.at_cm), then);
@@ -131,7 +131,7 @@ pub(super) fn advance(combat: &mut Combat, cause: Cause, shot: Shot) {
         let impact = Impact { shot: shot.number, at_cm: impact_cm };
         stealth::send_event(combat, [victim.map(|(unit, _)| unit), None], cause.origin_cm, impact);
     }
-    // The victim was met where the caster saw it, and the impact has to be where it is.
+    // The hit was tested at the victim's rewound position, but `then` runs at its current one.
     let victim = effects::reachable(combat, &cause, victim.map(|(unit, _)| unit));
     effects::run_then(combat, &cause, shot.then, victim.map(|it| it.id), victim.map_or(impact_cm, |it| it.at_cm));
 }
@@ -158,7 +158,7 @@ fn first_unit_hit(
     let mut first: Option<(f64, UnitId)> = None;
     areas::for_each_near(combat, ((from_cm + to_cm) / 2, reach_cm), cause, shot.who, |unit, at_cm, body| {
         let body = Obstacle::body(at_cm, body);
-        // One that has stepped onto it since the last tick is hit at once.
+        // A unit that has walked into the projectile since the last tick is hit at once.
         let inside = body.overlaps(from_cm, SHOT_BODY).then_some(0.0);
         let met = inside.or_else(|| body.sweep(start_cm, move_cm, SHOT_BODY).map(|contact| contact.fraction));
         let met =

@@ -1,4 +1,4 @@
-//! Taking edited tables, and letting go of old ones when nothing goes by them any more.
+//! Applies edited tables, and drops old editions when nothing uses them any more.
 
 use bevy_ecs::{prelude::*, query::Allow};
 use rustc_hash::FxHashSet;
@@ -25,7 +25,7 @@ pub(crate) fn reload(world: &mut World, game: &Game) {
     forget_unused(world);
 }
 
-/// Whether a row has not been deleted. Only a loadout, which no table check sees, can name one that has.
+/// Whether a row still exists. Only a loadout can name a deleted row, because the table checks do not see loadouts.
 pub(super) fn is_live<R: Row>(table: &Table<R>, id: Id<R>) -> bool {
     table.get(id).is_some_and(|row| table.find(row.name()) == Some(id))
 }
@@ -52,7 +52,7 @@ fn update_unit(combat: &mut Combat, unit: UnitRef, old: &Tables, new: &Tables) -
         entity.insert(Mind::new(unit.at_cm));
     }
     if (before.health, before.mana, before.mana_per_s) != (row.health, row.mana, row.mana_per_s) {
-        // Each keeps its share, rounded up so that an edit kills nobody.
+        // Health and mana keep their percentage, rounded up so that an edit kills nobody.
         let scaled = |points: u32, from: u32, to: u32| match from {
             0 => to,
             _ => (u64::from(points.min(from)) * u64::from(to)).div_ceil(from.into()) as u32,
@@ -65,7 +65,7 @@ fn update_unit(combat: &mut Combat, unit: UnitRef, old: &Tables, new: &Tables) -
     if (before.speed_cm_per_s, before.radius_cm) != (row.speed_cm_per_s, row.radius_cm) {
         let speed = Speed { cm_per_s: row.speed_cm_per_s };
         let mut entity = combat.world.entity_mut(unit.entity);
-        // Waking every monster of a large map for one step would hold the tick.
+        // Waking every monster of a large map for one step would make the tick too long.
         if before.radius_cm == row.radius_cm && entity.contains::<Asleep>() {
             *entity.get_mut::<Speed>()? = entity.get_mut::<Actor>()?.set_speed_asleep(speed);
         } else {
@@ -81,7 +81,7 @@ fn update_unit(combat: &mut Combat, unit: UnitRef, old: &Tables, new: &Tables) -
         combat.living(unit.id)?;
         has.iter().filter(|&&buff| !is_kept(buff)).for_each(|&buff| buffs::give_birth_buff(combat, unit, buff));
     }
-    // Their own rows are the same, but the groups that they run may not be.
+    // The rows of these buffs are unchanged, but the groups that they run may have been edited.
     combat.fighter(unit).held.iter_mut().filter(|held| held.is_innate).for_each(|held| held.source.edition = edition);
     Some(())
 }
@@ -93,7 +93,7 @@ pub(super) fn forget_unused_now_and_then(world: &mut World) {
     }
 }
 
-/// Drops the editions, and the numbers of departed units, that nothing under way refers to.
+/// Drops the editions and the stats of departed units that no buff, cast or delayed effect refers to.
 fn forget_unused(world: &mut World) {
     if world.resource::<Editions>().earlier_count() == 0 && world.resource::<Departed>().0.is_empty() {
         return;

@@ -1,4 +1,4 @@
-//! Making a monster that has given up a fight as it was born.
+//! Resets a monster that has given up a fight to its state at spawn.
 
 use bevy_ecs::prelude::*;
 use glam::IVec2;
@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{Actor, Tick, UnitId, actor::Change, unit::is_alive};
 
-/// Has a monster reset at a tick, and put on a place if one is given.
+/// Schedules a monster's reset, which also moves it to `place_cm` if given.
 pub(crate) fn reset_at(world: &mut World, unit: UnitId, due: Tick, place_cm: Option<IVec2>) {
     world.resource_mut::<Scheduler>().set_timer(due, unit, Timer::Reset(place_cm));
 }
@@ -40,7 +40,7 @@ pub(super) fn reset(combat: &mut Combat, unit: UnitRef, place_cm: Option<IVec2>)
     }
 }
 
-/// Whether a row that has waited since a tick belongs to a fight that its monster has given up.
+/// Whether a delayed row is cancelled, because its monster was reset after the row was scheduled.
 pub(super) fn is_cancelled(combat: &Combat, cause: &Cause, reached_at: Tick) -> bool {
     let fighter = combat.entity(cause.source.credit).and_then(|entity| combat.world.get::<Fighter>(entity));
     fighter.is_some_and(|fighter| reached_at < fighter.reset_at)

@@ -1,4 +1,4 @@
-//! Timers. Nothing that is waiting is looked at until it is due.
+//! Timers and delayed effects. They cost nothing until they are due.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -17,7 +17,7 @@ use crate::{Tick, UnitId};
 
 /// Effects that may be waiting at once. More are dropped.
 const DELAYED_EFFECTS_MAX: usize = 262_144;
-/// An effect that overload has put off for this long is dropped, so that a backlog cannot outlast its cause.
+/// An effect that overload has delayed this long is dropped, so that the backlog ends soon after the overload.
 const EFFECT_LATENESS_MS_MAX: u32 = 1000;
 
 #[derive(Resource, Default, Serialize, Deserialize)]
@@ -35,7 +35,7 @@ pub(super) enum Timer {
     Buff(u32),
     RegainMana,
     Respawn,
-    /// A monster has given up its fight, and may have to be put back on a place.
+    /// Resets a monster that has given up its fight, and moves it to the position if there is one.
     Reset(Option<IVec2>),
     Remove,
 }
@@ -43,7 +43,7 @@ pub(super) enum Timer {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) enum DelayedEffect {
     Group(GroupId),
-    /// A row that waited or repeats: its run with this number, counted from the tick at which it was reached.
+    /// A delayed or repeating row. `run` counts its runs from 1, and `reached_at` is the tick at which its group ran.
     Row {
         group: GroupId,
         row: u8,
@@ -98,7 +98,7 @@ impl Scheduler {
     }
 }
 
-/// Has a unit or barrier removed at a tick.
+/// Schedules the removal of a unit or barrier.
 pub(crate) fn remove_at(world: &mut World, unit: UnitId, due: Tick) {
     world.resource_mut::<Scheduler>().set_timer(due, unit, Timer::Remove);
 }
@@ -123,7 +123,7 @@ pub(super) fn run_due(combat: &mut Combat) {
             Timer::Remove => leaving.push(unit.id),
         }
     }
-    // Last, so that a summon gives the pulse that is due as its life ends. One may be listed twice.
+    // Removals come last, so that a summon still runs a pulse due in its final tick. A unit may be listed twice.
     for unit in leaving {
         _ = crate::unit::remove(combat.world, unit);
     }

@@ -16,7 +16,7 @@ use crate::{
     Clock, Editions, Health, Kind, Level, Mana, MaxHealth, Progress, Random, Roster, UnitId, growth::value_in,
 };
 
-/// The last numbers of units that have left, while anything of theirs is still under way.
+/// The last stats of units that have left. Their projectiles, buffs and delayed effects still read them.
 #[derive(Resource, Default, Serialize, Deserialize)]
 pub(super) struct Departed(pub BTreeMap<UnitId, Vec<(Stat, f64)>>);
 
@@ -71,7 +71,7 @@ pub(super) fn remember_departed(mut world: DeferredWorld, HookContext { entity, 
     orphans.into_iter().for_each(|orphan| world.resource_mut::<Scheduler>().set_timer(due, orphan, Timer::Remove));
 }
 
-/// The stats that every unit has, each with the two halves of the name that it is stored under.
+/// The stats that every unit has, each with the prefix and the name that it is stored under.
 fn named_stats(tables: &Tables) -> impl Iterator<Item = (Stat, &str, &str)> {
     let fixed =
         [(Stat::Health, "health"), (Stat::MaxHealth, "max_health"), (Stat::Mana, "mana"), (Stat::Level, "level")];
@@ -84,7 +84,7 @@ pub(super) fn named_numbers(world: &World, unit: UnitId) -> BTreeMap<String, f64
     stats.filter_map(|(it, prefix, name)| Some(([prefix, name].concat(), stat(world, unit, it)?))).collect()
 }
 
-/// Takes the numbers of a unit of another world as those of one that has left this.
+/// Stores the stats of a caster from another world, as if it had left this one.
 pub(super) fn adopt_departed(world: &mut World, unit: UnitId, numbers: &BTreeMap<String, f64>) {
     let stats = named_stats(world.resource::<Editions>().tables());
     let known =
@@ -99,7 +99,8 @@ fn stat(world: &World, unit: UnitId, stat: Stat) -> Option<f64> {
     }
 }
 
-/// What it reads of a unit that there is not, or never was, is 0. Without a generator, `random` gives its middle.
+/// Evaluates a formula. The stats of an unknown unit are 0. Without a generator, `random` gives the middle of its
+/// range.
 pub(crate) fn evaluate(
     world: &World,
     formula: &Formula,
@@ -126,7 +127,7 @@ pub(super) fn value(combat: &mut Combat, formula: &Formula, cause: &Cause) -> f6
     roll(combat, formula, cause, cause.dealt.into())
 }
 
-/// An amount for all of a buff's stacks.
+/// A formula's value, multiplied by the buff's stacks.
 pub(super) fn amount(combat: &mut Combat, formula: &Formula, cause: &Cause) -> f64 {
     // Stacks have multiplied `dealt` already.
     let stacks = f64::from(cause.stacks);
@@ -134,7 +135,7 @@ pub(super) fn amount(combat: &mut Combat, formula: &Formula, cause: &Cause) -> f
     roll(combat, formula, cause, dealt / stacks) * stacks
 }
 
-/// The same in whole points, never below 0.
+/// [`amount`], rounded to whole points and never below 0.
 pub(super) fn points(combat: &mut Combat, formula: &Formula, cause: &Cause) -> u32 {
     amount(combat, formula, cause).round() as u32
 }

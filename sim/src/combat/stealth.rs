@@ -1,4 +1,4 @@
-//! Who is told of an event. One that would give away a hidden unit's place is for its own side alone.
+//! Chooses who gets an event. If it would reveal a hidden unit's position, only that unit's side does.
 
 use bevy_ecs::prelude::*;
 use glam::IVec2;
@@ -12,7 +12,7 @@ use crate::{EventBuffer, Reach, UnitId};
 #[component(storage = "SparseSet")]
 pub struct Hidden;
 
-/// The same, for an event that shows where up to two are.
+/// Sends an event that reveals the positions of up to two units to the players near a place.
 pub(super) fn send_event<E: Send + Sync + 'static>(
     combat: &mut Combat,
     units: [Option<UnitId>; 2],

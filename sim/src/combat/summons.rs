@@ -1,11 +1,11 @@
-//! The effect that calls a unit into the world, on its summoner's side.
+//! The `summon` effect, which spawns a unit on its summoner's side.
 
 use tickwright_data::{EffectRow, KindId};
 
 use super::{Cause, Combat, Effect, effects, scheduler::Timer};
 use crate::{NewUnit, Team, UnitId, unit};
 
-/// One more sends the oldest away. A summon's summons count as its summoner's.
+/// Above this, the oldest summon is removed. A summon's own summons count for its summoner.
 const SUMMONS_PER_UNIT_MAX: usize = 16;
 /// Finding a place and making a unit costs about as much as this many other effects.
 const SUMMON_EFFECTS: u32 = 64;
@@ -24,7 +24,7 @@ pub(super) fn summon(combat: &mut Combat, cause: &Cause, row: &EffectRow, effect
     effects::run_then(combat, cause, row.then, Some(summon.id), summon.at_cm);
 }
 
-/// Counts a unit among another's summons, for a time or for good.
+/// Registers a unit as another's summon. Without a duration it is permanent.
 pub(super) fn adopt(combat: &mut Combat, summoner: UnitId, summon: UnitId, duration_ms: Option<u32>) {
     let Some(summoner) = combat.present(summoner) else { return };
     let ends_at = duration_ms.map(|ms| combat.clock.tick + combat.clock.ticks_in(ms));
@@ -35,7 +35,7 @@ pub(super) fn adopt(combat: &mut Combat, summoner: UnitId, summon: UnitId, durat
     summons.retain(|&(other, _)| combat.entity(other).is_some());
     summons.push((summon, ends_at));
     if summons.len() > SUMMONS_PER_UNIT_MAX {
-        // Not at once: something that is running may be about to use it.
+        // Removed next tick, because a running effect may still use it.
         combat.set_timer(combat.clock.tick + 1, summons.remove(0).0, Timer::Remove);
     }
     combat.fighter(summoner).summons = summons;

@@ -1,7 +1,7 @@
 //! Walls that come and go: a gate, an ice wall.
 //!
-//! One becomes solid to each player at the step where they have heard of it, so whoever was through on their own
-//! screen is through.
+//! A barrier becomes solid for a player at the step where their client knows of it. A player who got past it on their
+//! own screen also got past it on the server.
 
 use std::collections::BTreeMap;
 
@@ -97,7 +97,7 @@ impl Barriers {
         self.all.values().filter(|it| it.stands_at(tick)).map(|it| it.obstacle).collect()
     }
 
-    /// Those that are up, for what has no client to wait for.
+    /// The barriers that are up, for projectiles, monsters and anything else without a client to wait for.
     pub fn standing(&self, tick: Tick) -> impl Solids {
         self.solid_at(Moment { step: tick, heard: Tick::MAX, tick })
     }
@@ -120,7 +120,7 @@ impl Solids for SolidAt<'_> {
     }
 }
 
-/// `tick` is the one whose snapshots will first show it.
+/// Adds a barrier. `tick` is the one whose snapshots will first show it.
 pub(crate) fn raise(
     world: &mut World,
     obstacle: Obstacle,
@@ -140,12 +140,12 @@ pub(crate) fn raise(
     let cell = world.resource::<InterestGrid>().cell_at(centre_cm);
     let entity = world.spawn((id, place, cell, Barrier { obstacle, raised_at: tick, grace_ticks, ends_at })).id();
     unit::add_to_indexes(world, entity).expect("it has an id and a place");
-    // A late step still has to meet it.
+    // It is removed later than it ends, because a late step must still collide with it.
     if let Some(ends_at) = ends_at {
         combat::remove_at(world, id, ends_at + clock.ticks_in(BANK_MS));
     }
 
-    // Whoever it has risen under steps out of it.
+    // Units inside the new barrier are woken, so that they step out of it.
     let mut caught = Vec::new();
     let reach_cm = (obstacle.to_cm - centre_cm).abs().max_element() + obstacle.radius_cm + 1;
     let bodies = world.resource::<Bodies>();
@@ -159,7 +159,7 @@ pub(crate) fn raise(
     Ok(id)
 }
 
-/// Ends a barrier that was up for good. It stands for the grace yet, so that every player has heard before it goes.
+/// Ends a permanent barrier. It stays for the grace period, so that every player knows before it goes.
 pub(crate) fn lower(world: &mut World, id: UnitId, tick: Tick) {
     let Some(&standing) = world.resource::<Barriers>().all.get(&id) else { return };
     let ends_at = tick + 1 + u64::from(standing.grace_ticks);

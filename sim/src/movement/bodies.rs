@@ -12,7 +12,7 @@ use crate::{
 
 /// Small enough for a packed crowd, and large enough that a step's reach is mostly within one bucket.
 const BUCKET_CM: i32 = 512;
-/// How far from where it is a unit with late inputs is looked for, as a claimant.
+/// The extra search radius for claims, since a unit with late inputs claims from where it would be.
 const DRIFT_REACH_CM: i32 = 100;
 const NONE: u32 = u32::MAX;
 
@@ -23,7 +23,7 @@ pub(crate) struct Bodies {
     heads: Vec<u32>,
     nodes: Vec<Node>,
     units: Vec<(UnitId, Entity)>,
-    /// For a unit with a goal: that, and where the unit would be if its inputs were on time.
+    /// For each unit with a goal: the goal, and where the unit would be if its inputs were on time.
     goals_cm: Vec<Option<(IVec2, IVec2)>>,
     /// The largest radius ever here: how far outside its bucket a body can reach.
     radius_cm_max: i32,
@@ -82,7 +82,8 @@ impl Bodies {
         self.radius_cm_max = self.radius_cm_max.max(radius_cm.into());
     }
 
-    /// Notes a unit's goal. Its drift counts, so a lost packet does not cost it a place that all have seen it win.
+    /// Records a unit's goal. Its drift is included, so that a lost packet does not cost it a claim that others saw it
+    /// win.
     pub fn set_goal(&mut self, entity: Entity, Goal(goal_cm): Goal, position: Position, Drift(drift_fine): Drift) {
         let due_cm = Position::rounded(position.cm(), position.carry_fine() + drift_fine).cm();
         let due_cm = if drift_fine == IVec2::ZERO { position.cm() } else { due_cm };
@@ -138,8 +139,8 @@ impl Bodies {
         let blocks = |other: &Node| {
             other.is_solid && Obstacle::body(other.at_cm, Body { radius_cm: other.radius_cm }).overlaps(at_cm, body)
         };
-        // In a crowd, the place's own bucket nearly always has the answer. Only its length counts as work: the order
-        // of a list and the largest radius ever are not saved, and so may decide nothing.
+        // In a crowd, the place's own bucket nearly always decides. Only that bucket's length counts as work, because
+        // list order and `radius_cm_max` are not saved and must not affect a replay.
         let own = self.grid.bucket(at_cm);
         let mut is_blocked = false;
         for other in listed(own) {

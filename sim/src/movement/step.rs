@@ -51,11 +51,11 @@ pub fn step(motion: Motion, walk: Walk, tick_hz: u32, walls: &Walls, others: &(i
             let mut claims = SmallVec::<[Obstacle; 2]>::new();
             if left_fine.length() <= CLAIM_SIGHT_CM * f64::from(FINE_PER_CM) {
                 others.claims(goal_cm, motion.body, |claim| claims.push(claim));
-                // Whoever is within touching of it too does not give way.
+                // A unit that is also within touching distance of the goal ignores the claim.
                 claims.retain(|claim| !claim.overlaps(motion.position.cm(), motion.body));
             }
             let position = glide(motion.position, by_fine, motion.body, walls, &(others, &claims[..]));
-            // Only ever getting closer, a unit that cannot reach its goal comes to rest instead of fidgeting.
+            // A step must bring the unit closer, so a unit that cannot reach its goal stops instead of jittering.
             if to_goal(position).length_squared() < left_fine.length_squared() {
                 Motion { position, heading: Some(heading), ..motion }
             } else {
@@ -65,7 +65,8 @@ pub fn step(motion: Motion, walk: Walk, tick_hz: u32, walls: &Walls, others: &(i
     }
 }
 
-/// Keeps the present heading while it is nearly right. Flipping between two neighbours would be news every tick.
+/// Keeps the current heading while it is nearly right. Flipping between two adjacent headings would be resent every
+/// tick.
 fn steer(present: Option<Heading>, to_goal: DVec2) -> Option<Heading> {
     let nearly_right = |heading: &Heading| {
         let direction = heading.direction();

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::{Clock, Position, Tick};
 
-/// No cast is judged by an older view than this, whatever its caster's link.
+/// The furthest that a cast is rewound, whatever its caster's latency.
 pub const REWIND_MS_MAX: u32 = 400;
 /// Rewinding is counted in quarters of a tick.
 pub const QUARTERS_PER_TICK: u64 = 4;
@@ -17,7 +17,7 @@ const FAR_CM: f64 = 600.0;
 
 /// How far a unit is drawn from its interpolated place (0) to where it is thought to be by now (1).
 ///
-/// Those within reach have to be drawn where they block. The server rewinds them that much less.
+/// Nearby units must be drawn where they block the player, so the server rewinds them less.
 pub fn nearness(distance_cm: f64) -> f64 {
     ((FAR_CM - distance_cm) / (FAR_CM - NEAR_CM)).clamp(0.0, 1.0)
 }

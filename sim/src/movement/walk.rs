@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{FINE_PER_CM, Gait, Goal, Motion, Speed};
 
-/// How far ahead a client steps its neighbours, over a link so slow that it has used up the default grace twice.
+/// How far ahead a client predicts its neighbours on a very slow link: twice the default grace.
 const PREDICTED_MS_MAX: u32 = 500;
 
 /// Where to go.
@@ -39,9 +39,9 @@ impl Walk {
         goal_cm.map(Self::To).or(heading.map(Self::Along)).unwrap_or_default()
     }
 
-    /// The goal that others may know of: one that the unit could touch within the time that they predict it for.
+    /// The goal that is shown to others: only one that the unit could reach within the time that they predict.
     ///
-    /// Until then its heading predicts it as well, and does not tell its enemies where its player clicked.
+    /// For a further goal the heading predicts just as well, and does not show enemies where the player clicked.
     #[inline]
     pub(crate) fn near_goal(self, motion: &Motion) -> Goal {
         Goal(self.goal_cm().filter(|goal_cm| {

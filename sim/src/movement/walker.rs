@@ -1,12 +1,12 @@
-//! Who gets a place that two are bound for: the first to come within touching of it.
+//! When two units walk to the same point, the first to come within touching distance claims it.
 //!
-//! Nobody pushes, so without this two who arrive together would each keep the other off it for good.
+//! Units do not push each other, so without claims two that arrive together would block each other for ever.
 
 use glam::IVec2;
 
 use crate::{Body, Motion, Obstacle, Solids, Walk};
 
-/// A standing unit, as others have to reckon with it.
+/// A standing unit, as an obstacle to others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Walker {
     /// Where it is.
@@ -18,12 +18,12 @@ pub struct Walker {
 }
 
 impl Walker {
-    /// A unit whose last step was of this walk. If that got it nowhere, it has no goal.
+    /// A unit after a step of this walk. If the step did not move it, it has no goal.
     pub fn new(motion: &Motion, walk: Walk) -> Self {
         Self { at_cm: motion.position.cm(), body: motion.body, goal_cm: motion.heading.and(walk.goal_cm()) }
     }
 
-    /// Its body at its goal, if that is `goal_cm` and it is already in the way of `rival` standing there.
+    /// Its body placed at `goal_cm`, if that is its own goal and it is already near enough to block `rival` there.
     pub(super) fn claim(&self, goal_cm: IVec2, rival: Body) -> Option<Obstacle> {
         let has_claimed = self.goal_cm == Some(goal_cm) && self.obstacle().overlaps(goal_cm, rival);
         has_claimed.then(|| Obstacle::body(goal_cm, self.body))

@@ -21,7 +21,7 @@ const FULL_AFTER_WORK_PER_MONSTER: u32 = 100;
 const FULL_AFTER_WORK_MAX: u32 = 8_000;
 const NEARBY: Effort = Effort { near_rings: 2, far_samples: 0, work_max: WORK_MAX };
 
-/// By camp.
+/// The monsters' bodies and places, indexed by camp.
 pub(crate) struct Homes {
     /// A camp of a unit that the tables lack has none.
     pub bodies: Vec<Option<Body>>,
@@ -108,8 +108,8 @@ impl Planner<'_> {
     }
 }
 
-/// The bodies that have a place, the largest first. Each power of two of radius has a grid of its own, so that a
-/// look meets only a few bodies, however their sizes are mixed.
+/// The bodies placed so far, largest first. Each power of two of radius has its own grid, so that a query tests only a
+/// few bodies, however sizes are mixed.
 #[derive(Default)]
 struct Taken(Vec<(i32, FxHashMap<IVec2, Vec<Obstacle>>)>);
 

@@ -1,4 +1,4 @@
-//! A map, prepared for the questions that a world asks of it.
+//! A map with indexes for collision, placement and route finding.
 
 mod homes;
 mod places;
@@ -38,7 +38,7 @@ pub struct Terrain {
     /// The gates that are closed at first or close by themselves, by their indexes in the map.
     closing_gates: Bvh,
     team_starts: BTreeMap<String, Vec<Bounds>>,
-    /// For every other team: the starts that name none or, without those, all.
+    /// The starts for other teams: those without a team or, if there are none, all starts.
     common_starts: Vec<Bounds>,
 }
 

@@ -37,8 +37,8 @@ impl Terrain {
         self.find_free(wanted_cm, body, (Effort::THOROUGH, 0), &work, |at_cm| others.has_room(at_cm, body))
     }
 
-    /// The same, among whatever `has_room` knows of. The `salt` chooses the far places, so that a crowd at one wish
-    /// does not use them up.
+    /// Like `nearest_free`, with `has_room` as the test. `salt` varies the far samples, so that many searches around
+    /// one point do not use them up.
     pub(crate) fn find_free(
         &self,
         wanted_cm: IVec2,

@@ -1,4 +1,4 @@
-//! Which parts of a map's open ground hang together.
+//! Which parts of a map's open ground are connected.
 
 use glam::IVec2;
 use rand::{Rng, RngExt};

@@ -1,6 +1,6 @@
 //! Seeded fights on generated maps, with generated monsters, in which none is hurt by someone whom it cannot answer.
 //!
-//! The judge knows nothing of how a monster decides that. It stands the attacker still in a world of its own,
+//! The check does not use the monster's own logic. It stands the attacker still in a separate world,
 //! provokes the monster there, and watches whether a blow comes.
 
 use std::collections::BTreeSet;

@@ -24,7 +24,8 @@ pub struct MapSource {
     pub collision_classes: Vec<String>,
     /// The tilesets and templates that it names, with their texts.
     pub links: Vec<(PathBuf, Fingerprint)>,
-    /// Where each start, camp, portal and gate is, by its value, which unlike its index outlasts the removal of another.
+    /// The place in the file of each start, camp, portal and gate. The key is the object's value, because its index
+    /// changes when another is removed.
     places: HashMap<Fingerprint, Place>,
     /// The names that are no marks because several objects have them.
     pub shared_names: BTreeSet<String>,

@@ -74,7 +74,7 @@ impl<'a> Cell<'a> {
 
     /// Whether this list has a comma between digits that may belong to a number, as in `1,5 2,5`.
     ///
-    /// Among whole numbers, that is so only if something else parts the items too.
+    /// For whole numbers, that is possible only if the list also has another separator.
     pub fn has_doubtful_comma(self, has_fractions: bool) -> bool {
         let text = self.value.as_text().unwrap_or_default();
         let is_tight = |it: &[u8]| it[0].is_ascii_digit() && it[1] == b',' && it[2].is_ascii_digit();

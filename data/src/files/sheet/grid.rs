@@ -94,7 +94,8 @@ impl Grid {
 
     /// The decimal mark, unless the format and the sheet's unmistakable numbers disagree or say nothing.
     pub fn decimal_mark(&self) -> Option<DecimalMark> {
-        // Where commas part the cells, a spreadsheet writes decimal points, and commas in a cell part lists.
+        // Where commas separate the cells, a spreadsheet writes decimal points, and commas inside a cell separate list
+        // items.
         if self.usual_mark == Some(DecimalMark::Point) {
             return self.usual_mark;
         }

@@ -15,13 +15,14 @@ const ADVICE: &str = "write thousands without a separator, or add a 0 to the dec
 #[derive(Default)]
 pub struct Notation {
     assumed: Option<DecimalMark>,
-    /// The first number that could only be read by the assumed mark, and the first that could only by the other.
+    /// The first number that is valid only with the assumed decimal mark, and the first that is valid only with the
+    /// other.
     agreeing: OnceCell<String>,
     contrary: OnceCell<String>,
     last_doubt: RefCell<Option<Doubt>>,
 }
 
-/// A number that was read by the assumed mark, and would be another by the other.
+/// A number such as `1,200`, whose value depends on which decimal mark is assumed.
 pub struct Doubt {
     text: String,
     taken: f64,

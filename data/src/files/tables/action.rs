@@ -146,7 +146,7 @@ fn wall(cell: Cell<'_>) -> Result<Area, String> {
     })
 }
 
-/// The first word of an area, and the rest. Only spaces part them, since a comma may be a decimal one.
+/// The first word of an area, and the rest. Only spaces separate them, since a comma may be a decimal mark.
 fn figure(cell: Cell<'_>) -> Result<(AreaShape, Vec<String>), String> {
     let text = cell.text()?;
     let mut words = text.split_whitespace().map(|word| word.trim_end_matches(','));

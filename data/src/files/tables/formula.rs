@@ -165,7 +165,8 @@ impl Lexer<'_> {
         Ok(Variable::Of(party, stat))
     }
 
-    /// Mends the party and the stat apart, or else the long word that they share would make any two names alike.
+    /// Suggests the party and the stat separately. Otherwise their long shared prefix would make any two names look
+    /// alike.
     fn hint(&self, name: &str) -> String {
         let (party, stat) = name.split_once('.').unwrap_or(("", name));
         let party = nearest(party, PARTIES.iter().map(|&(word, _)| word)).unwrap_or(PARTIES[0].0);

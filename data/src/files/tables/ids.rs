@@ -76,7 +76,7 @@ impl<'a, R: Row + Clone> Ids<'a, R> {
     /// The id of a name, or a message with the nearest valid one.
     pub fn resolve(&self, name: &str) -> Result<Id<R>, String> {
         if self.by_name.is_none() {
-            // The problem that hides the names keeps this stand-in from play.
+            // This placeholder is never used, because the error that hides the names stops the game from loading.
             return Ok(Id::new(u32::MAX));
         }
         let id =

@@ -28,7 +28,7 @@ pub struct Activity {
     /// The files that matter.
     pub located: Located,
     closes_are_reported: bool,
-    /// The first and the last change that no reload has read.
+    /// The times of the first and the last change that no reload has read.
     unread: Option<(Instant, Instant)>,
     /// When the changes that are being read began.
     reading_since: Option<Instant>,
@@ -71,7 +71,7 @@ impl Activity {
         self.is_torn = false;
     }
 
-    /// Whether what was read is whole. If not, it is due again once the save that disturbed it has ended.
+    /// Whether the files were read without a save in between. If not, they are read again when that save has ended.
     pub fn end_reading(&mut self, cut_files: impl IntoIterator<Item = (PathBuf, Cut)>, now: Instant) -> bool {
         if !self.is_torn {
             for (path, cut) in cut_files {
@@ -119,7 +119,7 @@ impl Activity {
         self.wait_blindly(now);
     }
 
-    /// The same, in one folder.
+    /// Notes that events in one folder may have been missed.
     pub fn lose_track_of(&mut self, folder: &Path, now: Instant) {
         self.open.retain(|path, _| path.parent() != Some(folder));
         self.wait_blindly(now);

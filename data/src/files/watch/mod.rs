@@ -126,7 +126,7 @@ struct Worker {
     activity: Activity,
     stamps: Stamps,
     polled_at: Instant,
-    /// Of the files as they were last read.
+    /// The stamps of the files when they were last read.
     extents: Extents,
     inbox: Receiver<Message>,
     /// The calls of `reload_now` that wait for a read, and those that wait for its report.

@@ -68,7 +68,8 @@ impl Snapshot {
         }
     }
 
-    /// How far each table in a text file goes, and `game.toml`. The first half of any other file is an error.
+    /// The length of each text table and of `game.toml`, to detect a half-written file. Other formats fail to parse
+    /// when cut short.
     pub fn extents(&self) -> Extents {
         let is_text = |path: &Path| {
             matches!(Format::of(path), Some(Format::Text)) || lowercase(path.file_name()) == settings::FILE_NAME
@@ -108,7 +109,7 @@ impl Snapshot {
         }
     }
 
-    /// Unless there are none, what was compiled from this may hold half a file.
+    /// The files that were needed but not copied. If there are any, the compile may have read half a file.
     pub fn into_missed(self) -> BTreeSet<PathBuf> {
         self.missed.into_inner()
     }

@@ -12,7 +12,7 @@ use crate::{Game, Map, SETTINGS_BYTES_MAX, TABLE_BYTES_MAX};
 /// What a game is made from, by the paths that it uses itself.
 pub struct Sources {
     pub root: PathBuf,
-    /// Not so for a game that was given its map.
+    /// False for a game whose map was given by code.
     pub has_maps: bool,
     /// Every tileset and template that a map has named so far, from the root.
     pub links: BTreeSet<PathBuf>,

@@ -1,4 +1,4 @@
-//! What a buff does to its bearer's movement and casting, and what being unstoppable leaves of that.
+//! How a buff limits its bearer's movement and casting, and which limits an unstoppable unit ignores.
 
 use tickwright_data::{BuffRow, Controls};
 
@@ -28,7 +28,7 @@ impl Hindrance {
     }
 }
 
-/// Frees a unit from what it holds that binds or slows it.
+/// Removes the roots, stuns, fears and slows from a unit's buffs. The buffs themselves stay.
 pub(super) fn break_free(combat: &mut Combat, unit: UnitRef) {
     for index in 0..combat.fighter(unit).held.len() {
         let HeldBuff { key, hindrance, ends_at, .. } = combat.fighter(unit).held[index];

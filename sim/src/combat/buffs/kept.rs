@@ -1,4 +1,4 @@
-//! Buffs that leave a world with a character, and come into another.
+//! Saving a character's buffs, and restoring them in another world.
 
 use bevy_ecs::prelude::*;
 use tickwright_data::BuffId;
@@ -38,7 +38,7 @@ pub(in crate::combat) fn restore(combat: &mut Combat, unit: UnitId, past: &Chara
     let unit = combat.living(unit).expect("it has just been made");
     let tables = combat.tables(combat.edition());
     if past.health.is_some() {
-        // It is not being born, so what it holds from birth for a time is only what it had left.
+        // A saved character keeps only the remaining time of its timed birth buffs, so the fresh ones are removed.
         super::strip(combat, unit, |held| held.ends_at.is_some());
     }
     life::regain_mana_later(combat, unit);
@@ -58,7 +58,7 @@ fn restore_buff(combat: &mut Combat, unit: UnitRef, buff: BuffId, kept: &KeptBuf
     let tables = combat.tables(combat.edition());
     let mut source = cause::source(combat, unit, combat.edition(), None);
     if let Some(numbers) = &kept.caster {
-        // Its caster is as one who has left this world.
+        // The caster is not in this world, so it is treated as a departed unit.
         let caster = unit::new_id(combat.world);
         stats::adopt_departed(combat.world, caster, numbers);
         let side = if kept.is_hostile { Side::of(caster, None, None) } else { source.side };

@@ -31,7 +31,7 @@ use crate::{
     actor::{Change, Hindrance},
 };
 
-/// With more, a new one replaces the timed one that would end soonest. They all have to fit a datagram.
+/// A unit's buffs must fit in one datagram. At the limit, a new buff replaces the timed buff that ends soonest.
 pub const BUFFS_PER_UNIT_MAX: usize = 20;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -43,19 +43,19 @@ pub(super) struct HeldBuff {
     pub is_innate: bool,
     is_reaction: bool,
     pub shield: Option<u32>,
-    /// Less what its bearer is unstoppable against.
+    /// Without the parts that an unstoppable bearer ignores.
     hindrance: Hindrance,
     /// Pulses and the end are counted in ms from here, so they come out the same at any tick rate.
     began_at: Tick,
     pulses: u64,
     ends_ms: Option<u64>,
     ends_at: Option<Tick>,
-    /// When its timer is set for. Any other timer with its key is stale.
+    /// The tick of its current timer. Any other timer with its key is stale.
     wakes_at: Option<Tick>,
 }
 
 impl HeldBuff {
-    /// Its row, in the edition that it goes by.
+    /// Its row, from the edition of the tables in which it was applied.
     #[inline]
     pub fn row<'a>(&self, editions: &'a Editions) -> &'a BuffRow {
         &editions.get(self.source.edition).buffs[self.buff]
@@ -65,13 +65,13 @@ impl HeldBuff {
         self.hindrance.controls.has_any(control)
     }
 
-    /// From when it was first applied, through all its renewals.
+    /// Whether it lasts longer than `ticks` in total, renewals included.
     pub fn lasts_over(&self, ticks: u64) -> bool {
         self.ends_at.is_none_or(|ends_at| ends_at > self.began_at + ticks)
     }
 }
 
-/// The skill that pressing one casts, for a unit of a level that holds these buffs. The newest swap wins.
+/// The skill that is really cast when `pressed` is pressed, since buffs can swap skills. The newest swap wins.
 pub fn choose_skill<'a>(
     (known, level): (&[SkillId], u32),
     tables: &Tables,
@@ -138,11 +138,11 @@ pub(super) fn apply(combat: &mut Combat, cause: &Cause, unit: UnitRef, buff: Buf
     let held = &mut fighter.held[index];
     let was_announced = std::mem::replace(&mut held.hindrance, hindrance).needs_announcing();
     if held.source.edition != source.edition {
-        // Its period may have been edited, and pulses are counted by it.
+        // A reload may have changed the period, so the pulse count is recomputed.
         held.pulses = clock.ms_in(clock.tick - held.began_at).checked_div(row.every_ms.into()).unwrap_or(0);
     }
     (held.source, held.shield, held.stacks) = (source, shield, held.stacks.saturating_add(1).min(row.stacks));
-    // A pulse whose reaction renews it must not go on setting that reaction off.
+    // Prevents an endless loop when a pulse triggers a reaction that renews this buff.
     (held.is_reaction, held.is_innate) = (cause.is_reaction, held.is_innate || is_innate);
     held.ends_ms = row.duration_ms.map(|ms| clock.ms_in(clock.tick - held.began_at) + u64::from(ms));
     held.ends_at = row.duration_ms.map(|ms| clock.tick + clock.ticks_in(ms));
@@ -186,7 +186,7 @@ pub(super) fn end(combat: &mut Combat, unit: UnitRef, is_ending: impl Fn(&HeldBu
     }
 }
 
-/// Takes buffs off without a word.
+/// Removes buffs without running their `on_end`.
 pub(super) fn strip(combat: &mut Combat, unit: UnitRef, is_ending: impl Fn(&HeldBuff) -> bool) {
     for key in keys_of(combat, unit, is_ending) {
         remove(combat, unit, key);

@@ -30,14 +30,15 @@ pub struct Buff {
 /// The tick at which a buff ends, in few bits, since every change to a unit's buffs sends them all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ending {
-    /// Whether it was near enough for fewer bits to tell.
+    /// Whether the end was near enough to use the short form.
     pub is_soon: bool,
     /// The low [`bits`](Self::bits) of the tick.
     pub low_bits: u32,
 }
 
 impl Ending {
-    /// A quarter of the range is for a client whose news of the unit is older than its newest tick.
+    /// A quarter of the range means "already ended", because a client's copy of a unit can be older than its newest
+    /// tick.
     const PAST_SHARE: u64 = 4;
 
     fn new(ends_at: Tick, tick: Tick) -> Self {
@@ -61,7 +62,7 @@ impl Buff {
     }
 }
 
-/// Brings all that follows from a unit's buffs up to date: what others see, its controls, and its stealth.
+/// Updates everything derived from a unit's buffs: the `Buffs` component, its controls and its stealth.
 pub(in crate::combat) fn refresh(combat: &mut Combat, unit: UnitRef) {
     let tick = combat.clock.tick;
     let mut entity = combat.world.entity_mut(unit.entity);

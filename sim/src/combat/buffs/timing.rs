@@ -8,7 +8,7 @@ use crate::{
     combat::{Cause, Combat, UnitRef, effects, scheduler::Timer},
 };
 
-/// Sees that a timer is set for the buff's next pulse or its end. One that is too early sets the next itself.
+/// Makes sure a timer is set for the buff's next pulse or its end. An earlier timer is kept; it sets the next one.
 pub(super) fn set_timer(combat: &mut Combat, unit: UnitRef, index: usize, row: &BuffRow) {
     let clock = combat.clock;
     let held = &mut combat.fighter(unit).into_inner().held[index];
@@ -26,7 +26,7 @@ pub(in crate::combat) fn on_timer(combat: &mut Combat, unit: UnitRef, key: u32) 
     if combat.fighter(unit).held[index].wakes_at.take_if(|wakes_at| *wakes_at <= clock.tick).is_none() {
         return;
     }
-    // A pulse can do anything, to the buff and its bearer too, so each is looked for afresh.
+    // A pulse can remove the buff or its bearer, so the buff is looked up again each time.
     while let Some(index) = super::find_held(combat, unit, key) {
         let held = combat.fighter(unit).held[index];
         let tables = combat.tables(held.source.edition);
@@ -36,7 +36,7 @@ pub(in crate::combat) fn on_timer(combat: &mut Combat, unit: UnitRef, key: u32) 
             combat.fighter(unit).held[index].pulses += 1;
             effects::trigger(combat, Cause { stacks: held.stacks, ..triggers::cause_of(combat, &held, unit) }, on_tick);
         } else if held.ends_at.is_some_and(|ends_at| ends_at <= clock.tick) {
-            // Its hold is left to run out by itself, since that began later and is served in full.
+            // The hold is not lifted. It started later than the buff, and must last its full duration.
             combat.fighter(unit).held.remove(index);
             return super::run_on_end(combat, unit, held);
         } else {

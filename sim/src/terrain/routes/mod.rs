@@ -70,7 +70,7 @@ impl Terrain {
         self.route_by([from_cm, to_cm], body, barriers, work_max, || self.graph(body))
     }
 
-    /// The same, by the caller's graph or by none. That is not asked for if the way is straight.
+    /// Like `route_within`, with the caller's graph or none. `graph` is not called if the way is straight.
     pub(crate) fn route_by(
         &self,
         ends_cm: [IVec2; 2],
@@ -97,7 +97,7 @@ impl Terrain {
         self.sight();
     }
 
-    /// How many graphs a map of this size is worth.
+    /// How many graphs a map of this size may keep.
     pub(crate) fn graphs_max(&self) -> usize {
         ROUTE_BODY_SIZES_MAX.min(GRAPH_FACES_MAX / self.walls.face_count())
     }

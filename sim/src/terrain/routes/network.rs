@@ -17,7 +17,8 @@ use crate::{
 
 /// How far a corner looks for others. Without a limit, a field of pillars would have a leg for most pairs of them.
 pub(super) const SIGHT_TRIANGLES: usize = 128;
-/// A look that was cut short takes every corner of this many of the nearest tips, to keep the graph in one piece.
+/// If the visibility search stopped early, all corners of this many nearest wall tips are linked, to keep the graph
+/// connected.
 const NEAREST_TIPS: usize = 3;
 const LENGTH_UNITS_PER_CM: f64 = 16.0;
 
@@ -49,8 +50,8 @@ pub(super) trait Network {
     /// A label that corners share if a route joins them.
     fn component(&self, corner: u32) -> u32;
 
-    /// The corners worth a leg from a place, which may itself be a corner, and whether the look saw everything.
-    /// The legs have yet to be tested against the walls.
+    /// The corners that a route from this place might go to next, and whether the visibility search was complete. The
+    /// legs are not yet tested against the walls.
     fn candidates(
         &self,
         sight: &Sight,
@@ -81,7 +82,7 @@ pub(super) fn add_corners_of(vertex: usize, terrain: &Terrain, clearance: Cleara
     if let Some(bend) = Bend::round_tip(sight.vertices_cm[vertex], clearance.radius_cm(), sight.spokes(vertex)) {
         let first = corners.len();
         bend.add_corners(clearance, corners);
-        // From inside a wall, the back of a nook looks like a tip too.
+        // From inside a wall, a concave corner looks like a tip too.
         corners.extract_if(first.., |corner| !terrain.may_be_ground(corner.at_cm)).for_each(drop);
     }
 }

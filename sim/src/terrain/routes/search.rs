@@ -1,7 +1,7 @@
 //! One search, from fitting its ends to straightening its result.
 //!
-//! Barriers are ignored until a route runs into one. That one is then heeded and the search is run again, so those
-//! that are out of the way cost next to nothing.
+//! Barriers are ignored until a route hits one. That barrier then becomes active and the search runs again, so barriers
+//! that are not in the way cost almost nothing.
 
 use std::sync::Arc;
 
@@ -19,9 +19,9 @@ use crate::{Body, Obstacle, Terrain, terrain::Operation};
 
 /// The work of the first turn when the two ends take turns to search. Each turn has twice that of the last.
 const FIRST_TURN_WORK: u32 = 200;
-/// The same where a search finds its own corners, each of which takes about this many times as much.
+/// Without a graph, each corner costs about this many times more work, so turns are that much longer.
 const ON_DEMAND_WORK_FACTOR: u32 = 32;
-/// A barrier brings in up to this many that it forms a chain with, which saves a search for each.
+/// A barrier activates up to this many barriers chained to it, which saves a search for each.
 const CHAIN_BARRIERS_MAX: usize = 16;
 
 pub(super) fn route(
@@ -74,7 +74,7 @@ fn round_obstacles(
     }
 }
 
-/// Either end may be shut in. So the ends take turns, and the cost is set by the smaller side of a gate or wall.
+/// Searches from each end in turn. Either end may be enclosed, and then the cost depends on the smaller side.
 fn shortest<N: Network>(overlay: &Overlay<N>, [start, goal]: [u32; 2], clearance: Clearance) -> Option<Vec<IVec2>> {
     let mut turn_work = match (N::KNOWS_COMPONENTS, clearance.barriers) {
         (true, []) => u32::MAX,
@@ -94,7 +94,7 @@ fn shortest<N: Network>(overlay: &Overlay<N>, [start, goal]: [u32; 2], clearance
     None
 }
 
-/// Adds a barrier to `active`, and those that leave the body no way between it and them.
+/// Adds a barrier to `active`, with those so close to it that the body cannot pass between.
 fn activate_chain(first: Obstacle, active: &mut Vec<Obstacle>, clearance: Clearance) {
     let mut next = active.len();
     let end = active.len() + CHAIN_BARRIERS_MAX;
@@ -112,7 +112,7 @@ fn activate_chain(first: Obstacle, active: &mut Vec<Obstacle>, clearance: Cleara
     }
 }
 
-/// The corners at a barrier's ends, and closer ones for those of the map that it crowds but leaves a gap beside.
+/// The corners at a barrier's ends, and tighter corners for wall tips that it leaves only a narrow gap to.
 fn corners_round(barrier: &Obstacle, network: &impl Network, sight: &Sight, clearance: Clearance) -> Vec<Corner> {
     let radius_cm = clearance.radius_cm();
     let axis = if barrier.from_cm == barrier.to_cm { IVec2::X } else { barrier.to_cm - barrier.from_cm };

@@ -24,8 +24,8 @@ pub fn compile(
     errors: &mut Errors,
 ) -> Option<Map> {
     let is_instanced = errors.check(document.properties.is_set("instanced")).unwrap_or_default();
-    if let Some(slip) = document.properties.typos_of("instanced").next() {
-        errors.push(slip.place.problem(misspelt_property("instanced")));
+    if let Some(typo) = document.properties.typos_of("instanced").next() {
+        errors.push(typo.place.problem(misspelt_property("instanced")));
     }
     let canvas = errors.check(Canvas::new(&document));
     let tilesets = links.map_tilesets(document.tilesets, errors);

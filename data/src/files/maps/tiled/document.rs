@@ -96,7 +96,7 @@ impl Properties {
         list.into_iter().flatten().filter(move |property| property.is_named(name)).filter(is_filled)
     }
 
-    /// The properties that are one slip away from a name, unless there is one of that very name.
+    /// The properties that are one typo away from a name, unless one has exactly that name.
     pub fn typos_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Property> {
         let is_missing = self.get(name).is_none();
         self.iter().filter(move |property| is_missing && is_typo(&property.name, name))
@@ -165,7 +165,7 @@ impl Layer {
     }
 }
 
-/// What a layer hands down to all that it holds.
+/// The settings that a layer's contents inherit.
 #[derive(Clone, Copy, Default)]
 pub struct LayerTraits {
     pub solid: bool,

@@ -17,9 +17,9 @@ const HINTS_MAX: usize = 20;
 pub struct WallHints {
     classes: HashSet<String>,
     has_colliding_object: bool,
-    /// Those that hold for any map.
+    /// The warnings that apply to any map.
     sure: Vec<Problem>,
-    /// Those that hold only if the map has no walls at all.
+    /// The warnings that apply only if the map has no walls at all.
     if_open: Vec<Problem>,
 }
 

@@ -1,4 +1,4 @@
-//! Shows serde a row as a struct, and gives each of its complaints a column.
+//! Presents a row to serde as a struct, and assigns each error to a column.
 
 use std::fmt::{self, Display};
 

@@ -12,11 +12,11 @@ const OWN_PROPERTIES: &[(Class, &[&str])] = &[
     (Class::Gate, &["open", "open_ms", "closed_ms", "trigger", "guards"]),
 ];
 
-/// The properties that together give away an object of no class.
+/// The properties that together show which class an object without one was meant to have.
 const IDENTIFYING_PROPERTIES: &[(Class, &[&str])] =
     &[(Class::Camp, &["unit", "count"]), (Class::Portal, &["to"]), (Class::Gate, &["guards"])];
 
-/// Each is one slip from a class of ours, but a `grate` may well be `open`, and a `lamp` have a `count`.
+/// Each is one typo away from one of our classes, but a `grate` may really be `open`, and a `lamp` have a `count`.
 const ORDINARY_WORDS: &[&str] = &[
     "agate", "amp", "cam", "came", "camo", "cap", "carp", "champ", "clamp", "comp", "cramp", "damp", "date", "fate",
     "gale", "game", "gape", "gave", "gaze", "grate", "hate", "lamp", "late", "mate", "mortal", "postal", "ramp",

@@ -12,7 +12,7 @@ use crate::files::sheet::Cell;
 
 /// The side of a portal that is drawn without one.
 const POINT_PORTAL_SIDE_CM: i32 = 100;
-/// A shorter property name is one slip away from too many ordinary words.
+/// A shorter property name is one typo away from too many ordinary words.
 const CHECKED_NAME_BYTES_MIN: usize = 5;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,7 +23,7 @@ pub enum Class {
     Gate,
     Mark,
     None,
-    /// Another program's.
+    /// A class that belongs to another program.
     Other,
 }
 
@@ -121,12 +121,13 @@ impl Marker {
         errors.check(result.map_err(|message| self.place.part(property).problem(message)))
     }
 
-    /// An object may have other programs' properties. But one that is a slip away from a missing one of ours is not.
+    /// Reports a property that is one typo away from a missing one of ours. Other unknown properties may belong to
+    /// other programs.
     pub fn check_spelling(&self, known: &[&str], errors: &mut Errors) {
         for meant in known.iter().filter(|name| name.len() >= CHECKED_NAME_BYTES_MIN) {
-            let starts_alike = |slip: &&Property| slip.name.trim().to_lowercase().starts_with(&meant[..1]);
-            if let Some(slip) = self.properties.typos_of(meant).find(starts_alike) {
-                errors.push(self.place.part(&slip.name).problem(misspelt_property(meant)));
+            let starts_alike = |typo: &&Property| typo.name.trim().to_lowercase().starts_with(&meant[..1]);
+            if let Some(typo) = self.properties.typos_of(meant).find(starts_alike) {
+                errors.push(self.place.part(&typo.name).problem(misspelt_property(meant)));
             }
         }
     }

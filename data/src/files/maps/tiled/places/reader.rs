@@ -194,7 +194,7 @@ fn destination(cell: Cell<'_>) -> Result<Destination, String> {
     let text: String = cell.text()?.chars().map(to_half_width).collect();
     let text = text.trim_matches(['(', ')']);
     let number = |text: &str| Cell::of_text(text, |cell| cell.number()).ok();
-    // A comma may be a decimal one, so it parts the two only if nothing else does.
+    // A comma may be a decimal mark, so it separates the two numbers only if nothing else does.
     let place_m = [";", ", ", " ", ","].into_iter().find_map(|separator| {
         let (x, y) = text.split_once(separator)?;
         Some(DVec2::new(number(x)?, number(y)?))
