@@ -16,10 +16,14 @@ pub use tickwright_host::{Host, HostOptions};
 use tickwright_server::Distribution;
 #[cfg(fuzzing)]
 pub use tickwright_server::fuzzing;
-pub use tickwright_server::{GameCode, GroupChange, Rule, Server};
+pub use tickwright_server::{
+    Action, Answers, BackendCall, BackendCaller, BackendReply, Call, CallError, Caller, Deferred, GameCode, GroupChange,
+    Rate, RateLimiter, RealmApp, Reply, Server, ZoneId, realm, text,
+};
+pub use tickwright_sim::Rule;
 pub use tickwright_tools::{Hackable, Harness, Player, lab};
 pub use {
-    bevy_ecs as ecs, serde, tickwright_client as client, tickwright_data as data, tickwright_net as net,
+    bevy_ecs as ecs, serde, tickwright_client as client, tickwright_data as data, tickwright_features as features, tickwright_net as net,
     tickwright_sim as sim, tickwright_store as store,
 };
 
@@ -31,7 +35,7 @@ pub struct Standard;
 
 impl Distribution for Standard {
     fn add_built_ins(app: App) -> App {
-        app
+        app.add(features::chat).add(features::parties).add(features::levels)
     }
 
     fn run(code: GameCode) -> ExitCode {

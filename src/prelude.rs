@@ -12,8 +12,12 @@ pub use rand::RngExt;
 pub use serde::{Deserialize, Serialize};
 pub use tickwright_client::Target;
 pub use tickwright_data::{BuffName, GroupName, RowName, SkillName, UnitName};
-pub use tickwright_net::{Audience, Conditions, Ticket, packed};
-pub use tickwright_sim::{
+pub use tickwright_net::{Audience, Conditions, Ticket, packed, wire::Callable};
+pub use tickwright_server::{
+    Answers, BackendCall, Call, Caller, Deferred,
+    realm::{ForPlayer, Groups, LoggedIn, LoggedOut, Players, RealmOrders, To},
+};
+pub use tickwright_sim::{Commit, Commits, Committed, Delivered, Instance, Modifier, PlayerInfo, 
     Clock, Command, Damaged, Died, Editions, Health, Herald, Joined, Kind, Left, Mana, MaxHealth, MaxMana, Name,
     NewUnit, Opened, Orders, Performed, Phase, Position, Progress, Random, Reach, Records, Rows, Sent, Side, Stage,
     Team, Tick, Timers, UnitId, Units,

@@ -23,12 +23,13 @@ struct Claim {
 }
 
 impl Passes {
+    /// Issues passes with this key.
     pub fn new(key: &[u8]) -> Self {
         Self(Some(key.into()))
     }
 
-    /// The letter with the pass for a login.
-    pub fn issue(&self, ticket: &Ticket, login: u64, tables: &Tables) -> Option<ReliableMessage> {
+    /// The message with the pass for a login.
+    pub(crate) fn issue(&self, ticket: &Ticket, login: u64, tables: &Tables) -> Option<ReliableMessage> {
         let Loadout { skills, buffs } = &ticket.loadout;
         let claim = Claim {
             ticket: Ticket { resumes: Some(login), loadout: Loadout::default(), ..ticket.clone() },

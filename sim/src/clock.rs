@@ -16,6 +16,11 @@ pub struct Clock {
 }
 
 impl Clock {
+    /// The game's time since tick 0. It stands still in a pause.
+    pub fn time(self) -> std::time::Duration {
+        std::time::Duration::from_millis(self.ms_in(self.tick))
+    }
+
     /// The ticks that `ms` takes, rounded up.
     pub fn ticks_in(self, ms: impl Into<u64>) -> u64 {
         (ms.into() * u64::from(self.hz)).div_ceil(1000)

@@ -162,6 +162,11 @@ impl Rules {
         !self.goods.is_empty()
     }
 
+    /// Lets the commits of a world without characters carry the goods that other rules have registered.
+    pub fn share_goods_of(&mut self, other: &Self) {
+        self.goods.clone_from(&other.goods);
+    }
+
     /// The names of the systems, in the order in which they run.
     pub fn system_names(&self) -> impl Iterator<Item = &'static str> {
         self.systems.iter().map(|recipe| recipe.name)

@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::Page;
+use super::page::Page;
 
 const MAGIC: &[u8; 21] = b"Tickwright journal 1\n";
 pub const FRAME_BYTES_MAX: usize = 1 << 30;

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use tickwright_sim::Stopwatch;
 
-use super::Tracer;
+use super::tracer::Tracer;
 
 /// Each part is timed from the end of the one before, so no time falls between two.
 pub struct Laps<'a> {
@@ -27,5 +27,9 @@ impl Stopwatch for Laps<'_> {
         run();
         let now = Instant::now();
         self.ms.push((now - std::mem::replace(&mut self.since, now)).as_secs_f32() * 1e3);
+    }
+
+    fn skip(&mut self) {
+        self.ms.push(0.0);
     }
 }

@@ -1,9 +1,11 @@
 //! What each system costs in each tick.
 
+#![allow(missing_docs, reason = "it is for the host and the tools, and games do not see it")]
+
 mod laps;
 mod record;
 mod tracer;
 
 pub use laps::Laps;
-pub use record::{Chore, TOP_LAPS, TickRecord, ZONE_CHORES, system_names};
+pub use record::{Chore, SystemNames, TOP_LAPS, TickRecord, ZONE_CHORES};
 pub use tracer::Tracer;

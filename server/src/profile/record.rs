@@ -33,16 +33,28 @@ impl Chore {
     }
 }
 
-/// The names that go with [`TickRecord::systems_ms`]. Systems of one name are told apart by a number.
-pub fn system_names(rules: &Rules) -> Vec<String> {
-    let (first, rest) = CHORE_NAMES.split_at(1);
-    let in_spaces = rules.system_names().chain(ZONE_CHORES);
-    let all: Vec<_> = first.iter().copied().chain(in_spaces).chain(rest.iter().copied()).chain([UNACCOUNTED]).collect();
-    let numbered = |(index, name): (usize, &&str)| match all[..index].iter().filter(|&it| it == name).count() {
-        0 => name.to_string(),
-        earlier => format!("{name}_{}", earlier + 1),
-    };
-    all.iter().enumerate().map(numbered).collect()
+/// The systems of spaces and of the realm, in the order in which they run.
+#[derive(Clone, Copy)]
+pub struct SystemNames<'a> {
+    pub in_spaces: &'a Rules,
+    pub in_realm: &'a Rules,
+}
+
+impl SystemNames<'_> {
+    /// The names that go with [`TickRecord::systems_ms`]. Systems of one name are told apart by a number.
+    pub fn all(self) -> Vec<String> {
+        let (first, rest) = CHORE_NAMES.split_at(1);
+        let in_spaces = self.in_spaces.system_names().chain(ZONE_CHORES);
+        let mut all: Vec<_> =
+            first.iter().copied().chain(in_spaces).chain(rest.iter().copied()).map(String::from).collect();
+        all.extend(self.in_realm.system_names().map(|name| format!("realm_{name}")));
+        all.push(UNACCOUNTED.into());
+        let numbered = |(index, name): (usize, &String)| match all[..index].iter().filter(|&it| it == name).count() {
+            0 => name.clone(),
+            earlier => format!("{name}_{}", earlier + 1),
+        };
+        all.iter().enumerate().map(numbered).collect()
+    }
 }
 
 /// What explains a tick's time.
@@ -75,13 +87,16 @@ pub struct TickRecord {
     /// A row of `part_count` for each space.
     parts_ms: Vec<f32>,
     part_count: usize,
+    realm_ms: Vec<f32>,
 }
 
 impl TickRecord {
     /// Empties it, keeping its memory.
-    pub fn reset(&mut self, rules: &Rules) {
+    pub fn reset(&mut self, systems: SystemNames) {
         (self.ms, self.counts, self.chores_ms) = Default::default();
-        self.part_count = rules.system_names().count() + ZONE_CHORES.len();
+        self.part_count = systems.in_spaces.system_names().count() + ZONE_CHORES.len();
+        self.realm_ms.clear();
+        self.realm_ms.resize(systems.in_realm.system_names().count(), 0.0);
         self.spaces.clear();
         self.parts_ms.clear();
     }
@@ -99,28 +114,36 @@ impl TickRecord {
         self.parts_ms[row * self.part_count..].iter_mut().zip(parts_ms).for_each(|(total_ms, ms)| *total_ms += ms);
     }
 
+    pub fn add_realm(&mut self, systems_ms: &[f32]) {
+        self.realm_ms.iter_mut().zip(systems_ms).for_each(|(total_ms, ms)| *total_ms += ms);
+    }
+
     /// Each space with the times of its parts.
     pub fn spaces(&self) -> impl Iterator<Item = (&str, &[f32])> {
         self.spaces.iter().map(|name| &**name).zip(self.parts_ms.chunks(self.part_count.max(1)))
     }
 
-    /// Every time that was taken: in which space, if any, and for which of the [`system_names`].
+    /// Every time that was taken: in which space, if any, and for which of the [`SystemNames`].
     pub fn laps(&self) -> impl Iterator<Item = (Option<&str>, usize, f32)> {
-        let chores = self.chores_ms.iter().enumerate();
+        let chores = self.chores_ms.iter().chain(&self.realm_ms).enumerate();
         let chores = chores.map(|(chore, &ms)| (None, if chore == 0 { 0 } else { self.part_count + chore }, ms));
         let parts =
             |(space, parts_ms)| (1..).zip(parts_ms).map(move |(index, ms): (_, &f32)| (Some(space), index, *ms));
-        let timed_ms: f32 = self.chores_ms.iter().chain(&self.parts_ms).sum();
-        let unaccounted = (None, self.part_count + CHORE_NAMES.len(), (self.ms - timed_ms).max(0.0));
+        let timed_ms: f32 = self.chores_ms.iter().chain(&self.realm_ms).chain(&self.parts_ms).sum();
+        let unaccounted = (None, self.timed_count(), (self.ms - timed_ms).max(0.0));
         chores.chain(self.spaces().flat_map(parts)).chain([unaccounted])
     }
 
-    /// The time of each of the [`system_names`]: in all, or in one space.
+    /// The time of each of the [`SystemNames`]: in all, or in one space.
     pub fn systems_ms(&self, only: Option<&str>) -> Vec<f32> {
-        let mut all_ms = vec![0.0; self.part_count + CHORE_NAMES.len() + 1];
+        let mut all_ms = vec![0.0; self.timed_count() + 1];
         let laps = self.laps().filter(|(space, ..)| only.is_none() || *space == only);
         laps.for_each(|(_, index, ms)| all_ms[index] += ms);
         all_ms
+    }
+
+    fn timed_count(&self) -> usize {
+        self.part_count + CHORE_NAMES.len() + self.realm_ms.len()
     }
 
     /// The longest laps, in words.
@@ -156,13 +179,13 @@ mod tests {
 
     #[test]
     fn time_that_no_system_took_is_blamed_on_none() {
-        let rules = Rules::default();
+        let systems = SystemNames { in_spaces: &Rules::default(), in_realm: &Rules::without_map() };
         let mut record = TickRecord::default();
-        record.reset(&rules);
+        record.reset(systems);
         record.add_space(&"field".into(), &[2.0]);
         record.add_chore(Chore::ReadPackets, Duration::from_millis(1));
         record.ms = 50.0;
-        assert!(record.blame(&system_names(&rules)).starts_with("unaccounted 47.0 ms"));
+        assert!(record.blame(&systems.all()).starts_with("unaccounted 47.0 ms"));
         assert_eq!(record.systems_ms(None).iter().sum::<f32>(), 50.0);
     }
 }

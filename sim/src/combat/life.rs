@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{Controls, GroupId};
 
 use super::{Cause, Combat, Died, Hit, UnitRef, buffs, cause::Source, healing, scheduler::Timer};
-use crate::{
+use crate::{Kind, Side, 
     Arrived, Body, Clock, Damaged, Health, InputQueue, Killed, Mana, MaxHealth, MaxMana, Summoner, Team, Tick, UnitId,
     actor::{self, Change},
     mind::{self, Mind},
@@ -21,7 +21,8 @@ pub struct Respawning {
     pub at: Tick,
 }
 
-/// Those whose health has run out in this tick, and what did it. They die together, after everyone has acted.
+/// The units whose health ran out in this tick, each with the source of the last hit. They die together, after everyone
+/// has acted.
 #[derive(Resource, Default, Serialize, Deserialize)]
 pub(super) struct Dying(Vec<(UnitId, Source)>);
 
@@ -29,7 +30,7 @@ pub(super) fn settle_deaths(world: &mut World) {
     let mut dying = std::mem::take(&mut world.resource_mut::<Dying>().0);
     let tick = world.resource::<Clock>().tick;
     let combat = &mut Combat::new(world, tick);
-    // Those that a game's own systems have set off since the effects ran.
+    // A game's own systems may have added heals since the effects ran.
     healing::run_pending(combat);
     for (unit, source) in dying.drain(..) {
         if let Some(unit) = combat.present(unit) {
@@ -39,7 +40,7 @@ pub(super) fn settle_deaths(world: &mut World) {
     world.resource_mut::<Dying>().0 = dying;
 }
 
-/// Gives the health that was lost.
+/// Deals damage, to shields first. Returns the health that the unit lost.
 pub(super) fn damage(combat: &mut Combat, cause: &Cause, group: Option<GroupId>, unit: UnitRef, points: u32) -> u32 {
     if combat.controls(unit).has_any(Controls::INVULNERABLE) {
         return 0;
@@ -86,7 +87,7 @@ pub(super) fn damage(combat: &mut Combat, cause: &Cause, group: Option<GroupId>,
     amount
 }
 
-/// Has monsters and pets take note of what an enemy has done to a unit.
+/// Tells monsters and pets that an enemy has attacked a unit.
 pub(super) fn provoke(combat: &mut Combat, cause: &Cause, unit: UnitRef, threat: u32) {
     if mind::are_any(combat.world) && combat.side(unit) != cause.source.side {
         mind::provoke(combat.world, unit.id, cause.source.caster, threat);
@@ -99,7 +100,7 @@ pub(super) fn has_died(combat: &Combat, unit: UnitRef) -> bool {
         && combat.world.resource::<Dying>().0.iter().all(|&(dying, _)| dying != unit.id)
 }
 
-/// Sets the timer for a unit that may be short of mana. A full one has none.
+/// Sets the mana regeneration timer, unless the unit's mana is full or the timer is already set.
 pub(super) fn regain_mana_later(combat: &mut Combat, unit: UnitRef) {
     let entity = combat.world.entity(unit.entity);
     let is_short = entity.get::<Mana>().zip(entity.get::<MaxMana>()).is_some_and(|(mana, full)| mana.0 < full.0);
@@ -122,8 +123,12 @@ pub(super) fn regain_mana(combat: &mut Combat, unit: UnitRef) {
 fn die(combat: &mut Combat, unit: UnitRef, blow: Source) {
     release_control(combat.world, unit.id);
     mind::forget(combat.world, unit.entity);
-    emit(combat.world, "", || Killed { unit: unit.id, killer: blow.credit, side: blow.side });
-    // Death ends every hold by itself.
+    let victim = combat.world.entity(unit.entity);
+    if let (Some(&Kind(kind)), Some(side)) = (victim.get(), Side::of_entity(victim)) {
+        let (at_cm, killer, blow_side) = (unit.at_cm, blow.credit, blow.side);
+        emit(combat.world, "", || Killed { unit: unit.id, kind, side, at_cm, killer, blow_side });
+    }
+    // `Change::Die` ends all holds, so they need no announcements of their own.
     combat.fighter(unit).held.clear();
     buffs::refresh(combat, unit);
     combat.announce(unit, Change::Die, None);
@@ -142,7 +147,7 @@ pub(super) fn start_dead(combat: &mut Combat, unit: UnitId, wait_ms: u64) {
     let Some(unit) = combat.present(unit) else { return };
     buffs::strip(combat, unit, |_| true);
     combat.world.entity_mut(unit.entity).insert(Health(0));
-    // Dated to the last tick and without grace, it is overdue at the unit's first step.
+    // Announced for the last tick and without grace, so the death starts at the unit's first step.
     let last_tick = combat.world.resource::<Clock>().tick;
     actor::announce(combat.world, (unit.id, unit.entity), Change::Die, last_tick, 0);
     respawn_at(combat, unit, combat.clock.tick + combat.clock.ticks_in(wait_ms));
@@ -153,7 +158,7 @@ fn respawn_at(combat: &mut Combat, unit: UnitRef, at: Tick) {
     combat.set_timer(at, unit.id, Timer::Respawn);
 }
 
-/// Announces where the unit is to come back. It does so at the step that takes it there.
+/// Announces the respawn place. The unit revives in the step that moves it there.
 pub(super) fn respawn(combat: &mut Combat, unit: UnitRef) {
     let entity = combat.world.entity(unit.entity);
     let (team, Some(&body)) = (entity.get::<Team>().cloned(), entity.get::<Body>()) else { return };

@@ -61,12 +61,18 @@ pub struct Damaged {
 /// The same as [`Died`], for rules that share out a kill. Its handlers run first.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Killed {
-    /// Who died.
+    /// Who died. A summon is gone already.
     pub unit: UnitId,
+    /// Its row of `units`.
+    pub kind: KindId,
+    /// The side that it was on.
+    pub side: Side,
+    /// Where it died.
+    pub at_cm: IVec2,
     /// Who gets the credit. They may have left.
     pub killer: UnitId,
     /// The side that the last blow came from.
-    pub side: Side,
+    pub blow_side: Side,
 }
 
 /// A character has gained experience, or spent a point.

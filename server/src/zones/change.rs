@@ -1,0 +1,45 @@
+//! What the journal records of zones.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use tickwright_data::{Game, Tables};
+use tickwright_sim::{Command, Json, SavedSpace, Tick};
+
+use crate::address::{Address, ZoneId};
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum ZoneChange {
+    Open { zone: ZoneId, address: Address, parameters: Option<Json>, seed: u64, tick: Tick },
+    /// The realm starts afresh.
+    OpenRealm { seed: u64 },
+    Close(ZoneId),
+    Command(ZoneId, Command),
+    /// An `InputLog`'s bytes.
+    Inputs(ZoneId, Vec<u8>),
+    /// The world was changed directly, and has become this.
+    Edited(Box<Image>),
+    Reload(Arc<Game>),
+}
+
+/// One world, as of its place in the journal.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Image {
+    pub zone: ZoneId,
+    pub address: Address,
+    pub bytes: Vec<u8>,
+    /// Absent for the tables in force, which nearly every space goes by alone.
+    tables: Vec<Option<Arc<Tables>>>,
+}
+
+impl Image {
+    pub(super) fn new(zone: ZoneId, address: Address, SavedSpace { bytes, tables }: SavedSpace, game: &Game) -> Self {
+        let unless_in_force = |tables| Some(tables).filter(|tables| !Arc::ptr_eq(tables, &game.tables));
+        Self { zone, address, bytes, tables: tables.into_iter().map(unless_in_force).collect() }
+    }
+
+    pub(super) fn into_saved(self, game: &Game) -> SavedSpace {
+        let tables = self.tables.into_iter().map(|tables| tables.unwrap_or_else(|| game.tables.clone()));
+        SavedSpace { bytes: self.bytes, tables: tables.collect() }
+    }
+}
