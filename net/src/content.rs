@@ -112,6 +112,12 @@ impl Content {
         Self { game: self.public_game.clone(), ..self.clone() }
     }
 
+    /// A hash that changes with the secret tables too, for operators. It reads all of the tables.
+    pub fn version(&self) -> ContentHash {
+        let bytes = bincode::serde::encode_to_vec((self.hash, &self.game.tables), bincode::config::standard());
+        ContentHash::of(&bytes.expect("it is plain data"))
+    }
+
     /// The map of one of the game's spaces, prepared for steps and routes.
     pub fn terrain(&self, space_index: usize) -> Arc<Terrain> {
         let prepare = || Arc::new(Terrain::new(self.game.spaces[space_index].map.clone()));

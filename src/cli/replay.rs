@@ -8,7 +8,7 @@ use tickwright_host::{Trace, current_header};
 use tickwright_server::{
     GameCode, Replay,
     journal::PageReader,
-    profile::{TickRecord, system_names},
+    profile::TickRecord,
 };
 use tickwright_tools::{Spread, rounded};
 
@@ -42,7 +42,7 @@ pub(super) fn run(code: &GameCode, Arguments { file, from, to, trace }: Argument
     }
 
     let mut replay = Replay::new(code);
-    let names = system_names(&code.rules);
+    let names = code.system_names().all();
     let (spans, tracer) = Trace::begin();
     let mut tick_count = 0;
     let mut ticks_ms = Vec::new();
@@ -56,7 +56,7 @@ pub(super) fn run(code: &GameCode, Arguments { file, from, to, trace }: Argument
         if trace.is_some() && last_tick + 1 >= from {
             replay.tracer = tracer.clone();
         }
-        let Some(record) = replay.turn(page).with_context(|| format!("{shown}: after tick {last_tick}"))? else {
+        let Some(record) = replay.apply(page).with_context(|| format!("{shown}: after tick {last_tick}"))? else {
             continue;
         };
         tick_count += 1;

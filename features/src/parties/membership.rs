@@ -88,8 +88,8 @@ impl Parties<'_> {
     /// Tells a client of its party, unless a new ticket has put it in another team than theirs.
     pub fn welcome_back(&mut self, name: &str, is_resumed: bool) {
         let (Some(player), Some(party)) = (self.players.get(name), self.groups.party_of(name)) else { return };
-        let mut members = self.groups.members(party).filter_map(|member| self.players.get(member));
-        if is_resumed || members.all(|member| member.ticket().team == player.ticket().team) {
+        let is_of_its_team = |member: &Player| member.ticket().team == player.ticket().team;
+        if is_resumed || self.groups.members(party).filter_map(|member| self.players.get(member)).all(is_of_its_team) {
             self.deadlines.absences.remove(name);
             self.update(name);
         } else {

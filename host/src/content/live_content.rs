@@ -40,7 +40,7 @@ impl LiveContent {
     /// Also returns the channel on which the tick thread receives new content.
     pub fn new(first: Content, bytes: Vec<u8>, terrains: Terrains) -> (Arc<Self>, Receiver<Content>) {
         let (to_tick, reloads) = bounded(CONTENTS_MAX);
-        let mut report = ReloadReport::new(first.hash);
+        let mut report = ReloadReport::new(first.version());
         report.note_good_save(first.game.warnings(), Vec::new());
         let state = State { contents: [(first, bytes.into())].into(), report };
         (Arc::new(Self { state: Mutex::new(state), to_tick, terrains, should_confirm: false.into() }), reloads)
@@ -63,7 +63,7 @@ impl LiveContent {
     }
 
     pub fn content(&self, hash: tickwright_net::ContentHash) -> Option<Content> {
-        self.state().contents.iter().find(|(content, _)| content.hash == hash).map(|it| it.0.clone())
+        self.state().contents.iter().find(|(content, _)| content.hash == hash).map(|it| it.0.as_fetched())
     }
 
     pub fn bytes(&self, hash: &str) -> Option<Bytes> {
@@ -106,7 +106,7 @@ impl LiveContent {
     fn publish(&self, game: Game) -> ContentHash {
         let (content, bytes) = Content::encode(Arc::new(game), self.schema());
         self.terrains.prepare_edits(&content.game);
-        let version = content.hash;
+        let version = content.version();
         let mut state = self.state();
         state.contents.push_front((content.clone(), bytes.into()));
         // Old content is slow to free, so free it on this thread, after the lock is released.

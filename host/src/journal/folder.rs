@@ -41,10 +41,7 @@ impl JournalFolder {
     /// Makes a segment that comes after all of the others.
     pub(super) fn create_segment(&self) -> io::Result<(File, PathBuf)> {
         // This makes the state folder too, if that has been deleted.
-        let mut folder = fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        folder.recursive(true).create(&self.0)?;
+        tickwright_store::create_private_folder(&self.0)?;
         let last = self.segments()?.pop().and_then(|path| path.file_stem()?.to_str()?.parse::<u64>().ok());
         let path = self.0.join(format!("{:020}.log", last.unwrap_or(0) + 1));
         let file = File::create_new(&path)?;
@@ -92,7 +89,7 @@ impl JournalFolder {
                 ensure!(written_by.build == header.build, "another build wrote it");
                 ensure!(written_by.game == header.game, "it is of another game, {}", written_by.game);
                 while let Some(page) = pages.next_page()? {
-                    replay.turn(page)?;
+                    replay.apply(page)?;
                     ensure!(replay.first_difference.is_none(), "replaying it gave another world");
                 }
             }

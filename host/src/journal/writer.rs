@@ -1,4 +1,5 @@
-//! The journal's thread. It writes each page at once, syncs ten times a second, and then lets the store write.
+//! The journal's thread. It writes each page at once, syncs ten times a second or when a page is urgent, and then lets
+//! the store write.
 
 use std::{
     fs::File,
@@ -130,12 +131,16 @@ impl<F: Fn(u64)> Writer<F> {
     fn run(mut self, pages: &Receiver<Page>) -> JournalFolder {
         let mut sync_at = None;
         let mut synced_at = Instant::now();
+        let mut waiting = Vec::new();
         loop {
             let wait_until = |at: Instant| pages.recv_timeout(at.saturating_duration_since(Instant::now()));
             let page = sync_at.map_or_else(|| pages.recv().map_err(Into::into), wait_until);
-            if let Ok(page) = &page {
-                self.write(page);
-                sync_at = sync_at.or(page.is_worth_syncing.then_some(synced_at + SYNC_INTERVAL));
+            let is_last = matches!(page, Err(RecvTimeoutError::Disconnected));
+            if let Ok(mut page) = page {
+                self.write(&page);
+                waiting.append(&mut page.on_synced);
+                let due_at = if page.is_urgent { synced_at } else { synced_at + SYNC_INTERVAL };
+                sync_at = sync_at.into_iter().chain(page.is_worth_syncing.then_some(due_at)).min();
             } else {
                 // All waiting pages are written before a sync and share it, so a slow disk can catch up.
                 sync_at = None;
@@ -144,8 +149,9 @@ impl<F: Fn(u64)> Writer<F> {
                 if let Some(mark) = self.last_mark {
                     (self.on_synced)(mark);
                 }
+                waiting.drain(..).for_each(|run| run());
             }
-            if matches!(page, Err(RecvTimeoutError::Disconnected)) {
+            if is_last {
                 return self.folder;
             }
         }

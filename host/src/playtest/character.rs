@@ -55,10 +55,10 @@ impl LevelProgress {
 impl<'a> Attribute<'a> {
     /// The attributes that are not 0, or that points or buffs change.
     pub fn all(own: Unit, tables: &'a Tables) -> Vec<Self> {
-        let progress: Option<Progress> = own.get();
+        let bonuses: Option<Bonuses> = own.get();
         let attributes = tables.attributes.iter().filter_map(|(id, attribute)| {
             let value = stat(own, tables, Stat::Attribute(id))?;
-            let unbuffed = own.get::<Kind>()?.attribute(id, progress.as_ref(), std::iter::empty(), tables)?;
+            let unbuffed = own.get::<Kind>()?.attribute(id, bonuses.as_ref(), std::iter::empty(), tables)?;
             let per_point = tables.point_values.iter().find(|(listed, _)| *listed == id).map(|&(_, added)| added);
             Some(Self { name: &attribute.id, value, from_buffs: value - unbuffed, per_point })
         });
@@ -98,7 +98,7 @@ pub(super) fn stat(own: Unit, tables: &Tables, stat: Stat) -> Option<f64> {
         Stat::Stacks(buff) => buffs.iter().filter(|held| held.buff == buff).map(|held| f64::from(held.stacks)).sum(),
         Stat::Attribute(attribute) => {
             let rows = buffs.iter().filter_map(|held| Some((tables.buffs.get(held.buff)?, held.stacks)));
-            own.get::<Kind>()?.attribute(attribute, own.get::<Progress>().as_ref(), rows, tables)?
+            own.get::<Kind>()?.attribute(attribute, own.get::<Bonuses>().as_ref(), rows, tables)?
         }
     })
 }

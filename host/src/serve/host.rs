@@ -12,7 +12,7 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 use tickwright_data::{Game, Watcher};
 use tickwright_net::{Gateway, NetworkThread, Sockets, WallClock, netcode::Issuer};
-use tickwright_server::{GameCode, PLAYERS_MAX, Passes, profile::system_names};
+use tickwright_server::{GameCode, PLAYERS_MAX, Passes};
 use tokio::sync::oneshot;
 
 use super::{
@@ -85,7 +85,7 @@ impl Host {
         let persistence_health = persistence.health();
         let terrains = server.load_in_background()?;
         let metrics = Metrics::new(content.schema.clone());
-        let (history, records) = History::new(system_names(&code.rules), metrics, content.game.settings.tick_hz);
+        let (history, records) = History::new(code.system_names().all(), metrics, content.game.settings.tick_hz);
         let issuer = Issuer::new();
         let clock = WallClock::default();
         let gateway = Gateway::new(&issuer, PLAYERS_MAX);

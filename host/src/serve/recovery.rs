@@ -76,7 +76,7 @@ impl InitialWorld {
         }
         let (content, bytes) = code.content(Arc::new(files.game?));
         let mut server = Server::with_content(code, content, getrandom::u64()?, 0);
-        server.begin_keeping();
+        server.begin_persisting();
         Ok(Self { server, bytes, is_recovered: false, attempts: attempts.reset() })
     }
 
@@ -97,7 +97,7 @@ impl InitialWorld {
         let Some(mut server) = journal.replay(code, header)? else { return Ok(None) };
         let game = files.game_after(&server.content().game, options.watch.is_some())?;
         let (content, bytes) = code.content(Arc::new(game));
-        server.carry_on(getrandom::u64()?);
+        server.resume(getrandom::u64()?);
         server.reload(content);
         tracing::info!(tick = server.last_tick(), "the world is recovered from the journal");
         Ok(Some(Self { server, bytes, is_recovered: true, attempts: attempts.clone() }))

@@ -47,7 +47,7 @@ impl TickStatus {
         self.shut_spaces.store(server.shut_spaces().count() as u64, Relaxed);
         self.tick.store(server.last_tick(), Relaxed);
         self.players.store(server.player_count() as u64, Relaxed);
-        self.open_spaces.store(server.zones.iter().len() as u64, Relaxed);
+        self.open_spaces.store(server.zones().iter().len() as u64, Relaxed);
         self.overruns.store(metronome.overruns, Relaxed);
         self.skipped_ticks.store(metronome.skipped_ticks, Relaxed);
         self.malformed_packets.store(server.malformed_packets(), Relaxed);

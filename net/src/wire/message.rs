@@ -52,6 +52,11 @@ impl Message {
         Ok(name)
     }
 
+    /// The name of its type, if the game has that.
+    pub fn name<'a>(&self, schema: &'a Schema) -> Option<&'a str> {
+        Some(&schema.messages.get(usize::from(self.kind))?.name)
+    }
+
     pub(crate) fn check_as<M: Named>(&self) -> Result<(), String> {
         self.check_by(M::NAME, |reader| M::read(reader).map(drop))
     }

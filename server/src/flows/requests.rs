@@ -69,7 +69,7 @@ fn grant(server: &mut Server, client: ClientId, request: Request) -> Result<(), 
 /// Every call of a known type gets an answer, even if it is refused.
 fn call(server: &mut Server, client: ClientId, number: u32, message: &Message) -> Result<(), Malformed> {
     let schema = server.content.schema.clone();
-    let name = &schema.messages.get(usize::from(message.kind)).ok_or(Malformed)?.name;
+    let name = message.name(&schema).ok_or(Malformed)?;
     let origin = Origin::Client { client, number, answer_kind: schema.answer_kind(name).ok_or(Malformed)? };
     let is_for_realm = server.code.realm_rules.handles(name);
     match sender(server, client).and_then(|player| message.check(&schema).map(|_| player)) {

@@ -19,8 +19,8 @@ use serde::Serialize;
 use tickwright_data::Map;
 use tickwright_net::{Arrival, Inbox, Outbox};
 use tickwright_server::{
-    GameCode, Server,
-    profile::{Chore, system_names},
+    Action, GameCode, Server,
+    profile::Chore,
 };
 use tickwright_sim::{BUFFS_PER_UNIT_MAX, Command};
 use tickwright_store::{Answer, Request};
@@ -130,7 +130,7 @@ impl Bench {
         let (game, code) = (Arc::new(game), scenario.rules(code));
         let mut server = Server::new(&code, game.clone(), seed, 0);
         if plan.saving {
-            server.begin_keeping();
+            server.begin_persisting();
         }
         let (mut random, mut inbox) = (Pcg64Mcg::seed_from_u64(seed), Inbox::default());
         let connect = |index| Player::connect(index, scenario.ticket(index, &game), &mut random, &mut inbox);
@@ -139,7 +139,7 @@ impl Bench {
         arrival_order.shuffle(&mut random);
         let witnesses =
             arrival_order.iter().take(WITNESSES).map(|&index| Witness::new(index, server.content())).collect();
-        let (outbox, system_names) = (Outbox::default(), system_names(&code.rules));
+        let (outbox, system_names) = (Outbox::default(), code.system_names().all());
         let mut bench = Self { plan, server, players, arrival_order, witnesses, inbox, outbox, random, system_names };
 
         while bench.server.player_count() < count {
@@ -159,7 +159,7 @@ impl Bench {
             systems_ms.push(self.server.last_record.systems_ms(None));
             sent_bytes += self.outbox.size().1;
             casts += self.server.last_record.counts.casts;
-            visible += witness::check_all(&self.witnesses, &mut self.server, &mut freshness)?;
+            visible += witness::check_all(&self.witnesses, &self.server, &mut freshness)?;
             progress();
         }
         let [cpu_ms, tick_ms] = [0, 1].map(|clock| Spread::of(times.iter().map(|times_ms| times_ms[clock])));
@@ -203,14 +203,14 @@ impl Bench {
         for &index in &self.arrival_order {
             let player = &mut self.players[index];
             if self.plan.scenario.has_casting() {
-                player.consider_casting(&mut self.server, &mut self.random);
+                player.consider_casting(&self.server, &mut self.random);
             }
             if self.plan.scenario == Scenario::Chase
                 && tick.is_multiple_of(JUMP_INTERVAL_TICKS)
-                && let Some((space, unit)) = self.server.locate(&player.name)
+                && let Some((zone, (_, unit))) = self.server.zone_of(&player.name).zip(self.server.find(&player.name))
             {
                 let to_cm = IVec2::from([(); 2].map(|()| self.random.random_range(0..CHASE_SIDE_M * 100)));
-                space.apply(&Command::Teleport(unit, to_cm))?;
+                self.server.apply(Action::Command(zone, Command::Teleport(unit, to_cm)))?;
             }
             player.send(tick, &mut self.random, &mut self.inbox);
         }
@@ -225,8 +225,8 @@ impl Bench {
         let times = [started.0.elapsed(), started.1.elapsed()];
 
         for request in self.server.take_requests() {
-            if let Request::Claim { name } = request {
-                self.server.take_answer(Answer::Claimed { name, tenure: 1, document: None });
+            if let Request::Claim { name, new_identity: identity } = request {
+                self.server.take_answer(Answer::Claimed { name, tenure: 1, document: None, identity });
             }
         }
         ensure!(self.server.malformed_packets() == 0, "the server could not read a packet");

@@ -46,9 +46,9 @@ impl Player {
     }
 
     /// Picks a cast for the next input, about once in two seconds.
-    pub fn consider_casting(&mut self, server: &mut Server, random: &mut impl Rng) {
+    pub fn consider_casting(&mut self, server: &Server, random: &mut impl Rng) {
         if let Some((space, unit)) =
-            random.random_ratio(1, CAST_TRY_INTERVAL_TICKS).then(|| server.locate(&self.name)).flatten()
+            random.random_ratio(1, CAST_TRY_INTERVAL_TICKS).then(|| server.find(&self.name)).flatten()
         {
             self.cast = choose_cast(space, unit, random);
         }

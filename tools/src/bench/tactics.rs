@@ -1,20 +1,21 @@
 //! How a benchmark's player picks a cast. It looks into the world, which is not timed, so as to waste few.
 
+use bevy_ecs::world::EntityRef;
 use glam::IVec2;
 use rand::{Rng, seq::IndexedRandom};
 use tickwright_data::{AimKind, SkillId};
 use tickwright_sim::{Actor, Aim, Editions, Health, Hidden, Kind, Mana, Position, Side, Space, Team, UnitId};
 
 /// Any skill that is ready and has a use, and its aim: at the nearest enemy, or at the caster.
-pub(super) fn choose_cast(space: &mut Space, unit: UnitId, random: &mut impl Rng) -> Option<(SkillId, Aim)> {
-    let mut units = space.world_mut().query::<(&UnitId, &Position, &Health, Option<&Team>, Option<&Hidden>)>();
+pub(super) fn choose_cast(space: &Space, unit: UnitId, random: &mut impl Rng) -> Option<(SkillId, Aim)> {
+    let mut units = space.world().try_query::<(&UnitId, &Position, &Health, EntityRef)>()?;
     let own = space.world().entity(space.entity(unit).ok()?);
     let (side, own_cm) = (Side::of_entity(own)?, own.get::<Position>()?.cm());
     let away_cm = |at_cm: IVec2| at_cm.as_vec2().distance(own_cm.as_vec2()) as u32;
     let near =
         units.iter(space.world()).filter(|(_, position, ..)| (position.cm() - own_cm).abs().max_element() < 3000);
-    let enemies = near.filter(|(id, _, health, team, hidden)| {
-        health.0 > 0 && hidden.is_none() && Side::of(**id, *team, None) != side
+    let enemies = near.filter(|(id, _, health, other)| {
+        health.0 > 0 && !other.contains::<Hidden>() && Side::of(**id, other.get::<Team>(), None) != side
     });
     let enemy = enemies.map(|(&id, position, ..)| (id, position.cm())).min_by_key(|&(id, at_cm)| (away_cm(at_cm), id));
 

@@ -88,19 +88,20 @@ impl Witness {
 }
 
 /// Checks the witnesses against the server, and returns the sum over all players of how many each has in view.
-pub(super) fn check_all(witnesses: &[Witness], server: &mut Server, freshness: &mut Freshness) -> Result<usize> {
-    let check = |Zone { space, plays, .. }: &mut Zone| {
+pub(super) fn check_all(witnesses: &[Witness], server: &Server, freshness: &mut Freshness) -> Result<usize> {
+    let check = |Zone { space, plays, .. }: &Zone| {
         let is_here = |witness: &&Witness| plays.iter().any(|(_, play)| play.client.index() == witness.player);
         witnesses.iter().filter(is_here).for_each(|witness| freshness.note(witness, space));
         check_space(witnesses.iter().filter(is_here), space)
     };
-    server.zones.iter_mut().map(check).sum()
+    server.zones().iter().map(check).sum()
 }
 
-fn check_space<'a>(witnesses: impl Iterator<Item = &'a Witness>, space: &mut Space) -> Result<usize> {
+fn check_space<'a>(witnesses: impl Iterator<Item = &'a Witness>, space: &Space) -> Result<usize> {
     let mut counts = FxHashMap::<Cell, usize>::default();
     let mut hidden = Vec::new();
-    for (unit, &cell) in space.world_mut().query::<(EntityRef, &Cell)>().iter(space.world()) {
+    let mut units = space.world().try_query::<(EntityRef, &Cell)>().context("the space has no cells")?;
+    for (unit, &cell) in units.iter(space.world()) {
         match Side::of_entity(unit).filter(|_| unit.contains::<Hidden>()) {
             Some(side) => hidden.push((cell, side)),
             None => *counts.entry(cell).or_default() += 1,
@@ -115,10 +116,6 @@ fn check_space<'a>(witnesses: impl Iterator<Item = &'a Witness>, space: &mut Spa
         witness.check(space, in_view).with_context(failure)?;
     }
     let by_cell: FxHashMap<Cell, usize> = counts.keys().map(|&cell| (cell, seen_by_all(cell))).collect();
-    Ok(space
-        .world_mut()
-        .query_filtered::<&Cell, With<InputQueue>>()
-        .iter(space.world())
-        .filter_map(|cell| by_cell.get(cell))
-        .sum())
+    let players = units.iter(space.world()).filter(|(unit, _)| unit.contains::<InputQueue>());
+    Ok(players.filter_map(|(_, cell)| by_cell.get(cell)).sum())
 }

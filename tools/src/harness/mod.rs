@@ -1,8 +1,11 @@
 //! A real server and real clients in one thread, joined by seeded links and run on simulated time.
 
+mod calls;
+mod database;
 mod hackable;
+mod journal;
+mod persistence;
 mod player;
-mod vault;
 
 use std::{
     net::{Ipv4Addr, SocketAddr},
@@ -13,11 +16,11 @@ use std::{
 use tickwright_client::Endpoint;
 use tickwright_data::Game;
 use tickwright_net::{Conditions, Content, Gateway, Inbox, Outbox, Ticket, TicketError, Traffic, netcode::Issuer};
-use tickwright_server::{GameCode, PLAYERS_MAX, Passes, Server};
+use tickwright_server::{Action, GameCode, PLAYERS_MAX, Passes, Server};
 use tickwright_sim::{Command, CommandError, UnitId};
 
 use crate::metronome::Metronome;
-use vault::Vault;
+use persistence::Persistence;
 
 pub use hackable::Hackable;
 pub use player::Player;
@@ -48,8 +51,11 @@ pub struct Harness {
     pub players: Vec<Player>,
     /// Whether to play on, as a real server does, when a system panics or its order fails. Otherwise the harness panics.
     pub is_forgiving: bool,
+    /// How long each request takes to reach the database, and each answer to come back.
+    pub database_delay: Duration,
     code: GameCode,
-    vault: Option<Vault>,
+    persistence: Option<Persistence>,
+    crash_count: u64,
     gateway: Gateway,
     issuer: Issuer,
     metronome: Metronome,
@@ -71,7 +77,9 @@ impl Harness {
             players: Vec::new(),
             is_forgiving: false,
             code: code.clone(),
-            vault: None,
+            database_delay: Duration::ZERO,
+ persistence: None,
+ crash_count: 0,
             gateway: Gateway::new(&issuer, PLAYERS_MAX),
             issuer,
             inbox: Inbox::default(),
@@ -79,41 +87,6 @@ impl Harness {
             now,
             seed,
         }
-    }
-
-    /// A server with a store and a journal, both in memory.
-    pub fn with_store(code: &GameCode, game: Game, seed: u64) -> Self {
-        let (mut harness, mut vault) = (Self::new(code, game, seed), Vault::default());
-        harness.server.begin_keeping();
-        // So that even a crash before the first tick has a checkpoint to come back to.
-        vault.after_tick(&mut harness.server);
-        Self { vault: Some(vault), ..harness }
-    }
-
-    /// Kills the server and starts it again from its journal, of whose unsynced bytes a share from 0 to 1 is lost.
-    ///
-    /// # Panics
-    /// Without a store, or if the journal does not replay to the same worlds: then a system is not deterministic.
-    /// State that is not registered shows only after the second checkpoint, at 10 s.
-    pub fn crash(&mut self, lost_share: f64) {
-        let mut server = self.vault.as_mut().expect("the harness has a store").recover(&self.code, lost_share);
-        if let Some(space) = self.server.first_unlike(&server) {
-            panic!("`{space}` is not recovered as it was: a system keeps state that is not registered");
-        }
-        server.carry_on(self.seed ^ self.now.as_nanos() as u64);
-        (server.passes, server.linger_ms) = (self.server.passes.clone(), self.server.linger_ms);
-        (self.server, self.issuer) = (server, Issuer::new());
-        self.gateway = Gateway::new(&self.issuer, PLAYERS_MAX);
-    }
-
-    /// A character as the store has it, in JSON.
-    pub fn saved_character(&self, name: &str) -> Option<&str> {
-        self.vault.as_ref()?.characters.get(name)?.document.as_deref()
-    }
-
-    /// One of the game's own records, as the store has it.
-    pub fn record(&self, key: &str) -> Option<&tickwright_store::Record> {
-        self.vault.as_ref()?.records.get(key)
     }
 
     /// The simulated time, by which the links run.
@@ -164,7 +137,7 @@ impl Harness {
     /// If nobody of that name is in the world.
     pub fn command(&mut self, character: &str, command: Command) -> Result<UnitId, CommandError> {
         let zone = self.server.zone_of(character).unwrap_or_else(|| panic!("`{character}` is not in the world"));
-        self.server.command(zone, &command)
+        self.server.apply(Action::Command(zone, command))
     }
 
     /// Lets time pass.
@@ -193,7 +166,7 @@ impl Harness {
     }
 
     fn advance_server(&mut self) {
-        let Self { server, players, gateway, inbox, outbox, metronome, now, vault, .. } = self;
+        let Self { server, players, gateway, inbox, outbox, metronome, now, .. } = self;
         let now = *now;
         for index in 0..players.len() {
             // A player's address is their index.
@@ -211,8 +184,8 @@ impl Harness {
             outbox.iter().for_each(|(client, payload)| gateway.send(now, client, payload, route(players, now)));
             outbox.hang_ups.iter().for_each(|&client| gateway.hang_up(client, route(players, now)));
             outbox.clear();
-            vault.iter_mut().for_each(|vault| vault.after_tick(server));
             metronome.advance(now);
+            self.persist();
         }
     }
 }

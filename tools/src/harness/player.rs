@@ -98,7 +98,7 @@ impl Player {
             }
         }
         if self.client.session().wanted_content() == Some(server.content().hash) {
-            self.client.begin(server.content());
+            self.client.begin(&server.content().as_fetched());
         }
         self.reconnect(now, server, issuer);
         match self.client.update(self.clock, |datagram| self.up.send(now, datagram)) {

@@ -4,7 +4,7 @@ use axum::{Json, Router, extract::State, routing::post};
 use serde::Deserialize;
 use serde_json::json;
 use tickwright_net::wire::{Channel, Notice};
-use tickwright_server::{GroupChange, PACE_MIN, Server, ZoneId, text::chat_line};
+use tickwright_server::{Action, GroupChange, PACE_MIN, Server, ZoneId, text::chat_line};
 use tickwright_sim::Command;
 
 use super::{
@@ -68,7 +68,7 @@ async fn gate(
 ) -> Outcome {
     let changed = console.ask(move |server| {
         open_zone(server, space_id)?;
-        server.command(space_id, &Command::Gate { name, is_open: open }).map_err(HttpError::bad_request)
+        server.apply(Action::Command(space_id, Command::Gate { name, is_open: open })).map_err(HttpError::bad_request)
     });
     changed.await.map(|_| done())
 }

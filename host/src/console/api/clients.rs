@@ -78,7 +78,7 @@ async fn clients(
 /// Ties are broken by id, so that the order is stable between answers.
 fn worst_links(server: &Server, search: &Search) -> Vec<ClientReport> {
     let mut ranked = Vec::new();
-    for zone in server.zones.iter() {
+    for zone in server.zones().iter() {
         let clock = zone.space.clock();
         for (slot, play) in &zone.plays {
             if search.is_for_anyone() || server.name_of(play.client).is_some_and(|name| search.matches(name)) {

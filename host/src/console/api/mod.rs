@@ -1,6 +1,7 @@
 //! The console's API: how the server is doing, who is where, and changes to the world.
 
 mod actions;
+mod calls;
 mod clients;
 mod game;
 mod inspector;
@@ -29,4 +30,5 @@ pub(super) fn routes(started_at: Duration) -> Router<Console> {
         .merge(clients::routes())
         .merge(units::routes())
         .merge(actions::routes())
+.merge(calls::routes())
 }

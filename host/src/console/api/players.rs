@@ -59,10 +59,10 @@ async fn players(State(console): State<Console>, Params(search): Params<Search>)
 
 /// Returns the number of matches, and those with the shortest names, so that an exact match is always listed.
 fn find(server: &Server, search: &Search) -> (usize, Vec<Player>) {
-    let mut found: Vec<_> = server.residents().filter(|(name, ..)| search.matches(name)).collect();
+    let mut found: Vec<_> = server.characters().filter(|(name, ..)| search.matches(name)).collect();
     found.sort_by_key(|(name, ..)| name.len());
     let describe = |&(name, space_id, unit): &(&str, ZoneId, UnitId)| {
-        let address = &server.zones.get(space_id)?.address;
+        let address = &server.zones().get(space_id)?.address;
         let space = address.space.to_string();
         Some(Player { name: name.into(), space, instance: address.instance.clone(), space_id, unit })
     };

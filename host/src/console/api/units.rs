@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tickwright_data::{Camp, UnitRow};
 use tickwright_net::check_name;
-use tickwright_server::ZoneId;
+use tickwright_server::{Action, ZoneId};
 use tickwright_sim::{Command, NewUnit, Space, Steering, UnitId};
 
 use super::{
@@ -74,12 +74,12 @@ async fn spawn(
     let spawn = Command::Spawn(Box::new(NewUnit { kind, team, near_cm: at.map(centimetres), ..NewUnit::default() }));
     let units = console.ask(move |server| {
         open_zone(server, space_id)?;
-        let mut units = vec![server.command(space_id, &spawn).map_err(HttpError::bad_request)?];
-        units.extend((1..count).map_while(|_| server.command(space_id, &spawn).ok()));
+        let mut units = vec![server.apply(Action::Command(space_id, spawn.clone())).map_err(HttpError::bad_request)?];
+        units.extend((1..count).map_while(|_| server.apply(Action::Command(space_id, spawn.clone())).ok()));
         let mut spawned = spawned.lock();
-        spawned.retain(|&zone, _| server.zones.get(zone).is_some());
+        spawned.retain(|&zone, _| server.zones().get(zone).is_some());
         let in_zone = spawned.entry(space_id).or_default();
-        in_zone.retain(|&unit| server.zones[space_id].space.entity(unit).is_ok());
+        in_zone.retain(|&unit| server.zones()[space_id].space.entity(unit).is_ok());
         in_zone.extend(&units);
         Ok(units)
     });
@@ -102,7 +102,7 @@ async fn teleport(
         let pair = rider_and_mount(&open_zone(server, space_id)?.space, unit);
         let units = pair.map_or(vec![unit], Vec::from);
         let mut outcomes =
-            units.iter().map(|&unit| server.command(space_id, &Command::Teleport(unit, centimetres(at))));
+            units.iter().map(|&unit| server.apply(Action::Command(space_id, Command::Teleport(unit, centimetres(at)))));
         let first = outcomes.next().expect("there is at least one").map_err(HttpError::bad_request)?;
         // A mount may be too large for the place.
         Ok([first].into_iter().chain(outcomes.flatten()).collect::<Vec<_>>())
@@ -133,7 +133,7 @@ async fn remove(
         let space = &open_zone(server, space_id)?.space;
         let entity = space.entity(unit).map_err(HttpError::bad_request)?;
         require(!is_character(space.world().entity(entity)), "that is a player's character: kick the player instead")?;
-        server.command(space_id, &Command::Remove(unit)).map_err(HttpError::bad_request)
+        server.apply(Action::Command(space_id, Command::Remove(unit))).map_err(HttpError::bad_request)
     });
     removed.await.map(|_| done())
 }
@@ -152,7 +152,7 @@ async fn remove_spawned(
     let removed = console.ask(move |server| {
         open_zone(server, space_id)?;
         let mut units = spawned.lock().remove(&space_id).unwrap_or_default();
-        units.retain(|&unit| server.command(space_id, &Command::Remove(unit)).is_ok());
+        units.retain(|&unit| server.apply(Action::Command(space_id, Command::Remove(unit))).is_ok());
         Ok(units)
     });
     Ok(Json(json!({ "units": removed.await? })))

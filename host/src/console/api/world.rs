@@ -17,9 +17,8 @@ pub(super) fn routes() -> Router<Console> {
     Router::new().route("/api/units", get(all_units)).route("/api/spaces", get(spaces))
 }
 
-pub(super) fn open_zone(server: &mut Server, id: ZoneId) -> Result<&mut Zone, HttpError> {
-    server.zones.get(id).ok_or_else(|| not_found("space_id: no such space is open"))?;
-    Ok(&mut server.zones[id])
+pub(super) fn open_zone(server: &Server, id: ZoneId) -> Result<&Zone, HttpError> {
+    server.zones().get(id).ok_or_else(|| not_found("space_id: no such space is open"))
 }
 
 /// A unit's own name, or else the id of its row.
@@ -68,12 +67,12 @@ async fn all_units(State(console): State<Console>) -> Result<Json<Vec<UnitReport
         let world = zone.space.world();
         world.resource::<Roster>().iter().filter_map(|(_, entity)| UnitReport::new(zone, world.entity(entity)))
     }
-    console.ask(|server| Ok(Json(server.zones.iter().flat_map(of_zone).collect()))).await
+    console.ask(|server| Ok(Json(server.zones().iter().flat_map(of_zone).collect()))).await
 }
 
 async fn spaces(State(console): State<Console>) -> Result<Json<Value>, HttpError> {
     let count = |zone: &Zone| (zone.id, zone.address.clone(), zone.plays.len(), zone.unit_count());
-    let zones: Vec<_> = console.ask(move |server| Ok(server.zones.iter().map(count).collect())).await?;
+    let zones: Vec<_> = console.ask(move |server| Ok(server.zones().iter().map(count).collect())).await?;
     let rows = zones.into_iter().map(|(id, address, players, units)| {
         json!({ "id": id, "name": address.space, "instance": address.instance, "players": players, "units": units })
     });
