@@ -20,13 +20,8 @@ fn bytes_written() -> u64 {
 
 fn save(store: &Store, character: u64, tick: u64) {
     let document = Box::new(move || "x".repeat(390 + ((character * 7 + tick * 3) % 21) as usize));
-    store.send(Request::Save {
-        name: format!("player-{character}"),
-        tenure: 1,
-        tick,
-        document,
-        urgency: Urgency::Routine,
-    });
+    let save = CharacterSave { name: format!("player-{character}"), tenure: 1, last_delivery: 0, document };
+    store.send(Request::Save { save, tick, urgency: Urgency::Routine });
 }
 
 /// Stands for the end of a second: what was sent in it goes in one batch.
@@ -55,7 +50,8 @@ fn bytes_per_second(spread: u64) -> u64 {
 
     let store = open();
     for character in 0..PLAYERS * spread {
-        store.send(Request::Claim { name: format!("player-{character}") });
+        let new_identity = Identity { character: format!("{character:032x}"), account: format!("{character:032x}") };
+        store.send(Request::Claim { name: format!("player-{character}"), new_identity });
         save(&store, character, 0);
     }
     write_batch(&store, 0);

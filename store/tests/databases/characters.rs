@@ -12,11 +12,11 @@ fn a_claim_straight_after_leaving_reads_that_save() {
     assert_eq!(server.try_claim("ann"), Ok((1, None)));
 
     server.save("ann", 1, 5, "level 2", Leaving);
-    server.send(Request::Claim { name: "ann".into() });
+    server.send(claim("ann"));
     server.barrier();
     server.sync(5);
     assert_eq!(server.answer(), saved("ann", 1, 5));
-    assert_eq!(server.answer(), Answer::Claimed { name: "ann".into(), tenure: 2, document: Some("level 2".into()) });
+    assert_eq!(server.answer(), claimed("ann", 2, "level 2"));
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn waiting_saves_merge_into_the_newest_with_the_highest_urgency() {
     server.claim("ann");
     for (tick, urgency) in [(1, Routine), (2, Progress)] {
         let document = Box::new(|| unreachable!("a save that was replaced is never serialised"));
-        server.send(Request::Save { name: "ann".into(), tenure: 1, tick, document, urgency });
+        server.send(Request::Save { save: CharacterSave { document, ..character("ann", 1, "") }, tick, urgency });
     }
     server.save("ann", 1, 3, "newest", Routine);
     server.barrier();
@@ -154,7 +154,11 @@ fn a_document_that_panics_stops_the_store_visibly() {
     let store = Store::open(database.options("a")).unwrap();
     store.handle().journal_synced(0);
     let document = Box::new(|| panic!("a game's bug"));
-    store.send(Request::Save { name: "ann".into(), tenure: 1, tick: 0, document, urgency: Progress });
+    store.send(Request::Save {
+        save: CharacterSave { document, ..character("ann", 1, "") },
+        tick: 0,
+        urgency: Progress,
+    });
     until(|| !store.is_running());
     assert!(store.handle().health().trouble.is_some());
     assert!(matches!(store.close(), Err(Error::Panicked)));

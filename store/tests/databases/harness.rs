@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Deref;
 use std::path::PathBuf;
 use std::process::Command;
@@ -209,9 +210,9 @@ impl Server {
 
     #[track_caller]
     pub fn try_claim(&self, name: &str) -> Result<(u64, Option<String>), ClaimError> {
-        self.send(Request::Claim { name: name.into() });
+        self.send(claim(name));
         match self.answer() {
-            Answer::Claimed { name: answered, tenure, document } if answered == name => Ok((tenure, document)),
+            Answer::Claimed { name: answered, tenure, document, .. } if answered == name => Ok((tenure, document)),
             Answer::Refused { name: answered, why } if answered == name => Err(why),
             other => panic!("a claim of {name:?} got {other:?}"),
         }
@@ -226,7 +227,7 @@ impl Server {
     /// Claims that many new characters at once, and returns their names. Each has tenure 1.
     pub fn claim_crowd(&self, count: usize) -> Vec<String> {
         let names: Vec<_> = (0..count).map(|index| format!("player-{index}")).collect();
-        names.iter().for_each(|name| self.send(Request::Claim { name: name.clone() }));
+        names.iter().for_each(|name| self.send(claim(name)));
         names.iter().for_each(|_| assert!(matches!(self.answer(), Answer::Claimed { tenure: 1, .. })));
         names
     }
@@ -238,8 +239,7 @@ impl Server {
     }
 
     pub fn save(&self, name: &str, tenure: u64, tick: u64, document: &str, urgency: Urgency) {
-        let document = document.to_owned();
-        self.send(Request::Save { name: name.into(), tenure, tick, document: Box::new(|| document), urgency });
+        self.send(Request::Save { save: character(name, tenure, document), tick, urgency });
     }
 
     #[track_caller]
@@ -300,6 +300,25 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> T {
 
 pub fn runtime() -> tokio::runtime::Runtime {
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap()
+}
+
+/// A new character gets the ids of [`identity`].
+pub fn claim(name: &str) -> Request {
+    Request::Claim { name: name.into(), new_identity: identity(name) }
+}
+
+pub fn identity(name: &str) -> Identity {
+    let id = |kind: &str| format!("{:032x}", BuildHasherDefault::<DefaultHasher>::new().hash_one((kind, name)));
+    Identity { character: id("character"), account: id("account") }
+}
+
+pub fn character(name: &str, tenure: u64, document: &str) -> CharacterSave {
+    let document = document.to_owned();
+    CharacterSave { name: name.into(), tenure, last_delivery: 0, document: Box::new(|| document) }
+}
+
+pub fn claimed(name: &str, tenure: u64, document: &str) -> Answer {
+    Answer::Claimed { name: name.into(), tenure, document: Some(document.into()), identity: identity(name) }
 }
 
 pub fn saved(name: &str, tenure: u64, tick: u64) -> Answer {

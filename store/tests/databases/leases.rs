@@ -36,11 +36,11 @@ fn racing_servers_never_both_own_a_character() {
     let database = Database::new();
     let race = |server_name: &str| {
         let server = database.open(server_name);
-        (0..CHARACTERS).for_each(|index| server.send(Request::Claim { name: index.to_string() }));
+        (0..CHARACTERS).for_each(|index| server.send(claim(&index.to_string())));
         let (mut wins, mut racing) = (0, CHARACTERS);
         while racing > 0 {
             match server.answer() {
-                Answer::Claimed { name, tenure, document } => {
+                Answer::Claimed { name, tenure, document, .. } => {
                     let count = document.map_or(0, |count| count.parse().unwrap()) + 1;
                     assert_eq!(count, tenure);
                     server.save(&name, tenure, 0, &count.to_string(), Leaving);
@@ -49,7 +49,7 @@ fn racing_servers_never_both_own_a_character() {
                 Answer::Saved { name, .. } | Answer::Refused { name, why: ClaimError::HeldElsewhere }
                     if wins < WINS =>
                 {
-                    server.send(Request::Claim { name });
+                    server.send(claim(&name));
                 }
                 Answer::Saved { .. } | Answer::Refused { why: ClaimError::HeldElsewhere, .. } => racing -= 1,
                 other => panic!("{other:?}"),

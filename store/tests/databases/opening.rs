@@ -102,7 +102,10 @@ fn after_a_crash_a_database_is_known_by_its_id_and_not_by_its_address() {
     assert_eq!(moved.reclaim("ann", 1, 0), reclaimed("ann", 1));
     drop(moved);
 
-    for table in ["characters", "servers", "names", "records", "removed", "outcomes", "tickwright"] {
+    let of_commits = ["deliveries", "delivery_counts", "refunds"];
+    for table in
+        ["characters", "servers", "names", "records", "removed", "outcomes", "tickwright"].iter().chain(&of_commits)
+    {
         database.execute(&format!("DROP TABLE IF EXISTS {table}"));
     }
     assert!(error_of(database.options("a")).to_string().contains("left work unfinished"));

@@ -22,11 +22,10 @@ fn a_rejected_save_holds_up_only_its_own_character_and_is_kept() {
 
     let server = database.open("a");
     server.until_troubled();
-    server.send(Request::Claim { name: "player-7".into() });
+    server.send(claim("player-7"));
     server.barrier();
     drop(veto);
-    let document = Some("player-7".into());
-    assert_eq!(server.answer(), Answer::Claimed { name: "player-7".into(), tenure: 2, document });
+    assert_eq!(server.answer(), claimed("player-7", 2, "player-7"));
     server.until_healthy();
 }
 
