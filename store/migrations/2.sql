@@ -41,3 +41,11 @@ CREATE TABLE delivery_counts (
     receiver TEXT NOT NULL PRIMARY KEY,
     last_number BIGINT NOT NULL
 );
+
+-- The givers of a commit that the database rejected. Each gets its goods back with its next save, which deletes the row.
+CREATE TABLE refunds (
+    commit_id TEXT NOT NULL,
+    giver TEXT NOT NULL,
+    tenure BIGINT NOT NULL,
+    PRIMARY KEY (commit_id, giver)
+);

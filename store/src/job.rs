@@ -2,7 +2,9 @@
 
 use std::cell::LazyCell;
 
-use crate::{CharacterSave, Commit, Identity, Operation, Owner, RecordError, Urgency};
+use serde::{Deserialize, Serialize};
+
+use crate::{CharacterSave, Commit, Goods, Identity, Operation, Owner, RecordError, Urgency};
 
 /// Roughly what a row, and a record that may be read, add to a batch.
 const ROW_BYTES: usize = 256;
@@ -61,8 +63,17 @@ pub struct Save {
     pub last_delivery: u64,
     pub document: LazyCell<String, Box<dyn FnOnce() -> String + Send>>,
     pub urgency: Urgency,
+    /// What the document lacks, and gets back once it is written.
+    pub refunds: Vec<Refund>,
     /// Left by the last run, so it waits for no journal and nobody waits for its answer.
     pub is_leftover: bool,
+}
+
+/// What one character gave to a commit that the database rejected. It is paid only if the database says that it is owed.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Refund {
+    pub commit_id: u128,
+    pub goods: Vec<Goods>,
 }
 
 /// Asks who owns a name, after trying to give it to `claimant`.
@@ -87,7 +98,7 @@ pub struct CommitGroup {
     pub tick: u64,
     pub givers: Vec<(String, Save)>,
     pub commits: Vec<Commit>,
-    /// Why the database has rejected them. Then all fail, and only the saves and the refunds are left to write.
+    /// Why the database has rejected them. Then only their failure is written, and the givers follow one by one.
     pub rejection: Option<RecordError>,
     /// As for a save.
     pub is_leftover: bool,
@@ -103,7 +114,7 @@ impl Job {
     /// Roughly what it adds to a batch, counting what it may read.
     pub fn bytes(&self) -> usize {
         match self {
-            Self::Character { step: Step::Save(save), .. } => ROW_BYTES + save.document.len(),
+            Self::Character { step: Step::Save(save), .. } => save.bytes(),
             Self::Transact(transaction) => transaction.bytes(),
             Self::Commit(group) => group.bytes(),
             Self::Fetch(after) => ROW_BYTES * after.len(),
@@ -113,14 +124,26 @@ impl Job {
 
     /// Whether other servers must stand back meanwhile. They need not for a server's own characters.
     pub fn is_contended(&self) -> bool {
-        !matches!(
-            self,
-            Self::Character { step: Step::Save(_) | Step::Release { .. }, .. } | Self::Fetch(_) | Self::Forget(_)
-        )
+        match self {
+            Self::Character { step: Step::Save(save), .. } => !save.refunds.is_empty(),
+            Self::Character { step: Step::Release { .. }, .. } | Self::Fetch(_) | Self::Forget(_) => false,
+            _ => true,
+        }
+    }
+
+    /// The characters that it writes.
+    pub fn saves(&self) -> impl Iterator<Item = (&str, &Save)> {
+        let (own, givers) = match self {
+            Self::Character { name, step: Step::Save(save) } => (Some((name.as_str(), save)), &[][..]),
+            Self::Commit(CommitGroup { givers, rejection: None, .. }) => (None, &givers[..]),
+            _ => (None, &[][..]),
+        };
+        own.into_iter().chain(givers.iter().map(|(name, save)| (name.as_str(), save)))
     }
 
     pub fn is_about_records(&self) -> bool {
         matches!(self, Self::Transact(_) | Self::Commit(_) | Self::Fetch(_) | Self::Forget(_))
+            || self.saves().any(|(_, save)| !save.refunds.is_empty())
     }
 
     /// Whether it counts towards [`crate::WAITING_WRITES_MAX`].
@@ -128,9 +151,13 @@ impl Job {
         matches!(self, Self::Character { step: Step::Save(_), .. } | Self::Transact(_) | Self::Commit(_))
     }
 
-    /// False for a transaction that has only its rejection left to store. If that fails, the database is broken.
+    /// False for a job that has only its rejection left to store. If that fails, the database is broken.
     pub fn can_be_blamed(&self) -> bool {
-        !matches!(self, Self::Transact(Transaction { operations: Err(_), .. }))
+        !matches!(
+            self,
+            Self::Transact(Transaction { operations: Err(_), .. })
+                | Self::Commit(CommitGroup { rejection: Some(_), .. })
+        )
     }
 
     pub fn caller(&self) -> Option<CallerId> {
@@ -176,7 +203,31 @@ impl Save {
         tick: u64,
         urgency: Urgency,
     ) -> (String, Self) {
-        (name, Self { tenure, tick, last_delivery, document: LazyCell::new(document), urgency, is_leftover: false })
+        let document = LazyCell::new(document);
+        (name, Self { tenure, tick, last_delivery, document, urgency, refunds: Vec::new(), is_leftover: false })
+    }
+
+    /// Takes on the duties of a save that will not be written.
+    pub fn replace(&mut self, other: Self) {
+        // A leftover's urgency is about the last run's lease.
+        if self.is_leftover == other.is_leftover {
+            self.urgency = self.urgency.max(other.urgency);
+        }
+        self.refunds.splice(..0, other.refunds);
+    }
+
+    fn bytes(&self) -> usize {
+        let goods = self.refunds.iter().flat_map(|refund| &refund.goods);
+        ROW_BYTES + self.document.len() + goods.map(|goods| ROW_BYTES + goods.json.len()).sum::<usize>()
+    }
+}
+
+impl Refund {
+    /// None if that character has given nothing to the commit.
+    pub fn of(commit: &Commit, giver: &str) -> Option<Self> {
+        let parcels = commit.parcels.iter().filter(|parcel| parcel.from.as_deref() == Some(giver));
+        let goods: Vec<_> = parcels.map(|parcel| parcel.goods.clone()).collect();
+        (!goods.is_empty()).then_some(Self { commit_id: commit.id, goods })
     }
 }
 
@@ -186,7 +237,7 @@ impl CommitGroup {
     }
 
     pub fn bytes(&self) -> usize {
-        let saves = self.givers.iter().map(|(_, save)| ROW_BYTES + save.document.len());
+        let saves = self.givers.iter().map(|(_, save)| save.bytes());
         let parcels = self.commits.iter().flat_map(|commit| &commit.parcels);
         let goods = parcels.map(|parcel| ROW_BYTES + parcel.goods.json.len());
         saves.chain(goods).chain(self.commits.iter().map(|commit| bytes_of(&commit.operations))).sum()

@@ -73,12 +73,16 @@ pub enum Request {
     /// [`Answer::Transacted`], after an [`Answer::Delivered`] for each of its receivers.
     ///
     /// It keeps its place among each giver's saves. So no save that still has the goods is written after it, and none
-    /// that lacks them is written without it.
+    /// that lacks them is written without it. A giver's waiting saves merge into it, and it is answered for them with
+    /// [`Answer::Saved`] or [`Answer::Lost`].
+    ///
+    /// If the database rejects any of it, all its commits fail. Each giver is then written on its own, together with
+    /// the goods that it gets back. The outcome is held back until that is done, so that a crash sends it again.
     Commit {
         /// Each giver as it is without its goods. A giver that is not here, or is no longer this server's, still has
         /// them in its last save. Its commits fail, and it gets nothing back.
         givers: Vec<CharacterSave>,
-        /// All that those documents have given goods to, in order.
+        /// All that those documents have given goods to, in order. Those up to the last that has an outcome are repeats.
         commits: Vec<Commit>,
         /// Nothing is written until the journal has synced this tick.
         tick: u64,

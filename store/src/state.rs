@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
 use crate::folder::{self, FileId, sync_parent};
+use crate::job::Refund;
 use crate::{Commit, Error, Operation, RecordError};
 
 const LOCK_FILE: &str = "lock";
@@ -55,6 +56,10 @@ pub struct LeftoverSave {
     pub tenure: u64,
     pub tick: u64,
     pub document: String,
+    #[serde(default)]
+    pub last_delivery: u64,
+    #[serde(default)]
+    pub refunds: Vec<Refund>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -37,6 +37,7 @@ impl SteppedStore {
             reclaim: NEVER,
             batch: NEVER,
             answer: NEVER,
+            retry_rejected: NEVER,
             timeout: Duration::from_secs(600),
             ..Timing::default()
         };
@@ -44,6 +45,8 @@ impl SteppedStore {
     }
 
     /// Sends requests, writes all that the journal allows once it has synced `synced_tick`, and gives the answers.
+    ///
+    /// A save that the database rejects is offered again in each step.
     pub fn step(&self, requests: Vec<Request>, synced_tick: Option<u64>) -> Vec<Answer> {
         let (stepper, ended) = bounded(0);
         self.0.count_writes(&requests);

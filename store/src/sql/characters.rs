@@ -32,7 +32,7 @@ pub async fn apply(
     evict_before_ms: Option<u64>,
     report: &mut Report,
 ) -> Result<(), Fault> {
-    let (mut claims, mut reclaims, mut saves, mut releases) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut claims, mut reclaims, mut releases) = (Vec::new(), Vec::new(), Vec::new());
     for job in jobs {
         let Job::Character { name, step } = job else { continue };
         match step {
@@ -40,17 +40,15 @@ pub async fn apply(
             Step::Commit { .. } => unreachable!("it is never a job"),
             Step::Reclaim { tenure, tick } => reclaims.push((name.as_str(), *tenure, *tick)),
             Step::Release { tenure } => releases.push((name.as_str(), *tenure)),
-            Step::Save(save) => {
-                saves.push((name.as_str(), save));
-                if save.urgency == Urgency::Leaving {
-                    releases.push((name.as_str(), save.tenure));
-                }
-            }
+            Step::Save(_) => {}
         }
     }
+    let saves: Vec<_> = jobs.iter().flat_map(Job::saves).collect();
+    let leaving = saves.iter().filter(|(_, save)| save.urgency == Urgency::Leaving);
+    releases.extend(leaving.map(|(name, save)| (*name, save.tenure)));
 
     report.matched = leases::retake(link, reclaims.into_iter()).await?;
-    report.matched.extend(save(link, &saves).await?.into_keys());
+    save(link, &saves, report).await?;
     leases::free(link, releases.into_iter()).await?;
     if let Some(time_ms) = evict_before_ms
         && !claims.is_empty()
@@ -69,8 +67,7 @@ pub async fn apply(
     Ok(())
 }
 
-/// Writes characters, and gives those that still have their tenure, each with the tick of its newest save.
-pub async fn save(link: &mut Link, saves: &[(&str, &Save)]) -> Result<HashMap<String, u64>, Fault> {
+async fn save(link: &mut Link, saves: &[(&str, &Save)], report: &mut Report) -> Result<(), Fault> {
     if saves.iter().any(|(_, save)| save.document.len() > DOCUMENT_BYTES_MAX) {
         return Err(Fault::Rejected(format!("its document is over {DOCUMENT_BYTES_MAX} bytes")));
     }
@@ -78,7 +75,10 @@ pub async fn save(link: &mut Link, saves: &[(&str, &Save)]) -> Result<HashMap<St
         saves.iter().map(|(name, save)| (Text(name), bigint(save.tenure), bigint(save.tick), Text(&save.document)));
     let rows = link.batch(SAVE, items.collect()).await?;
     let ticks = rows.iter().map(|row| Ok((row.text(0)?, row.number(1)?))).collect::<Result<HashMap<_, _>, Fault>>()?;
-    let written = saves.iter().filter(|(name, save)| save.last_delivery > 0 && ticks.get(*name) == Some(&save.tick));
-    deliveries::delete_applied(link, written.map(|(name, save)| (*name, save.last_delivery))).await?;
-    Ok(ticks)
+    let written = saves.iter().filter(|(name, save)| ticks.get(*name) == Some(&save.tick));
+    report.written = written.clone().map(|(name, _)| name.to_string()).collect();
+    let applied = written.map(|(name, save)| (*name, save.last_delivery)).filter(|&(_, last)| last > 0);
+    deliveries::delete_applied(link, applied).await?;
+    report.matched.extend(ticks.into_keys());
+    Ok(())
 }

@@ -11,6 +11,10 @@ const READ_RECEIVERS: &str = "
     JOIN characters ON name = item ->> 0
     LEFT JOIN delivery_counts ON receiver = characters.id
     WHERE characters.id IS NOT NULL";
+/// For a row that was added by hand, and has not been claimed since.
+const GIVE_IDS: &str = "
+    UPDATE characters SET id = {random_id} WHERE id IS NULL AND name IN (SELECT item ->> 0 FROM {batch})
+    RETURNING name, id, CAST(0 AS BIGINT)";
 const APPEND: &str = "
     INSERT INTO deliveries (receiver, number, kind, goods)
     SELECT item ->> 0, CAST(item ->> 1 AS BIGINT), item ->> 2, item ->> 3 FROM {batch}";
@@ -21,7 +25,9 @@ const WRITE_COUNTS: &str = "
 const FETCH: &str = "
     SELECT name, number, kind, goods FROM {batch} CROSS JOIN characters CROSS JOIN deliveries
     WHERE name = item ->> 0 AND receiver = characters.id
-        AND number > CAST(item ->> 1 AS BIGINT) AND number <= CAST(item ->> 2 AS BIGINT)
+        AND number > CAST(item ->> 1 AS BIGINT)
+        AND number < CAST(item ->> 2 AS BIGINT) + (
+            SELECT min(number) FROM deliveries WHERE receiver = characters.id AND number > CAST(item ->> 1 AS BIGINT))
     ORDER BY number";
 const DELETE_APPLIED: &str = "
     DELETE FROM deliveries WHERE (receiver, number) IN (
@@ -43,9 +49,12 @@ struct Receiver {
 impl Receivers {
     pub async fn read(link: &mut Link, names: BTreeSet<&str>) -> Result<Self, Fault> {
         let mut receivers = BTreeMap::new();
-        for row in link.batch(READ_RECEIVERS, names.into_iter().map(|name| [Text(name)]).collect()).await? {
-            receivers
-                .insert(row.text(0)?, Receiver { id: row.text(1)?, last_number: row.number(2)?, added: Vec::new() });
+        for sql in [READ_RECEIVERS, GIVE_IDS] {
+            let missing = names.iter().filter(|name| !receivers.contains_key(**name));
+            for row in link.batch(sql, missing.map(|name| [Text(name)]).collect()).await? {
+                let receiver = Receiver { id: row.text(1)?, last_number: row.number(2)?, added: Vec::new() };
+                receivers.insert(row.text(0)?, receiver);
+            }
         }
         Ok(Self(receivers))
     }
@@ -74,11 +83,12 @@ impl Receivers {
     }
 }
 
-/// Does the batch's fetches.
-pub async fn fetch(link: &mut Link, jobs: &[Job]) -> Result<Delivered, Fault> {
-    let wanted = jobs.iter().flat_map(|job| if let Job::Fetch(after) = job { &after[..] } else { &[] });
-    let items =
-        wanted.map(|(name, last)| (Text(name), bigint(*last), bigint(last.saturating_add(FETCHED_DELIVERIES_MAX))));
+/// Does the batch's fetches, and reads the first deliveries that wait for `others`.
+pub async fn fetch(link: &mut Link, jobs: &[Job], others: BTreeSet<&str>) -> Result<Delivered, Fault> {
+    let asked = jobs.iter().flat_map(|job| if let Job::Fetch(after) = job { &after[..] } else { &[] });
+    let mut wanted: BTreeMap<_, _> = others.into_iter().map(|name| (name, 0)).collect();
+    wanted.extend(asked.map(|(name, last)| (name.as_str(), *last)));
+    let items = wanted.into_iter().map(|(name, last)| (Text(name), bigint(last), FETCHED_DELIVERIES_MAX));
     let mut fetched = Delivered::new();
     for row in link.batch(FETCH, items.collect()).await? {
         let goods = Goods { kind: row.text(2)?, json: row.text(3)? };

@@ -4,10 +4,16 @@ use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use super::link::{Fault, Link, Text, bigint};
-use crate::Timing;
+use crate::{Identity, Timing};
 
-/// The tenure of each character that this server believes it holds.
-pub type Held = HashMap<String, u64>;
+/// The characters that this server believes it holds.
+pub type Held = HashMap<String, Lease>;
+
+pub struct Lease {
+    pub tenure: u64,
+    /// From its claim. A failover may lose a new character's row, which must come back with the same ids.
+    pub identity: Option<Identity>,
+}
 
 /// Asks for [`Held`] to be compared with the database, since they may have drifted apart.
 pub struct Audit {
@@ -56,10 +62,12 @@ const RETAKE: &str = "
     RETURNING name";
 /// A tenure never falls, unless a failover has lost the claim that raised it.
 const CLAIM_AGAIN: &str = "
-    INSERT INTO characters (name, holder, claimant, tenure, tick)
-    SELECT item ->> 0, $2, $2, CAST(item ->> 1 AS BIGINT), 0 FROM {batch}
+    INSERT INTO characters (name, holder, claimant, tenure, tick, id, account)
+    SELECT item ->> 0, $2, $2, CAST(item ->> 1 AS BIGINT), 0, item ->> 2, item ->> 3 FROM {batch}
     WHERE coalesce((SELECT holder FROM characters WHERE name = item ->> 0), $2) = $2
-    ON CONFLICT (name) DO UPDATE SET holder = $2, claimant = $2, tenure = excluded.tenure, tick = 0
+        AND coalesce((SELECT name FROM characters WHERE id = item ->> 2), item ->> 0) = item ->> 0
+    ON CONFLICT (name) DO UPDATE SET holder = $2, claimant = $2, tenure = excluded.tenure, tick = 0,
+        id = coalesce(characters.id, excluded.id), account = coalesce(characters.account, excluded.account)
     WHERE characters.tenure < excluded.tenure
     RETURNING name";
 const FREE: &str = "
@@ -100,7 +108,10 @@ pub async fn begin(
 
 async fn reconcile(link: &mut Link, held: &Held, spare: Option<&HashSet<String>>) -> Result<Vec<(String, u64)>, Fault> {
     let rows = link.query(LIST, ()).await?;
-    let stored = rows.iter().map(|row| Ok((row.text(0)?, row.number(1)?))).collect::<Result<Held, Fault>>()?;
+    let stored = rows
+        .iter()
+        .map(|row| Ok((row.text(0)?, Lease { tenure: row.number(1)?, identity: None })))
+        .collect::<Result<Held, Fault>>()?;
     if let Some(spare) = spare {
         let strays = missing(&stored, held).filter(|(name, _)| !spare.contains(*name));
         free(link, strays).await?;
@@ -108,16 +119,23 @@ async fn reconcile(link: &mut Link, held: &Held, spare: Option<&HashSet<String>>
     // An evicted server gets back whatever nobody has claimed since.
     let mut retaken = retake(link, missing(held, &stored).map(|(name, tenure)| (name, tenure, u64::MAX))).await?;
     let others = missing(held, &stored).filter(|(name, _)| !retaken.contains(*name));
-    for row in link.batch(CLAIM_AGAIN, others.map(|(name, tenure)| (Text(name), bigint(tenure))).collect()).await? {
+    let items = others.map(|(name, tenure)| {
+        let ids = held[name].identity.as_ref();
+        (Text(name), bigint(tenure), ids.map(|ids| Text(&ids.character)), ids.map(|ids| Text(&ids.account)))
+    });
+    for row in link.batch(CLAIM_AGAIN, items.collect()).await? {
         retaken.insert(row.text(0)?);
     }
     let lost = missing(held, &stored).filter(|(name, _)| !retaken.contains(*name));
-    Ok(lost.map(|(name, tenure)| (name.to_owned(), tenure)).collect())
+    let mut lost: Vec<_> = lost.map(|(name, tenure)| (name.to_owned(), tenure)).collect();
+    // A stepped store must answer in the same order in every run.
+    lost.sort_unstable();
+    Ok(lost)
 }
 
 fn missing<'a>(these: &'a Held, from: &'a Held) -> impl Iterator<Item = (&'a str, u64)> {
-    let absent = these.iter().filter(|&(name, tenure)| from.get(name) != Some(tenure));
-    absent.map(|(name, &tenure)| (name.as_str(), tenure))
+    let absent = these.iter().filter(|&(name, lease)| from.get(name).is_none_or(|other| other.tenure != lease.tenure));
+    absent.map(|(name, lease)| (name.as_str(), lease.tenure))
 }
 
 /// Takes the lease of each name that still has that tenure of this server and no save after that tick, and returns those.

@@ -85,7 +85,7 @@ impl Link {
 
     pub async fn query(&mut self, sql: &'static str, parameter: impl Serialize) -> Result<Vec<Row>, Fault> {
         let sql = sql.replace("{batch}", self.dialect.batch).replace("{now_ms}", self.dialect.now_ms);
-        let sql = sql.replace("{own_tenure}", OWN_TENURE);
+        let sql = sql.replace("{own_tenure}", OWN_TENURE).replace("{random_id}", self.dialect.random_id);
         let query = sqlx::query(AssertSqlSafe(sql)).bind(to_json(&parameter)).bind(self.server_id.clone());
         let rows = within(self.timeout, self.dialect, query.fetch_all(&mut self.connection)).await?;
         Ok(rows.into_iter().map(Row).collect())

@@ -8,8 +8,18 @@ use super::link::{Fault, Link};
 const MIGRATIONS: &[&str] = &[include_str!("../../migrations/1.sql"), include_str!("../../migrations/2.sql")];
 pub const FORMAT: u64 = MIGRATIONS.len() as u64;
 
-const TABLES: [&str; 9] =
-    ["tickwright", "characters", "servers", "names", "records", "removed", "outcomes", "deliveries", "delivery_counts"];
+const TABLES: [&str; 10] = [
+    "tickwright",
+    "characters",
+    "servers",
+    "names",
+    "records",
+    "removed",
+    "outcomes",
+    "deliveries",
+    "delivery_counts",
+    "refunds",
+];
 /// Where format 1 noted its format. In any other database, a table of this name is another program's.
 const FORMAT_1_TABLE: &str = "migrations";
 const WRITE_INFO: &str = "

@@ -15,6 +15,7 @@ mod link;
 mod migrate;
 mod names;
 mod records;
+mod refunds;
 mod tls;
 mod transactions;
 
@@ -24,7 +25,7 @@ pub use self::connection::{Connection, copy_database};
 use self::deliveries::Delivered;
 pub use self::dialect::Target;
 use self::leases::Contact;
-pub use self::leases::{Audit, Held};
+pub use self::leases::{Audit, Held, Lease};
 pub use self::link::Fault;
 use self::link::Link;
 use crate::job::{CallerId, Job};
@@ -39,6 +40,8 @@ pub struct Report {
     pub expired: HashSet<String>,
     /// The characters whose save or reclaim passed its compare-and-swap.
     pub matched: HashSet<String>,
+    /// Those of them whose stored document is now this batch's, since no later save had overtaken it.
+    pub written: HashSet<String>,
     /// The tenures that an audit found to be over.
     pub lost: Vec<(String, u64)>,
     pub owners: HashMap<CallerId, Owner>,
@@ -95,8 +98,8 @@ impl Database {
         let mut report = Report { lost: renewal.lost, ..Report::default() };
         characters::apply(link, jobs, contact.evict_before_ms(self.timing), &mut report).await?;
         report.owners = names::apply(link, jobs).await?;
-        transactions::apply(link, jobs, &mut report).await?;
-        report.fetched = deliveries::fetch(link, jobs).await?;
+        let earlier_receivers = transactions::apply(link, jobs, &mut report).await?;
+        report.fetched = deliveries::fetch(link, jobs, earlier_receivers).await?;
         link.script("COMMIT").await?;
         if let Some(path) = self.connection.displaced_file() {
             return Err(Fault::Away(format!("{} was deleted or replaced", path.display())));

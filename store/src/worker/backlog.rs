@@ -1,15 +1,16 @@
 //! Everything that waits for the database, and which of it may go now.
 
 use std::cell::LazyCell;
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
 use tokio::time::Instant;
 
 use super::BATCH_BYTES_MAX;
 use super::queue::StepQueue;
-use crate::Urgency;
-use crate::job::{CallerId, CommitGroup, Forget, Job, Question, Save, Step, Synced, Transaction};
+use crate::job::{CallerId, CommitGroup, Forget, Job, Question, Refund, Save, Step, Synced, Transaction};
 use crate::state::{LeftoverCommits, LeftoverSave, LeftoverTransaction, Leftovers};
+use crate::{Commit, Urgency};
 
 #[derive(Default)]
 pub struct Backlog {
@@ -24,7 +25,8 @@ pub struct Backlog {
     /// By number. Each also has a step in the queue of each of its givers.
     commits: BTreeMap<u64, CommitGroup>,
     commit_count: u64,
-    rejected_commits: BTreeMap<u64, Rejection>,
+    /// By the id of a rejected commit, how many saves have a refund from it.
+    refund_counts: HashMap<u128, usize>,
     /// By name, the last delivery that each has.
     fetches: BTreeMap<String, u64>,
     forgets: Vec<Forget>,
@@ -48,7 +50,7 @@ impl Backlog {
     }
 
     pub fn awaits_flush(&self) -> bool {
-        !self.queues.is_empty() || !self.forgets.is_empty() || !self.rejected_commits.is_empty()
+        !self.queues.is_empty() || !self.forgets.is_empty()
     }
 
     pub fn push(&mut self, job: Job) {
@@ -66,10 +68,17 @@ impl Backlog {
     fn push_commits(&mut self, mut group: CommitGroup) {
         self.commit_count += 1;
         group.number = self.commit_count;
-        for (name, save) in &group.givers {
-            self.edit(name, |queue| queue.steps.push_back(Step::Commit { number: group.number, tenure: save.tenure }));
+        self.insert_commits(group, VecDeque::push_back);
+    }
+
+    fn insert_commits(&mut self, group: CommitGroup, push: fn(&mut VecDeque<Step>, Step)) {
+        let number = group.number;
+        let places: Vec<_> = group.givers.iter().map(|(name, save)| (name.clone(), save.tenure)).collect();
+        // It must be there before the queues merge their saves into it.
+        self.commits.insert(number, group);
+        for (name, tenure) in places {
+            self.edit(&name, |queue| push(&mut queue.steps, Step::Commit { number, tenure }));
         }
-        self.commits.insert(group.number, group);
     }
 
     /// Puts back a job that was taken, ahead of those that came since.
@@ -80,22 +89,36 @@ impl Backlog {
                 self.due.insert(name);
             }
             Job::Transact(transaction) => self.transactions.push_front(transaction),
-            Job::Commit(group) => {
-                for (name, save) in &group.givers {
-                    let place = Step::Commit { number: group.number, tenure: save.tenure };
-                    self.edit(name, |queue| queue.steps.push_front(place));
+            Job::Commit(group) => self.insert_commits(group, VecDeque::push_front),
+            Job::Fetch(after) => {
+                for (name, last) in after {
+                    self.fetches.entry(name).or_insert(last);
                 }
-                self.commits.insert(group.number, group);
             }
-            Job::Name(_) | Job::Fetch(_) | Job::Forget(_) => self.push(job),
+            Job::Name(_) | Job::Forget(_) => self.push(job),
         }
     }
 
-    /// Puts back commits that the database rejected, and says whether that is news. Only their givers wait for them.
-    pub fn set_commits_aside(&mut self, group: CommitGroup, why: String, retry_at: Instant) -> bool {
-        let is_news = self.rejected_commits.insert(group.number, Rejection { why, retry_at }).is_none();
-        self.give_back(Job::Commit(group));
-        is_news
+    /// Puts back the givers of rejected commits as saves of their own, so that the one to blame holds up no other.
+    pub fn refund_separately(&mut self, givers: Vec<(String, Save)>, commits: &[Commit]) {
+        for (name, mut save) in givers {
+            let refunds: Vec<_> = commits.iter().filter_map(|commit| Refund::of(commit, &name)).collect();
+            self.count_refunds(&refunds);
+            save.refunds.extend(refunds);
+            self.writes += 1;
+            self.give_back(Job::Character { name, step: Step::Save(save) });
+        }
+    }
+
+    fn count_refunds(&mut self, refunds: &[Refund]) {
+        for refund in refunds {
+            *self.refund_counts.entry(refund.commit_id).or_default() += 1;
+        }
+    }
+
+    /// Whether a giver has yet to get its goods back from that commit.
+    pub fn awaits_refund(&self, commit_id: u128) -> bool {
+        self.refund_counts.contains_key(&commit_id)
     }
 
     /// Puts back a step that the database rejected, and says whether that is news. Only its own queue waits for it.
@@ -109,17 +132,19 @@ impl Backlog {
     /// Notes that a job that was taken is done.
     pub fn finish(&mut self, job: &Job) {
         self.writes -= usize::from(job.is_write());
-        if let Job::Character { name, .. } = job
-            && self.rejected.remove(name).is_some()
-        {
-            self.edit(name, |_| {});
-        }
-        if let Job::Commit(group) = job {
-            self.rejected_commits.remove(&group.number);
-            // The commit has replaced any save of theirs that was rejected.
-            for (name, _) in &group.givers {
-                self.rejected.remove(name);
+        let own = if let Job::Character { name, .. } = job { Some(name.as_str()) } else { None };
+        // A commit has replaced any save of its givers that was rejected.
+        for name in own.into_iter().chain(job.saves().map(|(name, _)| name)) {
+            if self.rejected.remove(name).is_some() {
                 self.edit(name, |_| {});
+            }
+        }
+        for refund in job.saves().flat_map(|(_, save)| &save.refunds) {
+            if let Entry::Occupied(mut count) = self.refund_counts.entry(refund.commit_id) {
+                *count.get_mut() -= 1;
+                if *count.get() == 0 {
+                    count.remove();
+                }
             }
         }
     }
@@ -135,13 +160,23 @@ impl Backlog {
     fn edit(&mut self, name: &str, change: impl FnOnce(&mut StepQueue)) {
         let queue = self.queues.entry(name.to_owned()).or_default();
         change(queue);
-        self.writes -= queue.merge(self.synced);
+        self.writes -= queue.merge(self.synced, |number, save| {
+            let group = self.commits.get_mut(&number).expect("it has a place in the queue");
+            let (_, newer) = group.givers.iter_mut().find(|(giver, _)| giver == name).expect("only givers have one");
+            newer.replace(save);
+        });
         if queue.steps.is_empty() {
             self.queues.remove(name);
             self.due.remove(name);
         } else if queue.is_urgent() && !self.rejected.contains_key(name) {
             self.due.insert(name.to_owned());
         }
+    }
+
+    /// Lets the next flush offer every rejected step again.
+    pub fn end_rests(&mut self) {
+        let now = Instant::now();
+        self.rejected.values_mut().for_each(|rejection| rejection.retry_at = now);
     }
 
     /// Makes routine saves due, and rejected ones whose time has come.
@@ -153,19 +188,16 @@ impl Backlog {
 
     /// Takes what may go now, with those that someone waits for first. Steps that were rejected before come apart, so
     /// that they do not spoil a batch again.
-    pub fn take(&mut self, flush: Option<Instant>) -> (Vec<Job>, Vec<Job>) {
+    pub fn take(&mut self) -> (Vec<Job>, Vec<Job>) {
         let mut jobs: Vec<_> = std::mem::take(&mut self.questions).into_values().map(Job::Name).collect();
         let mut retries = Vec::new();
         let ready: Vec<_> = self.due.extract_if(.., |name| self.queues[name].is_ready(self.synced)).collect();
         // Both lists are made before any queue moves on, so that no queue gives two jobs.
-        for group in self.take_commits(flush) {
-            let list = if self.rejected_commits.contains_key(&group.number) { &mut retries } else { &mut jobs };
-            list.push(Job::Commit(group));
-        }
+        jobs.extend(self.take_commits().into_iter().map(Job::Commit));
         for name in ready {
             let mut first = None;
             // The journal may have synced since the last merge.
-            self.writes -= self.queues.get_mut(&name).map_or(0, |queue| queue.merge(self.synced));
+            self.edit(&name, |_| {});
             self.edit(&name, |queue| first = queue.steps.pop_front());
             let list = if self.rejected.contains_key(&name) { &mut retries } else { &mut jobs };
             list.extend(first.map(|step| Job::Character { name, step }));
@@ -186,12 +218,11 @@ impl Backlog {
         (jobs, retries)
     }
 
-    /// Takes the commits that are first in the queues of all of their givers. Rejected ones go only with a flush.
-    fn take_commits(&mut self, flush: Option<Instant>) -> Vec<CommitGroup> {
+    /// Takes the commits that are first in the queues of all of their givers.
+    fn take_commits(&mut self) -> Vec<CommitGroup> {
         let is_ready = |&number: &u64, group: &mut CommitGroup| {
             let is_first = |name: &String| matches!(self.queues[name].steps.front(), Some(&Step::Commit { number: it, .. }) if it == number);
-            let has_rested = self.rejected_commits.get(&number).is_none_or(|it| Some(it.retry_at) <= flush);
-            group.is_synced(self.synced) && has_rested && group.givers.iter().all(|(name, _)| is_first(name))
+            group.is_synced(self.synced) && group.givers.iter().all(|(name, _)| is_first(name))
         };
         let groups: Vec<_> = self.commits.extract_if(.., is_ready).map(|(_, group)| group).collect();
         for (name, _) in groups.iter().flat_map(|group| &group.givers) {
@@ -203,8 +234,13 @@ impl Backlog {
     /// Takes the outcomes that nothing can ask for again.
     pub fn take_forgets(&mut self) -> Vec<Job> {
         let commit_ids = self.commits.values().flat_map(|group| &group.commits).map(|commit| commit.id);
-        let waiting: HashSet<_> =
-            self.transactions.iter().map(|transaction| transaction.id).chain(commit_ids).collect();
+        let waiting: HashSet<_> = self
+            .transactions
+            .iter()
+            .map(|transaction| transaction.id)
+            .chain(commit_ids)
+            .chain(self.refund_counts.keys().copied())
+            .collect();
         let is_ready = |forget: &mut Forget| self.synced.covers(forget.tick) && !waiting.contains(&forget.id);
         self.forgets.extract_if(.., is_ready).map(Job::Forget).collect()
     }
@@ -217,9 +253,6 @@ impl Backlog {
     }
 
     pub fn trouble(&self) -> Option<String> {
-        if let Some(Rejection { why, .. }) = self.rejected_commits.values().next() {
-            return Some(format!("the database rejects a commit, so its givers cannot be saved: {why}"));
-        }
         let (name, Rejection { why, .. }) = self.rejected.first_key_value()?;
         let others = match self.rejected.len() - 1 {
             0 => String::new(),
@@ -229,8 +262,10 @@ impl Backlog {
     }
 
     pub fn restore(&mut self, leftovers: Leftovers) {
+        let mut leases = BTreeSet::new();
         for LeftoverCommits { tick, givers, commits } in leftovers.commits {
-            let givers = givers.into_iter().map(restore_save).collect();
+            let givers: Vec<_> = givers.into_iter().map(|save| self.restore_save(save, Urgency::Routine)).collect();
+            leases.extend(givers.iter().map(|(name, save)| (name.clone(), save.tenure)));
             self.push(Job::Commit(CommitGroup {
                 number: 0,
                 tick,
@@ -240,12 +275,24 @@ impl Backlog {
                 is_leftover: true,
             }));
         }
-        for (name, save) in leftovers.characters.into_iter().map(restore_save) {
+        for save in leftovers.characters {
+            let (name, save) = self.restore_save(save, Urgency::Leaving);
             self.push(Job::Character { name, step: Step::Save(save) });
+        }
+        // A giver is freed last, or another server could claim it between two of its writes.
+        for (name, tenure) in leases {
+            self.push(Job::Character { name, step: Step::Release { tenure } });
         }
         for LeftoverTransaction { id, operations } in leftovers.transactions {
             self.push(Job::Transact(Transaction { id, tick: 0, operations, is_leftover: true }));
         }
+    }
+
+    fn restore_save(&mut self, save: LeftoverSave, urgency: Urgency) -> (String, Save) {
+        let LeftoverSave { name, tenure, tick, document, last_delivery, refunds } = save;
+        self.count_refunds(&refunds);
+        let document = LazyCell::new(Box::new(|| document) as _);
+        (name, Save { tenure, tick, last_delivery, document, urgency, refunds, is_leftover: true })
     }
 
     /// The last run's writes that still wait, and this run's too if it is closing.
@@ -269,10 +316,7 @@ impl Backlog {
 }
 
 fn keep_save(name: &str, save: &Save) -> LeftoverSave {
-    LeftoverSave { name: name.into(), tenure: save.tenure, tick: save.tick, document: String::clone(&save.document) }
-}
-
-fn restore_save(LeftoverSave { name, tenure, tick, document }: LeftoverSave) -> (String, Save) {
-    let document = LazyCell::new(Box::new(|| document) as _);
-    (name, Save { tenure, tick, last_delivery: 0, document, urgency: Urgency::Leaving, is_leftover: true })
+    let &Save { tenure, tick, last_delivery, .. } = save;
+    let document = String::clone(&save.document);
+    LeftoverSave { name: name.into(), tenure, tick, document, last_delivery, refunds: save.refunds.clone() }
 }

@@ -147,6 +147,7 @@ impl Frontend {
             Message::Step(requests, synced, stepper) => {
                 self.backlog.synced = self.backlog.synced.max(synced);
                 self.accept(Message::Requests(requests));
+                self.backlog.end_rests();
                 self.stepper = Some(stepper);
             }
             Message::ReadContents(reader) => self.reader = Some(reader),

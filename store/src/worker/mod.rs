@@ -17,7 +17,7 @@ pub use self::frontend::{Channels, Message, Published};
 use crate::job::Job;
 use crate::sql::{Audit, Connection, Database, Fault, Held, Target};
 use crate::state::State;
-use crate::{Error, Options, Timing};
+use crate::{Error, Options, Outcome, Timing};
 
 /// A batch closes at about this size, which any database writes well within the timeout.
 const BATCH_BYTES_MAX: usize = 2 * 1024 * 1024;
@@ -29,6 +29,8 @@ struct Worker {
     state: State,
     timing: Timing,
     held: Held,
+    /// The outcomes of commits, until all their givers have their goods back.
+    unanswered: Vec<(u128, Outcome)>,
     /// Whether `held` may differ from the database, as after a commit that got no answer.
     needs_audit: bool,
     /// Whether the file of leftovers has writes that are done.
@@ -70,6 +72,7 @@ pub async fn run(options: Options, is_durable: bool, channels: Channels, opened:
         state,
         timing,
         held: Held::new(),
+        unanswered: Vec::new(),
         needs_audit: false,
         has_stale_leftovers: false,
         reclaim_until: Some(now + timing.reclaim),
@@ -90,21 +93,19 @@ impl Worker {
             if self.reclaim_until.take_if(|until| *until <= now).is_some() {
                 self.needs_audit = true;
             }
-            let is_stepping = self.frontend.stepper.is_some();
-            let flush = (self.flush_at.take_if(|at| *at <= now).is_some() || is_stepping).then_some(now);
+            let flush = self.flush_at.take_if(|at| *at <= now).map(|_| now);
             if self.flush_at.is_none() && (self.frontend.backlog.awaits_flush() || self.has_stale_leftovers) {
                 self.flush_at = Some(now + self.timing.batch);
             }
             let round = self.round(flush).await;
-            // A step that has come during the round has yet to have its flush.
-            if is_stepping && round == Round::Idle || self.frontend.outage.is_some() {
+            if round == Round::Idle || self.frontend.outage.is_some() {
                 self.end_step();
             }
             if let Some(reader) = self.frontend.reader.take() {
                 // Dropping the sender tells of a failure.
                 drop(self.database.contents().await.map(|contents| reader.send(contents)));
             }
-            if round == Round::Idle && self.frontend.stepper.is_none() {
+            if round == Round::Idle {
                 let times = [self.flush_at, self.reclaim_until, Some(now + repair::CHECK_INTERVAL)];
                 let wake_at = times.into_iter().flatten().fold(self.renew_at, Ord::min);
                 let _ = timeout_at(wake_at, self.frontend.handle_events()).await;
@@ -188,14 +189,15 @@ impl Worker {
     fn take_batches(&mut self, flush: Option<Instant>) -> VecDeque<Vec<Job>> {
         self.frontend.read_journal();
         let mut forgets = Vec::new();
-        if let Some(now) = flush {
+        // A step always flushes, even if it has come in the middle of a round.
+        if let Some(now) = flush.or_else(|| self.frontend.stepper.is_some().then(Instant::now)) {
             self.frontend.backlog.flush(now);
             // While the file has a transaction, only its outcome stops the next start from applying it again.
             if self.prune_leftovers() {
                 forgets = self.frontend.backlog.take_forgets();
             }
         }
-        let (mut jobs, retries) = self.frontend.backlog.take(flush);
+        let (mut jobs, retries) = self.frontend.backlog.take();
         jobs.append(&mut forgets);
         // After a failure records go last and apart, so that a fault in their tables stops no character's save.
         let records = jobs.extract_if(.., |job| self.failures_in_a_row > 0 && job.is_about_records()).collect();
@@ -221,7 +223,7 @@ impl Worker {
                     batches.push_front(batch);
                 }
                 Err(Fault::Rejected(why)) if batch.first().is_some_and(Job::can_be_blamed) => {
-                    if let Some(instead) = self.reject(batch.remove(0), why) {
+                    for instead in self.reject(batch.remove(0), why) {
                         batches.push_front(vec![instead]);
                     }
                 }
