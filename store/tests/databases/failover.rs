@@ -47,6 +47,8 @@ fn a_claim_that_the_standby_never_saw_is_made_again() {
     server.save("new", 1, 0, "after", Progress);
     assert_eq!(server.answer(), saved("new", 1, 0));
     assert_eq!(database.leases(), 2);
+    server.send(Request::Claim { name: "new".into(), new_identity: identity("other") });
+    assert_eq!(server.answer(), claimed("new", 2, "after"), "it keeps its ids");
 }
 
 #[test]

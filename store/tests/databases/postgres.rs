@@ -13,6 +13,7 @@ use tickwright_store::Urgency::*;
 use tickwright_store::*;
 
 use crate::harness::*;
+use crate::trading::*;
 
 /// Stands between a store and PostgreSQL, and watches the database's replies.
 #[derive(Default)]
@@ -88,6 +89,19 @@ fn a_commit_whose_answer_is_lost_is_safe_to_repeat() {
     assert_eq!(server.health().failed_batches, 3);
     assert_eq!(server.transact(2, [get("gold")]), Ok(vec![record("100", 1)]));
     assert_eq!(database.open("b").try_claim("ann"), Ok((tenure + 1, Some("gone".into()))));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL: store/check"]
+fn goods_whose_answer_is_lost_are_delivered_once_and_announced() {
+    let database = Database::postgres();
+    let (relay, server) = Relay::open(&database, TIMING);
+    server.claim("ann");
+    server.claim("bob");
+    relay.loses_commit.store(true, SeqCst);
+    server.send(gift(1, 0));
+    assert_eq!([server.answer(), server.answer()], [delivered("bob", 1, &["sword"]), done(1)]);
+    assert_eq!((server.health().failed_batches, database.number("SELECT count(*) FROM deliveries")), (1, 1));
 }
 
 #[test]
@@ -168,5 +182,7 @@ fn a_role_that_cannot_create_tables_uses_a_database_once_it_is_migrated() {
     server.save("ann", server.claim("ann"), 0, "rich", Leaving);
     assert_eq!(server.answer(), saved("ann", 1, 0));
     assert_eq!(server.transact(1, [add("gold", 1), remove("gold", None)]), Ok(vec![record("1", 1), None]));
+    server.send(grant(2, "ann", &["sword"]));
+    assert_eq!([server.answer(), server.answer()], [delivered("ann", 1, &["sword"]), done(2)]);
     server.close();
 }
