@@ -14,6 +14,7 @@ mod names;
 mod opening;
 mod outages;
 mod postgres;
+mod random_trades;
 mod records;
 mod rejections;
 mod trading;
