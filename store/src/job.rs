@@ -69,7 +69,7 @@ pub struct Save {
     pub is_leftover: bool,
 }
 
-/// What one character gave to a commit that the database rejected. It is paid only if the database says that it is owed.
+/// What one character gave to a commit that the database rejected. It is paid only if it is still owed.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Refund {
     pub commit_id: u128,

@@ -78,11 +78,14 @@ pub enum Request {
     ///
     /// If the database rejects any of it, all its commits fail. Each giver is then written on its own, together with
     /// the goods that it gets back. The outcome is held back until that is done, so that a crash sends it again.
+    ///
+    /// A repeat writes its givers again, unless they have a save from a later tick. So all that a giver gives in one
+    /// tick belongs in one request.
     Commit {
         /// Each giver as it is without its goods. A giver that is not here, or is no longer this server's, still has
         /// them in its last save. Its commits fail, and it gets nothing back.
         givers: Vec<CharacterSave>,
-        /// All that those documents have given goods to, in order. Those up to the last that has an outcome are repeats.
+        /// All that those documents have given goods to, in order. Any before a repeated one are repeats too.
         commits: Vec<Commit>,
         /// Nothing is written until the journal has synced this tick.
         tick: u64,

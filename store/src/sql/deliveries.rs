@@ -19,7 +19,8 @@ const APPEND: &str = "
     INSERT INTO deliveries (receiver, number, kind, goods)
     SELECT item ->> 0, CAST(item ->> 1 AS BIGINT), item ->> 2, item ->> 3 FROM {batch}";
 const WRITE_COUNTS: &str = "
-    INSERT INTO delivery_counts (receiver, last_number) SELECT item ->> 0, CAST(item ->> 1 AS BIGINT) FROM {batch} WHERE true
+    INSERT INTO delivery_counts (receiver, last_number)
+    SELECT item ->> 0, CAST(item ->> 1 AS BIGINT) FROM {batch} WHERE true
     ON CONFLICT (receiver) DO UPDATE SET last_number = excluded.last_number";
 /// `CROSS JOIN` keeps SQLite from starting with the whole table of deliveries.
 const FETCH: &str = "

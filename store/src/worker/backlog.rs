@@ -221,7 +221,10 @@ impl Backlog {
     /// Takes the commits that are first in the queues of all of their givers.
     fn take_commits(&mut self) -> Vec<CommitGroup> {
         let is_ready = |&number: &u64, group: &mut CommitGroup| {
-            let is_first = |name: &String| matches!(self.queues[name].steps.front(), Some(&Step::Commit { number: it, .. }) if it == number);
+            let is_first = |name: &String| {
+                let first = self.queues[name].steps.front();
+                matches!(first, Some(&Step::Commit { number: it, .. }) if it == number)
+            };
             group.is_synced(self.synced) && group.givers.iter().all(|(name, _)| is_first(name))
         };
         let groups: Vec<_> = self.commits.extract_if(.., is_ready).map(|(_, group)| group).collect();
