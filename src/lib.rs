@@ -17,14 +17,14 @@ use tickwright_server::Distribution;
 #[cfg(fuzzing)]
 pub use tickwright_server::fuzzing;
 pub use tickwright_server::{
-    Action, Answers, BackendCall, BackendCaller, BackendReply, Call, CallError, Caller, Deferred, GameCode, GroupChange,
-    Rate, RateLimiter, RealmApp, Reply, Server, ZoneId, realm, text,
+    Action, Answers, BackendCall, BackendCaller, BackendReply, Call, CallError, Caller, Deferred, GameCode,
+    GroupChange, Rate, RateLimiter, RealmApp, Reply, Server, ZoneId, realm, text,
 };
 pub use tickwright_sim::Rule;
 pub use tickwright_tools::{Hackable, Harness, Player, lab};
 pub use {
-    bevy_ecs as ecs, serde, tickwright_client as client, tickwright_data as data, tickwright_features as features, tickwright_net as net,
-    tickwright_sim as sim, tickwright_store as store,
+    bevy_ecs as ecs, serde, tickwright_client as client, tickwright_data as data, tickwright_features as features,
+    tickwright_net as net, tickwright_sim as sim, tickwright_store as store,
 };
 
 /// The built-in rules, and whatever a game adds to them. [`tickwright_server::App`] says what a system must keep to.

@@ -17,10 +17,10 @@ pub use tickwright_server::{
     Answers, BackendCall, Call, Caller, Deferred,
     realm::{ForPlayer, Groups, LoggedIn, LoggedOut, Players, RealmOrders, To},
 };
-pub use tickwright_sim::{Commit, Commits, Committed, Delivered, Instance, Modifier, PlayerInfo, 
-    Clock, Command, Damaged, Died, Editions, Health, Herald, Joined, Kind, Left, Mana, MaxHealth, MaxMana, Name,
-    NewUnit, Opened, Orders, Performed, Phase, Position, Progress, Random, Reach, Records, Rows, Sent, Side, Stage,
-    Team, Tick, Timers, UnitId, Units,
+pub use tickwright_sim::{
+    Clock, Command, Commit, Commits, Committed, Damaged, Delivered, Died, Editions, Health, Herald, Instance, Joined,
+    Kind, Left, Mana, MaxHealth, MaxMana, Modifier, Name, NewUnit, Opened, Orders, Performed, Phase, PlayerInfo,
+    Position, Progress, Random, Reach, Records, Rows, Sent, Side, Stage, Team, Tick, Timers, UnitId, Units,
 };
 
 pub use crate::{App, Harness};

@@ -41,8 +41,7 @@ mod tests {
     #[test]
     fn past_the_burst_it_allows_the_steady_rate() {
         let (mut limiter, rate) = (RateLimiter::default(), Rate { interval: Duration::from_millis(10), burst: 500 });
-        let mut allowed_at =
-            |seconds| (0..1000).filter(|_| limiter.spend(rate, Duration::from_secs(seconds))).count();
+        let mut allowed_at = |seconds| (0..1000).filter(|_| limiter.spend(rate, Duration::from_secs(seconds))).count();
         assert_eq!([allowed_at(1), allowed_at(1), allowed_at(2), allowed_at(99)], [500, 0, 100, 500]);
     }
 }

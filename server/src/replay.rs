@@ -62,8 +62,10 @@ impl Replay {
             return None;
         }
         let ids = original.zones.iter().map(|zone| zone.id).chain([ZoneId::REALM]);
-        let mut pairs = ids.filter(|&id| recovered.zones.contains(id)).map(|id| (&original.zones[id], &recovered.zones[id]));
-        let unlike = pairs.find(|(a, b)| a.panic.is_none() && b.panic.is_none() && a.space.save().bytes != b.space.save().bytes);
+        let mut pairs =
+            ids.filter(|&id| recovered.zones.contains(id)).map(|id| (&original.zones[id], &recovered.zones[id]));
+        let unlike =
+            pairs.find(|(a, b)| a.panic.is_none() && b.panic.is_none() && a.space.save().bytes != b.space.save().bytes);
         unlike.map(|(zone, _)| &*zone.address.space)
     }
 

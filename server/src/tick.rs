@@ -14,9 +14,7 @@ use tickwright_store::{Answer, Request};
 use crate::{
     app::GameCode,
     calls::PendingCalls,
-    flows::{
-        calls, checkpoints, connections, departure, lifecycle, outputs, packets, recovery, saving, store_answers,
-    },
+    flows::{calls, checkpoints, connections, departure, lifecycle, outputs, packets, recovery, saving, store_answers},
     journal::{Entry, Page},
     profile::Chore,
     realm::{RealmOrder, RealmOrderQueue},

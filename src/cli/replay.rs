@@ -5,11 +5,7 @@ use std::{fs::File, io::BufReader, path::PathBuf, time::Instant};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Map, json};
 use tickwright_host::{Trace, current_header};
-use tickwright_server::{
-    GameCode, Replay,
-    journal::PageReader,
-    profile::TickRecord,
-};
+use tickwright_server::{GameCode, Replay, journal::PageReader, profile::TickRecord};
 use tickwright_tools::{Spread, rounded};
 
 use super::{Output, profile::cost_table};

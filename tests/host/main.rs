@@ -4,7 +4,7 @@ mod actions;
 mod command_line;
 mod connections;
 mod http;
-mod keeping;
+mod persistence;
 mod playtest;
 mod profiler;
 mod recovery;

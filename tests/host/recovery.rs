@@ -140,7 +140,7 @@ fn sigterm_ends_a_recovery_that_does_not_end_and_costs_no_journal() {
     let segment = site.state.join("journal/99999999999999999999.log");
     assert!(Command::new("mkfifo").arg(&segment).status().unwrap().success());
     for _ in 0..2 {
-        let mut process = Killed(Serving::command(&site.options()).spawn().unwrap());
+        let mut process = KillOnDrop(Serving::command(&site.options()).spawn().unwrap());
         eventually("it is recovering", || site.state.join("journal/attempts").exists().then_some(()));
         process.signal("TERM");
         assert_eq!(process.exit_code(), Some(0));

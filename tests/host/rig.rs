@@ -87,9 +87,9 @@ pub fn get_text(address: SocketAddr, path: &str) -> String {
 }
 
 /// A process that gets SIGKILL when this is dropped.
-pub struct Killed(pub Child);
+pub struct KillOnDrop(pub Child);
 
-impl Drop for Killed {
+impl Drop for KillOnDrop {
     fn drop(&mut self) {
         drop(self.0.kill().and_then(|()| self.0.wait()));
     }
@@ -97,7 +97,7 @@ impl Drop for Killed {
 
 /// `tickwright serve` on free ports.
 pub struct Serving {
-    pub process: Killed,
+    pub process: KillOnDrop,
     pub listen: SocketAddr,
     pub console: SocketAddr,
 }
@@ -113,7 +113,7 @@ impl Serving {
     }
 
     pub fn run(command: &mut Command) -> Self {
-        let mut process = Killed(command.stdout(Stdio::piped()).spawn().unwrap());
+        let mut process = KillOnDrop(command.stdout(Stdio::piped()).spawn().unwrap());
         let ready = BufReader::new(process.0.stdout.take().unwrap()).lines().next().expect("it did not start");
         let ready: Value = serde_json::from_str(&ready.unwrap()).unwrap();
         let [listen, console] = ["listen", "console"].map(|key| ready[key].as_str().unwrap().parse().unwrap());
@@ -121,7 +121,7 @@ impl Serving {
     }
 }
 
-impl Killed {
+impl KillOnDrop {
     #[cfg(unix)]
     pub fn signal(&self, name: &str) {
         let kill = format!("kill -s {name} {}", self.0.id());

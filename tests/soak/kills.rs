@@ -46,7 +46,7 @@ fn serve_until_killed() {
 }
 
 struct Victim {
-    process: Killed,
+    process: KillOnDrop,
     listen: SocketAddr,
     console: SocketAddr,
     recovered_tick: Option<u64>,
@@ -59,7 +59,7 @@ fn start_victim(state: &Path, listen: &str) -> Victim {
         .args(["--ignored", "--nocapture", "serve_until_killed"])
         .env("VICTIM_STATE", state)
         .env("VICTIM_LISTEN", listen);
-    let mut process = Killed(command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap());
+    let mut process = KillOnDrop(command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap());
     let lines = BufReader::new(process.0.stderr.take().unwrap()).lines().map_while(Result::ok);
     let (mut lines, mut early) =
         (lines.map(|line| serde_json::from_str(&line).unwrap_or(Value::String(line))), Vec::new());
@@ -90,7 +90,7 @@ fn killed_at_random_it_loses_next_to_nothing_doubles_nobody_and_pays_once() {
     let (kill_count, bot_count, state) = (sized(3, 50), sized(12, 200), new_state());
     let mut victim = start_victim(&state, "127.0.0.1:0");
     let bots = format!("bots {} --count {bot_count} --seconds 100000 --behaviour fight --json", victim.listen);
-    let (mut bots, mut random) = (Killed(tickwright(&bots).spawn().unwrap()), rand_pcg::Pcg64Mcg::seed_from_u64(1));
+    let (mut bots, mut random) = (KillOnDrop(tickwright(&bots).spawn().unwrap()), rand_pcg::Pcg64Mcg::seed_from_u64(1));
     let wait_for_bots = |victim: &Victim| {
         eventually("all are playing", || (get(victim.console, "/api/status")["players"] == bot_count).then_some(()));
         let units = get(victim.console, "/api/units");

@@ -18,7 +18,7 @@ fn written_bytes(process: u32) -> f64 {
 fn saving_costs_the_tick_and_the_disk_little() {
     let (server, bot_count, seconds) = (serve_field(""), sized(10, 3000), sized(1, 60));
     let bots = format!("bots {} --count {bot_count} --seconds 600", server.listen);
-    let bots = Killed(tickwright(&bots).stdout(Stdio::null()).spawn().unwrap());
+    let bots = KillOnDrop(tickwright(&bots).stdout(Stdio::null()).spawn().unwrap());
     if is_full() {
         // They stand in for other machines, so on a small one the server goes first.
         assert_eq!(run(Command::new("renice").args(["19", &bots.0.id().to_string()])).0, 0);

@@ -56,7 +56,11 @@ fn ask(store: &Store, request: Request) -> Answer {
 }
 
 fn document(store: &Store, name: &str) -> Value {
-    let Answer::Claimed { document, .. } = ask(store, Request::Claim { name: name.into() }) else { panic!() };
+    let Answer::Claimed { document, .. } =
+        ask(store, Request::Claim { name: name.into(), new_identity: Default::default() })
+    else {
+        panic!()
+    };
     serde_json::from_str(&document.unwrap()).unwrap()
 }
 

@@ -1,5 +1,6 @@
 //! Monsters, routes, gates, portals, parties and levels, through real clients.
 
+mod control;
 mod gates;
 mod growth;
 mod maps;
@@ -8,6 +9,5 @@ mod monsters;
 #[path = "../play/rig.rs"]
 mod play;
 mod portals;
-mod reins;
 mod rig;
 mod social;

@@ -47,7 +47,8 @@ impl Parties<'_> {
             return Err("they have not invited you, or not lately");
         }
         self.check_may_join(host, guest)?;
-        let party = self.party_of(host).unwrap_or_else(|| format!("{}{}", Groups::PARTY_PREFIX, self.orders.unique_name()));
+        let party =
+            self.party_of(host).unwrap_or_else(|| format!("{}{}", Groups::PARTY_PREFIX, self.orders.unique_name()));
         for name in [host, guest] {
             self.groups.join(&party, name);
             self.instances.hand_over(&Owner::Character(name.into()), &Owner::Party(party.clone()), |_| true);

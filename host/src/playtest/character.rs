@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use serde::Serialize;
-use tickwright_client::{Buffs, Client, Health, Kind, Level, Mana, MaxHealth, Name, Progress, Unit};
+use tickwright_client::{Bonuses, Buffs, Client, Health, Kind, Level, Mana, MaxHealth, Name, Progress, Unit};
 use tickwright_data::{Stat, Tables};
 
 #[derive(Serialize)]

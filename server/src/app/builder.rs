@@ -309,10 +309,7 @@ impl<D> App<D> {
     /// }
     /// App::default().call(how_hurt);
     /// ```
-    pub fn call<C: Callable, R: Reply<C::Answer>, M: 'static>(
-        mut self,
-        handler: impl Rule<In<Call<C>>, M, R>,
-    ) -> Self {
+    pub fn call<C: Callable, R: Reply<C::Answer>, M: 'static>(mut self, handler: impl Rule<In<Call<C>>, M, R>) -> Self {
         self.code.registry.call::<C>();
         add_call::<C, UnitId, R, M>(&mut self.code.rules, handler);
         self

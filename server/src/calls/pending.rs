@@ -27,7 +27,11 @@ pub enum CallError {
 
 pub(crate) enum Origin {
     /// With the client's own number for the call, and the kind of event that answers it.
-    Client { client: ClientId, number: u32, answer_kind: u16 },
+    Client {
+        client: ClientId,
+        number: u32,
+        answer_kind: u16,
+    },
     Backend(Respond),
 }
 

@@ -93,8 +93,10 @@ fn send_batches(server: &mut Server, zone: ZoneId, commits: Vec<SentCommit>, mut
     for commits in group_by_givers(commits) {
         let units: Vec<_> = commits.iter().flat_map(givers_of).collect();
         let name_givers = |SentCommit { id, parcels, operations }| {
-            let parcel = |(from, to, goods): (Option<UnitId>, _, _)| {
-                Parcel { from: from.map(|unit| givers[&unit].0.clone()), to, goods }
+            let parcel = |(from, to, goods): (Option<UnitId>, _, _)| Parcel {
+                from: from.map(|unit| givers[&unit].0.clone()),
+                to,
+                goods,
             };
             Commit { id, parcels: parcels.into_iter().map(parcel).collect(), operations }
         };

@@ -4,7 +4,9 @@ use tickwright_net::{PrivateChange, wire::PRIVATE_BYTES_MAX};
 use tickwright_sim::{Outgoing, UnitId};
 use tickwright_store::Urgency;
 
-use super::{calls, commits, departure, lifecycle, membership, messages, portals, realm_orders, saving, transactions, transfer};
+use super::{
+    calls, commits, departure, lifecycle, membership, messages, portals, realm_orders, saving, transactions, transfer,
+};
 use crate::{address::ZoneId, faults::FaultKind, realm::RealmOrder, server::Server, zones::Output};
 
 /// The order matters:
@@ -44,7 +46,8 @@ fn send_private(server: &mut Server, zone: ZoneId, PrivateChange { unit, index, 
     let Some(player) = server.directory.players().of_unit(zone, unit) else { return };
     if value.as_ref().is_some_and(|value| value.len() > PRIVATE_BYTES_MAX) {
         let (component, name) = (&server.content.schema.private[usize::from(index)].name, player.name());
-        let message = format_args!("the private `{component}` of `{name}` is not sent: it is over {PRIVATE_BYTES_MAX} bytes");
+        let message =
+            format_args!("the private `{component}` of `{name}` is not sent: it is over {PRIVATE_BYTES_MAX} bytes");
         server.faults.note(FaultKind::Withheld, component, message, server.now);
     } else if let Some(session) = player.client().and_then(|client| server.sessions.wake(client)) {
         session.details.stream.set_private(index, value);

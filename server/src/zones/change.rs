@@ -10,9 +10,17 @@ use crate::address::{Address, ZoneId};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum ZoneChange {
-    Open { zone: ZoneId, address: Address, parameters: Option<Json>, seed: u64, tick: Tick },
+    Open {
+        zone: ZoneId,
+        address: Address,
+        parameters: Option<Json>,
+        seed: u64,
+        tick: Tick,
+    },
     /// The realm starts afresh.
-    OpenRealm { seed: u64 },
+    OpenRealm {
+        seed: u64,
+    },
     Close(ZoneId),
     Command(ZoneId, Command),
     /// An `InputLog`'s bytes.

@@ -19,5 +19,5 @@ pub use terrains::Terrains;
 pub(crate) use terrains::check_camps;
 pub(crate) use zone::Output;
 pub use zone::Zone;
-pub use zone_list::Zones;
 pub(crate) use zone_list::ZONES_MAX;
+pub use zone_list::Zones;

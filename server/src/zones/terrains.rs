@@ -52,8 +52,8 @@ impl Terrains {
         let open: Vec<_> = prepared.stages.keys().filter_map(|name| game.space_index(name)).collect();
         drop(prepared);
         for index in open {
- self.find_or_prepare(game, index);
-}
+            self.find_or_prepare(game, index);
+        }
     }
 
     /// Frees the stages of closed spaces and outdated games. That is too slow for the tick thread.

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{Controls, GroupId};
 
 use super::{Cause, Combat, Died, Hit, UnitRef, buffs, cause::Source, healing, scheduler::Timer};
-use crate::{Kind, Side, 
-    Arrived, Body, Clock, Damaged, Health, InputQueue, Killed, Mana, MaxHealth, MaxMana, Summoner, Team, Tick, UnitId,
+use crate::{
+    Arrived, Body, Clock, Damaged, Health, InputQueue, Killed, Kind, Mana, MaxHealth, MaxMana, Side, Summoner, Team,
+    Tick, UnitId,
     actor::{self, Change},
     mind::{self, Mind},
     release_control,

@@ -18,10 +18,7 @@ use rand_pcg::Pcg64Mcg;
 use serde::Serialize;
 use tickwright_data::Map;
 use tickwright_net::{Arrival, Inbox, Outbox};
-use tickwright_server::{
-    Action, GameCode, Server,
-    profile::Chore,
-};
+use tickwright_server::{Action, GameCode, Server, profile::Chore};
 use tickwright_sim::{BUFFS_PER_UNIT_MAX, Command};
 use tickwright_store::{Answer, Request};
 

@@ -1,7 +1,7 @@
 //! The players who decode their snapshots, so that a benchmark cannot be fast by being wrong.
 
 use anyhow::{Context, Result, ensure};
-use bevy_ecs::prelude::{EntityRef, With};
+use bevy_ecs::prelude::EntityRef;
 use rustc_hash::FxHashMap;
 use tickwright_net::{
     BUDGET_BYTES_PER_TICK, Content, Mirror,

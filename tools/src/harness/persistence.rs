@@ -59,7 +59,7 @@ impl Harness {
         database.reopen();
         self.persistence = Some(Persistence { journal: MemoryJournal::default(), database });
         let seed = self.next_seed();
-let mut server = Server::with_content(&self.code, self.server.content().clone(), seed, FIRST_TICK);
+        let mut server = Server::with_content(&self.code, self.server.content().clone(), seed, FIRST_TICK);
         server.begin_persisting();
         self.replace_server(server);
         self.persist();

@@ -32,7 +32,8 @@ async fn call(
     let (sender, answer) = oneshot::channel();
     let action = Action::Call { endpoint, body, respond: Box::new(|result| drop(sender.send(result))) };
     console.ask(|server| server.apply(action).map_err(HttpError::bad_request)).await?;
-    let stopped = || CallError::Failed("the server has stopped, so the call may or may not have been carried out".into());
+    let stopped =
+        || CallError::Failed("the server has stopped, so the call may or may not have been carried out".into());
     match answer.await.unwrap_or_else(|_| Err(stopped())) {
         Ok(json) => Ok(([(CONTENT_TYPE, "application/json")], json)),
         Err(error @ CallError::NoSuchEndpoint(_)) => Err(HttpError::new(StatusCode::NOT_FOUND, error)),

@@ -4,6 +4,7 @@ use std::{cmp::Reverse, hash::BuildHasher};
 
 use axum::{Json, Router, extract::State, routing::get};
 use bevy_ecs::prelude::{Entity, Has};
+use bevy_ecs::query::{QueryData, QueryState};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde_json::{Value, json};
 use tickwright_server::ZoneId;
@@ -62,13 +63,13 @@ async fn packed_units(
     State(console): State<Console>,
     PathParams(id): PathParams<ZoneId>,
 ) -> Result<Vec<u8>, HttpError> {
-    console.ask(move |server| Ok(pack_units(&mut open_zone(server, id)?.space))).await
+    console.ask(move |server| Ok(pack_units(&open_zone(server, id)?.space))).await
 }
 
 /// docs/console.md has the layout.
-fn pack_units(space: &mut Space) -> Vec<u8> {
+fn pack_units(space: &Space) -> Vec<u8> {
     type DrawData<'a> = (&'a Position, &'a Body, &'a Health, &'a MaxHealth, Has<Progress>, Has<Hidden>);
-    let mut units = space.world_mut().query::<(SideData, DrawData)>();
+    let mut units = query::<(SideData, DrawData)>(space);
     let mut bytes = Vec::with_capacity(UNIT_BYTES * space.world().resource::<Roster>().iter().len());
     let mut sides = SideNumbers::default();
     units.iter(space.world()).for_each(|((&id, team, summoner, Kind(kind), is_asleep), draw_data)| {
@@ -91,12 +92,12 @@ fn pack_units(space: &mut Space) -> Vec<u8> {
 }
 
 async fn sides(State(console): State<Console>, PathParams(id): PathParams<ZoneId>) -> Result<Json<Value>, HttpError> {
-    console.ask(move |server| Ok(Json(list_sides(&mut open_zone(server, id)?.space)))).await
+    console.ask(move |server| Ok(Json(list_sides(&open_zone(server, id)?.space)))).await
 }
 
 /// Teams first, the largest first. Any other side is one unit with its summons, and goes by that unit's name.
-fn list_sides(space: &mut Space) -> Value {
-    let mut units = space.world_mut().query::<(Entity, SideData)>();
+fn list_sides(space: &Space) -> Value {
+    let mut units = query::<(Entity, SideData)>(space);
     let mut numbers = SideNumbers::default();
     let mut members = FxHashMap::<u16, (usize, Entity)>::default();
     for (entity, (&id, team, summoner, ..)) in units.iter(space.world()) {
@@ -122,13 +123,17 @@ async fn barriers(
 ) -> Result<Json<Value>, HttpError> {
     let standing = console.ask(move |server| {
         let tick = server.last_tick();
-        let world = open_zone(server, id)?.space.world_mut();
-        let mut barriers = world.query::<(&UnitId, &Barrier)>();
-        let standing = barriers.iter(world).filter(|(_, barrier)| barrier.stands_at(tick));
+        let space = &open_zone(server, id)?.space;
+        let mut barriers = query::<(&UnitId, &Barrier)>(space);
+        let standing = barriers.iter(space.world()).filter(|(_, barrier)| barrier.stands_at(tick));
         Ok(standing.map(|(id, barrier)| (id.0, barrier.obstacle)).collect::<Vec<_>>())
     });
     let rows = standing.await?.into_iter().map(|(id, it)| {
         json!({ "id": id, "from": metres(it.from_cm), "to": metres(it.to_cm), "radius_m": f64::from(it.radius_cm) / 100.0 })
     });
     Ok(Json(rows.collect()))
+}
+
+fn query<D: QueryData>(space: &Space) -> QueryState<D> {
+    space.world().try_query().expect("every space registers the built-in components")
 }

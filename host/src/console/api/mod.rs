@@ -30,5 +30,5 @@ pub(super) fn routes(started_at: Duration) -> Router<Console> {
         .merge(clients::routes())
         .merge(units::routes())
         .merge(actions::routes())
-.merge(calls::routes())
+        .merge(calls::routes())
 }

@@ -50,20 +50,16 @@ fn across_a_restart_a_client_carries_on_by_itself_and_a_name_stays_its_guests() 
 /// Claims a character in a store that no server has open, perhaps saves it, and gives what it was before.
 fn swap_document(state: &Path, document: Option<&'static str>) -> Option<String> {
     let store = Store::open(Options { state: state.into(), url: None, timing: Default::default() }).unwrap();
-    store.send(Request::Claim { name: "ada".into() });
-    let Answer::Claimed { name, tenure, document: before } = eventually("it is claimed", || store.answers().next())
+    store.send(Request::Claim { name: "ada".into(), new_identity: Default::default() });
+    let Answer::Claimed { name, tenure, document: before, .. } = eventually("it is claimed", || store.answers().next())
     else {
         panic!()
     };
-    document.inspect(|&text| {
-        store.send(Request::Save {
-            name,
-            tenure,
-            tick: 0,
-            document: Box::new(|| text.into()),
-            urgency: Urgency::Leaving,
-        })
-    });
+    if let Some(text) = document {
+        let save =
+            tickwright::store::CharacterSave { name, tenure, last_delivery: 0, document: Box::new(|| text.into()) };
+        store.send(Request::Save { save, tick: 0, urgency: Urgency::Leaving });
+    }
     store.close().unwrap();
     before
 }
