@@ -42,3 +42,7 @@ impl Distribution for Standard {
         cli::run(code)
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/features.md")]
+struct FeatureGuide;

@@ -69,3 +69,20 @@ fn what_cannot_be_done_is_refused_with_the_cause() {
     }
     host.stop().unwrap();
 }
+
+#[test]
+fn a_backend_calls_an_endpoint_of_the_game() {
+    use tickwright::prelude::*;
+    let count = |In(call): In<BackendCall<Option<Vec<String>>>>| match call.body {
+        Some(words) => Ok(json!({ "count": words.len() })),
+        None => Err("send some words".to_owned()),
+    };
+    let app = App::default().realm(|realm| realm.endpoint("count", count));
+    let host = Host::start(&app, app.game().unwrap(), &on_free_ports()).unwrap();
+    assert_eq!(post(&host, "call/count", json!(vec!["word"; 5000])), (200, json!({ "count": 5000 })));
+    assert_eq!(request(host.console, "/api/call/count", &[], Some("")), (400, json!({ "error": "send some words" })));
+    let statuses = [("count", json!(7)), ("sum", json!([])), ("count", json!(vec!["word"; 10_000]))];
+    assert_eq!(statuses.map(|(name, body)| post(&host, &format!("call/{name}"), body).0), [400, 404, 413]);
+    assert_eq!(request(host.listen, "/api/call/count", &[], Some("[]")).0, 404);
+    host.stop().unwrap();
+}

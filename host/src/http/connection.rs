@@ -41,6 +41,7 @@ const IDLE_TIME_MAX: Duration = Duration::from_secs(10);
 const CONNECTION_TIME_MAX: Duration = Duration::from_secs(150);
 const HEAD_BYTES_MAX: usize = 16 << 10;
 const BODY_BYTES_MAX: usize = 4 << 10;
+const ENDPOINT_BODY_BYTES_MAX: usize = 64 << 10;
 /// A response of this size fits in the socket's buffer, so its connection is idle at once.
 const SMALL_RESPONSE_BYTES: u64 = 16 << 10;
 
@@ -55,6 +56,13 @@ pub(crate) struct Addresses {
     pub client: Option<IpAddr>,
 }
 
+/// Which port a connection is on. A body is read before its sender is checked, so the players' port takes little.
+#[derive(Clone, Copy)]
+pub(crate) enum BodyLimit {
+    Players,
+    Console,
+}
+
 /// When a connection became idle, or `None` while it is serving a request.
 #[derive(Clone)]
 pub(super) struct Idleness(Arc<Mutex<Option<Instant>>>);
@@ -62,6 +70,7 @@ pub(super) struct Idleness(Arc<Mutex<Option<Instant>>>);
 pub(super) struct Connection {
     pub peer_ip: IpAddr,
     pub routes: Router,
+    pub body_limit: BodyLimit,
     pub proxies: TrustedProxies,
     pub by_address: AddressLimit,
     pub idleness: Idleness,
@@ -112,7 +121,11 @@ impl Connection {
         head.extensions.insert(Addresses { local: local_ip, peer: self.peer_ip, client });
 
         self.idleness.set(true);
-        let body = read_body(body).await.unwrap_or_else(|error| {
+        let bytes_max = match self.body_limit {
+            BodyLimit::Console if head.uri.path().starts_with("/api/call/") => ENDPOINT_BODY_BYTES_MAX,
+            BodyLimit::Console | BodyLimit::Players => BODY_BYTES_MAX,
+        };
+        let body = read_body(body, bytes_max).await.unwrap_or_else(|error| {
             // The body's extractor returns this error later, so that the guard and CORS still apply.
             head.extensions.insert(error);
             Bytes::new()
@@ -122,13 +135,13 @@ impl Connection {
     }
 }
 
-async fn read_body(body: Body) -> Result<Bytes, HttpError> {
+async fn read_body(body: Body, bytes_max: usize) -> Result<Bytes, HttpError> {
     let mut request = Request::new(body);
-    DefaultBodyLimit::max(BODY_BYTES_MAX).apply(&mut request);
+    DefaultBodyLimit::max(bytes_max).apply(&mut request);
     match tokio::time::timeout(IDLE_TIME_MAX, Bytes::from_request(request, &())).await {
         Ok(Ok(bytes)) => Ok(bytes),
         Ok(Err(rejection)) if rejection.status() == StatusCode::PAYLOAD_TOO_LARGE => {
-            Err(HttpError::new(rejection.status(), format!("the body: must be at most {BODY_BYTES_MAX} bytes")))
+            Err(HttpError::new(rejection.status(), format!("the body: must be at most {bytes_max} bytes")))
         }
         Ok(Err(_)) => Err(HttpError::bad_request("the body: did not arrive whole")),
         Err(_) => {

@@ -7,7 +7,7 @@ use tickwright_net::AddressLimit;
 use tokio::{net::TcpListener, task::JoinHandle};
 
 use super::{
-    connection::{Connection, Idleness},
+    connection::{BodyLimit, Connection, Idleness},
     proxies::TrustedProxies,
 };
 
@@ -28,14 +28,14 @@ pub(crate) fn bind(address: SocketAddr) -> io::Result<std::net::TcpListener> {
 
 /// Returns the function for the HTTP thread. It serves both ports until `lifetime` ends or a port fails.
 pub(crate) fn prepare(
-    sites: [(std::net::TcpListener, Router); 2],
+    sites: [(std::net::TcpListener, Router, BodyLimit); 2],
     proxies: TrustedProxies,
     lifetime: impl Future<Output = ()>,
 ) -> io::Result<impl FnOnce()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let context = runtime.enter();
-    let [first, second] = sites.map(|(listener, routes)| {
-        TcpListener::from_std(listener).map(|listener| accept(listener, routes, proxies.clone()))
+    let [first, second] = sites.map(|(listener, routes, body_limit)| {
+        TcpListener::from_std(listener).map(|listener| accept(listener, routes, body_limit, proxies.clone()))
     });
     let first = first?;
     let second = second?;
@@ -52,7 +52,7 @@ pub(crate) fn prepare(
     })
 }
 
-async fn accept(listener: TcpListener, routes: Router, proxies: TrustedProxies) {
+async fn accept(listener: TcpListener, routes: Router, body_limit: BodyLimit, proxies: TrustedProxies) {
     let by_address = AddressLimit::default();
     let mut connections = Connections::default();
     loop {
@@ -75,6 +75,7 @@ async fn accept(listener: TcpListener, routes: Router, proxies: TrustedProxies) 
         let connection = Connection {
             peer_ip,
             routes: routes.clone(),
+            body_limit,
             proxies: proxies.clone(),
             by_address: by_address.clone(),
             idleness: idleness.clone(),

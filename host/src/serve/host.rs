@@ -28,7 +28,7 @@ use crate::{
     console::{self, background, state::Console},
     content::live_content::LiveContent,
     house_bots::HouseBots,
-    http::{listener, proxies::TrustedProxies},
+    http::{connection::BodyLimit, listener, proxies::TrustedProxies},
     login::{names::NameOwners, tokens::TokenService},
     playtest::state::Playtests,
     profile::{history::History, metrics::Metrics},
@@ -129,7 +129,8 @@ impl Host {
         let console_routes = console::routes(console_state.clone(), playtests);
         let console_routes =
             guarded_console_routes(console_routes, tokens.clone(), console_token.as_deref()).merge(health);
-        let sites = [(player_listener, players), (console_listener, console_routes)];
+        let sites =
+            [(player_listener, players, BodyLimit::Players), (console_listener, console_routes, BodyLimit::Console)];
         let (stop_http, stopped) = oneshot::channel::<()>();
         let serving = listener::prepare(sites, TrustedProxies(options.trusted_proxies.as_slice().into()), async {
             tokio::spawn(background::run(console_state));
