@@ -4,8 +4,8 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Seen, Thinker, attacks::Attacks};
-use crate::{Clock, Heading, InputQueue, Kind, Obstacle, Solids, Stance, Tick, movement::Bodies};
+use super::{Seen, Thinker, attacks::Attacks, way::legs};
+use crate::{Clock, Heading, InputQueue, Kind, Obstacle, Solids, Stance, Tick};
 
 /// A survey serves for this long, if the enemy stays where it is.
 const SURVEY_MS: u32 = 600;
@@ -90,6 +90,14 @@ impl Thinker<'_> {
         if self.gap_from_cm(self.leash_centre_cm(), enemy) > f64::from(self.ai.leash_cm) + attacks.longest_cm() {
             return Access::PastLeash;
         }
+        // Most checks are by monsters that are stuck in a crowd, on a route that is still good.
+        if let Some(corners_cm) = self.current_route_to(enemy.at_cm)
+            && let access = self.access_along(&corners_cm, enemy, &attacks)
+            && access.is_open()
+            && self.first_fixed_body(&corners_cm, enemy, &[]).is_none()
+        {
+            return access;
+        }
         let direct = self.access_towards(enemy.at_cm, enemy, &attacks, fixed_bodies);
         if direct != Access::NoWay {
             return direct;
@@ -100,7 +108,6 @@ impl Thinker<'_> {
         accesses.find(|access| access.is_open()).unwrap_or(Access::NoWay)
     }
 
-    /// Follows the route to a goal, up to the first corner from which it can attack, or up to its leash.
     fn access_towards(
         &mut self,
         goal_cm: IVec2,
@@ -108,10 +115,14 @@ impl Thinker<'_> {
         attacks: &Attacks,
         fixed_bodies: &mut Vec<Obstacle>,
     ) -> Access {
-        let Some(corners_cm) = self.route_round_bodies(goal_cm, enemy, fixed_bodies) else { return Access::NoWay };
+        let corners_cm = self.route_round_bodies(goal_cm, enemy, fixed_bodies);
+        corners_cm.map_or(Access::NoWay, |corners_cm| self.access_along(&corners_cm, enemy, attacks))
+    }
+
+    /// Follows a route up to the first corner from which the monster can attack, or up to its leash.
+    fn access_along(&self, corners_cm: &[IVec2], enemy: &Seen, attacks: &Attacks) -> Access {
         let is_straight = corners_cm == [enemy.at_cm];
-        let mut from_cm = self.own.at_cm;
-        for corner_cm in corners_cm {
+        for (from_cm, corner_cm) in legs(self.own.at_cm, corners_cm) {
             let to_cm = self.up_to_the_leash(from_cm, corner_cm);
             if self.can_attack_from(to_cm, enemy, attacks) {
                 return if is_straight { Access::Straight } else { Access::From(to_cm) };
@@ -119,7 +130,6 @@ impl Thinker<'_> {
             if to_cm != corner_cm {
                 return Access::PastLeash;
             }
-            from_cm = corner_cm;
         }
         Access::NoWay
     }
@@ -165,13 +175,7 @@ impl Thinker<'_> {
                 break;
             }
             let corners_cm = self.route(goal_cm, known)?;
-            let start_cm = self.own.at_cm;
-            let mut legs = std::iter::once(&start_cm).chain(&corners_cm).zip(&corners_cm);
-            let met = legs.find_map(|(&from_cm, &to_cm)| {
-                let swept = Obstacle { from_cm, to_cm, radius_cm: self.own.body.radius_cm.into() };
-                self.fixed_bodies_in(swept, enemy).into_iter().find(|body| !known.contains(body))
-            });
-            let Some(met) = met else { return Some(corners_cm) };
+            let Some(met) = self.first_fixed_body(&corners_cm, enemy, known) else { return Some(corners_cm) };
             let mut cluster = self.fixed_bodies_in(Obstacle { radius_cm: CLUSTER_CM, ..met }, enemy);
             cluster.retain(|body| !known.contains(body));
             known.extend(cluster);
@@ -179,19 +183,26 @@ impl Thinker<'_> {
         None
     }
 
+    /// The first fixed body on a route that is not already `known`.
+    fn first_fixed_body(&mut self, corners_cm: &[IVec2], enemy: &Seen, known: &[Obstacle]) -> Option<Obstacle> {
+        legs(self.own.at_cm, corners_cm).find_map(|(from_cm, to_cm)| {
+            let swept = Obstacle { from_cm, to_cm, radius_cm: self.own.body.radius_cm.into() };
+            self.fixed_bodies_in(swept, enemy).into_iter().find(|body| !known.contains(body))
+        })
+    }
+
     /// Those that overlap a shape, in an order that is the same after a load.
     fn fixed_bodies_in(&mut self, shape: Obstacle, enemy: &Seen) -> SmallVec<[Obstacle; 4]> {
-        let bodies = self.world.resource::<Bodies>();
         let reach_cm = (shape.to_cm - shape.from_cm).abs().max_element() / 2 + shape.radius_cm + 1;
         let mut found = SmallVec::<[Obstacle; 4]>::new();
         let mut looks = 0;
-        bodies.units_near((shape.from_cm + shape.to_cm) / 2, reach_cm, |unit, entity| {
-            let (at_cm, body) = bodies.of(entity);
+        self.bodies.units_near((shape.from_cm + shape.to_cm) / 2, reach_cm, |id, entity| {
+            let (at_cm, body) = self.bodies.of(entity);
             looks += 1;
-            if unit != self.own.id
-                && unit != enemy.id
+            if id != self.own.id
+                && id != enemy.id
                 && shape.overlaps(at_cm, body)
-                && Seen::new(self.world.entity(entity)).is_some_and(|other| self.is_fixed(&other))
+                && self.is_fixed(&Seen { id, entity: self.world.entity(entity), at_cm, body })
             {
                 found.push(Obstacle::body(at_cm, body));
             }
@@ -203,13 +214,12 @@ impl Thinker<'_> {
 
     /// Whether a body stays in the way: an enemy that it cannot hurt, or an ally that cannot make room.
     fn is_fixed(&self, other: &Seen) -> bool {
-        if other.entity.get() != Some(&Stance::Standing) {
-            return false;
-        }
-        if !self.is_ally(other) {
-            return !self.can_target(other);
-        }
-        let row = other.entity.get().map(|&Kind(kind)| &self.tables.units[kind]);
-        !other.entity.contains::<InputQueue>() && row.is_none_or(|row| row.ai.is_none() || row.speed_cm_per_s == 0)
+        let would_stay = if self.is_ally(other) {
+            let row = other.entity.get().map(|&Kind(kind)| &self.tables.units[kind]);
+            row.is_none_or(|row| row.ai.is_none() || row.speed_cm_per_s == 0) && !other.entity.contains::<InputQueue>()
+        } else {
+            !self.can_target(other)
+        };
+        would_stay && other.entity.get() == Some(&Stance::Standing) && other.is_active()
     }
 }

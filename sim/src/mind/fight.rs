@@ -3,9 +3,10 @@
 use bevy_ecs::prelude::*;
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::{FIGHT_THOUGHT_MS, Mind, Mode, NextThought, Seen, Thinker, access::Access, patience::Patience};
-use crate::{Clock, Heading, Position, Solids, Tick, UnitId, Walk, movement::Bodies};
+use crate::{Clock, Heading, Obstacle, Position, Solids, Tick, UnitId, Walk};
 
 /// A longer pause between two thoughts, as while it was possessed, counts as this much.
 const PAUSE_MS_MAX: u64 = 1000;
@@ -89,7 +90,8 @@ impl<'a> Thinker<'a> {
         if self.distance_cm(fight.began_cm) > self.ai.leash_cm.into() || self.has_lost_patience(&mut fight.patience) {
             return self.give_up(fight.began_cm);
         }
-        if fight.flees_until.is_none() && self.own.health_permille() < self.ai.flee_permille.into() {
+        let may_flee = fight.flees_until.is_none() && self.ai.flee_permille > 0;
+        if may_flee && self.own.health_permille() < self.ai.flee_permille.into() {
             fight.flees_until = Some(tick + clock.ticks_in(self.ai.flee_ms));
         }
 
@@ -102,7 +104,7 @@ impl<'a> Thinker<'a> {
         } else {
             if self.actor.cast().is_none() {
                 let is_circling = self.is_walking() && {
-                    let radius_cm = CIRCLING_RADIUS_S * f64::from(self.speed_cm_per_s());
+                    let radius_cm = CIRCLING_RADIUS_S * f64::from(self.speed_cm_per_s);
                     fight.patience.is_circling(self.own.at_cm, radius_cm, elapsed_ms)
                 };
                 fight.patience.note_walk(is_circling || self.is_held_up(), elapsed_ms);
@@ -148,7 +150,8 @@ impl<'a> Thinker<'a> {
 
     /// Casts, or walks to where it can. Says whether it has a way to the enemy.
     fn attack(&mut self, enemy: &Seen<'a>, patience: &mut Patience) -> bool {
-        let is_in_place = self.gap_cm(enemy) <= self.keep_cm() && self.is_in_sight(self.own.at_cm, enemy.at_cm);
+        let keep_cm = self.keep_cm();
+        let is_in_place = self.gap_cm(enemy) <= keep_cm && self.is_in_sight(self.own.at_cm, enemy.at_cm);
         if is_in_place {
             patience.note_arrival();
         }
@@ -164,9 +167,9 @@ impl<'a> Thinker<'a> {
         } else if is_in_place && self.is_too_near(enemy) {
             self.back_away(enemy);
         } else if is_in_place {
-            self.spread_out(enemy);
+            self.spread_out(enemy, keep_cm);
         } else {
-            is_in_doubt = !self.close_in(enemy) || is_stuck || self.mind.way.ends_short();
+            is_in_doubt = !self.close_in(enemy, keep_cm) || is_stuck || self.mind.way.ends_short();
         }
         if is_in_place && self.decision.input.aim.unit().is_none() && self.decision.input.walk == Walk::Stay {
             self.face(enemy.at_cm);
@@ -201,14 +204,14 @@ impl<'a> Thinker<'a> {
     }
 
     /// Says whether there may be a way.
-    fn close_in(&mut self, enemy: &Seen) -> bool {
+    fn close_in(&mut self, enemy: &Seen, keep_cm: f64) -> bool {
         if let Some(to_cm) = self.surveyed_place_cm(enemy) {
             return self.go_to(to_cm);
         }
-        if self.gap_cm(enemy) > self.keep_cm() + SPREADING_CM || !self.is_in_sight(self.own.at_cm, enemy.at_cm) {
+        if self.gap_cm(enemy) > keep_cm + SPREADING_CM || !self.is_in_sight(self.own.at_cm, enemy.at_cm) {
             return self.go_to(enemy.at_cm);
         }
-        match self.way_to_a_place(enemy, |_| true) {
+        match self.way_to_a_place(enemy, keep_cm, |_| true) {
             Some(to_cm) => self.go_to(to_cm),
             None => {
                 // It waits behind the others for a place to come free.
@@ -235,40 +238,47 @@ impl<'a> Thinker<'a> {
     }
 
     /// Between blows, one that is shoulder to shoulder with an elder moves round to where there is more room.
-    fn spread_out(&mut self, enemy: &Seen) {
+    fn spread_out(&mut self, enemy: &Seen, keep_cm: f64) {
         let has_neighbour = |at_cm: IVec2, counts: &dyn Fn(UnitId) -> bool| {
-            let (reach_cm, mut has_one) = (ELBOW_RADII * i32::from(self.own.body.radius_cm), false);
-            self.world.resource::<Bodies>().units_near(at_cm, reach_cm, |unit, entity| {
-                let is_near = |other: &Position| other.cm().distance_squared(at_cm) < reach_cm * reach_cm;
-                has_one |= unit != enemy.id && counts(unit) && self.world.get(entity).is_some_and(is_near);
+            let reach_cm = ELBOW_RADII * i32::from(self.own.body.radius_cm);
+            let mut has_one = false;
+            self.bodies.units_near(at_cm, reach_cm, |unit, entity| {
+                let is_near = self.bodies.of(entity).0.distance_squared(at_cm) < reach_cm * reach_cm;
+                has_one |= is_near && unit != enemy.id && counts(unit);
             });
             has_one
         };
         let is_roomy = |at_cm| !has_neighbour(at_cm, &|unit| unit != self.own.id);
         let is_crowded = has_neighbour(self.own.at_cm, &|unit| unit < self.own.id);
-        match is_crowded.then(|| self.way_to_a_place(enemy, is_roomy)).flatten() {
+        match is_crowded.then(|| self.way_to_a_place(enemy, keep_cm, is_roomy)).flatten() {
             Some(to_cm) => _ = self.go_to(to_cm),
             None => self.stand(),
         }
     }
 
     /// Where to head next, for the nearest free place around the enemy that suits.
-    fn way_to_a_place(&self, enemy: &Seen, suits: impl Fn(IVec2) -> bool) -> Option<IVec2> {
+    fn way_to_a_place(&self, enemy: &Seen, keep_cm: f64, suits: impl Fn(IVec2) -> bool) -> Option<IVec2> {
         let touching_cm = f64::from(self.own.body.radius_cm + enemy.body.radius_cm);
-        let ring_cm = touching_cm + 0.7 * self.keep_cm();
+        let ring_cm = touching_cm + 0.7 * keep_cm;
         let own_side = Heading::between(enemy.at_cm, self.own.at_cm).unwrap_or_default();
         let place = |turn: i32, radius_cm| {
             Heading::new(own_side.parts().wrapping_add(turn as u16)).ahead(enemy.at_cm, radius_cm)
         };
-        let bodies = self.world.resource::<Bodies>().except(self.own.entity.id());
+        // In a crowd every place is tried, so the bodies near the ring are listed once. 2 cm absorb rounding.
+        let reach_cm = ring_cm as i32 + i32::from(self.own.body.radius_cm) + 2;
+        let mut others = SmallVec::<[Obstacle; 32]>::new();
+        self.bodies.except(self.own.entity.id()).near(enemy.at_cm, reach_cm, |other| others.push(other));
         let is_free = |at_cm| {
-            (&bodies, &(self.terrain.walls(), &self.standing_barriers())).has_room(at_cm, self.own.body)
+            !others.iter().any(|other| other.overlaps(at_cm, self.own.body))
+                && (self.terrain.walls(), &self.standing_barriers()).has_room(at_cm, self.own.body)
                 && suits(at_cm)
                 && self.is_in_sight(at_cm, enemy.at_cm)
         };
         // Its own side first, and then further round, either way.
-        let turns = (0..=PLACES / 2).map(|count| i32::from(count * (TURN_PARTS / PLACES)) * self.handedness());
-        let turn = turns.flat_map(|turn| [turn, -turn]).find(|&turn| is_free(place(turn, ring_cm)))?;
+        let step_parts = i32::from(TURN_PARTS / PLACES) * self.handedness();
+        let mut turns =
+            (1..=i32::from(PLACES)).map(|nth| nth / 2 * if nth % 2 == 0 { step_parts } else { -step_parts });
+        let turn = turns.find(|&turn| is_free(place(turn, ring_cm)))?;
         let clear_of_others_cm = ring_cm + 2.5 * f64::from(self.own.body.radius_cm);
         let detour_cm = place(turn.signum() * ORBIT_PARTS, clear_of_others_cm);
         let can_go_round = turn.abs() > ORBIT_PARTS && self.is_way_clear(detour_cm);

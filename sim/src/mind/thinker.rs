@@ -10,7 +10,7 @@ use tickwright_data::{AiRow, Controls, Tables, UnitRow};
 use super::{Decision, IDLE_THOUGHT_MS, Mind, Mode};
 use crate::{
     Actor, Asleep, Body, Clock, Editions, Facing, Heading, Health, Hidden, Kind, Loadout, MaxHealth, Obstacle,
-    Position, Random, Roster, Side, Solids, Stage, Terrain, UnitId,
+    Position, Random, Roster, Side, Solids, Speed, Stage, Terrain, UnitId,
     combat::Fighter,
     movement::{Barriers, Bodies},
 };
@@ -22,6 +22,8 @@ const CLOSE_LOOKS: u32 = 4;
 pub(super) struct Thinker<'a> {
     pub world: &'a World,
     pub terrain: &'a Terrain,
+    pub bodies: &'a Bodies,
+    barriers: &'a Barriers,
     pub tables: &'a Tables,
     pub clock: Clock,
     pub row: &'a UnitRow,
@@ -29,6 +31,7 @@ pub(super) struct Thinker<'a> {
     pub own: Seen<'a>,
     pub side: Side,
     pub actor: &'a Actor,
+    pub speed_cm_per_s: u32,
     pub mind: &'a mut Mind,
     pub shared: &'a mut Shared,
     pub decision: Decision,
@@ -68,13 +71,17 @@ impl Shared {
 impl<'a> Seen<'a> {
     /// If it is living and awake.
     pub fn new(entity: EntityRef<'a>) -> Option<Self> {
-        entity.get::<Health>().filter(|health| health.0 > 0 && !entity.contains::<Asleep>())?;
-        Self::of(entity)
+        Self::of(entity).filter(Self::is_active)
     }
 
     /// In whatever state.
     pub fn of(entity: EntityRef<'a>) -> Option<Self> {
         Some(Self { id: *entity.get()?, entity, at_cm: entity.get::<Position>()?.cm(), body: *entity.get()? })
+    }
+
+    /// Whether the unit is living and awake.
+    pub fn is_active(&self) -> bool {
+        self.entity.get::<Health>().is_some_and(|health| health.0 > 0) && !self.entity.contains::<Asleep>()
     }
 
     pub fn health_permille(&self) -> u64 {
@@ -102,6 +109,8 @@ impl<'a> Thinker<'a> {
         Some(Self {
             world,
             terrain: &world.resource::<Stage>().terrain,
+            bodies: world.resource(),
+            barriers: world.resource(),
             tables,
             clock: *world.resource(),
             row,
@@ -109,6 +118,7 @@ impl<'a> Thinker<'a> {
             own: Seen::of(entity)?,
             side: Side::of_entity(entity)?,
             actor: entity.get()?,
+            speed_cm_per_s: entity.get().map_or(0, |speed: &Speed| speed.cm_per_s.into()),
             mind,
             shared,
             decision: Decision::default(),
@@ -135,14 +145,16 @@ impl<'a> Thinker<'a> {
     /// Calls `each`, in no order, with every other unit whose edge is within reach of its own.
     pub fn look_around(&self, reach_cm: u32, mut each: impl FnMut(Seen<'a>)) {
         let search_cm = reach_cm as i32 + i32::from(self.own.body.radius_cm);
-        let bodies = self.world.resource::<Bodies>();
         let mut looks = 0;
-        bodies.units_near(self.own.at_cm, search_cm, |unit, entity| {
-            let (at_cm, body) = bodies.of(entity);
+        self.bodies.units_near(self.own.at_cm, search_cm, |id, entity| {
+            let (at_cm, body) = self.bodies.of(entity);
             looks += 1;
-            if unit != self.own.id && self.distance_cm(at_cm) <= f64::from(search_cm + i32::from(body.radius_cm)) {
+            if id != self.own.id && self.distance_cm(at_cm) <= f64::from(search_cm + i32::from(body.radius_cm)) {
                 looks += CLOSE_LOOKS;
-                Seen::new(self.world.entity(entity)).into_iter().for_each(&mut each);
+                let other = Seen { id, entity: self.world.entity(entity), at_cm, body };
+                if other.is_active() {
+                    each(other);
+                }
             }
         });
         self.shared.looks.update(|total| total.saturating_add(looks));
@@ -185,12 +197,12 @@ impl<'a> Thinker<'a> {
     }
 
     pub fn standing_barriers(&self) -> impl Solids + use<'a> {
-        self.world.resource::<Barriers>().standing(self.clock.tick)
+        self.barriers.standing(self.clock.tick)
     }
 
     /// The same as a list, which is how routes take them.
     pub fn barriers(&self) -> &[Obstacle] {
-        self.shared.barriers.get_or_init(|| self.world.resource::<Barriers>().all_standing(self.clock.tick))
+        self.shared.barriers.get_or_init(|| self.barriers.all_standing(self.clock.tick))
     }
 
     pub fn is_in_sight(&self, from_cm: IVec2, to_cm: IVec2) -> bool {

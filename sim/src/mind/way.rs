@@ -6,7 +6,7 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
 use super::Thinker;
-use crate::{Gait, Heading, Obstacle, Speed, Stage, Tick, Walk};
+use crate::{Gait, Heading, Obstacle, Stage, Tick, Walk};
 
 /// A route serves while its goal has moved by less than this, or a fifth of the way there.
 const GOAL_SLACK_CM: f64 = 100.0;
@@ -15,6 +15,8 @@ const NO_ROUTE_MS: u32 = 1000;
 /// How far off its heading may be before it turns: 15 degrees in the open, and 1 on the way to a corner.
 const OPEN_SLACK_PARTS: u16 = 170;
 const CORNER_SLACK_PARTS: u16 = 11;
+/// What it costs to check one leg of a route, in the units of a search's work.
+const LEG_WORK: i64 = 4;
 const SIDESTEP_MS: u32 = 200;
 /// A little over a right angle.
 const SIDESTEP_PARTS: i32 = 1100;
@@ -46,6 +48,12 @@ impl Way {
         self.corners_cm.first().is_some_and(|&end_cm| end_cm != self.goal_cm)
     }
 
+    /// Whether the route was planned for a goal close enough to this one.
+    fn leads_to(&self, goal_cm: IVec2, from_cm: IVec2) -> bool {
+        let distance_cm = |other_cm: IVec2| other_cm.as_dvec2().distance(goal_cm.as_dvec2());
+        distance_cm(self.goal_cm) <= GOAL_SLACK_CM.max(distance_cm(from_cm) / 5.0)
+    }
+
     pub fn begin_thought(&mut self) {
         self.is_awaiting_route = false;
     }
@@ -74,7 +82,7 @@ impl Thinker<'_> {
         }
         self.mind.way.is_sidestepping = false;
         self.mind.way.leg = Some((self.own.at_cm, self.clock.tick, distance_cm as u32));
-        let ticks = self.clock.ticks_to_cover(distance_cm, self.speed_cm_per_s());
+        let ticks = self.clock.ticks_to_cover(distance_cm, self.speed_cm_per_s);
         let heading = self.heading_for(to_cm);
         // A goal that moves would be news to every watcher at each thought, and a steady heading is none.
         let is_last_leg = self.clock.tick + ticks <= self.decision.next_thought + 1;
@@ -112,6 +120,22 @@ impl Thinker<'_> {
         search.corners_cm
     }
 
+    /// The rest of the route that the monster is walking, extended to a goal, if no wall or barrier blocks it.
+    ///
+    /// Checking each leg costs far less than a new search.
+    pub(super) fn current_route_to(&mut self, goal_cm: IVec2) -> Option<Vec<IVec2>> {
+        let way = &self.mind.way;
+        if way.corners_cm.is_empty() || !way.fixed_bodies.is_empty() || !way.leads_to(goal_cm, self.own.at_cm) {
+            return None;
+        }
+        let mut corners_cm: Vec<IVec2> = way.corners_cm.iter().rev().copied().chain([goal_cm]).collect();
+        corners_cm.dedup();
+        self.shared.route_work -= LEG_WORK * corners_cm.len() as i64;
+        let is_clear = |(from_cm, to_cm)| self.terrain.is_way_clear(from_cm, to_cm, self.own.body, self.barriers());
+        let is_open = legs(self.own.at_cm, &corners_cm).all(is_clear);
+        is_open.then_some(corners_cm)
+    }
+
     fn obstacles(&self, bodies: &[Obstacle]) -> Cow<'_, [Obstacle]> {
         if bodies.is_empty() { self.barriers().into() } else { [self.barriers(), bodies].concat().into() }
     }
@@ -129,7 +153,7 @@ impl Thinker<'_> {
     /// Whether it has got under a third as far as it should have, with nothing holding it.
     pub(super) fn is_blocked(&self) -> bool {
         self.mind.way.leg.filter(|_| !self.actor.is_pinned()).is_some_and(|(from_cm, since, length_cm)| {
-            let expected_cm = self.clock.ms_in(self.clock.tick - since) * u64::from(self.speed_cm_per_s()) / 1000;
+            let expected_cm = self.clock.ms_in(self.clock.tick - since) * u64::from(self.speed_cm_per_s) / 1000;
             3.0 * self.distance_cm(from_cm) < expected_cm.min(length_cm.into()) as f64
         })
     }
@@ -152,25 +176,24 @@ impl Thinker<'_> {
         self.think_again_in(self.clock.ticks_in(SIDESTEP_MS));
     }
 
-    pub(super) fn speed_cm_per_s(&self) -> u32 {
-        self.own.entity.get().map_or(0, |speed: &Speed| speed.cm_per_s.into())
-    }
-
     fn next_corner(&mut self, goal_cm: IVec2) -> Option<IVec2> {
         if self.is_way_clear(goal_cm) {
             self.mind.way.corners_cm.clear();
             return Some(goal_cm);
         }
-        let slack_cm = GOAL_SLACK_CM.max(self.distance_cm(goal_cm) / 5.0);
-        let is_same_goal = self.mind.way.goal_cm.as_dvec2().distance(goal_cm.as_dvec2()) <= slack_cm;
-        // A crowd cannot all touch one corner, so each moves on as soon as it has sight of the next.
-        while let [.., after_cm, next_cm] = self.mind.way.corners_cm[..]
-            && (next_cm == self.own.at_cm || self.is_way_clear(after_cm))
-        {
+        // A crowd cannot all touch one corner, so each monster moves on as soon as it can walk to the next.
+        let mut is_next_clear = false;
+        while let [.., after_cm, next_cm] = self.mind.way.corners_cm[..] {
+            let is_after_clear = after_cm != goal_cm && self.is_way_clear(after_cm);
+            if !is_after_clear && next_cm != self.own.at_cm {
+                break;
+            }
+            is_next_clear = is_after_clear;
             self.mind.way.corners_cm.pop();
         }
-        let known_cm =
-            self.mind.way.corners_cm.last().copied().filter(|&it| it != self.own.at_cm && self.is_way_clear(it));
+        let next_cm = self.mind.way.corners_cm.last().copied();
+        let known_cm = next_cm.filter(|&it| it != self.own.at_cm && (is_next_clear || self.is_way_clear(it)));
+        let is_same_goal = self.mind.way.leads_to(goal_cm, self.own.at_cm);
         if is_same_goal && (known_cm.is_some() || self.clock.tick < self.mind.way.no_route_until) {
             return known_cm;
         }
@@ -185,4 +208,9 @@ impl Thinker<'_> {
         way.corners_cm.reverse();
         way.corners_cm.last().copied()
     }
+}
+
+/// The two ends of each straight part of a route.
+pub(super) fn legs(start_cm: IVec2, corners_cm: &[IVec2]) -> impl Iterator<Item = (IVec2, IVec2)> {
+    std::iter::once(start_cm).chain(corners_cm.iter().copied()).zip(corners_cm.iter().copied())
 }
