@@ -5,7 +5,7 @@ use tickwright_sim::Tick;
 use super::roll::Roll;
 use crate::{
     Layout, Schema,
-    wire::{PLACE_BIT, component_bit, components_in},
+    wire::{PLACE_BIT, bits_of, component_bit, components_in},
 };
 
 /// Bytes by what they tell of, in the schema's order. Ids, masks and headers are in none.
@@ -49,9 +49,9 @@ impl Census {
     pub(super) fn count_chunk(&mut self, roll: &Roll, chunk: u32, baseline: Option<Tick>, known_cells: &[u32]) {
         let chunk = &roll.chunks.all[chunk as usize];
         let taken = chunk.taken_from(known_cells, baseline);
-        for (place, slot) in chunk.slots.iter().enumerate().filter(|(_, slot)| Some(slot.changed_at) > baseline) {
-            if let Some(index) = slot.record {
-                let baseline = baseline.filter(|&it| slot.filled_at <= it || taken >> place & 1 == 1);
+        for place in bits_of(chunk.changed_slots(baseline)) {
+            if let Some(index) = chunk.slots[place].record {
+                let (_, baseline) = chunk.slot_news(place, baseline, taken);
                 let doubt_cm = baseline.map(|baseline| roll.record(index).course.doubt_cm(roll.tick - baseline));
                 self.count_unit(roll, index, roll.public_mask(index, baseline), doubt_cm);
             }

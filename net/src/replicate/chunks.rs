@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use tickwright_sim::{Cell, InterestGrid, Side, Tick};
 
 use super::{event_list::EventList, stream::EVENT_BACKLOG_BYTES_MAX};
-use crate::wire::SLOTS_MAX;
+use crate::wire::{HiddenCell, SLOTS_MAX, SlotNews};
 
 /// The most that a chunk's units may take when sent whole. The rest of a payload is for the headers.
 const CHUNK_BITS_MAX: u32 = 1050 * 8;
@@ -74,26 +74,35 @@ pub(super) struct Notices {
 pub(super) struct News {
     /// Those anywhere in view.
     pub events: EventList,
-    /// The indexes of the hidden cells in view, in order of side.
-    hidden: Vec<(Side, u32)>,
+    /// The chunks of hidden units in view, in order of side.
+    hidden: Vec<HiddenChunk>,
     /// The records of the units in view that have a component for their team.
     pub confiding: Vec<(Side, u32)>,
 }
 
+/// All that a viewer needs to know of a chunk of hidden units, so that it need not look the cell up.
+#[derive(Clone, Copy)]
+pub(super) struct HiddenChunk {
+    side: Side,
+    pub cell: HiddenCell,
+    pub cell_index: u32,
+    pub part_index: u16,
+    pub chunk: u32,
+}
+
 impl News {
-    /// The indexes of the cells in view where a side has hidden units.
+    /// The chunks in view that hold a side's hidden units.
     #[inline]
-    pub fn hidden_of(&self, side: Side) -> impl Iterator<Item = u32> + Clone {
-        let from_first = &self.hidden[self.hidden.partition_point(|&(other, _)| other < side)..];
-        from_first.iter().take_while(move |(other, _)| *other == side).map(|&(_, index)| index)
+    pub fn hidden_of(&self, side: Side) -> &[HiddenChunk] {
+        let from_first = &self.hidden[self.hidden.partition_point(|other| other.side < side)..];
+        &from_first[..from_first.iter().take_while(|other| other.side == side).count()]
     }
 }
 
 pub(super) struct Chunk {
     pub cell_index: u32,
     pub part_index: u16,
-    /// A baseline from before this is of some earlier chunk.
-    pub born_at: Tick,
+    born_at: Tick,
     pub changed_at: Tick,
     /// When the number of slots last changed, and when a unit last came from another chunk.
     pub resized_at: Tick,
@@ -105,8 +114,8 @@ pub(super) struct Chunk {
 #[derive(Clone, Copy)]
 pub(super) struct Slot {
     pub record: Option<u32>,
-    pub filled_at: Tick,
-    pub changed_at: Tick,
+    filled_at: Tick,
+    changed_at: Tick,
     origin: Origin,
     bits: u32,
 }
@@ -171,7 +180,11 @@ impl Chunks {
                 self.spare_hidden_indexes.push(index);
                 return false;
             }
-            self.spread(cell, tick, |news| news.hidden.push((side, index)));
+            let listed = HiddenCell { cell, part_count: parts.len() as u16 };
+            for (part_index, chunk) in (0..).zip(parts.clone()) {
+                let hidden = HiddenChunk { side, cell: listed, cell_index: index, part_index, chunk };
+                self.spread(cell, tick, |news| news.hidden.push(hidden));
+            }
             true
         });
         self.hidden_indexes = hidden_indexes;
@@ -211,7 +224,7 @@ impl Chunks {
     }
 
     /// Adds an event to the news of every cell from which its place is seen.
-    pub fn tell(&mut self, at_cm: IVec2, tick: Tick, order: u64, event: &[u8]) {
+    pub fn tell(&mut self, at_cm: IVec2, tick: Tick, order: u32, event: &[u8]) {
         self.spread(self.grid.cell_at(at_cm), tick, |News { events, .. }| {
             // Past this, every viewer is resynchronised anyway.
             if events.byte_count() <= EVENT_BACKLOG_BYTES_MAX {
@@ -313,10 +326,37 @@ impl Chunks {
 }
 
 impl Chunk {
+    /// Discards a baseline from before the chunk was made, since that belongs to an earlier chunk at the same index.
+    #[inline]
+    pub fn usable_baseline(&self, baseline: Option<Tick>) -> Option<Tick> {
+        baseline.filter(|&baseline| baseline >= self.born_at)
+    }
+
+    /// A bit for each slot that has changed since `baseline`.
+    #[inline]
+    pub fn changed_slots(&self, baseline: Option<Tick>) -> u64 {
+        match baseline {
+            Some(baseline) => self.slots_where(|slot| slot.changed_at > baseline),
+            None => self.slots_where(|_| true),
+        }
+    }
+
+    /// How a changed slot is sent, and the baseline for its unit. `taken` is from [`taken_from`](Self::taken_from).
+    #[inline]
+    pub fn slot_news(&self, place: usize, baseline: Option<Tick>, taken: u64) -> (SlotNews, Option<Tick>) {
+        let slot = &self.slots[place];
+        match slot.record {
+            None => (SlotNews::Emptied, None),
+            Some(_) if Some(slot.filled_at) <= baseline => (SlotNews::Changed, baseline),
+            Some(_) if taken >> place & 1 == 1 => (SlotNews::Taken, baseline),
+            Some(_) => (SlotNews::Filled, None),
+        }
+    }
+
     /// A bit for each slot that has been taken since `baseline` by a unit that was then in one of these cells.
     #[inline]
     pub fn taken_from(&self, cell_indexes: &[u32], baseline: Option<Tick>) -> u64 {
-        let Some(baseline) = baseline.filter(|&baseline| (self.born_at..self.entered_at).contains(&baseline)) else {
+        let Some(baseline) = self.usable_baseline(baseline).filter(|&baseline| baseline < self.entered_at) else {
             return 0;
         };
         self.slots_where(|Slot { filled_at, origin, .. }| {
@@ -325,7 +365,7 @@ impl Chunk {
     }
 
     #[inline]
-    pub fn slots_where(&self, test: impl Fn(&Slot) -> bool) -> u64 {
+    fn slots_where(&self, test: impl Fn(&Slot) -> bool) -> u64 {
         self.slots.iter().rfold(0, |mask, slot| mask << 1 | u64::from(test(slot)))
     }
 

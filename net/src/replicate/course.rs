@@ -41,12 +41,16 @@ impl Course {
     /// How far off a client can have it, if that heard of it within so many ticks.
     #[inline]
     pub fn doubt_cm(&self, age_ticks: u64) -> u32 {
-        let moves_cm = self.moves_cm.get(..age_ticks as usize);
-        moves_cm.map_or(u32::MAX, |moves_cm| moves_cm.iter().fold(1, |sum, &it| sum + u32::from(it)))
+        if age_ticks > self.moves_cm.len() as u64 {
+            return u32::MAX;
+        }
+        // Masking and summing all bytes takes no branch, unlike a loop over some.
+        let recent_cm = u64::from_le_bytes(self.moves_cm) & !u64::MAX.unbounded_shl(8 * age_ticks as u32);
+        1 + recent_cm.to_le_bytes().into_iter().map(u32::from).sum::<u32>()
     }
 
     /// With an age, it is for a client that has heard of the unit within that.
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, (places, cell): (&Places, Cell), age_ticks: Option<u64>, writer: &mut BitWriter) {
         let (doubt_cm, striding) = (age_ticks.map(|age| self.doubt_cm(age)), self.velocity_fine.cmpne(IVec2::ZERO));
         places.write_course(cell, (self.shown.cm(), doubt_cm), striding, writer);

@@ -81,8 +81,7 @@ impl Encoder {
 
     /// The baseline that a chunk is really encoded from, for a client that has this one.
     pub fn usable(&self, roll: &Roll, chunk: u32, baseline: Option<Tick>) -> Option<Tick> {
-        let born_at = roll.chunks.all[chunk as usize].born_at;
-        baseline_at(roll, self.age_ticks(roll, baseline)).filter(|&baseline| baseline >= born_at)
+        roll.chunks.all[chunk as usize].usable_baseline(baseline_at(roll, self.age_ticks(roll, baseline)))
     }
 
     #[inline]
@@ -158,7 +157,7 @@ fn baseline_at(roll: &Roll, age_ticks: u16) -> Option<Tick> {
 /// `taken` has a bit for each slot whose newcomer the client knows. Gives the span that it has written.
 fn write_chunk(roll: &Roll, index: u32, age_ticks: u16, taken: u64, bytes: &mut Vec<u8>) -> Range<usize> {
     let (chunk, start) = (&roll.chunks.all[index as usize], bytes.len());
-    let baseline = baseline_at(roll, age_ticks).filter(|&baseline| baseline >= chunk.born_at);
+    let baseline = chunk.usable_baseline(baseline_at(roll, age_ticks));
     let is_new = |tick: Tick| Some(tick) > baseline;
     let content = match baseline {
         _ if !is_new(chunk.changed_at) => SectionContent::Quiet,
@@ -173,23 +172,18 @@ fn write_chunk(roll: &Roll, index: u32, age_ticks: u16, taken: u64, bytes: &mut 
         if is_new(chunk.resized_at) {
             writer.bits(chunk.slots.len() as u32, SLOT_COUNT_BITS);
         }
-        let (changed, mut written_count) = (chunk.slots_where(|slot| is_new(slot.changed_at)), 0);
+        let changed = chunk.changed_slots(baseline);
         roll.fetch(bits_of(changed).filter_map(|place| chunk.slots[place].record), baseline.is_none());
+        let mut written_count = 0;
         for place in bits_of(changed) {
-            SlotNews::write_same(place - std::mem::replace(&mut written_count, place + 1), &mut writer);
-            let slot = &chunk.slots[place];
-            let news = match slot.record {
-                None => SlotNews::Emptied,
-                Some(_) if !is_new(slot.filled_at) => SlotNews::Changed,
-                Some(_) if taken >> place & 1 == 1 => SlotNews::Taken,
-                Some(_) => SlotNews::Filled,
-            };
-            news.write(&mut writer);
-            let Some(record) = slot.record else { continue };
+            let (news, unit_baseline) = chunk.slot_news(place, baseline, taken);
+            news.write_after(place - written_count, &mut writer);
+            written_count = place + 1;
+            let Some(record) = chunk.slots[place].record else { continue };
             if news == SlotNews::Taken {
                 roll.record(record).id.write(&mut writer);
             }
-            roll.write_public(record, baseline.filter(|_| news != SlotNews::Filled), &mut writer);
+            roll.write_public(record, unit_baseline, &mut writer);
         }
         SlotNews::write_same(chunk.slots.len() - written_count, &mut writer);
     }

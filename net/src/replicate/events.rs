@@ -1,10 +1,11 @@
-//! A tick's events, each packed once and laid out for those who are to hear it.
+//! A tick's events, each packed once and laid out for the players who receive it.
 
-use std::ops::Range;
+use std::{hash::Hash, ops::Range};
 
 use bevy_ecs::world::World;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use tickwright_sim::{Cell, InterestGrid, Reach, Side, UnitId};
+use tickwright_sim::{InterestGrid, Reach, Side, UnitId};
 
 use super::{
     Registry, Withheld,
@@ -18,101 +19,109 @@ pub const EVENT_BYTES_MAX: usize = 4096;
 
 #[derive(Default)]
 pub(super) struct Events {
-    /// In the order told.
-    all: Vec<Told>,
+    /// In the order in which they happened.
+    all: Vec<PackedEvent>,
     packed: Vec<u8>,
-    /// The events that are not for all who are near, as indexes into `all`, by hearer.
-    addresses: Vec<(Hearer, usize)>,
-    /// The same events, and each hearer's stretch of them.
-    addressed: EventList,
-    stretches: Vec<(Hearer, Range<usize>)>,
+    for_everyone: EventList,
+    by_side: EventsBy<Side>,
+    /// By a side, and the cell at the centre of a player's view.
+    by_side_and_cell: EventsBy<(Side, [i32; 2])>,
+    by_owner: EventsBy<UnitId>,
     pub withheld: Vec<Withheld>,
 }
 
-struct Told {
+struct PackedEvent {
     order: u64,
     reach: Reach,
     kind: usize,
-    /// Of `packed`.
+    /// Where the event is in `packed`.
     span: Range<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Hearer {
-    Everyone,
-    Side(Side),
-    /// The players of a side whose view has this cell at its centre.
-    SideIn(Side, [i32; 2]),
-    Owner(UnitId),
+/// Events grouped by a key that says who receives them.
+struct EventsBy<Key> {
+    /// Each with an index into [`Events::all`].
+    pending: Vec<(Key, u32)>,
+    list: EventList,
+    /// Each key's events in `list`.
+    ranges: FxHashMap<Key, Range<usize>>,
 }
 
-impl Hearer {
-    fn side_in(side: Side, centre: Cell) -> Self {
-        Self::SideIn(side, centre.0.to_array())
-    }
-
-    fn all_that_include(unit: &Record) -> [Self; 4] {
-        [Self::Everyone, Self::Side(unit.side), Self::side_in(unit.side, unit.cell), Self::Owner(unit.id)]
+impl<Key> Default for EventsBy<Key> {
+    fn default() -> Self {
+        Self { pending: Vec::new(), list: EventList::default(), ranges: FxHashMap::default() }
     }
 }
+
+impl<Key: Copy + Hash + Ord> EventsBy<Key> {
+    /// Replaces the last tick's events with the pending ones.
+    fn lay_out<'a>(&mut self, bytes_of: impl Fn(u32) -> &'a [u8]) {
+        self.list.clear();
+        self.ranges.clear();
+        self.pending.sort_unstable();
+        for group in self.pending.chunk_by(|a, b| a.0 == b.0) {
+            let first = self.list.count();
+            group.iter().for_each(|&(_, index)| self.list.push(index, bytes_of(index)));
+            self.ranges.insert(group[0].0, first..self.list.count());
+        }
+        self.pending.clear();
+    }
+
+    #[inline]
+    fn add_slice<'a>(&'a self, key: Key, slices: &mut EventSlices<'a>) {
+        if let Some(range) = self.ranges.get(&key) {
+            slices.push(self.list.slice(range.clone()));
+        }
+    }
+}
+
+/// One player's events, with room for a slice of each [`Reach`]. No slice is empty.
+pub(super) type EventSlices<'a> = SmallVec<[EventSlice<'a>; 5]>;
 
 impl Events {
     pub fn capture(&mut self, world: &World, registry: &Registry, roll: &mut Roll) {
         self.pack(world, registry);
-        self.all.sort_unstable_by_key(|told| told.order);
-        self.addresses.clear();
-        for (index, told) in self.all.iter().enumerate() {
-            match told.reach {
-                Reach::Near(at_cm) => roll.chunks.tell(at_cm, roll.tick, told.order, &self.packed[told.span.clone()]),
-                Reach::Everyone => self.addresses.push((Hearer::Everyone, index)),
-                Reach::Side(side) => self.addresses.push((Hearer::Side(side), index)),
-                Reach::Owner(unit) => self.addresses.push((Hearer::Owner(roll.riders.played_unit(unit)), index)),
+        self.all.sort_unstable_by_key(|event| event.order);
+        self.for_everyone.clear();
+        let bytes_of = |index: u32| &self.packed[self.all[index as usize].span.clone()];
+        for (index, event) in (0..).zip(&self.all) {
+            match event.reach {
+                Reach::Near(at_cm) => roll.chunks.tell(at_cm, roll.tick, index, bytes_of(index)),
+                Reach::Everyone => self.for_everyone.push(index, bytes_of(index)),
+                Reach::Side(side) => self.by_side.pending.push((side, index)),
+                Reach::Owner(unit) => self.by_owner.pending.push((roll.riders.played_unit(unit), index)),
                 Reach::SideNear(side, at_cm) => {
                     let centres = roll.places.grid.view(roll.places.grid.cell_at(at_cm));
-                    self.addresses.extend(centres.map(|centre| (Hearer::side_in(side, centre), index)));
+                    self.by_side_and_cell.pending.extend(centres.map(|centre| ((side, centre.0.to_array()), index)));
                 }
             }
         }
-        self.lay_out_addressed();
+        self.by_side.lay_out(bytes_of);
+        self.by_side_and_cell.lay_out(bytes_of);
+        self.by_owner.lay_out(bytes_of);
     }
 
-    pub fn are_any_addressed(&self) -> bool {
-        !self.addresses.is_empty()
-    }
-
-    /// The events that a unit's player hears, besides those for all who are near.
+    /// Adds the events that a unit's player receives, except those with [`Reach::Near`].
     #[inline]
-    pub fn addressed_to(&self, unit: &Record) -> SmallVec<[EventSlice<'_>; 5]> {
-        let slice_for = |hearer| Some(self.addressed.slice(self.stretch_of(hearer)?));
-        Hearer::all_that_include(unit).into_iter().filter_map(slice_for).collect()
-    }
-
-    /// The kind and size of each event that a unit's player hears.
-    pub fn heard_by(&self, unit: &Record, grid: &InterestGrid) -> impl Iterator<Item = (usize, f32)> {
-        let is_near =
-            |told: &&Told| matches!(told.reach, Reach::Near(at_cm) if grid.sees(unit.cell, grid.cell_at(at_cm)));
-        let stretches = Hearer::all_that_include(unit).into_iter().filter_map(|hearer| self.stretch_of(hearer));
-        let addressed = stretches.flatten().map(|place| &self.all[self.addresses[place].1]);
-        self.all.iter().filter(is_near).chain(addressed).map(|told| (told.kind, told.span.len() as f32))
-    }
-
-    #[inline]
-    fn stretch_of(&self, hearer: Hearer) -> Option<Range<usize>> {
-        let found = self.stretches.binary_search_by_key(&hearer, |(hearer, _)| *hearer).ok()?;
-        Some(self.stretches[found].1.clone())
-    }
-
-    fn lay_out_addressed(&mut self) {
-        self.addresses.sort_unstable();
-        self.addressed.clear();
-        self.stretches.clear();
-        for of_hearer in self.addresses.chunk_by(|a, b| a.0 == b.0) {
-            let first = self.addressed.count();
-            for told in of_hearer.iter().map(|&(_, index)| &self.all[index]) {
-                self.addressed.push(told.order, &self.packed[told.span.clone()]);
-            }
-            self.stretches.push((of_hearer[0].0, first..self.addressed.count()));
+    pub fn add_addressed<'a>(&'a self, unit: &Record, slices: &mut EventSlices<'a>) {
+        if self.for_everyone.count() > 0 {
+            slices.push(self.for_everyone.all());
         }
+        self.by_side.add_slice(unit.side, slices);
+        self.by_side_and_cell.add_slice((unit.side, unit.cell.0.to_array()), slices);
+        self.by_owner.add_slice(unit.id, slices);
+    }
+
+    /// The kind and size of each event that a unit's player receives.
+    pub fn received_by(&self, unit: &Record, grid: &InterestGrid) -> impl Iterator<Item = (usize, f32)> {
+        let is_near = |event: &&PackedEvent| match event.reach {
+            Reach::Near(at_cm) => grid.sees(unit.cell, grid.cell_at(at_cm)),
+            _ => false,
+        };
+        let mut slices = EventSlices::new();
+        self.add_addressed(unit, &mut slices);
+        let addressed = slices.into_iter().flat_map(EventSlice::orders).map(|index| &self.all[index as usize]);
+        self.all.iter().filter(is_near).chain(addressed).map(|event| (event.kind, event.span.len() as f32))
     }
 
     fn pack(&mut self, world: &World, registry: &Registry) {
@@ -128,7 +137,7 @@ impl Events {
                 drop(writer);
                 let span = start..self.packed.len();
                 if span.len() <= EVENT_BYTES_MAX {
-                    self.all.push(Told { order, reach, kind, span });
+                    self.all.push(PackedEvent { order, reach, kind, span });
                 } else {
                     self.withheld.push(Withheld { name, unit: None, bytes: span.len() });
                     self.packed.truncate(start);

@@ -166,7 +166,7 @@ impl Roll {
         }
         self.values.begin(index as u32);
         let framing = Bits::pack(|writer| {
-            SlotNews::Filled.write(writer);
+            SlotNews::Filled.write_after(0, writer);
             id.write(writer);
             writer.varint(self.masks.public | PLACE_BIT, MASK_GROUP_BITS);
         });
@@ -356,7 +356,7 @@ impl Roll {
     }
 
     /// Writes what everyone may know of a unit: all of it, or what changed after `baseline`.
-    #[inline]
+    #[inline(always)]
     pub fn write_public(&self, index: u32, baseline: Option<Tick>, writer: &mut BitWriter) {
         let (record, mask) = (self.record(index), self.public_mask(index, baseline));
         match baseline {
@@ -393,7 +393,7 @@ impl Roll {
     }
 
     /// What everyone who has `baseline` is to be told of a unit.
-    #[inline]
+    #[inline(always)]
     pub fn public_mask(&self, index: u32, baseline: Option<Tick>) -> u64 {
         let record = self.record(index);
         let Some(baseline) = baseline else { return record.present_mask & self.masks.public | PLACE_BIT };
@@ -410,7 +410,7 @@ impl Roll {
     }
 
     /// The components that a unit has, and that changed after a baseline.
-    #[inline]
+    #[inline(always)]
     fn changed_mask(&self, index: u32, line_bits: u8, baseline: Tick) -> u64 {
         let record = self.record(index);
         if record.changed_at <= baseline {

@@ -3,7 +3,13 @@
 use bevy_ecs::entity::Entity;
 use tickwright_sim::{Side, Tick};
 
-use super::{Census, Viewer, encoder::Encoder, events::Events, packer::Packer, roll::Roll};
+use super::{
+    Census, Viewer,
+    encoder::Encoder,
+    events::{EventSlices, Events},
+    packer::Packer,
+    roll::Roll,
+};
 use crate::{
     ClientId, Outbox,
     wire::{BitWriter, Echo, EventRun, HiddenCell, PAYLOAD_BYTES_MAX, PLACE_BIT, SnapshotHeader, Visit},
@@ -54,25 +60,24 @@ impl Sender<'_> {
         let Viewer { flight, own, confidants, stream, view } = viewer;
         view.follow(centre, own, roll);
         let news = view.news(roll);
-        let near = news.map(|news| news.events.all()).filter(|near| near.byte_count() > 0);
-        if self.events.are_any_addressed() {
-            let mut slices = self.events.addressed_to(record);
-            slices.extend(near);
-            stream.get_or_insert_default().push(tick, &mut slices);
-        } else if let Some(near) = near {
-            stream.get_or_insert_default().push(tick, &mut [near]);
+        let mut slices = EventSlices::new();
+        self.events.add_addressed(record, &mut slices);
+        if let Some(news) = news.filter(|news| news.events.count() > 0) {
+            slices.push(news.events.all());
         }
-        let hidden = news.into_iter().flat_map(|news| news.hidden_of(record.side));
-        view.follow_hidden(hidden.clone(), &roll.chunks);
+        if !slices.is_empty() {
+            stream.get_or_insert_default().push(tick, &mut slices);
+        }
+        let hidden = news.map_or(&[][..], |news| news.hidden_of(record.side));
+        view.follow_hidden(hidden);
 
         let header =
             SnapshotHeader { visit, sequence: 0, tick, centre, last_step, last_received, is_first: true, echo };
         let (baseline, start_bytes) = (own.baseline(flight), outbox.open().len());
         let mut packer = Packer::new(outbox, flight, client, header, |flight, writer: &mut BitWriter| {
             roll.write_own(index, baseline, writer);
-            let listed = hidden.map(|cell_index| &roll.chunks.cells[cell_index as usize]);
-            let listed = listed.map(|chunks| HiddenCell { cell: chunks.cell, part_count: chunks.parts.len() as u16 });
-            HiddenCell::write_list(listed, &roll.places, writer);
+            let hidden_cells = hidden.iter().filter(|chunk| chunk.part_index == 0).map(|chunk| chunk.cell);
+            HiddenCell::write_list(hidden_cells, &roll.places, writer);
             let ally = |&(side, other): &(Side, u32)| (side == record.side && other != index).then_some(other);
             let allies = news.map_or(&[][..], |news| &news.confiding).iter().filter_map(ally);
             let character = roll.riders.character_of(record.id).and_then(|entity| Some(roll.find(entity)?.0));
@@ -90,7 +95,9 @@ impl Sender<'_> {
         let first_sequence = packer.sequence();
         if let Some(census) = census.as_deref_mut() {
             census.count_unit(roll, index, roll.own_mask(index, baseline) | PLACE_BIT, None);
-            self.events.heard_by(record, &roll.places.grid).for_each(|(kind, bytes)| census.event_bytes[kind] += bytes);
+            self.events
+                .received_by(record, &roll.places.grid)
+                .for_each(|(kind, bytes)| census.event_bytes[kind] += bytes);
         }
         if is_thin && baseline.is_some() {
             view.send_close(record.position.cm(), baseline, roll, self.encoder, &mut packer, census);

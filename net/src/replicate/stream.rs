@@ -40,13 +40,10 @@ struct Sent {
 }
 
 impl Stream {
-    /// Adds a tick's events, if there are any.
+    /// Adds a tick's events. There has to be at least one.
     #[inline]
     pub fn push(&mut self, tick: Tick, slices: &mut [EventSlice]) {
         let length = slices.iter().map(EventSlice::byte_count).sum::<usize>();
-        if length == 0 {
-            return;
-        }
         if self.from(self.confirmed).len() + length > EVENT_BACKLOG_BYTES_MAX {
             // Past anything that the client can have, so that it sees the gap.
             self.sent_max += u64::from(self.sent_max > self.confirmed || !self.is_resynchronising);

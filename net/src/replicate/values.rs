@@ -5,7 +5,7 @@
 
 use slab::Slab;
 
-use crate::wire::{BitWriter, Bits, MASK_GROUP_BITS, bits_of, components_in};
+use crate::wire::{BitWriter, Bits, MASK_GROUP_BITS, PLACE_BIT, bits_of, components_in};
 use tickwright_sim::Tick;
 
 const ENTRIES_PER_LINE: usize = 8;
@@ -16,17 +16,37 @@ pub(super) struct Values {
     long_values: Slab<Bits>,
 }
 
+/// The fields of several [`Entry`]s, and when each changed. The ticks are side by side, so that one instruction compares them all.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-struct Line([Entry; ENTRIES_PER_LINE]);
+struct Line {
+    /// The low bits of a tick. After they wrap, an old change can look new, which only sends it again.
+    changed_at: [u16; ENTRIES_PER_LINE],
+    bit_counts: [u16; ENTRIES_PER_LINE],
+    words: [u32; ENTRIES_PER_LINE],
+}
 
-#[derive(Clone, Copy, Default)]
+/// One component's packed value.
+#[derive(Clone, Copy)]
 struct Entry {
-    /// The low bits of a tick. Once in their period an old change passes for new, and is merely sent again.
-    changed_at: u16,
     bit_count: u16,
     /// The bits or, if there are too many, their key in `long_values`.
     word: u32,
+}
+
+impl Line {
+    #[inline]
+    fn entry(&self, index: usize) -> Entry {
+        Entry { bit_count: self.bit_counts[index], word: self.words[index] }
+    }
+
+    /// A bit for each entry that changed in the last `age_ticks`.
+    #[inline]
+    fn changed_within(&self, age_ticks: u16, tick: u16) -> u64 {
+        let is_new = self.changed_at.map(|changed_at| u8::from(tick.wrapping_sub(changed_at) < age_ticks));
+        // The product gathers the lowest bit of each byte in the top byte.
+        u64::from_le_bytes(is_new).wrapping_mul(0x0102_0408_1020_4080) >> 56
+    }
 }
 
 impl Entry {
@@ -49,18 +69,21 @@ impl Values {
     pub fn begin(&mut self, unit: u32) {
         let start = unit as usize * self.lines_per_unit;
         self.lines.resize(self.lines.len().max(start + self.lines_per_unit), Line::default());
-        let entries = self.lines[start..][..self.lines_per_unit].iter_mut().flat_map(|line| std::mem::take(line).0);
-        entries.filter_map(Entry::long_key).for_each(|key| drop(self.long_values.remove(key)));
+        for line in self.lines[start..][..self.lines_per_unit].iter_mut().map(std::mem::take) {
+            for key in (0..ENTRIES_PER_LINE).filter_map(|index| line.entry(index).long_key()) {
+                self.long_values.remove(key);
+            }
+        }
     }
 
     #[inline]
-    fn lines_of(&self, unit: u32) -> &[Line] {
-        &self.lines[unit as usize * self.lines_per_unit..][..self.lines_per_unit]
+    fn line(&self, unit: u32, index: usize) -> &Line {
+        &self.lines[unit as usize * self.lines_per_unit + index]
     }
 
     #[inline]
     fn entry(&self, unit: u32, component: usize) -> Entry {
-        self.lines_of(unit)[component / ENTRIES_PER_LINE].0[component % ENTRIES_PER_LINE]
+        self.line(unit, component / ENTRIES_PER_LINE).entry(component % ENTRIES_PER_LINE)
     }
 
     /// What the values that a mask names take together.
@@ -81,35 +104,44 @@ impl Values {
     /// Takes a value, and leaves `value` to be reused.
     pub fn set(&mut self, unit: u32, component: usize, value: &mut Bits, tick: Tick) {
         let line = &mut self.lines[unit as usize * self.lines_per_unit + component / ENTRIES_PER_LINE];
-        let entry = &mut line.0[component % ENTRIES_PER_LINE];
-        let spare = entry.long_key().map(|key| self.long_values.remove(key));
-        *entry = Entry { changed_at: tick as u16, bit_count: value.count() as u16, word: value.first_word() };
-        if entry.long_key().is_some() {
-            entry.word = self.long_values.insert(std::mem::replace(value, spare.unwrap_or_default())) as u32;
-        }
+        let index = component % ENTRIES_PER_LINE;
+        let spare = line.entry(index).long_key().map(|key| self.long_values.remove(key));
+        line.changed_at[index] = tick as u16;
+        line.bit_counts[index] = value.count() as u16;
+        line.words[index] = match line.entry(index).long_key() {
+            Some(_) => self.long_values.insert(std::mem::replace(value, spare.unwrap_or_default())) as u32,
+            None => value.first_word(),
+        };
     }
 
     /// A mask of the components on these lines that changed after `baseline`.
     #[inline]
     pub fn changed(&self, unit: u32, line_bits: u8, baseline: Tick, tick: Tick) -> u64 {
-        let is_new = |entry: &Entry| u64::from((tick as u16).wrapping_sub(entry.changed_at)) < tick - baseline;
-        let of_line = |Line(entries): &Line| entries.iter().rfold(0, |mask, it| (mask | u64::from(is_new(it))) << 1);
-        let lines = self.lines_of(unit);
-        bits_of(line_bits.into()).fold(0, |mask, line| mask | of_line(&lines[line]) << (line * ENTRIES_PER_LINE))
+        let Ok(age_ticks) = u16::try_from(tick - baseline) else { return !PLACE_BIT };
+        let of_line = |index| self.line(unit, index).changed_within(age_ticks, tick as u16);
+        bits_of(line_bits.into()).fold(0, |mask, index| mask | of_line(index) << (index * ENTRIES_PER_LINE + 1))
     }
 
     /// Writes a mask, and the values that it names.
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, unit: u32, mask: u64, writer: &mut BitWriter) {
         writer.varint(mask, MASK_GROUP_BITS);
-        components_in(mask).for_each(|component| self.write_entry(self.entry(unit, component), writer));
+        for component in components_in(mask) {
+            self.write_entry(self.entry(unit, component), writer);
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_entry(&self, entry: Entry, writer: &mut BitWriter) {
         match entry.long_key() {
-            Some(key) => writer.append(&self.long_values[key]),
+            Some(key) => self.write_long(key, writer),
             None => writer.bits(entry.word, entry.bit_count.into()),
         }
+    }
+
+    /// Kept out of line, so that the common case stays small enough to inline.
+    #[inline(never)]
+    fn write_long(&self, key: usize, writer: &mut BitWriter) {
+        writer.append(&self.long_values[key]);
     }
 }

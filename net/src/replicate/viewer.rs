@@ -7,7 +7,7 @@ use tickwright_sim::{Cell, Tick};
 
 use super::{
     Census,
-    chunks::{CellChunks, Chunks, News},
+    chunks::{Chunks, HiddenChunk, News},
     close_ups::NEAR_CM,
     confidants::Confidants,
     encoder::Encoder,
@@ -107,15 +107,51 @@ impl View {
             self.fall_out_of_step(own);
             self.centre_index = roll.chunks.index_of(centre);
             self.listed_for = Some((centre, layout_at(self.centre_index)));
-            let in_view = &roll.chunks.cells[self.centre_index as usize].in_view;
-            list(&mut self.watches, in_view.iter().copied(), &roll.chunks);
+            self.list(&roll.chunks);
         }
     }
 
-    /// Follows the cells in view where the viewer's side has hidden units.
+    /// Updates `watches` to one for each chunk in view. Chunks that stay in view keep their baselines.
+    fn list(&mut self, chunks: &Chunks) {
+        let in_view = &chunks.cells[self.centre_index as usize].in_view;
+        let parts_of = |cell_index: u32| &chunks.cells[cell_index as usize].parts;
+        self.watches.retain_mut(|watch| {
+            let Some(&chunk) = parts_of(watch.cell_index).get(usize::from(watch.part_index)) else { return false };
+            watch.chunk = chunk;
+            in_view.contains(&watch.cell_index)
+        });
+        for &cell_index in in_view {
+            // Parts are added and removed only at the end, so the watched ones come first.
+            let watched_count = self.watches.iter().filter(|watch| watch.cell_index == cell_index).count();
+            for (part_index, &chunk) in (0..).zip(parts_of(cell_index)).skip(watched_count) {
+                self.watches.push(Watch {
+                    chunk,
+                    cell_index,
+                    part_index,
+                    is_hidden: false,
+                    receipt: Receipt::default(),
+                });
+            }
+        }
+    }
+
+    /// Updates `hidden_watches` to match `hidden`, in the same order. In most ticks they already do.
     #[inline]
-    pub fn follow_hidden(&mut self, cell_indexes: impl Iterator<Item = u32> + Clone, chunks: &Chunks) {
-        list(&mut self.hidden_watches, cell_indexes, chunks);
+    pub fn follow_hidden(&mut self, hidden: &[HiddenChunk]) {
+        let watches = &mut self.hidden_watches;
+        for (place, &HiddenChunk { cell_index, part_index, chunk, .. }) in hidden.iter().enumerate() {
+            let is_same = |watch: &Watch| watch.cell_index == cell_index && watch.part_index == part_index;
+            match watches[place..].iter().position(is_same) {
+                Some(0) => {}
+                Some(offset) => watches.swap(place, place + offset),
+                None => {
+                    let receipt = Receipt::default();
+                    watches.insert(place, Watch { chunk, cell_index, part_index, is_hidden: true, receipt });
+                }
+            }
+            watches[place].chunk = chunk;
+        }
+        watches.truncate(hidden.len());
     }
 
     #[inline]
@@ -145,7 +181,10 @@ impl View {
             {
                 self.is_in_step = true;
                 payload.extend_from_slice(sections);
-                return send_in_turns(&mut self.hidden_watches, roll, encoder, packer);
+                if !self.hidden_watches.is_empty() {
+                    send_in_turns(&mut self.hidden_watches, roll, encoder, packer);
+                }
+                return;
             }
             self.fall_out_of_step(own);
         }
@@ -223,23 +262,6 @@ impl View {
         {
             Section::of_close_ups(count).write(&roll.places, &mut BitWriter::new(payload));
             pieces.into_iter().for_each(|piece| payload.extend_from_slice(piece));
-        }
-    }
-}
-
-/// Brings `watches` to one for each chunk of these cells. Those that it has already keep their baselines.
-#[inline]
-fn list(watches: &mut Vec<Watch>, cell_indexes: impl Iterator<Item = u32> + Clone, chunks: &Chunks) {
-    watches.retain_mut(|watch| {
-        let chunk = chunks.cells[watch.cell_index as usize].parts.get(usize::from(watch.part_index));
-        chunk.inspect(|&&chunk| watch.chunk = chunk).is_some() && cell_indexes.clone().any(|it| it == watch.cell_index)
-    });
-    for cell_index in cell_indexes {
-        let CellChunks { ref parts, is_hidden, .. } = chunks.cells[cell_index as usize];
-        // Parts come and go at the end only, so the watched ones are the first.
-        let watched = watches.iter().filter(|watch| watch.cell_index == cell_index).count();
-        for (part_index, &chunk) in (0..).zip(parts).skip(watched) {
-            watches.push(Watch { chunk, cell_index, part_index, is_hidden, receipt: Receipt::default() });
         }
     }
 }

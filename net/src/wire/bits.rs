@@ -45,7 +45,7 @@ impl<'a> BitWriter<'a> {
     }
 
     /// Writes a number in as many groups of `group_bits` as it needs, each followed by whether another comes.
-    #[inline]
+    #[inline(always)]
     pub fn varint(&mut self, mut value: u64, group_bits: u32) {
         while value >> group_bits != 0 {
             self.bits(value as u32 | 1 << group_bits, group_bits + 1);

@@ -50,7 +50,7 @@ impl Places {
     /// A place, and along which axes the unit is going at its full stride.
     ///
     /// With `doubt_cm`, it is for a client that has the unit at most so far off along either axis.
-    #[inline]
+    #[inline(always)]
     pub fn write_course(
         &self,
         cell: Cell,
@@ -58,11 +58,18 @@ impl Places {
         striding: BVec2,
         writer: &mut BitWriter,
     ) {
-        let kind = doubt_cm.map(nudge_kind).inspect(|&kind| writer.bits(kind as u32, NUDGE_KIND_BITS));
-        match kind.and_then(|kind| NUDGE_AXIS_BITS.get(kind)) {
-            Some(&axis_bits) => write_low_bits(at_cm, axis_bits, writer),
-            None => self.write(cell, at_cm, writer),
+        let kind = doubt_cm.map(nudge_kind);
+        if let Some(kind) = kind
+            && let Some(&axis_bits) = NUDGE_AXIS_BITS.get(kind)
+        {
+            // The common case fits one write.
+            let motion = low_bits(at_cm, axis_bits) | striding.bitmask() << (2 * axis_bits);
+            return writer.bits(kind as u32 | motion << NUDGE_KIND_BITS, NUDGE_KIND_BITS + 2 * axis_bits + 2);
         }
+        if let Some(kind) = kind {
+            writer.bits(kind as u32, NUDGE_KIND_BITS);
+        }
+        self.write(cell, at_cm, writer);
         writer.bits(striding.bitmask(), 2);
     }
 
@@ -114,7 +121,13 @@ fn nudge_kind(doubt_cm: u32) -> usize {
 
 #[inline]
 fn write_low_bits(pair: IVec2, axis_bits: u32, writer: &mut BitWriter) {
-    writer.bits((pair.y << axis_bits | pair.x & ((1 << axis_bits) - 1)) as u32, 2 * axis_bits);
+    writer.bits(low_bits(pair, axis_bits), 2 * axis_bits);
+}
+
+#[inline]
+fn low_bits(pair: IVec2, axis_bits: u32) -> u32 {
+    let low = (pair & ((1 << axis_bits) - 1)).as_uvec2();
+    low.y << axis_bits | low.x
 }
 
 fn read_low_bits(axis_bits: u32, reader: &mut BitReader) -> Result<IVec2, Malformed> {

@@ -58,8 +58,7 @@ impl SnapshotHeader {
     #[inline]
     pub fn write(&self, writer: &mut BitWriter) {
         self.visit.write_opening(writer);
-        writer.bits(self.sequence as u32, 16);
-        writer.bits(self.tick as u32, 16);
+        writer.bits(u32::from(self.sequence as u16) | (self.tick as u32) << 16, 32);
         writer.varint(self.centre.0.x as u64, 5);
         writer.varint(self.centre.0.y as u64, 5);
         writer.varint(self.tick - self.last_step, 2);
@@ -183,10 +182,19 @@ pub(crate) enum SlotNews {
 }
 
 impl SlotNews {
-    /// In unary, the commonest first.
-    #[inline]
-    pub fn write(self, writer: &mut BitWriter) {
-        writer.bits((1 << self as u32) - 1, (self as u32 + 1).min(4));
+    const BITS_MAX: u32 = 4;
+
+    /// Writes a run of `Same`, and then this. The code is unary, with the commonest first.
+    #[inline(always)]
+    pub fn write_after(self, same_count: usize, writer: &mut BitWriter) {
+        let code = (1 << self as u32) - 1;
+        let code_bits = (self as u32 + 1).min(Self::BITS_MAX);
+        if same_count as u32 <= u32::BITS - Self::BITS_MAX {
+            writer.bits(code << same_count, same_count as u32 + code_bits);
+        } else {
+            Self::write_same(same_count, writer);
+            writer.bits(code, code_bits);
+        }
     }
 
     /// Writes a run of `Same`.
