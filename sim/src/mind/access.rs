@@ -4,7 +4,11 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Seen, Thinker, attacks::Attacks, way::legs};
+use super::{
+    Seen, Thinker,
+    attacks::{self, Attacks},
+    way::{self, legs},
+};
 use crate::{Clock, Heading, InputQueue, Kind, Obstacle, Solids, Stance, Tick};
 
 /// A survey serves for this long, if the enemy stays where it is.
@@ -62,164 +66,167 @@ impl Survey {
     }
 }
 
-impl Thinker<'_> {
-    /// Surveys the way to an enemy on its threat list, unless it just has, or the tick has no work left for routes.
-    pub(super) fn refresh_survey(&mut self, enemy: &Seen) {
-        let is_fresh = self.mind.threats.survey(enemy.id).is_some_and(|survey| survey.is_fresh(enemy, self.clock));
-        if !is_fresh && self.shared.route_work > 0 {
-            let mut fixed_bodies = Vec::new();
-            let access = self.find_access(enemy, &mut fixed_bodies);
-            let survey = Survey { access, fixed_bodies, enemy_cm: enemy.at_cm, made_at: self.clock.tick };
-            self.mind.threats.set_survey(enemy.id, survey);
-        }
+/// Surveys the way to an enemy on its threat list, unless it just has, or the tick has no work left for routes.
+pub(super) fn refresh_survey(thinker: &mut Thinker, enemy: &Seen) {
+    let is_fresh = thinker.mind.threats.survey(enemy.id).is_some_and(|survey| survey.is_fresh(enemy, thinker.clock));
+    if !is_fresh && thinker.shared.route_work > 0 {
+        let mut fixed_bodies = Vec::new();
+        let access = find_access(thinker, enemy, &mut fixed_bodies);
+        let survey = Survey { access, fixed_bodies, enemy_cm: enemy.at_cm, made_at: thinker.clock.tick };
+        thinker.mind.threats.set_survey(enemy.id, survey);
     }
+}
 
-    pub(super) fn can_attack_from_here(&self, enemy: &Seen, attacks: &Attacks) -> bool {
-        attacks.cover(self.gap_cm(enemy)) && self.is_in_sight(self.own.at_cm, enemy.at_cm)
+pub(super) fn can_attack_from_here(thinker: &Thinker, enemy: &Seen, attacks: &Attacks) -> bool {
+    attacks.cover(thinker.gap_cm(enemy)) && thinker.is_in_sight(thinker.own.at_cm, enemy.at_cm)
+}
+
+fn find_access(thinker: &mut Thinker, enemy: &Seen, fixed_bodies: &mut Vec<Obstacle>) -> Access {
+    // One that is not meant to come after its enemies never gives up for being unable to.
+    if !thinker.can_walk() || !attacks::is_armed(thinker) {
+        return Access::Straight;
     }
+    let attacks = attacks::usable_on(thinker, enemy);
+    if can_attack_from_here(thinker, enemy, &attacks) {
+        return Access::From(thinker.own.at_cm);
+    }
+    if thinker.gap_from_cm(thinker.leash_centre_cm(), enemy) > f64::from(thinker.ai.leash_cm) + attacks.longest_cm() {
+        return Access::PastLeash;
+    }
+    // Most checks are by monsters that are stuck in a crowd, on a route that is still good.
+    if let Some(corners_cm) = way::current_route_to(thinker, enemy.at_cm)
+        && let access = access_along(thinker, &corners_cm, enemy, &attacks)
+        && access.is_open()
+        && first_fixed_body(thinker, &corners_cm, enemy, &[]).is_none()
+    {
+        return access;
+    }
+    let direct = access_towards(thinker, enemy.at_cm, enemy, &attacks, fixed_bodies);
+    if direct != Access::NoWay {
+        return direct;
+    }
+    thinker.shared.route_work -= PLACES_WORK;
+    let places_cm = places_to_attack_from(thinker, enemy, &attacks, fixed_bodies);
+    let mut accesses = places_cm.iter().map(|&to_cm| access_towards(thinker, to_cm, enemy, &attacks, fixed_bodies));
+    accesses.find(|access| access.is_open()).unwrap_or(Access::NoWay)
+}
 
-    fn find_access(&mut self, enemy: &Seen, fixed_bodies: &mut Vec<Obstacle>) -> Access {
-        // One that is not meant to come after its enemies never gives up for being unable to.
-        if !self.can_walk() || !self.is_armed() {
-            return Access::Straight;
+fn access_towards(
+    thinker: &mut Thinker,
+    goal_cm: IVec2,
+    enemy: &Seen,
+    attacks: &Attacks,
+    fixed_bodies: &mut Vec<Obstacle>,
+) -> Access {
+    let corners_cm = route_round_bodies(thinker, goal_cm, enemy, fixed_bodies);
+    corners_cm.map_or(Access::NoWay, |corners_cm| access_along(thinker, &corners_cm, enemy, attacks))
+}
+
+/// Follows a route up to the first corner from which the monster can attack, or up to its leash.
+fn access_along(thinker: &Thinker, corners_cm: &[IVec2], enemy: &Seen, attacks: &Attacks) -> Access {
+    let is_straight = corners_cm == [enemy.at_cm];
+    for (from_cm, corner_cm) in legs(thinker.own.at_cm, corners_cm) {
+        let to_cm = up_to_the_leash(thinker, from_cm, corner_cm);
+        if can_attack_from(thinker, to_cm, enemy, attacks) {
+            return if is_straight { Access::Straight } else { Access::From(to_cm) };
         }
-        let attacks = self.attacks_on(enemy);
-        if self.can_attack_from_here(enemy, &attacks) {
-            return Access::From(self.own.at_cm);
-        }
-        if self.gap_from_cm(self.leash_centre_cm(), enemy) > f64::from(self.ai.leash_cm) + attacks.longest_cm() {
+        if to_cm != corner_cm {
             return Access::PastLeash;
         }
-        // Most checks are by monsters that are stuck in a crowd, on a route that is still good.
-        if let Some(corners_cm) = self.current_route_to(enemy.at_cm)
-            && let access = self.access_along(&corners_cm, enemy, &attacks)
-            && access.is_open()
-            && self.first_fixed_body(&corners_cm, enemy, &[]).is_none()
+    }
+    Access::NoWay
+}
+
+fn can_attack_from(thinker: &Thinker, at_cm: IVec2, enemy: &Seen, attacks: &Attacks) -> bool {
+    attacks.cover_surely(thinker.gap_from_cm(at_cm, enemy)) && thinker.is_in_sight(at_cm, enemy.at_cm)
+}
+
+/// How far it may walk along a leg.
+fn up_to_the_leash(thinker: &Thinker, from_cm: IVec2, to_cm: IVec2) -> IVec2 {
+    let radius_cm = f64::from(thinker.ai.leash_cm) - LEASH_MARGIN_CM;
+    let start_cm = (from_cm - thinker.leash_centre_cm()).as_dvec2();
+    let leg_cm = (to_cm - from_cm).as_dvec2();
+    if (start_cm + leg_cm).length() <= radius_cm {
+        return to_cm;
+    }
+    let direction = leg_cm.normalize_or_zero();
+    let half_chord_cm = (radius_cm * radius_cm - direction.perp_dot(start_cm).powi(2)).max(0.0).sqrt();
+    let length_cm = (half_chord_cm - direction.dot(start_cm)).clamp(0.0, leg_cm.length());
+    from_cm + (direction * length_cm).as_ivec2()
+}
+
+/// The nearest first. The line to the monster is among the directions, since a shot may have come along it.
+fn places_to_attack_from(thinker: &Thinker, enemy: &Seen, attacks: &Attacks, fixed_bodies: &[Obstacle]) -> Vec<IVec2> {
+    let compass = (0..DIRECTIONS).map(|step| Heading::new(step * ((1 << Heading::BITS) / DIRECTIONS)));
+    let directions = Heading::between(enemy.at_cm, thinker.own.at_cm).into_iter().chain(compass);
+    // The spare centimetres absorb rounding.
+    let furthest_cm = attacks.longest_cm() + f64::from(thinker.own.body.radius_cm + enemy.body.radius_cm) - 2.0;
+    let solids = (&(thinker.terrain.walls(), &thinker.standing_barriers()), fixed_bodies);
+    let mut places_cm: Vec<IVec2> = directions
+        .flat_map(|heading| [1.0, 0.5].map(|share| heading.ahead(enemy.at_cm, share * furthest_cm)))
+        .filter(|&at_cm| solids.has_room(at_cm, thinker.own.body) && can_attack_from(thinker, at_cm, enemy, attacks))
+        .collect();
+    places_cm.sort_by_key(|&at_cm| thinker.distance_cm(at_cm) as u32);
+    places_cm.truncate(PLACES_TRIED_MAX);
+    places_cm
+}
+
+/// Adds the fixed bodies that it meets to `known`.
+fn route_round_bodies(
+    thinker: &mut Thinker,
+    goal_cm: IVec2,
+    enemy: &Seen,
+    known: &mut Vec<Obstacle>,
+) -> Option<Vec<IVec2>> {
+    for _ in 0..=DETOURS_MAX {
+        if thinker.shared.route_work < -OVERDRAFT_WORK_MAX {
+            break;
+        }
+        let corners_cm = way::find_route(thinker, goal_cm, known)?;
+        let Some(met) = first_fixed_body(thinker, &corners_cm, enemy, known) else { return Some(corners_cm) };
+        let mut cluster = fixed_bodies_in(thinker, Obstacle { radius_cm: CLUSTER_CM, ..met }, enemy);
+        cluster.retain(|body| !known.contains(body));
+        known.extend(cluster);
+    }
+    None
+}
+
+/// The first fixed body on a route that is not already `known`.
+fn first_fixed_body(thinker: &mut Thinker, corners_cm: &[IVec2], enemy: &Seen, known: &[Obstacle]) -> Option<Obstacle> {
+    legs(thinker.own.at_cm, corners_cm).find_map(|(from_cm, to_cm)| {
+        let swept = Obstacle { from_cm, to_cm, radius_cm: thinker.own.body.radius_cm.into() };
+        fixed_bodies_in(thinker, swept, enemy).into_iter().find(|body| !known.contains(body))
+    })
+}
+
+/// Those that overlap a shape, in an order that is the same after a load.
+fn fixed_bodies_in(thinker: &mut Thinker, shape: Obstacle, enemy: &Seen) -> SmallVec<[Obstacle; 4]> {
+    let reach_cm = (shape.to_cm - shape.from_cm).abs().max_element() / 2 + shape.radius_cm + 1;
+    let mut found = SmallVec::<[Obstacle; 4]>::new();
+    let mut looks = 0;
+    thinker.bodies.units_near((shape.from_cm + shape.to_cm) / 2, reach_cm, |id, entity| {
+        let (at_cm, body) = thinker.bodies.of(entity);
+        looks += 1;
+        if id != thinker.own.id
+            && id != enemy.id
+            && shape.overlaps(at_cm, body)
+            && is_fixed(thinker, &Seen { id, entity: thinker.world.entity(entity), at_cm, body })
         {
-            return access;
+            found.push(Obstacle::body(at_cm, body));
         }
-        let direct = self.access_towards(enemy.at_cm, enemy, &attacks, fixed_bodies);
-        if direct != Access::NoWay {
-            return direct;
-        }
-        self.shared.route_work -= PLACES_WORK;
-        let places_cm = self.places_to_attack_from(enemy, &attacks, fixed_bodies);
-        let mut accesses = places_cm.iter().map(|&to_cm| self.access_towards(to_cm, enemy, &attacks, fixed_bodies));
-        accesses.find(|access| access.is_open()).unwrap_or(Access::NoWay)
-    }
+    });
+    thinker.shared.route_work -= looks / LOOKS_PER_WORK;
+    found.sort_unstable_by_key(|body| (body.from_cm.to_array(), body.radius_cm));
+    found
+}
 
-    fn access_towards(
-        &mut self,
-        goal_cm: IVec2,
-        enemy: &Seen,
-        attacks: &Attacks,
-        fixed_bodies: &mut Vec<Obstacle>,
-    ) -> Access {
-        let corners_cm = self.route_round_bodies(goal_cm, enemy, fixed_bodies);
-        corners_cm.map_or(Access::NoWay, |corners_cm| self.access_along(&corners_cm, enemy, attacks))
-    }
-
-    /// Follows a route up to the first corner from which the monster can attack, or up to its leash.
-    fn access_along(&self, corners_cm: &[IVec2], enemy: &Seen, attacks: &Attacks) -> Access {
-        let is_straight = corners_cm == [enemy.at_cm];
-        for (from_cm, corner_cm) in legs(self.own.at_cm, corners_cm) {
-            let to_cm = self.up_to_the_leash(from_cm, corner_cm);
-            if self.can_attack_from(to_cm, enemy, attacks) {
-                return if is_straight { Access::Straight } else { Access::From(to_cm) };
-            }
-            if to_cm != corner_cm {
-                return Access::PastLeash;
-            }
-        }
-        Access::NoWay
-    }
-
-    fn can_attack_from(&self, at_cm: IVec2, enemy: &Seen, attacks: &Attacks) -> bool {
-        attacks.cover_surely(self.gap_from_cm(at_cm, enemy)) && self.is_in_sight(at_cm, enemy.at_cm)
-    }
-
-    /// How far it may walk along a leg.
-    fn up_to_the_leash(&self, from_cm: IVec2, to_cm: IVec2) -> IVec2 {
-        let radius_cm = f64::from(self.ai.leash_cm) - LEASH_MARGIN_CM;
-        let start_cm = (from_cm - self.leash_centre_cm()).as_dvec2();
-        let leg_cm = (to_cm - from_cm).as_dvec2();
-        if (start_cm + leg_cm).length() <= radius_cm {
-            return to_cm;
-        }
-        let direction = leg_cm.normalize_or_zero();
-        let half_chord_cm = (radius_cm * radius_cm - direction.perp_dot(start_cm).powi(2)).max(0.0).sqrt();
-        let length_cm = (half_chord_cm - direction.dot(start_cm)).clamp(0.0, leg_cm.length());
-        from_cm + (direction * length_cm).as_ivec2()
-    }
-
-    /// The nearest first. The line to the monster is among the directions, since a shot may have come along it.
-    fn places_to_attack_from(&self, enemy: &Seen, attacks: &Attacks, fixed_bodies: &[Obstacle]) -> Vec<IVec2> {
-        let compass = (0..DIRECTIONS).map(|step| Heading::new(step * ((1 << Heading::BITS) / DIRECTIONS)));
-        let directions = Heading::between(enemy.at_cm, self.own.at_cm).into_iter().chain(compass);
-        // The spare centimetres absorb rounding.
-        let furthest_cm = attacks.longest_cm() + f64::from(self.own.body.radius_cm + enemy.body.radius_cm) - 2.0;
-        let solids = (&(self.terrain.walls(), &self.standing_barriers()), fixed_bodies);
-        let mut places_cm: Vec<IVec2> = directions
-            .flat_map(|heading| [1.0, 0.5].map(|share| heading.ahead(enemy.at_cm, share * furthest_cm)))
-            .filter(|&at_cm| solids.has_room(at_cm, self.own.body) && self.can_attack_from(at_cm, enemy, attacks))
-            .collect();
-        places_cm.sort_by_key(|&at_cm| self.distance_cm(at_cm) as u32);
-        places_cm.truncate(PLACES_TRIED_MAX);
-        places_cm
-    }
-
-    /// Adds the fixed bodies that it meets to `known`.
-    fn route_round_bodies(&mut self, goal_cm: IVec2, enemy: &Seen, known: &mut Vec<Obstacle>) -> Option<Vec<IVec2>> {
-        for _ in 0..=DETOURS_MAX {
-            if self.shared.route_work < -OVERDRAFT_WORK_MAX {
-                break;
-            }
-            let corners_cm = self.route(goal_cm, known)?;
-            let Some(met) = self.first_fixed_body(&corners_cm, enemy, known) else { return Some(corners_cm) };
-            let mut cluster = self.fixed_bodies_in(Obstacle { radius_cm: CLUSTER_CM, ..met }, enemy);
-            cluster.retain(|body| !known.contains(body));
-            known.extend(cluster);
-        }
-        None
-    }
-
-    /// The first fixed body on a route that is not already `known`.
-    fn first_fixed_body(&mut self, corners_cm: &[IVec2], enemy: &Seen, known: &[Obstacle]) -> Option<Obstacle> {
-        legs(self.own.at_cm, corners_cm).find_map(|(from_cm, to_cm)| {
-            let swept = Obstacle { from_cm, to_cm, radius_cm: self.own.body.radius_cm.into() };
-            self.fixed_bodies_in(swept, enemy).into_iter().find(|body| !known.contains(body))
-        })
-    }
-
-    /// Those that overlap a shape, in an order that is the same after a load.
-    fn fixed_bodies_in(&mut self, shape: Obstacle, enemy: &Seen) -> SmallVec<[Obstacle; 4]> {
-        let reach_cm = (shape.to_cm - shape.from_cm).abs().max_element() / 2 + shape.radius_cm + 1;
-        let mut found = SmallVec::<[Obstacle; 4]>::new();
-        let mut looks = 0;
-        self.bodies.units_near((shape.from_cm + shape.to_cm) / 2, reach_cm, |id, entity| {
-            let (at_cm, body) = self.bodies.of(entity);
-            looks += 1;
-            if id != self.own.id
-                && id != enemy.id
-                && shape.overlaps(at_cm, body)
-                && self.is_fixed(&Seen { id, entity: self.world.entity(entity), at_cm, body })
-            {
-                found.push(Obstacle::body(at_cm, body));
-            }
-        });
-        self.shared.route_work -= looks / LOOKS_PER_WORK;
-        found.sort_unstable_by_key(|body| (body.from_cm.to_array(), body.radius_cm));
-        found
-    }
-
-    /// Whether a body stays in the way: an enemy that it cannot hurt, or an ally that cannot make room.
-    fn is_fixed(&self, other: &Seen) -> bool {
-        let would_stay = if self.is_ally(other) {
-            let row = other.entity.get().map(|&Kind(kind)| &self.tables.units[kind]);
-            row.is_none_or(|row| row.ai.is_none() || row.speed_cm_per_s == 0) && !other.entity.contains::<InputQueue>()
-        } else {
-            !self.can_target(other)
-        };
-        would_stay && other.entity.get() == Some(&Stance::Standing) && other.is_active()
-    }
+/// Whether a body stays in the way: an enemy that it cannot hurt, or an ally that cannot make room.
+fn is_fixed(thinker: &Thinker, other: &Seen) -> bool {
+    let would_stay = if thinker.is_ally(other) {
+        let row = other.entity.get().map(|&Kind(kind)| &thinker.tables.units[kind]);
+        row.is_none_or(|row| row.ai.is_none() || row.speed_cm_per_s == 0) && !other.entity.contains::<InputQueue>()
+    } else {
+        !thinker.can_target(other)
+    };
+    would_stay && other.entity.get() == Some(&Stance::Standing) && other.is_active()
 }

@@ -5,7 +5,7 @@
 use bevy_ecs::prelude::*;
 use smallvec::SmallVec;
 
-use super::{Mind, Mode, RouteBudget, Seen, Shared, Thinker, fight, is_monster};
+use super::{Mind, Mode, RouteBudget, Seen, Shared, Thinker, access, attacks, fight, is_monster};
 use crate::{Side, Watched};
 
 /// An enemy this near to the monster answers for an ally who has died or left. It is the reach of shared experience.
@@ -29,7 +29,7 @@ pub(crate) fn accept_attack(world: &mut World, entity: Entity, attacker: Attacke
     }
     let mut mind = std::mem::take(&mut *world.get_mut::<Mind>(entity).expect("a monster has a mind"));
     let mut shared = Shared::new(world, world.resource::<RouteBudget>().for_attacks);
-    let verdict = Thinker::new(world, entity, &mut mind, &mut shared).map(|mut thinker| thinker.judge(attacker));
+    let verdict = Thinker::new(world, entity, &mut mind, &mut shared).map(|mut thinker| judge(&mut thinker, attacker));
     *world.get_mut::<Mind>(entity).expect("it was just taken") = mind;
     world.resource_mut::<RouteBudget>().for_attacks = shared.route_work;
     if verdict == Some(Verdict::Answers) {
@@ -46,46 +46,46 @@ enum Verdict {
     Evades,
 }
 
-impl<'a> Thinker<'a> {
-    fn judge(&mut self, attacker: Attacker) -> Verdict {
-        if matches!(self.mind.mode, Mode::Returning { .. }) {
-            return Verdict::Evades;
-        }
-        if !self.is_armed() {
-            return Verdict::Unarmed;
-        }
-        // One that no player sees does not think.
-        let can_answer = self.own.entity.get() == Some(&Watched(true))
-            && match attacker {
-                Attacker::Present(entity) => Seen::of(self.world.entity(entity)).is_some_and(|it| self.can_answer(&it)),
-                Attacker::Hidden => false,
-                Attacker::Absent(side) => self.stand_ins(side).iter().any(|it| self.can_answer(it)),
-            };
-        if can_answer { Verdict::Answers } else { Verdict::Evades }
+fn judge(thinker: &mut Thinker, attacker: Attacker) -> Verdict {
+    if matches!(thinker.mind.mode, Mode::Returning { .. }) {
+        return Verdict::Evades;
     }
+    if !attacks::is_armed(thinker) {
+        return Verdict::Unarmed;
+    }
+    // One that no player sees does not think.
+    let can_answer = thinker.own.entity.get() == Some(&Watched(true))
+        && match attacker {
+            Attacker::Present(entity) => {
+                Seen::of(thinker.world.entity(entity)).is_some_and(|it| can_answer(thinker, &it))
+            }
+            Attacker::Hidden => false,
+            Attacker::Absent(side) => stand_ins(thinker, side).iter().any(|it| can_answer(thinker, it)),
+        };
+    if can_answer { Verdict::Answers } else { Verdict::Evades }
+}
 
-    fn can_answer(&mut self, enemy: &Seen) -> bool {
-        if enemy.is_sheltered(self.clock) {
-            return false;
-        }
-        self.mind.threats.add(enemy.id, 0);
-        if !self.can_walk() || self.can_attack_from_here(enemy, &self.attacks_on(enemy)) {
-            return true;
-        }
-        self.refresh_survey(enemy);
-        self.mind.threats.survey(enemy.id).is_some_and(|survey| survey.access.is_open())
+fn can_answer(thinker: &mut Thinker, enemy: &Seen) -> bool {
+    if enemy.is_sheltered(thinker.clock) {
+        return false;
     }
+    thinker.mind.threats.add(enemy.id, 0);
+    if !thinker.can_walk() || access::can_attack_from_here(thinker, enemy, &attacks::usable_on(thinker, enemy)) {
+        return true;
+    }
+    access::refresh_survey(thinker, enemy);
+    thinker.mind.threats.survey(enemy.id).is_some_and(|survey| survey.access.is_open())
+}
 
-    /// The units of a side that it can fight in place of one who is absent: those it already knows, or else the nearest.
-    pub(super) fn stand_ins(&self, side: Side) -> SmallVec<[Seen<'a>; STAND_INS_TRIED_MAX]> {
-        let is_eligible = |other: &Seen| Side::of_entity(other.entity) == Some(side) && self.can_target(other);
-        let known = self.mind.threats.enemies().filter_map(|enemy| self.see(enemy));
-        let mut found: SmallVec<[Seen; STAND_INS_TRIED_MAX]> = known.filter(is_eligible).collect();
-        if found.is_empty() {
-            self.look_around(STAND_IN_CM, |other| found.extend(Some(other).filter(is_eligible)));
-        }
-        found.sort_unstable_by_key(|other| (self.distance_cm(other.at_cm) as u32, other.id));
-        found.truncate(STAND_INS_TRIED_MAX);
-        found
+/// The units of a side that it can fight in place of one who is absent: those it already knows, or else the nearest.
+pub(super) fn stand_ins<'a>(thinker: &Thinker<'a>, side: Side) -> SmallVec<[Seen<'a>; STAND_INS_TRIED_MAX]> {
+    let is_eligible = |other: &Seen| Side::of_entity(other.entity) == Some(side) && thinker.can_target(other);
+    let known = thinker.mind.threats.enemies().filter_map(|enemy| thinker.see(enemy));
+    let mut found: SmallVec<[Seen; STAND_INS_TRIED_MAX]> = known.filter(is_eligible).collect();
+    if found.is_empty() {
+        thinker.look_around(STAND_IN_CM, |other| found.extend(Some(other).filter(is_eligible)));
     }
+    found.sort_unstable_by_key(|other| (thinker.distance_cm(other.at_cm) as u32, other.id));
+    found.truncate(STAND_INS_TRIED_MAX);
+    found
 }

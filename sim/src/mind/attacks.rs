@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use smallvec::SmallVec;
 use tickwright_data::{Action, AimKind, Area, BuffId, EffectRow, GroupId, SkillRow, Tables, Tactic, TacticTarget, Who};
 
-use super::{Seen, Thinker, fight::TOUCH_CM};
+use super::{Seen, Thinker, fight::TOUCH_CM, tactics};
 use crate::{Level, Loadout, Mana, actor::RANGE_SLACK_CM, combat};
 
 /// Groups can branch and buffs can loop, so only this many rows are read for one monster.
@@ -51,72 +51,70 @@ impl Attacks {
     }
 }
 
-impl<'a> Thinker<'a> {
-    /// Whether its tables give it any way to do damage.
-    pub(super) fn is_armed(&self) -> bool {
-        self.damaging_tactics().next().is_some() || self.aura_gap_cm().is_some()
-    }
+/// Whether its tables give it any way to do damage.
+pub(super) fn is_armed(thinker: &Thinker) -> bool {
+    damaging_tactics(thinker).next().is_some() || aura_gap_cm(thinker).is_some()
+}
 
-    pub(super) fn attacks_on(&self, enemy: &Seen) -> Attacks {
-        let mut gaps_cm: SmallVec<_> = self.aura_gap_cm().map(|gap_cm| 0.0..=gap_cm).into_iter().collect();
-        for (tactic, damage_gap_cm) in self.damaging_tactics() {
-            let row = &self.tables.skills[tactic.skill];
-            let is_on_enemy = tactic.on == TacticTarget::Enemy;
-            let target = if is_on_enemy { enemy.id } else { self.own.id };
-            let is_wanted = |when| combat::evaluate(self.world, when, self.own.id, Some(target), 0.0, None) > 0.0;
-            if self.can_ever_pay(row) && tactic.when.as_ref().is_none_or(is_wanted) {
-                let cast_gap_cm = if is_on_enemy { self.cast_gap_cm(&tactic) } else { f64::MAX };
-                gaps_cm.push(tactic.min_range_cm.into()..=damage_gap_cm.min(cast_gap_cm));
-            }
+pub(super) fn usable_on(thinker: &Thinker, enemy: &Seen) -> Attacks {
+    let mut gaps_cm: SmallVec<_> = aura_gap_cm(thinker).map(|gap_cm| 0.0..=gap_cm).into_iter().collect();
+    for (tactic, damage_gap_cm) in damaging_tactics(thinker) {
+        let row = &thinker.tables.skills[tactic.skill];
+        let is_on_enemy = tactic.on == TacticTarget::Enemy;
+        let target = if is_on_enemy { enemy.id } else { thinker.own.id };
+        let is_wanted = |when| combat::evaluate(thinker.world, when, thinker.own.id, Some(target), 0.0, None) > 0.0;
+        if can_ever_pay(thinker, row) && tactic.when.as_ref().is_none_or(is_wanted) {
+            let cast_gap_cm = if is_on_enemy { tactics::cast_gap_cm(thinker, &tactic) } else { f64::MAX };
+            gaps_cm.push(tactic.min_range_cm.into()..=damage_gap_cm.min(cast_gap_cm));
         }
-        Attacks { gaps_cm }
     }
+    Attacks { gaps_cm }
+}
 
-    /// Whether an enemy is inside the least range of every attack that it could use.
-    pub(super) fn is_too_near(&self, enemy: &Seen) -> bool {
-        if self.ai.tactics.iter().all(|tactic| tactic.min_range_cm == 0) {
-            return false;
-        }
-        let (gap_cm, Attacks { gaps_cm }) = (self.gap_cm(enemy).max(0.0), self.attacks_on(enemy));
-        !gaps_cm.is_empty() && gaps_cm.iter().all(|gaps_cm| gap_cm < *gaps_cm.start())
+/// Whether an enemy is inside the least range of every attack that it could use.
+pub(super) fn is_too_near(thinker: &Thinker, enemy: &Seen) -> bool {
+    if thinker.ai.tactics.iter().all(|tactic| tactic.min_range_cm == 0) {
+        return false;
     }
+    let (gap_cm, Attacks { gaps_cm }) = (thinker.gap_cm(enemy).max(0.0), usable_on(thinker, enemy));
+    !gaps_cm.is_empty() && gaps_cm.iter().all(|gaps_cm| gap_cm < *gaps_cm.start())
+}
 
-    /// The widest gap over which any of its skills or auras does damage, if it has one.
-    pub(super) fn reach_cm(&self) -> Option<f64> {
-        let within_range = |(tactic, gap_cm): (Tactic, f64)| {
-            let range_cm = self.range_cm(&tactic).filter(|_| tactic.on == TacticTarget::Enemy);
-            range_cm.map_or(gap_cm, |range_cm| gap_cm.min(range_cm.into()))
-        };
-        self.damaging_tactics().map(within_range).chain(self.aura_gap_cm()).reduce(f64::max)
-    }
+/// The widest gap over which any of its skills or auras does damage, if it has one.
+pub(super) fn reach_cm(thinker: &Thinker) -> Option<f64> {
+    let within_range = |(tactic, gap_cm): (Tactic, f64)| {
+        let range_cm = tactics::range_cm(thinker, &tactic).filter(|_| tactic.on == TacticTarget::Enemy);
+        range_cm.map_or(gap_cm, |range_cm| gap_cm.min(range_cm.into()))
+    };
+    damaging_tactics(thinker).map(within_range).chain(aura_gap_cm(thinker)).reduce(f64::max)
+}
 
-    /// Each with the widest gap over which its effects do damage.
-    fn damaging_tactics(&self) -> impl Iterator<Item = (Tactic, f64)> {
-        let level = Level::of(self.own.entity.get().copied());
-        let mut reach = DamageReach::new(self.tables);
-        self.tactics().filter_map(move |tactic| {
-            let row = Some(&self.tables.skills[tactic.skill]).filter(|row| row.level <= level)?;
-            let reach_cm = reach.of_skill(row, tactic.on)?;
-            Some((tactic, self.gap_within(reach_cm)))
-        })
-    }
+/// Each with the widest gap over which its effects do damage.
+fn damaging_tactics(thinker: &Thinker) -> impl Iterator<Item = (Tactic, f64)> {
+    let level = Level::of(thinker.own.entity.get().copied());
+    let mut reach = DamageReach::new(thinker.tables);
+    tactics::available(thinker).filter_map(move |tactic| {
+        let row = Some(&thinker.tables.skills[tactic.skill]).filter(|row| row.level <= level)?;
+        let reach_cm = reach.of_skill(row, tactic.on)?;
+        Some((tactic, gap_within(thinker, reach_cm)))
+    })
+}
 
-    /// The widest gap over which the buffs that it is born with do damage.
-    fn aura_gap_cm(&self) -> Option<f64> {
-        let mut reach = DamageReach::new(self.tables);
-        let buffs = Loadout::birth_buffs_of(self.own.entity.get(), self.row);
-        let reach_cm = buffs.into_iter().filter_map(|buff| reach.of_buff(buff, Extent::default())).max()?;
-        Some(self.gap_within(reach_cm))
-    }
+/// The widest gap over which the buffs that it is born with do damage.
+fn aura_gap_cm(thinker: &Thinker) -> Option<f64> {
+    let mut reach = DamageReach::new(thinker.tables);
+    let buffs = Loadout::birth_buffs_of(thinker.own.entity.get(), thinker.row);
+    let reach_cm = buffs.into_iter().filter_map(|buff| reach.of_buff(buff, Extent::default())).max()?;
+    Some(gap_within(thinker, reach_cm))
+}
 
-    fn gap_within(&self, reach_cm: u32) -> f64 {
-        f64::from(reach_cm) - f64::from(self.own.body.radius_cm)
-    }
+fn gap_within(thinker: &Thinker, reach_cm: u32) -> f64 {
+    f64::from(reach_cm) - f64::from(thinker.own.body.radius_cm)
+}
 
-    fn can_ever_pay(&self, skill: &SkillRow) -> bool {
-        let present = self.own.entity.get().map_or(0, |&Mana(mana)| mana);
-        skill.cost <= if self.row.mana_per_s > 0 { self.row.mana } else { present }
-    }
+fn can_ever_pay(thinker: &Thinker, skill: &SkillRow) -> bool {
+    let present = thinker.own.entity.get().map_or(0, |&Mana(mana)| mana);
+    skill.cost <= if thinker.row.mana_per_s > 0 { thinker.row.mana } else { present }
 }
 
 impl<'a> DamageReach<'a> {

@@ -5,7 +5,15 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{FIGHT_THOUGHT_MS, Mind, Mode, NextThought, Seen, Thinker, access::Access, patience::Patience};
+use super::{
+    FIGHT_THOUGHT_MS, Mind, Mode, NextThought, Seen, Thinker,
+    access::{self, Access},
+    attacks,
+    patience::Patience,
+    roam, tactics,
+    threat::{self, Threats},
+    way,
+};
 use crate::{Clock, Heading, Obstacle, Position, Solids, Tick, UnitId, Walk};
 
 /// A longer pause between two thoughts, as while it was possessed, counts as this much.
@@ -78,210 +86,201 @@ pub(crate) fn note_blow(world: &mut World, entity: Entity) {
     }
 }
 
-impl<'a> Thinker<'a> {
-    pub(super) fn fight(&mut self, enemy: Seen<'a>) {
-        let (tick, clock) = (self.clock.tick, self.clock);
-        let so_far = if let Mode::Fighting(fight) = self.mind.mode { fight } else { Fight::new(self.own.at_cm, tick) };
-        let elapsed_ms = clock.ms_in(tick - so_far.thought_at).min(PAUSE_MS_MAX) as u32;
-        let mut fight = Fight { enemy: enemy.id, began_cm: self.leash_centre_cm(), thought_at: tick, ..so_far };
-        if !std::mem::replace(&mut fight.has_called_allies, true) {
-            self.call_allies(enemy.id, self.ai.assist_cm);
-        }
-        if self.distance_cm(fight.began_cm) > self.ai.leash_cm.into() || self.has_lost_patience(&mut fight.patience) {
-            return self.give_up(fight.began_cm);
-        }
-        let may_flee = fight.flees_until.is_none() && self.ai.flee_permille > 0;
-        if may_flee && self.own.health_permille() < self.ai.flee_permille.into() {
-            fight.flees_until = Some(tick + clock.ticks_in(self.ai.flee_ms));
-        }
-
-        self.think_again_in(clock.ticks_in(FIGHT_THOUGHT_MS));
-        if fight.flees_until.is_some_and(|until| tick < until) {
-            self.back_away(&enemy);
-        } else if enemy.is_sheltered(clock) {
-            self.stand();
-            fight.patience.note_reach(false, elapsed_ms);
-        } else {
-            if self.actor.cast().is_none() {
-                let is_circling = self.is_walking() && {
-                    let radius_cm = CIRCLING_RADIUS_S * f64::from(self.speed_cm_per_s);
-                    fight.patience.is_circling(self.own.at_cm, radius_cm, elapsed_ms)
-                };
-                fight.patience.note_walk(is_circling || self.is_held_up(), elapsed_ms);
-            }
-            let is_reachable = self.attack(&enemy, &mut fight.patience);
-            fight.patience.note_reach(is_reachable && !enemy.is_invulnerable(), elapsed_ms);
-        }
-        self.mind.mode = Mode::Fighting(fight);
+pub(super) fn think<'a>(thinker: &mut Thinker<'a>, enemy: Seen<'a>) {
+    let (tick, clock) = (thinker.clock.tick, thinker.clock);
+    let so_far =
+        if let Mode::Fighting(fight) = thinker.mind.mode { fight } else { Fight::new(thinker.own.at_cm, tick) };
+    let elapsed_ms = clock.ms_in(tick - so_far.thought_at).min(PAUSE_MS_MAX) as u32;
+    let mut fight = Fight { enemy: enemy.id, began_cm: thinker.leash_centre_cm(), thought_at: tick, ..so_far };
+    if !std::mem::replace(&mut fight.has_called_allies, true) {
+        threat::call_allies(thinker, enemy.id, thinker.ai.assist_cm);
+    }
+    if thinker.distance_cm(fight.began_cm) > thinker.ai.leash_cm.into()
+        || has_lost_patience(thinker, &mut fight.patience)
+    {
+        return roam::give_up(thinker, fight.began_cm);
+    }
+    let may_flee = fight.flees_until.is_none() && thinker.ai.flee_permille > 0;
+    if may_flee && thinker.own.health_permille() < thinker.ai.flee_permille.into() {
+        fight.flees_until = Some(tick + clock.ticks_in(thinker.ai.flee_ms));
     }
 
-    fn back_away(&mut self, enemy: &Seen) {
-        let away = Heading::between(enemy.at_cm, self.own.at_cm).unwrap_or_default();
-        self.decision.input.walk = Walk::Along(away);
-        self.decision.input.facing = away.into();
+    thinker.think_again_in(clock.ticks_in(FIGHT_THOUGHT_MS));
+    if fight.flees_until.is_some_and(|until| tick < until) {
+        back_away(thinker, &enemy);
+    } else if enemy.is_sheltered(clock) {
+        way::stand(thinker);
+        fight.patience.note_reach(false, elapsed_ms);
+    } else {
+        if thinker.actor.cast().is_none() {
+            let is_circling = way::is_walking(thinker) && {
+                let radius_cm = CIRCLING_RADIUS_S * f64::from(thinker.speed_cm_per_s);
+                fight.patience.is_circling(thinker.own.at_cm, radius_cm, elapsed_ms)
+            };
+            fight.patience.note_walk(is_circling || way::is_held_up(thinker), elapsed_ms);
+        }
+        let is_reachable = attack(thinker, &enemy, &mut fight.patience);
+        fight.patience.note_reach(is_reachable && !enemy.is_invulnerable(), elapsed_ms);
+    }
+    thinker.mind.mode = Mode::Fighting(fight);
+}
+
+fn back_away(thinker: &mut Thinker, enemy: &Seen) {
+    let away = Heading::between(enemy.at_cm, thinker.own.at_cm).unwrap_or_default();
+    thinker.decision.input.walk = Walk::Along(away);
+    thinker.decision.input.facing = away.into();
+}
+
+fn has_lost_patience(thinker: &Thinker, patience: &mut Patience) -> bool {
+    if patience.is_tired_of_being_blocked() && (!attacks::is_armed(thinker) || is_in_a_line(thinker)) {
+        patience.wait_on();
+    }
+    patience.is_tired_of_being_blocked() || patience.is_tired_of_having_no_way()
+}
+
+/// Whether an ally near it is getting somewhere with a fight, as those at the front of a crowd are.
+fn is_in_a_line(thinker: &Thinker) -> bool {
+    let mut is_in_a_line = false;
+    thinker.look_around(CROWD_CM, |other| {
+        if let Some(Mind { mode: Mode::Fighting(fight), .. }) = other.entity.get() {
+            is_in_a_line |= fight.patience.is_getting_somewhere() && thinker.is_ally(&other);
+        }
+    });
+    is_in_a_line
+}
+
+/// Casts, or walks to where it can. Says whether it has a way to the enemy.
+fn attack<'a>(thinker: &mut Thinker<'a>, enemy: &Seen<'a>, patience: &mut Patience) -> bool {
+    let keep_cm = tactics::keep_cm(thinker);
+    let is_in_place = thinker.gap_cm(enemy) <= keep_cm && thinker.is_in_sight(thinker.own.at_cm, enemy.at_cm);
+    if is_in_place {
+        patience.note_arrival();
+    }
+    let is_stuck = patience.is_stuck();
+    let blocker = if patience.is_due_to_clear_the_way(thinker.clock) { clear_the_way(thinker, enemy) } else { None };
+    if blocker.is_some() {
+        patience.note_blocker();
     }
 
-    /// Where its fight began, or would if it began now. A summon is leashed to its summoner.
-    pub(super) fn leash_centre_cm(&self) -> IVec2 {
-        match (self.master(), self.mind.mode) {
-            (Some(master), _) => master.at_cm,
-            (None, Mode::Fighting(fight)) => fight.began_cm,
-            (None, _) => self.own.at_cm,
+    let mut is_in_doubt = false;
+    if tactics::cast(thinker, enemy) || blocker.is_some_and(|blocker| tactics::cast(thinker, &blocker)) {
+        way::stand(thinker);
+    } else if is_in_place && attacks::is_too_near(thinker, enemy) {
+        back_away(thinker, enemy);
+    } else if is_in_place {
+        spread_out(thinker, enemy, keep_cm);
+    } else {
+        is_in_doubt = !close_in(thinker, enemy, keep_cm) || is_stuck || thinker.mind.way.ends_short();
+    }
+    if is_in_place && thinker.decision.input.aim.unit().is_none() && thinker.decision.input.walk == Walk::Stay {
+        thinker.face(enemy.at_cm);
+    }
+
+    // A survey is dear, so a monster that is getting along makes none, and one in a crowd makes few.
+    if is_in_doubt && !thinker.mind.threats.survey(enemy.id).is_some_and(|survey| survey.is_recent(thinker.clock)) {
+        access::refresh_survey(thinker, enemy);
+    }
+    match thinker.mind.threats.survey(enemy.id).map(|survey| survey.access) {
+        Some(Access::NoWay) => false,
+        // It runs on to the end of its leash, unless it cannot.
+        Some(Access::PastLeash) => !is_in_doubt,
+        _ => true,
+    }
+}
+
+/// Calls the idle allies that block it into the fight, and gives the nearest enemy that blocks it.
+fn clear_the_way<'a>(thinker: &mut Thinker<'a>, enemy: &Seen) -> Option<Seen<'a>> {
+    threat::call_allies(thinker, enemy.id, BLOCKING_CM);
+    let rank = |other: &Seen| (thinker.gap_cm(other) as i32, other.id);
+    let mut nearest: Option<Seen> = None;
+    thinker.look_around(BLOCKING_CM, |other| {
+        if nearest.is_none_or(|nearest| rank(&other) < rank(&nearest))
+            && thinker.can_target(&other)
+            && thinker.is_in_sight(thinker.own.at_cm, other.at_cm)
+        {
+            nearest = Some(other);
+        }
+    });
+    nearest
+}
+
+/// Says whether there may be a way.
+fn close_in(thinker: &mut Thinker, enemy: &Seen, keep_cm: f64) -> bool {
+    if let Some(to_cm) = surveyed_place_cm(thinker, enemy) {
+        return way::go_to(thinker, to_cm);
+    }
+    if thinker.gap_cm(enemy) > keep_cm + SPREADING_CM || !thinker.is_in_sight(thinker.own.at_cm, enemy.at_cm) {
+        return way::go_to(thinker, enemy.at_cm);
+    }
+    match way_to_a_place(thinker, enemy, keep_cm, |_| true) {
+        Some(to_cm) => way::go_to(thinker, to_cm),
+        None => {
+            // It waits behind the others for a place to come free.
+            way::press_towards(thinker, enemy.at_cm);
+            true
         }
     }
+}
 
-    fn has_lost_patience(&self, patience: &mut Patience) -> bool {
-        if patience.is_tired_of_being_blocked() && (!self.is_armed() || self.is_in_a_line()) {
-            patience.wait_on();
-        }
-        patience.is_tired_of_being_blocked() || patience.is_tired_of_having_no_way()
+/// The place to attack from that a survey has found, while the enemy stays where it was. It heeds the survey's
+/// fixed bodies in any case.
+fn surveyed_place_cm(thinker: &mut Thinker, enemy: &Seen) -> Option<IVec2> {
+    let has_fixed_bodies = thinker.mind.threats.survey(enemy.id).is_some_and(|it| !it.fixed_bodies.is_empty());
+    if has_fixed_bodies || known_place_cm(&thinker.mind.threats, enemy).is_some() {
+        access::refresh_survey(thinker, enemy);
     }
+    let fixed_bodies = thinker.mind.threats.survey(enemy.id).map(|survey| survey.fixed_bodies.clone());
+    thinker.mind.way.fixed_bodies = fixed_bodies.unwrap_or_default();
+    known_place_cm(&thinker.mind.threats, enemy)
+}
 
-    /// Whether an ally near it is getting somewhere with a fight, as those at the front of a crowd are.
-    fn is_in_a_line(&self) -> bool {
-        let mut is_in_a_line = false;
-        self.look_around(CROWD_CM, |other| {
-            if let Some(Mind { mode: Mode::Fighting(fight), .. }) = other.entity.get() {
-                is_in_a_line |= fight.patience.is_getting_somewhere() && self.is_ally(&other);
-            }
+/// Between blows, one that is shoulder to shoulder with an elder moves round to where there is more room.
+fn spread_out(thinker: &mut Thinker, enemy: &Seen, keep_cm: f64) {
+    let has_neighbour = |at_cm: IVec2, counts: &dyn Fn(UnitId) -> bool| {
+        let reach_cm = ELBOW_RADII * i32::from(thinker.own.body.radius_cm);
+        let mut has_one = false;
+        thinker.bodies.units_near(at_cm, reach_cm, |unit, entity| {
+            let is_near = thinker.bodies.of(entity).0.distance_squared(at_cm) < reach_cm * reach_cm;
+            has_one |= is_near && unit != enemy.id && counts(unit);
         });
-        is_in_a_line
+        has_one
+    };
+    let is_roomy = |at_cm| !has_neighbour(at_cm, &|unit| unit != thinker.own.id);
+    let is_crowded = has_neighbour(thinker.own.at_cm, &|unit| unit < thinker.own.id);
+    match is_crowded.then(|| way_to_a_place(thinker, enemy, keep_cm, is_roomy)).flatten() {
+        Some(to_cm) => _ = way::go_to(thinker, to_cm),
+        None => way::stand(thinker),
     }
+}
 
-    /// Casts, or walks to where it can. Says whether it has a way to the enemy.
-    fn attack(&mut self, enemy: &Seen<'a>, patience: &mut Patience) -> bool {
-        let keep_cm = self.keep_cm();
-        let is_in_place = self.gap_cm(enemy) <= keep_cm && self.is_in_sight(self.own.at_cm, enemy.at_cm);
-        if is_in_place {
-            patience.note_arrival();
-        }
-        let is_stuck = patience.is_stuck();
-        let blocker = if patience.is_due_to_clear_the_way(self.clock) { self.clear_the_way(enemy) } else { None };
-        if blocker.is_some() {
-            patience.note_blocker();
-        }
+/// Where to head next, for the nearest free place around the enemy that suits.
+fn way_to_a_place(thinker: &Thinker, enemy: &Seen, keep_cm: f64, suits: impl Fn(IVec2) -> bool) -> Option<IVec2> {
+    let touching_cm = f64::from(thinker.own.body.radius_cm + enemy.body.radius_cm);
+    let ring_cm = touching_cm + 0.7 * keep_cm;
+    let own_side = Heading::between(enemy.at_cm, thinker.own.at_cm).unwrap_or_default();
+    let place =
+        |turn: i32, radius_cm| Heading::new(own_side.parts().wrapping_add(turn as u16)).ahead(enemy.at_cm, radius_cm);
+    // In a crowd every place is tried, so the bodies near the ring are listed once. 2 cm absorb rounding.
+    let reach_cm = ring_cm as i32 + i32::from(thinker.own.body.radius_cm) + 2;
+    let mut others = SmallVec::<[Obstacle; 32]>::new();
+    thinker.bodies.except(thinker.own.entity.id()).near(enemy.at_cm, reach_cm, |other| others.push(other));
+    let is_free = |at_cm| {
+        !others.iter().any(|other| other.overlaps(at_cm, thinker.own.body))
+            && (thinker.terrain.walls(), &thinker.standing_barriers()).has_room(at_cm, thinker.own.body)
+            && suits(at_cm)
+            && thinker.is_in_sight(at_cm, enemy.at_cm)
+    };
+    // Its own side first, and then further round, either way.
+    let step_parts = i32::from(TURN_PARTS / PLACES) * way::handedness(thinker);
+    let mut turns = (1..=i32::from(PLACES)).map(|nth| nth / 2 * if nth % 2 == 0 { step_parts } else { -step_parts });
+    let turn = turns.find(|&turn| is_free(place(turn, ring_cm)))?;
+    let clear_of_others_cm = ring_cm + 2.5 * f64::from(thinker.own.body.radius_cm);
+    let detour_cm = place(turn.signum() * ORBIT_PARTS, clear_of_others_cm);
+    let can_go_round = turn.abs() > ORBIT_PARTS && way::is_way_clear(thinker, detour_cm);
+    Some(if can_go_round { detour_cm } else { place(turn, ring_cm) })
+}
 
-        let mut is_in_doubt = false;
-        if self.cast(enemy) || blocker.is_some_and(|blocker| self.cast(&blocker)) {
-            self.stand();
-        } else if is_in_place && self.is_too_near(enemy) {
-            self.back_away(enemy);
-        } else if is_in_place {
-            self.spread_out(enemy, keep_cm);
-        } else {
-            is_in_doubt = !self.close_in(enemy, keep_cm) || is_stuck || self.mind.way.ends_short();
-        }
-        if is_in_place && self.decision.input.aim.unit().is_none() && self.decision.input.walk == Walk::Stay {
-            self.face(enemy.at_cm);
-        }
-
-        // A survey is dear, so a monster that is getting along makes none, and one in a crowd makes few.
-        if is_in_doubt && !self.mind.threats.survey(enemy.id).is_some_and(|survey| survey.is_recent(self.clock)) {
-            self.refresh_survey(enemy);
-        }
-        match self.mind.threats.survey(enemy.id).map(|survey| survey.access) {
-            Some(Access::NoWay) => false,
-            // It runs on to the end of its leash, unless it cannot.
-            Some(Access::PastLeash) => !is_in_doubt,
-            _ => true,
-        }
-    }
-
-    /// Calls the idle allies that block it into the fight, and gives the nearest enemy that blocks it.
-    fn clear_the_way(&mut self, enemy: &Seen) -> Option<Seen<'a>> {
-        self.call_allies(enemy.id, BLOCKING_CM);
-        let rank = |other: &Seen| (self.gap_cm(other) as i32, other.id);
-        let mut nearest: Option<Seen> = None;
-        self.look_around(BLOCKING_CM, |other| {
-            if nearest.is_none_or(|nearest| rank(&other) < rank(&nearest))
-                && self.can_target(&other)
-                && self.is_in_sight(self.own.at_cm, other.at_cm)
-            {
-                nearest = Some(other);
-            }
-        });
-        nearest
-    }
-
-    /// Says whether there may be a way.
-    fn close_in(&mut self, enemy: &Seen, keep_cm: f64) -> bool {
-        if let Some(to_cm) = self.surveyed_place_cm(enemy) {
-            return self.go_to(to_cm);
-        }
-        if self.gap_cm(enemy) > keep_cm + SPREADING_CM || !self.is_in_sight(self.own.at_cm, enemy.at_cm) {
-            return self.go_to(enemy.at_cm);
-        }
-        match self.way_to_a_place(enemy, keep_cm, |_| true) {
-            Some(to_cm) => self.go_to(to_cm),
-            None => {
-                // It waits behind the others for a place to come free.
-                self.press_towards(enemy.at_cm);
-                true
-            }
-        }
-    }
-
-    /// The place to attack from that a survey has found, while the enemy stays where it was. It heeds the survey's
-    /// fixed bodies in any case.
-    fn surveyed_place_cm(&mut self, enemy: &Seen) -> Option<IVec2> {
-        let place_cm = |thinker: &Self| {
-            let survey = thinker.mind.threats.survey(enemy.id).filter(|survey| survey.enemy_cm == enemy.at_cm)?;
-            if let Access::From(place_cm) = survey.access { Some(place_cm) } else { None }
-        };
-        let has_fixed_bodies = self.mind.threats.survey(enemy.id).is_some_and(|it| !it.fixed_bodies.is_empty());
-        if has_fixed_bodies || place_cm(self).is_some() {
-            self.refresh_survey(enemy);
-        }
-        let fixed_bodies = self.mind.threats.survey(enemy.id).map(|survey| survey.fixed_bodies.clone());
-        self.mind.way.fixed_bodies = fixed_bodies.unwrap_or_default();
-        place_cm(self)
-    }
-
-    /// Between blows, one that is shoulder to shoulder with an elder moves round to where there is more room.
-    fn spread_out(&mut self, enemy: &Seen, keep_cm: f64) {
-        let has_neighbour = |at_cm: IVec2, counts: &dyn Fn(UnitId) -> bool| {
-            let reach_cm = ELBOW_RADII * i32::from(self.own.body.radius_cm);
-            let mut has_one = false;
-            self.bodies.units_near(at_cm, reach_cm, |unit, entity| {
-                let is_near = self.bodies.of(entity).0.distance_squared(at_cm) < reach_cm * reach_cm;
-                has_one |= is_near && unit != enemy.id && counts(unit);
-            });
-            has_one
-        };
-        let is_roomy = |at_cm| !has_neighbour(at_cm, &|unit| unit != self.own.id);
-        let is_crowded = has_neighbour(self.own.at_cm, &|unit| unit < self.own.id);
-        match is_crowded.then(|| self.way_to_a_place(enemy, keep_cm, is_roomy)).flatten() {
-            Some(to_cm) => _ = self.go_to(to_cm),
-            None => self.stand(),
-        }
-    }
-
-    /// Where to head next, for the nearest free place around the enemy that suits.
-    fn way_to_a_place(&self, enemy: &Seen, keep_cm: f64, suits: impl Fn(IVec2) -> bool) -> Option<IVec2> {
-        let touching_cm = f64::from(self.own.body.radius_cm + enemy.body.radius_cm);
-        let ring_cm = touching_cm + 0.7 * keep_cm;
-        let own_side = Heading::between(enemy.at_cm, self.own.at_cm).unwrap_or_default();
-        let place = |turn: i32, radius_cm| {
-            Heading::new(own_side.parts().wrapping_add(turn as u16)).ahead(enemy.at_cm, radius_cm)
-        };
-        // In a crowd every place is tried, so the bodies near the ring are listed once. 2 cm absorb rounding.
-        let reach_cm = ring_cm as i32 + i32::from(self.own.body.radius_cm) + 2;
-        let mut others = SmallVec::<[Obstacle; 32]>::new();
-        self.bodies.except(self.own.entity.id()).near(enemy.at_cm, reach_cm, |other| others.push(other));
-        let is_free = |at_cm| {
-            !others.iter().any(|other| other.overlaps(at_cm, self.own.body))
-                && (self.terrain.walls(), &self.standing_barriers()).has_room(at_cm, self.own.body)
-                && suits(at_cm)
-                && self.is_in_sight(at_cm, enemy.at_cm)
-        };
-        // Its own side first, and then further round, either way.
-        let step_parts = i32::from(TURN_PARTS / PLACES) * self.handedness();
-        let mut turns =
-            (1..=i32::from(PLACES)).map(|nth| nth / 2 * if nth % 2 == 0 { step_parts } else { -step_parts });
-        let turn = turns.find(|&turn| is_free(place(turn, ring_cm)))?;
-        let clear_of_others_cm = ring_cm + 2.5 * f64::from(self.own.body.radius_cm);
-        let detour_cm = place(turn.signum() * ORBIT_PARTS, clear_of_others_cm);
-        let can_go_round = turn.abs() > ORBIT_PARTS && self.is_way_clear(detour_cm);
-        Some(if can_go_round { detour_cm } else { place(turn, ring_cm) })
-    }
+fn known_place_cm(threats: &Threats, enemy: &Seen) -> Option<IVec2> {
+    let survey = threats.survey(enemy.id).filter(|survey| survey.enemy_cm == enemy.at_cm)?;
+    if let Access::From(place_cm) = survey.access { Some(place_cm) } else { None }
 }

@@ -4,8 +4,8 @@ use glam::IVec2;
 use rand::RngExt;
 use tickwright_data::Camp;
 
-use super::{FIGHT_THOUGHT_MS, Mode, Seen, Thinker};
-use crate::{Heading, Summoner, Tick};
+use super::{FIGHT_THOUGHT_MS, Mode, Seen, Thinker, way};
+use crate::{Heading, Tick};
 
 /// It is put back if walking there takes longer than this.
 const RETURN_MS_MAX: u32 = 15_000;
@@ -19,116 +19,112 @@ const UNDERFOOT_CM: f64 = 60.0;
 /// With others bound for the same place, it is there within this many of its own radii.
 const ARRIVAL_RADII: f64 = 4.0;
 
-impl<'a> Thinker<'a> {
-    pub(super) fn roam(&mut self) {
-        let patrol = self.mind.camp.and_then(|camp| self.terrain.map().camps.get(camp as usize));
-        if let Some(master) = self.master() {
-            self.follow(&master);
-        } else if let Mode::Fighting(fight) = self.mind.mode {
-            self.give_up(fight.began_cm);
-        } else if let Some(camp) = patrol.filter(|camp| !camp.patrol_cm.is_empty()) {
-            self.patrol(camp);
-        } else {
-            self.wander();
+pub(super) fn think(thinker: &mut Thinker) {
+    let patrol = thinker.mind.camp.and_then(|camp| thinker.terrain.map().camps.get(camp as usize));
+    if let Some(master) = thinker.master() {
+        follow(thinker, &master);
+    } else if let Mode::Fighting(fight) = thinker.mind.mode {
+        give_up(thinker, fight.began_cm);
+    } else if let Some(camp) = patrol.filter(|camp| !camp.patrol_cm.is_empty()) {
+        walk_patrol(thinker, camp);
+    } else {
+        wander(thinker);
+    }
+}
+
+/// It resets as it turns back, and again as it gets there, in case the game has done something to it on the way.
+pub(super) fn give_up(thinker: &mut Thinker, to_cm: IVec2) {
+    let until = thinker.clock.tick + thinker.clock.ticks_in(RETURN_MS_MAX);
+    thinker.mind.threats.clear();
+    thinker.mind.way.fixed_bodies.clear();
+    thinker.mind.mode = Mode::Returning { to_cm, until };
+    thinker.decision.is_reset = true;
+    go_back(thinker, to_cm, until);
+}
+
+pub(super) fn go_back(thinker: &mut Thinker, to_cm: IVec2, until: Tick) {
+    let (to_cm, is_there) = match thinker.master() {
+        Some(master) => (master.at_cm, is_at(thinker, master.at_cm)),
+        None => (to_cm, has_come_within(thinker, RETURN_SLACK_CM, to_cm)),
+    };
+    if is_there || thinker.clock.tick >= until || !way::go_to(thinker, to_cm) {
+        thinker.decision.teleport_cm = Some(to_cm).filter(|_| !is_there);
+        thinker.decision.is_reset = true;
+        rest(thinker);
+    }
+}
+
+fn follow(thinker: &mut Thinker, master: &Seen) {
+    thinker.decision.is_reset = matches!(thinker.mind.mode, Mode::Fighting(_));
+    thinker.mind.mode = Mode::Born;
+    thinker.mind.way.fixed_bodies.clear();
+    thinker.think_again_in(thinker.clock.ticks_in(FIGHT_THOUGHT_MS));
+    let gap_cm = thinker.gap_cm(master);
+    if gap_cm < UNDERFOOT_CM.min(f64::from(thinker.ai.follow_cm) / 2.0) {
+        way::sidestep(thinker, master.at_cm);
+    } else if gap_cm <= thinker.ai.follow_cm.into() {
+        way::stand(thinker);
+    } else if gap_cm > PET_GAP_CM_MAX || !way::go_to(thinker, master.at_cm) {
+        thinker.decision.teleport_cm = Some(master.at_cm);
+    }
+}
+
+fn walk_patrol(thinker: &mut Thinker, Camp { patrol_cm, is_patrol_a_loop, .. }: &Camp) {
+    let count = patrol_cm.len();
+    let round = if *is_patrol_a_loop { count } else { 2 * count - 2 };
+    let corner = |leg: u32| {
+        patrol_cm[Some(leg as usize % round).filter(|&it| it < count).unwrap_or(round - leg as usize % round)]
+    };
+    let next = |leg: u32| (leg + 1) % round as u32;
+    if is_at(thinker, corner(thinker.mind.patrol_leg)) {
+        thinker.mind.patrol_leg = next(thinker.mind.patrol_leg);
+    }
+    // One that is behind a closed gate, or in a wall, is passed over.
+    if !way::go_to(thinker, corner(thinker.mind.patrol_leg)) {
+        thinker.mind.patrol_leg = next(thinker.mind.patrol_leg);
+    }
+}
+
+fn wander(thinker: &mut Thinker) {
+    let tick = thinker.clock.tick;
+    match thinker.mind.mode {
+        Mode::Resting { until } if tick < until => way::stand(thinker),
+        Mode::Resting { .. } => {
+            let distance_cm = f64::from(thinker.ai.wander_cm) * thinker.shared.random.random::<f64>().sqrt();
+            let to_cm = Heading::new(thinker.shared.random.random()).ahead(thinker.mind.home_cm, distance_cm);
+            let is_open =
+                thinker.terrain.is_way_clear(thinker.mind.home_cm, to_cm, thinker.own.body, thinker.barriers());
+            let to_cm = if is_open { to_cm } else { thinker.mind.home_cm };
+            thinker.mind.mode = Mode::Strolling { to_cm, until: tick + thinker.clock.ticks_in(STROLL_MS_MAX) };
+            wander(thinker);
         }
-    }
-
-    pub(super) fn master(&self) -> Option<Seen<'a>> {
-        self.see(self.own.entity.get::<Summoner>()?.0)
-    }
-
-    /// It resets as it turns back, and again as it gets there, in case the game has done something to it on the way.
-    pub(super) fn give_up(&mut self, to_cm: IVec2) {
-        let until = self.clock.tick + self.clock.ticks_in(RETURN_MS_MAX);
-        self.mind.threats.clear();
-        self.mind.way.fixed_bodies.clear();
-        self.mind.mode = Mode::Returning { to_cm, until };
-        self.decision.is_reset = true;
-        self.go_back(to_cm, until);
-    }
-
-    pub(super) fn go_back(&mut self, to_cm: IVec2, until: Tick) {
-        let (to_cm, is_there) = match self.master() {
-            Some(master) => (master.at_cm, self.is_at(master.at_cm)),
-            None => (to_cm, self.has_come_within(RETURN_SLACK_CM, to_cm)),
-        };
-        if is_there || self.clock.tick >= until || !self.go_to(to_cm) {
-            self.decision.teleport_cm = Some(to_cm).filter(|_| !is_there);
-            self.decision.is_reset = true;
-            self.rest();
-        }
-    }
-
-    fn follow(&mut self, master: &Seen) {
-        self.decision.is_reset = matches!(self.mind.mode, Mode::Fighting(_));
-        self.mind.mode = Mode::Born;
-        self.mind.way.fixed_bodies.clear();
-        self.think_again_in(self.clock.ticks_in(FIGHT_THOUGHT_MS));
-        let gap_cm = self.gap_cm(master);
-        if gap_cm < UNDERFOOT_CM.min(f64::from(self.ai.follow_cm) / 2.0) {
-            self.sidestep(master.at_cm);
-        } else if gap_cm <= self.ai.follow_cm.into() {
-            self.stand();
-        } else if gap_cm > PET_GAP_CM_MAX || !self.go_to(master.at_cm) {
-            self.decision.teleport_cm = Some(master.at_cm);
-        }
-    }
-
-    fn patrol(&mut self, Camp { patrol_cm, is_patrol_a_loop, .. }: &Camp) {
-        let count = patrol_cm.len();
-        let round = if *is_patrol_a_loop { count } else { 2 * count - 2 };
-        let corner = |leg: u32| {
-            patrol_cm[Some(leg as usize % round).filter(|&it| it < count).unwrap_or(round - leg as usize % round)]
-        };
-        let next = |leg: u32| (leg + 1) % round as u32;
-        if self.is_at(corner(self.mind.patrol_leg)) {
-            self.mind.patrol_leg = next(self.mind.patrol_leg);
-        }
-        // One that is behind a closed gate, or in a wall, is passed over.
-        if !self.go_to(corner(self.mind.patrol_leg)) {
-            self.mind.patrol_leg = next(self.mind.patrol_leg);
-        }
-    }
-
-    fn wander(&mut self) {
-        let tick = self.clock.tick;
-        match self.mind.mode {
-            Mode::Resting { until } if tick < until => self.stand(),
-            Mode::Resting { .. } => {
-                let distance_cm = f64::from(self.ai.wander_cm) * self.shared.random.random::<f64>().sqrt();
-                let to_cm = Heading::new(self.shared.random.random()).ahead(self.mind.home_cm, distance_cm);
-                let is_open = self.terrain.is_way_clear(self.mind.home_cm, to_cm, self.own.body, self.barriers());
-                let to_cm = if is_open { to_cm } else { self.mind.home_cm };
-                self.mind.mode = Mode::Strolling { to_cm, until: tick + self.clock.ticks_in(STROLL_MS_MAX) };
-                self.wander();
+        Mode::Strolling { to_cm, until }
+            if tick < until && !has_come_within(thinker, thinker.own.body.radius_cm, to_cm) =>
+        {
+            if !way::go_to(thinker, to_cm) {
+                rest(thinker);
             }
-            Mode::Strolling { to_cm, until }
-                if tick < until && !self.has_come_within(self.own.body.radius_cm, to_cm) =>
-            {
-                if !self.go_to(to_cm) {
-                    self.rest();
-                }
-            }
-            _ => self.rest(),
         }
+        _ => rest(thinker),
     }
+}
 
-    /// Or as near as the bodies there let it.
-    fn has_come_within(&self, slack_cm: u16, to_cm: IVec2) -> bool {
-        self.distance_cm(to_cm) <= slack_cm.into() || self.is_at(to_cm) && self.is_blocked()
-    }
+/// Or as near as the bodies there let it.
+fn has_come_within(thinker: &Thinker, slack_cm: u16, to_cm: IVec2) -> bool {
+    thinker.distance_cm(to_cm) <= slack_cm.into() || is_at(thinker, to_cm) && way::is_blocked(thinker)
+}
 
-    fn is_at(&self, to_cm: IVec2) -> bool {
-        self.distance_cm(to_cm) <= ARRIVAL_RADII * f64::from(self.own.body.radius_cm)
-    }
+fn is_at(thinker: &Thinker, to_cm: IVec2) -> bool {
+    thinker.distance_cm(to_cm) <= ARRIVAL_RADII * f64::from(thinker.own.body.radius_cm)
+}
 
-    fn rest(&mut self) {
-        let rest_ms = self.shared.random.random_range(self.ai.rest_ms / 2..=self.ai.rest_ms + self.ai.rest_ms / 2);
-        self.mind.mode = Mode::Resting { until: self.clock.tick + self.clock.ticks_in(rest_ms) };
-        // Those who woke together do not go on thinking in the same tick.
-        let ticks =
-            self.shared.random.random_range(1..=self.decision.next_thought.saturating_sub(self.clock.tick).max(1));
-        self.think_again_in(ticks);
-        self.stand();
-    }
+fn rest(thinker: &mut Thinker) {
+    let rest_ms =
+        thinker.shared.random.random_range(thinker.ai.rest_ms / 2..=thinker.ai.rest_ms + thinker.ai.rest_ms / 2);
+    thinker.mind.mode = Mode::Resting { until: thinker.clock.tick + thinker.clock.ticks_in(rest_ms) };
+    // Those who woke together do not go on thinking in the same tick.
+    let ticks =
+        thinker.shared.random.random_range(1..=thinker.decision.next_thought.saturating_sub(thinker.clock.tick).max(1));
+    thinker.think_again_in(ticks);
+    way::stand(thinker);
 }

@@ -7,10 +7,10 @@ use glam::IVec2;
 use rand_pcg::Pcg64Mcg;
 use tickwright_data::{AiRow, Controls, Tables, UnitRow};
 
-use super::{Decision, IDLE_THOUGHT_MS, Mind, Mode};
+use super::{Decision, IDLE_THOUGHT_MS, Mind, Mode, fight, roam, threat};
 use crate::{
     Actor, Asleep, Body, Clock, Editions, Facing, Heading, Health, Hidden, Kind, Loadout, MaxHealth, Obstacle,
-    Position, Random, Roster, Side, Solids, Speed, Stage, Terrain, UnitId,
+    Position, Random, Roster, Side, Solids, Speed, Stage, Summoner, Terrain, UnitId,
     combat::Fighter,
     movement::{Barriers, Bodies},
 };
@@ -18,7 +18,9 @@ use crate::{
 /// A unit that is within reach is looked at closely, which costs this many more looks.
 const CLOSE_LOOKS: u32 = 4;
 
-/// It reads the world, and changes only its own mind. The rest is left to its [`Decision`].
+/// The context of one thought, which the other modules' functions share.
+///
+/// A thought reads the world and changes only its own mind. All other changes go in the [`Decision`].
 pub(super) struct Thinker<'a> {
     pub world: &'a World,
     pub terrain: &'a Terrain,
@@ -129,10 +131,10 @@ impl<'a> Thinker<'a> {
         self.decision.input.facing = self.own.entity.get().copied().unwrap_or_default();
         self.decision.next_thought = self.clock.tick + self.clock.ticks_in(IDLE_THOUGHT_MS);
         match self.mind.mode {
-            Mode::Returning { to_cm, until } => self.go_back(to_cm, until),
-            _ => match self.choose_enemy() {
-                Some(enemy) => self.fight(enemy),
-                None => self.roam(),
+            Mode::Returning { to_cm, until } => roam::go_back(&mut self, to_cm, until),
+            _ => match threat::choose_enemy(&mut self) {
+                Some(enemy) => fight::think(&mut self, enemy),
+                None => roam::think(&mut self),
             },
         }
         self.decision
@@ -140,6 +142,19 @@ impl<'a> Thinker<'a> {
 
     pub fn see(&self, unit: UnitId) -> Option<Seen<'a>> {
         Seen::new(self.world.entity(self.world.resource::<Roster>().entity(unit)?))
+    }
+
+    pub fn master(&self) -> Option<Seen<'a>> {
+        self.see(self.own.entity.get::<Summoner>()?.0)
+    }
+
+    /// Where its fight began, or would if it began now. A summon is leashed to its summoner.
+    pub fn leash_centre_cm(&self) -> IVec2 {
+        match (self.master(), self.mind.mode) {
+            (Some(master), _) => master.at_cm,
+            (None, Mode::Fighting(fight)) => fight.began_cm,
+            (None, _) => self.own.at_cm,
+        }
     }
 
     /// Calls `each`, in no order, with every other unit whose edge is within reach of its own.

@@ -4,7 +4,12 @@ use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Mind, Mode, NextThought, Seen, Thinker, access::Survey, fight::Fight};
+use super::{
+    Mind, Mode, NextThought, Seen, Thinker,
+    access::{self, Survey},
+    answer,
+    fight::Fight,
+};
 use crate::{Clock, Position, Roster, UnitId, combat::Fighter, movement::Bodies};
 
 /// It forgets the least of any more.
@@ -68,78 +73,76 @@ impl Threats {
     }
 }
 
-impl<'a> Thinker<'a> {
-    /// The greatest threat among those that it can attack or, if there are none, among those that it waits for.
-    pub(super) fn choose_enemy(&mut self) -> Option<Seen<'a>> {
-        let present = if let Mode::Fighting(fight) = self.mind.mode { Some(fight.enemy) } else { None };
-        let mut best: Option<((bool, u64, bool), Seen)> = None;
-        let mut index = 0;
-        while let Some(threat) = self.mind.threats.0.get(index) {
-            let Some(enemy) = self.see(threat.enemy).filter(|enemy| self.is_visible_enemy(enemy)) else {
-                self.mind.threats.0.remove(index);
-                continue;
-            };
-            if !threat.is_reachable() {
-                self.refresh_survey(&enemy);
-            }
-            let threat = &self.mind.threats.0[index];
-            let is_present = Some(enemy.id) == present;
-            let weight = threat.amount.saturating_mul(if is_present { TURNING_PERCENT } else { 100 });
-            let rank = (threat.is_reachable() && !enemy.is_sheltered(self.clock), weight, is_present);
-            if best.is_none_or(|(best_rank, _)| rank > best_rank) {
-                best = Some((rank, enemy));
-            }
-            index += 1;
+/// The greatest threat among those that it can attack or, if there are none, among those that it waits for.
+pub(super) fn choose_enemy<'a>(thinker: &mut Thinker<'a>) -> Option<Seen<'a>> {
+    let present = if let Mode::Fighting(fight) = thinker.mind.mode { Some(fight.enemy) } else { None };
+    let mut best: Option<((bool, u64, bool), Seen)> = None;
+    let mut index = 0;
+    while let Some(threat) = thinker.mind.threats.0.get(index) {
+        let Some(enemy) = thinker.see(threat.enemy).filter(|enemy| thinker.is_visible_enemy(enemy)) else {
+            thinker.mind.threats.0.remove(index);
+            continue;
+        };
+        if !threat.is_reachable() {
+            access::refresh_survey(thinker, &enemy);
         }
-        if best.is_none_or(|((can_attack, ..), _)| !can_attack)
-            && let Some(newcomer) = self.spot_enemy().or_else(|| present.and_then(|_| self.find_stand_in()))
+        let threat = &thinker.mind.threats.0[index];
+        let is_present = Some(enemy.id) == present;
+        let weight = threat.amount.saturating_mul(if is_present { TURNING_PERCENT } else { 100 });
+        let rank = (threat.is_reachable() && !enemy.is_sheltered(thinker.clock), weight, is_present);
+        if best.is_none_or(|(best_rank, _)| rank > best_rank) {
+            best = Some((rank, enemy));
+        }
+        index += 1;
+    }
+    if best.is_none_or(|((can_attack, ..), _)| !can_attack)
+        && let Some(newcomer) = spot_enemy(thinker).or_else(|| present.and_then(|_| find_stand_in(thinker)))
+    {
+        thinker.mind.threats.add(newcomer.id, 1);
+        return Some(newcomer);
+    }
+    best.map(|(_, enemy)| enemy)
+}
+
+/// The nearest new enemy in plain sight, within the range at which it attacks unprovoked.
+fn spot_enemy<'a>(thinker: &Thinker<'a>) -> Option<Seen<'a>> {
+    if thinker.ai.aggro_cm == 0 {
+        return None;
+    }
+    let mut nearest: Option<((i64, UnitId), Seen)> = None;
+    thinker.look_around(thinker.ai.aggro_cm, |other| {
+        let rank = ((other.at_cm - thinker.own.at_cm).as_i64vec2().length_squared(), other.id);
+        if nearest.is_none_or(|(nearest_rank, _)| rank < nearest_rank)
+            && thinker.can_target(&other)
+            && !thinker.mind.threats.has(other.id)
+            && thinker.is_in_sight(thinker.own.at_cm, other.at_cm)
         {
-            self.mind.threats.add(newcomer.id, 1);
-            return Some(newcomer);
+            nearest = Some((rank, other));
         }
-        best.map(|(_, enemy)| enemy)
-    }
+    });
+    nearest.map(|(_, enemy)| enemy)
+}
 
-    /// The nearest new enemy in plain sight, within the range at which it attacks unprovoked.
-    fn spot_enemy(&self) -> Option<Seen<'a>> {
-        if self.ai.aggro_cm == 0 {
-            return None;
+/// A new enemy to answer for one who has died or left, and whose buff it still holds.
+fn find_stand_in<'a>(thinker: &Thinker<'a>) -> Option<Seen<'a>> {
+    let mut casters = thinker.own.entity.get::<Fighter>()?.buff_casters();
+    let (_, side) = casters.find(|&(caster, side)| side != thinker.side && thinker.see(caster).is_none())?;
+    answer::stand_ins(thinker, side).into_iter().find(|other| !thinker.mind.threats.has(other.id))
+}
+
+/// Has the idle allies that are within reach and in sight join its fight. They call no others.
+pub(super) fn call_allies(thinker: &mut Thinker, enemy: UnitId, reach_cm: u32) {
+    if reach_cm == 0 {
+        return;
+    }
+    let mut allies = thinker.decision.call.take().map(|(_, allies)| allies).unwrap_or_default();
+    thinker.look_around(reach_cm, |other| {
+        let is_free = other.entity.get::<Mind>().is_some_and(|mind| mind.threats.0.is_empty());
+        if is_free && thinker.is_ally(&other) && thinker.is_in_sight(thinker.own.at_cm, other.at_cm) {
+            allies.push(other.entity.id());
         }
-        let mut nearest: Option<((i64, UnitId), Seen)> = None;
-        self.look_around(self.ai.aggro_cm, |other| {
-            let rank = ((other.at_cm - self.own.at_cm).as_i64vec2().length_squared(), other.id);
-            if nearest.is_none_or(|(nearest_rank, _)| rank < nearest_rank)
-                && self.can_target(&other)
-                && !self.mind.threats.has(other.id)
-                && self.is_in_sight(self.own.at_cm, other.at_cm)
-            {
-                nearest = Some((rank, other));
-            }
-        });
-        nearest.map(|(_, enemy)| enemy)
-    }
-
-    /// A new enemy to answer for one who has died or left, and whose buff it still holds.
-    fn find_stand_in(&self) -> Option<Seen<'a>> {
-        let mut casters = self.own.entity.get::<Fighter>()?.buff_casters();
-        let (_, side) = casters.find(|&(caster, side)| side != self.side && self.see(caster).is_none())?;
-        self.stand_ins(side).into_iter().find(|other| !self.mind.threats.has(other.id))
-    }
-
-    /// Has the idle allies that are within reach and in sight join its fight. They call no others.
-    pub(super) fn call_allies(&mut self, enemy: UnitId, reach_cm: u32) {
-        if reach_cm == 0 {
-            return;
-        }
-        let mut allies = self.decision.call.take().map(|(_, allies)| allies).unwrap_or_default();
-        self.look_around(reach_cm, |other| {
-            let is_free = other.entity.get::<Mind>().is_some_and(|mind| mind.threats.0.is_empty());
-            if is_free && self.is_ally(&other) && self.is_in_sight(self.own.at_cm, other.at_cm) {
-                allies.push(other.entity.id());
-            }
-        });
-        self.decision.call = Some((enemy, allies));
-    }
+    });
+    thinker.decision.call = Some((enemy, allies));
 }
 
 pub(super) fn join_fight(world: &mut World, ally: Entity, enemy: UnitId) {

@@ -59,155 +59,159 @@ impl Way {
     }
 }
 
-impl Thinker<'_> {
-    /// Walks on towards a goal, and says whether there may be a way there.
-    pub(super) fn go_to(&mut self, goal_cm: IVec2) -> bool {
-        let Some(to_cm) = self.next_corner(goal_cm) else {
-            self.stand();
-            return false;
-        };
-        if self.is_blocked() {
-            self.sidestep(to_cm);
-        } else {
-            self.press_towards(to_cm);
+/// Walks on towards a goal, and says whether there may be a way there.
+pub(super) fn go_to(thinker: &mut Thinker, goal_cm: IVec2) -> bool {
+    let Some(to_cm) = next_corner(thinker, goal_cm) else {
+        stand(thinker);
+        return false;
+    };
+    if is_blocked(thinker) {
+        sidestep(thinker, to_cm);
+    } else {
+        press_towards(thinker, to_cm);
+    }
+    true
+}
+
+/// Walks straight at a place, and thinks again as it gets there.
+pub(super) fn press_towards(thinker: &mut Thinker, to_cm: IVec2) {
+    let distance_cm = thinker.distance_cm(to_cm);
+    if thinker.mind.way.leg.is_some() {
+        thinker.mind.way.sidestep_count = 0;
+    }
+    thinker.mind.way.is_sidestepping = false;
+    thinker.mind.way.leg = Some((thinker.own.at_cm, thinker.clock.tick, distance_cm as u32));
+    let ticks = thinker.clock.ticks_to_cover(distance_cm, thinker.speed_cm_per_s);
+    let heading = heading_for(thinker, to_cm);
+    // A goal that moves would be news to every watcher at each thought, and a steady heading is none.
+    let is_last_leg = thinker.clock.tick + ticks <= thinker.decision.next_thought + 1;
+    thinker.decision.input.walk = if is_last_leg { Walk::To(to_cm) } else { Walk::Along(heading) };
+    thinker.decision.input.facing = heading.into();
+    thinker.think_again_in(ticks);
+}
+
+/// The heading that it has, if that is near enough.
+fn heading_for(thinker: &Thinker, to_cm: IVec2) -> Heading {
+    let exact = Heading::between(thinker.own.at_cm, to_cm).unwrap_or_default();
+    let slack_parts = if thinker.mind.way.corners_cm.is_empty() { OPEN_SLACK_PARTS } else { CORNER_SLACK_PARTS };
+    let is_near = |present: &Heading| {
+        Heading::new(present.parts().wrapping_sub(exact.parts()).wrapping_add(slack_parts)).parts() <= 2 * slack_parts
+    };
+    thinker.own.entity.get().and_then(|&Gait(present)| present).filter(is_near).unwrap_or(exact)
+}
+
+pub(super) fn stand(thinker: &mut Thinker) {
+    thinker.mind.way.leg = None;
+    thinker.mind.way.is_sidestepping = false;
+    thinker.decision.input.walk = Walk::Stay;
+}
+
+pub(super) fn is_way_clear(thinker: &Thinker, to_cm: IVec2) -> bool {
+    thinker.terrain.is_way_clear(
+        thinker.own.at_cm,
+        to_cm,
+        thinker.own.body,
+        &obstacles(thinker, &thinker.mind.way.fixed_bodies),
+    )
+}
+
+/// Finds the corners of a way round the walls, the barriers and some bodies, and counts the work.
+pub(super) fn find_route(thinker: &mut Thinker, goal_cm: IVec2, bodies: &[Obstacle]) -> Option<Vec<IVec2>> {
+    let stage = thinker.world.resource::<Stage>();
+    let search = stage.route(thinker.own.at_cm, goal_cm, thinker.own.body, &obstacles(thinker, bodies));
+    thinker.shared.route_work -= i64::from(search.work);
+    search.corners_cm
+}
+
+/// The rest of the route that the monster is walking, extended to a goal, if no wall or barrier blocks it.
+///
+/// Checking each leg costs far less than a new search.
+pub(super) fn current_route_to(thinker: &mut Thinker, goal_cm: IVec2) -> Option<Vec<IVec2>> {
+    let way = &thinker.mind.way;
+    if way.corners_cm.is_empty() || !way.fixed_bodies.is_empty() || !way.leads_to(goal_cm, thinker.own.at_cm) {
+        return None;
+    }
+    let mut corners_cm: Vec<IVec2> = way.corners_cm.iter().rev().copied().chain([goal_cm]).collect();
+    corners_cm.dedup();
+    thinker.shared.route_work -= LEG_WORK * corners_cm.len() as i64;
+    let is_clear =
+        |(from_cm, to_cm)| thinker.terrain.is_way_clear(from_cm, to_cm, thinker.own.body, thinker.barriers());
+    let is_open = legs(thinker.own.at_cm, &corners_cm).all(is_clear);
+    is_open.then_some(corners_cm)
+}
+
+fn obstacles<'t>(thinker: &'t Thinker, bodies: &[Obstacle]) -> Cow<'t, [Obstacle]> {
+    if bodies.is_empty() { thinker.barriers().into() } else { [thinker.barriers(), bodies].concat().into() }
+}
+
+/// Whether it has been on its way somewhere since its last thought, with nothing holding it.
+pub(super) fn is_walking(thinker: &Thinker) -> bool {
+    (thinker.mind.way.leg.is_some() || thinker.mind.way.is_sidestepping) && !thinker.actor.is_pinned()
+}
+
+/// Whether it has spent the time since its last thought against bodies, or stepping round them.
+pub(super) fn is_held_up(thinker: &Thinker) -> bool {
+    thinker.mind.way.is_sidestepping || is_blocked(thinker)
+}
+
+/// Whether it has got under a third as far as it should have, with nothing holding it.
+pub(super) fn is_blocked(thinker: &Thinker) -> bool {
+    thinker.mind.way.leg.filter(|_| !thinker.actor.is_pinned()).is_some_and(|(from_cm, since, length_cm)| {
+        let expected_cm = thinker.clock.ms_in(thinker.clock.tick - since) * u64::from(thinker.speed_cm_per_s) / 1000;
+        3.0 * thinker.distance_cm(from_cm) < expected_cm.min(length_cm.into()) as f64
+    })
+}
+
+/// 1 or -1: the way that it turns when it has the choice. Half of them go each way, so a pack spreads out.
+pub(super) fn handedness(thinker: &Thinker) -> i32 {
+    if (thinker.own.id.0 + u64::from(thinker.mind.way.sidestep_count / SIDESTEPS_A_HAND)).is_multiple_of(2) {
+        1
+    } else {
+        -1
+    }
+}
+
+pub(super) fn sidestep(thinker: &mut Thinker, to_cm: IVec2) {
+    let ahead = Heading::between(thinker.own.at_cm, to_cm).unwrap_or_default();
+    let aside = Heading::new(ahead.parts().wrapping_add((SIDESTEP_PARTS * handedness(thinker)) as u16));
+    thinker.mind.way.sidestep_count = thinker.mind.way.sidestep_count.wrapping_add(1);
+    thinker.mind.way.is_sidestepping = true;
+    (thinker.mind.way.leg, thinker.decision.input.walk) = (None, Walk::Along(aside));
+    thinker.think_again_in(thinker.clock.ticks_in(SIDESTEP_MS));
+}
+
+fn next_corner(thinker: &mut Thinker, goal_cm: IVec2) -> Option<IVec2> {
+    if is_way_clear(thinker, goal_cm) {
+        thinker.mind.way.corners_cm.clear();
+        return Some(goal_cm);
+    }
+    // A crowd cannot all touch one corner, so each monster moves on as soon as it can walk to the next.
+    let mut is_next_clear = false;
+    while let [.., after_cm, next_cm] = thinker.mind.way.corners_cm[..] {
+        let is_after_clear = after_cm != goal_cm && is_way_clear(thinker, after_cm);
+        if !is_after_clear && next_cm != thinker.own.at_cm {
+            break;
         }
-        true
+        is_next_clear = is_after_clear;
+        thinker.mind.way.corners_cm.pop();
     }
-
-    /// Walks straight at a place, and thinks again as it gets there.
-    pub(super) fn press_towards(&mut self, to_cm: IVec2) {
-        let distance_cm = self.distance_cm(to_cm);
-        if self.mind.way.leg.is_some() {
-            self.mind.way.sidestep_count = 0;
-        }
-        self.mind.way.is_sidestepping = false;
-        self.mind.way.leg = Some((self.own.at_cm, self.clock.tick, distance_cm as u32));
-        let ticks = self.clock.ticks_to_cover(distance_cm, self.speed_cm_per_s);
-        let heading = self.heading_for(to_cm);
-        // A goal that moves would be news to every watcher at each thought, and a steady heading is none.
-        let is_last_leg = self.clock.tick + ticks <= self.decision.next_thought + 1;
-        self.decision.input.walk = if is_last_leg { Walk::To(to_cm) } else { Walk::Along(heading) };
-        self.decision.input.facing = heading.into();
-        self.think_again_in(ticks);
+    let next_cm = thinker.mind.way.corners_cm.last().copied();
+    let known_cm = next_cm.filter(|&it| it != thinker.own.at_cm && (is_next_clear || is_way_clear(thinker, it)));
+    let is_same_goal = thinker.mind.way.leads_to(goal_cm, thinker.own.at_cm);
+    if is_same_goal && (known_cm.is_some() || thinker.clock.tick < thinker.mind.way.no_route_until) {
+        return known_cm;
     }
-
-    /// The heading that it has, if that is near enough.
-    fn heading_for(&self, to_cm: IVec2) -> Heading {
-        let exact = Heading::between(self.own.at_cm, to_cm).unwrap_or_default();
-        let slack_parts = if self.mind.way.corners_cm.is_empty() { OPEN_SLACK_PARTS } else { CORNER_SLACK_PARTS };
-        let is_near = |present: &Heading| {
-            Heading::new(present.parts().wrapping_sub(exact.parts()).wrapping_add(slack_parts)).parts()
-                <= 2 * slack_parts
-        };
-        self.own.entity.get().and_then(|&Gait(present)| present).filter(is_near).unwrap_or(exact)
+    if thinker.shared.route_work <= 0 {
+        thinker.mind.way.is_awaiting_route = true;
+        return Some(known_cm.unwrap_or(goal_cm));
     }
-
-    pub(super) fn stand(&mut self) {
-        self.mind.way.leg = None;
-        self.mind.way.is_sidestepping = false;
-        self.decision.input.walk = Walk::Stay;
-    }
-
-    pub(super) fn is_way_clear(&self, to_cm: IVec2) -> bool {
-        self.terrain.is_way_clear(self.own.at_cm, to_cm, self.own.body, &self.obstacles(&self.mind.way.fixed_bodies))
-    }
-
-    /// Finds the corners of a way round the walls, the barriers and some bodies, and counts the work.
-    pub(super) fn route(&mut self, goal_cm: IVec2, bodies: &[Obstacle]) -> Option<Vec<IVec2>> {
-        let stage = self.world.resource::<Stage>();
-        let search = stage.route(self.own.at_cm, goal_cm, self.own.body, &self.obstacles(bodies));
-        self.shared.route_work -= i64::from(search.work);
-        search.corners_cm
-    }
-
-    /// The rest of the route that the monster is walking, extended to a goal, if no wall or barrier blocks it.
-    ///
-    /// Checking each leg costs far less than a new search.
-    pub(super) fn current_route_to(&mut self, goal_cm: IVec2) -> Option<Vec<IVec2>> {
-        let way = &self.mind.way;
-        if way.corners_cm.is_empty() || !way.fixed_bodies.is_empty() || !way.leads_to(goal_cm, self.own.at_cm) {
-            return None;
-        }
-        let mut corners_cm: Vec<IVec2> = way.corners_cm.iter().rev().copied().chain([goal_cm]).collect();
-        corners_cm.dedup();
-        self.shared.route_work -= LEG_WORK * corners_cm.len() as i64;
-        let is_clear = |(from_cm, to_cm)| self.terrain.is_way_clear(from_cm, to_cm, self.own.body, self.barriers());
-        let is_open = legs(self.own.at_cm, &corners_cm).all(is_clear);
-        is_open.then_some(corners_cm)
-    }
-
-    fn obstacles(&self, bodies: &[Obstacle]) -> Cow<'_, [Obstacle]> {
-        if bodies.is_empty() { self.barriers().into() } else { [self.barriers(), bodies].concat().into() }
-    }
-
-    /// Whether it has been on its way somewhere since its last thought, with nothing holding it.
-    pub(super) fn is_walking(&self) -> bool {
-        (self.mind.way.leg.is_some() || self.mind.way.is_sidestepping) && !self.actor.is_pinned()
-    }
-
-    /// Whether it has spent the time since its last thought against bodies, or stepping round them.
-    pub(super) fn is_held_up(&self) -> bool {
-        self.mind.way.is_sidestepping || self.is_blocked()
-    }
-
-    /// Whether it has got under a third as far as it should have, with nothing holding it.
-    pub(super) fn is_blocked(&self) -> bool {
-        self.mind.way.leg.filter(|_| !self.actor.is_pinned()).is_some_and(|(from_cm, since, length_cm)| {
-            let expected_cm = self.clock.ms_in(self.clock.tick - since) * u64::from(self.speed_cm_per_s) / 1000;
-            3.0 * self.distance_cm(from_cm) < expected_cm.min(length_cm.into()) as f64
-        })
-    }
-
-    /// 1 or -1: the way that it turns when it has the choice. Half of them go each way, so a pack spreads out.
-    pub(super) fn handedness(&self) -> i32 {
-        if (self.own.id.0 + u64::from(self.mind.way.sidestep_count / SIDESTEPS_A_HAND)).is_multiple_of(2) {
-            1
-        } else {
-            -1
-        }
-    }
-
-    pub(super) fn sidestep(&mut self, to_cm: IVec2) {
-        let ahead = Heading::between(self.own.at_cm, to_cm).unwrap_or_default();
-        let aside = Heading::new(ahead.parts().wrapping_add((SIDESTEP_PARTS * self.handedness()) as u16));
-        self.mind.way.sidestep_count = self.mind.way.sidestep_count.wrapping_add(1);
-        self.mind.way.is_sidestepping = true;
-        (self.mind.way.leg, self.decision.input.walk) = (None, Walk::Along(aside));
-        self.think_again_in(self.clock.ticks_in(SIDESTEP_MS));
-    }
-
-    fn next_corner(&mut self, goal_cm: IVec2) -> Option<IVec2> {
-        if self.is_way_clear(goal_cm) {
-            self.mind.way.corners_cm.clear();
-            return Some(goal_cm);
-        }
-        // A crowd cannot all touch one corner, so each monster moves on as soon as it can walk to the next.
-        let mut is_next_clear = false;
-        while let [.., after_cm, next_cm] = self.mind.way.corners_cm[..] {
-            let is_after_clear = after_cm != goal_cm && self.is_way_clear(after_cm);
-            if !is_after_clear && next_cm != self.own.at_cm {
-                break;
-            }
-            is_next_clear = is_after_clear;
-            self.mind.way.corners_cm.pop();
-        }
-        let next_cm = self.mind.way.corners_cm.last().copied();
-        let known_cm = next_cm.filter(|&it| it != self.own.at_cm && (is_next_clear || self.is_way_clear(it)));
-        let is_same_goal = self.mind.way.leads_to(goal_cm, self.own.at_cm);
-        if is_same_goal && (known_cm.is_some() || self.clock.tick < self.mind.way.no_route_until) {
-            return known_cm;
-        }
-        if self.shared.route_work <= 0 {
-            self.mind.way.is_awaiting_route = true;
-            return Some(known_cm.unwrap_or(goal_cm));
-        }
-        let corners_cm = self.route(goal_cm, &self.mind.way.fixed_bodies.clone());
-        let way = &mut self.mind.way;
-        way.no_route_until = if corners_cm.is_some() { 0 } else { self.clock.tick + self.clock.ticks_in(NO_ROUTE_MS) };
-        (way.goal_cm, way.corners_cm) = (goal_cm, corners_cm.unwrap_or_default());
-        way.corners_cm.reverse();
-        way.corners_cm.last().copied()
-    }
+    let corners_cm = find_route(thinker, goal_cm, &thinker.mind.way.fixed_bodies.clone());
+    let way = &mut thinker.mind.way;
+    way.no_route_until =
+        if corners_cm.is_some() { 0 } else { thinker.clock.tick + thinker.clock.ticks_in(NO_ROUTE_MS) };
+    (way.goal_cm, way.corners_cm) = (goal_cm, corners_cm.unwrap_or_default());
+    way.corners_cm.reverse();
+    way.corners_cm.last().copied()
 }
 
 /// The two ends of each straight part of a route.
