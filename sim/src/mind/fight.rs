@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{
-    FIGHT_THOUGHT_MS, Mind, Mode, NextThought, Seen, Thinker,
+    FIGHT_THOUGHT_MS, Mind, Mode, Seen, Thinker,
     access::{self, Access},
     attacks,
     patience::Patience,
-    roam, tactics,
+    roam, tactics, think_soon,
     threat::{self, Threats},
     way,
 };
@@ -60,12 +60,11 @@ impl Fight {
 
 /// Starts a monster's fight before its next thought, so that it resets even if its attacker is gone by then.
 pub(super) fn begin(world: &mut World, entity: Entity) {
-    let (tick, mut unit) = (world.resource::<Clock>().tick, world.entity_mut(entity));
-    if let Ok((mut mind, mut next, position)) = unit.get_components_mut::<(&mut Mind, &mut NextThought, &Position)>()
-        && !matches!(mind.mode, Mode::Fighting(_))
-    {
-        mind.mode = Mode::Fighting(Fight::new(position.cm(), tick));
-        next.0 = next.0.min(tick + 1);
+    let is_idle = world.get::<Mind>(entity).is_some_and(|mind| !matches!(mind.mode, Mode::Fighting(_)));
+    if is_idle && let Some(position) = world.get::<Position>(entity) {
+        let fight = Fight::new(position.cm(), world.resource::<Clock>().tick);
+        world.get_mut::<Mind>(entity).expect("it was just read").mode = Mode::Fighting(fight);
+        think_soon(world, entity);
     }
 }
 

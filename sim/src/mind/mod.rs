@@ -25,7 +25,7 @@ pub(crate) use fight::{note_blow, resent_possession};
 pub(crate) use threat::{note_healing, provoke};
 
 use crate::{
-    Clock, Facing, Gait, Goal, Input, InputQueue, Phase, Progress, Random, Roster, Rules, Summoner, Tick, UnitId, Walk,
+    Clock, Gait, Goal, Input, InputQueue, Phase, Progress, Random, Roster, Rules, Summoner, Tick, UnitId, Walk,
     Watched,
     actor::{self, Movers},
     combat, unit,
@@ -167,11 +167,11 @@ fn think(
 fn carry_out(world: &mut World, (unit, entity): (UnitId, Entity), decision: Decision) {
     let Decision { input, next_thought, is_reset, teleport_cm, call } = decision;
     let mut own = world.entity_mut(entity);
-    let (mut intent, mut next, facing) =
-        own.get_components_mut::<(&mut Intent, &mut NextThought, &Facing)>().expect("a mind has these");
-    let needs_a_step = input.walk != Walk::Stay || input.order.is_some() || input.facing != *facing;
+    // Separate look-ups are cheaper than `get_components_mut`, which checks for conflicts on every call.
+    let needs_a_step = input.walk != Walk::Stay || input.order.is_some() || own.get() != Some(&input.facing);
+    let intent = own.get_mut::<Intent>().expect("a mind requires it").into_inner();
     let was_walking = std::mem::replace(&mut intent.0, input).walk != Walk::Stay;
-    next.0 = next_thought;
+    own.get_mut::<NextThought>().expect("a mind requires it").0 = next_thought;
     if is_reset && is_monster(world, entity) {
         combat::reset_at(world, unit, world.resource::<Clock>().tick, None);
     }
@@ -183,6 +183,14 @@ fn carry_out(world: &mut World, (unit, entity): (UnitId, Entity), decision: Deci
     }
     call.into_iter()
         .for_each(|(enemy, allies)| allies.into_iter().for_each(|ally| threat::join_fight(world, ally, enemy)));
+}
+
+/// Makes a mind think in the next tick at the latest.
+fn think_soon(world: &mut World, entity: Entity) {
+    let tick = world.resource::<Clock>().tick;
+    if let Some(mut next) = world.get_mut::<NextThought>(entity) {
+        next.0 = next.0.min(tick + 1);
+    }
 }
 
 fn note_mind(mut world: DeferredWorld, _: HookContext) {

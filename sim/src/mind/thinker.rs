@@ -41,6 +41,7 @@ pub(super) struct Thinker<'a> {
 
 /// What the thoughts of one tick draw on together.
 pub(super) struct Shared {
+    clock: Clock,
     pub random: Pcg64Mcg,
     /// What is left of the work allowed for routes.
     pub route_work: i64,
@@ -62,6 +63,7 @@ pub(super) struct Seen<'a> {
 impl Shared {
     pub fn new(world: &World, route_work: i64) -> Self {
         Self {
+            clock: *world.resource(),
             random: world.resource::<Random>().0.clone(),
             route_work,
             looks: Cell::new(0),
@@ -114,7 +116,7 @@ impl<'a> Thinker<'a> {
             bodies: world.resource(),
             barriers: world.resource(),
             tables,
-            clock: *world.resource(),
+            clock: shared.clock,
             row,
             ai: &tables.ais[row.ai?],
             own: Seen::of(entity)?,

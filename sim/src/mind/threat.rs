@@ -5,10 +5,11 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{
-    Mind, Mode, NextThought, Seen, Thinker,
+    Mind, Mode, Seen, Thinker,
     access::{self, Survey},
     answer,
     fight::Fight,
+    think_soon,
 };
 use crate::{Clock, Position, Roster, UnitId, combat::Fighter, movement::Bodies};
 
@@ -157,14 +158,13 @@ pub(super) fn join_fight(world: &mut World, ally: Entity, enemy: UnitId) {
 }
 
 fn threaten(world: &mut World, entity: Entity, enemy: UnitId, amount: u64) {
-    let (tick, mut unit) = (world.resource::<Clock>().tick, world.entity_mut(entity));
-    if let Ok((mut mind, mut next)) = unit.get_components_mut::<(&mut Mind, &mut NextThought)>() {
-        match mind.mode {
-            Mode::Returning { .. } => return,
-            Mode::Fighting(_) => {}
-            _ => next.0 = next.0.min(tick + 1),
-        }
-        mind.threats.add(enemy, amount);
+    let Some(mut mind) = world.get_mut::<Mind>(entity) else { return };
+    if matches!(mind.mode, Mode::Returning { .. }) {
+        return;
+    }
+    mind.threats.add(enemy, amount);
+    if !matches!(mind.mode, Mode::Fighting(_)) {
+        think_soon(world, entity);
     }
 }
 
