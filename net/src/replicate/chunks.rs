@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use tickwright_sim::{Cell, InterestGrid, Side, Tick};
 
-use super::{event_list::EventList, stream::EVENT_BACKLOG_BYTES_MAX};
-use crate::wire::{HiddenCell, SLOTS_MAX, SlotNews};
+use super::{change_ticks::ChangeTicks, event_list::EventList, stream::EVENT_BACKLOG_BYTES_MAX};
+use crate::wire::{HiddenCell, SLOTS_MAX, SlotNews, bits_of};
 
 /// The most that a chunk's units may take when sent whole. The rest of a payload is for the headers.
 const CHUNK_BITS_MAX: u32 = 1050 * 8;
@@ -99,6 +99,8 @@ impl News {
     }
 }
 
+/// The order of fields is fixed, so that those which every view reads share a cache line.
+#[repr(C, align(64))]
 pub(super) struct Chunk {
     pub cell_index: u32,
     pub part_index: u16,
@@ -108,14 +110,18 @@ pub(super) struct Chunk {
     pub resized_at: Tick,
     entered_at: Tick,
     pub slots: Vec<Slot>,
+    slots_changed_at: SlotTicks,
+    slots_entered_at: SlotTicks,
     bits: u32,
 }
+
+/// A tick for each slot. They are kept apart from the slots, so that a search reads little memory.
+type SlotTicks = [ChangeTicks; SLOTS_MAX.div_ceil(ChangeTicks::COUNT)];
 
 #[derive(Clone, Copy)]
 pub(super) struct Slot {
     pub record: Option<u32>,
     filled_at: Tick,
-    changed_at: Tick,
     origin: Origin,
     bits: u32,
 }
@@ -241,9 +247,12 @@ impl Chunks {
             Seat { chunk: self.add_part(cell_index, tick), slot: 0 }
         });
         let chunk = &mut self.all[seat.chunk as usize];
-        chunk.entered_at = origin.map_or(chunk.entered_at, |_| tick);
+        if origin.is_some() {
+            chunk.entered_at = tick;
+            set_slot_tick(&mut chunk.slots_entered_at, seat.slot, tick);
+        }
         let origin = origin.unwrap_or(Origin { cell_index, since: tick });
-        let slot = Slot { record: Some(record), filled_at: tick, changed_at: tick, origin, bits };
+        let slot = Slot { record: Some(record), filled_at: tick, origin, bits };
         match chunk.slots.get_mut(usize::from(seat.slot)) {
             Some(empty) => *empty = slot,
             None => {
@@ -252,14 +261,15 @@ impl Chunks {
             }
         }
         chunk.bits += bits;
-        chunk.changed_at = tick;
+        self.touch(seat, tick);
         seat
     }
 
     #[inline]
     pub fn touch(&mut self, seat: Seat, tick: Tick) {
         let chunk = &mut self.all[seat.chunk as usize];
-        (chunk.changed_at, chunk.slots[usize::from(seat.slot)].changed_at) = (tick, tick);
+        chunk.changed_at = tick;
+        set_slot_tick(&mut chunk.slots_changed_at, seat.slot, tick);
     }
 
     /// Notes a unit's new size, and says whether its chunk still fits a datagram.
@@ -314,6 +324,8 @@ impl Chunks {
             entered_at: 0,
             slots: Vec::new(),
             bits: 0,
+            slots_changed_at: SlotTicks::default(),
+            slots_entered_at: SlotTicks::default(),
         };
         let index = self.spare_chunks.pop().unwrap_or(self.all.len() as u32);
         match self.all.get_mut(index as usize) {
@@ -336,8 +348,8 @@ impl Chunk {
     #[inline]
     pub fn changed_slots(&self, baseline: Option<Tick>) -> u64 {
         match baseline {
-            Some(baseline) => self.slots_where(|slot| slot.changed_at > baseline),
-            None => self.slots_where(|_| true),
+            Some(baseline) => self.slots_after(&self.slots_changed_at, baseline),
+            None => self.all_slots(),
         }
     }
 
@@ -359,14 +371,25 @@ impl Chunk {
         let Some(baseline) = self.usable_baseline(baseline).filter(|&baseline| baseline < self.entered_at) else {
             return 0;
         };
-        self.slots_where(|Slot { filled_at, origin, .. }| {
-            (origin.since..*filled_at).contains(&baseline) && cell_indexes.contains(&origin.cell_index)
-        })
+        let is_taken = |&place: &usize| {
+            let Slot { filled_at, origin, .. } = self.slots[place];
+            (origin.since..filled_at).contains(&baseline) && cell_indexes.contains(&origin.cell_index)
+        };
+        let entered = bits_of(self.slots_after(&self.slots_entered_at, baseline));
+        entered.filter(is_taken).fold(0, |mask, place| mask | 1 << place)
     }
 
     #[inline]
-    fn slots_where(&self, test: impl Fn(&Slot) -> bool) -> u64 {
-        self.slots.iter().rfold(0, |mask, slot| mask << 1 | u64::from(test(slot)))
+    fn all_slots(&self) -> u64 {
+        (1 << self.slots.len()) - 1
+    }
+
+    /// A bit for each slot whose tick is after `baseline`.
+    #[inline]
+    fn slots_after(&self, ticks: &SlotTicks, baseline: Tick) -> u64 {
+        let now = self.changed_at.max(baseline);
+        let in_use = &ticks[..self.slots.len().div_ceil(ChangeTicks::COUNT)];
+        in_use.iter().rfold(0, |mask, ticks| mask << ChangeTicks::COUNT | ticks.after(baseline, now)) & self.all_slots()
     }
 
     fn free_slot(&self, bits: u32) -> Option<u8> {
@@ -376,4 +399,10 @@ impl Chunk {
         let slot = self.slots.iter().position(|slot| slot.record.is_none()).unwrap_or(self.slots.len());
         (slot < SLOTS_MAX).then_some(slot as u8)
     }
+}
+
+#[inline]
+fn set_slot_tick(ticks: &mut SlotTicks, slot: u8, tick: Tick) {
+    let slot = usize::from(slot);
+    ticks[slot / ChangeTicks::COUNT].set(slot % ChangeTicks::COUNT, tick);
 }

@@ -28,7 +28,7 @@ pub(super) struct CloseUps {
 }
 
 struct Entry {
-    row_and_x_cm: (i32, i32),
+    key: i64,
     record: u32,
     start: u32,
     end: u32,
@@ -47,20 +47,26 @@ impl CloseUps {
         let (units, bytes) = (&self.units[listed], &self.bytes);
         let within = |reach_cm: i32| {
             let rows = (at_cm.y - reach_cm).div_euclid(ROW_CM)..=(at_cm.y + reach_cm).div_euclid(ROW_CM);
-            let (mut count, mut pieces) = (0, SmallVec::<[&[u8]; 12]>::new());
+            let mut count = 0;
+            let mut byte_count = 0;
+            let mut pieces = SmallVec::new();
             for row in rows {
                 let away_cm = at_cm.y - at_cm.y.clamp(row * ROW_CM, (row + 1) * ROW_CM);
                 let half_cm = (reach_cm.pow(2) - away_cm.pow(2)).isqrt() + 1;
-                let place = |x_cm| units.partition_point(|unit| unit.row_and_x_cm < (row, x_cm));
+                let place = |x_cm| units.partition_point(|unit| unit.key < sort_key(row, x_cm));
                 let stretch = &units[place(at_cm.x - half_cm)..place(at_cm.x + half_cm)];
-                count += stretch.len();
-                pieces
-                    .extend(stretch.first().zip(stretch.last()).map(|(a, z)| &bytes[a.start as usize..z.end as usize]));
+                if let (Some(first), Some(last)) = (stretch.first(), stretch.last()) {
+                    count += stretch.len();
+                    byte_count += (last.end - first.start) as usize;
+                    if byte_count > BYTES_MAX {
+                        return None;
+                    }
+                    pieces.push(&bytes[first.start as usize..last.end as usize]);
+                }
             }
-            (count, pieces)
+            Some((count, pieces))
         };
-        let mut choices = (1..=NEAR_CM / ROW_CM).rev().map(|rows| within(rows * ROW_CM));
-        choices.find(|(_, pieces)| pieces.iter().map(|it| it.len()).sum::<usize>() <= BYTES_MAX).unwrap_or_default()
+        (1..=NEAR_CM / ROW_CM).rev().find_map(|rows| within(rows * ROW_CM)).unwrap_or_default()
     }
 
     fn encode(&mut self, roll: &Roll, centre_index: u32) -> Range<usize> {
@@ -72,15 +78,10 @@ impl CloseUps {
             let &Record { position, reshaped_at, .. } = roll.record(record);
             let (at_cm, span_cm) = (position.cm(), grid.span_cm() + 2 * NEAR_CM);
             if reshaped_at <= since && (at_cm - least_cm).as_uvec2().max_element() <= span_cm.unsigned_abs() {
-                self.units.push(Entry {
-                    row_and_x_cm: (at_cm.y.div_euclid(ROW_CM), at_cm.x),
-                    record,
-                    start: 0,
-                    end: 0,
-                });
+                self.units.push(Entry { key: sort_key(at_cm.y.div_euclid(ROW_CM), at_cm.x), record, start: 0, end: 0 });
             }
         }
-        self.units[first..].sort_unstable_by_key(|unit| unit.row_and_x_cm);
+        self.units[first..].sort_unstable_by_key(|unit| unit.key);
         for unit in &mut self.units[first..] {
             unit.start = self.bytes.len() as u32;
             let (record, mut writer) = (roll.record(unit.record), BitWriter::new(&mut self.bytes));
@@ -93,4 +94,10 @@ impl CloseUps {
         self.by_cell.insert(centre_index, first..self.units.len());
         first..self.units.len()
     }
+}
+
+/// Orders by row and then by x. One integer compares faster than a pair.
+#[inline]
+fn sort_key(row: i32, x_cm: i32) -> i64 {
+    (i64::from(row) << 32) + i64::from(x_cm)
 }

@@ -4,6 +4,7 @@
 //! snapshot, nearly all of it from bytes that it shares with every client that has the same baselines.
 
 mod census;
+mod change_ticks;
 mod chunks;
 mod close_ups;
 mod confidants;

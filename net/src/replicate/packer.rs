@@ -80,15 +80,20 @@ impl<'a> Packer<'a> {
     }
 
     /// Makes room for a section, in a new datagram if need be, and gives the bytes to append it to.
-    #[inline]
+    #[inline(always)]
     pub fn reserve(&mut self, section_bytes: usize) -> Option<&mut Vec<u8>> {
         let Fill { spent_bytes, .. } = self.fill().with(section_bytes)?;
         if std::mem::replace(&mut self.spent_bytes, spent_bytes) != spent_bytes {
-            self.outbox.close(self.client);
-            self.header.is_first = false;
-            open(self.outbox, self.flight, &mut self.header);
+            self.open_next();
         }
         Some(self.outbox.open())
+    }
+
+    #[cold]
+    fn open_next(&mut self) {
+        self.outbox.close(self.client);
+        self.header.is_first = false;
+        open(self.outbox, self.flight, &mut self.header);
     }
 
     pub fn finish(self) {
@@ -96,7 +101,7 @@ impl<'a> Packer<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn open<'a>(outbox: &'a mut Outbox, flight: &mut Flight, header: &mut SnapshotHeader) -> BitWriter<'a> {
     header.sequence = flight.launch(header.tick);
     let mut writer = BitWriter::new(outbox.open());

@@ -42,8 +42,13 @@ impl Flight {
     /// The tick of the newest datagram in a set, which is as `acked` is.
     #[inline]
     fn tick_of_newest(&self, datagrams: u128) -> Option<Tick> {
-        let later = || self.firsts & !datagrams & (datagrams - 1);
-        (datagrams != 0).then(|| self.last_tick - u64::from(later().count_ones()))
+        if datagrams == 0 {
+            return None;
+        }
+        let later = self.firsts & !datagrams & (datagrams - 1);
+        // The newest is nearly always recent, and counting the bits of a byte is much cheaper.
+        let age_ticks = u8::try_from(later).map_or_else(|_| later.count_ones(), u8::count_ones);
+        Some(self.last_tick - u64::from(age_ticks))
     }
 
     #[inline]

@@ -42,7 +42,7 @@ pub(super) struct Roll {
     /// By entity: the index of its record. So sleepers, who may be nearly all, take no room in the rest.
     indexes: Vec<u32>,
     spare_indexes: Vec<u32>,
-    records: Vec<Option<Record>>,
+    records: Vec<Record>,
     pub values: Values,
     /// By record: its id and all that everyone may know of it, which every newcomer to its chunk is sent.
     wholes: Vec<Bits<[u8; 64]>>,
@@ -66,6 +66,8 @@ pub(super) struct Record {
     changed_public_lines: u8,
     /// It sits in a chunk of its own side, so that its enemies are sent nothing.
     is_hidden: bool,
+    /// Used instead of an `Option<Record>`, whose tag would be in the second cache line.
+    is_removed: bool,
     pub position: Position,
     pub seat: Option<Seat>,
     pub public_bits: u32,
@@ -76,7 +78,7 @@ pub(super) struct Record {
     pub reshaped_at: Tick,
 }
 
-const _: () = assert!(std::mem::offset_of!(Record, position) == 64 && size_of::<Option<Record>>() == 128);
+const _: () = assert!(std::mem::offset_of!(Record, position) == 64 && size_of::<Record>() == 128);
 
 impl Roll {
     pub fn new(places: Places, component_count: usize, masks: Masks) -> Self {
@@ -105,13 +107,15 @@ impl Roll {
 
     #[inline]
     pub fn record(&self, index: u32) -> &Record {
-        self.records[index as usize].as_ref().expect("the index is of a unit that is here")
+        let record = &self.records[index as usize];
+        debug_assert!(!record.is_removed);
+        record
     }
 
     /// The index and record of a unit.
     pub fn find(&self, entity: Entity) -> Option<(u32, &Record)> {
         let index = *self.indexes.get(entity.index_u32() as usize)?;
-        let record = self.records.get(index as usize)?.as_ref()?;
+        let record = self.records.get(index as usize)?;
         (record.entity == entity).then_some((index, record))
     }
 
@@ -120,7 +124,8 @@ impl Roll {
         self.confiding.remove(&id);
         self.withheld.extract_if((index, 0)..(index + 1, 0), |_, _| true).for_each(drop);
         seat.inspect(|&seat| _ = self.chunks.vacate(seat, self.tick));
-        (self.records[index as usize], self.indexes[entity.index_u32() as usize]) = (None, NO_RECORD);
+        self.records[index as usize].is_removed = true;
+        self.indexes[entity.index_u32() as usize] = NO_RECORD;
         self.spare_indexes.push(index);
     }
 
@@ -135,7 +140,7 @@ impl Roll {
         stride_fine: impl Fn() -> IVec2,
     ) {
         let index = self.indexes.get(entity.index_u32() as usize).copied().unwrap_or(NO_RECORD);
-        let Some(Some(record)) = self.records.get_mut(index as usize) else {
+        let Some(record) = self.records.get_mut(index as usize) else {
             return self.add(entity, id, cell, position);
         };
         record.position = position;
@@ -160,17 +165,13 @@ impl Roll {
         let index = self.spare_indexes.pop().map_or(self.records.len(), |index| index as usize);
         self.indexes.resize(self.indexes.len().max(entity.index_u32() as usize + 1), NO_RECORD);
         self.indexes[entity.index_u32() as usize] = index as u32;
-        if self.records.len() <= index {
-            self.records.resize_with(index + 1, || None);
-            self.wholes.resize(index + 1, Bits::default());
-        }
         self.values.begin(index as u32);
         let framing = Bits::pack(|writer| {
             SlotNews::Filled.write_after(0, writer);
             id.write(writer);
             writer.varint(self.masks.public | PLACE_BIT, MASK_GROUP_BITS);
         });
-        self.records[index] = Some(Record {
+        let record = Record {
             entity,
             id,
             side: Side::of(id, None, None),
@@ -179,6 +180,7 @@ impl Roll {
             course: Course::new(position),
             strayed_at: self.tick,
             is_hidden: false,
+            is_removed: false,
             seat: None,
             changed_at: self.tick,
             reshaped_at: self.tick,
@@ -186,24 +188,30 @@ impl Roll {
             changed_public_lines: 0,
             present_mask: 0,
             public_bits: framing.count() + self.places.course_bits(None),
-        });
+        };
+        if let Some(spare) = self.records.get_mut(index) {
+            *spare = record;
+        } else {
+            self.records.push(record);
+            self.wholes.push(Bits::default());
+        }
         self.newcomers.push(entity);
         self.unseated.push((index as u32, None));
         self.stale_wholes.push(index as u32);
     }
 
     pub fn set_hidden(&mut self, entity: Entity, is_hidden: bool) {
-        if let Some((index, _)) = self.find(entity)
-            && let Some(record) = self.records[index as usize].as_mut().filter(|record| record.is_hidden != is_hidden)
+        if let Some((index, record)) = self.find(entity)
+            && record.is_hidden != is_hidden
         {
-            record.is_hidden = is_hidden;
+            self.records[index as usize].is_hidden = is_hidden;
             self.unseat(index);
         }
     }
 
     /// Has a unit find a new place in a chunk, at the end of this tick's changes.
     fn unseat(&mut self, index: u32) {
-        let seat = self.records[index as usize].as_mut().and_then(|record| record.seat.take());
+        let seat = self.records[index as usize].seat.take();
         self.unseated.push((index, seat.map(|seat| self.chunks.vacate(seat, self.tick))));
     }
 
@@ -264,7 +272,7 @@ impl Roll {
     }
 
     fn replace(&mut self, index: u32, component: usize, value: Option<&mut Bits>) {
-        let record = self.records[index as usize].as_mut().expect("the caller found it");
+        let record = &mut self.records[index as usize];
         let (bit, is_removed) = (component_bit(component), value.is_none());
         let old_bits = self.values.bit_count(index, bit);
         self.values.set(index, component, value.unwrap_or(&mut Bits::default()), self.tick);
@@ -300,7 +308,7 @@ impl Roll {
         while let Some(entity) = self.turncoats.pop() {
             let side = world.get_entity(entity).ok().and_then(Side::of_entity);
             let Some(((index, _), side)) = self.find(entity).zip(side) else { continue };
-            let record = self.records[index as usize].as_mut().expect("it was just found");
+            let record = &mut self.records[index as usize];
             if std::mem::replace(&mut record.side, side) != side && record.is_hidden {
                 self.unseat(index);
             }
@@ -311,19 +319,23 @@ impl Roll {
     pub fn finish_tick(&mut self) {
         for entity in self.newcomers.drain(..) {
             let index = self.indexes[entity.index_u32() as usize];
-            self.records[index as usize].iter_mut().for_each(|it| (it.changed_lines, it.changed_public_lines) = (0, 0));
+            let record = &mut self.records[index as usize];
+            record.changed_lines = 0;
+            record.changed_public_lines = 0;
         }
         self.stale_wholes.sort_unstable();
         self.stale_wholes.dedup();
         for index in self.stale_wholes.drain(..).map(|index| index as usize) {
-            let Some(record) = &self.records[index] else { continue };
+            let record @ Record { is_removed: false, .. } = &self.records[index] else { continue };
             self.wholes[index].repack(&mut self.scratch, |writer| {
                 record.id.write(writer);
                 self.values.write(index as u32, record.present_mask & self.masks.public | PLACE_BIT, writer);
             });
         }
         for (index, origin) in self.unseated.drain(..) {
-            let Some(record @ Record { seat: None, .. }) = &mut self.records[index as usize] else { continue };
+            let record @ Record { seat: None, is_removed: false, .. } = &mut self.records[index as usize] else {
+                continue;
+            };
             // Even a hidden unit's player sees from its cell.
             let mut cell_index = self.chunks.centre_index(record.cell, self.tick);
             if record.is_hidden {
@@ -334,7 +346,7 @@ impl Roll {
             record.seat = Some(self.chunks.seat(cell_index, (index, record.public_bits), origin, self.tick));
         }
         for &(index, _) in self.confiding.values() {
-            let Record { cell, side, .. } = self.records[index as usize].as_ref().expect("it has not been removed");
+            let Record { cell, side, .. } = &self.records[index as usize];
             self.chunks.spread(*cell, self.tick, |news| news.confiding.push((*side, index)));
         }
         self.chunks.list_hidden(self.tick);

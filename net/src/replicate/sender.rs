@@ -55,6 +55,9 @@ impl Sender<'_> {
     pub fn send(&mut self, recipient: Recipient, outbox: &mut Outbox, mut census: Option<&mut Census>) {
         let (Recipient { client, visit, viewer, unit, steps: (last_step, last_received), echo, is_thin }, roll) =
             (recipient, self.roll);
+        if let Some(stream) = &viewer.stream {
+            stream.prefetch();
+        }
         let Some((index, record)) = roll.find(unit) else { return };
         let (centre, tick) = (record.cell, roll.tick);
         let Viewer { flight, own, confidants, stream, view } = viewer;

@@ -16,7 +16,6 @@ pub const EVENT_BACKLOG_BYTES_MAX: usize = 64 << 10;
 /// On a lossy link, up to this much that is unconfirmed goes again in every snapshot, so that a loss delays it by
 /// only a tick. Otherwise an event is sent once, and again when it proves lost.
 const REPEATED_BYTES_MAX: usize = 512;
-const SPENT_BYTES_MAX: usize = 1024;
 
 /// Offsets count the bytes of the whole stream.
 #[derive(Default)]
@@ -40,6 +39,12 @@ struct Sent {
 }
 
 impl Stream {
+    /// Starts to load the end of the buffer. A write that misses the CPU cache stalls all later writes.
+    #[inline]
+    pub fn prefetch(&self) {
+        std::hint::black_box(self.bytes.last().copied());
+    }
+
     /// Adds a tick's events. There has to be at least one.
     #[inline]
     pub fn push(&mut self, tick: Tick, slices: &mut [EventSlice]) {
@@ -96,7 +101,8 @@ impl Stream {
             }
         }
         let spent_bytes = (self.confirmed - self.base) as usize;
-        if spent_bytes == self.bytes.len() || spent_bytes > SPENT_BYTES_MAX {
+        // A short buffer reuses the same cache lines, and this never moves more bytes than it drops.
+        if 2 * spent_bytes >= self.bytes.len() {
             self.bytes.drain(..spent_bytes);
             self.base = self.confirmed;
         }

@@ -5,10 +5,11 @@
 
 use slab::Slab;
 
-use crate::wire::{BitWriter, Bits, MASK_GROUP_BITS, PLACE_BIT, bits_of, components_in};
+use super::change_ticks::ChangeTicks;
+use crate::wire::{BitWriter, Bits, MASK_GROUP_BITS, bits_of, components_in};
 use tickwright_sim::Tick;
 
-const ENTRIES_PER_LINE: usize = 8;
+const ENTRIES_PER_LINE: usize = ChangeTicks::COUNT;
 
 pub(super) struct Values {
     lines_per_unit: usize,
@@ -16,12 +17,11 @@ pub(super) struct Values {
     long_values: Slab<Bits>,
 }
 
-/// The fields of several [`Entry`]s, and when each changed. The ticks are side by side, so that one instruction compares them all.
+/// The fields of several [`Entry`]s, and when each changed.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 struct Line {
-    /// The low bits of a tick. After they wrap, an old change can look new, which only sends it again.
-    changed_at: [u16; ENTRIES_PER_LINE],
+    changed_at: ChangeTicks,
     bit_counts: [u16; ENTRIES_PER_LINE],
     words: [u32; ENTRIES_PER_LINE],
 }
@@ -38,14 +38,6 @@ impl Line {
     #[inline]
     fn entry(&self, index: usize) -> Entry {
         Entry { bit_count: self.bit_counts[index], word: self.words[index] }
-    }
-
-    /// A bit for each entry that changed in the last `age_ticks`.
-    #[inline]
-    fn changed_within(&self, age_ticks: u16, tick: u16) -> u64 {
-        let is_new = self.changed_at.map(|changed_at| u8::from(tick.wrapping_sub(changed_at) < age_ticks));
-        // The product gathers the lowest bit of each byte in the top byte.
-        u64::from_le_bytes(is_new).wrapping_mul(0x0102_0408_1020_4080) >> 56
     }
 }
 
@@ -106,7 +98,7 @@ impl Values {
         let line = &mut self.lines[unit as usize * self.lines_per_unit + component / ENTRIES_PER_LINE];
         let index = component % ENTRIES_PER_LINE;
         let spare = line.entry(index).long_key().map(|key| self.long_values.remove(key));
-        line.changed_at[index] = tick as u16;
+        line.changed_at.set(index, tick);
         line.bit_counts[index] = value.count() as u16;
         line.words[index] = match line.entry(index).long_key() {
             Some(_) => self.long_values.insert(std::mem::replace(value, spare.unwrap_or_default())) as u32,
@@ -117,8 +109,7 @@ impl Values {
     /// A mask of the components on these lines that changed after `baseline`.
     #[inline]
     pub fn changed(&self, unit: u32, line_bits: u8, baseline: Tick, tick: Tick) -> u64 {
-        let Ok(age_ticks) = u16::try_from(tick - baseline) else { return !PLACE_BIT };
-        let of_line = |index| self.line(unit, index).changed_within(age_ticks, tick as u16);
+        let of_line = |index| self.line(unit, index).changed_at.after(baseline, tick);
         bits_of(line_bits.into()).fold(0, |mask, index| mask | of_line(index) << (index * ENTRIES_PER_LINE + 1))
     }
 

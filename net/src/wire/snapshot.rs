@@ -55,7 +55,7 @@ pub struct Echo {
 
 impl SnapshotHeader {
     /// Writes the header.
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, writer: &mut BitWriter) {
         self.visit.write_opening(writer);
         writer.bits(u32::from(self.sequence as u16) | (self.tick as u32) << 16, 32);
