@@ -110,7 +110,8 @@ impl Lookout<'_> {
         if triggers.iter().any(|&trigger| self.any_within(world, trigger, works_it)) {
             return true;
         }
-        let is_manned = |&camp: &usize| *self.manned_camps.entry(camp).or_insert_with(|| Camps::is_manned(world, camp));
+        let is_manned =
+            |&camp: &usize| *self.manned_camps.entry(camp).or_insert_with(|| Camps::has_monsters(world, camp));
         !guards.is_empty() && !guards.iter().any(is_manned)
     }
 

@@ -111,7 +111,7 @@ fn wake_the_watched(
     gained.sort_unstable();
     lost.sort_unstable();
     for &entity in &*dozed {
-        mind::calm(world, entity);
+        mind::prepare_for_sleep(world, entity);
         world.entity_mut(entity).insert(Asleep);
     }
     *world.resource_mut::<Sightings>() = sightings;

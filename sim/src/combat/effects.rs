@@ -179,7 +179,7 @@ impl Combat<'_> {
                     return;
                 }
                 if is_hostile {
-                    mind::resent_possession(self.world, unit.entity, cause.source.caster);
+                    mind::note_possession(self.world, unit.entity, cause.source.caster);
                 }
             }
             _ => return self.shove(cause, row, effect, unit),

@@ -75,7 +75,7 @@ impl Combat<'_> {
             if mind::are_any(self.world)
                 && let Some(attacker) = self.entity(caster)
             {
-                mind::note_blow(self.world, attacker);
+                mind::note_damage_dealt(self.world, attacker);
             }
         }
         self.provoke(cause, unit, points);

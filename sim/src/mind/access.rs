@@ -5,46 +5,46 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{
-    Seen, Thinker,
+    Thinker, UnitRef,
     attacks::{self, Attacks},
-    way::{self, legs},
+    path::{self, legs},
 };
 use crate::{Clock, Heading, InputQueue, Kind, Obstacle, Solids, Stance, Tick};
 
-/// A survey serves for this long, if the enemy stays where it is.
-const SURVEY_MS: u32 = 600;
-/// A monster overshoots its mark by up to this much, so the mark must be this far inside the leash.
+/// An access check stays valid this long, if the enemy does not move.
+const CHECK_VALID_MS: u32 = 600;
+/// A monster overshoots its goal by up to this much, so the goal must be this far inside the leash.
 const LEASH_MARGIN_CM: f64 = 50.0;
-/// Places to attack from are sought in this many directions, and routes to the nearest few.
+/// Places to attack from are sought in this many directions. Only the nearest few get a route search.
 const DIRECTIONS: u16 = 32;
 const PLACES_TRIED_MAX: usize = 3;
-/// What seeking them costs, in the units of a route's work.
+/// What it costs to list those places, in the units of a search's work.
 const PLACES_WORK: i64 = 200;
-/// A survey starts no more searches once it is this far past the tick's work for routes.
-const OVERDRAFT_WORK_MAX: i64 = 20_000;
-/// Looking at this many bodies counts as one of that work.
+/// An access check starts no more searches once the tick's route budget is this far exceeded.
+const EXCESS_WORK_MAX: i64 = 20_000;
+/// Looking at this many bodies counts as one unit of work.
 const LOOKS_PER_WORK: i64 = 8;
-/// A route is planned again at most this often, for the fixed bodies that it runs into.
+/// How many times a route is planned again because it meets fixed bodies.
 const DETOURS_MAX: usize = 4;
-/// A fixed body that is in the way brings in those this near to it, which saves a search for each.
+/// The fixed bodies this near to a blocking one are avoided too, which saves a search for each.
 const CLUSTER_CM: i32 = 800;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) enum Access {
-    /// It can walk straight up to the enemy.
+    /// The monster can walk straight up to the enemy.
     Straight,
-    /// It can get to this place, and attack from there.
+    /// The monster can reach this place, and attack from there.
     From(IVec2),
-    /// It would pass its leash first.
+    /// The monster would pass its leash first.
     PastLeash,
     NoWay,
 }
 
-/// What a monster has found out about getting at one enemy.
+/// The cached result of checking whether a monster can reach one enemy.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Survey {
+pub(super) struct AccessCheck {
     pub access: Access,
-    /// The bodies that it has to walk round as it would walls.
+    /// The bodies that the monster has to avoid as it does walls.
     pub fixed_bodies: Vec<Obstacle>,
     pub enemy_cm: IVec2,
     made_at: Tick,
@@ -56,33 +56,34 @@ impl Access {
     }
 }
 
-impl Survey {
-    pub fn is_fresh(&self, enemy: &Seen, clock: Clock) -> bool {
+impl AccessCheck {
+    pub fn is_fresh(&self, enemy: &UnitRef, clock: Clock) -> bool {
         self.enemy_cm == enemy.at_cm && self.is_recent(clock)
     }
 
     pub fn is_recent(&self, clock: Clock) -> bool {
-        clock.tick < self.made_at + clock.ticks_in(SURVEY_MS)
+        clock.tick < self.made_at + clock.ticks_in(CHECK_VALID_MS)
     }
 }
 
-/// Surveys the way to an enemy on its threat list, unless it just has, or the tick has no work left for routes.
-pub(super) fn refresh_survey(thinker: &mut Thinker, enemy: &Seen) {
-    let is_fresh = thinker.mind.threats.survey(enemy.id).is_some_and(|survey| survey.is_fresh(enemy, thinker.clock));
+/// Checks the way to an enemy on the threat list, unless the last check is fresh or the route budget is spent.
+pub(super) fn refresh_check(thinker: &mut Thinker, enemy: &UnitRef) {
+    let is_fresh =
+        thinker.mind.threats.access_check(enemy.id).is_some_and(|check| check.is_fresh(enemy, thinker.clock));
     if !is_fresh && thinker.shared.route_work > 0 {
         let mut fixed_bodies = Vec::new();
         let access = find_access(thinker, enemy, &mut fixed_bodies);
-        let survey = Survey { access, fixed_bodies, enemy_cm: enemy.at_cm, made_at: thinker.clock.tick };
-        thinker.mind.threats.set_survey(enemy.id, survey);
+        let check = AccessCheck { access, fixed_bodies, enemy_cm: enemy.at_cm, made_at: thinker.clock.tick };
+        thinker.mind.threats.set_access_check(enemy.id, check);
     }
 }
 
-pub(super) fn can_attack_from_here(thinker: &Thinker, enemy: &Seen, attacks: &Attacks) -> bool {
+pub(super) fn can_attack_from_here(thinker: &Thinker, enemy: &UnitRef, attacks: &Attacks) -> bool {
     attacks.cover(thinker.gap_cm(enemy)) && thinker.is_in_sight(thinker.own.at_cm, enemy.at_cm)
 }
 
-fn find_access(thinker: &mut Thinker, enemy: &Seen, fixed_bodies: &mut Vec<Obstacle>) -> Access {
-    // One that is not meant to come after its enemies never gives up for being unable to.
+fn find_access(thinker: &mut Thinker, enemy: &UnitRef, fixed_bodies: &mut Vec<Obstacle>) -> Access {
+    // A monster that never chases must not give up because it cannot.
     if !thinker.can_walk() || !attacks::is_armed(thinker) {
         return Access::Straight;
     }
@@ -94,7 +95,7 @@ fn find_access(thinker: &mut Thinker, enemy: &Seen, fixed_bodies: &mut Vec<Obsta
         return Access::PastLeash;
     }
     // Most checks are by monsters that are stuck in a crowd, on a route that is still good.
-    if let Some(corners_cm) = way::current_route_to(thinker, enemy.at_cm)
+    if let Some(corners_cm) = path::current_route_to(thinker, enemy.at_cm)
         && let access = access_along(thinker, &corners_cm, enemy, &attacks)
         && access.is_open()
         && first_fixed_body(thinker, &corners_cm, enemy, &[]).is_none()
@@ -114,7 +115,7 @@ fn find_access(thinker: &mut Thinker, enemy: &Seen, fixed_bodies: &mut Vec<Obsta
 fn access_towards(
     thinker: &mut Thinker,
     goal_cm: IVec2,
-    enemy: &Seen,
+    enemy: &UnitRef,
     attacks: &Attacks,
     fixed_bodies: &mut Vec<Obstacle>,
 ) -> Access {
@@ -123,7 +124,7 @@ fn access_towards(
 }
 
 /// Follows a route up to the first corner from which the monster can attack, or up to its leash.
-fn access_along(thinker: &Thinker, corners_cm: &[IVec2], enemy: &Seen, attacks: &Attacks) -> Access {
+fn access_along(thinker: &Thinker, corners_cm: &[IVec2], enemy: &UnitRef, attacks: &Attacks) -> Access {
     let is_straight = corners_cm == [enemy.at_cm];
     for (from_cm, corner_cm) in legs(thinker.own.at_cm, corners_cm) {
         let to_cm = up_to_the_leash(thinker, from_cm, corner_cm);
@@ -137,11 +138,11 @@ fn access_along(thinker: &Thinker, corners_cm: &[IVec2], enemy: &Seen, attacks: 
     Access::NoWay
 }
 
-fn can_attack_from(thinker: &Thinker, at_cm: IVec2, enemy: &Seen, attacks: &Attacks) -> bool {
-    attacks.cover_surely(thinker.gap_from_cm(at_cm, enemy)) && thinker.is_in_sight(at_cm, enemy.at_cm)
+fn can_attack_from(thinker: &Thinker, at_cm: IVec2, enemy: &UnitRef, attacks: &Attacks) -> bool {
+    attacks.cover_with_margin(thinker.gap_from_cm(at_cm, enemy)) && thinker.is_in_sight(at_cm, enemy.at_cm)
 }
 
-/// How far it may walk along a leg.
+/// The furthest point of a leg that is inside the leash.
 fn up_to_the_leash(thinker: &Thinker, from_cm: IVec2, to_cm: IVec2) -> IVec2 {
     let radius_cm = f64::from(thinker.ai.leash_cm) - LEASH_MARGIN_CM;
     let start_cm = (from_cm - thinker.leash_centre_cm()).as_dvec2();
@@ -155,8 +156,13 @@ fn up_to_the_leash(thinker: &Thinker, from_cm: IVec2, to_cm: IVec2) -> IVec2 {
     from_cm + (direction * length_cm).as_ivec2()
 }
 
-/// The nearest first. The line to the monster is among the directions, since a shot may have come along it.
-fn places_to_attack_from(thinker: &Thinker, enemy: &Seen, attacks: &Attacks, fixed_bodies: &[Obstacle]) -> Vec<IVec2> {
+/// Returns the nearest places first. The line to the monster is tried too, since a shot may have come along it.
+fn places_to_attack_from(
+    thinker: &Thinker,
+    enemy: &UnitRef,
+    attacks: &Attacks,
+    fixed_bodies: &[Obstacle],
+) -> Vec<IVec2> {
     let compass = (0..DIRECTIONS).map(|step| Heading::new(step * ((1 << Heading::BITS) / DIRECTIONS)));
     let directions = Heading::between(enemy.at_cm, thinker.own.at_cm).into_iter().chain(compass);
     // The spare centimetres absorb rounding.
@@ -171,18 +177,18 @@ fn places_to_attack_from(thinker: &Thinker, enemy: &Seen, attacks: &Attacks, fix
     places_cm
 }
 
-/// Adds the fixed bodies that it meets to `known`.
+/// Finds a route that avoids fixed bodies, and adds those that it meets to `known`.
 fn route_round_bodies(
     thinker: &mut Thinker,
     goal_cm: IVec2,
-    enemy: &Seen,
+    enemy: &UnitRef,
     known: &mut Vec<Obstacle>,
 ) -> Option<Vec<IVec2>> {
     for _ in 0..=DETOURS_MAX {
-        if thinker.shared.route_work < -OVERDRAFT_WORK_MAX {
+        if thinker.shared.route_work < -EXCESS_WORK_MAX {
             break;
         }
-        let corners_cm = way::find_route(thinker, goal_cm, known)?;
+        let corners_cm = path::find_route(thinker, goal_cm, known)?;
         let Some(met) = first_fixed_body(thinker, &corners_cm, enemy, known) else { return Some(corners_cm) };
         let mut cluster = fixed_bodies_in(thinker, Obstacle { radius_cm: CLUSTER_CM, ..met }, enemy);
         cluster.retain(|body| !known.contains(body));
@@ -192,15 +198,20 @@ fn route_round_bodies(
 }
 
 /// The first fixed body on a route that is not already `known`.
-fn first_fixed_body(thinker: &mut Thinker, corners_cm: &[IVec2], enemy: &Seen, known: &[Obstacle]) -> Option<Obstacle> {
+fn first_fixed_body(
+    thinker: &mut Thinker,
+    corners_cm: &[IVec2],
+    enemy: &UnitRef,
+    known: &[Obstacle],
+) -> Option<Obstacle> {
     legs(thinker.own.at_cm, corners_cm).find_map(|(from_cm, to_cm)| {
         let swept = Obstacle { from_cm, to_cm, radius_cm: thinker.own.body.radius_cm.into() };
         fixed_bodies_in(thinker, swept, enemy).into_iter().find(|body| !known.contains(body))
     })
 }
 
-/// Those that overlap a shape, in an order that is the same after a load.
-fn fixed_bodies_in(thinker: &mut Thinker, shape: Obstacle, enemy: &Seen) -> SmallVec<[Obstacle; 4]> {
+/// The fixed bodies that overlap a shape, in an order that is the same after a load.
+fn fixed_bodies_in(thinker: &mut Thinker, shape: Obstacle, enemy: &UnitRef) -> SmallVec<[Obstacle; 4]> {
     let reach_cm = (shape.to_cm - shape.from_cm).abs().max_element() / 2 + shape.radius_cm + 1;
     let mut found = SmallVec::<[Obstacle; 4]>::new();
     let mut looks = 0;
@@ -210,7 +221,7 @@ fn fixed_bodies_in(thinker: &mut Thinker, shape: Obstacle, enemy: &Seen) -> Smal
         if id != thinker.own.id
             && id != enemy.id
             && shape.overlaps(at_cm, body)
-            && is_fixed(thinker, &Seen { id, entity: thinker.world.entity(entity), at_cm, body })
+            && is_fixed(thinker, &UnitRef { id, entity: thinker.world.entity(entity), at_cm, body })
         {
             found.push(Obstacle::body(at_cm, body));
         }
@@ -220,8 +231,8 @@ fn fixed_bodies_in(thinker: &mut Thinker, shape: Obstacle, enemy: &Seen) -> Smal
     found
 }
 
-/// Whether a body stays in the way: an enemy that it cannot hurt, or an ally that cannot make room.
-fn is_fixed(thinker: &Thinker, other: &Seen) -> bool {
+/// Whether a body will stay in the way: an enemy that cannot be attacked, or an ally that cannot move.
+fn is_fixed(thinker: &Thinker, other: &UnitRef) -> bool {
     let would_stay = if thinker.is_ally(other) {
         let row = other.entity.get().map(|&Kind(kind)| &thinker.tables.units[kind]);
         row.is_none_or(|row| row.ai.is_none() || row.speed_cm_per_s == 0) && !other.entity.contains::<InputQueue>()

@@ -1,33 +1,33 @@
-//! From how far a monster can do damage, as its tables say.
+//! The distances from which a monster can do damage, worked out from the tables.
 
 use std::ops::RangeInclusive;
 
 use smallvec::SmallVec;
 use tickwright_data::{Action, AimKind, Area, BuffId, EffectRow, GroupId, SkillRow, Tables, Tactic, TacticTarget, Who};
 
-use super::{Seen, Thinker, fight::TOUCH_CM, tactics};
+use super::{Thinker, UnitRef, fight::TOUCH_CM, tactics};
 use crate::{Level, Loadout, Mana, actor::RANGE_SLACK_CM, combat};
 
 /// Groups can branch and buffs can loop, so only this many rows are read for one monster.
 const ROWS_READ_MAX: u32 = 512;
-/// As far as the skill can be cast.
+/// Stands for any distance at which the skill can be cast.
 const ANY_CM: u32 = u32::MAX;
 
 /// The attacks that a monster can use on one enemy, now or after a cooldown.
 pub(super) struct Attacks {
-    /// The gap, edge to edge, over which each one works.
+    /// The gaps, from edge to edge, at which each attack works.
     gaps_cm: SmallVec<[RangeInclusive<f64>; 4]>,
 }
 
 /// Works out how far from a caster's centre its effects can do damage.
 struct DamageReach<'a> {
     tables: &'a Tables,
-    /// That of the skill, for rows without a distance.
+    /// The skill's range, for rows without a distance.
     range_cm: u32,
     rows_left: u32,
 }
 
-/// How far from the caster a group's target, if it has one, and its place can be.
+/// The greatest distances from the caster to a group's target, if it has one, and to its place.
 #[derive(Clone, Copy, Default)]
 struct Extent {
     target_cm: Option<u32>,
@@ -35,28 +35,28 @@ struct Extent {
 }
 
 impl Attacks {
-    /// Touching always counts, since a monster whose attacks are used up is beaten fairly.
+    /// Touching always counts, so a monster whose attacks are used up can still be beaten.
     pub fn cover(&self, gap_cm: f64) -> bool {
         gap_cm <= TOUCH_CM.into() || self.gaps_cm.iter().any(|gaps_cm| gaps_cm.contains(&gap_cm))
     }
 
-    /// The same, with room for the monster to stand a little off its mark.
-    pub fn cover_surely(&self, gap_cm: f64) -> bool {
+    /// As [`cover`](Self::cover), with a margin for the monster to stand a little too far off.
+    pub fn cover_with_margin(&self, gap_cm: f64) -> bool {
         self.cover(gap_cm) && self.cover(gap_cm + RANGE_SLACK_CM)
     }
 
-    /// The widest gap that they surely cover.
+    /// The widest gap that the attacks cover with that margin.
     pub fn longest_cm(&self) -> f64 {
         self.gaps_cm.iter().map(|gaps_cm| *gaps_cm.end()).fold(TOUCH_CM.into(), f64::max) - RANGE_SLACK_CM
     }
 }
 
-/// Whether its tables give it any way to do damage.
+/// Whether the monster has any way to do damage.
 pub(super) fn is_armed(thinker: &Thinker) -> bool {
     damaging_tactics(thinker).next().is_some() || aura_gap_cm(thinker).is_some()
 }
 
-pub(super) fn usable_on(thinker: &Thinker, enemy: &Seen) -> Attacks {
+pub(super) fn usable_on(thinker: &Thinker, enemy: &UnitRef) -> Attacks {
     let mut gaps_cm: SmallVec<_> = aura_gap_cm(thinker).map(|gap_cm| 0.0..=gap_cm).into_iter().collect();
     for (tactic, damage_gap_cm) in damaging_tactics(thinker) {
         let row = &thinker.tables.skills[tactic.skill];
@@ -71,16 +71,17 @@ pub(super) fn usable_on(thinker: &Thinker, enemy: &Seen) -> Attacks {
     Attacks { gaps_cm }
 }
 
-/// Whether an enemy is inside the least range of every attack that it could use.
-pub(super) fn is_too_near(thinker: &Thinker, enemy: &Seen) -> bool {
+/// Whether an enemy is inside the minimum range of every usable attack.
+pub(super) fn is_too_near(thinker: &Thinker, enemy: &UnitRef) -> bool {
     if thinker.ai.tactics.iter().all(|tactic| tactic.min_range_cm == 0) {
         return false;
     }
-    let (gap_cm, Attacks { gaps_cm }) = (thinker.gap_cm(enemy).max(0.0), usable_on(thinker, enemy));
+    let gap_cm = thinker.gap_cm(enemy).max(0.0);
+    let Attacks { gaps_cm } = usable_on(thinker, enemy);
     !gaps_cm.is_empty() && gaps_cm.iter().all(|gaps_cm| gap_cm < *gaps_cm.start())
 }
 
-/// The widest gap over which any of its skills or auras does damage, if it has one.
+/// The widest gap at which any of the monster's skills or auras does damage.
 pub(super) fn reach_cm(thinker: &Thinker) -> Option<f64> {
     let within_range = |(tactic, gap_cm): (Tactic, f64)| {
         let range_cm = tactics::range_cm(thinker, &tactic).filter(|_| tactic.on == TacticTarget::Enemy);
@@ -89,7 +90,7 @@ pub(super) fn reach_cm(thinker: &Thinker) -> Option<f64> {
     damaging_tactics(thinker).map(within_range).chain(aura_gap_cm(thinker)).reduce(f64::max)
 }
 
-/// Each with the widest gap over which its effects do damage.
+/// The tactics that do damage, each with the widest gap at which it does.
 fn damaging_tactics(thinker: &Thinker) -> impl Iterator<Item = (Tactic, f64)> {
     let level = Level::of(thinker.own.entity.get().copied());
     let mut reach = DamageReach::new(thinker.tables);
@@ -100,7 +101,7 @@ fn damaging_tactics(thinker: &Thinker) -> impl Iterator<Item = (Tactic, f64)> {
     })
 }
 
-/// The widest gap over which the buffs that it is born with do damage.
+/// The widest gap at which the monster's birth buffs do damage.
 fn aura_gap_cm(thinker: &Thinker) -> Option<f64> {
     let mut reach = DamageReach::new(thinker.tables);
     let buffs = Loadout::birth_buffs_of(thinker.own.entity.get(), thinker.row);
@@ -160,7 +161,7 @@ impl<'a> DamageReach<'a> {
         let own_cm = match row.action {
             Action::Damage { .. } | Action::Custom { .. } => enemy_cm,
             Action::Buff { buff } => self.of_buff(buff, next),
-            // What it summons may be of any size, so only an enemy that it can walk up to counts.
+            // A summon may be of any size, so it counts only against an enemy that the caster can walk up to.
             Action::Summon { .. } => Some(0),
             Action::Projectile { distance_cm, .. } => {
                 next = Extent::at(enemy_cm.or(distance_cm).or(Some(self.range_cm)));

@@ -1,4 +1,4 @@
-//! Filling a map's camps. Their monsters stay for good: one that dies comes back at its home.
+//! Spawning the monsters of a map's camps. They are permanent: one that dies respawns at its home.
 
 use std::collections::VecDeque;
 
@@ -23,9 +23,9 @@ pub(crate) struct Camps(pub Vec<Vec<UnitId>>);
 /// The camps that have monsters still to come.
 #[derive(Resource, Default, Serialize, Deserialize)]
 struct Unfilled {
-    /// Rising.
+    /// Camp indexes, in rising order.
     camps: VecDeque<usize>,
-    /// Of the first of them.
+    /// The index of the next home to fill in the first camp.
     next_home: usize,
 }
 
@@ -36,16 +36,16 @@ impl Camps {
     }
 
     /// Whether a camp has a living monster, or one still to come.
-    pub fn is_manned(world: &World, camp: usize) -> bool {
+    pub fn has_monsters(world: &World, camp: usize) -> bool {
         let roster = world.resource::<Roster>();
         let mut monsters = world.resource::<Self>().0[camp].iter().filter_map(|&monster| roster.entity(monster));
         world.resource::<Unfilled>().camps.binary_search(&camp).is_ok()
             || monsters.any(|monster| unit::is_alive(world, monster))
     }
 
-    /// Goes over to the camps of an edited map, and gives the monsters that have no camp there.
+    /// Switches to the camps of an edited map, and returns the monsters that no longer have a camp.
     ///
-    /// A camp keeps its monsters if it was among the `earlier` too, and `may_keep` agrees. That is given the camp's
+    /// A camp keeps its monsters if it is also in `earlier`, and `may_keep` agrees. `may_keep` gets the camp's
     /// earlier index, its new one and its monsters. The other camps are left for [`fill`](Self::fill).
     pub fn carry_over(
         world: &mut World,
@@ -71,7 +71,7 @@ impl Camps {
         left.concat()
     }
 
-    /// Makes one tick's share of the monsters that are still to come. `tick` is the one whose snapshots first show them.
+    /// Spawns one tick's share of the missing monsters. They first appear in the snapshots of `tick`.
     pub fn fill(world: &mut World, tick: Tick) {
         for _ in 0..SPAWNS_PER_TICK_MAX {
             if !spawn_next(world, tick) || !SearchBudget::has_work_left(world) {
@@ -83,7 +83,8 @@ impl Camps {
 
 /// Fills all the camps of a new world.
 pub(crate) fn spawn_camps(world: &mut World) {
-    let (terrain, tick) = (world.resource::<Stage>().terrain.clone(), world.resource::<Clock>().tick + 1);
+    let terrain = world.resource::<Stage>().terrain.clone();
+    let tick = world.resource::<Clock>().tick + 1;
     Camps::carry_over(world, (&[], &terrain.map().camps), |_, _, _| false);
     while spawn_next(world, tick) {}
 }
@@ -94,12 +95,13 @@ fn fill_camps(world: &mut World) {
     }
 }
 
-/// Says whether there was a camp to see to.
+/// Returns false if all camps are full.
 fn spawn_next(world: &mut World, tick: Tick) -> bool {
     let Unfilled { camps, next_home } = world.resource();
     let Some(&camp) = camps.front() else { return false };
     let homes_cm = &world.resource::<Stage>().homes.places_cm[camp];
-    let (home_cm, is_last) = (homes_cm.get(*next_home).copied(), next_home + 1 >= homes_cm.len());
+    let home_cm = homes_cm.get(*next_home).copied();
+    let is_last = next_home + 1 >= homes_cm.len();
     let mut unfilled = world.resource_mut::<Unfilled>();
     unfilled.next_home += 1;
     if is_last {
@@ -117,7 +119,7 @@ fn spawn(world: &mut World, camp: usize, near_cm: IVec2, tick: Tick) -> Option<U
     let kind = world.resource::<Editions>().tables().units.find(unit)?;
     let new = NewUnit { team: Some(team.clone()), near_cm: Some(near_cm), ..NewUnit::default() };
     let (monster, entity) = unit::spawn(world, kind, &new, tick).ok()?;
-    // Even one that does not think comes back here.
+    // Even a unit without an ai needs a `Mind`, which holds the home where it respawns.
     let home_cm = world.get::<Position>(entity)?.cm();
     world.entity_mut(entity).insert_if_new(Mind::new(home_cm));
     set_camp(world, monster, camp);

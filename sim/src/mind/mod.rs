@@ -1,27 +1,27 @@
 //! Monsters. A mind only chooses inputs, so its unit walks and casts by the same rules as a player's.
 //!
-//! It thinks a few times a second, and when it is due at a corner of its route or is provoked.
+//! A mind thinks a few times a second, and also when it reaches a corner of its route or is provoked.
 
 mod access;
-mod answer;
 mod attacks;
 mod camps;
+mod evasion;
 mod fight;
-mod patience;
+mod path;
 mod roam;
 mod tactics;
 mod thinker;
 mod threat;
-mod way;
+mod timers;
 
 use bevy_ecs::{lifecycle::HookContext, prelude::*, world::DeferredWorld};
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-pub(crate) use answer::{Attacker, accept_attack};
 pub(crate) use camps::{Camps, spawn_camps};
-pub(crate) use fight::{note_blow, resent_possession};
+pub(crate) use evasion::{Attacker, accept_attack};
+pub(crate) use fight::{note_damage_dealt, note_possession};
 pub(crate) use threat::{note_healing, provoke};
 
 use crate::{
@@ -31,51 +31,51 @@ use crate::{
     combat, unit,
 };
 use {
-    thinker::{Seen, Shared, Thinker},
+    path::PathFollower,
+    thinker::{Thinker, TickState, UnitRef},
     threat::Threats,
-    way::Way,
 };
 
 const IDLE_THOUGHT_MS: u32 = 300;
 const FIGHT_THOUGHT_MS: u32 = 130;
-/// What routes may take in a tick, in one space, in the search's own units: about 2 ms. Others wait their turn.
+/// The work that route searches may do in one tick and space: about 2 ms. Further searches wait.
 const ROUTE_WORK_PER_TICK_MAX: i64 = 20_000;
-/// The same for finding out whether monsters can answer their attackers. Past it, they go by what they last found.
+/// The limit for checking that monsters can reach their attackers. Past it, they use their last result.
 const ATTACK_ROUTE_WORK_PER_TICK_MAX: i64 = 50_000;
-/// The units that a tick's thoughts may look at, in one space: about 15 ms. Others think in the next.
+/// How many units all thoughts may look at in one tick and space: about 15 ms. Further thoughts wait.
 const LOOKS_PER_TICK_MAX: u32 = 500_000;
-/// A thought costs as much as this many looks, besides those that it takes.
+/// The fixed cost of a thought, counted in looks.
 const LOOKS_PER_THOUGHT: u32 = 16;
 
 #[derive(Component, Default, Serialize, Deserialize)]
 #[require(Intent, NextThought)]
 #[component(on_add = note_mind)]
 pub(crate) struct Mind {
-    /// Where it rests, and comes back to life.
+    /// Where the monster rests and respawns.
     pub home_cm: IVec2,
-    /// Among the map's.
+    /// An index into the map's camps.
     pub camp: Option<u32>,
     mode: Mode,
     threats: Threats,
-    /// How many corners of its camp's patrol it has passed.
+    /// How many corners of its camp's patrol the monster has passed.
     patrol_leg: u32,
-    way: Way,
+    path: PathFollower,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 enum Mode {
-    /// It has no plan of its own: it is new, has forgotten, or is following its summoner.
+    /// The monster is new, has been reset, or is following its summoner.
     #[default]
-    Born,
+    Idle,
     Resting {
         until: Tick,
     },
-    Strolling {
+    Wandering {
         to_cm: IVec2,
         until: Tick,
     },
     Fighting(fight::Fight),
-    /// It has given up a fight, and evades everything until it is back.
+    /// The monster has given up a fight, and evades everything until it is back.
     Returning {
         to_cm: IVec2,
         until: Tick,
@@ -86,15 +86,15 @@ enum Mode {
 #[derive(Component, Default, Serialize, Deserialize)]
 pub(crate) struct Intent(pub Input);
 
-/// Apart from the mind, so that finding those who are due reads little.
+/// Separate from [`Mind`], so that finding the minds that are due reads little memory.
 #[derive(Component, Default, Serialize, Deserialize)]
 struct NextThought(Tick);
 
 /// Whether the space has ever had a mind. If not, combat need not look for any.
 #[derive(Resource, Default)]
-struct EverMinded(bool);
+struct HasHadMinds(bool);
 
-/// What is left of the work allowed for routes. One long search can leave it in debt.
+/// The work left for route searches. One long search can make it negative.
 #[derive(Resource, Default, Serialize, Deserialize)]
 struct RouteBudget {
     for_thoughts: i64,
@@ -138,16 +138,16 @@ fn think(
     if due.is_empty() {
         return;
     }
-    // Those who have waited longest are served first.
+    // The minds that have waited longest think first.
     due.sort_unstable_by_key(|&(since, unit, _)| (since, unit));
-    let mut shared = Shared::new(world, world.resource::<RouteBudget>().for_thoughts);
+    let mut shared = TickState::new(world, world.resource::<RouteBudget>().for_thoughts);
     for (since, unit, entity) in due.drain(..) {
         if shared.looks.get() >= LOOKS_PER_TICK_MAX {
             break;
         }
         *shared.looks.get_mut() += LOOKS_PER_THOUGHT;
         let mut mind = std::mem::take(&mut *world.get_mut::<Mind>(entity).expect("only a mind has thoughts"));
-        mind.way.begin_thought();
+        mind.path.begin_thought();
         let decision = match Thinker::new(world, entity, &mut mind, &mut shared) {
             Some(thinker) => thinker.think(),
             None => Decision {
@@ -156,15 +156,15 @@ fn think(
                 ..Decision::default()
             },
         };
-        let next_thought = if mind.way.is_awaiting_route() { since } else { decision.next_thought };
+        let next_thought = if mind.path.is_awaiting_route() { since } else { decision.next_thought };
         *world.get_mut::<Mind>(entity).expect("it was just taken") = mind;
-        carry_out(world, (unit, entity), Decision { next_thought, ..decision });
+        apply_decision(world, (unit, entity), Decision { next_thought, ..decision });
     }
     world.resource_mut::<Random>().0 = shared.random;
     world.resource_mut::<RouteBudget>().for_thoughts = shared.route_work;
 }
 
-fn carry_out(world: &mut World, (unit, entity): (UnitId, Entity), decision: Decision) {
+fn apply_decision(world: &mut World, (unit, entity): (UnitId, Entity), decision: Decision) {
     let Decision { input, next_thought, is_reset, teleport_cm, call } = decision;
     let mut own = world.entity_mut(entity);
     // Separate look-ups are cheaper than `get_components_mut`, which checks for conflicts on every call.
@@ -181,8 +181,9 @@ fn carry_out(world: &mut World, (unit, entity): (UnitId, Entity), decision: Deci
     if let Some(to_cm) = teleport_cm {
         drop(unit::teleport(world, (unit, entity), Some(to_cm)));
     }
-    call.into_iter()
-        .for_each(|(enemy, allies)| allies.into_iter().for_each(|ally| threat::join_fight(world, ally, enemy)));
+    if let Some((enemy, allies)) = call {
+        allies.into_iter().for_each(|ally| threat::join_fight(world, ally, enemy));
+    }
 }
 
 /// Makes a mind think in the next tick at the latest.
@@ -194,15 +195,15 @@ fn think_soon(world: &mut World, entity: Entity) {
 }
 
 fn note_mind(mut world: DeferredWorld, _: HookContext) {
-    world.resource_mut::<EverMinded>().0 = true;
+    world.resource_mut::<HasHadMinds>().0 = true;
 }
 
 pub(crate) fn are_any(world: &World) -> bool {
-    world.resource::<EverMinded>().0
+    world.resource::<HasHadMinds>().0
 }
 
-/// Whether a unit is the game's own, and so evades and resets. A player's character or pet does neither, or it could
-/// be mended by walking away.
+/// Whether a unit evades and resets. A player's character or pet must not, or its player could heal it by
+/// walking away.
 fn is_monster(world: &World, entity: Entity) -> bool {
     let is_unplayed = |entity: Entity| {
         let unit = world.entity(entity);
@@ -217,7 +218,7 @@ pub(crate) fn is_returning(world: &World, entity: Entity) -> bool {
     matches!(world.get(entity), Some(Mind { mode: Mode::Returning { .. }, .. })) && is_monster(world, entity)
 }
 
-/// Ends what a mind was doing, as its unit dies, falls asleep or is taken over.
+/// Clears a mind's plans when its unit dies, falls asleep or is possessed.
 pub(crate) fn forget(world: &mut World, entity: Entity) {
     if let Ok((mut mind, mut intent)) = world.entity_mut(entity).get_components_mut::<(&mut Mind, &mut Intent)>() {
         *mind = Mind { camp: mind.camp, patrol_leg: mind.patrol_leg, ..Mind::new(mind.home_cm) };
@@ -225,8 +226,8 @@ pub(crate) fn forget(world: &mut World, entity: Entity) {
     }
 }
 
-/// Brings a unit to rest for sleep. A monster that was fighting or going back is put back, and resets.
-pub(crate) fn calm(world: &mut World, entity: Entity) {
+/// Stops a unit. A monster that was fighting or returning resets, at the place where its fight began.
+pub(crate) fn prepare_for_sleep(world: &mut World, entity: Entity) {
     let id = *world.entity_mut(entity).insert((Gait(None), Goal(None))).get().expect("a unit has an id");
     let back_cm = world.get::<Mind>(entity).and_then(|mind| match mind.mode {
         Mode::Fighting(fight) => Some(fight.began_cm),
@@ -243,5 +244,9 @@ pub(crate) fn calm(world: &mut World, entity: Entity) {
 pub(crate) fn register(rules: &mut Rules) {
     Camps::register(rules);
     rules.saved_resource::<RouteBudget>("route_budget").system(Phase::Think, think);
-    rules.resource::<EverMinded>().saved::<Mind>("mind").saved::<Intent>("intent").saved::<NextThought>("next_thought");
+    rules
+        .resource::<HasHadMinds>()
+        .saved::<Mind>("mind")
+        .saved::<Intent>("intent")
+        .saved::<NextThought>("next_thought");
 }

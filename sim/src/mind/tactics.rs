@@ -2,19 +2,20 @@
 
 use tickwright_data::{AimKind, SkillId, SkillRow, Tactic, TacticTarget};
 
-use super::{Seen, Thinker, attacks, fight::TOUCH_CM};
+use super::{Thinker, UnitRef, attacks, fight::TOUCH_CM};
 use crate::{Aim, Level, Loadout, Mana, Order, actor::RANGE_SLACK_CM, combat};
 
-/// How far it looks for an ally to help, with a skill that has no range of its own.
+/// How far a monster looks for an ally to help, if the skill has no range.
 const HELPING_CM: u32 = 1000;
 
 fn skills_of<'a>(thinker: &Thinker<'a>) -> &'a [SkillId] {
     Loadout::skills_of(thinker.own.entity.get(), thinker.row)
 }
 
-/// Those of its ai whose skill it has or, if the ai has none, one for each of its skills.
+/// The ai's tactics whose skills the monster has. If the ai has no tactics, each skill implies one.
 pub(super) fn available<'a>(thinker: &Thinker<'a>) -> impl Iterator<Item = Tactic> + use<'a> {
-    let (skills, tables) = (skills_of(thinker), thinker.tables);
+    let skills = skills_of(thinker);
+    let tables = thinker.tables;
     let written = thinker.ai.tactics.iter().filter(|tactic| skills.contains(&tactic.skill)).cloned();
     let implied = if thinker.ai.tactics.is_empty() { skills } else { &[] };
     written.chain(implied.iter().map(|&skill| {
@@ -23,7 +24,7 @@ pub(super) fn available<'a>(thinker: &Thinker<'a>) -> impl Iterator<Item = Tacti
     }))
 }
 
-/// How near it wants to be to its enemy, edge to edge. It never keeps so far off that it can do no damage.
+/// The gap that the monster wants to keep to its enemy. It is never too wide for doing damage.
 pub(super) fn keep_cm(thinker: &Thinker) -> f64 {
     let rows = skills_of(thinker).iter().map(|&skill| &thinker.tables.skills[skill]);
     let shortest_cm = || rows.filter(|row| row.aim == AimKind::Enemy).map(|row| row.range_cm).min();
@@ -41,18 +42,18 @@ pub(super) fn range_cm(thinker: &Thinker, tactic: &Tactic) -> Option<u32> {
     [tactic.max_range_cm, has_range.then_some(row.range_cm)].into_iter().flatten().min()
 }
 
-/// The widest gap to its target at which it uses a tactic.
+/// The widest gap to a target at which a tactic is used.
 pub(super) fn cast_gap_cm(thinker: &Thinker, tactic: &Tactic) -> f64 {
     match range_cm(thinker, tactic) {
         Some(range_cm @ 1..) => f64::from(range_cm) + RANGE_SLACK_CM,
         None if tactic.on != TacticTarget::Enemy => f64::MAX,
-        // Without any range, it is for when the monster is as near as it comes.
+        // A tactic without a range is used at the gap that the monster keeps.
         _ => keep_cm(thinker),
     }
 }
 
-/// Begins a cast or keeps one aimed, and says whether it is busy with that.
-pub(super) fn cast<'a>(thinker: &mut Thinker<'a>, enemy: &Seen<'a>) -> bool {
+/// Begins a cast, or keeps one aimed. Returns whether the monster is casting.
+pub(super) fn cast<'a>(thinker: &mut Thinker<'a>, enemy: &UnitRef<'a>) -> bool {
     let (order, target) = match thinker.actor.cast() {
         Some(cast) => (None, cast.aim.unit().and_then(|unit| thinker.see(unit)).unwrap_or(*enemy)),
         None if !thinker.actor.can_cast_at(thinker.clock.tick) => return false,
@@ -61,16 +62,17 @@ pub(super) fn cast<'a>(thinker: &mut Thinker<'a>, enemy: &Seen<'a>) -> bool {
             None => return false,
         },
     };
-    (thinker.decision.input.order, thinker.decision.input.aim) = (order, Aim::Unit(target.id, target.at_cm));
+    thinker.decision.input.order = order;
+    thinker.decision.input.aim = Aim::Unit(target.id, target.at_cm);
     thinker.face(target.at_cm);
     true
 }
 
-fn choose_cast<'a>(thinker: &mut Thinker<'a>, enemy: &Seen<'a>) -> Option<(SkillId, Seen<'a>)> {
+fn choose_cast<'a>(thinker: &mut Thinker<'a>, enemy: &UnitRef<'a>) -> Option<(SkillId, UnitRef<'a>)> {
     available(thinker).find_map(|tactic| Some((tactic.skill, target_of(thinker, &tactic, enemy)?)))
 }
 
-fn target_of<'a>(thinker: &mut Thinker<'a>, tactic: &Tactic, enemy: &Seen<'a>) -> Option<Seen<'a>> {
+fn target_of<'a>(thinker: &mut Thinker<'a>, tactic: &Tactic, enemy: &UnitRef<'a>) -> Option<UnitRef<'a>> {
     if !is_ready(thinker, tactic.skill, &thinker.tables.skills[tactic.skill]) {
         return None;
     }
@@ -102,8 +104,8 @@ fn is_ready(thinker: &Thinker, skill: SkillId, row: &SkillRow) -> bool {
         && Level::of(thinker.own.entity.get().copied()) >= row.level
 }
 
-/// It counts as its own ally.
-fn most_hurt_ally<'a>(thinker: &Thinker<'a>, range_cm: u32) -> Seen<'a> {
+/// The monster counts as its own ally.
+fn most_hurt_ally<'a>(thinker: &Thinker<'a>, range_cm: u32) -> UnitRef<'a> {
     let mut worst = thinker.own;
     thinker.look_around(range_cm, |other| {
         if (other.health_permille(), other.id) < (worst.health_permille(), worst.id)

@@ -1,4 +1,4 @@
-//! One mind at one moment: what it knows of itself, and what it sees.
+//! What a mind knows of its own unit and its surroundings during one thought.
 
 use std::cell::{Cell, OnceCell};
 
@@ -15,7 +15,7 @@ use crate::{
     movement::{Barriers, Bodies},
 };
 
-/// A unit that is within reach is looked at closely, which costs this many more looks.
+/// The extra cost, in looks, of reading the components of a unit that is within reach.
 const CLOSE_LOOKS: u32 = 4;
 
 /// The context of one thought, which the other modules' functions share.
@@ -30,37 +30,37 @@ pub(super) struct Thinker<'a> {
     pub clock: Clock,
     pub row: &'a UnitRow,
     pub ai: &'a AiRow,
-    pub own: Seen<'a>,
+    pub own: UnitRef<'a>,
     pub side: Side,
     pub actor: &'a Actor,
     pub speed_cm_per_s: u32,
     pub mind: &'a mut Mind,
-    pub shared: &'a mut Shared,
+    pub shared: &'a mut TickState,
     pub decision: Decision,
 }
 
-/// What the thoughts of one tick draw on together.
-pub(super) struct Shared {
+/// The state that all thoughts of one tick share.
+pub(super) struct TickState {
     clock: Clock,
     pub random: Pcg64Mcg,
-    /// What is left of the work allowed for routes.
+    /// The work left for route searches.
     pub route_work: i64,
-    /// How many units they have looked at.
+    /// How many units the thoughts have looked at.
     pub looks: Cell<u32>,
-    /// All that are standing, listed when a route first needs them.
+    /// The standing barriers, listed when a route first needs them.
     barriers: OnceCell<Vec<Obstacle>>,
 }
 
-/// A unit that a mind reckons with.
+/// A unit, with the components that a mind reads most often.
 #[derive(Clone, Copy)]
-pub(super) struct Seen<'a> {
+pub(super) struct UnitRef<'a> {
     pub id: UnitId,
     pub entity: EntityRef<'a>,
     pub at_cm: IVec2,
     pub body: Body,
 }
 
-impl Shared {
+impl TickState {
     pub fn new(world: &World, route_work: i64) -> Self {
         Self {
             clock: *world.resource(),
@@ -72,13 +72,13 @@ impl Shared {
     }
 }
 
-impl<'a> Seen<'a> {
-    /// If it is living and awake.
+impl<'a> UnitRef<'a> {
+    /// Returns `None` unless the unit is living and awake.
     pub fn new(entity: EntityRef<'a>) -> Option<Self> {
         Self::of(entity).filter(Self::is_active)
     }
 
-    /// In whatever state.
+    /// Accepts a unit that is dead or asleep too.
     pub fn of(entity: EntityRef<'a>) -> Option<Self> {
         Some(Self { id: *entity.get()?, entity, at_cm: entity.get::<Position>()?.cm(), body: *entity.get()? })
     }
@@ -89,8 +89,8 @@ impl<'a> Seen<'a> {
     }
 
     pub fn health_permille(&self) -> u64 {
-        let (health, full) =
-            (self.entity.get().map_or(0, |&Health(it)| it), self.entity.get().map_or(1, |&MaxHealth(it)| it));
+        let health = self.entity.get().map_or(0, |&Health(it)| it);
+        let full = self.entity.get().map_or(1, |&MaxHealth(it)| it);
         1000 * u64::from(health) / u64::from(full.max(1))
     }
 
@@ -98,15 +98,15 @@ impl<'a> Seen<'a> {
         self.entity.get().is_some_and(Fighter::is_invulnerable)
     }
 
-    /// Whether it is invulnerable for longer than a dodge.
+    /// Whether the unit is invulnerable for longer than a dodge.
     pub fn is_sheltered(&self, clock: Clock) -> bool {
         self.entity.get::<Fighter>().is_some_and(|fighter| fighter.is_sheltered(clock))
     }
 }
 
 impl<'a> Thinker<'a> {
-    /// There is none for a unit that is dead, or whose row has no `ai`.
-    pub fn new(world: &'a World, entity: Entity, mind: &'a mut Mind, shared: &'a mut Shared) -> Option<Self> {
+    /// Returns `None` for a unit that is dead, or whose row has no `ai`.
+    pub fn new(world: &'a World, entity: Entity, mind: &'a mut Mind, shared: &'a mut TickState) -> Option<Self> {
         let tables = &**world.resource::<Editions>().tables();
         let entity = Some(world.entity(entity)).filter(|entity| entity.get() != Some(&Health(0)))?;
         let row = &tables.units[entity.get::<Kind>()?.0];
@@ -119,7 +119,7 @@ impl<'a> Thinker<'a> {
             clock: shared.clock,
             row,
             ai: &tables.ais[row.ai?],
-            own: Seen::of(entity)?,
+            own: UnitRef::of(entity)?,
             side: Side::of_entity(entity)?,
             actor: entity.get()?,
             speed_cm_per_s: entity.get().map_or(0, |speed: &Speed| speed.cm_per_s.into()),
@@ -142,25 +142,25 @@ impl<'a> Thinker<'a> {
         self.decision
     }
 
-    pub fn see(&self, unit: UnitId) -> Option<Seen<'a>> {
-        Seen::new(self.world.entity(self.world.resource::<Roster>().entity(unit)?))
+    pub fn see(&self, unit: UnitId) -> Option<UnitRef<'a>> {
+        UnitRef::new(self.world.entity(self.world.resource::<Roster>().entity(unit)?))
     }
 
-    pub fn master(&self) -> Option<Seen<'a>> {
+    pub fn summoner(&self) -> Option<UnitRef<'a>> {
         self.see(self.own.entity.get::<Summoner>()?.0)
     }
 
-    /// Where its fight began, or would if it began now. A summon is leashed to its summoner.
+    /// Where the fight began, or would begin now. A summon is leashed to its summoner.
     pub fn leash_centre_cm(&self) -> IVec2 {
-        match (self.master(), self.mind.mode) {
-            (Some(master), _) => master.at_cm,
+        match (self.summoner(), self.mind.mode) {
+            (Some(summoner), _) => summoner.at_cm,
             (None, Mode::Fighting(fight)) => fight.began_cm,
             (None, _) => self.own.at_cm,
         }
     }
 
-    /// Calls `each`, in no order, with every other unit whose edge is within reach of its own.
-    pub fn look_around(&self, reach_cm: u32, mut each: impl FnMut(Seen<'a>)) {
+    /// Calls `each`, in no order, with every other living unit within reach, measured from edge to edge.
+    pub fn look_around(&self, reach_cm: u32, mut each: impl FnMut(UnitRef<'a>)) {
         let search_cm = reach_cm as i32 + i32::from(self.own.body.radius_cm);
         let mut looks = 0;
         self.bodies.units_near(self.own.at_cm, search_cm, |id, entity| {
@@ -168,7 +168,7 @@ impl<'a> Thinker<'a> {
             looks += 1;
             if id != self.own.id && self.distance_cm(at_cm) <= f64::from(search_cm + i32::from(body.radius_cm)) {
                 looks += CLOSE_LOOKS;
-                let other = Seen { id, entity: self.world.entity(entity), at_cm, body };
+                let other = UnitRef { id, entity: self.world.entity(entity), at_cm, body };
                 if other.is_active() {
                     each(other);
                 }
@@ -177,20 +177,20 @@ impl<'a> Thinker<'a> {
         self.shared.looks.update(|total| total.saturating_add(looks));
     }
 
-    pub fn is_ally(&self, other: &Seen) -> bool {
+    pub fn is_ally(&self, other: &UnitRef) -> bool {
         Side::of_entity(other.entity) == Some(self.side)
     }
 
-    pub fn is_visible_enemy(&self, other: &Seen) -> bool {
+    pub fn is_visible_enemy(&self, other: &UnitRef) -> bool {
         !self.is_ally(other) && !other.entity.contains::<Hidden>()
     }
 
-    /// Whether it is an enemy worth attacking.
-    pub fn can_target(&self, other: &Seen) -> bool {
+    /// Whether `other` is an enemy worth attacking.
+    pub fn can_target(&self, other: &UnitRef) -> bool {
         self.is_visible_enemy(other) && !other.is_sheltered(self.clock)
     }
 
-    /// Whether its tables let it walk: it has a speed, and no buff pins it from birth for good.
+    /// Whether the monster can ever walk: it has a speed, and no permanent birth buff holds it.
     pub fn can_walk(&self) -> bool {
         let buffs = Loadout::birth_buffs_of(self.own.entity.get(), self.row);
         let mut lasting =
@@ -203,13 +203,13 @@ impl<'a> Thinker<'a> {
         self.own.at_cm.as_dvec2().distance(to_cm.as_dvec2())
     }
 
-    /// From edge to edge.
-    pub fn gap_cm(&self, other: &Seen) -> f64 {
+    /// The distance to another unit, from edge to edge.
+    pub fn gap_cm(&self, other: &UnitRef) -> f64 {
         self.gap_from_cm(self.own.at_cm, other)
     }
 
-    /// The same, if it stood at a place.
-    pub fn gap_from_cm(&self, at_cm: IVec2, other: &Seen) -> f64 {
+    /// The gap that there would be if the monster stood at `at_cm`.
+    pub fn gap_from_cm(&self, at_cm: IVec2, other: &UnitRef) -> f64 {
         at_cm.as_dvec2().distance(other.at_cm.as_dvec2()) - f64::from(self.own.body.radius_cm + other.body.radius_cm)
     }
 
@@ -217,7 +217,7 @@ impl<'a> Thinker<'a> {
         self.barriers.standing(self.clock.tick)
     }
 
-    /// The same as a list, which is how routes take them.
+    /// The standing barriers as a list, which route searches need.
     pub fn barriers(&self) -> &[Obstacle] {
         self.shared.barriers.get_or_init(|| self.barriers.all_standing(self.clock.tick))
     }

@@ -5,19 +5,19 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{
-    Mind, Mode, Seen, Thinker,
-    access::{self, Survey},
-    answer,
+    Mind, Mode, Thinker, UnitRef,
+    access::{self, AccessCheck},
+    evasion,
     fight::Fight,
     think_soon,
 };
 use crate::{Clock, Position, Roster, UnitId, combat::Fighter, movement::Bodies};
 
-/// It forgets the least of any more.
+/// When the list is full, the smallest threat is dropped.
 const THREATS_MAX: usize = 16;
-/// It turns to another only for this much more, so that two equals do not make it dither.
-const TURNING_PERCENT: u64 = 110;
-/// Monsters this near to someone who is healed hold it against the healer, at half the amount.
+/// A monster switches target only for this much threat, so that it does not alternate between two equal enemies.
+const SWITCH_TARGET_PERCENT: u64 = 110;
+/// Healing a monster's enemy this near to it gives the healer threat, at half the amount.
 const HEALING_NOTICE_CM: i32 = 2000;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -27,14 +27,14 @@ pub(super) struct Threats(SmallVec<[Threat; 2]>);
 struct Threat {
     enemy: UnitId,
     amount: u64,
-    /// Most enemies never need one, and every mind is moved at each thought, so it is boxed.
-    survey: Option<Box<Survey>>,
+    /// Boxed, because most enemies never need a check, and the mind is moved in each thought.
+    check: Option<Box<AccessCheck>>,
 }
 
 impl Threat {
-    /// Without a survey, it is taken to be.
+    /// An enemy that has not been checked counts as reachable.
     fn is_reachable(&self) -> bool {
-        self.survey.as_ref().is_none_or(|survey| survey.access.is_open())
+        self.check.as_ref().is_none_or(|check| check.access.is_open())
     }
 }
 
@@ -48,7 +48,7 @@ impl Threats {
             let rank = |&index: &usize| (self.0[index].is_reachable(), self.0[index].amount);
             self.0.remove((0..THREATS_MAX).rev().min_by_key(rank).expect("there are some"));
         }
-        self.0.push(Threat { enemy, amount, survey: None });
+        self.0.push(Threat { enemy, amount, check: None });
     }
 
     pub fn enemies(&self) -> impl Iterator<Item = UnitId> {
@@ -59,13 +59,13 @@ impl Threats {
         self.enemies().any(|known| known == enemy)
     }
 
-    pub fn survey(&self, enemy: UnitId) -> Option<&Survey> {
-        self.0.iter().find(|threat| threat.enemy == enemy)?.survey.as_deref()
+    pub fn access_check(&self, enemy: UnitId) -> Option<&AccessCheck> {
+        self.0.iter().find(|threat| threat.enemy == enemy)?.check.as_deref()
     }
 
-    pub fn set_survey(&mut self, enemy: UnitId, survey: Survey) {
+    pub fn set_access_check(&mut self, enemy: UnitId, check: AccessCheck) {
         if let Some(threat) = self.0.iter_mut().find(|threat| threat.enemy == enemy) {
-            threat.survey = Some(Box::new(survey));
+            threat.check = Some(Box::new(check));
         }
     }
 
@@ -74,10 +74,10 @@ impl Threats {
     }
 }
 
-/// The greatest threat among those that it can attack or, if there are none, among those that it waits for.
-pub(super) fn choose_enemy<'a>(thinker: &mut Thinker<'a>) -> Option<Seen<'a>> {
+/// The enemy with the most threat. Enemies that can be attacked come before all others.
+pub(super) fn choose_enemy<'a>(thinker: &mut Thinker<'a>) -> Option<UnitRef<'a>> {
     let present = if let Mode::Fighting(fight) = thinker.mind.mode { Some(fight.enemy) } else { None };
-    let mut best: Option<((bool, u64, bool), Seen)> = None;
+    let mut best: Option<((bool, u64, bool), UnitRef)> = None;
     let mut index = 0;
     while let Some(threat) = thinker.mind.threats.0.get(index) {
         let Some(enemy) = thinker.see(threat.enemy).filter(|enemy| thinker.is_visible_enemy(enemy)) else {
@@ -85,11 +85,11 @@ pub(super) fn choose_enemy<'a>(thinker: &mut Thinker<'a>) -> Option<Seen<'a>> {
             continue;
         };
         if !threat.is_reachable() {
-            access::refresh_survey(thinker, &enemy);
+            access::refresh_check(thinker, &enemy);
         }
         let threat = &thinker.mind.threats.0[index];
         let is_present = Some(enemy.id) == present;
-        let weight = threat.amount.saturating_mul(if is_present { TURNING_PERCENT } else { 100 });
+        let weight = threat.amount.saturating_mul(if is_present { SWITCH_TARGET_PERCENT } else { 100 });
         let rank = (threat.is_reachable() && !enemy.is_sheltered(thinker.clock), weight, is_present);
         if best.is_none_or(|(best_rank, _)| rank > best_rank) {
             best = Some((rank, enemy));
@@ -97,7 +97,7 @@ pub(super) fn choose_enemy<'a>(thinker: &mut Thinker<'a>) -> Option<Seen<'a>> {
         index += 1;
     }
     if best.is_none_or(|((can_attack, ..), _)| !can_attack)
-        && let Some(newcomer) = spot_enemy(thinker).or_else(|| present.and_then(|_| find_stand_in(thinker)))
+        && let Some(newcomer) = spot_enemy(thinker).or_else(|| present.and_then(|_| find_substitute(thinker)))
     {
         thinker.mind.threats.add(newcomer.id, 1);
         return Some(newcomer);
@@ -105,12 +105,12 @@ pub(super) fn choose_enemy<'a>(thinker: &mut Thinker<'a>) -> Option<Seen<'a>> {
     best.map(|(_, enemy)| enemy)
 }
 
-/// The nearest new enemy in plain sight, within the range at which it attacks unprovoked.
-fn spot_enemy<'a>(thinker: &Thinker<'a>) -> Option<Seen<'a>> {
+/// The nearest new enemy in sight and within the aggro range.
+fn spot_enemy<'a>(thinker: &Thinker<'a>) -> Option<UnitRef<'a>> {
     if thinker.ai.aggro_cm == 0 {
         return None;
     }
-    let mut nearest: Option<((i64, UnitId), Seen)> = None;
+    let mut nearest: Option<((i64, UnitId), UnitRef)> = None;
     thinker.look_around(thinker.ai.aggro_cm, |other| {
         let rank = ((other.at_cm - thinker.own.at_cm).as_i64vec2().length_squared(), other.id);
         if nearest.is_none_or(|(nearest_rank, _)| rank < nearest_rank)
@@ -124,14 +124,14 @@ fn spot_enemy<'a>(thinker: &Thinker<'a>) -> Option<Seen<'a>> {
     nearest.map(|(_, enemy)| enemy)
 }
 
-/// A new enemy to answer for one who has died or left, and whose buff it still holds.
-fn find_stand_in<'a>(thinker: &Thinker<'a>) -> Option<Seen<'a>> {
+/// A new enemy to fight in place of one who has died or left, and whose buff is still on the monster.
+fn find_substitute<'a>(thinker: &Thinker<'a>) -> Option<UnitRef<'a>> {
     let mut casters = thinker.own.entity.get::<Fighter>()?.buff_casters();
     let (_, side) = casters.find(|&(caster, side)| side != thinker.side && thinker.see(caster).is_none())?;
-    answer::stand_ins(thinker, side).into_iter().find(|other| !thinker.mind.threats.has(other.id))
+    evasion::substitutes(thinker, side).into_iter().find(|other| !thinker.mind.threats.has(other.id))
 }
 
-/// Has the idle allies that are within reach and in sight join its fight. They call no others.
+/// Makes the idle allies within reach and in sight join the fight. They call no others.
 pub(super) fn call_allies(thinker: &mut Thinker, enemy: UnitId, reach_cm: u32) {
     if reach_cm == 0 {
         return;
@@ -148,7 +148,8 @@ pub(super) fn call_allies(thinker: &mut Thinker, enemy: UnitId, reach_cm: u32) {
 
 pub(super) fn join_fight(world: &mut World, ally: Entity, enemy: UnitId) {
     threaten(world, ally, enemy, 1);
-    let (tick, mut ally) = (world.resource::<Clock>().tick, world.entity_mut(ally));
+    let tick = world.resource::<Clock>().tick;
+    let mut ally = world.entity_mut(ally);
     if let Ok((mut mind, position)) = ally.get_components_mut::<(&mut Mind, &Position)>()
         && mind.threats.has(enemy)
         && !matches!(mind.mode, Mode::Fighting(_))
@@ -168,11 +169,13 @@ fn threaten(world: &mut World, entity: Entity, enemy: UnitId, amount: u64) {
     }
 }
 
-/// One unit has done something hostile to another. The pets of both take it up too.
+/// Adds threat for a hostile act. The pets of both units join the fight.
 pub(crate) fn provoke(world: &mut World, victim: UnitId, attacker: UnitId, amount: u32) {
     for (unit, enemy, amount) in [(victim, attacker, Some(amount.max(1))), (attacker, victim, None)] {
         let Some(entity) = world.resource::<Roster>().entity(unit) else { continue };
-        amount.inspect(|&amount| threaten(world, entity, enemy, amount.into()));
+        if let Some(amount) = amount {
+            threaten(world, entity, enemy, amount.into());
+        }
         let summons = world.get::<Fighter>(entity).into_iter().flat_map(Fighter::summons);
         let pets: SmallVec<[Entity; 4]> = summons.filter_map(|pet| world.resource::<Roster>().entity(pet)).collect();
         pets.into_iter().for_each(|pet| threaten(world, pet, enemy, 1));

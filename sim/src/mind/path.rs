@@ -1,4 +1,4 @@
-//! Getting somewhere: straight if it can, by a route round walls if not, and sideways round other bodies.
+//! Walking to a goal: straight if possible, by a route round walls if not, and sideways round other bodies.
 
 use std::borrow::Cow;
 
@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 use super::Thinker;
 use crate::{Gait, Heading, Obstacle, Stage, Tick, Walk};
 
-/// A route serves while its goal has moved by less than this, or a fifth of the way there.
+/// A route is kept while its goal has moved by less than this, or by less than a fifth of the distance.
 const GOAL_SLACK_CM: f64 = 100.0;
-/// Having found no route, it does not look again for this long.
+/// After a failed search, a monster waits this long before the next.
 const NO_ROUTE_MS: u32 = 1000;
-/// How far off its heading may be before it turns: 15 degrees in the open, and 1 on the way to a corner.
+/// How far off a heading may be before the monster turns: 15 degrees in the open, and 1 towards a corner.
 const OPEN_SLACK_PARTS: u16 = 170;
 const CORNER_SLACK_PARTS: u16 = 11;
 /// What it costs to check one leg of a route, in the units of a search's work.
@@ -20,30 +20,30 @@ const LEG_WORK: i64 = 4;
 const SIDESTEP_MS: u32 = 200;
 /// A little over a right angle.
 const SIDESTEP_PARTS: i32 = 1100;
-/// After this many sidesteps to one hand without getting on, it tries the other.
-const SIDESTEPS_A_HAND: u8 = 6;
+/// After this many sidesteps in one direction without progress, the monster tries the other.
+const SIDESTEPS_PER_DIRECTION: u8 = 6;
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Way {
+pub(super) struct PathFollower {
     goal_cm: IVec2,
     /// What is left of the route, the next corner last.
     corners_cm: Vec<IVec2>,
     no_route_until: Tick,
     is_awaiting_route: bool,
-    /// Where and when it last set off, and how far that leg was.
+    /// Where and when the current leg began, and its length.
     leg: Option<(IVec2, Tick, u32)>,
     sidestep_count: u8,
     is_sidestepping: bool,
-    /// Those that it walks round as it would walls.
+    /// The bodies that routes avoid as they do walls.
     pub fixed_bodies: Vec<Obstacle>,
 }
 
-impl Way {
+impl PathFollower {
     pub fn is_awaiting_route(&self) -> bool {
         self.is_awaiting_route
     }
 
-    /// Whether its route stops before the goal, where its body does not fit.
+    /// Whether the route stops before the goal, because the body does not fit there.
     pub fn ends_short(&self) -> bool {
         self.corners_cm.first().is_some_and(|&end_cm| end_cm != self.goal_cm)
     }
@@ -59,7 +59,7 @@ impl Way {
     }
 }
 
-/// Walks on towards a goal, and says whether there may be a way there.
+/// Walks towards a goal. Returns false if there is no route.
 pub(super) fn go_to(thinker: &mut Thinker, goal_cm: IVec2) -> bool {
     let Some(to_cm) = next_corner(thinker, goal_cm) else {
         stand(thinker);
@@ -68,32 +68,32 @@ pub(super) fn go_to(thinker: &mut Thinker, goal_cm: IVec2) -> bool {
     if is_blocked(thinker) {
         sidestep(thinker, to_cm);
     } else {
-        press_towards(thinker, to_cm);
+        walk_straight(thinker, to_cm);
     }
     true
 }
 
-/// Walks straight at a place, and thinks again as it gets there.
-pub(super) fn press_towards(thinker: &mut Thinker, to_cm: IVec2) {
+/// Walks straight at a place, and schedules a thought for the arrival.
+pub(super) fn walk_straight(thinker: &mut Thinker, to_cm: IVec2) {
     let distance_cm = thinker.distance_cm(to_cm);
-    if thinker.mind.way.leg.is_some() {
-        thinker.mind.way.sidestep_count = 0;
+    if thinker.mind.path.leg.is_some() {
+        thinker.mind.path.sidestep_count = 0;
     }
-    thinker.mind.way.is_sidestepping = false;
-    thinker.mind.way.leg = Some((thinker.own.at_cm, thinker.clock.tick, distance_cm as u32));
+    thinker.mind.path.is_sidestepping = false;
+    thinker.mind.path.leg = Some((thinker.own.at_cm, thinker.clock.tick, distance_cm as u32));
     let ticks = thinker.clock.ticks_to_cover(distance_cm, thinker.speed_cm_per_s);
     let heading = heading_for(thinker, to_cm);
-    // A goal that moves would be news to every watcher at each thought, and a steady heading is none.
+    // A moving goal would be replicated after each thought, while a steady heading costs nothing.
     let is_last_leg = thinker.clock.tick + ticks <= thinker.decision.next_thought + 1;
     thinker.decision.input.walk = if is_last_leg { Walk::To(to_cm) } else { Walk::Along(heading) };
     thinker.decision.input.facing = heading.into();
     thinker.think_again_in(ticks);
 }
 
-/// The heading that it has, if that is near enough.
+/// Keeps the current heading if that is close enough.
 fn heading_for(thinker: &Thinker, to_cm: IVec2) -> Heading {
     let exact = Heading::between(thinker.own.at_cm, to_cm).unwrap_or_default();
-    let slack_parts = if thinker.mind.way.corners_cm.is_empty() { OPEN_SLACK_PARTS } else { CORNER_SLACK_PARTS };
+    let slack_parts = if thinker.mind.path.corners_cm.is_empty() { OPEN_SLACK_PARTS } else { CORNER_SLACK_PARTS };
     let is_near = |present: &Heading| {
         Heading::new(present.parts().wrapping_sub(exact.parts()).wrapping_add(slack_parts)).parts() <= 2 * slack_parts
     };
@@ -101,8 +101,8 @@ fn heading_for(thinker: &Thinker, to_cm: IVec2) -> Heading {
 }
 
 pub(super) fn stand(thinker: &mut Thinker) {
-    thinker.mind.way.leg = None;
-    thinker.mind.way.is_sidestepping = false;
+    thinker.mind.path.leg = None;
+    thinker.mind.path.is_sidestepping = false;
     thinker.decision.input.walk = Walk::Stay;
 }
 
@@ -111,7 +111,7 @@ pub(super) fn is_way_clear(thinker: &Thinker, to_cm: IVec2) -> bool {
         thinker.own.at_cm,
         to_cm,
         thinker.own.body,
-        &obstacles(thinker, &thinker.mind.way.fixed_bodies),
+        &obstacles(thinker, &thinker.mind.path.fixed_bodies),
     )
 }
 
@@ -127,11 +127,11 @@ pub(super) fn find_route(thinker: &mut Thinker, goal_cm: IVec2, bodies: &[Obstac
 ///
 /// Checking each leg costs far less than a new search.
 pub(super) fn current_route_to(thinker: &mut Thinker, goal_cm: IVec2) -> Option<Vec<IVec2>> {
-    let way = &thinker.mind.way;
-    if way.corners_cm.is_empty() || !way.fixed_bodies.is_empty() || !way.leads_to(goal_cm, thinker.own.at_cm) {
+    let path = &thinker.mind.path;
+    if path.corners_cm.is_empty() || !path.fixed_bodies.is_empty() || !path.leads_to(goal_cm, thinker.own.at_cm) {
         return None;
     }
-    let mut corners_cm: Vec<IVec2> = way.corners_cm.iter().rev().copied().chain([goal_cm]).collect();
+    let mut corners_cm: Vec<IVec2> = path.corners_cm.iter().rev().copied().chain([goal_cm]).collect();
     corners_cm.dedup();
     thinker.shared.route_work -= LEG_WORK * corners_cm.len() as i64;
     let is_clear =
@@ -144,27 +144,27 @@ fn obstacles<'t>(thinker: &'t Thinker, bodies: &[Obstacle]) -> Cow<'t, [Obstacle
     if bodies.is_empty() { thinker.barriers().into() } else { [thinker.barriers(), bodies].concat().into() }
 }
 
-/// Whether it has been on its way somewhere since its last thought, with nothing holding it.
+/// Whether the monster has tried to walk since its last thought, and no effect holds it.
 pub(super) fn is_walking(thinker: &Thinker) -> bool {
-    (thinker.mind.way.leg.is_some() || thinker.mind.way.is_sidestepping) && !thinker.actor.is_pinned()
+    (thinker.mind.path.leg.is_some() || thinker.mind.path.is_sidestepping) && !thinker.actor.is_pinned()
 }
 
-/// Whether it has spent the time since its last thought against bodies, or stepping round them.
+/// Whether the monster has been blocked by bodies, or stepping round them, since its last thought.
 pub(super) fn is_held_up(thinker: &Thinker) -> bool {
-    thinker.mind.way.is_sidestepping || is_blocked(thinker)
+    thinker.mind.path.is_sidestepping || is_blocked(thinker)
 }
 
-/// Whether it has got under a third as far as it should have, with nothing holding it.
+/// Whether the monster has covered under a third of the expected distance, although no effect holds it.
 pub(super) fn is_blocked(thinker: &Thinker) -> bool {
-    thinker.mind.way.leg.filter(|_| !thinker.actor.is_pinned()).is_some_and(|(from_cm, since, length_cm)| {
+    thinker.mind.path.leg.filter(|_| !thinker.actor.is_pinned()).is_some_and(|(from_cm, since, length_cm)| {
         let expected_cm = thinker.clock.ms_in(thinker.clock.tick - since) * u64::from(thinker.speed_cm_per_s) / 1000;
         3.0 * thinker.distance_cm(from_cm) < expected_cm.min(length_cm.into()) as f64
     })
 }
 
-/// 1 or -1: the way that it turns when it has the choice. Half of them go each way, so a pack spreads out.
-pub(super) fn handedness(thinker: &Thinker) -> i32 {
-    if (thinker.own.id.0 + u64::from(thinker.mind.way.sidestep_count / SIDESTEPS_A_HAND)).is_multiple_of(2) {
+/// 1 or -1: the direction that the monster prefers to turn. Half prefer each, so a pack spreads out.
+pub(super) fn turn_direction(thinker: &Thinker) -> i32 {
+    if (thinker.own.id.0 + u64::from(thinker.mind.path.sidestep_count / SIDESTEPS_PER_DIRECTION)).is_multiple_of(2) {
         1
     } else {
         -1
@@ -173,45 +173,47 @@ pub(super) fn handedness(thinker: &Thinker) -> i32 {
 
 pub(super) fn sidestep(thinker: &mut Thinker, to_cm: IVec2) {
     let ahead = Heading::between(thinker.own.at_cm, to_cm).unwrap_or_default();
-    let aside = Heading::new(ahead.parts().wrapping_add((SIDESTEP_PARTS * handedness(thinker)) as u16));
-    thinker.mind.way.sidestep_count = thinker.mind.way.sidestep_count.wrapping_add(1);
-    thinker.mind.way.is_sidestepping = true;
-    (thinker.mind.way.leg, thinker.decision.input.walk) = (None, Walk::Along(aside));
+    let aside = Heading::new(ahead.parts().wrapping_add((SIDESTEP_PARTS * turn_direction(thinker)) as u16));
+    thinker.mind.path.sidestep_count = thinker.mind.path.sidestep_count.wrapping_add(1);
+    thinker.mind.path.is_sidestepping = true;
+    thinker.mind.path.leg = None;
+    thinker.decision.input.walk = Walk::Along(aside);
     thinker.think_again_in(thinker.clock.ticks_in(SIDESTEP_MS));
 }
 
 fn next_corner(thinker: &mut Thinker, goal_cm: IVec2) -> Option<IVec2> {
     if is_way_clear(thinker, goal_cm) {
-        thinker.mind.way.corners_cm.clear();
+        thinker.mind.path.corners_cm.clear();
         return Some(goal_cm);
     }
     // A crowd cannot all touch one corner, so each monster moves on as soon as it can walk to the next.
     let mut is_next_clear = false;
-    while let [.., after_cm, next_cm] = thinker.mind.way.corners_cm[..] {
+    while let [.., after_cm, next_cm] = thinker.mind.path.corners_cm[..] {
         let is_after_clear = after_cm != goal_cm && is_way_clear(thinker, after_cm);
         if !is_after_clear && next_cm != thinker.own.at_cm {
             break;
         }
         is_next_clear = is_after_clear;
-        thinker.mind.way.corners_cm.pop();
+        thinker.mind.path.corners_cm.pop();
     }
-    let next_cm = thinker.mind.way.corners_cm.last().copied();
+    let next_cm = thinker.mind.path.corners_cm.last().copied();
     let known_cm = next_cm.filter(|&it| it != thinker.own.at_cm && (is_next_clear || is_way_clear(thinker, it)));
-    let is_same_goal = thinker.mind.way.leads_to(goal_cm, thinker.own.at_cm);
-    if is_same_goal && (known_cm.is_some() || thinker.clock.tick < thinker.mind.way.no_route_until) {
+    let is_same_goal = thinker.mind.path.leads_to(goal_cm, thinker.own.at_cm);
+    if is_same_goal && (known_cm.is_some() || thinker.clock.tick < thinker.mind.path.no_route_until) {
         return known_cm;
     }
     if thinker.shared.route_work <= 0 {
-        thinker.mind.way.is_awaiting_route = true;
+        thinker.mind.path.is_awaiting_route = true;
         return Some(known_cm.unwrap_or(goal_cm));
     }
-    let corners_cm = find_route(thinker, goal_cm, &thinker.mind.way.fixed_bodies.clone());
-    let way = &mut thinker.mind.way;
-    way.no_route_until =
+    let corners_cm = find_route(thinker, goal_cm, &thinker.mind.path.fixed_bodies.clone());
+    let path = &mut thinker.mind.path;
+    path.no_route_until =
         if corners_cm.is_some() { 0 } else { thinker.clock.tick + thinker.clock.ticks_in(NO_ROUTE_MS) };
-    (way.goal_cm, way.corners_cm) = (goal_cm, corners_cm.unwrap_or_default());
-    way.corners_cm.reverse();
-    way.corners_cm.last().copied()
+    path.goal_cm = goal_cm;
+    path.corners_cm = corners_cm.unwrap_or_default();
+    path.corners_cm.reverse();
+    path.corners_cm.last().copied()
 }
 
 /// The two ends of each straight part of a route.
