@@ -71,7 +71,7 @@ pub struct Client {
 impl Client {
     /// Begins to connect. The first [`update`](Self::update) sends the request.
     pub fn new(token: ConnectToken, now: Duration) -> Self {
-        let link = Link::new(now, token.terms.client_to_server.clone(), token.terms.server_to_client.clone());
+        let link = Link::new(now, token.params.client_to_server.clone(), token.params.server_to_client.clone());
         Self { state: ClientState::SendingRequest, token, started_at: now, challenge: [0; CHALLENGE_BYTES], link }
     }
 
@@ -87,7 +87,7 @@ impl Client {
 
     /// The address to which the caller connects its socket.
     pub fn server_address(&self) -> SocketAddr {
-        self.token.terms.server_address
+        self.token.params.server_address
     }
 
     /// Opens a datagram from the server in place, and returns its payload if it has one.
@@ -135,7 +135,7 @@ impl Client {
 
         // Measured as a span, since the player's clock may be far from the server's.
         let expired = now.saturating_sub(self.started_at) >= self.token.lifetime();
-        let timed_out = self.link.silence(now) >= self.token.terms.timeout();
+        let timed_out = self.link.silence(now) >= self.token.params.timeout();
         match self.state {
             SendingRequest | SendingResponse if expired => self.state = TokenExpired,
             SendingRequest if timed_out => self.state = RequestTimedOut,

@@ -87,7 +87,7 @@ impl Link {
         Ok(body)
     }
 
-    /// Opens a packet of the handshake. Those have no replay protection, so they are no sign of life.
+    /// Opens a handshake packet. Those have no replay protection, so they do not reset the timeout.
     pub fn open_handshake<'a>(&self, packet: SealedPacket<'a>) -> Option<&'a [u8]> {
         packet.open(&self.receive_key)
     }

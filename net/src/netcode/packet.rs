@@ -104,7 +104,8 @@ mod tests {
 
     #[test]
     fn a_sequence_takes_as_few_bytes_as_it_needs() {
-        let (key, body) = (Key([1; 32]), [2; PAYLOAD_BYTES_MAX]);
+        let key = Key([1; 32]);
+        let body = [2; PAYLOAD_BYTES_MAX];
         for (sequence, bytes) in [(0, 1), (255, 1), (256, 2), (1 << 32, 5), ((1 << 56) - 1, 7), (u64::MAX, 8)] {
             let mut datagram = Vec::new();
             seal(Kind::Payload, sequence, &body, &key, |sealed| datagram.extend(sealed));

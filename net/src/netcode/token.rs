@@ -42,20 +42,21 @@ pub enum TokenError {
 pub struct ConnectToken {
     pub(super) created_unix_seconds: u64,
     pub(super) sealed: SealedToken,
-    pub(super) terms: Terms,
+    pub(super) params: ConnectionParams,
 }
 
 impl ConnectToken {
     /// The token in the standard's layout, which any netcode 1.02 client can read.
     pub fn to_bytes(&self) -> [u8; CONNECT_TOKEN_BYTES] {
         let SealedToken { expires_unix_seconds, nonce, private } = &self.sealed;
-        let (created, expires) = (self.created_unix_seconds.to_le_bytes(), expires_unix_seconds.to_le_bytes());
-        concat(&[&PROTOCOL, &created, &expires, nonce, private, &self.terms.to_bytes()])
+        let created = self.created_unix_seconds.to_le_bytes();
+        let expires = expires_unix_seconds.to_le_bytes();
+        concat(&[&PROTOCOL, &created, &expires, nonce, private, &self.params.to_bytes()])
     }
 
     /// Where it is to be spent.
     pub fn server_address(&self) -> SocketAddr {
-        self.terms.server_address
+        self.params.server_address
     }
 
     /// Reads a token, keeping only the first of its addresses.
@@ -69,7 +70,8 @@ impl ConnectToken {
 
     fn read(reader: &mut Reader) -> Option<Self> {
         let created_unix_seconds = reader.u64()?;
-        let token = Self { created_unix_seconds, sealed: SealedToken::read(reader)?, terms: Terms::read(reader)? };
+        let token =
+            Self { created_unix_seconds, sealed: SealedToken::read(reader)?, params: ConnectionParams::read(reader)? };
         (created_unix_seconds <= token.sealed.expires_unix_seconds).then_some(token)
     }
 
@@ -82,7 +84,7 @@ impl fmt::Debug for ConnectToken {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter
             .debug_struct("ConnectToken")
-            .field("server_address", &self.terms.server_address)
+            .field("server_address", &self.params.server_address)
             .field("expires_unix_seconds", &self.sealed.expires_unix_seconds)
             .finish_non_exhaustive()
     }
@@ -107,7 +109,7 @@ impl SealedToken {
 
 /// What both sides must know of their connection. A token states it twice: openly, and sealed for the server.
 #[derive(Clone)]
-pub struct Terms {
+pub struct ConnectionParams {
     /// Negative for no timeout.
     pub timeout_seconds: i32,
     pub server_address: SocketAddr,
@@ -115,7 +117,7 @@ pub struct Terms {
     pub server_to_client: Key,
 }
 
-impl Terms {
+impl ConnectionParams {
     pub fn read(reader: &mut Reader) -> Option<Self> {
         let timeout_seconds = reader.u32()?.cast_signed();
         let addresses = reader.u32().filter(|count| (1..=ADDRESSES_MAX).contains(count))?;
@@ -123,7 +125,8 @@ impl Terms {
         for _ in 1..addresses {
             read_address(reader)?;
         }
-        let (client_to_server, server_to_client) = (Key(reader.array()?), Key(reader.array()?));
+        let client_to_server = Key(reader.array()?);
+        let server_to_client = Key(reader.array()?);
         Some(Self { timeout_seconds, server_address, client_to_server, server_to_client })
     }
 

@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-/// From one public IPv4 address or IPv6 /64. Other addresses are exempt, since a proxy there speaks for many.
+/// The limit for one public IPv4 address or IPv6 /64. Other addresses are exempt, since they may be proxies.
 pub const CONNECTIONS_PER_ADDRESS_MAX: usize = 256;
 
 /// How far away an address can be reached from.

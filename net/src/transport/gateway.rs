@@ -14,7 +14,7 @@ use crate::{
     netcode::{self, Address, Issuer, Received, Rejection},
 };
 
-/// An honest client sends one. This leaves room for a link that holds packets up and then lets them go together.
+/// An honest client sends one packet a tick. The rest is for a link that delays packets and delivers them together.
 pub const PACKETS_PER_TICK_MAX: u8 = 16;
 const UPKEEP_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -22,7 +22,7 @@ const UPKEEP_INTERVAL: Duration = Duration::from_millis(100);
 pub struct Gateway<A = SocketAddr> {
     server: netcode::Server<A>,
     inbox: Inbox,
-    /// In the inbox, by client index.
+    /// How many packets each client has in the inbox, by client index.
     packet_counts: Vec<u8>,
     upkeep_at: Duration,
     traffic: Arc<Traffic>,
@@ -54,8 +54,13 @@ impl Traffic {
 impl<A: Address> Gateway<A> {
     /// Accepts the tokens of `issuer`, from up to `clients_max` clients at once.
     pub fn new(issuer: &Issuer, clients_max: usize) -> Self {
-        let (inbox, packet_counts, upkeep_at, traffic) = Default::default();
-        Self { server: netcode::Server::new(issuer, clients_max), inbox, packet_counts, upkeep_at, traffic }
+        Self {
+            server: netcode::Server::new(issuer, clients_max),
+            inbox: Inbox::default(),
+            packet_counts: Vec::new(),
+            upkeep_at: Duration::ZERO,
+            traffic: Arc::default(),
+        }
     }
 
     /// Its counters.
@@ -67,12 +72,12 @@ impl<A: Address> Gateway<A> {
     pub fn receive(&mut self, now: Duration, from: A, datagram: &mut [u8], send: impl FnMut(A, &[u8])) {
         self.traffic.received.fetch_add(1, Relaxed);
         let received = self.server.receive(now, from, datagram, send);
-        if let Err(cause) = received.and_then(|received| self.file(now, received)) {
+        if let Err(cause) = received.and_then(|received| self.add_to_inbox(now, received)) {
             self.traffic.rejected[cause as usize].fetch_add(1, Relaxed);
         }
     }
 
-    fn file(&mut self, now: Duration, received: Received) -> Result<(), Rejection> {
+    fn add_to_inbox(&mut self, now: Duration, received: Received) -> Result<(), Rejection> {
         match received {
             Received::Nothing => {}
             Received::Connected { client, user_data } => {
@@ -94,7 +99,7 @@ impl<A: Address> Gateway<A> {
         Ok(())
     }
 
-    /// Swaps what has arrived for an empty inbox. Timeouts and keep-alives are seen to first.
+    /// Handles timeouts and keep-alives, and then swaps the full inbox for an empty one.
     pub fn hand_over(&mut self, now: Duration, inbox: &mut Inbox, send: impl FnMut(A, &[u8])) {
         if now >= self.upkeep_at {
             self.upkeep_at = now + UPKEEP_INTERVAL;

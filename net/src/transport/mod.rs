@@ -2,9 +2,9 @@
 
 mod addresses;
 mod batch;
-mod couriers;
 mod gateway;
 mod peer;
+mod send_threads;
 mod sockets;
 mod thread;
 mod ticket;
@@ -17,6 +17,8 @@ pub use peer::{Peer, WebSocketId};
 pub use sockets::{KernelDrops, SOCKET_BUFFER_BYTES, Sockets};
 pub use thread::{Batch, NetworkThread, WallClock};
 pub use ticket::{NAME_BYTES_MAX, Ticket, TicketError, check_name};
-pub use websockets::{Door, NoSeat, Seat, WEBSOCKETS_MAX};
+pub use websockets::{WEBSOCKETS_MAX, WebSocketAcceptor, WebSocketPermit, WebSocketRefusal};
+// The names that the server's HTTP routes use.
+pub use websockets::{WebSocketAcceptor as Door, WebSocketPermit as Seat};
 
 const _: () = assert!(crate::wire::PAYLOAD_BYTES_MAX == crate::netcode::PAYLOAD_BYTES_MAX);

@@ -12,7 +12,7 @@ use socket2::{Domain, Socket, Type};
 
 /// The buffer that the port asks for in each direction: about 10,000 inputs, as the kernel counts them.
 pub const SOCKET_BUFFER_BYTES: usize = 8 << 20;
-/// Each one more costs a little on every wake-up.
+/// Each extra socket costs a little on every wake-up.
 const SOCKETS_MAX: usize = if cfg!(target_os = "linux") { 16 } else { 1 };
 
 /// One or more sockets on one port.
@@ -21,7 +21,7 @@ pub struct Sockets(pub(super) Vec<UdpSocket>);
 impl Sockets {
     /// Binds the port, asking for `buffer_bytes` a socket.
     pub fn bind(address: SocketAddr, buffer_bytes: usize) -> io::Result<Self> {
-        // Alone and unshared first, which fails if anything else has the port.
+        // The first socket binds without sharing, which fails if anything else has the port.
         let first = open(address, buffer_bytes)?;
         first.bind(&address.into())?;
         let granted_bytes = first.recv_buffer_size()?;

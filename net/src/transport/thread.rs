@@ -16,8 +16,8 @@ use std::{
 use crossbeam_channel::{Receiver, Sender, TryRecvError, bounded};
 use tokio::{net::UdpSocket, sync::Notify};
 
-use super::{couriers::Couriers, websockets::WebSockets};
-use crate::{Door, Gateway, Inbox, Outbox, Peer, Sockets, netcode::DATAGRAM_BYTES_MAX};
+use super::{send_threads::SendThreads, websockets::WebSockets};
+use crate::{Gateway, Inbox, Outbox, Peer, Sockets, WebSocketAcceptor, netcode::DATAGRAM_BYTES_MAX};
 
 const BATCHES: usize = 2;
 /// Sending and reading take turns in bursts, so that neither starves the other, nor the tick's deadline.
@@ -61,7 +61,7 @@ pub struct Batch {
 
 /// The tick thread's end of the channels.
 pub struct NetworkThread {
-    /// The standard library's, since crossbeam's spins before it sleeps, which an empty server would pay for.
+    /// A standard channel, because crossbeam's spins before it sleeps, which wastes CPU on an empty server.
     due: mpsc::Receiver<Batch>,
     done: Sender<(Batch, Duration)>,
     wake: Arc<Notify>,
@@ -69,30 +69,31 @@ pub struct NetworkThread {
 }
 
 impl NetworkThread {
-    /// Starts the thread, and gives the door by which WebSockets reach it. The first batch is due at once.
+    /// Starts the thread, and returns the handle that passes WebSockets to it. The first batch is due at once.
     ///
-    /// With `send_threads`, so many more threads take the sending of datagrams off it.
+    /// `send_thread_count` is the number of extra threads that send datagrams.
     pub fn spawn(
         sockets: Sockets,
-        send_threads: usize,
+        send_thread_count: usize,
         gateway: Gateway<Peer>,
         clock: WallClock,
-    ) -> io::Result<(Self, Door)> {
-        let couriers = Couriers::spawn(&sockets.0[0], send_threads)?;
-        let (web, door) = WebSockets::new(gateway.traffic().clone());
-        let ((to_tick, due), (done, from_tick)) = (mpsc::sync_channel(BATCHES), bounded(BATCHES));
+    ) -> io::Result<(Self, WebSocketAcceptor)> {
+        let send_threads = SendThreads::spawn(&sockets.0[0], send_thread_count)?;
+        let (web, acceptor) = WebSockets::new(gateway.traffic().clone());
+        let (to_tick, due) = mpsc::sync_channel(BATCHES);
+        let (done, from_tick) = bounded(BATCHES);
         let wake = Arc::new(Notify::new());
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let woken = wake.clone();
         let thread = std::thread::Builder::new().name("network".into()).spawn(move || {
             runtime.block_on(async {
                 let udp = sockets.0.into_iter().map(UdpSocket::from_std).collect::<io::Result<_>>()?;
-                let pump = Pump { port: Port { udp, couriers, web }, gateway, clock };
-                pump.run(&to_tick, &from_tick, &woken).await;
+                let event_loop = EventLoop { port: Port { udp, send_threads, web }, gateway, clock };
+                event_loop.run(&to_tick, &from_tick, &woken).await;
                 Ok(())
             })
         })?;
-        Ok((Self { due, done, wake, thread }, door))
+        Ok((Self { due, done, wake, thread }, acceptor))
     }
 
     /// Sleeps until the next tick is due, and gives its batch; or `None`, if the thread has died.
@@ -100,9 +101,9 @@ impl NetworkThread {
         self.due.recv().ok()
     }
 
-    /// Has a batch's outbox sent, and says when the next tick is due.
+    /// Queues a batch's outbox for sending, and sets when the next tick is due.
     pub fn finish_batch(&self, batch: Batch, next_due: Duration) {
-        // If the thread has died, the next call for a batch tells.
+        // If the thread has died, `next_batch` reports that.
         let _ = self.done.send((batch, next_due));
         self.wake.notify_one();
     }
@@ -115,19 +116,20 @@ impl NetworkThread {
     }
 }
 
-struct Pump {
+struct EventLoop {
     port: Port,
     gateway: Gateway<Peer>,
     clock: WallClock,
 }
 
-impl Pump {
+impl EventLoop {
     async fn run(mut self, to_tick: &mpsc::SyncSender<Batch>, from_tick: &Receiver<(Batch, Duration)>, wake: &Notify) {
         let mut idle: Vec<Batch> = (0..BATCHES).map(|_| Batch::default()).collect();
         let mut sending = VecDeque::new();
         let mut sent_count = 0;
         let mut tick_due = Some(self.clock.now());
-        let (mut busy_time, mut busy_since) = (Duration::ZERO, self.clock.now());
+        let mut busy_time = Duration::ZERO;
+        let mut busy_since = self.clock.now();
         loop {
             match from_tick.try_recv() {
                 Ok((batch, next_due)) => {
@@ -143,10 +145,10 @@ impl Pump {
             if let Some(mut batch) = idle.pop_if(|_| tick_due.is_some_and(|due| due <= now)) {
                 self.gateway.hand_over(now, &mut batch.inbox, self.port.sender());
                 batch.network_time = std::mem::take(&mut busy_time) + (now - std::mem::replace(&mut busy_since, now));
-                // If the tick thread has gone, the top of the loop tells.
+                // If the tick thread has gone, the top of the loop finds out.
                 let _ = to_tick.send(batch);
                 tick_due = None;
-                self.port.web.keep_up(now, |id| self.gateway.has_client_at(Peer::WebSocket(id)));
+                self.port.web.maintain(now, |id| self.gateway.has_client_at(Peer::WebSocket(id)));
             }
             self.port.flush();
 
@@ -168,15 +170,16 @@ impl Pump {
             self.gateway.hang_up(client, self.port.sender());
         }
         self.port.flush();
-        self.port.couriers.stop();
+        self.port.send_threads.stop();
     }
 
-    /// Says whether a WebSocket may have more.
+    /// Returns whether a WebSocket may have more to read.
     fn read_websockets(&mut self) -> bool {
-        let (now, mut buffer) = (self.clock.now(), [0; DATAGRAM_BYTES_MAX]);
+        let now = self.clock.now();
+        let mut buffer = [0; DATAGRAM_BYTES_MAX];
         for _ in 0..READS_PER_TURN {
             let Some((id, length)) = self.port.web.receive(&mut buffer) else { return false };
-            // An empty one stands for a ping, which has been answered.
+            // An empty datagram stands for a ping, which has been answered.
             if length > 0 {
                 self.gateway.receive(now, Peer::WebSocket(id), &mut buffer[..length], self.port.sender());
             }
@@ -184,11 +187,12 @@ impl Pump {
         true
     }
 
-    /// Says whether a socket has more.
+    /// Returns whether a socket has more to read.
     fn read_udp(&mut self) -> bool {
-        // One byte too long, so that an oversized datagram is seen to be.
+        // The extra byte reveals an oversized datagram.
         let mut buffer = [0; DATAGRAM_BYTES_MAX + 1];
-        let (now, mut has_more) = (self.clock.now(), false);
+        let now = self.clock.now();
+        let mut has_more = false;
         'sockets: for index in 0..self.port.udp.len() {
             for _ in 0..READS_PER_TURN {
                 match self.port.udp[index].try_recv_from(&mut buffer) {
@@ -205,7 +209,7 @@ impl Pump {
         has_more
     }
 
-    /// Sends a burst, and says whether the outbox has more. A finished one is left empty.
+    /// Sends a burst, and returns whether the outbox has more. A finished outbox is cleared.
     fn send_some(&mut self, outbox: &mut Outbox, sent_count: &mut usize) -> bool {
         let now = self.clock.now();
         for _ in 0..SENDS_PER_TURN {
@@ -241,20 +245,20 @@ impl Pump {
 /// The players' port, by both transports.
 struct Port {
     udp: Vec<UdpSocket>,
-    couriers: Couriers,
+    send_threads: SendThreads,
     web: WebSockets,
 }
 
 impl Port {
     fn sender(&mut self) -> impl FnMut(Peer, &[u8]) {
         |to, datagram| match to {
-            Peer::Udp(to) => self.couriers.post(to, datagram),
+            Peer::Udp(to) => self.send_threads.push(to, datagram),
             Peer::WebSocket(id) => self.web.push(id, datagram),
         }
     }
 
     fn flush(&mut self) {
-        self.couriers.flush();
+        self.send_threads.flush();
         self.web.flush();
     }
 }

@@ -4,7 +4,7 @@ use super::issuer::{OpenedToken, TokenId, random_bytes};
 use crate::netcode::bytes::{Reader, concat};
 use crate::netcode::key::Key;
 use crate::netcode::packet::{self, CHALLENGE_BYTES, Kind};
-use crate::netcode::token::{REQUEST_BYTES, Terms};
+use crate::netcode::token::{ConnectionParams, REQUEST_BYTES};
 use crate::netcode::{OVERHEAD_BYTES_MAX, USER_DATA_BYTES};
 
 /// These packets share their key with the connection that follows, which counts from zero. Starting halfway up the
@@ -32,11 +32,11 @@ impl Challenger {
         let mut body: [u8; CHALLENGE_BYTES] =
             concat(&[&sequence.to_le_bytes(), &token.id.to_le_bytes(), &token.user_data]);
         self.key.seal(sequence, &[], &mut body[size_of::<u64>()..]);
-        self.send(Kind::Challenge, &body, &token.terms, send);
+        self.send(Kind::Challenge, &body, &token.params, send);
     }
 
-    pub fn deny(&mut self, terms: &Terms, send: impl FnOnce(&[u8])) {
-        self.send(Kind::Denied, &[], terms, send);
+    pub fn deny(&mut self, params: &ConnectionParams, send: impl FnOnce(&[u8])) {
+        self.send(Kind::Denied, &[], params, send);
     }
 
     /// Returns the user data, if `response` echoes a challenge that was made for `token`.
@@ -47,9 +47,9 @@ impl Challenger {
         if reader.u64()? == token { reader.array() } else { None }
     }
 
-    fn send(&mut self, kind: Kind, body: &[u8], terms: &Terms, send: impl FnOnce(&[u8])) {
+    fn send(&mut self, kind: Kind, body: &[u8], params: &ConnectionParams, send: impl FnOnce(&[u8])) {
         let sequence = self.next_packet_sequence;
         self.next_packet_sequence += 1;
-        packet::seal(kind, sequence, body, &terms.server_to_client, send);
+        packet::seal(kind, sequence, body, &params.server_to_client, send);
     }
 }

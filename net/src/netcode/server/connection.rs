@@ -7,7 +7,7 @@ use super::issuer::TokenId;
 use crate::netcode::bytes::concat;
 use crate::netcode::link::Link;
 use crate::netcode::packet::{KEEP_ALIVE_BYTES, Kind};
-use crate::netcode::token::Terms;
+use crate::netcode::token::ConnectionParams;
 
 pub struct Connection<A> {
     pub address: A,
@@ -18,8 +18,13 @@ pub struct Connection<A> {
 }
 
 impl<A: Copy> Connection<A> {
-    pub fn new(now: Duration, address: A, token: TokenId, terms: Terms) -> Self {
-        Self { address, token, link: Link::new(now, terms.server_to_client, terms.client_to_server), confirmed: false }
+    pub fn new(now: Duration, address: A, token: TokenId, params: ConnectionParams) -> Self {
+        Self {
+            address,
+            token,
+            link: Link::new(now, params.server_to_client, params.client_to_server),
+            confirmed: false,
+        }
     }
 
     pub fn send_keep_alive(&mut self, now: Duration, client: ClientId, clients_max: u32, send: impl FnOnce(A, &[u8])) {

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::issuer::{OpenedToken, TokenId};
 use super::{Address, Rejection};
 use crate::netcode::TIMEOUT;
-use crate::netcode::token::Terms;
+use crate::netcode::token::ConnectionParams;
 
 /// Handshakes pending at once. An honest one lasts a round trip, so this is ample for a whole server rejoining.
 pub const HANDSHAKES_MAX: usize = 16_384;
@@ -24,7 +24,7 @@ pub struct Handshakes<A> {
 
 pub struct Handshake {
     pub token: TokenId,
-    pub terms: Terms,
+    pub params: ConnectionParams,
     expires_at: Duration,
 }
 
@@ -54,7 +54,7 @@ impl<A: Address> Handshakes<A> {
             *holder = Some(from);
             self.pending.remove(&from);
         }
-        // A straggler from an abandoned attempt must not displace the attempt that followed it.
+        // A late packet from an abandoned attempt must not displace the attempt that followed it.
         let superseded = self.pending.get(&from).is_some_and(|handshake| handshake.token != token.id);
         if *holder == Some(from) && !superseded { Ok(()) } else { Err(Rejection::TokenReused) }
     }
@@ -64,9 +64,9 @@ impl<A: Address> Handshakes<A> {
         if self.pending.len() >= HANDSHAKES_MAX && !self.pending.contains_key(&from) {
             return Err(Rejection::RateLimited);
         }
-        // It may not outlive its token's record, where its success has to be noted.
+        // A handshake must not outlive its token's record, where its success is noted.
         let expires_at = token.expires_at.min(now + TIMEOUT);
-        self.pending.insert(from, Handshake { token: token.id, terms: token.terms.clone(), expires_at });
+        self.pending.insert(from, Handshake { token: token.id, params: token.params.clone(), expires_at });
         Ok(())
     }
 
@@ -102,10 +102,11 @@ mod tests {
     use crate::{Peer, WebSocketId};
 
     fn opened_token() -> OpenedToken {
-        let (client_to_server, server_to_client) = (Key([1; 32]), Key([2; 32]));
+        let client_to_server = Key([1; 32]);
+        let server_to_client = Key([2; 32]);
         let server_address = ([192, 0, 2, 2], 1).into();
-        let terms = Terms { timeout_seconds: 1, server_address, client_to_server, server_to_client };
-        OpenedToken { id: 0, expires_at: TOKEN_LIFETIME, terms, user_data: [0; USER_DATA_BYTES] }
+        let params = ConnectionParams { timeout_seconds: 1, server_address, client_to_server, server_to_client };
+        OpenedToken { id: 0, expires_at: TOKEN_LIFETIME, params, user_data: [0; USER_DATA_BYTES] }
     }
 
     #[test]

@@ -10,7 +10,7 @@ use chacha20poly1305::{AeadInOut, KeyInit, XChaCha20Poly1305};
 use super::Rejection;
 use crate::netcode::bytes::{Reader, concat};
 use crate::netcode::key::{Key, TAG_BYTES};
-use crate::netcode::token::{ConnectToken, PRIVATE_BYTES, REQUEST_BYTES, SealedToken, Terms};
+use crate::netcode::token::{ConnectToken, ConnectionParams, PRIVATE_BYTES, REQUEST_BYTES, SealedToken};
 use crate::netcode::{PROTOCOL, TIMEOUT, TOKEN_LIFETIME, USER_DATA_BYTES};
 
 /// Mints the tokens of one [`Server`](super::Server). Clones share its key, and may mint on any thread.
@@ -30,7 +30,7 @@ pub type TokenId = u64;
 pub struct OpenedToken {
     pub id: TokenId,
     pub expires_at: Duration,
-    pub terms: Terms,
+    pub params: ConnectionParams,
     pub user_data: [u8; USER_DATA_BYTES],
 }
 
@@ -43,7 +43,7 @@ impl Issuer {
     /// Mints a token for a player who reaches the server at `address`. `now` is the time since the Unix epoch.
     pub fn mint(&self, now: Duration, address: SocketAddr, user_data: &[u8; USER_DATA_BYTES]) -> ConnectToken {
         let id: [u8; size_of::<TokenId>()] = random_bytes();
-        let terms = Terms {
+        let params = ConnectionParams {
             timeout_seconds: TIMEOUT.as_secs() as i32,
             server_address: address,
             client_to_server: Key(random_bytes()),
@@ -51,13 +51,13 @@ impl Issuer {
         };
         let expires_unix_seconds = (now + TOKEN_LIFETIME).as_secs();
         let nonce = random_bytes();
-        let mut text: [u8; PRIVATE_BYTES - TAG_BYTES] = concat(&[&id, &terms.to_bytes(), user_data]);
+        let mut text: [u8; PRIVATE_BYTES - TAG_BYTES] = concat(&[&id, &params.to_bytes(), user_data]);
         let tag = self
             .cipher
             .encrypt_inout_detached(&nonce.into(), &associated_data(expires_unix_seconds), (&mut text[..]).into())
             .expect("a token is within the cipher's length limit");
         let sealed = SealedToken { expires_unix_seconds, nonce, private: concat(&[&text, &tag]) };
-        ConnectToken { created_unix_seconds: now.as_secs(), sealed, terms }
+        ConnectToken { created_unix_seconds: now.as_secs(), sealed, params }
     }
 
     /// Hands the key to its one server. Two would each admit the same token, and so repeat each other's nonces.
@@ -86,7 +86,7 @@ impl Issuer {
         Some(OpenedToken {
             id: reader.u64()?,
             expires_at: Duration::from_secs(expires_unix_seconds),
-            terms: Terms::read(&mut reader)?,
+            params: ConnectionParams::read(&mut reader)?,
             user_data: reader.array()?,
         })
     }

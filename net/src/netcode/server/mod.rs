@@ -36,7 +36,7 @@ pub const TAKEOVER_SILENCE: Duration = Duration::from_secs(1);
 /// What an accepted datagram means to the caller.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Received<'a> {
-    /// It was the transport's own business.
+    /// The datagram concerned only the transport.
     Nothing,
     /// A client finished its handshake.
     Connected {
@@ -166,7 +166,7 @@ impl<A: Address> Server<A> {
         self.handshakes.claim_token(from, &token)?;
         // A client that replaces another needs no slot of its own.
         if self.slots.is_full() && occupant_token.is_none() {
-            self.challenger.deny(&token.terms, |datagram| send(from, datagram));
+            self.challenger.deny(&token.params, |datagram| send(from, datagram));
             return Err(Rejection::Full);
         }
         self.handshakes.begin(now, from, &token)?;
@@ -186,25 +186,25 @@ impl<A: Address> Server<A> {
             let (_, connection) = self.slots.at_address(from).ok_or(Rejection::UnknownSender)?;
             return connection.link.open_handshake(packet).map(|_| Received::Nothing).ok_or(Rejection::Forged);
         };
-        let response = packet.open(&handshake.terms.client_to_server).ok_or(Rejection::Forged)?;
+        let response = packet.open(&handshake.params.client_to_server).ok_or(Rejection::Forged)?;
         let user_data = self.challenger.verify(handshake.token, response).ok_or(Rejection::Forged)?;
 
         if let Some((occupant, connection)) = self.slots.at_address(from) {
             if connection.link.silence(now) < TAKEOVER_SILENCE {
                 return Ok(Received::Nothing);
             }
-            // One datagram reports one event, so it is the newcomer's next response that seats it.
+            // A datagram reports only one event, so the new client gets its slot with its next response.
             self.slots.remove(occupant);
             return Ok(Received::Displaced(occupant));
         }
         if self.slots.is_full() {
-            self.challenger.deny(&handshake.terms, |datagram| send(from, datagram));
+            self.challenger.deny(&handshake.params, |datagram| send(from, datagram));
             return Err(Rejection::Full);
         }
 
         let handshake = self.handshakes.finish(from).ok_or(Rejection::TokenReused)?;
         let clients_max = self.slots.clients_max();
-        let (client, connection) = self.slots.insert(Connection::new(now, from, handshake.token, handshake.terms));
+        let (client, connection) = self.slots.insert(Connection::new(now, from, handshake.token, handshake.params));
         connection.send_keep_alive(now, client, clients_max, send);
         Ok(Received::Connected { client, user_data: Box::new(user_data) })
     }
@@ -217,7 +217,7 @@ impl<A: Address> Server<A> {
     ) -> Result<Received<'a>, Rejection> {
         let kind = packet.kind;
         let Some((client, connection)) = self.slots.at_address(from) else {
-            // The first copy of a disconnect frees the slot, which makes strangers of the rest.
+            // The first copy of a disconnect frees the slot, so the other copies come from an unknown sender.
             return if kind == Kind::Disconnect { Ok(Received::Nothing) } else { Err(Rejection::UnknownSender) };
         };
         let body = connection.link.open(now, packet)?;

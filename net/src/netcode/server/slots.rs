@@ -80,7 +80,7 @@ impl<A: Address> Slots<A> {
         Some((id, self.get(id)?))
     }
 
-    /// Seats a client. The caller has checked that there is room, and that its address is free.
+    /// Gives a client a slot. The caller has checked that there is room, and that the address is free.
     pub fn insert(&mut self, connection: Connection<A>) -> (ClientId, &mut Connection<A>) {
         debug_assert!(!self.is_full() && !self.by_address.contains_key(&connection.address));
         let index = self.vacant.pop().map_or_else(|| self.grow(), |Reverse(index)| index);

@@ -3,8 +3,8 @@
 //! They live on the network thread, with no task or channel between a socket and the gateway. A socket that cannot
 //! keep up loses datagrams, which the protocol expects of any link.
 
-mod door;
-mod wire;
+mod acceptor;
+mod stream;
 
 use std::{
     sync::{Arc, atomic::Ordering::Relaxed},
@@ -16,7 +16,7 @@ use slab::Slab;
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tungstenite::{WebSocket, protocol::Role};
 
-pub use door::{Door, NoSeat, Seat, WEBSOCKETS_MAX};
+pub use acceptor::{WEBSOCKETS_MAX, WebSocketAcceptor, WebSocketPermit, WebSocketRefusal};
 
 use crate::{
     Traffic, WebSocketId,
@@ -24,43 +24,53 @@ use crate::{
     websocket::{self, Framed},
 };
 use {
-    door::Arrival,
-    wire::{Readable, Wire},
+    acceptor::Arrival,
+    stream::{PolledStream, Readable},
 };
 
 /// How long a socket may be without a client: before its handshake, or after its session.
 const IDLE_TIME_MAX: Duration = Duration::from_secs(5);
-/// From one socket. It is what a client at the highest tick rate sends in the time that it takes to time out.
+/// The limit for one socket: what a client at the highest tick rate sends within one timeout.
 const MESSAGES_PER_SECOND_MAX: u32 = 2048;
 const SWEEP_INTERVAL: Duration = Duration::from_secs(1);
 
 pub(super) struct WebSockets {
     arrivals: UnboundedReceiver<Arrival>,
-    open: Slab<Open>,
+    open: Slab<OpenSocket>,
     next_serial: u64,
     readable: Arc<Readable>,
-    /// Those with datagrams that have yet to be written.
+    /// The sockets with datagrams that are not yet written.
     unflushed: Vec<WebSocketId>,
     sweep_at: Duration,
     traffic: Arc<Traffic>,
 }
 
-struct Open {
+struct OpenSocket {
     id: WebSocketId,
-    socket: Framed<Wire>,
+    socket: Framed<PolledStream>,
     messages_this_second: u32,
     idle_since: Duration,
-    _seat: Seat,
+    _permit: WebSocketPermit,
 }
 
 impl WebSockets {
-    pub fn new(traffic: Arc<Traffic>) -> (Self, Door) {
+    pub fn new(traffic: Arc<Traffic>) -> (Self, WebSocketAcceptor) {
         let (sender, arrivals) = unbounded_channel();
-        let (open, next_serial, readable, unflushed, sweep_at) = Default::default();
-        (Self { arrivals, open, next_serial, readable, unflushed, sweep_at, traffic }, Door::new(sender))
+        (
+            Self {
+                arrivals,
+                open: Slab::default(),
+                next_serial: 0,
+                readable: Arc::default(),
+                unflushed: Vec::new(),
+                sweep_at: Duration::ZERO,
+                traffic,
+            },
+            WebSocketAcceptor::new(sender),
+        )
     }
 
-    /// Takes in the sockets that have come through the door, and is ready when any has something to read.
+    /// Takes in new sockets, and is ready when any socket has something to read.
     pub fn poll_readable(&mut self, now: Duration, context: &mut Context) -> Poll<()> {
         while let Poll::Ready(Some(arrival)) = self.arrivals.poll_recv(context) {
             self.admit(now, arrival);
@@ -88,7 +98,7 @@ impl WebSockets {
         }
     }
 
-    /// Has a datagram sent by the next [`flush`](Self::flush), unless its socket is behind or has gone.
+    /// Queues a datagram for the next [`flush`](Self::flush), unless its socket is behind or closed.
     pub fn push(&mut self, id: WebSocketId, datagram: &[u8]) {
         match self.get(id).map(|open| open.socket.push(datagram)) {
             Some(Ok(true)) if self.unflushed.last() != Some(&id) => self.unflushed.push(id),
@@ -107,8 +117,8 @@ impl WebSockets {
         }
     }
 
-    /// Takes in new sockets and, once a second, closes the idle ones and renews the others' allowances.
-    pub fn keep_up(&mut self, now: Duration, has_client: impl Fn(WebSocketId) -> bool) {
+    /// Takes in new sockets. Once a second, also closes idle sockets and resets the rate limits.
+    pub fn maintain(&mut self, now: Duration, has_client: impl Fn(WebSocketId) -> bool) {
         while let Ok(arrival) = self.arrivals.try_recv() {
             self.admit(now, arrival);
         }
@@ -126,27 +136,27 @@ impl WebSockets {
         });
     }
 
-    fn admit(&mut self, now: Duration, Arrival { stream, already_read, seat }: Arrival) {
+    fn admit(&mut self, now: Duration, Arrival { stream, already_read, permit }: Arrival) {
         let id = WebSocketId { index: self.open.vacant_key(), serial: self.next_serial };
         self.next_serial += 1;
-        let wire = Wire::new(stream, id, self.readable.clone());
-        let Ok(wire) = wire.inspect_err(|error| tracing::debug!(%error, "taking over a WebSocket")) else { return };
-        let socket = WebSocket::from_partially_read(wire, already_read, Role::Server, Some(websocket::config()));
-        self.open.insert(Open {
+        let stream = PolledStream::new(stream, id, self.readable.clone());
+        let Ok(stream) = stream.inspect_err(|error| tracing::debug!(%error, "taking over a WebSocket")) else { return };
+        let socket = WebSocket::from_partially_read(stream, already_read, Role::Server, Some(websocket::config()));
+        self.open.insert(OpenSocket {
             id,
             socket: Framed::new(socket),
             messages_this_second: 0,
             idle_since: now,
-            _seat: seat,
+            _permit: permit,
         });
         self.readable.push(id);
     }
 
-    fn get(&mut self, id: WebSocketId) -> Option<&mut Open> {
+    fn get(&mut self, id: WebSocketId) -> Option<&mut OpenSocket> {
         self.open.get_mut(id.index).filter(|open| open.id == id)
     }
 
-    /// Its client stays until it times out or resumes, as one whose UDP has gone quiet does.
+    /// The socket's client stays until it times out or resumes, as a silent UDP client does.
     fn close(&mut self, id: WebSocketId, cause: &dyn std::fmt::Display) {
         tracing::trace!(%cause, "closing a WebSocket");
         self.open.remove(id.index);

@@ -33,7 +33,8 @@ fn a_full_server_denies_at_either_step() {
 #[test]
 fn the_client_times_out_at_either_step() {
     let mut rig = Rig::new(1);
-    let (unheard, mut challenged) = (rig.player(1), rig.player(2));
+    let unheard = rig.player(1);
+    let mut challenged = rig.player(2);
     rig.exchange(&mut challenged).unwrap();
     for (mut player, state) in [(unheard, ClientState::RequestTimedOut), (challenged, ClientState::ResponseTimedOut)] {
         assert!(player.update(rig.now + TIMEOUT - INSTANT).is_some());
@@ -46,7 +47,7 @@ fn the_client_times_out_at_either_step() {
 fn late_retries_are_not_rejections() {
     let mut rig = Rig::new(1);
     let mut player = rig.player(1);
-    let (client, [request, response]) = rig.seat(&mut player);
+    let (client, [request, response]) = rig.permit(&mut player);
 
     rig.advance(TIMEOUT - STEP);
     assert_eq!(rig.receive(player.address, &request), Ok(Event::Nothing));
@@ -113,7 +114,8 @@ impl BadRoad {
 fn handshakes_survive_loss_duplication_and_reordering() {
     for seed in 0..100 {
         let road = |seed| BadRoad { random: Pcg32::seed_from_u64(seed), in_flight: Vec::new() };
-        let (mut up, mut down) = (road(seed), road(!seed));
+        let mut up = road(seed);
+        let mut down = road(!seed);
         let mut rig = Rig::new(1);
         let mut player = rig.player(1);
         let mut connections = 0;

@@ -69,14 +69,15 @@ fn forgeries_end_no_handshake_or_connection() {
 #[test]
 fn a_response_must_echo_its_own_challenge() {
     let mut rig = Rig::new(2);
-    let (own, spoofed) = (rig.mint(), rig.mint());
+    let own = rig.mint();
+    let spoofed = rig.mint();
     rig.receive(address(1), &own.sealed.to_request()).unwrap();
     let (_, mut datagram) = rig.outbox.remove(0);
-    let challenge = SealedPacket::parse(&mut datagram).unwrap().open(&own.terms.server_to_client).unwrap();
+    let challenge = SealedPacket::parse(&mut datagram).unwrap().open(&own.params.server_to_client).unwrap();
 
     rig.receive(address(2), &spoofed.sealed.to_request()).unwrap();
     for guess in [challenge, &[0; CHALLENGE_BYTES]] {
-        let response = seal(Kind::Response, 0, guess, &spoofed.terms.client_to_server);
+        let response = seal(Kind::Response, 0, guess, &spoofed.params.client_to_server);
         assert_eq!(rig.receive(address(2), &response), Err(Rejection::Forged));
     }
 }
@@ -132,7 +133,8 @@ fn mutated_datagrams_are_rejected_and_disturb_nobody() {
         let mut rig = Rig::new(3);
         let (client, mut connected) = rig.join(1);
         rig.assert_payloads_flow(client, &mut connected);
-        let (mut challenged, mut newcomer) = (rig.player(2), rig.player(3));
+        let mut challenged = rig.player(2);
+        let mut newcomer = rig.player(3);
         rig.exchange(&mut challenged).unwrap();
         rig.now += STEP;
         let upward = [

@@ -135,7 +135,7 @@ impl Rig {
     }
 
     /// Takes a handshake as far as a slot, which `player` has yet to hear of. Also returns its request and response.
-    fn seat(&mut self, player: &mut Player) -> (ClientId, [Datagram; 2]) {
+    fn permit(&mut self, player: &mut Player) -> (ClientId, [Datagram; 2]) {
         let request = player.update(self.now).unwrap();
         self.receive(player.address, &request).unwrap();
         self.deliver(player);

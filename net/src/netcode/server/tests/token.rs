@@ -36,7 +36,8 @@ fn debug_output_shows_no_keys() {
 #[test]
 fn a_token_minted_on_another_thread_is_accepted() {
     let mut rig = Rig::new(1);
-    let (issuer, now) = (rig.issuer.clone(), rig.now);
+    let issuer = rig.issuer.clone();
+    let now = rig.now;
     let token = std::thread::spawn(move || issuer.mint(now, address(0), &USER_DATA)).join().unwrap();
     rig.connect(&mut rig.player_with(1, token));
 }
@@ -68,7 +69,7 @@ fn a_token_belongs_to_the_first_address_that_presents_it() {
 fn a_token_makes_one_connection_even_from_the_same_address() {
     let mut rig = Rig::new(1);
     let mut player = rig.player(1);
-    let (client, [request, response]) = rig.seat(&mut player);
+    let (client, [request, response]) = rig.permit(&mut player);
     rig.kick(client);
     rig.outbox.clear();
 
@@ -97,7 +98,7 @@ fn a_handshake_ends_with_its_token() {
 fn the_client_measures_expiry_from_its_own_start() {
     let started_at = Duration::from_secs(5);
     let mut token = Rig::new(1).mint();
-    token.terms.timeout_seconds = -1;
+    token.params.timeout_seconds = -1;
     let mut client = Client::new(token, started_at);
     client.update(started_at + TOKEN_LIFETIME - INSTANT, |_| {});
     assert_eq!(client.state(), ClientState::SendingRequest);

@@ -18,7 +18,7 @@ use tokio::{
 
 use crate::WebSocketId;
 
-/// From one socket. An honest client sends under a tenth of it.
+/// The limit for one socket. An honest client sends under a tenth of it.
 const BYTES_PER_SECOND_MAX: usize = 256 << 10;
 
 /// The sockets that have something to read, so that none of the others is looked at.
@@ -47,27 +47,27 @@ impl Readable {
     }
 }
 
-struct Bell(WebSocketId, Arc<Readable>);
+struct ReadWaker(WebSocketId, Arc<Readable>);
 
-impl Wake for Bell {
+impl Wake for ReadWaker {
     fn wake(self: Arc<Self>) {
         self.1.push(self.0);
     }
 }
 
-/// After a read that would block, it joins the [`Readable`] as soon as more comes.
-pub struct Wire {
+/// After a read that would block, the stream joins [`Readable`] as soon as more data comes.
+pub struct PolledStream {
     stream: TcpStream,
-    bell: Waker,
+    waker: Waker,
     bytes_this_second: usize,
 }
 
-impl Wire {
+impl PolledStream {
     pub fn new(stream: std::net::TcpStream, id: WebSocketId, readable: Arc<Readable>) -> io::Result<Self> {
         stream.set_nodelay(true)?;
         unsent::limit(SockRef::from(&stream))?;
-        let bell = Arc::new(Bell(id, readable)).into();
-        Ok(Self { stream: TcpStream::from_std(stream)?, bell, bytes_this_second: 0 })
+        let waker = Arc::new(ReadWaker(id, readable)).into();
+        Ok(Self { stream: TcpStream::from_std(stream)?, waker, bytes_this_second: 0 })
     }
 
     pub fn begin_second(&mut self) {
@@ -75,7 +75,7 @@ impl Wire {
     }
 }
 
-impl io::Read for Wire {
+impl io::Read for PolledStream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.bytes_this_second > BYTES_PER_SECOND_MAX {
             return Err(io::Error::other("too many bytes in a second"));
@@ -83,8 +83,8 @@ impl io::Read for Wire {
         let mut buffer = ReadBuf::new(buffer);
         // Unlike `try_read`, this knows from a short read that there is no more, which halves the system calls.
         let read = poll_fn(|context| Pin::new(&mut self.stream).poll_read(context, &mut buffer));
-        // The thread takes its own turns. Under tokio's budget, every waiting socket would be visited in each.
-        let Poll::Ready(outcome) = pin!(unconstrained(read)).poll(&mut Context::from_waker(&self.bell)) else {
+        // The network thread limits its own reads. Under tokio's budget, each turn would visit every waiting socket.
+        let Poll::Ready(outcome) = pin!(unconstrained(read)).poll(&mut Context::from_waker(&self.waker)) else {
             return Err(io::ErrorKind::WouldBlock.into());
         };
         self.bytes_this_second += buffer.filled().len();
@@ -92,7 +92,7 @@ impl io::Read for Wire {
     }
 }
 
-impl io::Write for Wire {
+impl io::Write for PolledStream {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.stream.try_io(Interest::WRITABLE, || unsent::send(SockRef::from(&self.stream), bytes))
     }
@@ -102,7 +102,7 @@ impl io::Write for Wire {
     }
 }
 
-/// Linux can limit what has not left yet, and leave alone what is on its way.
+/// Linux can limit the unsent bytes without limiting those in flight.
 #[cfg(target_os = "linux")]
 mod unsent {
     use super::*;
@@ -117,7 +117,7 @@ mod unsent {
     }
 }
 
-/// Elsewhere one limit covers both.
+/// On other systems, one limit covers both unsent bytes and those in flight.
 #[cfg(not(target_os = "linux"))]
 mod unsent {
     use super::*;
