@@ -118,7 +118,7 @@ impl Replica {
         let last_cm = (!is_whole).then(|| self.at_cm());
         self.tick = clock.tick;
         if self.read_values(reader, is_whole)? {
-            let (at_cm, striding) = places.read_course(cell, last_cm, reader)?;
+            let (at_cm, striding) = places.read_motion(cell, last_cm, reader)?;
             self.set_course(at_cm, striding, clock.hz);
         }
         Ok(())

@@ -1,14 +1,14 @@
-//! What snapshots are made of. Viewers only copy bytes, so this is found by going over some of them a second time.
+//! Counting what snapshots contain. Viewers only copy bytes, so a sample of snapshots is walked a second time.
 
 use tickwright_sim::Tick;
 
-use super::roll::Roll;
+use super::units::ReplicatedUnits;
 use crate::{
     Layout, Schema,
     wire::{PLACE_BIT, bits_of, component_bit, components_in},
 };
 
-/// Bytes by what they tell of, in the schema's order. Ids, masks and headers are in none.
+/// Bytes by component and by event, in the schema's order. Ids, masks and headers are not counted.
 #[derive(Clone, Debug, Default)]
 pub struct Census {
     place_bytes: f32,
@@ -17,7 +17,7 @@ pub struct Census {
 }
 
 impl Census {
-    /// Empties it, and gives it room for a schema.
+    /// Clears the counts, and sizes them for a schema.
     pub fn reset(&mut self, schema: &Schema) {
         self.place_bytes = 0.0;
         for (bytes, layouts) in
@@ -46,24 +46,31 @@ impl Census {
         named(&schema.events, &self.event_bytes)
     }
 
-    pub(super) fn count_chunk(&mut self, roll: &Roll, chunk: u32, baseline: Option<Tick>, known_cells: &[u32]) {
-        let chunk = &roll.chunks.all[chunk as usize];
+    pub(super) fn count_chunk(
+        &mut self,
+        units: &ReplicatedUnits,
+        chunk: u32,
+        baseline: Option<Tick>,
+        known_cells: &[u32],
+    ) {
+        let chunk = &units.chunks.all[chunk as usize];
         let taken = chunk.taken_from(known_cells, baseline);
         for place in bits_of(chunk.changed_slots(baseline)) {
             if let Some(index) = chunk.slots[place].record {
                 let (_, baseline) = chunk.slot_news(place, baseline, taken);
-                let doubt_cm = baseline.map(|baseline| roll.record(index).course.doubt_cm(roll.tick - baseline));
-                self.count_unit(roll, index, roll.public_mask(index, baseline), doubt_cm);
+                let error_cm_max =
+                    baseline.map(|baseline| units.record(index).motion.error_cm_max(units.tick - baseline));
+                self.count_unit(units, index, units.public_mask(index, baseline), error_cm_max);
             }
         }
     }
 
-    pub(super) fn count_unit(&mut self, roll: &Roll, index: u32, mask: u64, doubt_cm: Option<u32>) {
+    pub(super) fn count_unit(&mut self, units: &ReplicatedUnits, index: u32, mask: u64, error_cm_max: Option<u32>) {
         if mask & PLACE_BIT != 0 {
-            self.place_bytes += roll.places.course_bits(doubt_cm) as f32 / 8.0;
+            self.place_bytes += units.places.motion_bits(error_cm_max) as f32 / 8.0;
         }
         for component in components_in(mask) {
-            self.component_bytes[component] += roll.values.bit_count(index, component_bit(component)) as f32 / 8.0;
+            self.component_bytes[component] += units.values.bit_count(index, component_bit(component)) as f32 / 8.0;
         }
     }
 }

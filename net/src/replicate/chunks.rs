@@ -1,4 +1,4 @@
-//! Who sits where. A chunk is a cell's units or, in a full cell, a datagram-sized part of them.
+//! Which unit is in which chunk. A chunk is a cell's units or, in a full cell, a datagram-sized part of them.
 //!
 //! The hidden units of each side in a cell have chunks of their own, which only that side is sent.
 
@@ -14,19 +14,19 @@ use crate::wire::{HiddenCell, SLOTS_MAX, SlotNews, bits_of};
 
 /// The most that a chunk's units may take when sent whole. The rest of a payload is for the headers.
 const CHUNK_BITS_MAX: u32 = 1050 * 8;
-/// Newcomers stop here, which leaves those inside room to grow.
+/// A chunk this large takes no more units, which leaves room for its units to grow.
 const CHUNK_BITS_FULL: u32 = 900 * 8;
-/// An empty part costs each viewer three bytes a tick. One that comes and goes costs them all their shared view.
+/// How long an empty part is kept. It costs each viewer three bytes a tick, but removing it breaks their shared view.
 const IDLE_TICKS: u64 = 256;
 
-/// A unit's place in a chunk. It keeps it until it leaves, so deltas name units by slot instead of by id.
+/// A unit's slot in a chunk. The unit keeps it until it leaves, so deltas name units by slot instead of by id.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Seat {
+pub(super) struct SlotId {
     pub chunk: u32,
     slot: u8,
 }
 
-/// Where a unit sat before, and since when. Whoever has had that cell in view for so long knows the unit.
+/// A unit's previous cell, and since when it was there. A viewer that has seen the cell since then knows the unit.
 #[derive(Clone, Copy)]
 pub(super) struct Origin {
     cell_index: u32,
@@ -38,10 +38,10 @@ pub(super) struct Chunks {
     grid: InterestGrid,
     pub all: Vec<Chunk>,
     pub cells: Vec<CellChunks>,
-    /// By cell. Every viewer reads its own in every tick, so they are kept close together.
-    pub notices: Vec<Notices>,
+    /// Indexed as `cells`. Every viewer reads one in every tick, so they are stored apart and close together.
+    pub versions: Vec<CellVersion>,
     cell_indexes: FxHashMap<Cell, u32>,
-    /// The same, by row and column.
+    /// The same indexes, sorted by row and column.
     pub indexes_in_order: BTreeMap<(i32, i32), u32>,
     /// The entries of `cells` that hold hidden units, by side, row and column. Each lasts while it holds any.
     hidden_indexes: BTreeMap<(Side, i32, i32), u32>,
@@ -55,29 +55,29 @@ pub(super) struct CellChunks {
     pub is_hidden: bool,
     /// Never empty while it is in use.
     pub parts: SmallVec<[u32; 4]>,
-    news: News,
-    /// The indexes of the cells in view of this one, once that has been asked.
+    update: CellUpdate,
+    /// The indexes of the cells in view of this one. Empty until first needed.
     pub in_view: Box<[u32]>,
 }
 
-/// Whether there is anything for a cell's viewers to look into.
+/// Tells a cell's viewers cheaply whether anything has changed for them.
 #[derive(Default)]
-pub(super) struct Notices {
-    /// The tick that its news is of. At any other, there is none.
-    news_tick: Tick,
+pub(super) struct CellVersion {
+    /// The tick that the cell's [`CellUpdate`] is for. In any other tick, it is stale.
+    update_tick: Tick,
     /// Rises whenever a cell in view of this one gains or loses a part, which tells viewers to list theirs again.
     pub layout: u64,
 }
 
-/// What a viewer in one cell is to be told of in one tick, besides chunks.
+/// What the viewers in one cell are sent in one tick, besides chunks.
 #[derive(Default)]
-pub(super) struct News {
-    /// Those anywhere in view.
+pub(super) struct CellUpdate {
+    /// The events anywhere in view.
     pub events: EventList,
     /// The chunks of hidden units in view, in order of side.
     hidden: Vec<HiddenChunk>,
     /// The records of the units in view that have a component for their team.
-    pub confiding: Vec<(Side, u32)>,
+    pub with_team_components: Vec<(Side, u32)>,
 }
 
 /// All that a viewer needs to know of a chunk of hidden units, so that it need not look the cell up.
@@ -90,7 +90,7 @@ pub(super) struct HiddenChunk {
     pub chunk: u32,
 }
 
-impl News {
+impl CellUpdate {
     /// The chunks in view that hold a side's hidden units.
     #[inline]
     pub fn hidden_of(&self, side: Side) -> &[HiddenChunk] {
@@ -106,8 +106,9 @@ pub(super) struct Chunk {
     pub part_index: u16,
     born_at: Tick,
     pub changed_at: Tick,
-    /// When the number of slots last changed, and when a unit last came from another chunk.
+    /// When the number of slots last changed.
     pub resized_at: Tick,
+    /// When a unit last came from another chunk.
     entered_at: Tick,
     pub slots: Vec<Slot>,
     slots_changed_at: SlotTicks,
@@ -128,18 +129,16 @@ pub(super) struct Slot {
 
 impl Chunks {
     pub fn new(grid: InterestGrid) -> Self {
-        let (all, cells, notices, cell_indexes, indexes_in_order, spare_chunks) = Default::default();
-        let (hidden_indexes, spare_hidden_indexes) = Default::default();
         Self {
             grid,
-            all,
-            cells,
-            notices,
-            cell_indexes,
-            indexes_in_order,
-            hidden_indexes,
-            spare_hidden_indexes,
-            spare_chunks,
+            all: Vec::new(),
+            cells: Vec::new(),
+            versions: Vec::new(),
+            cell_indexes: FxHashMap::default(),
+            indexes_in_order: BTreeMap::default(),
+            hidden_indexes: BTreeMap::default(),
+            spare_hidden_indexes: Vec::new(),
+            spare_chunks: Vec::new(),
         }
     }
 
@@ -168,13 +167,18 @@ impl Chunks {
     }
 
     fn add_cell(&mut self, cell: Cell, is_hidden: bool) -> u32 {
-        let (parts, news, in_view) = Default::default();
-        self.cells.push(CellChunks { cell, is_hidden, parts, news, in_view });
-        self.notices.push(Notices::default());
+        self.cells.push(CellChunks {
+            cell,
+            is_hidden,
+            parts: SmallVec::default(),
+            update: CellUpdate::default(),
+            in_view: Box::default(),
+        });
+        self.versions.push(CellVersion::default());
         self.cells.len() as u32 - 1
     }
 
-    /// Drops the hidden chunks that have emptied, and adds the rest to the news.
+    /// Drops the hidden chunks that are empty, and lists the rest for their viewers.
     pub fn list_hidden(&mut self, tick: Tick) {
         let mut hidden_indexes = std::mem::take(&mut self.hidden_indexes);
         hidden_indexes.retain(|&(side, ..), &mut index| {
@@ -189,7 +193,7 @@ impl Chunks {
             let listed = HiddenCell { cell, part_count: parts.len() as u16 };
             for (part_index, chunk) in (0..).zip(parts.clone()) {
                 let hidden = HiddenChunk { side, cell: listed, cell_index: index, part_index, chunk };
-                self.spread(cell, tick, |news| news.hidden.push(hidden));
+                self.update_viewers(cell, tick, |update| update.hidden.push(hidden));
             }
             true
         });
@@ -201,7 +205,7 @@ impl Chunks {
         self.cell_indexes[&cell]
     }
 
-    /// The index of a cell, which from then on knows which others are in view of it.
+    /// The index of a cell. Also fills in the cell's `in_view`.
     pub fn centre_index(&mut self, centre: Cell, tick: Tick) -> u32 {
         let index = self.cell_index(centre, tick);
         if self.cells[index as usize].in_view.is_empty() {
@@ -212,26 +216,26 @@ impl Chunks {
     }
 
     #[inline]
-    pub fn news(&self, cell_index: u32, tick: Tick) -> Option<&News> {
-        (self.notices[cell_index as usize].news_tick == tick).then(|| &self.cells[cell_index as usize].news)
+    pub fn update(&self, cell_index: u32, tick: Tick) -> Option<&CellUpdate> {
+        (self.versions[cell_index as usize].update_tick == tick).then(|| &self.cells[cell_index as usize].update)
     }
 
-    /// Adds to the news of every cell from which this one is seen.
-    pub fn spread(&mut self, cell: Cell, tick: Tick, add: impl Fn(&mut News)) {
+    /// Calls `add` with the [`CellUpdate`] of every cell from which `cell` is seen.
+    pub fn update_viewers(&mut self, cell: Cell, tick: Tick, add: impl Fn(&mut CellUpdate)) {
         let index = self.centre_index(cell, tick) as usize;
-        self.alert_view(index, |notices, news| {
-            if std::mem::replace(&mut notices.news_tick, tick) != tick {
-                news.events.clear();
-                news.hidden.clear();
-                news.confiding.clear();
+        self.for_each_in_view(index, |version, update| {
+            if std::mem::replace(&mut version.update_tick, tick) != tick {
+                update.events.clear();
+                update.hidden.clear();
+                update.with_team_components.clear();
             }
-            add(news);
+            add(update);
         });
     }
 
-    /// Adds an event to the news of every cell from which its place is seen.
-    pub fn tell(&mut self, at_cm: IVec2, tick: Tick, order: u32, event: &[u8]) {
-        self.spread(self.grid.cell_at(at_cm), tick, |News { events, .. }| {
+    /// Adds an event for every cell from which its place is seen.
+    pub fn add_event(&mut self, at_cm: IVec2, tick: Tick, order: u32, event: &[u8]) {
+        self.update_viewers(self.grid.cell_at(at_cm), tick, |CellUpdate { events, .. }| {
             // Past this, every viewer is resynchronised anyway.
             if events.byte_count() <= EVENT_BACKLOG_BYTES_MAX {
                 events.push(order, event);
@@ -239,21 +243,27 @@ impl Chunks {
         });
     }
 
-    pub fn seat(&mut self, cell_index: u32, (record, bits): (u32, u32), origin: Option<Origin>, tick: Tick) -> Seat {
+    pub fn insert(
+        &mut self,
+        cell_index: u32,
+        (record, bits): (u32, u32),
+        origin: Option<Origin>,
+        tick: Tick,
+    ) -> SlotId {
         let mut parts = self.cells[cell_index as usize].parts.iter();
-        let found = parts.find_map(|&chunk| Some(Seat { chunk, slot: self.all[chunk as usize].free_slot(bits)? }));
-        let seat = found.unwrap_or_else(|| {
-            self.alert_view(cell_index as usize, |notices, _| notices.layout += 1);
-            Seat { chunk: self.add_part(cell_index, tick), slot: 0 }
+        let found = parts.find_map(|&chunk| Some(SlotId { chunk, slot: self.all[chunk as usize].free_slot(bits)? }));
+        let slot_id = found.unwrap_or_else(|| {
+            self.for_each_in_view(cell_index as usize, |version, _| version.layout += 1);
+            SlotId { chunk: self.add_part(cell_index, tick), slot: 0 }
         });
-        let chunk = &mut self.all[seat.chunk as usize];
+        let chunk = &mut self.all[slot_id.chunk as usize];
         if origin.is_some() {
             chunk.entered_at = tick;
-            set_slot_tick(&mut chunk.slots_entered_at, seat.slot, tick);
+            set_slot_tick(&mut chunk.slots_entered_at, slot_id.slot, tick);
         }
         let origin = origin.unwrap_or(Origin { cell_index, since: tick });
         let slot = Slot { record: Some(record), filled_at: tick, origin, bits };
-        match chunk.slots.get_mut(usize::from(seat.slot)) {
+        match chunk.slots.get_mut(usize::from(slot_id.slot)) {
             Some(empty) => *empty = slot,
             None => {
                 chunk.slots.push(slot);
@@ -261,29 +271,29 @@ impl Chunks {
             }
         }
         chunk.bits += bits;
-        self.touch(seat, tick);
-        seat
+        self.touch(slot_id, tick);
+        slot_id
     }
 
     #[inline]
-    pub fn touch(&mut self, seat: Seat, tick: Tick) {
-        let chunk = &mut self.all[seat.chunk as usize];
+    pub fn touch(&mut self, slot_id: SlotId, tick: Tick) {
+        let chunk = &mut self.all[slot_id.chunk as usize];
         chunk.changed_at = tick;
-        set_slot_tick(&mut chunk.slots_changed_at, seat.slot, tick);
+        set_slot_tick(&mut chunk.slots_changed_at, slot_id.slot, tick);
     }
 
-    /// Notes a unit's new size, and says whether its chunk still fits a datagram.
-    pub fn resize(&mut self, seat: Seat, bits: u32) -> bool {
-        let chunk = &mut self.all[seat.chunk as usize];
-        chunk.bits = chunk.bits - std::mem::replace(&mut chunk.slots[usize::from(seat.slot)].bits, bits) + bits;
+    /// Records a unit's new size, and returns whether its chunk still fits a datagram.
+    pub fn resize(&mut self, slot_id: SlotId, bits: u32) -> bool {
+        let chunk = &mut self.all[slot_id.chunk as usize];
+        chunk.bits = chunk.bits - std::mem::replace(&mut chunk.slots[usize::from(slot_id.slot)].bits, bits) + bits;
         chunk.bits <= CHUNK_BITS_MAX
     }
 
-    pub fn vacate(&mut self, seat: Seat, tick: Tick) -> Origin {
-        self.resize(seat, 0);
-        self.touch(seat, tick);
-        let chunk = &mut self.all[seat.chunk as usize];
-        let slot = &mut chunk.slots[usize::from(seat.slot)];
+    pub fn remove(&mut self, slot_id: SlotId, tick: Tick) -> Origin {
+        self.resize(slot_id, 0);
+        self.touch(slot_id, tick);
+        let chunk = &mut self.all[slot_id.chunk as usize];
+        let slot = &mut chunk.slots[usize::from(slot_id.slot)];
         let origin = Origin { cell_index: chunk.cell_index, since: slot.filled_at };
         slot.record = None;
         while chunk.slots.pop_if(|slot| slot.record.is_none()).is_some() {
@@ -292,23 +302,23 @@ impl Chunks {
         origin
     }
 
-    /// Looks at a share of the cells for parts that have long been empty.
+    /// Removes parts that have long been empty. Each tick checks a share of the cells.
     pub fn drop_idle_parts(&mut self, tick: Tick) {
         let is_idle =
             |chunk: &Chunk| chunk.part_index > 0 && chunk.slots.is_empty() && chunk.changed_at + IDLE_TICKS <= tick;
         for index in ((tick % IDLE_TICKS) as usize..self.cells.len()).step_by(IDLE_TICKS as usize) {
             while self.cells[index].parts.last().is_some_and(|&chunk| is_idle(&self.all[chunk as usize])) {
                 self.spare_chunks.extend(self.cells[index].parts.pop());
-                self.alert_view(index, |notices, _| notices.layout += 1);
+                self.for_each_in_view(index, |version, _| version.layout += 1);
             }
         }
     }
 
     /// Seeing is mutual, so the cells in view of one are those from which it is seen.
-    fn alert_view(&mut self, index: usize, alert: impl Fn(&mut Notices, &mut News)) {
+    fn for_each_in_view(&mut self, index: usize, each: impl Fn(&mut CellVersion, &mut CellUpdate)) {
         for position in 0..self.cells[index].in_view.len() {
             let neighbour = self.cells[index].in_view[position] as usize;
-            alert(&mut self.notices[neighbour], &mut self.cells[neighbour].news);
+            each(&mut self.versions[neighbour], &mut self.cells[neighbour].update);
         }
     }
 
@@ -365,7 +375,7 @@ impl Chunk {
         }
     }
 
-    /// A bit for each slot that has been taken since `baseline` by a unit that was then in one of these cells.
+    /// A bit for each slot filled since `baseline` by a unit that was then in one of these cells.
     #[inline]
     pub fn taken_from(&self, cell_indexes: &[u32], baseline: Option<Tick>) -> u64 {
         let Some(baseline) = self.usable_baseline(baseline).filter(|&baseline| baseline < self.entered_at) else {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use tickwright_sim::Tick;
 
-use super::{close_ups::CloseUps, roll::Roll};
+use super::{close_ups::CloseUps, units::ReplicatedUnits};
 use crate::wire::{BitWriter, Packed, SLOT_COUNT_BITS, Section, SectionContent, SlotNews, bits_of};
 
 /// A viewer with an older baseline gets the whole chunk, which bounds how many encodings a chunk can need.
@@ -20,26 +20,25 @@ pub(super) struct Encoder {
     /// By chunk, and by the cell at a view's centre.
     chunks: Cache,
     views: Cache,
-    /// Chunks as they are for views that know some of their newcomers: by index, age and those slots.
+    /// Encodings for views that already know some of a chunk's new units. The key is the chunk, the age and their slots.
     variants: FxHashMap<(u32, u16, u64), Range<usize>>,
     spans: Vec<Range<usize>>,
-    /// By the cell at the centre: a bit for each age that its view has been asked for at.
+    /// For each centre cell, a bit for each baseline age at which its view was requested.
     asked_ages: Vec<u64>,
     pub close_ups: CloseUps,
 }
 
 impl Encoder {
     pub fn new(tick_hz: u32) -> Self {
-        let (bytes, chunks, views, variants, spans, asked_ages, close_ups) = Default::default();
         Self {
             age_ticks_max: BASELINE_AGE_S_MAX * u64::from(tick_hz),
-            bytes,
-            chunks,
-            views,
-            variants,
-            spans,
-            asked_ages,
-            close_ups,
+            bytes: Vec::new(),
+            chunks: Cache::default(),
+            views: Cache::default(),
+            variants: FxHashMap::default(),
+            spans: Vec::new(),
+            asked_ages: Vec::new(),
+            close_ups: CloseUps::default(),
         }
     }
 
@@ -52,60 +51,61 @@ impl Encoder {
     }
 
     /// Encodes the views that were asked for in the last tick.
-    pub fn prepare(&mut self, roll: &Roll) {
-        self.asked_ages.resize(roll.chunks.cells.len(), 0);
-        for &centre_index in roll.chunks.indexes_in_order.values() {
+    pub fn prepare(&mut self, units: &ReplicatedUnits) {
+        self.asked_ages.resize(units.chunks.cells.len(), 0);
+        for &centre_index in units.chunks.indexes_in_order.values() {
             for age_ticks in bits_of(std::mem::take(&mut self.asked_ages[centre_index as usize])) {
-                self.join(roll, centre_index, age_ticks as u16);
+                self.join(units, centre_index, age_ticks as u16);
             }
         }
     }
 
     /// The section that brings a client from `baseline`, or any later state of the chunk, to the present.
     #[inline]
-    pub fn chunk(&mut self, roll: &Roll, chunk: u32, baseline: Option<Tick>) -> &[u8] {
-        let span = self.chunk_span(roll, chunk, self.age_ticks(roll, baseline));
+    pub fn chunk(&mut self, units: &ReplicatedUnits, chunk: u32, baseline: Option<Tick>) -> &[u8] {
+        let span = self.chunk_span(units, chunk, self.age_ticks(units, baseline));
         &self.bytes[span]
     }
 
     /// The sections of every chunk in view of a cell, all from one baseline.
     #[inline]
-    pub fn view(&mut self, roll: &Roll, centre_index: u32, baseline: Option<Tick>) -> &[u8] {
-        let age_ticks = self.age_ticks(roll, baseline);
+    pub fn view(&mut self, units: &ReplicatedUnits, centre_index: u32, baseline: Option<Tick>) -> &[u8] {
+        let age_ticks = self.age_ticks(units, baseline);
         if let Some(asked) = self.asked_ages.get_mut(centre_index as usize) {
             *asked |= 1u64.unbounded_shl(age_ticks.into());
         }
-        let span = self.views.get(centre_index, age_ticks).unwrap_or_else(|| self.join(roll, centre_index, age_ticks));
+        let span = self.views.get(centre_index, age_ticks).unwrap_or_else(|| self.join(units, centre_index, age_ticks));
         &self.bytes[span]
     }
 
-    /// The baseline that a chunk is really encoded from, for a client that has this one.
-    pub fn usable(&self, roll: &Roll, chunk: u32, baseline: Option<Tick>) -> Option<Tick> {
-        roll.chunks.all[chunk as usize].usable_baseline(baseline_at(roll, self.age_ticks(roll, baseline)))
+    /// The baseline that a chunk is actually encoded from, for a client that has `baseline`.
+    pub fn usable(&self, units: &ReplicatedUnits, chunk: u32, baseline: Option<Tick>) -> Option<Tick> {
+        units.chunks.all[chunk as usize].usable_baseline(baseline_at(units, self.age_ticks(units, baseline)))
     }
 
     #[inline]
-    fn age_ticks(&self, roll: &Roll, baseline: Option<Tick>) -> u16 {
-        let age_ticks = baseline.map(|baseline| roll.tick - baseline).filter(|&age| age <= self.age_ticks_max);
+    fn age_ticks(&self, units: &ReplicatedUnits, baseline: Option<Tick>) -> u16 {
+        let age_ticks = baseline.map(|baseline| units.tick - baseline).filter(|&age| age <= self.age_ticks_max);
         age_ticks.map_or(WHOLE, |age| age as u16)
     }
 
     #[inline]
-    fn chunk_span(&mut self, roll: &Roll, index: u32, age_ticks: u16) -> Range<usize> {
+    fn chunk_span(&mut self, units: &ReplicatedUnits, index: u32, age_ticks: u16) -> Range<usize> {
         self.chunks.get(index, age_ticks).unwrap_or_else(|| {
-            let span = write_chunk(roll, index, age_ticks, 0, &mut self.bytes);
+            let span = write_chunk(units, index, age_ticks, 0, &mut self.bytes);
             self.chunks.insert(index, age_ticks, span)
         })
     }
 
-    fn join(&mut self, roll: &Roll, centre_index: u32, age_ticks: u16) -> Range<usize> {
-        let (cells, baseline) = (&roll.chunks.cells, baseline_at(roll, age_ticks));
+    fn join(&mut self, units: &ReplicatedUnits, centre_index: u32, age_ticks: u16) -> Range<usize> {
+        let cells = &units.chunks.cells;
+        let baseline = baseline_at(units, age_ticks);
         let in_view = &cells[centre_index as usize].in_view;
         for &index in in_view.iter().flat_map(|&cell| &cells[cell as usize].parts) {
-            let span = match roll.chunks.all[index as usize].taken_from(in_view, baseline) {
-                0 => self.chunk_span(roll, index, age_ticks),
+            let span = match units.chunks.all[index as usize].taken_from(in_view, baseline) {
+                0 => self.chunk_span(units, index, age_ticks),
                 taken => {
-                    let write = || write_chunk(roll, index, age_ticks, taken, &mut self.bytes);
+                    let write = || write_chunk(units, index, age_ticks, taken, &mut self.bytes);
                     self.variants.entry((index, age_ticks, taken)).or_insert_with(write).clone()
                 }
             };
@@ -117,7 +117,7 @@ impl Encoder {
     }
 }
 
-/// Spans of bytes, by the age of a baseline and then by an index. An empty one has not been made.
+/// Spans of bytes, by the age of a baseline and then by an index. An empty span means not yet encoded.
 #[derive(Default)]
 struct Cache {
     spans: Vec<Vec<Range<u32>>>,
@@ -150,30 +150,32 @@ fn grown_to<T: Default>(items: &mut Vec<T>, index: usize) -> &mut T {
 }
 
 #[inline]
-fn baseline_at(roll: &Roll, age_ticks: u16) -> Option<Tick> {
-    (age_ticks != WHOLE).then(|| roll.tick - u64::from(age_ticks))
+fn baseline_at(units: &ReplicatedUnits, age_ticks: u16) -> Option<Tick> {
+    (age_ticks != WHOLE).then(|| units.tick - u64::from(age_ticks))
 }
 
-/// `taken` has a bit for each slot whose newcomer the client knows. Gives the span that it has written.
-fn write_chunk(roll: &Roll, index: u32, age_ticks: u16, taken: u64, bytes: &mut Vec<u8>) -> Range<usize> {
-    let (chunk, start) = (&roll.chunks.all[index as usize], bytes.len());
-    let baseline = chunk.usable_baseline(baseline_at(roll, age_ticks));
+/// Returns the span that it wrote. `taken` has a bit for each slot whose new unit the client already knows.
+fn write_chunk(units: &ReplicatedUnits, index: u32, age_ticks: u16, taken: u64, bytes: &mut Vec<u8>) -> Range<usize> {
+    let chunk = &units.chunks.all[index as usize];
+    let start = bytes.len();
+    let baseline = chunk.usable_baseline(baseline_at(units, age_ticks));
     let is_new = |tick: Tick| Some(tick) > baseline;
     let content = match baseline {
         _ if !is_new(chunk.changed_at) => SectionContent::Quiet,
         Some(_) => SectionContent::Delta,
         None => SectionContent::Whole,
     };
-    let (cell, mut writer) = (&roll.chunks.cells[chunk.cell_index as usize], BitWriter::new(bytes));
+    let cell = &units.chunks.cells[chunk.cell_index as usize];
+    let mut writer = BitWriter::new(bytes);
     let part_count = if cell.is_hidden { Section::HIDDEN } else { cell.parts.len() as u16 };
-    Section { cell: cell.cell, part_index: chunk.part_index, part_count, content }.write(&roll.places, &mut writer);
+    Section { cell: cell.cell, part_index: chunk.part_index, part_count, content }.write(&units.places, &mut writer);
     if content != SectionContent::Quiet {
         writer.flag(is_new(chunk.resized_at));
         if is_new(chunk.resized_at) {
             writer.bits(chunk.slots.len() as u32, SLOT_COUNT_BITS);
         }
         let changed = chunk.changed_slots(baseline);
-        roll.fetch(bits_of(changed).filter_map(|place| chunk.slots[place].record), baseline.is_none());
+        units.prefetch(bits_of(changed).filter_map(|place| chunk.slots[place].record), baseline.is_none());
         let mut written_count = 0;
         for place in bits_of(changed) {
             let (news, unit_baseline) = chunk.slot_news(place, baseline, taken);
@@ -181,9 +183,9 @@ fn write_chunk(roll: &Roll, index: u32, age_ticks: u16, taken: u64, bytes: &mut 
             written_count = place + 1;
             let Some(record) = chunk.slots[place].record else { continue };
             if news == SlotNews::Taken {
-                roll.record(record).id.write(&mut writer);
+                units.record(record).id.write(&mut writer);
             }
-            roll.write_public(record, unit_baseline, &mut writer);
+            units.write_public(record, unit_baseline, &mut writer);
         }
         SlotNews::write_same(chunk.slots.len() - written_count, &mut writer);
     }

@@ -10,7 +10,7 @@ use tickwright_sim::{InterestGrid, Reach, Side, UnitId};
 use super::{
     Registry, Withheld,
     event_list::{EventList, EventSlice},
-    roll::{Record, Roll},
+    units::{Record, ReplicatedUnits},
 };
 use crate::wire::{BitWriter, EVENT_KIND_GROUP_BITS};
 
@@ -79,19 +79,19 @@ impl<Key: Copy + Hash + Ord> EventsBy<Key> {
 pub(super) type EventSlices<'a> = SmallVec<[EventSlice<'a>; 5]>;
 
 impl Events {
-    pub fn capture(&mut self, world: &World, registry: &Registry, roll: &mut Roll) {
+    pub fn capture(&mut self, world: &World, registry: &Registry, units: &mut ReplicatedUnits) {
         self.pack(world, registry);
         self.all.sort_unstable_by_key(|event| event.order);
         self.for_everyone.clear();
         let bytes_of = |index: u32| &self.packed[self.all[index as usize].span.clone()];
         for (index, event) in (0..).zip(&self.all) {
             match event.reach {
-                Reach::Near(at_cm) => roll.chunks.tell(at_cm, roll.tick, index, bytes_of(index)),
+                Reach::Near(at_cm) => units.chunks.add_event(at_cm, units.tick, index, bytes_of(index)),
                 Reach::Everyone => self.for_everyone.push(index, bytes_of(index)),
                 Reach::Side(side) => self.by_side.pending.push((side, index)),
-                Reach::Owner(unit) => self.by_owner.pending.push((roll.riders.played_unit(unit), index)),
+                Reach::Owner(unit) => self.by_owner.pending.push((units.riders.played_unit(unit), index)),
                 Reach::SideNear(side, at_cm) => {
-                    let centres = roll.places.grid.view(roll.places.grid.cell_at(at_cm));
+                    let centres = units.places.grid.view(units.places.grid.cell_at(at_cm));
                     self.by_side_and_cell.pending.extend(centres.map(|centre| ((side, centre.0.to_array()), index)));
                 }
             }

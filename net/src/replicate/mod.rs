@@ -7,8 +7,7 @@ mod census;
 mod change_ticks;
 mod chunks;
 mod close_ups;
-mod confidants;
-mod course;
+mod dead_reckoning;
 mod encoder;
 mod event_list;
 mod events;
@@ -16,9 +15,10 @@ mod packer;
 mod receipts;
 mod registry;
 mod riders;
-mod roll;
 mod sender;
 mod stream;
+mod team_components;
+mod units;
 mod values;
 mod viewer;
 mod withheld;
@@ -31,14 +31,14 @@ pub use census::Census;
 pub use events::EVENT_BYTES_MAX;
 pub use packer::BUDGET_BYTES_PER_TICK;
 pub use registry::{Audience, COMPONENTS_MAX, Registry};
-pub use roll::UNIT_BYTES_MAX;
 pub use sender::{Recipient, Sender};
 pub use stream::EVENT_BACKLOG_BYTES_MAX;
+pub use units::UNIT_BYTES_MAX;
 pub use viewer::Viewer;
 pub use withheld::Withheld;
 
 use crate::wire::Places;
-use {encoder::Encoder, events::Events, registry::Watcher, roll::Roll};
+use {encoder::Encoder, events::Events, registry::Watcher, units::ReplicatedUnits};
 
 type Placed = (Entity, &'static UnitId, &'static Cell, &'static Position, Option<Walking>);
 type Walking = (&'static Gait, &'static Speed, &'static Drift);
@@ -50,7 +50,7 @@ pub struct Replicator {
     hiding: QueryState<Entity, With<Hidden>>,
     steering: QueryState<(Entity, &'static UnitId, &'static Steering)>,
     watchers: Vec<Watcher>,
-    roll: Roll,
+    units: ReplicatedUnits,
     encoders: Vec<Encoder>,
     tick_hz: u32,
     events: Events,
@@ -66,39 +66,44 @@ impl Replicator {
             placed: world.query(),
             hiding: world.query_filtered(),
             steering: world.query(),
-            watchers: registry.watchers.iter().enumerate().map(|(index, (_, watch))| watch(world, index)).collect(),
-            roll: Roll::new(places, registry.watchers.len(), registry.masks),
+            watchers: registry
+                .watchers
+                .iter()
+                .enumerate()
+                .map(|(index, (_, new_watcher))| new_watcher(world, index))
+                .collect(),
+            units: ReplicatedUnits::new(places, registry.watchers.len(), registry.masks),
             encoders: Vec::new(),
             tick_hz: clock.hz,
             events: Events::default(),
         }
     }
 
-    /// Takes in what changed and what happened in the tick that has just run.
+    /// Records the changes and events of the tick that has just run.
     pub fn capture(&mut self, world: &World) {
         let Clock { tick, hz } = *world.resource();
-        let roll = &mut self.roll;
-        roll.tick = tick;
-        world.removed::<UnitId>().for_each(|entity| roll.remove(entity));
-        world.resource::<Sightings>().dozed().iter().for_each(|&entity| roll.remove(entity));
+        let units = &mut self.units;
+        units.tick = tick;
+        world.removed::<UnitId>().for_each(|entity| units.remove(entity));
+        world.resource::<Sightings>().dozed().iter().for_each(|&entity| units.remove(entity));
         self.placed.iter(world).for_each(|(entity, &id, &cell, &position, walking)| {
             let stride_fine = || walking.and_then(|(gait, &speed, _)| Some(gait.0?.stride_fine(speed, hz)));
             let drift = walking.map_or(Drift(IVec2::ZERO), |(.., &drift)| drift);
-            roll.place(entity, id, cell, (position, drift), || stride_fine().unwrap_or_default());
+            units.place(entity, id, cell, (position, drift), || stride_fine().unwrap_or_default());
         });
-        world.removed::<Hidden>().for_each(|entity| roll.set_hidden(entity, false));
-        self.watchers.iter_mut().for_each(|watch| watch(world, roll));
-        roll.restore_withheld();
-        roll.update_sides(world);
-        self.hiding.iter(world).for_each(|entity| roll.set_hidden(entity, true));
-        roll.riders.replace(self.steering.iter(world));
-        roll.finish_tick();
-        self.events.capture(world, &self.registry, roll);
+        world.removed::<Hidden>().for_each(|entity| units.set_hidden(entity, false));
+        self.watchers.iter_mut().for_each(|watcher| watcher(world, units));
+        units.restore_withheld();
+        units.update_sides(world);
+        self.hiding.iter(world).for_each(|entity| units.set_hidden(entity, true));
+        units.riders.replace(self.steering.iter(world));
+        units.finish_tick();
+        self.events.capture(world, &self.registry, units);
     }
 
     /// What is too large to send in the captured tick. A component or resource is listed until it fits again.
     pub fn withheld(&self) -> impl Iterator<Item = Withheld> {
-        let components = self.roll.withheld().map(|(component, unit, bytes)| Withheld {
+        let components = self.units.withheld().map(|(component, unit, bytes)| Withheld {
             name: self.registry.watchers[component].0,
             unit: Some(unit),
             bytes,
@@ -106,14 +111,15 @@ impl Replicator {
         components.chain(self.events.withheld.iter().copied())
     }
 
-    /// The means to send the captured tick, from this many threads at once. Call it once a tick.
+    /// Returns `count` senders for the captured tick, one for each thread. Call it once a tick.
     pub fn senders(&mut self, count: usize) -> impl Iterator<Item = Sender<'_>> {
-        let Self { roll, events, encoders, tick_hz, .. } = self;
-        let (roll, events) = (&*roll, &*events);
+        let Self { units, events, encoders, tick_hz, .. } = self;
+        let units = &*units;
+        let events = &*events;
         encoders.resize_with(count, || Encoder::new(*tick_hz));
         encoders.iter_mut().map(move |encoder| {
             encoder.begin_tick();
-            Sender { roll, events, encoder }
+            Sender { units, events, encoder }
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Fills one client's datagrams for one tick, within its budget.
 
-use super::receipts::Flight;
+use super::receipts::SentDatagrams;
 use crate::{
     ClientId, Outbox,
     wire::{BitWriter, FRAMING_BYTES_MAX, PAYLOAD_BYTES_MAX, SnapshotHeader},
@@ -12,11 +12,11 @@ pub const BUDGET_BYTES_PER_TICK: usize = 2400;
 const HEADER_BYTES_MAX: usize = 24;
 
 pub(super) struct Packer<'a> {
-    pub flight: &'a mut Flight,
+    pub datagrams: &'a mut SentDatagrams,
     outbox: &'a mut Outbox,
     client: ClientId,
     header: SnapshotHeader,
-    /// By the datagrams before the open one.
+    /// The bytes used by the datagrams before the open one.
     spent_bytes: usize,
 }
 
@@ -28,7 +28,7 @@ struct Fill {
 }
 
 impl Fill {
-    /// After a section, unless that is over the budget.
+    /// The sizes after adding a section, or `None` if that exceeds the budget.
     #[inline]
     fn with(self, section_bytes: usize) -> Option<Self> {
         let Self { spent_bytes, open_bytes } = self;
@@ -42,21 +42,21 @@ impl Fill {
 }
 
 impl<'a> Packer<'a> {
-    /// Opens the first datagram. After its header, `write_head` adds what is this client's alone, and may give
-    /// bytes to follow that.
+    /// Opens the first datagram. `write_head` adds this client's own data after the header, and returns any
+    /// whole bytes that come next.
     #[inline]
     pub fn new<'b>(
         outbox: &'a mut Outbox,
-        flight: &'a mut Flight,
+        datagrams: &'a mut SentDatagrams,
         client: ClientId,
         mut header: SnapshotHeader,
-        write_head: impl FnOnce(&Flight, &mut BitWriter) -> &'b [u8],
+        write_head: impl FnOnce(&SentDatagrams, &mut BitWriter) -> &'b [u8],
     ) -> Self {
-        let mut writer = open(outbox, flight, &mut header);
-        let bytes = write_head(flight, &mut writer);
+        let mut writer = open(outbox, datagrams, &mut header);
+        let bytes = write_head(datagrams, &mut writer);
         drop(writer);
         outbox.open().extend_from_slice(bytes);
-        Self { flight, outbox, client, header, spent_bytes: 0 }
+        Self { datagrams, outbox, client, header, spent_bytes: 0 }
     }
 
     /// The sequence of the open datagram.
@@ -79,7 +79,7 @@ impl<'a> Packer<'a> {
         self.spent_bytes == 0 && self.outbox.open_bytes() + bytes <= PAYLOAD_BYTES_MAX
     }
 
-    /// Makes room for a section, in a new datagram if need be, and gives the bytes to append it to.
+    /// Makes room for a section, in a new datagram if necessary, and returns the buffer to append it to.
     #[inline(always)]
     pub fn reserve(&mut self, section_bytes: usize) -> Option<&mut Vec<u8>> {
         let Fill { spent_bytes, .. } = self.fill().with(section_bytes)?;
@@ -93,7 +93,7 @@ impl<'a> Packer<'a> {
     fn open_next(&mut self) {
         self.outbox.close(self.client);
         self.header.is_first = false;
-        open(self.outbox, self.flight, &mut self.header);
+        open(self.outbox, self.datagrams, &mut self.header);
     }
 
     pub fn finish(self) {
@@ -102,8 +102,8 @@ impl<'a> Packer<'a> {
 }
 
 #[inline(always)]
-fn open<'a>(outbox: &'a mut Outbox, flight: &mut Flight, header: &mut SnapshotHeader) -> BitWriter<'a> {
-    header.sequence = flight.launch(header.tick);
+fn open<'a>(outbox: &'a mut Outbox, datagrams: &mut SentDatagrams, header: &mut SnapshotHeader) -> BitWriter<'a> {
+    header.sequence = datagrams.next_sequence(header.tick);
     let mut writer = BitWriter::new(outbox.open());
     header.write(&mut writer);
     writer

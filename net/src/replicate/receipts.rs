@@ -8,30 +8,30 @@ use crate::wire::{Acks, FIRST_SEQUENCE};
 const WINDOW: u64 = u128::BITS as u64;
 
 /// One client's recent datagrams.
-pub(super) struct Flight {
+pub(super) struct SentDatagrams {
     last_sent: u64,
     newest_acked: u64,
     /// Bit `n` stands for the sequence `last_sent - n`.
     acked: u128,
-    /// The same, for those that were the first of their tick. No tick goes without one.
+    /// Laid out as `acked`: the datagrams that were the first of their tick. Every tick has one.
     firsts: u128,
     last_tick: Tick,
 }
 
-impl Default for Flight {
+impl Default for SentDatagrams {
     fn default() -> Self {
         Self { last_sent: FIRST_SEQUENCE, newest_acked: 0, acked: 0, firsts: 0, last_tick: 0 }
     }
 }
 
-impl Flight {
+impl SentDatagrams {
     pub fn last_sent(&self) -> u64 {
         self.last_sent
     }
 
     /// Numbers a new datagram.
     #[inline]
-    pub fn launch(&mut self, tick: Tick) -> u64 {
+    pub fn next_sequence(&mut self, tick: Tick) -> u64 {
         self.last_sent += 1;
         self.acked <<= 1;
         debug_assert!(self.last_tick == 0 || tick - self.last_tick <= 1, "a tick has gone without a snapshot");
@@ -39,13 +39,13 @@ impl Flight {
         self.last_sent
     }
 
-    /// The tick of the newest datagram in a set, which is as `acked` is.
+    /// The tick of the newest datagram in a mask that is laid out as `acked`.
     #[inline]
-    fn tick_of_newest(&self, datagrams: u128) -> Option<Tick> {
-        if datagrams == 0 {
+    fn tick_of_newest(&self, mask: u128) -> Option<Tick> {
+        if mask == 0 {
             return None;
         }
-        let later = self.firsts & !datagrams & (datagrams - 1);
+        let later = self.firsts & !mask & (mask - 1);
         // The newest is nearly always recent, and counting the bits of a byte is much cheaper.
         let age_ticks = u8::try_from(later).map_or_else(|_| later.count_ones(), u8::count_ones);
         Some(self.last_tick - u64::from(age_ticks))
@@ -74,8 +74,8 @@ impl Flight {
         (settled_count - self.acked.count_ones()) as f32 / settled_count.max(1) as f32
     }
 
-    /// Whether a datagram arrived, once a later ack or its age has settled that.
-    pub fn fate(&self, sequence: u64) -> Option<bool> {
+    /// Whether a datagram arrived, or `None` until a later ack or its age decides that.
+    pub fn has_arrived(&self, sequence: u64) -> Option<bool> {
         let back = self.last_sent - sequence;
         (sequence <= self.newest_acked || back >= WINDOW).then(|| self.acked & shifted(1, back) != 0)
     }
@@ -84,31 +84,31 @@ impl Flight {
 /// Which datagrams carried one chunk to one client. An ack costs nothing here until the chunk is next sent.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Receipt {
-    /// Bit `n` stands for the sequence `last_carrier - n`.
-    carriers: u128,
-    last_carrier: u64,
-    /// Zero, which is no snapshot's tick, until one is confirmed.
+    /// Bit `n` stands for the sequence `last_sent_in - n`.
+    sent_in: u128,
+    last_sent_in: u64,
+    /// Zero until a datagram is confirmed. No snapshot has tick zero.
     baseline: Tick,
 }
 
 impl Receipt {
     #[inline]
     pub fn note(&mut self, sequence: u64) {
-        self.carriers = shifted(self.carriers, sequence - self.last_carrier) | 1;
-        self.last_carrier = sequence;
+        self.sent_in = shifted(self.sent_in, sequence - self.last_sent_in) | 1;
+        self.last_sent_in = sequence;
     }
 
     /// The newest tick of the chunk that the client has confirmed.
     #[inline]
-    pub fn baseline(&mut self, flight: &Flight) -> Option<Tick> {
-        let confirmed = shifted(self.carriers, flight.last_sent - self.last_carrier) & flight.acked;
-        self.baseline = flight.tick_of_newest(confirmed).unwrap_or(self.baseline);
+    pub fn baseline(&mut self, datagrams: &SentDatagrams) -> Option<Tick> {
+        let confirmed = shifted(self.sent_in, datagrams.last_sent - self.last_sent_in) & datagrams.acked;
+        self.baseline = datagrams.tick_of_newest(confirmed).unwrap_or(self.baseline);
         (self.baseline != 0).then_some(self.baseline)
     }
 
-    /// How many datagrams have gone without the chunk. For one never sent, that is more than for any other.
-    pub fn datagrams_missed(&self, flight: &Flight) -> u64 {
-        flight.last_sent - self.last_carrier
+    /// How many datagrams were sent since the last one with the chunk. A chunk that was never sent has the most.
+    pub fn datagrams_missed(&self, datagrams: &SentDatagrams) -> u64 {
+        datagrams.last_sent - self.last_sent_in
     }
 }
 

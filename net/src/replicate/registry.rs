@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::{Added, Changed, Component, Entity, Resource, With, World};
 use tickwright_sim::*;
 
-use super::roll::Roll;
+use super::units::ReplicatedUnits;
 use crate::{
     Layout, Schema,
     wire::{BitWriter, Bits, Message, Named, component_bit},
@@ -24,7 +24,7 @@ pub enum Audience {
 }
 
 /// Copies one component's changes from a world to the roll.
-pub(super) type Watcher = Box<dyn FnMut(&World, &mut Roll) + Send>;
+pub(super) type Watcher = Box<dyn FnMut(&World, &mut ReplicatedUnits) + Send>;
 type MakeWatcher = fn(&mut World, usize) -> Watcher;
 type EventReader = fn(&World, EventSink);
 /// Is given an event's place in the tick's order, its reach, and the means to write it.

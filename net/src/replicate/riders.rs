@@ -4,7 +4,7 @@ use bevy_ecs::entity::Entity;
 use rustc_hash::FxHashMap;
 use tickwright_sim::{Steering, UnitId};
 
-/// This tick's.
+/// Rebuilt in every tick.
 #[derive(Default)]
 pub(super) struct Riders {
     steered_by_character: FxHashMap<UnitId, UnitId>,

@@ -8,7 +8,7 @@ use super::{
     encoder::Encoder,
     events::{EventSlices, Events},
     packer::Packer,
-    roll::Roll,
+    units::ReplicatedUnits,
 };
 use crate::{
     ClientId, Outbox,
@@ -19,33 +19,33 @@ use crate::{
 pub struct Recipient<'a> {
     /// Where to send it.
     pub client: ClientId,
-    /// Which of its stays this is.
+    /// Which of the client's visits to a space this is.
     pub visit: Visit,
-    /// What it has.
+    /// What the client is known to have.
     pub viewer: &'a mut Viewer,
-    /// The unit that it plays, and sees from.
+    /// The unit that the client plays, and sees from.
     pub unit: Entity,
-    /// Its last step, and the number up to which it needs no input.
+    /// The unit's last step, and the number of the last input that the server has.
     pub steps: (Tick, Tick),
-    /// Its newest packet since the last tick.
+    /// The client's newest packet since the last tick.
     pub echo: Option<Echo>,
-    /// Whether to leave out all but the cells that are close to it. That must not be so in every tick.
+    /// Whether to send only the cells close to the unit. It must not be set in every tick.
     pub is_thin: bool,
 }
 
 /// Builds snapshots of one tick, on one thread. A client's bytes are the same whichever sender builds them.
 pub struct Sender<'a> {
-    pub(super) roll: &'a Roll,
+    pub(super) units: &'a ReplicatedUnits,
     pub(super) events: &'a Events,
     pub(super) encoder: &'a mut Encoder,
 }
 
 impl Sender<'_> {
-    /// Encodes, in the order of the map, the views that it was asked for in the last tick.
+    /// Encodes the views that were needed in the last tick, in the order of the map.
     ///
-    /// Most will be again, and clients come in no order, so each would otherwise find its chunks gone from the cache.
+    /// Most are needed again. Clients come in no order, so encoding on demand would miss the CPU cache.
     pub fn prepare(&mut self) {
-        self.encoder.prepare(self.roll);
+        self.encoder.prepare(self.units);
     }
 
     /// Adds a client's snapshot to the outbox. Every client of the space needs one every tick.
@@ -53,42 +53,44 @@ impl Sender<'_> {
     /// With a census, what the snapshot holds is also counted there, which takes about as long as making it.
     #[inline]
     pub fn send(&mut self, recipient: Recipient, outbox: &mut Outbox, mut census: Option<&mut Census>) {
-        let (Recipient { client, visit, viewer, unit, steps: (last_step, last_received), echo, is_thin }, roll) =
-            (recipient, self.roll);
+        let Recipient { client, visit, viewer, unit, steps: (last_step, last_received), echo, is_thin } = recipient;
+        let units = self.units;
         if let Some(stream) = &viewer.stream {
             stream.prefetch();
         }
-        let Some((index, record)) = roll.find(unit) else { return };
-        let (centre, tick) = (record.cell, roll.tick);
-        let Viewer { flight, own, confidants, stream, view } = viewer;
-        view.follow(centre, own, roll);
-        let news = view.news(roll);
+        let Some((index, record)) = units.find(unit) else { return };
+        let centre = record.cell;
+        let tick = units.tick;
+        let Viewer { datagrams, own, team_components, stream, view } = viewer;
+        view.follow(centre, own, units);
+        let update = view.update(units);
         let mut slices = EventSlices::new();
         self.events.add_addressed(record, &mut slices);
-        if let Some(news) = news.filter(|news| news.events.count() > 0) {
-            slices.push(news.events.all());
+        if let Some(update) = update.filter(|update| update.events.count() > 0) {
+            slices.push(update.events.all());
         }
         if !slices.is_empty() {
             stream.get_or_insert_default().push(tick, &mut slices);
         }
-        let hidden = news.map_or(&[][..], |news| news.hidden_of(record.side));
+        let hidden = update.map_or(&[][..], |update| update.hidden_of(record.side));
         view.follow_hidden(hidden);
 
         let header =
             SnapshotHeader { visit, sequence: 0, tick, centre, last_step, last_received, is_first: true, echo };
-        let (baseline, start_bytes) = (own.baseline(flight), outbox.open().len());
-        let mut packer = Packer::new(outbox, flight, client, header, |flight, writer: &mut BitWriter| {
-            roll.write_own(index, baseline, writer);
+        let baseline = own.baseline(datagrams);
+        let start_bytes = outbox.open().len();
+        let mut packer = Packer::new(outbox, datagrams, client, header, |datagrams, writer: &mut BitWriter| {
+            units.write_own(index, baseline, writer);
             let hidden_cells = hidden.iter().filter(|chunk| chunk.part_index == 0).map(|chunk| chunk.cell);
-            HiddenCell::write_list(hidden_cells, &roll.places, writer);
+            HiddenCell::write_list(hidden_cells, &units.places, writer);
             let ally = |&(side, other): &(Side, u32)| (side == record.side && other != index).then_some(other);
-            let allies = news.map_or(&[][..], |news| &news.confiding).iter().filter_map(ally);
-            let character = roll.riders.character_of(record.id).and_then(|entity| Some(roll.find(entity)?.0));
-            confidants.write((allies, character), (roll, flight), start_bytes, writer);
-            // Events have the rest of the first datagram, which is half the budget, and so never hold back state.
+            let allies = update.map_or(&[][..], |update| &update.with_team_components).iter().filter_map(ally);
+            let character = units.riders.character_of(record.id).and_then(|entity| Some(units.find(entity)?.0));
+            team_components.write((allies, character), (units, datagrams), start_bytes, writer);
+            // Events get only the rest of the first datagram, which is half the budget, so they never delay state.
             let used_bytes = writer.byte_count() - start_bytes + BitWriter::HELD_BYTES_MAX + EventRun::BYTES_MAX;
             match stream {
-                Some(stream) => stream.write_run(flight, PAYLOAD_BYTES_MAX.saturating_sub(used_bytes), writer),
+                Some(stream) => stream.write_run(datagrams, PAYLOAD_BYTES_MAX.saturating_sub(used_bytes), writer),
                 None => {
                     writer.flag(false);
                     &[]
@@ -97,21 +99,21 @@ impl Sender<'_> {
         });
         let first_sequence = packer.sequence();
         if let Some(census) = census.as_deref_mut() {
-            census.count_unit(roll, index, roll.own_mask(index, baseline) | PLACE_BIT, None);
+            census.count_unit(units, index, units.own_mask(index, baseline) | PLACE_BIT, None);
             self.events
-                .received_by(record, &roll.places.grid)
+                .received_by(record, &units.places.grid)
                 .for_each(|(kind, bytes)| census.event_bytes[kind] += bytes);
         }
         if is_thin && baseline.is_some() {
-            view.send_close(record.position.cm(), baseline, roll, self.encoder, &mut packer, census);
+            view.send_close(record.position.cm(), baseline, units, self.encoder, &mut packer, census);
             return packer.finish();
         }
-        view.send(record.position.cm(), (own, baseline), roll, self.encoder, &mut packer);
+        view.send(record.position.cm(), (own, baseline), units, self.encoder, &mut packer);
         own.note(first_sequence);
         packer.finish();
         if let Some(census) = census {
-            for (chunk, baseline) in view.just_sent(first_sequence, baseline, flight) {
-                census.count_chunk(roll, chunk, self.encoder.usable(roll, chunk, baseline), view.known_cells(roll));
+            for (chunk, baseline) in view.just_sent(first_sequence, baseline, datagrams) {
+                census.count_chunk(units, chunk, self.encoder.usable(units, chunk, baseline), view.known_cells(units));
             }
         }
     }

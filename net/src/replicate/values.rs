@@ -1,6 +1,6 @@
 //! Each unit's components, packed, and when each last changed.
 //!
-//! Encoding visits units in the order of the map, so every cache line that it needs of one is a miss. Most values take
+//! Encoding visits units in the order of the map, so each cache line that it reads is a miss. Most values take
 //! a few bytes, and those that change most share a unit's first line.
 
 use slab::Slab;
@@ -57,7 +57,7 @@ impl Values {
         Self { lines_per_unit: component_count.div_ceil(ENTRIES_PER_LINE), lines: Vec::new(), long_values: Slab::new() }
     }
 
-    /// Makes room for a unit with no values, in place of any that had the index.
+    /// Makes room for a new unit, and frees the values of any earlier unit at that index.
     pub fn begin(&mut self, unit: u32) {
         let start = unit as usize * self.lines_per_unit;
         self.lines.resize(self.lines.len().max(start + self.lines_per_unit), Line::default());
@@ -78,7 +78,7 @@ impl Values {
         self.line(unit, component / ENTRIES_PER_LINE).entry(component % ENTRIES_PER_LINE)
     }
 
-    /// What the values that a mask names take together.
+    /// The total size of the values that a mask names.
     pub fn bit_count(&self, unit: u32, mask: u64) -> u32 {
         components_in(mask).map(|component| u32::from(self.entry(unit, component).bit_count)).sum()
     }
@@ -93,7 +93,7 @@ impl Values {
         Bits::pack(|writer| self.write_entry(self.entry(unit, component), writer))
     }
 
-    /// Takes a value, and leaves `value` to be reused.
+    /// Stores a value, and leaves `value` as a buffer to reuse.
     pub fn set(&mut self, unit: u32, component: usize, value: &mut Bits, tick: Tick) {
         let line = &mut self.lines[unit as usize * self.lines_per_unit + component / ENTRIES_PER_LINE];
         let index = component % ENTRIES_PER_LINE;

@@ -13,7 +13,7 @@ const INPUT_BYTES_MAX: usize = 48;
 /// What comes before the inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct InputHeader {
-    /// The stay that the client is playing.
+    /// The client's visit to a space that the inputs belong to.
     pub visit: Visit,
     /// Counts the client's packets. The server echoes it, for the clock.
     pub stamp: u16,
@@ -26,7 +26,7 @@ pub struct InputHeader {
 }
 
 impl InputHeader {
-    /// Lets a byte hold half a second, and two a minute.
+    /// With this unit, one byte holds half a second, and two bytes hold a minute.
     pub const ROUND_TRIP_UNIT: std::time::Duration = std::time::Duration::from_millis(4);
 
     /// Appends the packet, with as many of `inputs` as it can hold.
@@ -91,7 +91,7 @@ impl InputLog {
         self.last = (unit.0, *input);
     }
 
-    /// Empties it, and gives its bytes if it had any.
+    /// Empties the log, and returns its bytes if it had any.
     pub fn take(&mut self) -> Option<Vec<u8>> {
         let bytes = (!self.bytes.is_empty()).then(|| self.bytes.clone());
         self.bytes.clear();
@@ -99,9 +99,10 @@ impl InputLog {
         bytes
     }
 
-    /// Hands each input of such bytes to `each`, which fails if it cannot be right.
+    /// Calls `each` with every input in a log's bytes. `each` returns `None` to reject the log.
     pub fn read(bytes: &[u8], mut each: impl FnMut(UnitId, Input) -> Option<()>) -> Result<(), Malformed> {
-        let (reader, (mut unit, mut input)) = (&mut BitReader::new(bytes), Self::default().last);
+        let reader = &mut BitReader::new(bytes);
+        let (mut unit, mut input) = Self::default().last;
         while reader.bits_left() > 0 {
             unit = unit.wrapping_add_signed(reader.signed_varint(3)?);
             read_input(&mut input, reader)?;
@@ -112,7 +113,7 @@ impl InputLog {
     }
 }
 
-/// What nearly always changes, if anything does, comes first; then, behind one bit, all the rest.
+/// `heard_lag` changes most often, so it comes first. One bit then says whether anything else changed.
 fn write_input(input: &Input, previous: &Input, writer: &mut BitWriter) {
     let if_changed = |is_changed: bool, writer: &mut BitWriter, write: &dyn Fn(&mut BitWriter)| {
         writer.flag(is_changed);
@@ -145,7 +146,7 @@ fn read_input(input: &mut Input, reader: &mut BitReader) -> Result<(), Malformed
     Ok(())
 }
 
-/// A place and perhaps a unit or, failing that, perhaps a heading.
+/// Writes an optional place. An optional unit follows a place, and an optional heading follows none.
 fn write_aim(aim: Aim, writer: &mut BitWriter) {
     aim.place_cm().write(writer);
     match aim {
@@ -162,7 +163,7 @@ fn read_aim(reader: &mut BitReader) -> Result<Aim, Malformed> {
     })
 }
 
-/// A heading or, failing that, perhaps a goal.
+/// Writes an optional heading and, if there is none, an optional goal.
 fn write_walk(walk: Walk, writer: &mut BitWriter) {
     if let Walk::Along(heading) = walk {
         Some(heading).write(writer);
@@ -187,9 +188,11 @@ mod tests {
     use super::*;
 
     fn round_trip(sent: &[Input]) -> Vec<Input> {
-        let (visit, acks) = (Visit(u32::MAX), Acks::default());
+        let visit = Visit(u32::MAX);
+        let acks = Acks::default();
         let header = InputHeader { visit, stamp: 7, round_trip: 900, acks, first_step: 1 << 32 };
-        let (mut payload, mut received) = (Vec::new(), Vec::new());
+        let mut payload = Vec::new();
+        let mut received = Vec::new();
         header.write(sent.iter().copied(), &mut payload);
         assert!(payload.len() <= PAYLOAD_BYTES_MAX);
         assert_eq!(InputHeader::read(&payload, (1 << 32) - 9, acks.newest + 5, &mut received), Ok(header));

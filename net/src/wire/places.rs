@@ -6,11 +6,11 @@ use tickwright_sim::{Cell, InterestGrid, Position};
 
 use super::{BitReader, BitWriter, Malformed};
 
-/// To a client that has a unit nearly right, its place is told by the fewest of these low bits that leave no doubt.
-const NUDGE_AXIS_BITS: [u32; 3] = [6, 7, 8];
-const NUDGE_KIND_BITS: u32 = 2;
+/// A client that has a unit's place nearly right is sent only low bits: the fewest of these that are unambiguous.
+const SHORT_AXIS_BITS: [u32; 3] = [6, 7, 8];
+const SHORT_KIND_BITS: u32 = 2;
 
-/// Writes places as their offset within a cell, and cells as no more than tells those of one view apart.
+/// Writes a place as its offset within a cell, and a cell in just enough bits to be unique within a view.
 #[derive(Clone, Copy)]
 pub(crate) struct Places {
     pub grid: InterestGrid,
@@ -42,46 +42,46 @@ impl Places {
         if inside_cm == position.cm() { position } else { Position::at(inside_cm) }
     }
 
-    pub fn course_bits(&self, doubt_cm: Option<u32>) -> u32 {
-        let axis_bits = doubt_cm.and_then(|doubt_cm| NUDGE_AXIS_BITS.get(nudge_kind(doubt_cm)));
-        doubt_cm.map_or(0, |_| NUDGE_KIND_BITS) + 2 * axis_bits.unwrap_or(&self.axis_bits) + 2
+    pub fn motion_bits(&self, error_cm_max: Option<u32>) -> u32 {
+        let axis_bits = error_cm_max.and_then(|error_cm_max| SHORT_AXIS_BITS.get(short_kind(error_cm_max)));
+        error_cm_max.map_or(0, |_| SHORT_KIND_BITS) + 2 * axis_bits.unwrap_or(&self.axis_bits) + 2
     }
 
     /// A place, and along which axes the unit is going at its full stride.
     ///
-    /// With `doubt_cm`, it is for a client that has the unit at most so far off along either axis.
+    /// `error_cm_max` is the most that the client's place can be off along either axis, if it has one.
     #[inline(always)]
-    pub fn write_course(
+    pub fn write_motion(
         &self,
         cell: Cell,
-        (at_cm, doubt_cm): (IVec2, Option<u32>),
+        (at_cm, error_cm_max): (IVec2, Option<u32>),
         striding: BVec2,
         writer: &mut BitWriter,
     ) {
-        let kind = doubt_cm.map(nudge_kind);
+        let kind = error_cm_max.map(short_kind);
         if let Some(kind) = kind
-            && let Some(&axis_bits) = NUDGE_AXIS_BITS.get(kind)
+            && let Some(&axis_bits) = SHORT_AXIS_BITS.get(kind)
         {
             // The common case fits one write.
             let motion = low_bits(at_cm, axis_bits) | striding.bitmask() << (2 * axis_bits);
-            return writer.bits(kind as u32 | motion << NUDGE_KIND_BITS, NUDGE_KIND_BITS + 2 * axis_bits + 2);
+            return writer.bits(kind as u32 | motion << SHORT_KIND_BITS, SHORT_KIND_BITS + 2 * axis_bits + 2);
         }
         if let Some(kind) = kind {
-            writer.bits(kind as u32, NUDGE_KIND_BITS);
+            writer.bits(kind as u32, SHORT_KIND_BITS);
         }
         self.write(cell, at_cm, writer);
         writer.bits(striding.bitmask(), 2);
     }
 
-    /// `last_cm` is where the client has the unit, unless that is being sent whole.
-    pub fn read_course(
+    /// `last_cm` is where the client has the unit, or `None` if the unit is being sent whole.
+    pub fn read_motion(
         &self,
         cell: Cell,
         last_cm: Option<IVec2>,
         reader: &mut BitReader,
     ) -> Result<(IVec2, BVec2), Malformed> {
-        let kind = last_cm.map(|_| reader.bits(NUDGE_KIND_BITS)).transpose()?;
-        let at_cm = match last_cm.zip(kind.and_then(|kind| NUDGE_AXIS_BITS.get(kind as usize))) {
+        let kind = last_cm.map(|_| reader.bits(SHORT_KIND_BITS)).transpose()?;
+        let at_cm = match last_cm.zip(kind.and_then(|kind| SHORT_AXIS_BITS.get(kind as usize))) {
             Some((last_cm, &axis_bits)) => read_near(last_cm, axis_bits, reader)?,
             None => self.read(cell, reader)?,
         };
@@ -113,10 +113,10 @@ impl Places {
     }
 }
 
-/// An index into [`NUDGE_AXIS_BITS`], or one past its end.
+/// An index into [`SHORT_AXIS_BITS`], or one past its end.
 #[inline]
-fn nudge_kind(doubt_cm: u32) -> usize {
-    NUDGE_AXIS_BITS.iter().filter(|&&axis_bits| doubt_cm >= 1 << (axis_bits - 1)).count()
+fn short_kind(error_cm_max: u32) -> usize {
+    SHORT_AXIS_BITS.iter().filter(|&&axis_bits| error_cm_max >= 1 << (axis_bits - 1)).count()
 }
 
 #[inline]
@@ -134,7 +134,7 @@ fn read_low_bits(axis_bits: u32, reader: &mut BitReader) -> Result<IVec2, Malfor
     Ok(IVec2::new(reader.bits(axis_bits)? as i32, reader.bits(axis_bits)? as i32))
 }
 
-/// The pair that has the bits, and is nearest to `near`.
+/// Reads low bits, and returns the pair nearest to `near` that has them.
 fn read_near(near: IVec2, axis_bits: u32, reader: &mut BitReader) -> Result<IVec2, Malformed> {
     let least = near.wrapping_sub(IVec2::splat((1 << axis_bits) / 2));
     Ok(least.wrapping_add(read_low_bits(axis_bits, reader)?.wrapping_sub(least) & ((1 << axis_bits) - 1)))

@@ -26,11 +26,11 @@ const HELD_UNIT: Duration = Duration::from_micros(500);
 /// What begins every snapshot datagram, so that each is useful without its siblings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SnapshotHeader {
-    /// The stay that it shows.
+    /// The client's visit to a space that the snapshot belongs to.
     pub visit: Visit,
     /// Counts this client's datagrams.
     pub sequence: u64,
-    /// The tick that it shows.
+    /// The tick that the snapshot shows.
     pub tick: Tick,
     /// The cell in the middle of the view.
     pub centre: Cell,
@@ -74,7 +74,8 @@ impl SnapshotHeader {
     /// Reads a header whose counters are near the given ones.
     pub fn read(reader: &mut BitReader, near_tick: Tick, near_sequence: u64) -> Result<Self, Malformed> {
         let visit = Visit::read_opening(reader)?;
-        let (sequence, tick) = (read_counter(reader, near_sequence)?, read_counter(reader, near_tick)?);
+        let sequence = read_counter(reader, near_sequence)?;
+        let tick = read_counter(reader, near_tick)?;
         let centre = Cell(IVec2::new(reader.varint_as::<u16>(5)?.into(), reader.varint_as::<u16>(5)?.into()));
         let last_step = tick.checked_sub(reader.varint_as::<u16>(2)?.into()).ok_or(Malformed)?;
         let last_received = last_step + u64::from(reader.varint_as::<u16>(2)?);
@@ -87,7 +88,7 @@ impl SnapshotHeader {
     }
 }
 
-/// What a section, which is one chunk, starts with.
+/// The header of a section. A section holds one chunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Section {
     pub cell: Cell,
@@ -102,15 +103,15 @@ pub(crate) enum SectionContent {
     Quiet,
     Delta,
     Whole,
-    /// It is no chunk, but as many close-ups as its `part_index` says.
+    /// Close-ups instead of a chunk. `part_index` is their number.
     CloseUps,
 }
 
 impl Section {
-    /// In place of the content, says that the cell has several parts, and that the content comes after which this is.
+    /// Written in place of the content if the cell has several parts. The part's index, the count and the content follow.
     const IN_PARTS: u32 = 3;
     pub const BYTES_MAX: usize = 8;
-    /// In place of the number of parts, says that the chunk is of hidden allies.
+    /// A part count that marks a chunk of hidden allies.
     pub const HIDDEN: u16 = 0;
 
     pub fn of_close_ups(count: usize) -> Self {
@@ -159,7 +160,7 @@ impl HiddenCell {
         writer.flag(false);
     }
 
-    /// The next of a list, until it ends.
+    /// Reads the next cell of a list, or `None` at its end.
     pub fn read_next(places: &Places, centre: Cell, reader: &mut BitReader) -> Result<Option<Self>, Malformed> {
         if !reader.flag()? {
             return Ok(None);
@@ -175,7 +176,7 @@ pub(crate) enum SlotNews {
     /// A mask and the changed values follow.
     Changed,
     Emptied,
-    /// By a unit from elsewhere in view. Its id, a mask and the changed values follow.
+    /// Taken by a unit from elsewhere in view. Its id, a mask and the changed values follow.
     Taken,
     /// An id, a mask and all values follow.
     Filled,
@@ -218,7 +219,7 @@ impl SlotNews {
 
 pub(crate) const EVENT_KIND_GROUP_BITS: u32 = 3;
 
-/// What comes before a stretch of a client's stream of events.
+/// The header of a range of bytes from a client's event stream.
 #[derive(Clone, Copy)]
 pub(crate) struct EventRun {
     /// The offset of its first byte in the stream.
@@ -256,10 +257,11 @@ pub(crate) fn write_batch_header(tick: Tick, length: usize, stream: &mut Vec<u8>
     writer.varint(length as u64, 7);
 }
 
-/// The first batch's tick and bytes, and what is after it, if all of it is there.
+/// Splits a stream into the first batch's tick, its bytes and the rest. Returns `None` if the batch is incomplete.
 pub(crate) fn split_first_batch(stream: &[u8], near_tick: Tick) -> Option<(Tick, &[u8], &[u8])> {
     let reader = &mut BitReader::new(stream);
-    let (tick, length) = (read_counter(reader, near_tick).ok()?, reader.varint_as(7).ok()?);
+    let tick = read_counter(reader, near_tick).ok()?;
+    let length = reader.varint_as(7).ok()?;
     Some((tick, reader.aligned_bytes(length).ok()?, &stream[stream.len() - reader.bits_left() / 8..]))
 }
 
@@ -269,7 +271,7 @@ pub(crate) fn components_in(mask: u64) -> impl Iterator<Item = usize> {
     bits_of(mask >> 1)
 }
 
-/// The places of the bits that are set, from the lowest.
+/// The indexes of the bits that are set, from the lowest.
 #[inline]
 pub(crate) fn bits_of(mut left: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {

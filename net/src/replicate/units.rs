@@ -10,8 +10,8 @@ use glam::IVec2;
 use tickwright_sim::{Cell, Drift, Position, Side, Tick, UnitId};
 
 use super::{
-    chunks::{Chunks, Origin, Seat},
-    course::Course,
+    chunks::{Chunks, Origin, SlotId},
+    dead_reckoning::DeadReckoning,
     registry::Masks,
     riders::Riders,
     values::{Values, line_bit},
@@ -25,83 +25,81 @@ pub const UNIT_BYTES_MAX: u32 = 900;
 const NO_RECORD: u32 = u32::MAX;
 
 /// The replicated state of the units of a space that are awake.
-pub(super) struct Roll {
+pub(super) struct ReplicatedUnits {
     pub tick: Tick,
     pub places: Places,
     pub chunks: Chunks,
-    /// Those that it has first seen in this tick, all of whose components are news.
+    /// The units first seen in this tick. All their components have to be packed.
     pub newcomers: Vec<Entity>,
-    /// Those that have a component for their team: their records, and when one last changed, came or went.
-    pub confiding: BTreeMap<UnitId, (u32, Tick)>,
-    /// Those whose side may have changed in this tick.
-    turncoats: Vec<Entity>,
+    /// The units with a team component: each one's record, and when such a component last changed, came or went.
+    pub with_team_components: BTreeMap<UnitId, (u32, Tick)>,
+    /// The units whose side may have changed in this tick.
+    side_changed: Vec<Entity>,
     pub masks: Masks,
     pub riders: Riders,
     /// The values that their units have no room for, by record and component.
     withheld: BTreeMap<(u32, usize), Bits>,
-    /// By entity: the index of its record. So sleepers, who may be nearly all, take no room in the rest.
+    /// Each entity's record index. The indirection keeps sleeping units, which may be most, out of the other arrays.
     indexes: Vec<u32>,
     spare_indexes: Vec<u32>,
     records: Vec<Record>,
     pub values: Values,
-    /// By record: its id and all that everyone may know of it, which every newcomer to its chunk is sent.
-    wholes: Vec<Bits<[u8; 64]>>,
-    stale_wholes: Vec<u32>,
+    /// For each record, its id and public components, packed for clients that do not know the unit.
+    full_states: Vec<Bits<[u8; 64]>>,
+    stale_full_states: Vec<u32>,
     scratch: Vec<u8>,
-    /// Records that need a place in a chunk: the new, those that changed cell, and those that outgrew theirs.
-    unseated: Vec<(u32, Option<Origin>)>,
+    /// The records that need a slot: new units, and units that changed cell or outgrew their chunk.
+    without_slot: Vec<(u32, Option<Origin>)>,
 }
 
-/// A delta needs only its first cache line.
+/// One unit's state. Writing a delta reads only the first cache line.
 #[repr(C, align(64))]
 pub(super) struct Record {
-    /// When it last left the course that clients assume, and when any component last changed.
-    strayed_at: Tick,
+    /// When the unit last moved otherwise than clients extrapolate.
+    corrected_at: Tick,
     changed_at: Tick,
     present_mask: u64,
-    pub course: Course,
+    pub motion: DeadReckoning,
     pub cell: Cell,
-    /// The lines on which any of its values, and any that are public, have changed since its first tick.
+    /// A bit for each line of [`Values`] that has changed since the unit's first tick: in any value, and in a public one.
     changed_lines: u8,
     changed_public_lines: u8,
-    /// It sits in a chunk of its own side, so that its enemies are sent nothing.
+    /// A hidden unit is in a chunk for its own side, so its enemies are sent nothing.
     is_hidden: bool,
     /// Used instead of an `Option<Record>`, whose tag would be in the second cache line.
     is_removed: bool,
     pub position: Position,
-    pub seat: Option<Seat>,
+    pub slot_id: Option<SlotId>,
     pub public_bits: u32,
     entity: Entity,
     pub id: UnitId,
     pub side: Side,
-    /// When a component was last removed, which a delta cannot say.
-    pub reshaped_at: Tick,
+    /// When a component was last removed. A delta cannot express a removal.
+    pub component_removed_at: Tick,
 }
 
 const _: () = assert!(std::mem::offset_of!(Record, position) == 64 && size_of::<Record>() == 128);
 
-impl Roll {
+impl ReplicatedUnits {
     pub fn new(places: Places, component_count: usize, masks: Masks) -> Self {
-        let (records, wholes, stale_wholes, scratch, unseated) = Default::default();
-        let (tick, chunks) = (0, Chunks::new(places.grid));
         Self {
-            tick,
+            tick: 0,
             places,
-            chunks,
+            chunks: Chunks::new(places.grid),
             newcomers: Vec::new(),
-            confiding: BTreeMap::new(),
-            turncoats: Vec::new(),
+            with_team_components: BTreeMap::new(),
+            side_changed: Vec::new(),
             masks,
             riders: Riders::default(),
             withheld: BTreeMap::new(),
             indexes: Vec::new(),
             spare_indexes: Vec::new(),
-            records,
+            records: Vec::new(),
             values: Values::new(component_count),
-            wholes,
-            stale_wholes,
-            scratch,
-            unseated,
+            full_states: Vec::new(),
+            stale_full_states: Vec::new(),
+            scratch: Vec::new(),
+            without_slot: Vec::new(),
         }
     }
 
@@ -120,16 +118,18 @@ impl Roll {
     }
 
     pub fn remove(&mut self, entity: Entity) {
-        let Some((index, &Record { id, seat, .. })) = self.find(entity) else { return };
-        self.confiding.remove(&id);
+        let Some((index, &Record { id, slot_id, .. })) = self.find(entity) else { return };
+        self.with_team_components.remove(&id);
         self.withheld.extract_if((index, 0)..(index + 1, 0), |_, _| true).for_each(drop);
-        seat.inspect(|&seat| _ = self.chunks.vacate(seat, self.tick));
+        if let Some(slot_id) = slot_id {
+            self.chunks.remove(slot_id, self.tick);
+        }
         self.records[index as usize].is_removed = true;
         self.indexes[entity.index_u32() as usize] = NO_RECORD;
         self.spare_indexes.push(index);
     }
 
-    /// Notes where a unit is. Others are shown it further on while its inputs are late.
+    /// Records a unit's position. While its inputs are late, other players see it extrapolated.
     #[inline]
     pub fn place(
         &mut self,
@@ -150,13 +150,15 @@ impl Roll {
                 self.places.confine(cell, Position::rounded(position.cm(), position.carry_fine() + drift_fine))
             }
         };
-        if record.course.strays_to(shown, stride_fine) {
-            record.strayed_at = self.tick;
-            record.seat.inspect(|&seat| self.chunks.touch(seat, self.tick));
+        if record.motion.advance(shown, stride_fine) {
+            record.corrected_at = self.tick;
+            if let Some(slot_id) = record.slot_id {
+                self.chunks.touch(slot_id, self.tick);
+            }
         }
         if cell != record.cell {
             record.cell = cell;
-            self.unseat(index);
+            self.free_slot(index);
         }
     }
 
@@ -177,27 +179,27 @@ impl Roll {
             side: Side::of(id, None, None),
             cell,
             position,
-            course: Course::new(position),
-            strayed_at: self.tick,
+            motion: DeadReckoning::new(position),
+            corrected_at: self.tick,
             is_hidden: false,
             is_removed: false,
-            seat: None,
+            slot_id: None,
             changed_at: self.tick,
-            reshaped_at: self.tick,
+            component_removed_at: self.tick,
             changed_lines: 0,
             changed_public_lines: 0,
             present_mask: 0,
-            public_bits: framing.count() + self.places.course_bits(None),
+            public_bits: framing.count() + self.places.motion_bits(None),
         };
         if let Some(spare) = self.records.get_mut(index) {
             *spare = record;
         } else {
             self.records.push(record);
-            self.wholes.push(Bits::default());
+            self.full_states.push(Bits::default());
         }
         self.newcomers.push(entity);
-        self.unseated.push((index as u32, None));
-        self.stale_wholes.push(index as u32);
+        self.without_slot.push((index as u32, None));
+        self.stale_full_states.push(index as u32);
     }
 
     pub fn set_hidden(&mut self, entity: Entity, is_hidden: bool) {
@@ -205,17 +207,17 @@ impl Roll {
             && record.is_hidden != is_hidden
         {
             self.records[index as usize].is_hidden = is_hidden;
-            self.unseat(index);
+            self.free_slot(index);
         }
     }
 
-    /// Has a unit find a new place in a chunk, at the end of this tick's changes.
-    fn unseat(&mut self, index: u32) {
-        let seat = self.records[index as usize].seat.take();
-        self.unseated.push((index, seat.map(|seat| self.chunks.vacate(seat, self.tick))));
+    /// Frees a unit's slot. The unit gets a new one at the end of the tick.
+    fn free_slot(&mut self, index: u32) {
+        let slot_id = self.records[index as usize].slot_id.take();
+        self.without_slot.push((index, slot_id.map(|slot_id| self.chunks.remove(slot_id, self.tick))));
     }
 
-    /// Takes a component's value, leaving `value` to be reused. What the unit then has no room for is withheld.
+    /// Stores a component's value, and leaves `value` as a buffer to reuse. Values that do not fit are withheld.
     pub fn set(&mut self, entity: Entity, component: usize, value: &mut Bits) {
         let Some((index, record)) = self.find(entity) else { return };
         let bit = component_bit(component);
@@ -224,7 +226,7 @@ impl Roll {
         }
         self.withheld.remove(&(index, component));
         while value.count() > self.values.bit_count(index, bit) && !self.has_room_for(index, component, value) {
-            // The largest goes, and one of the engine's only if the game has none left.
+            // The largest value is withheld. The game's components go before the built-in ones.
             let rank = |(component, bits)| (self.masks.built_in & component_bit(component) == 0, bits);
             let others = components_in(self.record(index).present_mask & !bit);
             let sizes = others.map(|other| (other, self.values.bit_count(index, component_bit(other))));
@@ -253,7 +255,7 @@ impl Roll {
         all.map(|(&(index, component), bits)| (component, self.record(index).id, bits.count().div_ceil(8) as usize))
     }
 
-    /// Gives units back the withheld values that they now have room for.
+    /// Restores the withheld values that now fit.
     pub fn restore_withheld(&mut self) {
         let mut withheld = std::mem::take(&mut self.withheld);
         withheld.retain(|&(index, component), value| {
@@ -273,49 +275,51 @@ impl Roll {
 
     fn replace(&mut self, index: u32, component: usize, value: Option<&mut Bits>) {
         let record = &mut self.records[index as usize];
-        let (bit, is_removed) = (component_bit(component), value.is_none());
+        let bit = component_bit(component);
+        let is_removed = value.is_none();
         let old_bits = self.values.bit_count(index, bit);
         self.values.set(index, component, value.unwrap_or(&mut Bits::default()), self.tick);
-        (record.changed_at, record.changed_lines) = (self.tick, record.changed_lines | line_bit(component));
+        record.changed_at = self.tick;
+        record.changed_lines = record.changed_lines | line_bit(component);
         record.present_mask |= bit;
         if is_removed {
             record.present_mask &= !bit;
-            record.reshaped_at = self.tick;
+            record.component_removed_at = self.tick;
         }
         if self.masks.siding & bit != 0 {
-            self.turncoats.push(record.entity);
+            self.side_changed.push(record.entity);
         }
         if self.masks.team & bit != 0 {
             match record.present_mask & self.masks.team {
-                0 => self.confiding.remove(&record.id),
-                _ => self.confiding.insert(record.id, (index, self.tick)),
+                0 => self.with_team_components.remove(&record.id),
+                _ => self.with_team_components.insert(record.id, (index, self.tick)),
             };
         }
         if self.masks.public & bit != 0 {
             record.public_bits = record.public_bits - old_bits + self.values.bit_count(index, bit);
             record.changed_public_lines |= line_bit(component);
-            self.stale_wholes.push(index);
-            let Some(seat) = record.seat else { return };
-            self.chunks.touch(seat, self.tick);
-            if is_removed || !self.chunks.resize(seat, record.public_bits) {
-                self.unseat(index);
+            self.stale_full_states.push(index);
+            let Some(slot_id) = record.slot_id else { return };
+            self.chunks.touch(slot_id, self.tick);
+            if is_removed || !self.chunks.resize(slot_id, record.public_bits) {
+                self.free_slot(index);
             }
         }
     }
 
-    /// Follows this tick's changes of side, once its components are in.
+    /// Applies this tick's changes of side. Call it after the components have been captured.
     pub fn update_sides(&mut self, world: &World) {
-        while let Some(entity) = self.turncoats.pop() {
+        while let Some(entity) = self.side_changed.pop() {
             let side = world.get_entity(entity).ok().and_then(Side::of_entity);
             let Some(((index, _), side)) = self.find(entity).zip(side) else { continue };
             let record = &mut self.records[index as usize];
             if std::mem::replace(&mut record.side, side) != side && record.is_hidden {
-                self.unseat(index);
+                self.free_slot(index);
             }
         }
     }
 
-    /// Ends a tick's changes: packs the units that they touched, and gives every unit a place in a chunk.
+    /// Repacks the units that changed in this tick, and gives every unit a slot in a chunk.
     pub fn finish_tick(&mut self) {
         for entity in self.newcomers.drain(..) {
             let index = self.indexes[entity.index_u32() as usize];
@@ -323,17 +327,17 @@ impl Roll {
             record.changed_lines = 0;
             record.changed_public_lines = 0;
         }
-        self.stale_wholes.sort_unstable();
-        self.stale_wholes.dedup();
-        for index in self.stale_wholes.drain(..).map(|index| index as usize) {
+        self.stale_full_states.sort_unstable();
+        self.stale_full_states.dedup();
+        for index in self.stale_full_states.drain(..).map(|index| index as usize) {
             let record @ Record { is_removed: false, .. } = &self.records[index] else { continue };
-            self.wholes[index].repack(&mut self.scratch, |writer| {
+            self.full_states[index].repack(&mut self.scratch, |writer| {
                 record.id.write(writer);
                 self.values.write(index as u32, record.present_mask & self.masks.public | PLACE_BIT, writer);
             });
         }
-        for (index, origin) in self.unseated.drain(..) {
-            let record @ Record { seat: None, is_removed: false, .. } = &mut self.records[index as usize] else {
+        for (index, origin) in self.without_slot.drain(..) {
+            let record @ Record { slot_id: None, is_removed: false, .. } = &mut self.records[index as usize] else {
                 continue;
             };
             // Even a hidden unit's player sees from its cell.
@@ -341,28 +345,28 @@ impl Roll {
             if record.is_hidden {
                 cell_index = self.chunks.hidden_index(record.side, record.cell, self.tick);
             }
-            // One that has lost a component has to be sent whole, as does any newcomer to a hidden chunk.
-            let origin = origin.filter(|_| record.reshaped_at < self.tick && !record.is_hidden);
-            record.seat = Some(self.chunks.seat(cell_index, (index, record.public_bits), origin, self.tick));
+            // A unit is sent whole if it has lost a component, or enters a hidden chunk.
+            let origin = origin.filter(|_| record.component_removed_at < self.tick && !record.is_hidden);
+            record.slot_id = Some(self.chunks.insert(cell_index, (index, record.public_bits), origin, self.tick));
         }
-        for &(index, _) in self.confiding.values() {
+        for &(index, _) in self.with_team_components.values() {
             let Record { cell, side, .. } = &self.records[index as usize];
-            self.chunks.spread(*cell, self.tick, |news| news.confiding.push((*side, index)));
+            self.chunks.update_viewers(*cell, self.tick, |update| update.with_team_components.push((*side, index)));
         }
         self.chunks.list_hidden(self.tick);
         self.chunks.drop_idle_parts(self.tick);
     }
 
-    /// Reads a word of each cache line that writing these units will need. In so short a loop, the misses overlap.
+    /// Prefetches the cache lines that writing these units will need. In so short a loop, the misses overlap.
     #[inline]
-    pub fn fetch(&self, indexes: impl Iterator<Item = u32>, is_whole: bool) {
+    pub fn prefetch(&self, indexes: impl Iterator<Item = u32>, is_whole: bool) {
         let words = indexes.map(|index| match is_whole {
             true => {
-                self.record(index).strayed_at as u32
-                    ^ self.wholes[index as usize].count()
-                    ^ self.wholes[index as usize].first_word()
+                self.record(index).corrected_at as u32
+                    ^ self.full_states[index as usize].count()
+                    ^ self.full_states[index as usize].first_word()
             }
-            false => self.record(index).strayed_at as u32 ^ self.values.bit_count(index, component_bit(0)),
+            false => self.record(index).corrected_at as u32 ^ self.values.bit_count(index, component_bit(0)),
         });
         std::hint::black_box(words.fold(0, u32::wrapping_add));
     }
@@ -370,13 +374,14 @@ impl Roll {
     /// Writes what everyone may know of a unit: all of it, or what changed after `baseline`.
     #[inline(always)]
     pub fn write_public(&self, index: u32, baseline: Option<Tick>, writer: &mut BitWriter) {
-        let (record, mask) = (self.record(index), self.public_mask(index, baseline));
+        let record = self.record(index);
+        let mask = self.public_mask(index, baseline);
         match baseline {
             Some(_) => self.values.write(index, mask, writer),
-            None => writer.append(&self.wholes[index as usize]),
+            None => writer.append(&self.full_states[index as usize]),
         }
         if mask & PLACE_BIT != 0 {
-            record.course.write((&self.places, record.cell), baseline.map(|baseline| self.tick - baseline), writer);
+            record.motion.write((&self.places, record.cell), baseline.map(|baseline| self.tick - baseline), writer);
         }
     }
 
@@ -384,7 +389,7 @@ impl Roll {
     #[inline]
     pub fn write_own(&self, index: u32, baseline: Option<Tick>, writer: &mut BitWriter) {
         let record = self.record(index);
-        baseline.is_none_or(|baseline| baseline < record.reshaped_at).then_some(record.id).write(writer);
+        baseline.is_none_or(|baseline| baseline < record.component_removed_at).then_some(record.id).write(writer);
         self.values.write(index, self.own_mask(index, baseline), writer);
         self.places.write_exact(record.cell, record.position, writer);
     }
@@ -394,30 +399,30 @@ impl Roll {
         self.values.write(index, self.record(index).present_mask & mask, writer);
     }
 
-    /// What their values take.
+    /// The size of the components of a mask that a unit has.
     pub fn bytes_of(&self, index: u32, mask: u64) -> usize {
         self.values.bit_count(index, self.record(index).present_mask & mask).div_ceil(8) as usize
     }
 
-    /// Whether any of them may have changed, come or gone in this tick.
+    /// Whether any component of a mask may have changed, come or gone in this tick.
     pub fn has_just_changed(&self, index: u32, mask: u64) -> bool {
-        self.record(index).reshaped_at == self.tick || self.own_mask(index, Some(self.tick - 1)) & mask != 0
+        self.record(index).component_removed_at == self.tick || self.own_mask(index, Some(self.tick - 1)) & mask != 0
     }
 
-    /// What everyone who has `baseline` is to be told of a unit.
+    /// The public components, and the place, to send to a client that has `baseline`.
     #[inline(always)]
     pub fn public_mask(&self, index: u32, baseline: Option<Tick>) -> u64 {
         let record = self.record(index);
         let Some(baseline) = baseline else { return record.present_mask & self.masks.public | PLACE_BIT };
         self.changed_mask(index, record.changed_public_lines, baseline) & self.masks.public
-            | if record.strayed_at > baseline { PLACE_BIT } else { 0 }
+            | if record.corrected_at > baseline { PLACE_BIT } else { 0 }
     }
 
-    /// The components that an owner who has `baseline` is to be told of.
+    /// The components to send to an owner that has `baseline`.
     #[inline]
     pub fn own_mask(&self, index: u32, baseline: Option<Tick>) -> u64 {
         let record = self.record(index);
-        let baseline = baseline.filter(|&baseline| baseline >= record.reshaped_at);
+        let baseline = baseline.filter(|&baseline| baseline >= record.component_removed_at);
         baseline.map_or(record.present_mask, |baseline| self.changed_mask(index, record.changed_lines, baseline))
     }
 
