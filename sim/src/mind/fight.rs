@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{Clock, Heading, Obstacle, Position, Solids, Tick, UnitId, Walk};
 
-/// A longer pause between two thoughts, as while it was possessed, counts as this much.
+/// A longer pause between two thoughts, such as during possession, counts as this much.
 const PAUSE_MS_MAX: u64 = 1000;
 /// The bodies this near to a stuck monster count as blocking it.
 const BLOCKING_CM: u32 = 100;

@@ -28,6 +28,8 @@ pub(super) struct PathFollower {
     goal_cm: IVec2,
     /// What is left of the route, the next corner last.
     corners_cm: Vec<IVec2>,
+    /// The corner of the route that was dropped last.
+    passed_cm: Option<IVec2>,
     no_route_until: Tick,
     is_awaiting_route: bool,
     /// Where and when the current leg began, and its length.
@@ -107,12 +109,12 @@ pub(super) fn stand(thinker: &mut Thinker) {
 }
 
 pub(super) fn is_way_clear(thinker: &Thinker, to_cm: IVec2) -> bool {
-    thinker.terrain.is_way_clear(
-        thinker.own.at_cm,
-        to_cm,
-        thinker.own.body,
-        &obstacles(thinker, &thinker.mind.path.fixed_bodies),
-    )
+    is_leg_clear(thinker, thinker.own.at_cm, to_cm)
+}
+
+fn is_leg_clear(thinker: &Thinker, from_cm: IVec2, to_cm: IVec2) -> bool {
+    let obstacles = obstacles(thinker, &thinker.mind.path.fixed_bodies);
+    thinker.terrain.is_way_clear(from_cm, to_cm, thinker.own.body, &obstacles)
 }
 
 /// Finds the corners of a way round the walls, the barriers and some bodies, and counts the work.
@@ -134,9 +136,7 @@ pub(super) fn current_route_to(thinker: &mut Thinker, goal_cm: IVec2) -> Option<
     let mut corners_cm: Vec<IVec2> = path.corners_cm.iter().rev().copied().chain([goal_cm]).collect();
     corners_cm.dedup();
     thinker.shared.route_work -= LEG_WORK * corners_cm.len() as i64;
-    let is_clear =
-        |(from_cm, to_cm)| thinker.terrain.is_way_clear(from_cm, to_cm, thinker.own.body, thinker.barriers());
-    let is_open = legs(thinker.own.at_cm, &corners_cm).all(is_clear);
+    let is_open = legs(thinker.own.at_cm, &corners_cm).all(|(from_cm, to_cm)| is_leg_clear(thinker, from_cm, to_cm));
     is_open.then_some(corners_cm)
 }
 
@@ -194,13 +194,20 @@ fn next_corner(thinker: &mut Thinker, goal_cm: IVec2) -> Option<IVec2> {
             break;
         }
         is_next_clear = is_after_clear;
-        thinker.mind.path.corners_cm.pop();
+        thinker.mind.path.passed_cm = thinker.mind.path.corners_cm.pop();
     }
     let next_cm = thinker.mind.path.corners_cm.last().copied();
     let known_cm = next_cm.filter(|&it| it != thinker.own.at_cm && (is_next_clear || is_way_clear(thinker, it)));
     let is_same_goal = thinker.mind.path.leads_to(goal_cm, thinker.own.at_cm);
     if is_same_goal && (known_cm.is_some() || thinker.clock.tick < thinker.mind.path.no_route_until) {
         return known_cm;
+    }
+    let has_arrived = next_cm == Some(thinker.own.at_cm);
+    if is_same_goal
+        && !has_arrived
+        && let Some(passed_cm) = restore_passed_corner(thinker)
+    {
+        return Some(passed_cm);
     }
     if thinker.shared.route_work <= 0 {
         thinker.mind.path.is_awaiting_route = true;
@@ -211,9 +218,24 @@ fn next_corner(thinker: &mut Thinker, goal_cm: IVec2) -> Option<IVec2> {
     path.no_route_until =
         if corners_cm.is_some() { 0 } else { thinker.clock.tick + thinker.clock.ticks_in(NO_ROUTE_MS) };
     path.goal_cm = goal_cm;
+    path.passed_cm = None;
     path.corners_cm = corners_cm.unwrap_or_default();
     path.corners_cm.reverse();
     path.corners_cm.last().copied()
+}
+
+/// Puts the last corner back on the route, if that still leads on to the next.
+///
+/// A crowd often pushes a monster back behind a corner, and a new search would mostly find the same route again.
+fn restore_passed_corner(thinker: &mut Thinker) -> Option<IVec2> {
+    let passed_cm = thinker.mind.path.passed_cm.take()?;
+    let next_cm = *thinker.mind.path.corners_cm.last()?;
+    if passed_cm == thinker.own.at_cm || !is_way_clear(thinker, passed_cm) || !is_leg_clear(thinker, passed_cm, next_cm)
+    {
+        return None;
+    }
+    thinker.mind.path.corners_cm.push(passed_cm);
+    Some(passed_cm)
 }
 
 /// The two ends of each straight part of a route.

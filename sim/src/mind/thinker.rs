@@ -10,7 +10,7 @@ use tickwright_data::{AiRow, Controls, Tables, UnitRow};
 use super::{Decision, IDLE_THOUGHT_MS, Mind, Mode, fight, roam, threat};
 use crate::{
     Actor, Asleep, Body, Clock, Editions, Facing, Heading, Health, Hidden, Kind, Loadout, MaxHealth, Obstacle,
-    Position, Random, Roster, Side, Solids, Speed, Stage, Summoner, Terrain, UnitId,
+    Position, Random, Roster, Side, Solids, Speed, Stage, Summoner, Team, Terrain, UnitId,
     combat::Fighter,
     movement::{Barriers, Bodies},
 };
@@ -31,7 +31,7 @@ pub(super) struct Thinker<'a> {
     pub row: &'a UnitRow,
     pub ai: &'a AiRow,
     pub own: UnitRef<'a>,
-    pub side: Side,
+    team: Option<&'a Team>,
     pub actor: &'a Actor,
     pub speed_cm_per_s: u32,
     pub mind: &'a mut Mind,
@@ -120,7 +120,7 @@ impl<'a> Thinker<'a> {
             row,
             ai: &tables.ais[row.ai?],
             own: UnitRef::of(entity)?,
-            side: Side::of_entity(entity)?,
+            team: entity.get(),
             actor: entity.get()?,
             speed_cm_per_s: entity.get().map_or(0, |speed: &Speed| speed.cm_per_s.into()),
             mind,
@@ -178,7 +178,11 @@ impl<'a> Thinker<'a> {
     }
 
     pub fn is_ally(&self, other: &UnitRef) -> bool {
-        Side::of_entity(other.entity) == Some(self.side)
+        // Comparing the teams is much cheaper than working out both sides.
+        match self.team {
+            Some(team) => other.entity.get() == Some(team),
+            None => Side::of_entity(other.entity) == Side::of_entity(self.own.entity),
+        }
     }
 
     pub fn is_visible_enemy(&self, other: &UnitRef) -> bool {

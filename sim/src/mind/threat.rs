@@ -11,7 +11,7 @@ use super::{
     fight::Fight,
     think_soon,
 };
-use crate::{Clock, Position, Roster, UnitId, combat::Fighter, movement::Bodies};
+use crate::{Clock, Position, Roster, Side, UnitId, combat::Fighter, movement::Bodies};
 
 /// When the list is full, the smallest threat is dropped.
 const THREATS_MAX: usize = 16;
@@ -126,8 +126,9 @@ fn spot_enemy<'a>(thinker: &Thinker<'a>) -> Option<UnitRef<'a>> {
 
 /// A new enemy to fight in place of one who has died or left, and whose buff is still on the monster.
 fn find_substitute<'a>(thinker: &Thinker<'a>) -> Option<UnitRef<'a>> {
+    let own_side = Side::of_entity(thinker.own.entity)?;
     let mut casters = thinker.own.entity.get::<Fighter>()?.buff_casters();
-    let (_, side) = casters.find(|&(caster, side)| side != thinker.side && thinker.see(caster).is_none())?;
+    let (_, side) = casters.find(|&(caster, side)| side != own_side && thinker.see(caster).is_none())?;
     evasion::substitutes(thinker, side).into_iter().find(|other| !thinker.mind.threats.has(other.id))
 }
 
