@@ -216,7 +216,7 @@ impl Chunks {
     }
 
     #[inline]
-    pub fn update(&self, cell_index: u32, tick: Tick) -> Option<&CellUpdate> {
+    pub fn cell_update(&self, cell_index: u32, tick: Tick) -> Option<&CellUpdate> {
         (self.versions[cell_index as usize].update_tick == tick).then(|| &self.cells[cell_index as usize].update)
     }
 

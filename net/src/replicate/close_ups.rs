@@ -1,4 +1,4 @@
-//! The units close to a viewer whose chunks have to take turns. They are sent in every tick, whatever chunks they are in.
+//! The units close to a viewer whose chunks have to take turns. They are sent in every tick, from any chunk.
 //!
 //! A close-up holds what has changed in the last few ticks, so it needs no baseline and is the same for everyone. Those
 //! around a cell are encoded row by row, and a viewer copies a range of each row.

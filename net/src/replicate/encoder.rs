@@ -20,7 +20,7 @@ pub(super) struct Encoder {
     /// By chunk, and by the cell at a view's centre.
     chunks: Cache,
     views: Cache,
-    /// Encodings for views that already know some of a chunk's new units. The key is the chunk, the age and their slots.
+    /// Encodings for views that already know some of a chunk's new units, by chunk, age and those units' slots.
     variants: FxHashMap<(u32, u16, u64), Range<usize>>,
     spans: Vec<Range<usize>>,
     /// For each centre cell, a bit for each baseline age at which its view was requested.
@@ -63,7 +63,18 @@ impl Encoder {
     /// The section that brings a client from `baseline`, or any later state of the chunk, to the present.
     #[inline]
     pub fn chunk(&mut self, units: &ReplicatedUnits, chunk: u32, baseline: Option<Tick>) -> &[u8] {
-        let span = self.chunk_span(units, chunk, self.age_ticks(units, baseline));
+        let span = self.encode_chunk(units, chunk, baseline);
+        self.bytes(span)
+    }
+
+    /// As [`chunk`](Self::chunk), but returns a span to pass to [`bytes`](Self::bytes) later in the tick.
+    #[inline]
+    pub fn encode_chunk(&mut self, units: &ReplicatedUnits, chunk: u32, baseline: Option<Tick>) -> Range<usize> {
+        self.chunk_span(units, chunk, self.age_ticks(units, baseline))
+    }
+
+    #[inline]
+    pub fn bytes(&self, span: Range<usize>) -> &[u8] {
         &self.bytes[span]
     }
 

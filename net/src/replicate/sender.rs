@@ -63,7 +63,7 @@ impl Sender<'_> {
         let tick = units.tick;
         let Viewer { datagrams, own, team_components, stream, view } = viewer;
         view.follow(centre, own, units);
-        let update = view.update(units);
+        let update = view.cell_update(units);
         let mut slices = EventSlices::new();
         self.events.add_addressed(record, &mut slices);
         if let Some(update) = update.filter(|update| update.events.count() > 0) {

@@ -61,7 +61,7 @@ pub(super) struct Record {
     present_mask: u64,
     pub motion: DeadReckoning,
     pub cell: Cell,
-    /// A bit for each line of [`Values`] that has changed since the unit's first tick: in any value, and in a public one.
+    /// A bit for each line of [`Values`] in which any value, or a public one, has changed since the first tick.
     changed_lines: u8,
     changed_public_lines: u8,
     /// A hidden unit is in a chunk for its own side, so its enemies are sent nothing.

@@ -109,8 +109,11 @@ impl Values {
     /// A mask of the components on these lines that changed after `baseline`.
     #[inline]
     pub fn changed(&self, unit: u32, line_bits: u8, baseline: Tick, tick: Tick) -> u64 {
-        let of_line = |index| self.line(unit, index).changed_at.after(baseline, tick);
-        bits_of(line_bits.into()).fold(0, |mask, index| mask | of_line(index) << (index * ENTRIES_PER_LINE + 1))
+        let mut mask = 0;
+        for index in bits_of(line_bits.into()) {
+            mask |= self.line(unit, index).changed_at.after(baseline, tick) << (index * ENTRIES_PER_LINE + 1);
+        }
+        mask
     }
 
     /// Writes a mask, and the values that it names.

@@ -1,8 +1,9 @@
 //! One client's view: a baseline for each chunk in it, and the choice of which to send when not all fit.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, ops::Range};
 
 use glam::IVec2;
+use smallvec::SmallVec;
 use tickwright_sim::{Cell, Tick};
 
 use super::{
@@ -91,6 +92,15 @@ struct ViewedChunk {
 }
 
 impl ViewedChunk {
+    /// Returns false if the budget has no room for the section.
+    #[inline(always)]
+    fn send(&mut self, section: &[u8], packer: &mut Packer) -> bool {
+        let Some(payload) = packer.reserve(section.len()) else { return false };
+        payload.extend_from_slice(section);
+        self.receipt.note(packer.sequence());
+        true
+    }
+
     fn is_close(&self, at_cm: IVec2, units: &ReplicatedUnits) -> bool {
         let grid = &units.places.grid;
         let corner_cm = grid.corner_cm(units.chunks.cells[self.cell_index as usize].cell);
@@ -155,8 +165,8 @@ impl View {
     }
 
     #[inline]
-    pub fn update<'a>(&self, units: &'a ReplicatedUnits) -> Option<&'a CellUpdate> {
-        units.chunks.update(self.centre_index, units.tick)
+    pub fn cell_update<'a>(&self, units: &'a ReplicatedUnits) -> Option<&'a CellUpdate> {
+        units.chunks.cell_update(self.centre_index, units.tick)
     }
 
     /// The cells whose units the client is taken to know as of any chunk's baseline.
@@ -238,11 +248,17 @@ impl View {
     }
 
     fn send_one_by_one(&mut self, at_cm: IVec2, units: &ReplicatedUnits, encoder: &mut Encoder, packer: &mut Packer) {
-        let size = |it: &mut ViewedChunk| encoder.chunk(units, it.chunk, it.receipt.baseline(packer.datagrams)).len();
+        let mut spans = SmallVec::<[_; 32]>::new();
+        let size = |viewed: &mut ViewedChunk| {
+            let span = encoder.encode_chunk(units, viewed.chunk, viewed.receipt.baseline(packer.datagrams));
+            spans.push(span.clone());
+            span.len()
+        };
         if packer.has_room_for(self.chunks.iter_mut().chain(&mut self.hidden_chunks).map(size)) {
-            send_each(&mut self.chunks, units, encoder, packer);
+            let (shared_spans, hidden_spans) = spans.split_at(self.chunks.len());
+            send_encoded(&mut self.chunks, shared_spans, encoder, packer);
             self.together_since = self.together_since.or(Some(units.tick)).filter(|_| packer.first_has_room_for(0));
-            send_each(&mut self.hidden_chunks, units, encoder, packer);
+            send_encoded(&mut self.hidden_chunks, hidden_spans, encoder, packer);
         } else {
             self.together_since = None;
             self.send_close_ups(at_cm, units, encoder, packer);
@@ -270,15 +286,19 @@ impl View {
 #[inline]
 fn send_in_turns(chunks: &mut [ViewedChunk], units: &ReplicatedUnits, encoder: &mut Encoder, packer: &mut Packer) {
     chunks.sort_by_key(|viewed| Reverse(viewed.receipt.datagrams_missed(packer.datagrams)));
-    send_each(chunks, units, encoder, packer);
+    for viewed in chunks {
+        let section = encoder.chunk(units, viewed.chunk, viewed.receipt.baseline(packer.datagrams));
+        if !viewed.send(section, packer) {
+            break;
+        }
+    }
 }
 
 #[inline]
-fn send_each(chunks: &mut [ViewedChunk], units: &ReplicatedUnits, encoder: &mut Encoder, packer: &mut Packer) {
-    for ViewedChunk { chunk, receipt, .. } in chunks {
-        let section = encoder.chunk(units, *chunk, receipt.baseline(packer.datagrams));
-        let Some(payload) = packer.reserve(section.len()) else { break };
-        payload.extend_from_slice(section);
-        receipt.note(packer.sequence());
+fn send_encoded(chunks: &mut [ViewedChunk], spans: &[Range<usize>], encoder: &Encoder, packer: &mut Packer) {
+    for (viewed, span) in chunks.iter_mut().zip(spans) {
+        if !viewed.send(encoder.bytes(span.clone()), packer) {
+            break;
+        }
     }
 }

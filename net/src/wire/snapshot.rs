@@ -108,7 +108,7 @@ pub(crate) enum SectionContent {
 }
 
 impl Section {
-    /// Written in place of the content if the cell has several parts. The part's index, the count and the content follow.
+    /// Written in place of the content if the cell has several parts. The index, count and content follow.
     const IN_PARTS: u32 = 3;
     pub const BYTES_MAX: usize = 8;
     /// A part count that marks a chunk of hidden allies.
