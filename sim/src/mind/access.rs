@@ -13,6 +13,8 @@ use crate::{Clock, Heading, InputQueue, Kind, Obstacle, Solids, Stance, Tick};
 
 /// An access check stays valid this long, if the enemy does not move.
 const CHECK_VALID_MS: u32 = 600;
+/// A monster that can still walk its route repeats a check that found nothing in the way only this often.
+const CLEAR_CHECK_VALID_MS: u32 = 1500;
 /// A monster overshoots its goal by up to this much, so the goal must be this far inside the leash.
 const LEASH_MARGIN_CM: f64 = 50.0;
 /// Places to attack from are sought in this many directions. Only the nearest few get a route search.
@@ -59,6 +61,12 @@ impl Access {
 impl AccessCheck {
     pub fn is_fresh(&self, enemy: &UnitRef, clock: Clock) -> bool {
         self.enemy_cm == enemy.at_cm && self.is_recent(clock)
+    }
+
+    /// Whether the check found an open way with no fixed bodies on it, not long ago.
+    pub fn was_lately_clear(&self, clock: Clock) -> bool {
+        let is_clear = self.access.is_open() && self.fixed_bodies.is_empty();
+        is_clear && clock.tick < self.made_at + clock.ticks_in(CLEAR_CHECK_VALID_MS)
     }
 
     pub fn is_recent(&self, clock: Clock) -> bool {

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{
     FIGHT_THOUGHT_MS, Mind, Mode, Thinker, UnitRef,
-    access::{self, Access},
+    access::{self, Access, AccessCheck},
     attacks, path, roam, tactics, think_soon,
     threat::{self, Threats},
     timers::GiveUpTimers,
@@ -166,6 +166,7 @@ fn attack<'a>(thinker: &mut Thinker<'a>, enemy: &UnitRef<'a>, timers: &mut GiveU
     }
 
     let mut is_in_doubt = false;
+    let mut has_route = true;
     if tactics::cast(thinker, enemy) || blocker.is_some_and(|blocker| tactics::cast(thinker, &blocker)) {
         path::stand(thinker);
     } else if is_in_place && attacks::is_too_near(thinker, enemy) {
@@ -173,14 +174,17 @@ fn attack<'a>(thinker: &mut Thinker<'a>, enemy: &UnitRef<'a>, timers: &mut GiveU
     } else if is_in_place {
         spread_out(thinker, enemy, keep_cm);
     } else {
-        is_in_doubt = !close_in(thinker, enemy, keep_cm) || is_stuck || thinker.mind.path.ends_short();
+        has_route = close_in(thinker, enemy, keep_cm) && !thinker.mind.path.ends_short();
+        is_in_doubt = is_stuck || !has_route;
     }
     if is_in_place && thinker.decision.input.aim.unit().is_none() && thinker.decision.input.walk == Walk::Stay {
         thinker.face(enemy.at_cm);
     }
 
     // An access check is expensive, so only a monster in doubt makes one, and not in every thought.
-    if is_in_doubt && !thinker.mind.threats.access_check(enemy.id).is_some_and(|check| check.is_recent(thinker.clock)) {
+    let is_valid =
+        |check: &AccessCheck| check.is_recent(thinker.clock) || has_route && check.was_lately_clear(thinker.clock);
+    if is_in_doubt && !thinker.mind.threats.access_check(enemy.id).is_some_and(is_valid) {
         access::refresh_check(thinker, enemy);
     }
     match thinker.mind.threats.access_check(enemy.id).map(|check| check.access) {
@@ -209,10 +213,11 @@ fn clear_the_way<'a>(thinker: &mut Thinker<'a>, enemy: &UnitRef) -> Option<UnitR
 
 /// Walks towards a place to attack from. Returns false if there is no route.
 fn close_in(thinker: &mut Thinker, enemy: &UnitRef, keep_cm: f64) -> bool {
-    if let Some(to_cm) = checked_place_cm(thinker, enemy) {
+    let is_far = thinker.gap_cm(enemy) > keep_cm + SPREADING_CM;
+    if let Some(to_cm) = checked_place_cm(thinker, enemy, is_far) {
         return path::go_to(thinker, to_cm);
     }
-    if thinker.gap_cm(enemy) > keep_cm + SPREADING_CM || !thinker.is_in_sight(thinker.own.at_cm, enemy.at_cm) {
+    if is_far || !thinker.is_in_sight(thinker.own.at_cm, enemy.at_cm) {
         return path::go_to(thinker, enemy.at_cm);
     }
     match next_point_to_free_place(thinker, enemy, keep_cm, |_| true) {
@@ -227,9 +232,13 @@ fn close_in(thinker: &mut Thinker, enemy: &UnitRef, keep_cm: f64) -> bool {
 
 /// The place to attack from that an access check has found, if the enemy has not moved since.
 /// Also passes the check's fixed bodies on to later route searches.
-fn checked_place_cm(thinker: &mut Thinker, enemy: &UnitRef) -> Option<IVec2> {
-    let has_fixed_bodies = thinker.mind.threats.access_check(enemy.id).is_some_and(|it| !it.fixed_bodies.is_empty());
-    if has_fixed_bodies || known_place_cm(&thinker.mind.threats, enemy).is_some() {
+fn checked_place_cm(thinker: &mut Thinker, enemy: &UnitRef, is_far: bool) -> Option<IVec2> {
+    let needs_refresh = |check: &AccessCheck| {
+        let has_place = known_place_cm(&thinker.mind.threats, enemy).is_some();
+        // Near the enemy, an old place would keep the monster from looking for a free one.
+        !check.fixed_bodies.is_empty() || has_place && !(is_far && check.was_lately_clear(thinker.clock))
+    };
+    if thinker.mind.threats.access_check(enemy.id).is_some_and(needs_refresh) {
         access::refresh_check(thinker, enemy);
     }
     let fixed_bodies = thinker.mind.threats.access_check(enemy.id).map(|check| check.fixed_bodies.clone());
