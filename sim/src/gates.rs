@@ -115,8 +115,9 @@ impl TriggerCheck<'_> {
         if triggers.iter().any(|&trigger| self.any_within(world, trigger, can_open)) {
             return true;
         }
-        let is_manned = |&camp: &usize| *self.manned_camps.entry(camp).or_insert_with(|| Camps::is_manned(world, camp));
-        !guards.is_empty() && !guards.iter().any(is_manned)
+        let has_monsters =
+            |&camp: &usize| *self.manned_camps.entry(camp).or_insert_with(|| Camps::has_monsters(world, camp));
+        !guards.is_empty() && !guards.iter().any(has_monsters)
     }
 
     /// Whether `test` holds for a unit in a trigger. It is given every player there, and perhaps others.

@@ -83,12 +83,18 @@ fn only_changes_travel_also_to_another_space_and_all_of_it_after_a_crash() {
 fn a_client_without_the_types_calls_and_reads_by_name() {
     let mut harness = with_bags();
     harness.join(Ticket::named("ada"), PERFECT);
-    let request: Value = serde_json::json!({ "count": 1, "middle": "a sword" });
-    harness.players[0].client.call_value("Fill", &request).unwrap();
+    let fields = |fields: &[(&str, Value)]| {
+        Value::Fields(fields.iter().map(|(name, it)| (name.to_string(), it.clone())).collect())
+    };
+    let sword = Value::Text("a sword".into());
+    harness.players[0]
+        .client
+        .call_value("Fill", &fields(&[("count", Value::Unsigned(1)), ("middle", sword.clone())]))
+        .unwrap();
     harness.run(ms(300));
     assert_eq!(
         harness.players[0].client.own().unwrap().value("Bag"),
-        Some(serde_json::json!({ "items": ["a sword"] }))
+        Some(fields(&[("items", Value::List(vec![sword]))]))
     );
 }
 

@@ -9,7 +9,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use hyper_util::rt::TokioIo;
-use tickwright_net::{Door, Seat};
+use tickwright_net::{WebSocketAcceptor, WebSocketPermit};
 use tokio::net::TcpStream;
 use tungstenite::handshake::server::create_response_with_body;
 
@@ -36,21 +36,22 @@ pub(super) async fn cors(State(access): State<Access>, request: Request, next: N
 
 /// Accepts a WebSocket upgrade, and hands the stream to the network thread.
 pub(super) async fn play(
-    State((access, door)): State<(Access, Door)>,
+    State((access, acceptor)): State<(Access, WebSocketAcceptor)>,
     Extension(addresses): Extension<Addresses>,
     request: Request,
 ) -> Result<Response, HttpError> {
     access.admit_page(request.headers())?;
     let response = create_response_with_body(&request, Body::empty)
         .map_err(|_| HttpError::bad_request("this path is for a WebSocket, and the request does not ask for one"))?;
-    let seat = door.reserve(addresses.client).map_err(|why| HttpError::new(StatusCode::SERVICE_UNAVAILABLE, why))?;
-    tokio::spawn(hand_over(request, seat));
+    let permit =
+        acceptor.reserve(addresses.client).map_err(|why| HttpError::new(StatusCode::SERVICE_UNAVAILABLE, why))?;
+    tokio::spawn(hand_over(request, permit));
     Ok(response)
 }
 
 /// Errors are ignored: the client causes them, and they end only this connection.
-async fn hand_over(request: Request, seat: Seat) -> Option<()> {
+async fn hand_over(request: Request, permit: WebSocketPermit) -> Option<()> {
     let parts = hyper::upgrade::on(request).await.ok()?.downcast::<TokioIo<TcpStream>>().ok()?;
-    seat.fill(parts.io.into_inner().into_std().ok()?, parts.read_buf.to_vec());
+    permit.fill(parts.io.into_inner().into_std().ok()?, parts.read_buf.to_vec());
     Some(())
 }

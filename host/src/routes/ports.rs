@@ -10,7 +10,7 @@ use axum::{
 };
 use base64::prelude::*;
 use serde::Serialize;
-use tickwright_net::{AddressScope, Door, GuestLogin, TokenGrant, netcode::ConnectToken};
+use tickwright_net::{AddressScope, GuestLogin, TokenGrant, WebSocketAcceptor, netcode::ConnectToken};
 
 use super::browser;
 use crate::{
@@ -24,7 +24,7 @@ use crate::{
 };
 
 /// What players ask for: a guest's token, one to resume with, the game's content, and a WebSocket.
-pub(crate) fn player_routes(tokens: Arc<TokenService>, door: Door) -> Router {
+pub(crate) fn player_routes(tokens: Arc<TokenService>, acceptor: WebSocketAcceptor) -> Router {
     let access = tokens.access;
     let resuming = tokens.clone();
     let resume = async move |Extension(Addresses { local, .. }), RawBody(claim)| {
@@ -52,7 +52,7 @@ pub(crate) fn player_routes(tokens: Arc<TokenService>, door: Door) -> Router {
         .route("/resume", post(resume))
         .route("/content/{hash}", get(content))
         .layer(from_fn_with_state(access, browser::cors))
-        .route("/play", get(browser::play).with_state((access, door)))
+        .route("/play", get(browser::play).with_state((access, acceptor)))
 }
 
 /// The console, and tokens for a game's backend. With `token`, every request needs it. Without, each has to be local.

@@ -1,14 +1,15 @@
 //! Each unit's components, packed, and when each last changed.
 //!
-//! Encoding visits units in the order of the map, so every cache line that it needs of one is a miss. Most values take
+//! Encoding visits units in the order of the map, so each cache line that it reads is a miss. Most values take
 //! a few bytes, and those that change most share a unit's first line.
 
 use slab::Slab;
 
+use super::change_ticks::ChangeTicks;
 use crate::wire::{BitWriter, Bits, MASK_GROUP_BITS, bits_of, components_in};
 use tickwright_sim::Tick;
 
-const ENTRIES_PER_LINE: usize = 8;
+const ENTRIES_PER_LINE: usize = ChangeTicks::COUNT;
 
 pub(super) struct Values {
     lines_per_unit: usize,
@@ -16,17 +17,28 @@ pub(super) struct Values {
     long_values: Slab<Bits>,
 }
 
+/// The fields of several [`Entry`]s, and when each changed.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-struct Line([Entry; ENTRIES_PER_LINE]);
+struct Line {
+    changed_at: ChangeTicks,
+    bit_counts: [u16; ENTRIES_PER_LINE],
+    words: [u32; ENTRIES_PER_LINE],
+}
 
-#[derive(Clone, Copy, Default)]
+/// One component's packed value.
+#[derive(Clone, Copy)]
 struct Entry {
-    /// The low bits of a tick. Once in their period an old change passes for new, and is merely sent again.
-    changed_at: u16,
     bit_count: u16,
     /// The bits or, if there are too many, their key in `long_values`.
     word: u32,
+}
+
+impl Line {
+    #[inline]
+    fn entry(&self, index: usize) -> Entry {
+        Entry { bit_count: self.bit_counts[index], word: self.words[index] }
+    }
 }
 
 impl Entry {
@@ -45,25 +57,28 @@ impl Values {
         Self { lines_per_unit: component_count.div_ceil(ENTRIES_PER_LINE), lines: Vec::new(), long_values: Slab::new() }
     }
 
-    /// Makes room for a unit with no values, in place of any that had the index.
+    /// Makes room for a new unit, and frees the values of any earlier unit at that index.
     pub fn begin(&mut self, unit: u32) {
         let start = unit as usize * self.lines_per_unit;
         self.lines.resize(self.lines.len().max(start + self.lines_per_unit), Line::default());
-        let entries = self.lines[start..][..self.lines_per_unit].iter_mut().flat_map(|line| std::mem::take(line).0);
-        entries.filter_map(Entry::long_key).for_each(|key| drop(self.long_values.remove(key)));
+        for line in self.lines[start..][..self.lines_per_unit].iter_mut().map(std::mem::take) {
+            for key in (0..ENTRIES_PER_LINE).filter_map(|index| line.entry(index).long_key()) {
+                self.long_values.remove(key);
+            }
+        }
     }
 
     #[inline]
-    fn lines_of(&self, unit: u32) -> &[Line] {
-        &self.lines[unit as usize * self.lines_per_unit..][..self.lines_per_unit]
+    fn line(&self, unit: u32, index: usize) -> &Line {
+        &self.lines[unit as usize * self.lines_per_unit + index]
     }
 
     #[inline]
     fn entry(&self, unit: u32, component: usize) -> Entry {
-        self.lines_of(unit)[component / ENTRIES_PER_LINE].0[component % ENTRIES_PER_LINE]
+        self.line(unit, component / ENTRIES_PER_LINE).entry(component % ENTRIES_PER_LINE)
     }
 
-    /// What the values that a mask names take together.
+    /// The total size of the values that a mask names.
     pub fn bit_count(&self, unit: u32, mask: u64) -> u32 {
         components_in(mask).map(|component| u32::from(self.entry(unit, component).bit_count)).sum()
     }
@@ -78,38 +93,49 @@ impl Values {
         Bits::pack(|writer| self.write_entry(self.entry(unit, component), writer))
     }
 
-    /// Takes a value, and leaves `value` to be reused.
+    /// Stores a value, and leaves `value` as a buffer to reuse.
     pub fn set(&mut self, unit: u32, component: usize, value: &mut Bits, tick: Tick) {
         let line = &mut self.lines[unit as usize * self.lines_per_unit + component / ENTRIES_PER_LINE];
-        let entry = &mut line.0[component % ENTRIES_PER_LINE];
-        let spare = entry.long_key().map(|key| self.long_values.remove(key));
-        *entry = Entry { changed_at: tick as u16, bit_count: value.count() as u16, word: value.first_word() };
-        if entry.long_key().is_some() {
-            entry.word = self.long_values.insert(std::mem::replace(value, spare.unwrap_or_default())) as u32;
-        }
+        let index = component % ENTRIES_PER_LINE;
+        let spare = line.entry(index).long_key().map(|key| self.long_values.remove(key));
+        line.changed_at.set(index, tick);
+        line.bit_counts[index] = value.count() as u16;
+        line.words[index] = match line.entry(index).long_key() {
+            Some(_) => self.long_values.insert(std::mem::replace(value, spare.unwrap_or_default())) as u32,
+            None => value.first_word(),
+        };
     }
 
     /// A mask of the components on these lines that changed after `baseline`.
     #[inline]
     pub fn changed(&self, unit: u32, line_bits: u8, baseline: Tick, tick: Tick) -> u64 {
-        let is_new = |entry: &Entry| u64::from((tick as u16).wrapping_sub(entry.changed_at)) < tick - baseline;
-        let of_line = |Line(entries): &Line| entries.iter().rfold(0, |mask, it| (mask | u64::from(is_new(it))) << 1);
-        let lines = self.lines_of(unit);
-        bits_of(line_bits.into()).fold(0, |mask, line| mask | of_line(&lines[line]) << (line * ENTRIES_PER_LINE))
+        let mut mask = 0;
+        for index in bits_of(line_bits.into()) {
+            mask |= self.line(unit, index).changed_at.after(baseline, tick) << (index * ENTRIES_PER_LINE + 1);
+        }
+        mask
     }
 
     /// Writes a mask, and the values that it names.
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, unit: u32, mask: u64, writer: &mut BitWriter) {
         writer.varint(mask, MASK_GROUP_BITS);
-        components_in(mask).for_each(|component| self.write_entry(self.entry(unit, component), writer));
+        for component in components_in(mask) {
+            self.write_entry(self.entry(unit, component), writer);
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_entry(&self, entry: Entry, writer: &mut BitWriter) {
         match entry.long_key() {
-            Some(key) => writer.append(&self.long_values[key]),
+            Some(key) => self.write_long(key, writer),
             None => writer.bits(entry.word, entry.bit_count.into()),
         }
+    }
+
+    /// Kept out of line, so that the common case stays small enough to inline.
+    #[inline(never)]
+    fn write_long(&self, key: usize, writer: &mut BitWriter) {
+        writer.append(&self.long_values[key]);
     }
 }

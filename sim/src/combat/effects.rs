@@ -178,7 +178,7 @@ fn affect(combat: &mut Combat, cause: &mut Cause, row: &EffectRow, effect: Effec
                 return;
             }
             if is_hostile {
-                mind::resent_possession(combat.world, unit.entity, cause.source.caster);
+                mind::note_possession(combat.world, unit.entity, cause.source.caster);
             }
         }
         _ => return flights::push_or_pull(combat, cause, row, effect, unit),

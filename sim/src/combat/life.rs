@@ -73,7 +73,7 @@ pub(super) fn damage(combat: &mut Combat, cause: &Cause, group: Option<GroupId>,
         if mind::are_any(combat.world)
             && let Some(attacker) = combat.entity(caster)
         {
-            mind::note_blow(combat.world, attacker);
+            mind::note_damage_dealt(combat.world, attacker);
         }
     }
     provoke(combat, cause, unit, points);

@@ -1,4 +1,4 @@
-//! One mind at one moment: what it knows of itself, and what it sees.
+//! What a mind knows of its own unit and its surroundings during one thought.
 
 use std::cell::{Cell, OnceCell};
 
@@ -7,56 +7,63 @@ use glam::IVec2;
 use rand_pcg::Pcg64Mcg;
 use tickwright_data::{AiRow, Controls, Tables, UnitRow};
 
-use super::{Decision, IDLE_THOUGHT_MS, Mind, Mode};
+use super::{Decision, IDLE_THOUGHT_MS, Mind, Mode, fight, roam, threat};
 use crate::{
     Actor, Asleep, Body, Clock, Editions, Facing, Heading, Health, Hidden, Kind, Loadout, MaxHealth, Obstacle,
-    Position, Random, Roster, Side, Solids, Stage, Terrain, UnitId,
+    Position, Random, Roster, Side, Solids, Speed, Stage, Summoner, Team, Terrain, UnitId,
     combat::Fighter,
     movement::{Barriers, Bodies},
 };
 
-/// A unit that is within reach is looked at closely, which costs this many more looks.
+/// The extra cost, in looks, of reading the components of a unit that is within reach.
 const CLOSE_LOOKS: u32 = 4;
 
-/// It reads the world, and changes only its own mind. The rest is left to its [`Decision`].
+/// The context of one thought, which the other modules' functions share.
+///
+/// A thought reads the world and changes only its own mind. All other changes go in the [`Decision`].
 pub(super) struct Thinker<'a> {
     pub world: &'a World,
     pub terrain: &'a Terrain,
+    pub bodies: &'a Bodies,
+    barriers: &'a Barriers,
     pub tables: &'a Tables,
     pub clock: Clock,
     pub row: &'a UnitRow,
     pub ai: &'a AiRow,
-    pub own: Seen<'a>,
-    pub side: Side,
+    pub own: UnitRef<'a>,
+    team: Option<&'a Team>,
     pub actor: &'a Actor,
+    pub speed_cm_per_s: u32,
     pub mind: &'a mut Mind,
-    pub shared: &'a mut Shared,
+    pub shared: &'a mut TickState,
     pub decision: Decision,
 }
 
-/// What the thoughts of one tick draw on together.
-pub(super) struct Shared {
+/// The state that all thoughts of one tick share.
+pub(super) struct TickState {
+    clock: Clock,
     pub random: Pcg64Mcg,
-    /// What is left of the work allowed for routes.
+    /// The work left for route searches.
     pub route_work: i64,
-    /// How many units they have looked at.
+    /// How many units the thoughts have looked at.
     pub looks: Cell<u32>,
-    /// All that are standing, listed when a route first needs them.
+    /// The standing barriers, listed when a route first needs them.
     barriers: OnceCell<Vec<Obstacle>>,
 }
 
-/// A unit that a mind reckons with.
+/// A unit, with the components that a mind reads most often.
 #[derive(Clone, Copy)]
-pub(super) struct Seen<'a> {
+pub(super) struct UnitRef<'a> {
     pub id: UnitId,
     pub entity: EntityRef<'a>,
     pub at_cm: IVec2,
     pub body: Body,
 }
 
-impl Shared {
+impl TickState {
     pub fn new(world: &World, route_work: i64) -> Self {
         Self {
+            clock: *world.resource(),
             random: world.resource::<Random>().0.clone(),
             route_work,
             looks: Cell::new(0),
@@ -65,21 +72,25 @@ impl Shared {
     }
 }
 
-impl<'a> Seen<'a> {
-    /// If it is living and awake.
+impl<'a> UnitRef<'a> {
+    /// Returns `None` unless the unit is living and awake.
     pub fn new(entity: EntityRef<'a>) -> Option<Self> {
-        entity.get::<Health>().filter(|health| health.0 > 0 && !entity.contains::<Asleep>())?;
-        Self::of(entity)
+        Self::of(entity).filter(Self::is_active)
     }
 
-    /// In whatever state.
+    /// Accepts a unit that is dead or asleep too.
     pub fn of(entity: EntityRef<'a>) -> Option<Self> {
         Some(Self { id: *entity.get()?, entity, at_cm: entity.get::<Position>()?.cm(), body: *entity.get()? })
     }
 
+    /// Whether the unit is living and awake.
+    pub fn is_active(&self) -> bool {
+        self.entity.get::<Health>().is_some_and(|health| health.0 > 0) && !self.entity.contains::<Asleep>()
+    }
+
     pub fn health_permille(&self) -> u64 {
-        let (health, full) =
-            (self.entity.get().map_or(0, |&Health(it)| it), self.entity.get().map_or(1, |&MaxHealth(it)| it));
+        let health = self.entity.get().map_or(0, |&Health(it)| it);
+        let full = self.entity.get().map_or(1, |&MaxHealth(it)| it);
         1000 * u64::from(health) / u64::from(full.max(1))
     }
 
@@ -87,28 +98,31 @@ impl<'a> Seen<'a> {
         self.entity.get().is_some_and(Fighter::is_invulnerable)
     }
 
-    /// Whether it is invulnerable for longer than a dodge.
+    /// Whether the unit is invulnerable for longer than a dodge.
     pub fn is_sheltered(&self, clock: Clock) -> bool {
         self.entity.get::<Fighter>().is_some_and(|fighter| fighter.is_sheltered(clock))
     }
 }
 
 impl<'a> Thinker<'a> {
-    /// There is none for a unit that is dead, or whose row has no `ai`.
-    pub fn new(world: &'a World, entity: Entity, mind: &'a mut Mind, shared: &'a mut Shared) -> Option<Self> {
+    /// Returns `None` for a unit that is dead, or whose row has no `ai`.
+    pub fn new(world: &'a World, entity: Entity, mind: &'a mut Mind, shared: &'a mut TickState) -> Option<Self> {
         let tables = &**world.resource::<Editions>().tables();
         let entity = Some(world.entity(entity)).filter(|entity| entity.get() != Some(&Health(0)))?;
         let row = &tables.units[entity.get::<Kind>()?.0];
         Some(Self {
             world,
             terrain: &world.resource::<Stage>().terrain,
+            bodies: world.resource(),
+            barriers: world.resource(),
             tables,
-            clock: *world.resource(),
+            clock: shared.clock,
             row,
             ai: &tables.ais[row.ai?],
-            own: Seen::of(entity)?,
-            side: Side::of_entity(entity)?,
+            own: UnitRef::of(entity)?,
+            team: entity.get(),
             actor: entity.get()?,
+            speed_cm_per_s: entity.get().map_or(0, |speed: &Speed| speed.cm_per_s.into()),
             mind,
             shared,
             decision: Decision::default(),
@@ -119,49 +133,68 @@ impl<'a> Thinker<'a> {
         self.decision.input.facing = self.own.entity.get().copied().unwrap_or_default();
         self.decision.next_thought = self.clock.tick + self.clock.ticks_in(IDLE_THOUGHT_MS);
         match self.mind.mode {
-            Mode::Returning { to_cm, until } => self.go_back(to_cm, until),
-            _ => match self.choose_enemy() {
-                Some(enemy) => self.fight(enemy),
-                None => self.roam(),
+            Mode::Returning { to_cm, until } => roam::go_back(&mut self, to_cm, until),
+            _ => match threat::choose_enemy(&mut self) {
+                Some(enemy) => fight::think(&mut self, enemy),
+                None => roam::think(&mut self),
             },
         }
         self.decision
     }
 
-    pub fn see(&self, unit: UnitId) -> Option<Seen<'a>> {
-        Seen::new(self.world.entity(self.world.resource::<Roster>().entity(unit)?))
+    pub fn see(&self, unit: UnitId) -> Option<UnitRef<'a>> {
+        UnitRef::new(self.world.entity(self.world.resource::<Roster>().entity(unit)?))
     }
 
-    /// Calls `each`, in no order, with every other unit whose edge is within reach of its own.
-    pub fn look_around(&self, reach_cm: u32, mut each: impl FnMut(Seen<'a>)) {
+    pub fn summoner(&self) -> Option<UnitRef<'a>> {
+        self.see(self.own.entity.get::<Summoner>()?.0)
+    }
+
+    /// Where the fight began, or would begin now. A summon is leashed to its summoner.
+    pub fn leash_centre_cm(&self) -> IVec2 {
+        match (self.summoner(), self.mind.mode) {
+            (Some(summoner), _) => summoner.at_cm,
+            (None, Mode::Fighting(fight)) => fight.began_cm,
+            (None, _) => self.own.at_cm,
+        }
+    }
+
+    /// Calls `each`, in no order, with every other living unit within reach, measured from edge to edge.
+    pub fn look_around(&self, reach_cm: u32, mut each: impl FnMut(UnitRef<'a>)) {
         let search_cm = reach_cm as i32 + i32::from(self.own.body.radius_cm);
-        let bodies = self.world.resource::<Bodies>();
         let mut looks = 0;
-        bodies.units_near(self.own.at_cm, search_cm, |unit, entity| {
-            let (at_cm, body) = bodies.of(entity);
+        self.bodies.units_near(self.own.at_cm, search_cm, |id, entity| {
+            let (at_cm, body) = self.bodies.of(entity);
             looks += 1;
-            if unit != self.own.id && self.distance_cm(at_cm) <= f64::from(search_cm + i32::from(body.radius_cm)) {
+            if id != self.own.id && self.distance_cm(at_cm) <= f64::from(search_cm + i32::from(body.radius_cm)) {
                 looks += CLOSE_LOOKS;
-                Seen::new(self.world.entity(entity)).into_iter().for_each(&mut each);
+                let other = UnitRef { id, entity: self.world.entity(entity), at_cm, body };
+                if other.is_active() {
+                    each(other);
+                }
             }
         });
         self.shared.looks.update(|total| total.saturating_add(looks));
     }
 
-    pub fn is_ally(&self, other: &Seen) -> bool {
-        Side::of_entity(other.entity) == Some(self.side)
+    pub fn is_ally(&self, other: &UnitRef) -> bool {
+        // Comparing the teams is much cheaper than working out both sides.
+        match self.team {
+            Some(team) => other.entity.get() == Some(team),
+            None => Side::of_entity(other.entity) == Side::of_entity(self.own.entity),
+        }
     }
 
-    pub fn is_visible_enemy(&self, other: &Seen) -> bool {
+    pub fn is_visible_enemy(&self, other: &UnitRef) -> bool {
         !self.is_ally(other) && !other.entity.contains::<Hidden>()
     }
 
-    /// Whether it is an enemy worth attacking.
-    pub fn can_target(&self, other: &Seen) -> bool {
+    /// Whether `other` is an enemy worth attacking.
+    pub fn can_target(&self, other: &UnitRef) -> bool {
         self.is_visible_enemy(other) && !other.is_sheltered(self.clock)
     }
 
-    /// Whether its tables let it walk: it has a speed, and no buff pins it from birth for good.
+    /// Whether the monster can ever walk: it has a speed, and no permanent birth buff holds it.
     pub fn can_walk(&self) -> bool {
         let buffs = Loadout::birth_buffs_of(self.own.entity.get(), self.row);
         let mut lasting =
@@ -174,23 +207,23 @@ impl<'a> Thinker<'a> {
         self.own.at_cm.as_dvec2().distance(to_cm.as_dvec2())
     }
 
-    /// From edge to edge.
-    pub fn gap_cm(&self, other: &Seen) -> f64 {
+    /// The distance to another unit, from edge to edge.
+    pub fn gap_cm(&self, other: &UnitRef) -> f64 {
         self.gap_from_cm(self.own.at_cm, other)
     }
 
-    /// The same, if it stood at a place.
-    pub fn gap_from_cm(&self, at_cm: IVec2, other: &Seen) -> f64 {
+    /// The gap that there would be if the monster stood at `at_cm`.
+    pub fn gap_from_cm(&self, at_cm: IVec2, other: &UnitRef) -> f64 {
         at_cm.as_dvec2().distance(other.at_cm.as_dvec2()) - f64::from(self.own.body.radius_cm + other.body.radius_cm)
     }
 
     pub fn standing_barriers(&self) -> impl Solids + use<'a> {
-        self.world.resource::<Barriers>().standing(self.clock.tick)
+        self.barriers.standing(self.clock.tick)
     }
 
-    /// The same as a list, which is how routes take them.
+    /// The standing barriers as a list, which route searches need.
     pub fn barriers(&self) -> &[Obstacle] {
-        self.shared.barriers.get_or_init(|| self.world.resource::<Barriers>().all_standing(self.clock.tick))
+        self.shared.barriers.get_or_init(|| self.barriers.all_standing(self.clock.tick))
     }
 
     pub fn is_in_sight(&self, from_cm: IVec2, to_cm: IVec2) -> bool {
