@@ -207,19 +207,19 @@ impl Client {
         Ok(())
     }
 
-    /// Keeps the scene to the stay that the session is in.
-    fn follow_stay(&mut self) {
-        let stay = self.session.stay;
+    /// Keeps the scene to the visit that the session is in.
+    fn follow_visit(&mut self) {
+        let welcome = self.session.visit;
         if let Some(Scene { mirror, predictor, barriers, .. }) =
-            self.scene.take_if(|scene| Some(scene.visit) != stay.map(|stay| stay.visit))
+            self.scene.take_if(|scene| Some(scene.visit) != welcome.map(|welcome| welcome.visit))
         {
             let units = mirror.own().map(|own| &own.replica).into_iter().chain(mirror.others()).map(Replica::id);
             let left = units.filter(|unit| barriers.iter().all(|(barrier, _)| barrier != unit)).map(Event::Left);
             self.arriving_events.extend(left.chain([Event::ChangedSpace]));
             (self.corrections, self.target) = (predictor.corrections, Target::Own);
         }
-        let (None, Some(stay), Some(content)) = (&self.scene, stay, &self.content) else { return };
-        let (space_index, tick_hz) = (stay.space_index as usize, content.game.settings.tick_hz);
+        let (None, Some(welcome), Some(content)) = (&self.scene, welcome, &self.content) else { return };
+        let (space_index, tick_hz) = (welcome.space_index as usize, content.game.settings.tick_hz);
         let Some(mut mirror) = Mirror::new(content, space_index) else {
             return self.session.end(Error::Unreadable("the game's content lacks the space to play in".into()));
         };
@@ -228,7 +228,7 @@ impl Client {
         predictor.corrections = self.corrections;
         self.scene = Some(Scene {
             content: content.clone(),
-            visit: stay.visit,
+            visit: welcome.visit,
             space: content.game.spaces[space_index].clone(),
             mirror,
             predictor,
@@ -287,7 +287,7 @@ impl Endpoint for Client {
         let header = self.session.receive_with(now, payload, |header, reader| {
             self.scene.as_mut().ok_or(Malformed)?.mirror.apply(header, reader, &mut self.arriving_events)
         });
-        self.follow_stay();
+        self.follow_visit();
         self.take_notices();
         let now = self.session.clock.time(now);
         let (Some(header), Some(scene), Some(steps)) = (header, &mut self.scene, &self.session.steps) else { return };
@@ -328,7 +328,7 @@ impl Endpoint for Client {
         self.session.begin(content);
         self.content = Some(content.clone());
         self.scene.iter_mut().for_each(|scene| scene.content = content.clone());
-        self.follow_stay();
+        self.follow_visit();
     }
 
     fn restart(&mut self) {
@@ -337,7 +337,7 @@ impl Endpoint for Client {
             self.arriving_events.extend(refusals.into_iter().map(Event::Happened));
         }
         self.session.restart();
-        self.follow_stay();
+        self.follow_visit();
     }
 
     fn session(&self) -> &Session {

@@ -40,8 +40,8 @@ pub struct Session {
     welcome: Option<Welcome>,
     /// With its tick rate.
     content: Option<(ContentHash, u32)>,
-    /// The newest welcome that began a stay, once its content has come.
-    pub(crate) stay: Option<Welcome>,
+    /// The newest welcome that began a visit, once its content has come.
+    pub(crate) visit: Option<Welcome>,
     pub(crate) mailbox: Mailbox,
     /// Those for the game, which [`Client`](crate::Client) takes.
     pub(crate) notices: Vec<Notice>,
@@ -78,7 +78,7 @@ impl Session {
             protocol,
             welcome: None,
             content: None,
-            stay: None,
+            visit: None,
             mailbox: Mailbox::default(),
             notices: Vec::new(),
             clock: GameClock::default(),
@@ -183,12 +183,12 @@ impl Session {
                     .for_each(|it| self.take_notice(now, it));
             }
             None => {
-                let stay = self.stay?;
-                let near_tick = self.newest_tick.unwrap_or_default().max(stay.tick);
+                let welcome = self.visit?;
+                let near_tick = self.newest_tick.unwrap_or_default().max(welcome.tick);
                 let reader = &mut BitReader::new(payload);
                 let header = SnapshotHeader::read(reader, near_tick, self.acks.newest).ok()?;
                 let is_news = Some(header.tick) >= self.newest_tick && !self.acks.contains(header.sequence);
-                if header.visit == stay.visit && is_news && apply(&header, reader).is_ok() {
+                if header.visit == welcome.visit && is_news && apply(&header, reader).is_ok() {
                     self.confirm(self.clock.time(now), &header);
                     return Some(header);
                 }
@@ -201,7 +201,7 @@ impl Session {
         match notice {
             Notice::Welcome(welcome) => {
                 if self.welcome.replace(welcome).is_some_and(|earlier| earlier.visit != welcome.visit) {
-                    (self.stay, self.acks) = (None, Acks::default());
+                    (self.visit, self.acks) = (None, Acks::default());
                     self.steps.iter_mut().for_each(Steps::change_space);
                     self.input = self.input.in_another_space();
                 }
@@ -222,10 +222,10 @@ impl Session {
     }
 
     fn begin_stay(&mut self) {
-        if let (None, Some(welcome), Some((hash, tick_hz))) = (self.stay, self.welcome, self.content)
+        if let (None, Some(welcome), Some((hash, tick_hz))) = (self.visit, self.welcome, self.content)
             && welcome.content == hash
         {
-            self.stay = Some(welcome);
+            self.visit = Some(welcome);
             self.steps.get_or_insert_with(|| Steps::new(tick_hz));
             self.repeat_at = Duration::ZERO;
         }

@@ -1,6 +1,9 @@
 //! Messages that arrive once and in order. Each end of a session has a mailbox, which is silent while it is empty.
 
-use std::{collections::VecDeque, time::Duration};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    time::Duration,
+};
 
 use crate::wire::{RELIABLE_BYTES_MAX, ReliableMessage, ReliablePacket};
 
@@ -8,6 +11,8 @@ use crate::wire::{RELIABLE_BYTES_MAX, ReliableMessage, ReliablePacket};
 pub const MAIL_BYTES_MAX: usize = 64 << 10;
 /// Without word of any, all that are unconfirmed go again.
 const RESEND_INTERVAL: Duration = Duration::from_millis(120);
+/// So many packets are kept while an earlier one is missing. It covers all that a server has under way of a stream.
+const EARLY_PACKETS_MAX: usize = 20;
 const PACKET_BYTES_MAX: usize = RELIABLE_BYTES_MAX + 3;
 
 /// One end of a reliable exchange of messages.
@@ -21,6 +26,8 @@ pub struct Mailbox {
     resend_at: Duration,
     received_count: u64,
     owes_ack: bool,
+    /// The messages of packets that came after a gap, by the number of messages before them.
+    early: BTreeMap<u64, Vec<ReliableMessage>>,
 }
 
 impl Mailbox {
@@ -71,11 +78,18 @@ impl Mailbox {
             (self.sent_count, self.resend_at) = (self.sent_count.saturating_sub(count), now + RESEND_INTERVAL);
         }
         self.owes_ack |= !packet.messages.is_empty();
-        // After a gap, all of them are skipped.
-        let known = self.received_count.checked_sub(packet.earlier_count).and_then(|known| known.try_into().ok());
-        let new = packet.messages.into_iter().skip(known.unwrap_or(usize::MAX));
-        self.received_count += new.len() as u64;
-        new
+        if packet.earlier_count <= self.received_count || self.early.len() < EARLY_PACKETS_MAX {
+            self.early.extend((!packet.messages.is_empty()).then_some((packet.earlier_count, packet.messages)));
+        }
+        let mut new = Vec::new();
+        while let Some(next) = self.early.first_entry().filter(|next| *next.key() <= self.received_count) {
+            let (earlier_count, messages) = next.remove_entry();
+            let unknown =
+                messages.into_iter().skip((self.received_count - earlier_count).try_into().unwrap_or(usize::MAX));
+            self.received_count += unknown.len() as u64;
+            new.extend(unknown);
+        }
+        new.into_iter()
     }
 }
 
@@ -86,6 +100,16 @@ mod tests {
         Conditions, Pipe,
         wire::{ClientControl, Control, PAYLOAD_BYTES_MAX},
     };
+
+    #[test]
+    fn packets_that_overtake_each_other_need_not_be_sent_again() {
+        let (mut sender, mut receiver) = (Mailbox::default(), Mailbox::default());
+        let texts = ["a", "b", "c", "d"].map(|letter| letter.repeat(1000));
+        texts.iter().for_each(|text| sender.send(ReliableMessage::new(text).unwrap()));
+        let packets: Vec<_> = std::iter::from_fn(|| sender.take_packet(Duration::ZERO)).collect();
+        let received = packets.into_iter().rev().flat_map(|packet| receiver.receive(Duration::ZERO, packet));
+        assert_eq!(received.map(|message| message.open::<String>().unwrap()).collect::<Vec<_>>(), texts);
+    }
 
     #[test]
     fn messages_cross_a_dreadful_link_once_and_in_order_and_then_it_falls_silent() {

@@ -45,7 +45,7 @@ fn decode<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<T, Malformed> 
     bincode::serde::decode_from_slice(bytes, config).map(|(value, _)| value).map_err(|_| Malformed)
 }
 
-/// Which of a session's stays in a space a packet is about. It counts up, so nothing from an earlier one is used.
+/// Which of a session's visits to a space a packet is about. It counts up, so nothing from an earlier one is used.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Visit(pub u32);
 

@@ -96,7 +96,7 @@ pub enum Channel {
 /// What a client needs before it can read snapshots.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Welcome {
-    /// The stay that packets are about from now on.
+    /// The visit that packets are about from now on.
     pub visit: Visit,
     /// Where the space is among those of the content.
     pub space_index: u32,
