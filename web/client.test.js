@@ -185,6 +185,23 @@ pageTest(
 );
 
 pageTest(
+  "a call is answered after the private data that it changed",
+  async ({ play }) => {
+    const seen = await play(async ({ Player, server }) => {
+      const ada = await Player.join(server, "ada");
+      const mine = async (count) => {
+        const call = ada.game.send("Mine", { count });
+        const { value } = await ada.hear("custom", (event) => event.value.call === call);
+        return value.answer ?? value.error;
+      };
+      return [await mine(0), await mine(500), ada.game.componentOf(ada.own.unit, "Vault.gems.499")];
+    });
+    assert.deepEqual(seen, ["mine at least one gem", 500, "gem 499"]);
+  },
+  { program: "yard" },
+);
+
+pageTest(
   "a page reads a large map whole, and its rows follow a reload",
   async ({ play, page, folder }) => {
     const path = join(folder, "skills.csv");

@@ -176,7 +176,7 @@ impl Session {
         match ServerControl::read(payload).ok()? {
             Some(ServerControl::Farewell { reason }) => self.end(Error::Refused(reason)),
             Some(ServerControl::Interrupted { reason }) => self.interruption = Some(reason),
-            Some(ServerControl::Post(packet)) => {
+            Some(ServerControl::Reliable(packet)) => {
                 self.mailbox
                     .receive(now, packet)
                     .filter_map(|it| it.open().ok())
@@ -264,7 +264,7 @@ impl Endpoint for Session {
         }
         if let Some(packet) = self.mailbox.take_packet(now) {
             self.payload.clear();
-            ClientControl::Post(packet).write(&mut self.payload);
+            ClientControl::Reliable(packet).write(&mut self.payload);
             send(&self.payload);
         }
         let has_stepped = self.steps.as_mut().is_some_and(|steps| {

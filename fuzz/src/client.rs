@@ -27,8 +27,8 @@ const ANSWER: u8 = 2;
 pub(crate) const PAYLOAD: u8 = 0;
 pub(crate) const FRAME: u8 = 1;
 pub(crate) const ACT: u8 = 2;
-/// A letter's bytes, sent in a post that follows the welcome's.
-const LETTER: u8 = 3;
+/// The bytes of a reliable message, sent in a reliable packet after the welcome's.
+const MESSAGE: u8 = 3;
 
 pub fn run(input: &[u8]) -> bool {
     match input {
@@ -50,7 +50,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     ];
     let mut talk = recording::record(0, 2).client_steps;
     for notice in notices {
-        talk.extend([step(LETTER, &encode(notice)), step(FRAME, &[])].concat());
+        talk.extend([step(MESSAGE, &encode(notice)), step(FRAME, &[])].concat());
     }
     let sessions = recording::all().map(|recording| recording.client_steps).chain([talk]);
     let others = link::seeds().into_iter().map(|seed| pick(DATAGRAMS, &seed));
@@ -69,7 +69,7 @@ fn open(bytes: &[u8]) -> bool {
 
 /// Says whether the client ended up playing, with others in view.
 pub(crate) fn play(input: &[u8], content: &Content) -> bool {
-    let (mut client, mut now, mut letter_count) = (Client::default(), Duration::ZERO, 1);
+    let (mut client, mut now, mut message_count) = (Client::default(), Duration::ZERO, 1);
     for (kind, bytes) in steps(input).chain([(FRAME, &[][..])]) {
         match kind & 3 {
             PAYLOAD => receive(&mut client, now, bytes, content),
@@ -81,7 +81,8 @@ pub(crate) fn play(input: &[u8], content: &Content) -> bool {
             ACT => bytes.iter().take(1).for_each(|&action| recording::act(&mut client, action)),
             _ => {
                 let mut payload = Vec::new();
-                ServerControl::Post(server_payloads::post(bytes, &mut letter_count)).write(&mut payload);
+                ServerControl::Reliable(server_payloads::reliable_packet(bytes, &mut message_count))
+                    .write(&mut payload);
                 receive(&mut client, now, &payload, content);
             }
         }

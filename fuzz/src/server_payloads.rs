@@ -1,4 +1,4 @@
-//! What authentic clients can say to a running `Server`: inputs, control messages, posts and requests.
+//! What authentic clients can say to a running `Server`: inputs, control messages, reliable packets and requests.
 
 use bincode::{config::standard, serde::decode_from_slice};
 use tickwright::{
@@ -22,8 +22,8 @@ use crate::{
 pub(crate) const PAYLOAD: u8 = 0;
 pub(crate) const TICK: u8 = 1;
 pub(crate) const CONNECT: u8 = 2;
-/// A letter's bytes, sent in a post that is in turn.
-const LETTER: u8 = 3;
+/// The bytes of a reliable message, sent in the next reliable packet.
+const MESSAGE: u8 = 3;
 const DISCONNECT: u8 = 4;
 const TIME_OUT: u8 = 5;
 /// An `Input` in bincode, which takes the place of those in the player's later packets. Wild numbers are far easier
@@ -33,7 +33,7 @@ const OVERRIDE: u8 = 6;
 /// Says whether both players ended up in the world, with nothing malformed on the way.
 pub fn run(input: &[u8]) -> bool {
     let (mut server, mut inbox, mut outbox) = (recording::server(), Inbox::default(), Outbox::default());
-    let (mut clients, mut letter_counts) = ([None; NAMES.len()], [0; NAMES.len()]);
+    let (mut clients, mut message_counts) = ([None; NAMES.len()], [0; NAMES.len()]);
     let mut overrides = [None; NAMES.len()];
     for (index, (kind, bytes)) in (0..).zip(steps(input).chain([(TICK, &[][..])])) {
         let (player, now) = (usize::from(kind >> 3) % NAMES.len(), inbox.closed_at + TICK_INTERVAL);
@@ -52,11 +52,11 @@ pub fn run(input: &[u8]) -> bool {
             (CONNECT, _) => {
                 let (client, ticket) = (ClientId::first_at(index), recording::ticket(player, padded::<1>(bytes)[0]));
                 inbox.push(client, Arrival::Connected(Box::new(ticket)));
-                (clients[player], letter_counts[player]) = (Some(client), 0);
+                (clients[player], message_counts[player]) = (Some(client), 0);
             }
-            (LETTER, Some(client)) => {
+            (MESSAGE, Some(client)) => {
                 let mut payload = Vec::new();
-                ClientControl::Post(post(bytes, &mut letter_counts[player])).write(&mut payload);
+                ClientControl::Reliable(reliable_packet(bytes, &mut message_counts[player])).write(&mut payload);
                 inbox.push(client, Arrival::Packet(&payload[..payload.len().min(PAYLOAD_BYTES_MAX)], now));
             }
             (kind @ (DISCONNECT | TIME_OUT), Some(client)) => {
@@ -86,7 +86,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     ];
     let mut talk = recording::record(0, 2).server_steps;
     for (player, request) in requests {
-        talk.extend([step(player << 3 | LETTER, &encode(request)), step(TICK, &[])].concat());
+        talk.extend([step(player << 3 | MESSAGE, &encode(request)), step(TICK, &[])].concat());
     }
     let overridden = (0..UNITS.len() as u8).flat_map(|unit| {
         let row = GAME.tables.units.find(UNITS[usize::from(unit)]).expect("the built-in game has it");
@@ -110,9 +110,10 @@ fn with_input(payload: &[u8], input: Input) -> Option<Vec<u8>> {
     Some(rewritten)
 }
 
-/// The next post of a sender who has sent so many letters, with one letter of any bytes.
-pub(crate) fn post(letter: &[u8], sent_count: &mut u64) -> ReliablePacket {
-    let (letter, _): (ReliableMessage, _) = decode_from_slice(&encode(letter), standard()).expect("a letter is bytes");
+/// The next reliable packet of a sender, with one message of any bytes.
+pub(crate) fn reliable_packet(message: &[u8], sent_count: &mut u64) -> ReliablePacket {
+    let (message, _): (ReliableMessage, _) =
+        decode_from_slice(&encode(message), standard()).expect("a message is bytes");
     *sent_count += 1;
-    ReliablePacket { received_count: 0, earlier_count: *sent_count - 1, messages: vec![letter] }
+    ReliablePacket { received_count: 0, earlier_count: *sent_count - 1, messages: vec![message] }
 }

@@ -130,13 +130,13 @@ mod tests {
                 }
                 if let Some(packet) = ends[from].0.take_packet(now) {
                     let mut payload = Vec::new();
-                    ClientControl::Post(packet).write(&mut payload);
+                    ClientControl::Reliable(packet).write(&mut payload);
                     assert!(payload.len() <= PAYLOAD_BYTES_MAX);
                     ends[to].1.send(now, &payload);
                 }
                 let (mailbox, pipe, got) = &mut ends[to];
                 while let Some(payload) = pipe.receive(now) {
-                    let Ok(Some(ClientControl::Post(packet))) = ClientControl::read(&payload) else { panic!() };
+                    let Ok(Some(ClientControl::Reliable(packet))) = ClientControl::read(&payload) else { panic!() };
                     got.extend(mailbox.receive(now, packet).map(|message| message.open::<String>().unwrap()));
                 }
             }

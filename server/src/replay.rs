@@ -11,7 +11,7 @@ use crate::{
     app::GameCode,
     flows::{checkpoints, reload},
     journal::{Checkpoint, Entry, Page},
-    profile::{Chore, TickRecord, Tracer},
+    profile::{ServerTask, TickRecord, Tracer},
     server::Server,
     zones::{Image, ZoneChange},
 };
@@ -123,7 +123,7 @@ fn change_zones(server: &mut Server, change: ZoneChange, awaited: &mut BTreeSet<
         }
         ZoneChange::Reload(game) => {
             let content = server.code.content(game).0;
-            server.between_ticks(Chore::Reload, |server| _ = reload::swap_content(server, content));
+            server.between_ticks(ServerTask::Reload, |server| _ = reload::swap_content(server, content));
         }
     }
     Ok(())

@@ -16,7 +16,7 @@ use crate::{
     calls::PendingCalls,
     flows::{calls, checkpoints, connections, departure, lifecycle, outputs, packets, recovery, saving, store_answers},
     journal::{Entry, Page},
-    profile::Chore,
+    profile::ServerTask,
     realm::{RealmOrder, RealmOrderQueue},
     server::Server,
     zones::{Terrains, TickContext},
@@ -70,19 +70,21 @@ impl Server {
         self.arrival_count = 0;
         let is_due = self.pace.advance(self.now);
         let packet_count = inbox.arrival_count();
-        self.time(Chore::TendSpaces, lifecycle::open_loaded_zones);
-        self.time(Chore::ReadPackets, |server| inbox.drain(|client, arrival| packets::take(server, client, arrival)));
+        self.time(ServerTask::TendSpaces, lifecycle::open_loaded_zones);
+        self.time(ServerTask::ReadPackets, |server| {
+            inbox.drain(|client, arrival| packets::take(server, client, arrival))
+        });
         if is_due {
-            self.time(Chore::Journal, checkpoints::gather_changes);
+            self.time(ServerTask::Journal, checkpoints::gather_changes);
             let (digest, realm_orders) = self.tick_worlds(outbox, self.journal.is_on());
             self.journal.extend([Entry::Tick { digest }]);
-            self.time(Chore::TendSpaces, |server| {
+            self.time(ServerTask::TendSpaces, |server| {
                 outputs::carry_out(server, realm_orders);
                 server.sweep();
             });
-            self.time(Chore::SaveCharacters, saving::save_those_in_turn);
+            self.time(ServerTask::SaveCharacters, saving::save_those_in_turn);
         }
-        self.time(Chore::TendSessions, |server| {
+        self.time(ServerTask::TendSessions, |server| {
             calls::fail_overdue(server);
             connections::update_awake(server, outbox);
         });
@@ -119,15 +121,15 @@ impl Server {
     }
 
     /// Does something between two ticks, and counts its time as part of the next.
-    pub fn between_ticks(&mut self, chore: Chore, run: impl FnOnce(&mut Self)) {
-        self.record.ms += self.time(chore, run).as_secs_f32() * 1e3;
+    pub fn between_ticks(&mut self, task: ServerTask, run: impl FnOnce(&mut Self)) {
+        self.record.ms += self.time(task, run).as_secs_f32() * 1e3;
     }
 
-    fn time(&mut self, chore: Chore, run: impl FnOnce(&mut Self)) -> Duration {
-        let (started, _span) = (Instant::now(), self.tracer.enter(chore.name()));
+    fn time(&mut self, task: ServerTask, run: impl FnOnce(&mut Self)) -> Duration {
+        let (started, _span) = (Instant::now(), self.tracer.enter(task.name()));
         run(self);
         let time = started.elapsed();
-        self.record.add_chore(chore, time);
+        self.record.add_task(task, time);
         time
     }
 
@@ -149,7 +151,7 @@ impl Server {
         if realm.panic.is_some() {
             orders.clear();
         }
-        self.time(Chore::Profiler, |server| server.zones.add_costs(&mut server.record, &server.content.schema));
+        self.time(ServerTask::Profiler, |server| server.zones.add_costs(&mut server.record, &server.content.schema));
         (digest, orders)
     }
 

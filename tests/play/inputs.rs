@@ -9,7 +9,7 @@ use crate::rig::*;
 struct Facings(Vec<(Tick, u8)>);
 
 fn note_facings(mut facings: If<ResMut<Facings>>, players: Query<(&InputQueue, &Facing)>) {
-    facings.0.0.extend(players.iter().map(|(pilot, facing)| (pilot.last_step(), facing.0)));
+    facings.0.0.extend(players.iter().map(|(inputs, facing)| (inputs.last_step(), facing.0)));
 }
 
 fn watched_field(tick_hz: u32, conditions: Conditions) -> Harness {

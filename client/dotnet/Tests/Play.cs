@@ -92,6 +92,19 @@ internal sealed class Play(string server)
         Assert(Throws<TickwrightException>(() => game.Send("Deposit", "{}")).Failure == Failure.BadArgument);
     }
 
+    public void ACallIsAnsweredAfterThePrivateDataThatItChanged()
+    {
+        using var game = Join("miner");
+        var refused = game.Send("Mine", """{"count": 0}""");
+        var answer = game.About(Await(game, EventKind.Custom));
+        Assert(answer.Number("Mine.call") == refused && answer.Text("Mine.error") == "mine at least one gem");
+
+        var accepted = game.Send("Mine", """{"count": 500}""");
+        answer = game.About(Await(game, EventKind.Custom));
+        Assert(answer.Number("Mine.call") == accepted && answer.Number("Mine.answer") == 500);
+        Assert(game.About(game.Units[0]).Text("Vault.gems.499") == "gem 499");
+    }
+
     public void AFrameAllocatesNothing()
     {
         using var game = Join("miser");

@@ -104,7 +104,7 @@ typedef enum {
     TW_EVENT_KIND_LEFT,
     // The player is in another space, or on a changed map. Every unit has left, and their ids mean nothing here.
     TW_EVENT_KIND_CHANGED_SPACE,
-    // The player's own unit is now `unit`: they have taken its reins, or have their own back.
+    // The player's own unit is now `unit`: they have taken control of it, or control their character again.
     TW_EVENT_KIND_TOOK_OVER,
     // The client fell too far behind, and missed some events. The state of units is still right.
     TW_EVENT_KIND_RESYNCHRONISED,
@@ -224,7 +224,7 @@ typedef enum {
     TW_REQUEST_LEAVE_PARTY,
     // Puts a free point into the attribute of that name.
     TW_REQUEST_SPEND_POINT,
-    // Gives back the reins of a mount or a possessed unit.
+    // Gives up control of a mount or a possessed unit.
     TW_REQUEST_LET_GO,
 } TwRequest;
 

@@ -21,7 +21,7 @@ pub enum TwEventKind {
     Left,
     /// The player is in another space, or on a changed map. Every unit has left, and their ids mean nothing here.
     ChangedSpace,
-    /// The player's own unit is now `unit`: they have taken its reins, or have their own back.
+    /// The player's own unit is now `unit`: they have taken control of it, or control their character again.
     TookOver,
     /// The client fell too far behind, and missed some events. The state of units is still right.
     Resynchronised,

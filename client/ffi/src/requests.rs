@@ -49,7 +49,7 @@ pub enum TwRequest {
     LeaveParty,
     /// Puts a free point into the attribute of that name.
     SpendPoint,
-    /// Gives back the reins of a mount or a possessed unit.
+    /// Gives up control of a mount or a possessed unit.
     LetGo,
 }
 checked!(TwRequest: Invite, Accept, Expel, LeaveParty, SpendPoint, LetGo);

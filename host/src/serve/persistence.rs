@@ -1,7 +1,7 @@
 //! Opens the store and the journal, and passes each tick's writes to them.
 
 use anyhow::{Context, Result, ensure};
-use tickwright_server::{GameCode, Server, journal::Page, profile::Chore};
+use tickwright_server::{GameCode, Server, journal::Page, profile::ServerTask};
 use tickwright_store::{Options, Request, Store, Timing};
 
 use super::{
@@ -56,8 +56,8 @@ impl Persistence {
     /// Takes the last tick's writes from the server, and gives it the store's answers.
     pub fn collect(&self, server: &mut Server) -> TickWrites {
         let mut writes = TickWrites::default();
-        server.between_ticks(Chore::Journal, |server| writes.page = server.take_page());
-        server.between_ticks(Chore::SaveCharacters, |server| {
+        server.between_ticks(ServerTask::Journal, |server| writes.page = server.take_page());
+        server.between_ticks(ServerTask::SaveCharacters, |server| {
             writes.requests = server.take_requests();
             self.store.answers().for_each(|answer| server.take_answer(answer));
         });

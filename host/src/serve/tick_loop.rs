@@ -13,7 +13,7 @@ use anyhow::{Result, anyhow, bail};
 use crossbeam_channel::{Receiver, Sender, bounded};
 use tickwright_data::catch_panic;
 use tickwright_net::{Content, NetworkThread, WallClock};
-use tickwright_server::{Server, profile::Chore};
+use tickwright_server::{Server, profile::ServerTask};
 use tickwright_tools::Metronome;
 
 use super::{overload::OverloadDetector, persistence::Persistence, watchdog::Watchdog};
@@ -107,7 +107,7 @@ impl TickLoop {
             let network_time = batch.network_time;
             // The newest content includes all earlier edits.
             if let Some(content) = reloads.try_iter().last() {
-                server.between_ticks(Chore::Reload, |server| server.reload(content));
+                server.between_ticks(ServerTask::Reload, |server| server.reload(content));
             }
             let has_ticked = server.tick(&mut batch.inbox, &mut batch.outbox);
             persistence.check_threads()?;
@@ -129,7 +129,7 @@ impl TickLoop {
             }
             let answering_ends = clock.now() + ANSWERING_TIME;
             for tick_request in tick_requests.try_iter() {
-                if let Err(panic) = catch_panic(|| server.between_ticks(Chore::Console, tick_request)) {
+                if let Err(panic) = catch_panic(|| server.between_ticks(ServerTask::Console, tick_request)) {
                     tracing::error!("a request of the console panicked: {panic}");
                 }
                 if clock.now() > answering_ends {

@@ -21,7 +21,7 @@ pub enum ClientControl {
         protocol: u32,
     },
     /// Requests, and word of the notices that have come.
-    Post(ReliablePacket),
+    Reliable(ReliablePacket),
 }
 
 /// From the server.
@@ -33,7 +33,7 @@ pub enum ServerControl {
         reason: String,
     },
     /// [`Notice`](super::Notice)s.
-    Post(ReliablePacket),
+    Reliable(ReliablePacket),
     /// Ends the session for a cause that may pass, so a client that has a pass tries to resume.
     Interrupted {
         /// Why, in words for the player.

@@ -26,7 +26,7 @@ pub(crate) fn take(server: &mut Server, client: ClientId, arrival: Arrival<&[u8]
 fn read(server: &mut Server, client: ClientId, payload: &[u8], arrived_at: Duration) -> Result<(), Malformed> {
     match ClientControl::read(payload)? {
         Some(ClientControl::Hello { protocol }) => admission::greet(server, client, protocol),
-        Some(ClientControl::Post(packet)) => requests::receive(server, client, packet)?,
+        Some(ClientControl::Reliable(packet)) => requests::receive(server, client, packet)?,
         None => {
             // A client's first packet of inputs says that it has the content.
             if server.sessions.get(client).is_some_and(|session| matches!(session.phase, Phase::Loading(_))) {

@@ -7,5 +7,5 @@ mod record;
 mod tracer;
 
 pub use laps::Laps;
-pub use record::{Chore, SystemNames, TOP_LAPS, TickRecord, ZONE_CHORES};
+pub use record::{ServerTask, SystemNames, TOP_LAPS, TickRecord, ZONE_TASKS};
 pub use tracer::Tracer;

@@ -7,7 +7,7 @@ use tickwright_sim::{Rules, Tick};
 
 /// The parts of a tick that belong to no space.
 #[derive(Clone, Copy)]
-pub enum Chore {
+pub enum ServerTask {
     ReadPackets,
     TendSpaces,
     TendSessions,
@@ -18,18 +18,18 @@ pub enum Chore {
     Profiler,
 }
 
-const CHORE_NAMES: [&str; 8] =
+const SERVER_TASK_NAMES: [&str; 8] =
     ["read_packets", "tend_spaces", "tend_sessions", "save_characters", "journal", "reload", "console", "profiler"];
 /// What follows the systems in every space.
-pub const ZONE_CHORES: [&str; 4] = ["capture_changes", "clear_events", "send_snapshots", "digest"];
+pub const ZONE_TASKS: [&str; 4] = ["capture_changes", "clear_events", "send_snapshots", "digest"];
 /// How many of its longest laps explain a tick.
 pub const TOP_LAPS: usize = 3;
 /// The rest of a tick's time, such as waiting for other threads, or a system that panicked.
 const UNACCOUNTED: &str = "unaccounted";
 
-impl Chore {
+impl ServerTask {
     pub fn name(self) -> &'static str {
-        CHORE_NAMES[self as usize]
+        SERVER_TASK_NAMES[self as usize]
     }
 }
 
@@ -43,8 +43,8 @@ pub struct SystemNames<'a> {
 impl SystemNames<'_> {
     /// The names that go with [`TickRecord::systems_ms`]. Systems of one name are told apart by a number.
     pub fn all(self) -> Vec<String> {
-        let (first, rest) = CHORE_NAMES.split_at(1);
-        let in_spaces = self.in_spaces.system_names().chain(ZONE_CHORES);
+        let (first, rest) = SERVER_TASK_NAMES.split_at(1);
+        let in_spaces = self.in_spaces.system_names().chain(ZONE_TASKS);
         let mut all: Vec<_> =
             first.iter().copied().chain(in_spaces).chain(rest.iter().copied()).map(String::from).collect();
         all.extend(self.in_realm.system_names().map(|name| format!("realm_{name}")));
@@ -81,7 +81,7 @@ pub struct TickRecord {
     pub network_ms: f32,
     pub console_requests: u32,
     pub is_overrun: bool,
-    chores_ms: [f32; CHORE_NAMES.len()],
+    tasks_ms: [f32; SERVER_TASK_NAMES.len()],
     /// A map's instances count as one space, which keeps records small and labels few.
     spaces: Vec<Arc<str>>,
     /// A row of `part_count` for each space.
@@ -93,16 +93,16 @@ pub struct TickRecord {
 impl TickRecord {
     /// Empties it, keeping its memory.
     pub fn reset(&mut self, systems: SystemNames) {
-        (self.ms, self.counts, self.chores_ms) = Default::default();
-        self.part_count = systems.in_spaces.system_names().count() + ZONE_CHORES.len();
+        (self.ms, self.counts, self.tasks_ms) = Default::default();
+        self.part_count = systems.in_spaces.system_names().count() + ZONE_TASKS.len();
         self.realm_ms.clear();
         self.realm_ms.resize(systems.in_realm.system_names().count(), 0.0);
         self.spaces.clear();
         self.parts_ms.clear();
     }
 
-    pub fn add_chore(&mut self, chore: Chore, time: Duration) {
-        self.chores_ms[chore as usize] += time.as_secs_f32() * 1e3;
+    pub fn add_task(&mut self, task: ServerTask, time: Duration) {
+        self.tasks_ms[task as usize] += time.as_secs_f32() * 1e3;
     }
 
     pub fn add_space(&mut self, name: &Arc<str>, parts_ms: &[f32]) {
@@ -125,13 +125,13 @@ impl TickRecord {
 
     /// Every time that was taken: in which space, if any, and for which of the [`SystemNames`].
     pub fn laps(&self) -> impl Iterator<Item = (Option<&str>, usize, f32)> {
-        let chores = self.chores_ms.iter().chain(&self.realm_ms).enumerate();
-        let chores = chores.map(|(chore, &ms)| (None, if chore == 0 { 0 } else { self.part_count + chore }, ms));
+        let tasks = self.tasks_ms.iter().chain(&self.realm_ms).enumerate();
+        let tasks = tasks.map(|(task, &ms)| (None, if task == 0 { 0 } else { self.part_count + task }, ms));
         let parts =
             |(space, parts_ms)| (1..).zip(parts_ms).map(move |(index, ms): (_, &f32)| (Some(space), index, *ms));
-        let timed_ms: f32 = self.chores_ms.iter().chain(&self.realm_ms).chain(&self.parts_ms).sum();
+        let timed_ms: f32 = self.tasks_ms.iter().chain(&self.realm_ms).chain(&self.parts_ms).sum();
         let unaccounted = (None, self.timed_count(), (self.ms - timed_ms).max(0.0));
-        chores.chain(self.spaces().flat_map(parts)).chain([unaccounted])
+        tasks.chain(self.spaces().flat_map(parts)).chain([unaccounted])
     }
 
     /// The time of each of the [`SystemNames`]: in all, or in one space.
@@ -143,7 +143,7 @@ impl TickRecord {
     }
 
     fn timed_count(&self) -> usize {
-        self.part_count + CHORE_NAMES.len() + self.realm_ms.len()
+        self.part_count + SERVER_TASK_NAMES.len() + self.realm_ms.len()
     }
 
     /// The longest laps, in words.
@@ -183,7 +183,7 @@ mod tests {
         let mut record = TickRecord::default();
         record.reset(systems);
         record.add_space(&"field".into(), &[2.0]);
-        record.add_chore(Chore::ReadPackets, Duration::from_millis(1));
+        record.add_task(ServerTask::ReadPackets, Duration::from_millis(1));
         record.ms = 50.0;
         assert!(record.blame(&systems.all()).starts_with("unaccounted 47.0 ms"));
         assert_eq!(record.systems_ms(None).iter().sum::<f32>(), 50.0);

@@ -82,7 +82,7 @@ impl Session {
         let Details { mailbox, stream, .. } = &mut *self.details;
         stream.feed(mailbox);
         for packet in std::iter::from_fn(|| mailbox.take_packet(now)).take(RELIABLE_PACKETS_PER_TICK_MAX) {
-            outbox.push(self.client, |payload| ServerControl::Post(packet).write(payload));
+            outbox.push(self.client, |payload| ServerControl::Reliable(packet).write(payload));
         }
         !mailbox.is_idle()
     }

@@ -24,14 +24,14 @@ use super::{
 use crate::{
     address::{Address, ZoneId},
     pace::Timing,
-    profile::{Laps, ZONE_CHORES},
+    profile::{Laps, ZONE_TASKS},
     seeds::Seeds,
 };
 
-const CAPTURE_CHANGES: &str = ZONE_CHORES[0];
-const CLEAR_EVENTS: &str = ZONE_CHORES[1];
-const SEND_SNAPSHOTS: &str = ZONE_CHORES[2];
-const DIGEST: &str = ZONE_CHORES[3];
+const CAPTURE_CHANGES: &str = ZONE_TASKS[0];
+const CLEAR_EVENTS: &str = ZONE_TASKS[1];
+const SEND_SNAPSHOTS: &str = ZONE_TASKS[2];
+const DIGEST: &str = ZONE_TASKS[3];
 /// In one tick. A component that is too large for one unit is often so for thousands.
 const WITHHELD_REPORTS_MAX: usize = 8;
 

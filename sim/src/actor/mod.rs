@@ -237,5 +237,5 @@ impl Actor {
 
 pub(crate) fn register(rules: &mut Rules) {
     rules.resource::<Movers>().resource::<StepEvents>().system(Phase::Move, system::take_steps);
-    rules.saved::<Actor>("actor").saved::<InputQueue>("pilot").saved::<Stance>("stance").saved::<Drift>("drift");
+    rules.saved::<Actor>("actor").saved::<InputQueue>("input_queue").saved::<Stance>("stance").saved::<Drift>("drift");
 }

@@ -209,7 +209,7 @@ fn restore_unit(
 
 pub(crate) fn register(rules: &mut Rules) {
     rules
-        .saved::<Unrecognised>("keepsakes")
+        .saved::<Unrecognised>("unrecognised")
         .saved::<deliveries::Received>("received")
         .saved::<PlayerInfo>("player_info");
 }

@@ -18,7 +18,7 @@ use rand_pcg::Pcg64Mcg;
 use serde::Serialize;
 use tickwright_data::Map;
 use tickwright_net::{Arrival, Inbox, Outbox};
-use tickwright_server::{Action, GameCode, Server, profile::Chore};
+use tickwright_server::{Action, GameCode, Server, profile::ServerTask};
 use tickwright_sim::{BUFFS_PER_UNIT_MAX, Command};
 use tickwright_store::{Answer, Request};
 
@@ -217,7 +217,7 @@ impl Bench {
         self.server.tick(&mut self.inbox, &mut self.outbox);
         let mut page = None;
         if self.plan.saving {
-            self.server.between_ticks(Chore::Journal, |server| page = Some(server.take_page()));
+            self.server.between_ticks(ServerTask::Journal, |server| page = Some(server.take_page()));
         }
         let times = [started.0.elapsed(), started.1.elapsed()];
 

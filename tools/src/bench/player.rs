@@ -55,9 +55,9 @@ impl Player {
     }
 
     pub fn send(&mut self, tick: Tick, random: &mut impl Rng, inbox: &mut Inbox) {
-        if let Some(post) = self.mailbox.take_packet(inbox.closed_at) {
+        if let Some(packet) = self.mailbox.take_packet(inbox.closed_at) {
             let mut payload = Vec::new();
-            ClientControl::Post(post).write(&mut payload);
+            ClientControl::Reliable(packet).write(&mut payload);
             inbox.push(self.client, Arrival::Packet(&payload, inbox.closed_at));
         }
         while let Some(header) = self.under_way.pop_front_if(|header| header.tick + self.ack_age_ticks <= tick) {
@@ -88,8 +88,8 @@ impl Player {
             Some(ServerControl::Farewell { reason } | ServerControl::Interrupted { reason }) => {
                 bail!("player {} was sent away: {reason}", self.client.index())
             }
-            Some(ServerControl::Post(post)) => {
-                drop(self.mailbox.receive(Duration::ZERO, post));
+            Some(ServerControl::Reliable(packet)) => {
+                drop(self.mailbox.receive(Duration::ZERO, packet));
                 Ok(None)
             }
             None => {

@@ -101,7 +101,7 @@ namespace Tickwright
         /// </summary>
         ChangedSpace = 2,
         /// <summary>
-        /// The player's own unit is now <c>Unit</c>: they have taken its reins, or have their own back.
+        /// The player's own unit is now <c>Unit</c>: they have taken control of it, or control their character again.
         /// </summary>
         TookOver = 3,
         /// <summary>
@@ -242,7 +242,7 @@ namespace Tickwright
         LeaveParty = 3,
         /// <summary>Puts a free point into the attribute of that name.</summary>
         SpendPoint = 4,
-        /// <summary>Gives back the reins of a mount or a possessed unit.</summary>
+        /// <summary>Gives up control of a mount or a possessed unit.</summary>
         LetGo = 5,
     }
 

@@ -128,10 +128,10 @@ pub unsafe extern "C" fn tw_number(
     path: *const c_char,
     number: Option<&mut MaybeUninit<f64>>,
 ) -> TwResult {
-    with_entry(client, |seat| {
+    with_entry(client, |entry| {
         // SAFETY: the crate's contract for text.
         let path = unsafe { read_text(path, "path") }?;
-        put(number, || follow(seat, of, id, path, |node| node.number(path)))
+        put(number, || follow(entry, of, id, path, |node| node.number(path)))
     })
 }
 
@@ -199,16 +199,16 @@ unsafe fn write_found(
     (text, capacity): (*mut c_char, u32),
     show: impl for<'a> FnOnce(Node<'a>, &str) -> Result<Cow<'a, str>>,
 ) -> TwResult {
-    with_entry(client, |seat| {
+    with_entry(client, |entry| {
         // SAFETY: the caller vouches for both.
         let (path, out) = unsafe { (read_text(path, "path")?, Out::new(text, capacity)?) };
-        follow(seat, of, id, path, |node| Ok(out.write_text(&show(node, path)?)))
+        follow(entry, of, id, path, |node| Ok(out.write_text(&show(node, path)?)))
     })
 }
 
 /// Hands `read` what a path leads to.
-fn follow<T>(seat: &mut ClientEntry, of: u32, id: u64, path: &str, read: impl FnOnce(Node) -> Result<T>) -> Result<T> {
-    let (client, of): (&Client, _) = (&seat.driver, TwOf::from_number(of)?);
+fn follow<T>(entry: &mut ClientEntry, of: u32, id: u64, path: &str, read: impl FnOnce(Node) -> Result<T>) -> Result<T> {
+    let (client, of): (&Client, _) = (&entry.driver, TwOf::from_number(of)?);
     let (unit, notice);
     let root = match of {
         TwOf::Unit => {
@@ -224,7 +224,7 @@ fn follow<T>(seat: &mut ClientEntry, of: u32, id: u64, path: &str, read: impl Fn
             _ => return Err(failure!(Absent, "event {id} has no paths")),
         },
         _ => {
-            let document = seat.documents.get(of, id, || document(client, of, id))?;
+            let document = entry.documents.get(of, id, || document(client, of, id))?;
             let explain = |absence| match documents::misspelt_step(document, path) {
                 Some(step) => failure!(BadArgument, "a {of:?} has no `{step}`, as in `{path}`"),
                 None => absence,

@@ -62,6 +62,29 @@ fn a_games_own_message_comes_back_as_an_event_and_a_component() {
 }
 
 #[test]
+fn a_call_is_answered_after_the_private_data_that_it_changed() {
+    let yard = Yard::new();
+    let (ada, bo) = (yard.join("ada"), yard.join("bo"));
+    let answer = || u64::from(ada.hear(TwEventKind::Custom).index);
+
+    let refused = ok(ada.send("Mine", r#"{"count": 0}"#));
+    let event = answer();
+    assert_eq!(ada.number(TwOf::Event, event, "Mine.call"), Ok(refused.into()));
+    assert_eq!(ada.text(TwOf::Event, event, "Mine.error").unwrap(), "mine at least one gem");
+
+    let accepted = ok(ada.send("Mine", r#"{"count": 500}"#));
+    let event = answer();
+    assert_eq!(
+        ["Mine.call", "Mine.answer"].map(|path| ada.number(TwOf::Event, event, path)),
+        [Ok(accepted.into()), Ok(500.0)]
+    );
+    assert_eq!(ada.text(TwOf::Unit, ada.id(), "Vault.gems.499").unwrap(), "gem 499");
+
+    bo.until("bo saw ada", || bo.name(TwOf::Unit, ada.id()).ok());
+    assert_eq!(bo.number(TwOf::Unit, ada.id(), "Vault.gems"), Err(ABSENT));
+}
+
+#[test]
 fn a_message_that_does_not_fit_the_schema_is_refused_with_its_place() {
     let yard = Yard::new();
     let ada = yard.join("ada");

@@ -55,7 +55,7 @@ fn it_reconnects_after_a_restart_but_only_while_it_has_patience() {
     let [patient, impatient] = ["ada", "bob"].map(|name| yard.join(name));
     ok(tw_set_patience(patient.0, u32::MAX));
     ok(tw_set_patience(impatient.0, 0));
-    // A letter that follows the pass to resume with, so that the pass has surely come.
+    // A reliable message that follows the pass to resume with, so that the pass has surely come.
     patient.request(TwRequest::Accept, "nobody");
     patient.hear(TwEventKind::Refused);
 

@@ -21,7 +21,7 @@ use crate::{
 
 /// The built-in components that refer to rows of the tables. In any other, a field named `skill` may mean anything.
 const COMPONENTS_WITH_ROWS: [&str; 10] =
-    ["actor", "buffs", "fighter", "intent", "keepsakes", "kind", "loadout", "mind", "pilot", "progress"];
+    ["actor", "buffs", "fighter", "input_queue", "intent", "kind", "loadout", "mind", "progress", "unrecognised"];
 /// JavaScript rounds any whole number above this.
 const SAFE_INTEGER_MAX: u64 = (1 << 53) - 1;
 

@@ -41,9 +41,9 @@ export class Log {
     } else if (notice.type === "hit") {
       const { from, to, skill, is_heal, amount, absorbed } = notice;
       if (!(from.is_own || to.is_own) || amount + absorbed === 0) return;
-      const deed = `${nameOf(from)} ${is_heal ? "healed" : "hit"} ${nameOf(to)} for ${formatCount(amount)}`;
+      const summary = `${nameOf(from)} ${is_heal ? "healed" : "hit"} ${nameOf(to)} for ${formatCount(amount)}`;
       const details = [skill, absorbed && `${formatCount(absorbed)} absorbed`].filter(Boolean);
-      this.#write("combat", is_heal ? "good" : to.is_own ? "bad" : "ink", [deed, ...details].join(" · "));
+      this.#write("combat", is_heal ? "good" : to.is_own ? "bad" : "ink", [summary, ...details].join(" · "));
     }
   }
 
