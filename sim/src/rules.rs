@@ -175,6 +175,8 @@ impl Rules {
     /// Saves a component of units with the world, under a name that is unique among them.
     pub fn saved<T: Component + Serialize + DeserializeOwned>(&mut self, name: &'static str) -> &mut Self {
         self.saved.add_component::<T>(name);
+        // `World::try_query` needs this before any unit has the component.
+        self.set_ups.push(Arc::new(|world| _ = world.register_component::<T>()));
         self
     }
 

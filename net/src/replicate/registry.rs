@@ -23,7 +23,7 @@ pub enum Audience {
     Owner,
 }
 
-/// Copies one component's changes from a world to the roll.
+/// Copies one component's changes from a world to the replicated units.
 pub(super) type Watcher = Box<dyn FnMut(&World, &mut ReplicatedUnits) + Send>;
 type MakeWatcher = fn(&mut World, usize) -> Watcher;
 type EventReader = fn(&World, EventSink);
@@ -180,15 +180,15 @@ fn declare<T: Named>(layouts: &mut Vec<Layout>) {
 fn watch<T: Component + Named>(world: &mut World, index: usize) -> Watcher {
     let mut changed = world.query_filtered::<(Entity, &T), Changed<T>>();
     let (id, mut scratch, mut packed) = (world.register_component::<T>(), Vec::new(), Bits::default());
-    Box::new(move |world, roll| {
-        world.removed_with_id(id).for_each(|entity| roll.withdraw(entity, index));
-        let newcomers = std::mem::take(&mut roll.newcomers);
+    Box::new(move |world, units| {
+        world.removed_with_id(id).for_each(|entity| units.withdraw(entity, index));
+        let newcomers = std::mem::take(&mut units.newcomers);
         let of_newcomers = newcomers.iter().filter_map(|&entity| Some((entity, world.get::<T>(entity)?)));
         changed.iter(world).chain(of_newcomers).for_each(|(entity, component)| {
             packed.repack(&mut scratch, |writer| component.write(writer));
-            roll.set(entity, index, &mut packed);
+            units.set(entity, index, &mut packed);
         });
-        roll.newcomers = newcomers;
+        units.newcomers = newcomers;
     })
 }
 
@@ -196,12 +196,12 @@ fn watch_resource<R: Resource + Named>(world: &mut World, index: usize) -> Watch
     let mut players = world.query_filtered::<Entity, With<InputQueue>>();
     let mut new_players = world.query_filtered::<Entity, Added<InputQueue>>();
     let (mut scratch, mut packed, mut sent) = (Vec::new(), Bits::default(), None);
-    Box::new(move |world, roll| {
+    Box::new(move |world, units| {
         // A character that is left for a mount would keep a stale copy, and a mount one that nobody reads.
         let has_no_player = |&entity: &Entity| world.get::<InputQueue>(entity).is_none();
-        world.removed::<InputQueue>().filter(has_no_player).for_each(|entity| roll.withdraw(entity, index));
+        world.removed::<InputQueue>().filter(has_no_player).for_each(|entity| units.withdraw(entity, index));
         packed.repack(&mut scratch, |writer| world.resource::<R>().write(writer));
-        let give = |entity| roll.set(entity, index, &mut packed.clone());
+        let give = |entity| units.set(entity, index, &mut packed.clone());
         if sent.as_ref() == Some(&packed) {
             new_players.iter(world).for_each(give);
         } else {

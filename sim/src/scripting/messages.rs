@@ -37,6 +37,8 @@ struct Queued {
 struct Handlers(Vec<Handler>);
 
 type Handler = Box<dyn FnMut(&mut World, Queued) + Send + Sync>;
+/// Reads a message from its sender and its bytes.
+type Decode<T> = fn(UnitId, &[u8]) -> Option<T>;
 
 /// Runs a system for each [`Command::Message`](crate::Command::Message) of this name.
 ///
@@ -44,7 +46,7 @@ type Handler = Box<dyn FnMut(&mut World, Queued) + Send + Sync>;
 pub fn message<I: 'static, O: 'static, K: 'static, M: 'static, S: Rule<In<I>, M, O>>(
     rules: &mut Rules,
     name: &'static str,
-    decode: fn(UnitId, &[u8]) -> Option<(I, K)>,
+    decode: Decode<(I, K)>,
     handler: S,
     finish: fn(&mut World, K, O),
 ) {
