@@ -149,8 +149,9 @@ fn pets_and_a_mount_come_along() {
     let mount = component::<Steering>(&harness, "ada").unwrap().unit;
     let own = harness.client(0).own().unwrap();
     assert_eq!((own.id(), &*own.row().unwrap().id), (mount, "horse"));
+    send_back(&mut harness, "ada");
+    assert_eq!(unit_counts(&harness), [3, 0]);
     harness.crash(0.0);
     wait_until_playing(&mut harness, 1);
-    send_back(&mut harness, "ada");
     assert_eq!(unit_counts(&harness), [3, 0]);
 }
