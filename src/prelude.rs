@@ -14,13 +14,13 @@ pub use tickwright_client::Target;
 pub use tickwright_data::{BuffName, GroupName, RowName, SkillName, UnitName};
 pub use tickwright_net::{Audience, Conditions, Ticket, packed, wire::Callable};
 pub use tickwright_server::{
-    Answers, BackendCall, Call, Caller, Deferred,
+    Answers, BackendCall, BackendCaller, Call, Caller, Deferred,
     realm::{ForPlayer, Groups, LoggedIn, LoggedOut, Players, RealmOrders, To},
 };
 pub use tickwright_sim::{
-    Clock, Command, Commit, Commits, Committed, Damaged, Delivered, Died, Editions, Health, Herald, Instance, Joined,
-    Kind, Left, Mana, MaxHealth, MaxMana, Modifier, Name, NewUnit, Opened, Orders, Performed, Phase, PlayerInfo,
-    Position, Progress, Random, Reach, Records, Rows, Sent, Side, Stage, Team, Tick, Timers, UnitId, Units,
+    Bonuses, Clock, Command, Commit, Commits, Committed, Damaged, Delivered, Died, Editions, Health, Herald, Instance,
+    Joined, Kind, Left, Mana, MaxHealth, MaxMana, Modifier, Name, NewUnit, Opened, Orders, Performed, Phase,
+    PlayerInfo, Position, Progress, Random, Reach, Records, Rows, Sent, Side, Stage, Team, Tick, Timers, UnitId, Units,
 };
 
 pub use crate::{App, Harness};

@@ -205,7 +205,7 @@ impl Session {
                     self.steps.iter_mut().for_each(Steps::change_space);
                     self.input = self.input.in_another_space();
                 }
-                self.begin_stay();
+                self.begin_visit();
             }
             Notice::Pace(pace) => self.clock.set_pace(now, pace),
             Notice::Stepped(time) => self.clock.skip(time),
@@ -221,7 +221,7 @@ impl Session {
         }
     }
 
-    fn begin_stay(&mut self) {
+    fn begin_visit(&mut self) {
         if let (None, Some(welcome), Some((hash, tick_hz))) = (self.visit, self.welcome, self.content)
             && welcome.content == hash
         {
@@ -297,7 +297,7 @@ impl Endpoint for Session {
 
     fn begin(&mut self, content: &Content) {
         self.content = Some((content.hash, content.game.settings.tick_hz));
-        self.begin_stay();
+        self.begin_visit();
     }
 
     fn restart(&mut self) {

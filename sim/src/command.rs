@@ -64,12 +64,14 @@ pub enum Command {
     Deliver(UnitId, Vec<Delivery>),
     /// Gives a character back, at once, the goods of a commit that never reached the database.
     Refund(UnitId, Goods),
+    /// Has a character keep these goods unread when they come, since their handler would panic.
+    WithholdGoods(UnitId, Vec<Goods>),
     /// Replaces what one source adds to a unit.
     Modify(UnitId, String, Modifier),
     /// Asks the server to move a character to another space.
     Transfer(UnitId, TransferTo),
-    /// Removes a character that has arrived in another space. Its pets and its mount go too.
-    RemoveTransferred(UnitId),
+    /// Removes a character that has arrived in another space on its mount. Its pets and that mount go too.
+    RemoveWithMount(UnitId),
     /// Puts a character that has arrived from another space back on its mount.
     Remount(UnitId, Box<Mount>),
     /// Takes a character and its mount through a portal to a place on this map or, without a place, refuses it.
@@ -199,7 +201,7 @@ pub(crate) fn carry_out(world: &mut World, command: &Command) -> Result<UnitId, 
         }
         Command::Save(unit) => ask_server(world, unit, Outgoing::Save(unit)),
         Command::Transfer(unit, ref to) => ask_server(world, unit, Outgoing::Transfer(unit, to.clone())),
-        Command::RemoveTransferred(unit) => {
+        Command::RemoveWithMount(unit) => {
             let mount = mounts::ridden_by(world, entity_of(world, unit)?);
             remove(world, unit)?;
             if let Some(mount) = mount {
@@ -214,8 +216,7 @@ pub(crate) fn carry_out(world: &mut World, command: &Command) -> Result<UnitId, 
             Ok(unit)
         }
         Command::Modify(unit, ref source, ref modifier) => {
-            let entity = entity_of(world, unit)?;
-            modifiers::set(&mut world.entity_mut(entity), source, modifier, &tables).map(|()| unit)
+            modifiers::set(world, (unit, entity_of(world, unit)?), source, modifier, &tables).map(|()| unit)
         }
         Command::Committed(id, ref outcome) => {
             commits::answer(world, id, outcome);
@@ -229,6 +230,9 @@ pub(crate) fn carry_out(world: &mut World, command: &Command) -> Result<UnitId, 
             entity_of(world, unit)?;
             deliveries::hand_over(world, unit, goods.clone());
             Ok(unit)
+        }
+        Command::WithholdGoods(unit, ref goods) => {
+            deliveries::withhold(world, unit, goods).map(|()| unit).ok_or(CommandError::NoSuchUnit(unit))
         }
         Command::Buff(unit, ref buff) => {
             inflict(world, unit, CommandEffect::Buff(find(("buffs", &tables.buffs), buff)?), unit)

@@ -6,8 +6,8 @@ use bevy_ecs::{prelude::*, system::RunSystemError};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
-    EventBuffer, actor, character, combat, control, gates, growth, interest, mind, movement, portals, save::Saved,
-    scripting, sleep, unit,
+    EventBuffer, Stage, actor, character, combat, control, gates, growth, interest, mind, movement, portals,
+    save::Saved, scripting, sleep, unit,
 };
 
 /// The parts of a tick, in order. Within a phase, systems run in the order in which they were added.
@@ -218,9 +218,17 @@ pub(crate) fn runner<I: SystemInput, O, M, S: IntoSystem<I, O, M>>(
     move |input, world| match system.run(input, world) {
         Ok(output) => Some(output),
         Err(RunSystemError::Skipped(_)) => None,
-        Err(error) => panic!(
-            "the system `{}` cannot run; is an `event`, `timer`, `table` or `resource` missing from `App`? {error}",
-            name_of::<S>()
-        ),
+        Err(error) => {
+            let (place, foreign) = if world.contains_resource::<Stage>() {
+                ("a space", "the realm's `RealmOrders`, `Players`, `Groups` or `Instances`")
+            } else {
+                ("the realm", "a space's `Units` or `Stage`")
+            };
+            panic!(
+                "the system `{}` cannot run in {place}. Does it take {foreign}, or is an `event`, `timer`, `table` or \
+                 `resource` missing from `App`? {error}",
+                name_of::<S>()
+            )
+        }
     }
 }

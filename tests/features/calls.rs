@@ -99,3 +99,27 @@ fn an_endpoint_answers_or_says_why_not() {
     assert!(wrong_type.starts_with("body: ") && wrong_type.contains("expected u8"), "{wrong_type}");
     assert_eq!(harness.call_endpoint::<u8>("halve", &2), Err(CallError::NoSuchEndpoint("halve".into())));
 }
+
+#[test]
+fn a_body_whose_own_code_panics_is_refused() {
+    #[derive(Deserialize)]
+    #[serde(from = "String")]
+    struct Number(u8);
+
+    impl From<String> for Number {
+        fn from(text: String) -> Self {
+            Self(text.parse().expect("no number"))
+        }
+    }
+
+    let echo = |In(call): In<BackendCall<Number>>| Ok::<_, String>(call.body.0);
+    let mut harness = start(&App::default().realm(|realm| realm.endpoint("echo", echo)));
+    assert!(harness.call_endpoint::<u8>("echo", &"seven").unwrap_err().to_string().starts_with("body: no number"));
+    assert_eq!(harness.call_endpoint("echo", &"7"), Ok(7));
+}
+
+#[test]
+#[should_panic = "`a/b` cannot name an endpoint"]
+fn an_endpoint_needs_a_name_that_a_url_can_hold() {
+    _ = App::default().realm(|realm| realm.endpoint("a/b", |_: In<BackendCall<()>>| Ok::<_, String>(())));
+}

@@ -9,6 +9,9 @@ use crate::{
 #[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Gold(f64);
 
+/// The handler of this amount panics.
+const POISON: u32 = 13;
+
 /// Each payment is a commit of its own, all in one tick.
 struct Pay {
     to: Vec<String>,
@@ -39,8 +42,10 @@ fn app() -> App {
     let fill = |In(Joined { unit, .. }), purses: Units<&Gold>, mut orders: Orders| {
         orders.insert(unit, purses.get(unit).copied().unwrap_or(Gold(1000.0)));
     };
-    let take =
-        |In(it): In<Delivered<Gold>>, mut purses: Units<&mut Gold>| purses.get_mut(it.unit).unwrap().0 += it.goods.0;
+    let take = |In(it): In<Delivered<Gold>>, mut purses: Units<&mut Gold>| {
+        assert!(it.goods != Gold(POISON.into()), "poisoned gold");
+        purses.get_mut(it.unit).unwrap().0 += it.goods.0;
+    };
     let answer = |In(it): In<Committed<Caller<Pay>>>, mut answers: Answers| {
         answers.answer(it.context, it.outcome.map(drop).map_err(|error| error.to_string()));
     };
@@ -50,7 +55,7 @@ fn app() -> App {
         commits.send_then(Commit::default().grant(&name, &Gold(1.0)), call.caller);
         Ok::<_, String>(Deferred)
     };
-    let confirm = |In(it): In<Committed<tickwright::BackendCaller>>, mut answers: Answers| {
+    let confirm = |In(it): In<Committed<BackendCaller>>, mut answers: Answers| {
         answers.answer_backend(it.context, Ok(it.outcome.is_ok()));
     };
     let app = App::default().saved::<Gold>("purse").goods("gold", take).on(fill).call(pay).committed(answer);
@@ -70,6 +75,17 @@ fn with_two(mut harness: Harness) -> Harness {
 fn purses(harness: &mut Harness) -> [f64; 2] {
     harness.run(ms(1000));
     ["ada", "bea"].map(|name| component::<Gold>(harness, name).unwrap().0)
+}
+
+fn break_purse(harness: &mut Harness, name: &str) {
+    let (space, unit) = harness.server.locate(name).unwrap();
+    let entity = space.entity(unit).unwrap();
+    space.world_mut().entity_mut(entity).insert(Gold(f64::INFINITY));
+}
+
+fn log_in_again(harness: &mut Harness, name: &str) {
+    harness.server.kick(name, "goodbye");
+    harness.join(Ticket::named(name), PERFECT);
 }
 
 #[test]
@@ -97,11 +113,46 @@ fn without_a_store_the_goods_come_back_at_once() {
 fn a_giver_that_cannot_be_saved_gives_nothing() {
     let mut harness = with_two(start(&app()));
     harness.is_forgiving = true;
-    let (space, ada) = harness.server.locate("ada").unwrap();
-    let entity = space.entity(ada).unwrap();
-    space.world_mut().entity_mut(entity).insert(Gold(f64::INFINITY));
+    break_purse(&mut harness, "ada");
     assert!(harness.call(0, &to(&["bea"], 10)).unwrap_err().contains("`ada` cannot be saved"));
     assert_eq!(purses(&mut harness)[1], 1000.0);
+}
+
+#[test]
+fn a_receiver_that_cannot_be_saved_gets_its_goods_again_with_its_last_save() {
+    let mut harness = with_two(start(&app()));
+    harness.is_forgiving = true;
+    harness.run(ms(500));
+    break_purse(&mut harness, "bea");
+    assert_eq!(harness.call(0, &to(&["bea"], 10)), Ok(()));
+    harness.run(ms(6000));
+    log_in_again(&mut harness, "bea");
+    assert_eq!(purses(&mut harness), [990.0, 1010.0]);
+}
+
+#[test]
+fn goods_whose_handler_panics_are_kept_unread_and_restart_their_space_once() {
+    let mut harness = with_two(start(&app()));
+    harness.is_forgiving = true;
+    harness.call(0, &to(&["bea"], POISON)).unwrap();
+    harness.call(0, &to(&["bea"], 7)).unwrap();
+    harness.run(ms(3000));
+    let restarted = harness.server.zone_of("bea");
+    for _ in 0..3 {
+        log_in_again(&mut harness, "bea");
+        assert_eq!(purses(&mut harness), [980.0, 1007.0]);
+    }
+    assert_eq!(harness.server.zone_of("bea"), restarted);
+    assert!(harness.saved_character("bea").unwrap().contains(r#""unread_goods":[{"kind":"gold","json":"13.0"}]"#));
+    assert!(harness.server.faults().any(|fault| fault.contains("`gold` stay unread with `bea`")));
+}
+
+#[test]
+fn a_receivers_name_past_the_limit_is_refused_without_being_repeated() {
+    let mut harness = with_two(start(&app()));
+    let refusal = harness.call(0, &to(&[&"x".repeat(65)], 10)).unwrap_err();
+    assert!(refusal.ends_with("a receiver's name can have 64 bytes"), "{refusal}");
+    assert_eq!(purses(&mut harness), [1000.0; 2]);
 }
 
 #[test]

@@ -1,7 +1,4 @@
-use tickwright::{
-    prelude::*,
-    sim::{Bonuses, Level},
-};
+use tickwright::{prelude::*, sim::Level};
 
 use crate::{
     component,
@@ -45,6 +42,26 @@ fn sources_add_up_last_between_logins_and_go_one_by_one() {
 }
 
 #[test]
+fn a_change_is_saved_at_once() {
+    let mut harness = start(&App::default());
+    harness.join(of_class("ada", "mage"), PERFECT);
+    for source in ["sword", "shield", "hat"] {
+        modify(&mut harness, source, Modifier::default().max_health(1));
+        assert!(harness.saved_character("ada").unwrap().contains(source));
+    }
+}
+
+#[test]
+fn huge_factors_stay_numbers() {
+    let mut harness = start(&App::default());
+    harness.join(of_class("ada", "mage"), PERFECT);
+    for (source, factor) in [("a", 1e200), ("b", 1e200), ("c", 0.0)] {
+        modify(&mut harness, source, Modifier::default().times("power", factor));
+    }
+    assert_eq!(stats(&mut harness).0, 0.0);
+}
+
+#[test]
 fn a_modifier_changes_what_a_skill_does() {
     let damage_with = |modifier| {
         let mut harness = start(&App::default());
@@ -60,7 +77,7 @@ fn a_modifier_changes_what_a_skill_does() {
 }
 
 #[test]
-fn a_name_that_the_tables_lack_is_an_error_and_levels_are_a_source_like_any_other() {
+fn a_name_that_the_tables_lack_is_an_error_and_levels_add_to_a_games_own_sources() {
     let mut harness = start(&App::default());
     harness.join(of_class("ada", "mage"), PERFECT);
     let ada = unit_of(&harness, "ada");
@@ -70,6 +87,6 @@ fn a_name_that_the_tables_lack_is_an_error_and_levels_are_a_source_like_any_othe
     harness.run(ms(300));
     let (levelled, ..) = stats(&mut harness);
     assert!(levelled > 70.0 && component::<Level>(&harness, "ada").unwrap().0 > 1);
-    modify(&mut harness, "hat", Modifier::default().add("power", 1.0));
+    modify(&mut harness, "levels", Modifier::default().add("power", 1.0));
     assert_eq!(stats(&mut harness).0, levelled + 1.0);
 }

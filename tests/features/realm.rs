@@ -113,7 +113,9 @@ fn a_panic_of_the_realm_loses_its_resources_but_no_party_and_no_transaction() {
 fn a_space_knows_the_groups_and_the_lasting_ids_of_its_characters() {
     let enrol = |In(LoggedIn { name }), mut groups: ResMut<Groups>| groups.join("everyone", &name);
     let mut harness = start(&App::default().realm(|realm| realm.on(enrol)));
-    ["ada", "bea"].map(|name| harness.join(Ticket::named(name), PERFECT));
+    for name in ["ada", "bea"] {
+        harness.join(Ticket::named(name), PERFECT);
+    }
     harness.server.change_group(GroupChange::Create { group: "guild".into() }).unwrap();
     harness.server.change_group(GroupChange::Join { group: "guild".into(), name: "ada".into() }).unwrap();
     harness.run(ms(500));

@@ -1,36 +1,49 @@
+use std::sync::Arc;
+
 use tickwright::{
+    client::Error,
+    data::Game,
+    ecs::entity::Entity,
     prelude::*,
     realm::{InstanceClosed, TransferFailed},
-    sim::{Roster, Steering, TransferTo},
+    sim::{Roster, Steering, Summoner, TransferTo},
 };
 
 use crate::{
     component,
-    rig::{BAD, Living, PERFECT, Target, ms, of_class},
-    start, unit_of, wait_until_playing,
+    rig::{self, BAD, Living, PERFECT, Target, ms, of_class},
+    start, town_and_dungeon, unit_of, wait_until_playing,
 };
 
 #[derive(Resource, Default, Serialize, Deserialize)]
 struct Log(Vec<String>);
 
+#[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Load(f32);
+
 fn app() -> App {
+    let open_large = |In(call): In<BackendCall<usize>>, mut orders: RealmOrders| {
+        Ok::<_, String>(orders.open_instance("dungeon", &"x".repeat(call.body)))
+    };
     let open = |In(call): In<BackendCall<String>>, mut orders: RealmOrders| {
         let instance = orders.open_instance(&call.body, &3u32);
         orders.tell_space(&call.body, Some(&instance), "welcome".to_owned());
         Ok::<_, String>(instance)
     };
     let close = |In(call): In<BackendCall<String>>, mut orders: RealmOrders| {
+        orders.send_to("ada", "dungeon", Some(&call.body));
         orders.close_instance("dungeon", &call.body);
         Ok::<_, String>(())
     };
     let note_opening = |_: In<Opened>, instance: Res<Instance>, mut log: ResMut<Log>| {
         log.0.push(format!("{:?} {:?}", instance.name(), instance.parameters::<u32>()));
     };
-    let app = App::default().resource::<Log>().on(note_opening);
+    let app = App::default().saved::<Load>("load").resource::<Log>().on(note_opening);
     app.receive(|In(line): In<String>, mut log: ResMut<Log>| log.0.push(line)).realm(|realm| {
         realm
             .resource::<Log>()
             .endpoint("open", open)
+            .endpoint("open_large", open_large)
             .endpoint("close", close)
             .on(|In(it): In<InstanceClosed>, mut log: ResMut<Log>| log.0.push(format!("{} closed", it.address.space)))
             .on(|In(it): In<TransferFailed>, mut log: ResMut<Log>| log.0.push(it.why))
@@ -77,7 +90,21 @@ fn an_instance_has_its_name_and_parameters_and_takes_nobody_once_closed() {
     send(&mut harness, "ada", "dungeon", Some(&instance));
     assert_eq!((harness.space_of(0), at_cm(&harness, "ada"), harness.server.spaces().count()), (Some("a"), home_cm, 1));
     let log = &harness.server.realm().world().resource::<Log>().0;
-    assert_eq!(*log, ["dungeon closed", "that instance of `dungeon` has closed"]);
+    let has_closed = "that instance of `dungeon` has closed";
+    assert_eq!(*log, [has_closed, "dungeon closed", has_closed]);
+}
+
+#[test]
+fn an_instances_name_and_parameters_have_limits() {
+    let (mut harness, _) = with_ada("mage");
+    harness.is_forgiving = true;
+    send(&mut harness, "ada", "dungeon", Some(&"x".repeat(257)));
+    harness.call_endpoint::<String>("open_large", &(256 << 10)).unwrap();
+    harness.run(ms(1000));
+    let log = &harness.server.realm().world().resource::<Log>().0;
+    assert_eq!(*log, ["an instance's name can have 256 bytes", "dungeon closed"]);
+    assert!(harness.server.faults().any(|fault| fault.contains("parameters of over 262144 bytes")));
+    assert_eq!(harness.server.spaces().count(), 1);
 }
 
 #[test]
@@ -130,28 +157,74 @@ fn a_transfer_that_waits_at_a_crash_happens_afterwards() {
     assert_eq!(harness.space_of(0), Some("b"));
 }
 
-#[test]
-fn pets_and_a_mount_come_along() {
-    let (mut harness, home_cm) = with_ada("healer");
+/// Ada has a wolf, and rides the horse Blaze.
+fn with_rider(game: Game) -> Harness {
+    let mut harness = Harness::with_store(&app(), game, 1);
+    harness.join(of_class("ada", "healer"), BAD);
     let ada = unit_of(&harness, "ada");
+    let horse = NewUnit { name: Some("Blaze".into()), ..NewUnit::at("horse", at_cm(&harness, "ada") + 100) };
+    let horse = harness.command("ada", Command::Spawn(Box::new(horse))).unwrap();
     harness.command("ada", Command::RunGroup { unit: ada, group: "spirit_wolf".into(), by: ada }).unwrap();
-    let horse = harness.command("ada", Command::Spawn(Box::new(NewUnit::at("horse", home_cm + 100)))).unwrap();
     harness.run(ms(1000));
     harness.cast(0, "ride", Target::Unit(horse));
     harness.run(ms(2500));
-    let unit_counts = |harness: &Harness| {
-        Vec::from_iter(harness.server.spaces().map(|it| it.world().resource::<Roster>().iter().len()))
-    };
-    assert_eq!(unit_counts(&harness), [3]);
+    assert_eq!((unit_counts(&harness), component::<Steering>(&harness, "ada").unwrap().unit), (vec![3], horse));
+    harness
+}
 
+fn unit_counts(harness: &Harness) -> Vec<usize> {
+    harness.server.spaces().map(|space| space.world().resource::<Roster>().iter().len()).collect()
+}
+
+#[test]
+fn pets_and_a_mount_come_along() {
+    let mut harness = with_rider(town_and_dungeon());
     send(&mut harness, "ada", "dungeon", None);
     assert_eq!(unit_counts(&harness), [0, 3]);
     let mount = component::<Steering>(&harness, "ada").unwrap().unit;
     let own = harness.client(0).own().unwrap();
-    assert_eq!((own.id(), &*own.row().unwrap().id), (mount, "horse"));
+    assert_eq!((own.id(), own.get()), (mount, Some(Name("Blaze".into()))));
     send_back(&mut harness, "ada");
     assert_eq!(unit_counts(&harness), [3, 0]);
     harness.crash(0.0);
     wait_until_playing(&mut harness, 1);
     assert_eq!(unit_counts(&harness), [3, 0]);
+}
+
+#[test]
+fn a_mount_without_room_stays_behind() {
+    let (mut game, mut cupboard) = (town_and_dungeon(), rig::ground(2));
+    (cupboard.starts[0].bounds.min_cm, cupboard.starts[0].bounds.max_cm) = (IVec2::splat(100), IVec2::splat(100));
+    game.spaces[1].map = Arc::new(cupboard);
+    let mut harness = with_rider(game);
+    send(&mut harness, "ada", "b", None);
+    assert_eq!((harness.space_of(0), unit_counts(&harness)[0]), (Some("b"), 1));
+    send_back(&mut harness, "ada");
+    assert_eq!(unit_counts(&harness), [3, 0]);
+}
+
+#[test]
+fn a_pet_keeps_its_name_and_the_last_value_of_a_component_that_cannot_be_saved() {
+    let mut harness = with_rider(town_and_dungeon());
+    harness.is_forgiving = true;
+    let world = harness.server.locate("ada").unwrap().0.world_mut();
+    let wolf = world.query_filtered::<Entity, (With<Summoner>, Without<Name>)>().single(world).unwrap();
+    for load in [5.0, f32::NAN] {
+        let world = harness.server.locate("ada").unwrap().0.world_mut();
+        world.entity_mut(wolf).insert((Load(load), Name("Fang".into())));
+        harness.command("ada", Command::Save(unit_of(&harness, "ada"))).unwrap();
+        harness.run(ms(100));
+    }
+    send(&mut harness, "ada", "b", None);
+    let world = harness.server.locate("ada").unwrap().0.world_mut();
+    let (load, name) = world.query::<(&Load, &Name)>().single(world).unwrap();
+    assert_eq!((load.0, &*name.0), (5.0, "Fang"));
+}
+
+#[test]
+fn a_long_reason_for_a_kick_is_cut_between_letters() {
+    let (mut harness, _) = with_ada("mage");
+    harness.server.kick("ada", &"€".repeat(2000));
+    harness.run(ms(1000));
+    assert_eq!(harness.players[0].ending, Some(Error::Refused("€".repeat(333))));
 }

@@ -10,7 +10,7 @@ use tickwright_sim::{
 /// Allies this near a kill share its experience.
 const SHARING_CM: u32 = 3000;
 /// The source of the modifier that holds what levels and points add.
-const SOURCE: &str = "levels";
+const SOURCE: &str = "tickwright/levels";
 
 /// Gives characters experience for kills, and the levels and attributes that follow from it.
 pub fn levels<D>(app: App<D>) -> App<D> {

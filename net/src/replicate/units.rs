@@ -280,7 +280,7 @@ impl ReplicatedUnits {
         let old_bits = self.values.bit_count(index, bit);
         self.values.set(index, component, value.unwrap_or(&mut Bits::default()), self.tick);
         record.changed_at = self.tick;
-        record.changed_lines = record.changed_lines | line_bit(component);
+        record.changed_lines |= line_bit(component);
         record.present_mask |= bit;
         if is_removed {
             record.present_mask &= !bit;

@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// Says why some JSON is not what an endpoint takes.
-pub(crate) type BodyCheck = fn(&[u8]) -> serde_json::Result<()>;
+pub(crate) type BodyCheck = fn(&[u8]) -> Result<(), String>;
 
 /// What an [`App`](crate::App) has been given. An app dereferences to it.
 #[derive(Clone)]

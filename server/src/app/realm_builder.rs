@@ -97,13 +97,16 @@ impl RealmApp {
     /// ```
     ///
     /// # Panics
-    /// If the name is taken.
+    /// If the name is taken, or is not made of ASCII letters, digits, `_` and `-`.
     pub fn endpoint<Body: DeserializeOwned + 'static, R: BackendReply, M: 'static>(
         mut self,
         name: &str,
         handler: impl Rule<In<BackendCall<Body>>, M, R>,
     ) -> Self {
-        let earlier = self.0.endpoints.insert(name.into(), |json| serde_json::from_slice::<Body>(json).map(drop));
+        let is_plain = !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || "_-".contains(it));
+        assert!(is_plain, "`{name}` cannot name an endpoint; use ASCII letters, digits, `_` and `-`");
+        let check = |json: &[u8]| serde_json::from_slice::<Body>(json).map(drop).map_err(|error| error.to_string());
+        let earlier = self.0.endpoints.insert(name.into(), check);
         assert!(earlier.is_none(), "two endpoints are named `{name}`");
         add_endpoint(&mut self.0.realm_rules, name, handler);
         self

@@ -36,10 +36,14 @@ pub(super) fn spawn(
         near_cm,
         character: Some(character),
     });
-    match server.zones.command(zone, &Command::Spawn(new.clone())) {
+    let unit = match server.zones.command(zone, &Command::Spawn(new.clone())) {
         Err(CommandError::NoRoom) if new.near_cm.take().is_some() => server.zones.command(zone, &Command::Spawn(new)),
         spawned => spawned,
+    }?;
+    if let Some(goods) = server.storage.withheld_goods.get(&ticket.name) {
+        server.zones.command(zone, &Command::WithholdGoods(unit, goods.clone()))?;
     }
+    Ok(unit)
 }
 
 /// What a character keeps when its ticket names another kind of unit.

@@ -1,5 +1,6 @@
 //! Passing calls to worlds, and exactly one answer back for each.
 
+use tickwright_data::catch_panic;
 use tickwright_net::wire::{STREAMED_EVENT_BYTES_MAX, StreamItem};
 use tickwright_sim::{Command, UnitId};
 
@@ -10,7 +11,7 @@ use crate::{
 };
 
 pub(crate) fn from_backend(server: &mut Server, endpoint: &str, body: &[u8], respond: Respond) {
-    match server.code.endpoints.get(endpoint).map(|check| check(body)) {
+    match server.code.endpoints.get(endpoint).map(|check| catch_panic(|| check(body)).flatten()) {
         None => respond(Err(CallError::NoSuchEndpoint(endpoint.into()))),
         Some(Err(error)) => respond(Err(CallError::Refused(format!("body: {error}")))),
         Some(Ok(())) => {

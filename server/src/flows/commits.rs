@@ -4,6 +4,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use tickwright_net::NAME_BYTES_MAX;
 use tickwright_sim::{Character, Command, SentCommit, UnitId};
 use tickwright_store::{Commit, DOCUMENT_BYTES_MAX, GOODS_BYTES_MAX, PARCELS_MAX, Parcel, RecordError};
 
@@ -19,14 +20,16 @@ const COMPONENT_BYTES_MAX: usize = DOCUMENT_BYTES_MAX / 2;
 
 /// A giver's name and document, by its unit.
 type Givers = BTreeMap<UnitId, (String, Document)>;
+/// The same, or else why it cannot give.
+type Captures = BTreeMap<UnitId, Result<(String, Document), String>>;
 
 pub(super) fn send(server: &mut Server, zone: ZoneId, mut commits: Vec<SentCommit>) {
     // A refund changes its giver, so all are captured again until no commit fails.
     let givers = loop {
-        let mut givers = Givers::new();
-        let outcomes: Vec<_> = commits.iter().map(|commit| check(server, zone, commit, &mut givers)).collect();
+        let mut captures = Captures::new();
+        let outcomes: Vec<_> = commits.iter().map(|commit| check(server, zone, commit, &mut captures)).collect();
         if outcomes.iter().all(Result::is_ok) {
-            break givers;
+            break captures.into_iter().filter_map(|(unit, giver)| Some((unit, giver.ok()?))).collect();
         }
         for (commit, outcome) in std::mem::take(&mut commits).into_iter().zip(outcomes) {
             match outcome {
@@ -42,18 +45,25 @@ pub(super) fn send(server: &mut Server, zone: ZoneId, mut commits: Vec<SentCommi
 }
 
 /// Says why a commit cannot be sent, or else captures its givers.
-fn check(server: &Server, zone: ZoneId, commit: &SentCommit, givers: &mut Givers) -> Result<(), String> {
+fn check(server: &Server, zone: ZoneId, commit: &SentCommit, captures: &mut Captures) -> Result<(), String> {
     if !server.storage.requests.has_store {
         return Err("this server has no store".into());
     } else if commit.parcels.len() > PARCELS_MAX {
         return Err(format!("a commit can move {PARCELS_MAX} parcels of goods"));
     }
-    for (from, _, goods) in &commit.parcels {
+    for (from, to, goods) in &commit.parcels {
+        if to.as_ref().is_some_and(|name| name.len() > NAME_BYTES_MAX) {
+            return Err(format!("a receiver's name can have {NAME_BYTES_MAX} bytes"));
+        }
         if goods.json.len() > GOODS_BYTES_MAX {
             return Err(format!("these `{}` take more than {GOODS_BYTES_MAX} bytes of JSON", goods.kind));
         }
-        if let Some(unit) = from.filter(|unit| !givers.contains_key(unit)) {
-            givers.insert(unit, capture_giver(server, zone, unit)?);
+        if let Some(unit) = *from {
+            captures
+                .entry(unit)
+                .or_insert_with(|| capture_giver(server, zone, unit))
+                .as_ref()
+                .map_err(String::clone)?;
         }
     }
     Ok(())
@@ -100,7 +110,7 @@ fn send_batches(server: &mut Server, zone: ZoneId, commits: Vec<SentCommit>, mut
             };
             Commit { id, parcels: parcels.into_iter().map(parcel).collect(), operations }
         };
-        let commits: Vec<_> = commits.into_iter().map(name_givers).collect();
+        let commits = commits.into_iter().map(name_givers).collect();
         let mut saves = Vec::new();
         for (name, document) in units.iter().filter_map(|unit| givers.remove(unit)) {
             let tenure = server.directory.player(&name).expect("it was just captured").lease.tenure;
@@ -108,7 +118,7 @@ fn send_batches(server: &mut Server, zone: ZoneId, commits: Vec<SentCommit>, mut
         }
         let batch = CommitBatch { zone, givers: saves, commits, mark };
         server.storage.unconfirmed.change(WriteChange::Committing(batch.clone()));
-        server.storage.requests.commit(batch.givers, batch.commits, mark);
+        server.storage.requests.commit(batch.givers, batch.commits.into(), mark);
     }
 }
 

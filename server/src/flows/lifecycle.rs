@@ -101,9 +101,19 @@ pub(super) fn restart_failed(server: &mut Server) {
     restart_realm_if_failed(server);
     let failed = server.zones.iter().filter_map(|zone| Some((zone.id, zone.panic.clone()?, zone.address.clone())));
     for (zone, panic, address) in failed.collect::<Vec<_>>() {
+        withhold_goods_that_panicked(server, zone);
         evacuate(server, zone);
         retry(server, &address, &panic);
     }
+}
+
+/// Otherwise they would be delivered again after each restart, until the space is shut.
+fn withhold_goods_that_panicked(server: &mut Server, zone: ZoneId) {
+    let Some((unit, goods)) = server.zones[zone].space.goods_in_handler() else { return };
+    let Some(name) = server.directory.players().of_unit(zone, *unit).map(|player| player.name()) else { return };
+    let message = format_args!("the goods `{}` stay unread with `{name}`, since their handler panicked", goods.kind);
+    server.faults.note(FaultKind::Undeliverable, &goods.kind, message, server.now);
+    server.storage.withheld_goods.entry(name.into()).or_default().push(goods.clone());
 }
 
 /// The realm is never shut, since chat and parties need it.

@@ -7,6 +7,9 @@ use tickwright_net::{
 
 use crate::{server::Server, sessions::Phase};
 
+/// A farewell has to fit a datagram.
+const REASON_BYTES_MAX: usize = 1000;
+
 /// Ends any play, and begins a phase.
 pub(super) fn set_phase(server: &mut Server, client: ClientId, phase: Phase) {
     let earlier = server.sessions.wake(client).map(|session| session.enter(phase, server.now));
@@ -16,7 +19,8 @@ pub(super) fn set_phase(server: &mut Server, client: ClientId, phase: Phase) {
 }
 
 /// Ends a session, and leaves its character to the caller. If the cause is temporary, the client tries again.
-pub(super) fn end_session(server: &mut Server, client: ClientId, reason: String, is_temporary: bool) {
+pub(super) fn end_session(server: &mut Server, client: ClientId, mut reason: String, is_temporary: bool) {
+    reason.truncate(reason.floor_char_boundary(REASON_BYTES_MAX));
     tracing::debug!(?client, reason, "dismissed");
     let farewell =
         if is_temporary { ServerControl::Interrupted { reason } } else { ServerControl::Farewell { reason } };

@@ -16,6 +16,9 @@ use crate::{
     zones::ZONES_MAX,
 };
 
+/// Of JSON. Every checkpoint holds them.
+const PARAMETER_BYTES_MAX: usize = 256 << 10;
+
 /// Gives back the messages for spaces, which have to wait until this tick's characters have moved.
 pub(super) fn carry_out(server: &mut Server, orders: Vec<RealmOrder>) -> Vec<RealmOrder> {
     let mut for_spaces = Vec::new();
@@ -97,6 +100,8 @@ fn open_instance(server: &mut Server, address: Address, parameters: Json) {
     let space = &*address.space;
     if server.content.game.space(space).is_none() {
         report(server, space, format!("the realm opens `{space}`, but the game has no such space"));
+    } else if parameters.text().len() > PARAMETER_BYTES_MAX {
+        report(server, space, format!("the realm opens `{space}` with parameters of over {PARAMETER_BYTES_MAX} bytes"));
     } else if server.directory.instances().opened().len() >= ZONES_MAX {
         report(server, space, format!("the realm cannot open `{space}`, since it has {ZONES_MAX} instances already"));
     } else {

@@ -22,7 +22,7 @@ pub(crate) fn resume(server: &mut Server, seed: u64) {
 fn resend_writes(server: &mut Server) {
     let storage = &mut server.storage;
     for CommitBatch { givers, commits, mark, .. } in storage.unconfirmed.batches().cloned() {
-        storage.requests.commit(givers, commits, mark);
+        storage.requests.commit(givers, commits.into(), mark);
     }
     for (name, save) in storage.unconfirmed.departures() {
         let urgency = if server.directory.player(name).is_some() { Urgency::Progress } else { Urgency::Leaving };

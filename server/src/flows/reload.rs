@@ -9,6 +9,7 @@ pub(crate) fn reload(server: &mut Server, content: Content) {
     let restaged = swap_content(server, content);
     server.zones.failures = Default::default();
     server.faults = Default::default();
+    server.storage.withheld_goods.clear();
     let deleted = server.zones.iter().filter(|zone| server.content.game.space(&zone.address.space).is_none());
     for (zone, address) in deleted.map(|zone| (zone.id, zone.address.clone())).collect::<Vec<_>>() {
         tracing::info!(space = ?address.space, "closing, as its map is gone");
@@ -17,8 +18,9 @@ pub(crate) fn reload(server: &mut Server, content: Content) {
     }
     for client in server.sessions.greeted() {
         let player = server.name_of(client).and_then(|name| server.directory.player(name));
-        match player.filter(|player| player.client() == Some(client) && restaged.contains(&player.zone)) {
-            Some(player) => phases::begin_new_visit(server, &player.name().to_owned()),
+        let on_new_map = player.filter(|player| player.client() == Some(client) && restaged.contains(&player.zone));
+        match on_new_map.map(|player| player.name().to_owned()) {
+            Some(name) => phases::begin_new_visit(server, &name),
             None => phases::welcome(server, client, false),
         }
     }

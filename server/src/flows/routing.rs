@@ -11,6 +11,9 @@ use crate::{
     storage::Document,
 };
 
+/// A character's document holds the name, so it has to stay small.
+const INSTANCE_NAME_BYTES_MAX: usize = 256;
+
 /// The zone at an address, if it is open. If not, it will be soon.
 pub(super) fn need_zone(server: &mut Server, address: &Address) -> Option<ZoneId> {
     let parameters = server.directory.instances().opened().get(address).map(|opened| &opened.parameters);
@@ -57,6 +60,8 @@ pub(super) fn check_enterable(server: &Server, address: &Address) -> Result<(), 
     let space = &address.space;
     if server.content.game.space(space).is_none() {
         Err(format!("the game has no space `{space}`"))
+    } else if address.instance.as_ref().is_some_and(|name| name.len() > INSTANCE_NAME_BYTES_MAX) {
+        Err(format!("an instance's name can have {INSTANCE_NAME_BYTES_MAX} bytes"))
     } else if server.zones.failures.is_shut(address, server.now) {
         Err(format!("`{space}` is closed for now"))
     } else if server.directory.instances().is_over(address) {

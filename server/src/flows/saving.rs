@@ -25,11 +25,12 @@ pub(super) fn capture(server: &mut Server, name: &str) -> Option<Arc<Document>> 
         return last_save.cloned();
     }
     let (mut character, unsaved) = server.zones[player.zone].space.capture(player.unit).ok()?;
-    for Unsaved { name: component, why } in unsaved {
+    for Unsaved { name: component, why, .. } in &unsaved {
         let message = format_args!("the saved component `{component}` of `{name}` keeps its last value: {why}");
         server.faults.note(FaultKind::Unsaved, component, message, server.now);
-        let last_value = last_save?.character.components.get_key_value(component);
-        character.components.extend(last_value.map(|(key, json)| (key.clone(), json.clone())));
+    }
+    if !unsaved.is_empty() {
+        character.fill_from(&last_save?.character, &unsaved);
     }
     Some(Arc::new(document(server, player, character)))
 }

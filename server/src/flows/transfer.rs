@@ -38,7 +38,11 @@ pub(super) fn advance_all(server: &mut Server) {
             return;
         }
         if let Err(why) = advance(server, &name) {
-            server.directory.update_player(&name, |player| player.transfer = None);
+            // Nobody may stay in an instance that is closing.
+            let must_leave = server.directory.player(&name).is_some_and(|player| {
+                player.transfer != Some(TransferTo::Back) && server.directory.instances().is_over(&player.address)
+            });
+            server.directory.update_player(&name, |player| player.transfer = must_leave.then_some(TransferTo::Back));
             if let Some(client) = server.directory.players().client_of(&name) {
                 server.sessions.refuse(client, why.clone());
             }
@@ -90,12 +94,11 @@ pub(super) fn hand_over(
     let unit = arrival::spawn(server, to, &player.ticket, document.character.clone(), near_cm)
         .and_then(|unit| server.zones.command(to, &Command::Possess(unit)))
         .map_err(|error| error.to_string())?;
-    if let Some(mount) = mount {
-        // Without room for its mount, the character arrives on foot.
-        _ = server.zones.command(to, &Command::Remount(unit, Box::new(mount)));
-    }
+    // Without room for its mount, the character arrives on foot, and the mount stays behind.
+    let is_mounted = mount.is_some_and(|it| server.zones.command(to, &Command::Remount(unit, Box::new(it))).is_ok());
+    let remove = if is_mounted { Command::RemoveWithMount } else { Command::Remove };
     // If this panics, the zone is restarted without the character.
-    _ = server.zones.command(player.zone, &Command::RemoveTransferred(player.unit));
+    _ = server.zones.command(player.zone, &remove(player.unit));
 
     let address = server.zones[to].address.clone();
     let return_to = return_place(&player, document.place(), &address, way);

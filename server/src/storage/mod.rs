@@ -9,7 +9,7 @@ mod unconfirmed;
 use std::collections::BTreeMap;
 
 use tickwright_sim::Receipt;
-use tickwright_store::Operation;
+use tickwright_store::{Goods, Operation};
 
 pub(crate) use claims::{Claim, Claimed};
 pub(crate) use document::Document;
@@ -26,6 +26,8 @@ pub(crate) struct Storage {
     pub unconfirmed: UnconfirmedWrites,
     /// The unanswered transactions of open zones, by id. The worlds hold them too, and recover them.
     pub transactions: BTreeMap<u128, Transaction>,
+    /// The goods whose handlers have panicked since the last reload, by their receiver's name.
+    pub withheld_goods: BTreeMap<String, Vec<Goods>>,
 }
 
 pub(crate) struct Transaction {

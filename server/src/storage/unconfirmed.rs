@@ -1,6 +1,6 @@
 //! The writes that no world holds any more, and that the store has not confirmed. A recovery sends them again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 use tickwright_store::{Commit, Operation};
@@ -27,7 +27,8 @@ pub(crate) struct CommitBatch {
     /// Where they came from.
     pub zone: ZoneId,
     pub givers: Vec<Save>,
-    pub commits: Vec<Commit>,
+    /// The store answers them from the front.
+    pub commits: VecDeque<Commit>,
     pub mark: u64,
 }
 
@@ -84,7 +85,7 @@ impl UnconfirmedWrites {
         self.transactions.remove(&id);
         let Some(key) = self.batch_keys.remove(&id) else { return };
         let commits = &mut self.batches.get_mut(&key).expect("the two maps agree").commits;
-        commits.retain(|commit| commit.id != id);
+        commits.remove(commits.iter().position(|commit| commit.id == id).expect("the two maps agree"));
         if commits.is_empty() {
             self.batches.remove(&key);
         }

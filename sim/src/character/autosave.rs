@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     Clock, Outgoing, Phase, Progress, Rules, Tick, UnitId,
@@ -25,8 +26,26 @@ struct Throttles(FxHashMap<UnitId, Throttle>);
 #[derive(Default)]
 struct Throttle {
     is_changed: bool,
+    budget: SaveBudget,
+}
+
+/// Limits how often a change has one character saved.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct SaveBudget {
     /// When its saves so far would have ended, at one an interval.
     rested_at: Tick,
+}
+
+impl SaveBudget {
+    /// Says whether a save is allowed now, and counts it if so.
+    pub fn spend(&mut self, clock: Clock) -> bool {
+        let interval_ticks = clock.ticks_in(SAVE_INTERVAL_MS);
+        let is_allowed = self.rested_at <= clock.tick + (BURST_SAVES - 1) * interval_ticks;
+        if is_allowed {
+            self.rested_at = clock.tick.max(self.rested_at) + interval_ticks;
+        }
+        is_allowed
+    }
 }
 
 pub(super) fn watcher<T: Component>(world: &mut World) -> Runner {
@@ -47,14 +66,12 @@ fn note_changes<T: Component>(
 
 fn ask_for_saves(world: &mut World, mut throttles: Mut<Throttles>) {
     let clock = *world.resource::<Clock>();
-    let interval_ticks = clock.ticks_in(SAVE_INTERVAL_MS);
-    throttles.0.retain(|&unit, Throttle { is_changed, rested_at }| {
-        if *is_changed && *rested_at <= clock.tick + (BURST_SAVES - 1) * interval_ticks {
+    throttles.0.retain(|&unit, Throttle { is_changed, budget }| {
+        if *is_changed && budget.spend(clock) {
             Outgoing::Save(unit).send(world);
             *is_changed = false;
-            *rested_at = clock.tick.max(*rested_at) + interval_ticks;
         }
-        *rested_at > clock.tick
+        budget.rested_at > clock.tick
     });
 }
 

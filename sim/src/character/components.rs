@@ -51,6 +51,8 @@ pub struct Unsaved {
     pub name: &'static str,
     /// What is wrong with the value.
     pub why: String,
+    /// The index of the pet that has it, unless it is the character's own.
+    pub pet: Option<usize>,
 }
 
 /// Keeps a component of characters through portals and between logins, as JSON under a name that must not change.
@@ -98,7 +100,7 @@ impl SavedComponents {
         for &Writer { name, write, .. } in &self.writers {
             match catch_panic(|| write(unit)).flatten() {
                 Ok(json) => stored.extend(json.map(|json| (name.to_owned(), json))),
-                Err(why) => unsaved.push(Unsaved { name, why }),
+                Err(why) => unsaved.push(Unsaved { name, why, pet: None }),
             }
         }
         unsaved

@@ -38,7 +38,13 @@ pub(crate) struct Received {
     pub last_number: u64,
     /// What this build of the game cannot read. It is tried again in each space that the character joins.
     pub unread: Vec<Goods>,
+    /// Goods whose handler has panicked for this character before. They count as unread.
+    pub withheld: Vec<Goods>,
 }
+
+/// The goods whose handler is running, and their receiver. After a panic, it tells which caused it.
+#[derive(Resource, Default)]
+pub(crate) struct InHandler(pub Option<(UnitId, Goods)>);
 
 /// What waits for its turn in the next tick. A character without a delivery has its unread goods tried.
 #[derive(Resource, Default, Serialize, Deserialize)]
@@ -58,12 +64,12 @@ where
     T: Serialize + DeserializeOwned + 'static,
 {
     let type_id = TypeId::of::<T>();
-    assert!(
-        rules.goods.iter().all(|kind| kind.name != name && kind.type_id != type_id),
-        "the goods `{name}` are registered twice"
-    );
+    for kind in &rules.goods {
+        assert!(kind.name != name, "two kinds of goods are named `{name}`");
+        assert!(kind.type_id != type_id, "the goods `{}` and `{name}` are of one type; give each its own", kind.name);
+    }
     if rules.goods.is_empty() {
-        rules.saved_resource::<Waiting>("deliveries").resource::<Handlers>();
+        rules.saved_resource::<Waiting>("deliveries").resource::<Handlers>().resource::<InHandler>();
         rules.insert_handler(TURN, SYSTEM_NAME, Arc::new(|_| Box::new(deliver_goods)));
     }
     rules.goods.push(GoodsKind { name, type_id });
@@ -105,10 +111,13 @@ fn deliver_goods(world: &mut World) {
 
 /// Runs the handler of some goods at once.
 pub(crate) fn hand_over(world: &mut World, unit: UnitId, goods: Goods) {
+    let is_withheld = received_by(world, unit).is_some_and(|received| received.withheld.contains(&goods));
+    world.insert_resource(InHandler(Some((unit, goods.clone()))));
     let handled = world.resource_scope(|world, mut handlers: Mut<Handlers>| {
-        let (_, handle) = handlers.0.iter_mut().find(|(name, _)| *name == goods.kind)?;
+        let (_, handle) = handlers.0.iter_mut().find(|(name, _)| *name == goods.kind && !is_withheld)?;
         Some(handle(world, unit, &goods.json))
     });
+    world.insert_resource(InHandler(None));
     if let Some(Err(error)) = &handled {
         note_failure(
             world,
@@ -120,6 +129,10 @@ pub(crate) fn hand_over(world: &mut World, unit: UnitId, goods: Goods) {
     {
         received.unread.push(goods);
     }
+}
+
+pub(crate) fn withhold(world: &mut World, unit: UnitId, goods: &[Goods]) -> Option<()> {
+    received_by(world, unit).map(|mut received| received.withheld = goods.into())
 }
 
 fn received_by(world: &mut World, unit: UnitId) -> Option<Mut<'_, Received>> {

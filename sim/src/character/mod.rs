@@ -2,7 +2,7 @@
 //!
 //! It names rows by the designer's ids and times by what is left of them, so it outlives edits and restarts.
 
-mod autosave;
+pub(crate) mod autosave;
 pub(crate) mod components;
 pub(crate) mod deliveries;
 mod json;
@@ -67,6 +67,29 @@ pub struct Character {
     pub unread_goods: Vec<Goods>,
 }
 
+impl Character {
+    /// Takes the components that could not be captured from an earlier save of the same character.
+    pub fn fill_from(&mut self, earlier: &Self, unsaved: &[Unsaved]) {
+        // A pet has no id, so it is known only by its place in an unchanged list.
+        let are_pets_same =
+            self.pets.iter().map(|pet| &pet.state.unit).eq(earlier.pets.iter().map(|it| &it.state.unit));
+        for &Unsaved { name, pet, .. } in unsaved {
+            let (to, from) = match pet {
+                None => (&mut *self, earlier),
+                Some(index) if are_pets_same => (&mut self.pets[index].state, &earlier.pets[index].state),
+                Some(_) => continue,
+            };
+            to.components.extend(from.components.get(name).map(|json| (name.into(), json.clone())));
+        }
+        // Goods may have gone into any component. Saving none of the new values lets them be delivered again.
+        if (self.last_delivery, &self.unread_goods) != (earlier.last_delivery, &earlier.unread_goods) {
+            self.components.clone_from(&earlier.components);
+            self.unread_goods.clone_from(&earlier.unread_goods);
+            self.last_delivery = earlier.last_delivery;
+        }
+    }
+}
+
 /// What the server knows of a player's character, beyond this space.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PlayerInfo {
@@ -104,8 +127,11 @@ struct Unrecognised(Character);
 
 pub(crate) fn capture(world: &World, unit: UnitId) -> Result<(Character, Vec<Unsaved>), CommandError> {
     let entity = entity_of(world, unit)?;
-    let (mut character, unsaved) = describe(world, world.entity(entity)).ok_or(CommandError::NoSuchUnit(unit))?;
-    character.pets.extend(pets::capture(world, entity));
+    let (mut character, mut unsaved) = describe(world, world.entity(entity)).ok_or(CommandError::NoSuchUnit(unit))?;
+    for (pet, of_pet) in pets::capture(world, entity) {
+        unsaved.extend(of_pet.into_iter().map(|it| Unsaved { pet: Some(character.pets.len()), ..it }));
+        character.pets.push(pet);
+    }
     Ok((character, unsaved))
 }
 
@@ -132,7 +158,7 @@ fn describe(world: &World, own: EntityRef) -> Option<(Character, Vec<Unsaved>)> 
         .cooldowns_ms
         .extend(cooldowns.map(|(skill, steps)| (tables.skills[skill].id.clone(), clock.ms_in(steps))));
     character.modifiers = modifiers::sources_of(own);
-    if let Some(deliveries::Received { last_number, unread }) = own.get() {
+    if let Some(deliveries::Received { last_number, unread, .. }) = own.get() {
         (character.last_delivery, character.unread_goods) = (*last_number, unread.clone());
     }
     let unsaved = world.resource::<InForce>().0.saved_components.write(own, &mut character.components);
@@ -160,8 +186,8 @@ pub(crate) fn restore(
     restore_unit(world, (unit, entity), past, unrecognised, clock)?;
 
     if past.last_delivery > 0 || !past.unread_goods.is_empty() {
-        let received = deliveries::Received { last_number: past.last_delivery, unread: past.unread_goods.clone() };
-        world.entity_mut(entity).insert(received);
+        let (last_number, unread) = (past.last_delivery, past.unread_goods.clone());
+        world.entity_mut(entity).insert(deliveries::Received { last_number, unread, withheld: Vec::new() });
     }
     if !past.unread_goods.is_empty() {
         deliveries::queue(world, unit, None);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Character, describe, pets, restore_unit};
 use crate::{
-    Clock, CommandError, Editions, Kind, NewUnit, Position, Roster, Steering, UnitId,
+    Clock, CommandError, Editions, Kind, Name, NewUnit, Position, Roster, Steering, UnitId,
     command::entity_of,
     control::{Borrowed, Steered},
     mind::{self, Mind},
@@ -16,6 +16,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mount {
     origin: Origin,
+    name: Option<String>,
     /// Absent, the ride has no end.
     ride_left_ms: Option<u64>,
     state: Character,
@@ -37,6 +38,7 @@ pub(crate) fn ridden_by(world: &World, rider: Entity) -> Option<(UnitId, Entity)
     Some((mount, world.resource::<Roster>().entity(mount)?))
 }
 
+/// A mount that cannot be captured whole has to stay behind, so it gives nothing.
 pub(crate) fn capture(world: &World, rider: Entity) -> Option<Mount> {
     let (_, entity) = ridden_by(world, rider)?;
     let (mount, clock) = (world.entity(entity), *world.resource::<Clock>());
@@ -49,7 +51,9 @@ pub(crate) fn capture(world: &World, rider: Entity) -> Option<Mount> {
         Origin::Moved { team: steered.own_side.0.as_ref().map(|team| team.0.clone()) }
     };
     let ride_left_ms = steered.until.map(|until| clock.ms_in(until.saturating_sub(clock.tick)));
-    Some(Mount { origin, ride_left_ms, state: describe(world, mount)?.0 })
+    let (state, unsaved) = describe(world, mount)?;
+    let name = mount.get::<Name>().map(|name| name.0.clone());
+    unsaved.is_empty().then_some(Mount { origin, name, ride_left_ms, state })
 }
 
 /// For a mount whose rider has just left for another space.
@@ -77,8 +81,10 @@ pub(crate) fn restore(world: &mut World, rider: UnitId, mount: &Mount, clock: Cl
     } else {
         let team = if let Origin::Moved { team } = &mount.origin { team.clone() } else { None };
         let near_cm = world.get::<Position>(rider_entity).map(|position| position.cm());
-        let spawned = unit::spawn(world, kind, &NewUnit { team, near_cm, ..NewUnit::default() }, clock.tick)?;
-        restore_unit(world, spawned, &mount.state, Character::default(), clock)?;
+        let new = NewUnit { name: mount.name.clone(), team, near_cm, ..NewUnit::default() };
+        let spawned = unit::spawn(world, kind, &new, clock.tick)?;
+        restore_unit(world, spawned, &mount.state, Character::default(), clock)
+            .inspect_err(|_| _ = world.despawn(spawned.1))?;
         if mount.origin == Origin::Camp {
             world.entity_mut(spawned.1).insert(Borrowed);
         }

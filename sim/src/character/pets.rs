@@ -4,9 +4,10 @@ use bevy_ecs::prelude::*;
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
-use super::{Character, describe, restore_unit};
+use super::{Character, Unsaved, describe, restore_unit};
 use crate::{
-    Body, Clock, Editions, Kind, NewUnit, Obstacle, Position, Progress, Roster, Stage, Summoner, Team, Tick, UnitId,
+    Body, Clock, Editions, Kind, Name, NewUnit, Obstacle, Position, Progress, Roster, Stage, Summoner, Team, Tick,
+    UnitId,
     combat::{Combat, Fighter},
     mind, release_control, sleep, unit,
 };
@@ -20,6 +21,8 @@ const WALKING_CM_MAX: f32 = 2000.0;
 pub struct Pet {
     /// Absent, it stays for as long as it lives.
     pub left_ms: Option<u32>,
+    /// What players see it called, if a system has named it.
+    pub name: Option<String>,
     /// Its row, health, mana, cooldowns, buffs and saved components.
     pub state: Character,
 }
@@ -42,12 +45,13 @@ pub(crate) fn of(world: &World, owner: Entity) -> Vec<(UnitId, Entity, Option<Ti
     fighter.summons_with_ends().filter_map(as_pet).collect()
 }
 
-pub(super) fn capture(world: &World, owner: Entity) -> impl Iterator<Item = Pet> {
+pub(super) fn capture(world: &World, owner: Entity) -> impl Iterator<Item = (Pet, Vec<Unsaved>)> {
     let clock = *world.resource::<Clock>();
     of(world, owner).into_iter().filter_map(move |(_, entity, ends_at)| {
         let left_ms = ends_at.map(|ends_at| clock.ms_in(ends_at.saturating_sub(clock.tick)) as u32);
-        let (state, _) = describe(world, world.entity(entity))?;
-        Some(Pet { left_ms, state: Character { at_cm: None, ..state } })
+        let (state, unsaved) = describe(world, world.entity(entity))?;
+        let name = world.get::<Name>(entity).map(|name| name.0.clone());
+        Some((Pet { left_ms, name, state: Character { at_cm: None, ..state } }, unsaved))
     })
 }
 
@@ -58,7 +62,7 @@ pub(super) fn restore(world: &mut World, (owner, entity): (UnitId, Entity), pets
     let new = NewUnit { team, summoner: Some(owner), near_cm, ..NewUnit::default() };
     let mut restore = |pet: &Pet| {
         let kind = world.resource::<Editions>().tables().units.find(pet.state.unit.as_ref()?)?;
-        let spawned = unit::spawn(world, kind, &new, clock.tick).ok()?;
+        let spawned = unit::spawn(world, kind, &NewUnit { name: pet.name.clone(), ..new.clone() }, clock.tick).ok()?;
         if restore_unit(world, spawned, &pet.state, Character::default(), clock).is_err() {
             world.despawn(spawned.1);
             return None;

@@ -1,6 +1,7 @@
 //! What a server reads of a world.
 
 use bevy_ecs::prelude::*;
+use tickwright_store::Goods;
 
 use super::Space;
 use crate::{
@@ -63,6 +64,11 @@ impl Space {
     /// The number of the last delivery that a character has applied.
     pub fn last_delivery(&self, unit: UnitId) -> u64 {
         self.get::<character::deliveries::Received>(unit).map_or(0, |received| received.last_number)
+    }
+
+    /// After a panic in a handler of goods: their receiver, and the goods.
+    pub fn goods_in_handler(&self) -> Option<&(UnitId, Goods)> {
+        self.world.get_resource::<character::deliveries::InHandler>()?.0.as_ref()
     }
 
     /// Whether a character has given goods to a commit that the server has yet to take. It must not be saved until then.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{AttributeId, SkillId, Tables, UNIT_SKILLS_MAX};
 
 use super::{Health, Kind, Loadout, MaxHealth};
-use crate::CommandError;
+use crate::{Clock, CommandError, Outgoing, Progress, UnitId, character::autosave::SaveBudget};
 
 /// What one source adds to a unit. It names attributes and skills, so it outlives edits to the tables.
 ///
@@ -58,6 +58,7 @@ pub(crate) struct Modifiers {
     added_skills: Vec<SkillId>,
     /// Whether the loadout would list skills without these.
     has_own_skills: bool,
+    save_budget: SaveBudget,
 }
 
 /// What all of a unit's modifiers together do to its attributes. Only its owner is sent it.
@@ -82,6 +83,24 @@ impl Bonuses {
         bonus.map_or((0.0, 1.0), |bonus| (bonus.adds, bonus.times))
     }
 
+    fn sum<'a>(modifiers: impl Iterator<Item = &'a Modifier>, tables: &Tables) -> Self {
+        let mut bonuses = Self::default();
+        let find = |(name, &number): (&String, &f64)| Some((tables.attributes.find(name)?, number));
+        // An infinity would become a NaN at the next factor of 0.
+        let finite = |number: f64| number.clamp(f64::MIN, f64::MAX);
+        for Modifier { adds, times, .. } in modifiers {
+            for (attribute, amount) in adds.iter().filter_map(find) {
+                let bonus = bonuses.entry(attribute);
+                bonus.adds = finite(bonus.adds + amount);
+            }
+            for (attribute, factor) in times.iter().filter_map(find) {
+                let bonus = bonuses.entry(attribute);
+                bonus.times = finite(bonus.times * factor);
+            }
+        }
+        bonuses
+    }
+
     fn entry(&mut self, attribute: AttributeId) -> &mut Bonus {
         let place = self.0.iter().position(|bonus| bonus.attribute == attribute).unwrap_or_else(|| {
             self.0.push(Bonus { attribute, adds: 0.0, times: 1.0 });
@@ -93,7 +112,8 @@ impl Bonuses {
 
 /// Replaces one source's modifier. A name that the tables lack is an error, but the rest still applies.
 pub(crate) fn set(
-    unit: &mut EntityWorldMut,
+    world: &mut World,
+    (id, entity): (UnitId, Entity),
     source: &str,
     modifier: &Modifier,
     tables: &Tables,
@@ -101,18 +121,23 @@ pub(crate) fn set(
     if !modifier.adds.values().chain(modifier.times.values()).all(|number| number.is_finite()) {
         return Err(CommandError::Refused(format!("the modifier `{source}` holds a number that is not finite")));
     }
+    let (clock, mut unit) = (*world.resource::<Clock>(), world.entity_mut(entity));
     let is_empty = *modifier == Modifier::default();
     if unit.get::<Modifiers>().and_then(|all| all.sources.get(source)) == (!is_empty).then_some(modifier) {
         return Ok(());
     }
     let mut modifiers = unit.entry::<Modifiers>().or_default();
-    let sources = &mut modifiers.get_mut().into_inner().sources;
+    let Modifiers { sources, save_budget, .. } = modifiers.get_mut().into_inner();
     if is_empty {
         sources.remove(source)
     } else {
         sources.insert(source.into(), modifier.clone())
     };
-    let left_out_count = apply(unit, tables);
+    let is_to_be_saved = save_budget.spend(clock) && unit.contains::<Progress>();
+    let left_out_count = apply(&mut unit, tables);
+    if is_to_be_saved {
+        Outgoing::Save(id).send(world);
+    }
 
     let mut attributes = modifier.adds.keys().chain(modifier.times.keys());
     if let Some(name) = attributes.find(|name| tables.attributes.find(name).is_none()) {
@@ -148,7 +173,7 @@ pub(crate) fn max_health(unit: EntityRef, row_health: u32) -> u32 {
 
 /// Works out what a unit's modifiers come to in these tables. Returns how many skills did not fit.
 pub(crate) fn apply(unit: &mut EntityWorldMut, tables: &Tables) -> usize {
-    let (Some(&Kind(kind)), Some(mut modifiers)) = (unit.get(), unit.get::<Modifiers>().cloned()) else { return 0 };
+    let (Some(&Kind(kind)), true) = (unit.get(), unit.contains::<Modifiers>()) else { return 0 };
     let row = &tables.units[kind];
     let full = max_health(unit.as_readonly(), row.health);
     if let Ok((mut health, mut max)) = unit.get_components_mut::<(&mut Health, &mut MaxHealth)>() {
@@ -157,19 +182,8 @@ pub(crate) fn apply(unit: &mut EntityWorldMut, tables: &Tables) -> usize {
         health.set_if_neq(clamped);
     }
 
-    let mut bonuses = Bonuses::default();
-    for Modifier { adds, times, .. } in modifiers.sources.values() {
-        for (attribute, amount) in
-            adds.iter().filter_map(|(name, amount)| Some((tables.attributes.find(name)?, amount)))
-        {
-            bonuses.entry(attribute).adds += amount;
-        }
-        for (attribute, factor) in
-            times.iter().filter_map(|(name, factor)| Some((tables.attributes.find(name)?, factor)))
-        {
-            bonuses.entry(attribute).times *= factor;
-        }
-    }
+    let mut modifiers = std::mem::take(unit.get_mut::<Modifiers>().expect("it has them").into_inner());
+    let bonuses = Bonuses::sum(modifiers.sources.values(), tables);
     let left_out_count = apply_skills(unit, &mut modifiers, &row.skills, tables);
     unit.insert((bonuses, modifiers));
     left_out_count
