@@ -26,9 +26,14 @@ pub enum Reach {
 #[derive(Resource)]
 pub struct EventBuffer<E: Send + Sync + 'static>(Vec<(u64, Reach, E)>);
 
-/// Numbers events across types, so that a hit is still heard before the death that it caused.
+/// Numbers a tick's events across types, so that a hit is still heard before the death that it caused.
 #[derive(Resource, Default)]
-pub(crate) struct EventCount(u64);
+pub(crate) struct EventCount(pub u64);
+
+/// Whether any [`EventBuffer`] of a world holds anything. Most ticks of a small space have no event.
+pub fn has_events(world: &World) -> bool {
+    world.get_resource::<EventCount>().is_some_and(|count| count.0 > 0)
+}
 
 impl<E: Send + Sync + 'static> Default for EventBuffer<E> {
     fn default() -> Self {
@@ -63,13 +68,13 @@ impl EventCount {
 /// The system parameter that tells clients of events of one type.
 #[derive(bevy_ecs::system::SystemParam)]
 pub struct Herald<'w, E: Send + Sync + 'static> {
-    happenings: ResMut<'w, EventBuffer<E>>,
+    buffer: ResMut<'w, EventBuffer<E>>,
     count: ResMut<'w, EventCount>,
 }
 
 impl<E: Send + Sync + 'static> Herald<'_, E> {
     /// Everyone within `reach` hears of `event` once.
     pub fn tell(&mut self, reach: Reach, event: E) {
-        self.happenings.0.push((self.count.next(), reach, event));
+        self.buffer.0.push((self.count.next(), reach, event));
     }
 }

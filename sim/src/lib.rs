@@ -50,7 +50,7 @@ pub use commits::{Commit, Commits, Committed, SentCommit};
 pub use control::Steering;
 pub(crate) use control::{release_control, take_control};
 pub use editions::Editions;
-pub use events::{EventBuffer, Herald, Reach};
+pub use events::{EventBuffer, Herald, Reach, has_events};
 pub use growth::{Level, LevelledUp, Progress, Spent};
 pub use instance::Instance;
 pub use interest::{Cell, HYSTERESIS_CM, InterestGrid};

@@ -75,5 +75,5 @@ fn check(world: &World, unit: UnitId, watch: &mut Watch, tick: Tick, found: &mut
 }
 
 pub(crate) fn register(rules: &mut Rules) {
-    rules.resource::<PortalDetector>().system(Phase::Interest, detect_portals);
+    rules.resource::<PortalDetector>().function(Phase::Interest, detect_portals);
 }

@@ -140,6 +140,16 @@ impl Rules {
         self
     }
 
+    /// The same for a plain function, which is spared the state that bevy_ecs keeps for a system in each world.
+    pub(crate) fn function<F: Fn(&mut World) + Copy + Send + Sync + 'static>(
+        &mut self,
+        phase: Phase,
+        run: F,
+    ) -> &mut Self {
+        self.insert(Turn(phase, 0), name_of::<F>(), Arc::new(move |_| Box::new(run)));
+        self
+    }
+
     pub(crate) fn insert(&mut self, turn: Turn, name: &'static str, build: Builder) {
         self.add(Recipe { turn, name, build, is_handler: false });
     }

@@ -27,10 +27,13 @@ fn with_bags() -> Harness {
     let fill = |In(Call { from, request, .. }): In<Call<Fill>>, mut orders: Orders| {
         let mut items: Vec<_> = (0..request.count).map(|number| format!("a fine item, number {number}")).collect();
         match items.get_mut(request.count as usize / 2) {
-            Some(item) => *item = request.middle,
-            None => return Ok::<_, String>(orders.remove::<Bag>(from)),
+            Some(item) => {
+                *item = request.middle;
+                orders.insert(from, Bag { items });
+            }
+            None => orders.remove::<Bag>(from),
         }
-        Ok(orders.insert(from, Bag { items }))
+        Ok::<_, String>(())
     };
     start(&App::default().private::<Bag>().saved::<Bag>("bag").call(fill))
 }

@@ -5,7 +5,7 @@ use std::{hash::Hash, ops::Range};
 use bevy_ecs::world::World;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use tickwright_sim::{InterestGrid, Reach, Side, UnitId};
+use tickwright_sim::{InterestGrid, Reach, Side, UnitId, has_events};
 
 use super::{
     Registry, Withheld,
@@ -128,6 +128,9 @@ impl Events {
         self.all.clear();
         self.packed.clear();
         self.withheld.clear();
+        if !has_events(world) {
+            return;
+        }
         for (kind, &(name, read_events)) in registry.event_readers.iter().enumerate() {
             read_events(world, &mut |order, reach, write| {
                 let start = self.packed.len();

@@ -1,5 +1,7 @@
 //! Which components and events reach clients, and who may know them.
 
+use std::sync::Arc;
+
 use bevy_ecs::prelude::{Added, Changed, Component, Entity, Resource, With, World};
 use tickwright_sim::*;
 
@@ -33,7 +35,8 @@ pub(super) type EventSink<'a> = &'a mut dyn FnMut(u64, Reach, &dyn Fn(&mut BitWr
 /// The replicated types. The default holds the built-in ones.
 #[derive(Clone)]
 pub struct Registry {
-    schema: Schema,
+    /// Every space has a copy of the registry, and shares this.
+    schema: Arc<Schema>,
     pub(super) masks: Masks,
     /// Each with the name of its type.
     pub(super) watchers: Vec<(&'static str, MakeWatcher)>,
@@ -58,7 +61,7 @@ impl Default for Registry {
     fn default() -> Self {
         use Audience::{Everyone, Owner};
         let mut all = Self {
-            schema: Schema::default(),
+            schema: Arc::default(),
             masks: Masks::default(),
             watchers: Vec::new(),
             event_readers: Vec::new(),
@@ -116,8 +119,8 @@ impl Registry {
     /// # Panics
     /// If its name is taken.
     pub fn message<M: Named>(&mut self) -> &mut Self {
-        declare::<M>(&mut self.schema.messages);
-        self.schema.message_checks.push(Message::check_as::<M>);
+        declare::<M>(&mut self.schema_mut().messages);
+        self.schema_mut().message_checks.push(Message::check_as::<M>);
         self
     }
 
@@ -126,10 +129,10 @@ impl Registry {
     /// # Panics
     /// If a message or an event has its name.
     pub fn call<C: Callable>(&mut self) -> &mut Self {
-        declare::<Answered<C>>(&mut self.schema.events);
+        declare::<Answered<C>>(&mut self.schema_mut().events);
         // No snapshot carries an answer.
         self.event_readers.push((C::NAME, |_, _| {}));
-        self.schema.calls.push(C::NAME.into());
+        self.schema_mut().calls.push(C::NAME.into());
         self.message::<C>()
     }
 
@@ -139,7 +142,7 @@ impl Registry {
     /// If its name is taken.
     pub fn private<T: Component + Named>(&mut self) -> &mut Self {
         assert!(!self.schema.has_component(T::NAME), "two replicated types are named `{}`", T::NAME);
-        declare::<T>(&mut self.schema.private);
+        declare::<T>(&mut self.schema_mut().private);
         self.private_watchers.push((T::NAME, private::watch::<T>));
         self
     }
@@ -147,7 +150,7 @@ impl Registry {
     fn add_watcher<T: Named>(&mut self, watch: MakeWatcher) -> u64 {
         assert!(!self.schema.has_component(T::NAME), "two replicated types are named `{}`", T::NAME);
         assert!(self.watchers.len() < COMPONENTS_MAX, "at most {COMPONENTS_MAX} components can be replicated");
-        declare::<T>(&mut self.schema.components);
+        declare::<T>(&mut self.schema_mut().components);
         self.watchers.push((T::NAME, watch));
         component_bit(self.watchers.len() - 1)
     }
@@ -157,7 +160,7 @@ impl Registry {
     /// # Panics
     /// If its name is taken.
     pub fn event<E: Named + Send + Sync + 'static>(&mut self) -> &mut Self {
-        declare::<E>(&mut self.schema.events);
+        declare::<E>(&mut self.schema_mut().events);
         self.event_readers.push((E::NAME, |world, sink| {
             for (order, reach, event) in world.resource::<EventBuffer<E>>().iter() {
                 sink(order, reach, &|writer| event.write(writer));
@@ -169,6 +172,10 @@ impl Registry {
     /// What clients need to read it all.
     pub fn schema(&self) -> &Schema {
         &self.schema
+    }
+
+    fn schema_mut(&mut self) -> &mut Schema {
+        Arc::make_mut(&mut self.schema)
     }
 }
 

@@ -49,11 +49,11 @@ impl Zones {
     pub(crate) fn add_costs(&self, record: &mut TickRecord, schema: &Schema) {
         record.census.reset(schema);
         record.add_realm(&self.realm.cost.parts_ms);
-        for zone @ Zone { address, plays, cost, .. } in self.iter() {
+        for Zone { address, plays, cost, .. } in self.iter() {
             record.add_space(&address.space, &cost.parts_ms);
             record.census.add(&cost.census, plays.len() as f32);
             record.counts.players += plays.len() as u32;
-            record.counts.units += zone.unit_count() as u32;
+            record.counts.units += cost.units as u32;
             record.counts.casts += cost.casts as u32;
         }
     }

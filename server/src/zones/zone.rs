@@ -11,7 +11,7 @@ use tickwright_net::{
 };
 use tickwright_sim::{
     CastEvent, CastPhase, EventBuffer, Input, InputQueue, Outgoing, OutgoingQueue, Receipt, Records, Roster, Space,
-    Stage, Stopwatch, Tick, UnitId,
+    Stage, Stopwatch, Tick, UnitId, has_events,
 };
 use tickwright_store::Operation;
 
@@ -84,6 +84,7 @@ pub(crate) struct Output {
 pub(super) struct Cost {
     pub parts_ms: Vec<f32>,
     pub casts: usize,
+    pub units: usize,
     /// Of one client's snapshot, each client's in turn.
     pub census: Census,
 }
@@ -235,8 +236,9 @@ impl Zone {
     fn simulate(&mut self, TickContext { registry, .. }: TickContext, laps: &mut Laps) {
         let Self { space, plays, replication, newcomers, output, cost, .. } = self;
         let mut capture = |world: &mut World| {
-            let casts = world.resource::<EventBuffer<CastEvent>>().iter();
-            cost.casts = casts.filter(|(.., cast)| cast.phase == CastPhase::Release).count();
+            let casts = has_events(world).then(|| world.resource::<EventBuffer<CastEvent>>().iter());
+            cost.casts = casts.into_iter().flatten().filter(|(.., cast)| cast.phase == CastPhase::Release).count();
+            cost.units = world.resource::<Roster>().iter().len();
             if plays.is_empty() {
                 *replication = None;
             } else {

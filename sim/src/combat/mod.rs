@@ -291,8 +291,8 @@ fn run_effects(world: &mut World) {
 }
 
 pub(crate) fn register(rules: &mut Rules) {
-    rules.system(Phase::Act, run_effects).system(Phase::Resolve, life::settle_deaths);
-    rules.system(Phase::Resolve, reload::forget_unused_now_and_then);
+    rules.function(Phase::Act, run_effects).function(Phase::Resolve, life::settle_deaths);
+    rules.function(Phase::Resolve, reload::forget_unused_now_and_then);
     rules
         .saved::<Fighter>("fighter")
         .saved::<Buffs>("buffs")

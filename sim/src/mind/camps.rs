@@ -32,7 +32,7 @@ struct Unfilled {
 impl Camps {
     pub fn register(rules: &mut Rules) {
         rules.saved_resource::<Self>("camps").saved_resource::<Unfilled>("unfilled_camps");
-        rules.system(Phase::Think, fill_camps);
+        rules.function(Phase::Think, fill_camps);
     }
 
     /// Whether a camp has a living monster, or one still to come.

@@ -16,7 +16,9 @@ pub use stage::Stage;
 
 use crate::{
     Clock, Command, CommandError, Editions, Health, Input, InputQueue, Instance, InterestGrid, LoadError, Opened,
-    Position, Records, Rules, SavedSpace, Stopwatch, TablesChanged, Tick, UnitId, combat, command, gates, mind,
+    Position, Records, Rules, SavedSpace, Stopwatch, TablesChanged, Tick, UnitId, combat, command,
+    events::{EventCount, has_events},
+    gates, mind,
     rules::{InForce, Runner},
     scripting::{Unhandled, emit},
 };
@@ -166,7 +168,10 @@ impl Space {
     }
 
     fn forget_events(&mut self) {
-        self.rules.event_sweepers.iter().for_each(|sweep| sweep(&mut self.world));
+        if has_events(&self.world) {
+            self.rules.event_sweepers.iter().for_each(|sweep| sweep(&mut self.world));
+            self.world.resource_mut::<EventCount>().0 = 0;
+        }
     }
 
     /// The world, to change directly.
