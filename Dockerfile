@@ -4,8 +4,8 @@ FROM rust:1.95-bookworm AS build
 WORKDIR /source
 COPY . .
 RUN --mount=type=cache,target=/usr/local/cargo/registry --mount=type=cache,target=/source/target \
-    cargo build --locked --release --package tickwright --bin tickwright \
-    && cp target/release/tickwright /tickwright
+    cargo build --locked --profile dist --package tickwright --bin tickwright \
+    && cp target/dist/tickwright /tickwright
 
 FROM debian:bookworm-slim
 # Debian keeps only the newest version of a package, so a pin would soon stop building.

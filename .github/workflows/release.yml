@@ -41,10 +41,10 @@ jobs:
         run: grep -F "version = \"${GITHUB_REF_NAME#v}\"" <(grep '^version' Cargo.toml)
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
       # One at a time, so that the library gets none of the server's features.
-      - run: cargo build --locked --release --target "$TARGET" --package tickwright --bin tickwright
+      - run: cargo build --locked --profile dist --target "$TARGET" --package tickwright --bin tickwright
       # Without its rlib, it is optimised across crates.
-      - run: cargo rustc --locked --release --target "$TARGET" --package tickwright-ffi --crate-type cdylib,staticlib
-      - run: .github/archive "target/$TARGET/release" "$PLATFORM" dist
+      - run: cargo rustc --locked --profile dist --target "$TARGET" --package tickwright-ffi --crate-type cdylib,staticlib
+      - run: .github/archive "target/$TARGET/dist" "$PLATFORM" dist
       - uses: actions/upload-artifact@v4
         with:
           name: release-${{ matrix.platform }}

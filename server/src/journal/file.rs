@@ -31,6 +31,17 @@ impl Page {
     pub fn append_to(&self, bytes: &mut Vec<u8>) {
         append_frame(self, bytes);
     }
+
+    /// It is not generic, so that each crate with a reader does not compile all of a page's types again.
+    #[inline(never)]
+    fn decode(frame: &[u8]) -> Result<Self> {
+        decode(frame)
+    }
+}
+
+fn decode<T: DeserializeOwned>(frame: &[u8]) -> Result<T> {
+    let config = bincode::config::standard().with_limit::<FRAME_BYTES_MAX>();
+    Ok(bincode::serde::decode_from_slice(frame, config).context("a page cannot be read")?.0)
 }
 
 fn append_frame(value: &impl Serialize, bytes: &mut Vec<u8>) {
@@ -61,16 +72,16 @@ impl<R: Read> PageReader<R> {
             "it is not a Tickwright recording, or is of another version"
         );
         let mut reader = Self { source, frame: Vec::new(), whole_bytes: magic.len() as u64, is_torn: false };
-        let header = reader.read_frame()?;
+        let header = reader.read_frame()?.map(decode).transpose()?;
         Ok((reader, header))
     }
 
     /// The next page, up to the end or to a torn tail.
     pub fn next_page(&mut self) -> Result<Option<Page>> {
-        self.read_frame()
+        self.read_frame()?.map(Page::decode).transpose()
     }
 
-    fn read_frame<T: DeserializeOwned>(&mut self) -> Result<Option<T>> {
+    fn read_frame(&mut self) -> Result<Option<&[u8]>> {
         self.fill(8)?;
         let head: [[u8; 4]; 2] = self.frame.as_chunks().0.try_into().unwrap_or_default();
         let (is_at_end, [length, crc]) = (self.frame.is_empty(), head.map(u32::from_le_bytes));
@@ -81,8 +92,7 @@ impl<R: Read> PageReader<R> {
             return Ok(None);
         }
         self.whole_bytes += 8 + u64::from(length);
-        let config = bincode::config::standard().with_limit::<FRAME_BYTES_MAX>();
-        Ok(Some(bincode::serde::decode_from_slice(&self.frame, config).context("a page cannot be read")?.0))
+        Ok(Some(&self.frame))
     }
 
     /// Grows only by what is really there, whatever a damaged length says.
