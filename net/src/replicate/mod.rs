@@ -22,6 +22,7 @@ mod team_components;
 mod units;
 mod values;
 mod viewer;
+mod watchers;
 mod withheld;
 
 use bevy_ecs::prelude::*;
@@ -40,7 +41,7 @@ pub use viewer::Viewer;
 pub use withheld::Withheld;
 
 use crate::wire::Places;
-use {encoder::Encoder, events::Events, registry::Watcher, units::ReplicatedUnits};
+use {encoder::Encoder, events::Events, units::ReplicatedUnits, watchers::Watchers};
 
 type Placed = (Entity, &'static UnitId, &'static Cell, &'static Position, Option<Walking>);
 type Walking = (&'static Gait, &'static Speed, &'static Drift);
@@ -51,7 +52,7 @@ pub struct Replicator {
     placed: QueryState<Placed>,
     hiding: QueryState<Entity, With<Hidden>>,
     steering: QueryState<(Entity, &'static UnitId, &'static Steering)>,
-    watchers: Vec<Watcher>,
+    watchers: Watchers,
     units: ReplicatedUnits,
     encoders: Vec<Encoder>,
     tick_hz: u32,
@@ -68,12 +69,7 @@ impl Replicator {
             placed: world.query(),
             hiding: world.query_filtered(),
             steering: world.query(),
-            watchers: registry
-                .watchers
-                .iter()
-                .enumerate()
-                .map(|(index, (_, new_watcher))| new_watcher(world, index))
-                .collect(),
+            watchers: Watchers::new(world, registry.watchers.iter().map(|&(_, make)| make)),
             units: ReplicatedUnits::new(places, registry.watchers.len(), registry.masks),
             encoders: Vec::new(),
             tick_hz: clock.hz,
@@ -94,7 +90,7 @@ impl Replicator {
             units.place(entity, id, cell, (position, drift), || stride_fine().unwrap_or_default());
         });
         world.removed::<Hidden>().for_each(|entity| units.set_hidden(entity, false));
-        self.watchers.iter_mut().for_each(|watcher| watcher(world, units));
+        self.watchers.run(world, units);
         units.restore_withheld();
         units.update_sides(world);
         self.hiding.iter(world).for_each(|entity| units.set_hidden(entity, true));

@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
-use bevy_ecs::prelude::{Added, Changed, Component, Entity, Resource, With, World};
+use bevy_ecs::prelude::{Component, Resource, World};
 use tickwright_sim::*;
 
-use super::{private, units::ReplicatedUnits};
+use super::{
+    private,
+    watchers::{self, MakeWatcher},
+};
 use crate::{
     Layout, Schema,
-    wire::{Answered, BitWriter, Bits, Callable, Message, Named, component_bit},
+    wire::{Answered, BitWriter, Callable, Message, Named, component_bit},
 };
 
 /// A mask is one word, and the unit's place takes a bit of it.
@@ -25,9 +28,6 @@ pub enum Audience {
     Owner,
 }
 
-/// Copies one component's changes from a world to the replicated units.
-pub(super) type Watcher = Box<dyn FnMut(&World, &mut ReplicatedUnits) + Send>;
-type MakeWatcher = fn(&mut World, usize) -> Watcher;
 type EventReader = fn(&World, EventSink);
 /// Is given an event's place in the tick's order, its reach, and the means to write it.
 pub(super) type EventSink<'a> = &'a mut dyn FnMut(u64, Reach, &dyn Fn(&mut BitWriter));
@@ -95,7 +95,7 @@ impl Registry {
     /// # Panics
     /// If its name is taken, or there would be more than [`COMPONENTS_MAX`].
     pub fn component<T: Component + Named>(&mut self, audience: Audience) -> &mut Self {
-        let bit = self.add_watcher::<T>(watch::<T>);
+        let bit = self.add_watcher::<T>(watchers::of_component::<T>);
         match audience {
             Audience::Everyone => self.masks.public |= bit,
             Audience::Team => self.masks.team |= bit,
@@ -110,7 +110,7 @@ impl Registry {
     /// # Panics
     /// As for a [`component`](Self::component).
     pub fn resource<R: Resource + Named>(&mut self) -> &mut Self {
-        self.add_watcher::<R>(watch_resource::<R>);
+        self.add_watcher::<R>(watchers::of_resource::<R>);
         self
     }
 
@@ -182,38 +182,4 @@ impl Registry {
 fn declare<T: Named>(layouts: &mut Vec<Layout>) {
     assert!(layouts.iter().all(|layout| layout.name != T::NAME), "two replicated types are named `{}`", T::NAME);
     layouts.push(Layout { name: T::NAME.into(), shape: T::shape() });
-}
-
-fn watch<T: Component + Named>(world: &mut World, index: usize) -> Watcher {
-    let mut changed = world.query_filtered::<(Entity, &T), Changed<T>>();
-    let (id, mut scratch, mut packed) = (world.register_component::<T>(), Vec::new(), Bits::default());
-    Box::new(move |world, units| {
-        world.removed_with_id(id).for_each(|entity| units.withdraw(entity, index));
-        let newcomers = std::mem::take(&mut units.newcomers);
-        let of_newcomers = newcomers.iter().filter_map(|&entity| Some((entity, world.get::<T>(entity)?)));
-        changed.iter(world).chain(of_newcomers).for_each(|(entity, component)| {
-            packed.repack(&mut scratch, |writer| component.write(writer));
-            units.set(entity, index, &mut packed);
-        });
-        units.newcomers = newcomers;
-    })
-}
-
-fn watch_resource<R: Resource + Named>(world: &mut World, index: usize) -> Watcher {
-    let mut players = world.query_filtered::<Entity, With<InputQueue>>();
-    let mut new_players = world.query_filtered::<Entity, Added<InputQueue>>();
-    let (mut scratch, mut packed, mut sent) = (Vec::new(), Bits::default(), None);
-    Box::new(move |world, units| {
-        // A character that is left for a mount would keep a stale copy, and a mount one that nobody reads.
-        let has_no_player = |&entity: &Entity| world.get::<InputQueue>(entity).is_none();
-        world.removed::<InputQueue>().filter(has_no_player).for_each(|entity| units.withdraw(entity, index));
-        packed.repack(&mut scratch, |writer| world.resource::<R>().write(writer));
-        let give = |entity| units.set(entity, index, &mut packed.clone());
-        if sent.as_ref() == Some(&packed) {
-            new_players.iter(world).for_each(give);
-        } else {
-            players.iter(world).for_each(give);
-            sent = Some(packed.clone());
-        }
-    })
 }
