@@ -28,8 +28,6 @@ packed!(serde Actor);
 packed!(Level(number));
 packed!(Spent { attribute, points });
 packed!(Progress { experience, spent });
-packed!(Bonuses(all));
-packed!(Respawning { at });
 packed!(Steering { unit, is_carried });
 
 packed!(Arrived(unit));
@@ -40,6 +38,17 @@ packed!(Hit { from, to, group, skill, is_heal, amount, absorbed });
 packed!(Impact { shot, at_cm });
 packed!(LevelledUp { unit, level });
 packed!(Died { unit, killer, skill });
+
+/// Packs a type under a name that no game's own type can have. Types that 0.1.0 lacks need that, or they might take
+/// a name that a game uses.
+macro_rules! packed_with_prefix {
+    ($type:ident $pattern:tt: $($field:ident)*) => {
+        packed!(@fields concat!("tickwright::", stringify!($type)), $type $pattern $($field)*);
+    };
+}
+
+packed_with_prefix!(Bonuses(all): all);
+packed_with_prefix!(Respawning { at }: at);
 
 /// Packs a type by way of another that has a wire form.
 macro_rules! packed_as {

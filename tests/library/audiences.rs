@@ -84,3 +84,22 @@ fn an_event_for_a_side_reaches_it_alone_wherever_it_is() {
     harness.run(seconds(2));
     assert_eq!([ada, bob].map(|player| harness.players[player].heard::<Shout>()), [vec![], vec![Shout("blue".into())]]);
 }
+
+#[test]
+fn a_game_may_use_the_names_of_types_that_the_engine_has_gained() {
+    macro_rules! with_own {
+        ($($type:ident),+) => {{
+            $(#[derive(Component, Serialize, Deserialize)] struct $type(u32); packed!($type(number));)+
+            App::default()$(.replicate::<$type>(Audience::Owner).on(|In(Joined { unit, .. }): In<Joined>, mut orders: Orders| {
+                orders.insert(unit, $type(7));
+            }))+
+        }};
+    }
+    let mut harness = Harness::new(&with_own!(Bonuses, Respawning), Game::built_in(), 3);
+    let ada = harness.join(Ticket::named("ada"), LAGGY);
+    harness.run(seconds(1));
+    let own = harness.players[ada].client.own().unwrap();
+    assert!(own.value("Bonuses").is_some());
+    assert_eq!(own.value("Bonuses"), own.value("Respawning"));
+    assert_eq!(harness.players[ada].client.respawn_wait(), None);
+}

@@ -45,7 +45,7 @@ macro_rules! packed {
     (enum $type:ident { $($variant:ident),+ $(,)? }) => {
         const _: () = {
             enum Place { $($variant),+ }
-            $crate::packed!(@impl $type, $crate::wire::Shape::Unsigned,
+            $crate::packed!(@impl $type, stringify!($type), $crate::wire::Shape::Unsigned,
                 |value, writer| $crate::wire::Packed::write(&match value { $($type::$variant => Place::$variant as u32),+ }, writer),
                 |reader| {
                     let place = <u32 as $crate::wire::Packed>::read(reader)?;
@@ -54,13 +54,17 @@ macro_rules! packed {
         };
     };
     (serde $type:ident) => {
-        $crate::packed!(@impl $type, $crate::wire::Shape::Bytes,
+        $crate::packed!(@impl $type, stringify!($type), $crate::wire::Shape::Bytes,
             |value, writer| $crate::wire::write_serde(value, writer), |reader| $crate::wire::read_serde(reader));
     };
-    ($type:ident { $($field:ident),* $(,)? }) => { $crate::packed!(@fields $type { $($field),* } $($field)*); };
-    ($type:ident ( $($field:ident),* $(,)? )) => { $crate::packed!(@fields $type ( $($field),* ) $($field)*); };
-    (@fields $type:ident $pattern:tt $($field:ident)*) => {
-        $crate::packed!(@impl $type,
+    ($type:ident { $($field:ident),* $(,)? }) => {
+        $crate::packed!(@fields stringify!($type), $type { $($field),* } $($field)*);
+    };
+    ($type:ident ( $($field:ident),* $(,)? )) => {
+        $crate::packed!(@fields stringify!($type), $type ( $($field),* ) $($field)*);
+    };
+    (@fields $name:expr, $type:ident $pattern:tt $($field:ident)*) => {
+        $crate::packed!(@impl $type, $name,
             $crate::wire::Shape::Fields(vec![
                 $((stringify!($field).into(), $crate::wire::shape_of(|$type $pattern: &Self| $field))),*
             ]),
@@ -73,9 +77,9 @@ macro_rules! packed {
                 Ok($type $pattern)
             });
     };
-    (@impl $type:ident, $shape:expr, |$value:ident, $writer:ident| $write:expr, |$reader:ident| $read:expr) => {
+    (@impl $type:ident, $name:expr, $shape:expr, |$value:ident, $writer:ident| $write:expr, |$reader:ident| $read:expr) => {
         impl $crate::wire::Named for $type {
-            const NAME: &'static str = stringify!($type);
+            const NAME: &'static str = $name;
         }
         #[allow(unused_variables)]
         impl $crate::wire::Packed for $type {
