@@ -95,7 +95,8 @@ fn a_game_may_use_the_names_of_types_that_the_engine_has_gained() {
             }))+
         }};
     }
-    let mut harness = Harness::new(&with_own!(Bonuses, Respawning), Game::built_in(), 3);
+    let app = with_own!(Bonuses, Respawning);
+    let mut harness = Harness::new(&app, Game::built_in(), 3);
     let ada = harness.join(Ticket::named("ada"), LAGGY);
     harness.run(seconds(1));
     let own = harness.players[ada].client.own().unwrap();
