@@ -54,12 +54,14 @@ pub struct SpaceDef {
     pub view: View,
     /// Whether each party gets a copy of its own.
     pub is_instanced: bool,
+    /// Whether players can harm each other here.
+    pub is_pvp: bool,
 }
 
 impl SpaceDef {
     /// A space that is instanced if its map says so.
     pub(crate) fn new(name: &str, map: Arc<Map>, view: View) -> Self {
-        Self { name: name.to_owned(), is_instanced: map.is_instanced, map, view }
+        Self { name: name.to_owned(), is_instanced: map.is_instanced, is_pvp: true, map, view }
     }
 
     /// Whether both describe the same world. It is quick if a reload has kept the map's `Arc`.

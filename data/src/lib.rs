@@ -21,7 +21,7 @@ pub use extensions::Extensions;
 #[cfg(feature = "watch")]
 pub use files::Watcher;
 #[cfg(feature = "files")]
-pub use files::{Errors, Problem, Reloaded};
+pub use files::{Errors, Problem, Reloaded, hint};
 pub use game::{Game, Settings, SpaceDef, View};
 pub use limits::*;
 pub use map::{Bounds, Camp, Destination, Gate, Map, Portal, Shape, Start};

@@ -22,6 +22,16 @@ pub const UNIT_SKILLS_MAX: usize = 24;
 pub const BIRTH_BUFFS_MAX: usize = 8;
 /// The attributes of a game. Retired ones count, so every attribute's id is below this.
 pub const ATTRIBUTES_MAX: usize = 64;
+/// The resources of a game besides mana. Retired ones count.
+pub const RESOURCES_MAX: usize = 16;
+/// The tags of one effect or buff.
+pub const TAGS_MAX: usize = 8;
+/// The projectiles that one row makes.
+pub const COUNT_RANGE: RangeInclusive<u8> = 1..=64;
+/// The summons that one row makes. More would leave no work for the rest of the cast.
+pub const SUMMON_COUNT_RANGE: RangeInclusive<u8> = 1..=12;
+/// The width of a projectile.
+pub const PROJECTILE_WIDTH_CM_RANGE: RangeInclusive<u16> = 10..=2_000;
 
 /// Any time in a table: one hour.
 pub const DURATION_MS_MAX: u32 = 3_600_000;

@@ -25,6 +25,8 @@ pub fn between(old: &Game, new: &Game) -> Vec<String> {
     );
     log.table("buffs", |tables| &tables.buffs, |log, old, new| log.row(&new.id, old, new));
     log.table("ai", |tables| &tables.ais, Log::ai);
+    log.table("resources", |tables| &tables.resources, |log, old, new| log.row(&new.id, old, new));
+    log.columns("relations: ", &describe::relations(log.old), &describe::relations(log.new));
     log.levels();
     log.own_tables();
     log.spaces(old, new);
@@ -136,7 +138,7 @@ impl Log<'_> {
             let has_own_view = before.view != old.settings.view || space.view != new.settings.view;
             let settings = |space: &SpaceDef| {
                 let view = if has_own_view { view(space.view) } else { Columns::default() };
-                view.with("instanced", space.is_instanced)
+                view.with("instanced", space.is_instanced).with("pvp", space.is_pvp)
             };
             self.columns(&format!("spaces.{name}."), &settings(before), &settings(space));
         }

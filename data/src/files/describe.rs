@@ -7,13 +7,14 @@ use serde_json::{Value, json};
 use super::names::word;
 use super::sheet::as_typed;
 use super::tables::keywords::{
-    AIMS, AREA_SHAPES, AreaShape, CONTROLS, DEALT, PARTIES, STACKS, STATS, TACTIC_TARGETS, VERBS, WHO,
+    AIMS, AREA_SHAPES, AreaShape, CONTROLS, ENDS_ON, MAX_MANA, ORIGINS, PARTIES, RELATIONS, RESOURCE, SKILL_NUMBERS,
+    STACKS, STATS, TACTIC_TARGETS, TOUCHED_BY, VARIABLES, VERBS, WHO,
 };
 use crate::tables::Form;
 use crate::tables::expression::Token;
 use crate::{
-    Action, AiRow, Area, AttributeId, BuffRow, EffectKind, EffectRow, Formula, Id, LevelRow, OwnTable, Row, SkillRow,
-    Stat, Table, Tables, Tactic, UnitRow, Variable,
+    Action, AiRow, Area, AttributeId, BuffRow, EffectKind, EffectRow, Formula, Id, LevelRow, OwnTable, ProjectileShape,
+    ResourceRow, Row, SkillRow, Stat, Table, Tables, Tactic, UnitRow, Variable,
 };
 
 impl Tables {
@@ -36,6 +37,12 @@ impl Tables {
             "tactics": self.ais.iter().filter(|(_, ai)| !ai.tactics.is_empty()).map(tactics).collect::<Value>(),
             "units": by_name(&self.units, |unit| unit.columns(self).into()),
         });
+        if self.resources.iter().len() > 0 {
+            described["resources"] = by_name(&self.resources, |resource| resource.columns(self).into());
+        }
+        if !self.relations.is_empty() {
+            described["relations"] = relations(self).into();
+        }
         for (name, table) in &self.own {
             described["own"][name] = own_rows(table).collect();
         }
@@ -72,6 +79,13 @@ pub fn points(tables: &Tables) -> Columns {
     Columns::default().with_attributes("", &tables.point_values, tables)
 }
 
+/// Each relation, by its two teams.
+pub fn relations(tables: &Tables) -> Columns {
+    tables.relations.rows().fold(Columns::default(), |columns, row| {
+        columns.with(&format!("{} and {}", row.team, row.other), word(RELATIONS, row.relation))
+    })
+}
+
 /// The cells of a row that have a value, by column name.
 #[derive(Default)]
 pub struct Columns(pub BTreeMap<String, Value>);
@@ -83,6 +97,16 @@ impl Columns {
             self.0.insert(column.to_owned(), value);
         }
         self
+    }
+
+    /// Leaves the column out if it has its default value.
+    fn with_unless<T: Into<Value> + PartialEq>(self, column: &str, value: T, default: T) -> Self {
+        if value == default { self } else { self.with(column, value) }
+    }
+
+    /// Replaces a column's number with its formula, if it has one.
+    fn with_formula(self, column: &str, written: Option<&Formula>, tables: &Tables) -> Self {
+        self.with(column, written.map(|written| formula(written, tables)))
     }
 
     fn with_attributes(self, prefix: &str, values: &[(AttributeId, f32)], tables: &Tables) -> Self {
@@ -109,7 +133,11 @@ pub trait Described {
 
 impl Described for UnitRow {
     fn columns(&self, tables: &Tables) -> Columns {
-        Columns::default()
+        let group = |id| name(&tables.groups, id);
+        let with_resource = |columns: Columns, &(id, points): &(_, u32)| {
+            columns.with(&format!("{RESOURCE}.{}", name(&tables.resources, id)), points)
+        };
+        (self.resources.iter().fold(Columns::default(), with_resource))
             .with("health", self.health)
             .with("mana", self.mana)
             .with("mana_per_s", self.mana_per_s)
@@ -121,14 +149,31 @@ impl Described for UnitRow {
             .with("level", self.level)
             .with("experience", self.experience)
             .with("respawn_ms", self.respawn_ms)
+            .with_unless("solid", self.is_solid, true)
+            .with("on_spawn", self.on_spawn.map(group))
+            .with("on_death", self.on_death.map(group))
+            .with("on_reset", self.on_reset.map(group))
+            .with("on_touch", self.on_touch.map(group))
+            .with("on_use", self.on_use.map(group))
+            .with("touched_by", self.on_touch.map(|_| word(TOUCHED_BY, self.touched_by)))
             .with_attributes("attr.", &self.attributes, tables)
             .with_client(&self.client)
     }
 }
 
-impl Described for SkillRow {
+impl Described for ResourceRow {
     fn columns(&self, _: &Tables) -> Columns {
         Columns::default()
+            .with("start", multiplier(self.start_permille))
+            .with("per_s", self.per_s)
+            .with("idle_per_s", self.idle_per_s)
+            .with_client(&self.client)
+    }
+}
+
+impl Described for SkillRow {
+    fn columns(&self, tables: &Tables) -> Columns {
+        let columns = Columns::default()
             .with("aim", word(AIMS, self.aim))
             .with("range_m", metres(self.range_cm))
             .with("cast_ms", self.cast_ms)
@@ -142,7 +187,11 @@ impl Described for SkillRow {
             .with("speed", multiplier(self.speed_permille))
             .with("level", self.level)
             .with("animation", self.animation.as_str())
-            .with_client(&self.client)
+            .with("resource", self.resource.map(|id| name(&tables.resources, id)))
+            .with_formula("when", self.when.as_ref(), tables)
+            .with_unless("hold_ms", self.hold_ms, 0)
+            .with_client(&self.client);
+        SKILL_NUMBERS.iter().fold(columns, |columns, &(word, it)| columns.with_formula(word, self.formula(it), tables))
     }
 }
 
@@ -153,10 +202,13 @@ impl Described for BuffRow {
         let group = |id| name(&tables.groups, id);
         Columns::default()
             .with("duration_ms", self.duration_ms)
+            .with_formula("duration_ms", self.duration_formula.as_ref(), tables)
+            .with("tags", self.tags.names.clone())
+            .with("ends_on", Value::from_iter(self.ends_on.iter().map(|&cause| word(ENDS_ON, cause))))
             .with("control", Value::from_iter(controls))
             .with("speed", multiplier(self.speed_permille))
             .with("stacks", self.stacks)
-            .with("shield", self.shield.as_ref().map(|shield| formula(shield, tables)))
+            .with_formula("shield", self.shield.as_ref(), tables)
             .with("grace_ms", self.grace_ms)
             .with("swaps", Value::from_iter(self.swaps.iter().map(swap)))
             .with("every_ms", self.every_ms)
@@ -165,6 +217,9 @@ impl Described for BuffRow {
             .with("on_cast", self.on_cast.map(group))
             .with("on_hit", self.on_hit.map(group))
             .with("on_hurt", self.on_hurt.map(group))
+            .with("on_start", self.on_start.map(group))
+            .with("on_death", self.on_death.map(group))
+            .with("on_kill", self.on_kill.map(group))
             .with_attributes("attr.", &self.adds, tables)
             .with_attributes("times.", &self.times, tables)
             .with_client(&self.client)
@@ -193,13 +248,14 @@ impl Described for Tactic {
             .with("on", word(TACTIC_TARGETS, self.on))
             .with("min_range_m", metres(self.min_range_cm))
             .with("max_range_m", self.max_range_cm.map(metres))
-            .with("when", self.when.as_ref().map(|when| formula(when, tables)))
+            .with_formula("when", self.when.as_ref(), tables)
     }
 }
 
 impl Described for EffectRow {
     fn columns(&self, tables: &Tables) -> Columns {
         let chance = self.chance.as_ref();
+        let ProjectileShape { pierce, spread_degrees, width_cm, returns } = self.shape;
         let group = |id| name(&tables.groups, id);
         self.action
             .columns(tables)
@@ -211,6 +267,16 @@ impl Described for EffectRow {
             .with("delay_ms", self.delay_ms)
             .with("every_ms", self.every_ms)
             .with("duration_ms", self.duration_ms)
+            .with_formula("duration_ms", self.duration_formula.as_ref(), tables)
+            .with("max_targets", self.max_targets)
+            .with_unless("once", self.is_once, false)
+            .with("from", self.from.map(|origin| word(ORIGINS, origin)))
+            .with_unless("count", self.count, 1)
+            .with_unless("pierce", pierce, 0)
+            .with_unless("spread_deg", spread_degrees, 0)
+            .with("width_m", width_cm.map(|cm| metres(cm.into())))
+            .with_unless("returns", returns, false)
+            .with("tags", self.tags.names.clone())
             .with("then", self.then.map(group))
             .with_client(&self.client)
     }
@@ -220,13 +286,26 @@ impl Described for Action {
     fn columns(&self, tables: &Tables) -> Columns {
         let verb =
             if let Self::Custom { verb, .. } = self { verb.as_str() } else { word(VERBS, EffectKind::from(self)) };
-        let columns = Columns::default().with("do", verb);
+        let columns = Columns::default().with("do", verb).with_formula("amount", self.amount(), tables);
         let buff_name = |id| name(&tables.buffs, id);
         match *self {
-            Self::Damage { ref amount } | Self::Heal { ref amount } => columns.with("amount", formula(amount, tables)),
+            Self::Damage { .. } | Self::Heal { .. } | Self::Threat { .. } | Self::Taunt { .. } => columns,
+            Self::Mana { resource, .. } | Self::DrainMana { resource, .. } => {
+                columns.with("resource", resource.map(|id| name(&tables.resources, id)))
+            }
+            Self::Cooldown { skill, .. } => columns.with("skill", skill.map(|id| name(&tables.skills, id))),
+            Self::Teleport { unit } => columns.with("unit", unit.map(|id| name(&tables.units, id))),
+            Self::Open { ref gate } | Self::Close { ref gate } => columns.with("gate", gate.as_str()),
             Self::Buff { buff } => columns.with("buff", buff_name(buff)),
             Self::Dispel { buff } => columns.with("buff", buff.map(buff_name)),
-            Self::Interrupt | Self::Possess | Self::Mount => columns,
+            Self::Interrupt
+            | Self::Possess
+            | Self::Mount
+            | Self::Revive { .. }
+            | Self::Kill
+            | Self::Use
+            | Self::Consume
+            | Self::Run => columns,
             Self::Projectile { speed_cm_per_s, distance_cm }
             | Self::Charge { speed_cm_per_s, distance_cm }
             | Self::Dash { speed_cm_per_s, distance_cm }
@@ -237,11 +316,12 @@ impl Described for Action {
                 columns.with("distance_m", metres(distance_cm)).with("speed_mps", metres(speed_cm_per_s))
             }
             Self::Blink { distance_cm } => columns.with("distance_m", distance_cm.map(metres)),
-            Self::Wall { length_cm, width_cm } => columns.with("area", area(Area::Line { length_cm, width_cm })),
+            Self::Wall { length_cm, width_cm } | Self::Screen { length_cm, width_cm } => {
+                columns.with("area", area(Area::Line { length_cm, width_cm }))
+            }
             Self::Summon { unit } => columns.with("unit", name(&tables.units, unit)),
-            Self::Custom { ref amount, buff, unit, distance_cm, .. } => columns
+            Self::Custom { buff, unit, distance_cm, .. } => columns
                 .with("distance_m", distance_cm.map(metres))
-                .with("amount", amount.as_ref().map(|amount| formula(amount, tables)))
                 .with("buff", buff.map(buff_name))
                 .with("unit", unit.map(|unit| name(&tables.units, unit))),
         }
@@ -291,11 +371,13 @@ fn formula(formula: &Formula, tables: &Tables) -> Value {
 }
 
 fn variable(variable: Variable, tables: &Tables) -> String {
-    let Variable::Of(party, stat) = variable else { return DEALT.into() };
+    let Variable::Of(party, stat) = variable else { return word(VARIABLES, variable).into() };
     let party = word(PARTIES, party);
     match stat {
         Stat::Attribute(id) => format!("{party}.{}", name(&tables.attributes, id)),
         Stat::Stacks(id) => format!("{party}.{STACKS}.{}", name(&tables.buffs, id)),
+        Stat::Resource(id) => format!("{party}.{RESOURCE}.{}", name(&tables.resources, id)),
+        Stat::MaxMana => format!("{party}.{MAX_MANA}"),
         fixed => format!("{party}.{}", word(STATS, fixed)),
     }
 }

@@ -22,6 +22,7 @@ use std::sync::Arc;
 
 use self::folder::Folder;
 pub(crate) use self::maps::MapSource;
+pub use self::names::hint;
 use self::problem::panic_as_error;
 pub use self::problem::{Errors, Problem};
 pub use self::reload::Reloaded;
@@ -121,6 +122,11 @@ fn compile(folder: Folder<'_>, extensions: &Extensions, running: Option<&Game>) 
     game.spaces.iter_mut().for_each(|space| space.view = game.settings.view);
     if let Some(settings) = settings {
         settings.apply(&mut game, known, &mut errors);
+    }
+    if known == Spaces::All {
+        references::warn_of_unknown_gates(&game, &mut errors);
+        references::warn_of_misspelt_teams(&game, &mut errors);
+        game.origin.warnings.extend(errors.take_warnings());
     }
     references::check(&game, running, &unreadable, &mut errors);
     errors.into_result(Some(game))

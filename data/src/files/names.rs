@@ -102,13 +102,17 @@ impl Suggester {
     pub fn hint(&self, name: &str) -> String {
         let Some(hints_left) = self.hints_left.get().checked_sub(1) else { return String::new() };
         self.hints_left.set(hints_left);
+        suggestion(self.nearest(name))
+    }
+
+    pub fn nearest(&self, name: &str) -> Option<&str> {
         let sides = [(&self.forwards, name.to_lowercase()), (&self.backwards, reversed(name))];
         let neighbours = sides.into_iter().flat_map(|(entries, key)| {
             let middle = entries.partition_point(|(other, _)| *other < key);
             let end = (middle + Self::NEIGHBOURS / 2).max(Self::NEIGHBOURS).min(entries.len());
             &entries[end.saturating_sub(Self::NEIGHBOURS)..end]
         });
-        hint(name, neighbours.map(|(_, name)| name.as_str()))
+        nearest(name, neighbours.map(|(_, name)| name.as_str()))
     }
 }
 

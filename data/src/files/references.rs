@@ -8,9 +8,9 @@ use std::path::Path;
 
 use glam::IVec2;
 
-use super::names::{Suggester, quoted};
+use super::names::{Suggester, is_typo, quoted, suggestion};
 use super::problem::{Errors, Place, Problem};
-use crate::{Bounds, Camp, Destination, Game, SpaceDef};
+use crate::{Action, Bounds, Camp, Destination, Game, Relations, SpaceDef};
 
 impl SpaceDef {
     /// A problem with a property of one of this space's camps, at the camp's place in the map's file.
@@ -30,6 +30,45 @@ pub fn check(game: &Game, running: Option<&Game>, unreadable: &BTreeSet<String>,
     if errors.count() == 0 {
         let problems = game.extensions.checks.iter().flat_map(|check| check(game, running));
         problems.for_each(|problem| errors.push(problem));
+    }
+}
+
+/// Warns of the gates that `effects` opens or closes, and that no map has.
+pub fn warn_of_unknown_gates(game: &Game, errors: &mut Errors) {
+    let gates = game.spaces.iter().flat_map(|space| &space.map.gates);
+    let names: BTreeSet<&String> = gates.filter_map(|gate| gate.name.as_ref()).collect();
+    let suggester = LazyCell::new(|| Suggester::new(names.iter()));
+    for (_, group) in game.tables.groups.iter() {
+        let mut reported = BTreeSet::new();
+        for row in &group.rows {
+            if let Action::Open { gate } | Action::Close { gate } = &row.action
+                && !names.contains(gate)
+                && reported.insert(gate)
+            {
+                let message = format!("no map has a gate named {}{}", quoted(gate), suggester.hint(gate));
+                errors.warn(Place::file(Path::new("effects")).part(&group.id).problem(message));
+            }
+        }
+    }
+}
+
+/// Warns of the teams in `relations` that are one letter from a known team. Any other name may be one that a game's
+/// code gives.
+pub fn warn_of_misspelt_teams(game: &Game, errors: &mut Errors) {
+    let maps = game.spaces.iter().map(|space| &space.map);
+    let in_maps = maps.flat_map(|map| {
+        let of_starts = map.starts.iter().filter_map(|start| start.team.as_deref());
+        of_starts.chain(map.camps.iter().map(|camp| camp.team.as_str()))
+    });
+    let known: BTreeSet<&str> = in_maps.chain([Relations::PLAYERS]).collect();
+    let suggester = LazyCell::new(|| Suggester::new(known.iter()));
+    let named: BTreeSet<&str> = game.tables.relations.rows().flat_map(|row| [&*row.team, &row.other]).collect();
+    for &team in named.difference(&known) {
+        let is_close = |meant: &&str| meant.eq_ignore_ascii_case(team) || is_typo(team, &meant.to_lowercase());
+        if let Some(meant) = suggester.nearest(team).filter(is_close) {
+            let message = format!("no map has a team named {}{}", quoted(team), suggestion(Some(meant)));
+            errors.warn(Place::file(Path::new("relations")).problem(message));
+        }
     }
 }
 

@@ -111,9 +111,10 @@ impl Reader<'_> {
         }
         for space in spaces {
             space.view = settings.view;
-            if let Some(own) = overrides.and_then(|all| self.section(all, &space.name, &["view", "instanced"])) {
+            if let Some(own) = overrides.and_then(|all| self.section(all, &space.name, &["view", "instanced", "pvp"])) {
                 self.view(own, &mut space.view);
                 self.set(&mut space.is_instanced, own, "instanced", truth);
+                self.set(&mut space.is_pvp, own, "pvp", truth);
             }
         }
     }

@@ -76,6 +76,6 @@ pub enum TacticTarget {
     /// Itself. It is written `self`.
     #[serde(rename = "self")]
     Caster,
-    /// The most hurt ally near it.
+    /// The most hurt ally near it. For a skill that aims at the dead, it is the nearest that the skill takes.
     Ally,
 }

@@ -4,11 +4,11 @@ use std::{collections::BTreeMap, ops::BitOr};
 
 use serde::{Deserialize, Serialize};
 
-use super::{AttributeId, Formula, GroupId, SkillId};
+use super::{AttributeId, Formula, GroupId, SkillId, Tags};
 
 /// A set of the things that a buff can do to its bearer's freedom.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Controls(pub u8);
+pub struct Controls(pub u16);
 
 impl Controls {
     /// The empty set.
@@ -27,6 +27,14 @@ impl Controls {
     pub const UNSTOPPABLE: Self = Self(1 << 5);
     /// No damage, and no enemy's effect, reaches it.
     pub const INVULNERABLE: Self = Self(1 << 6);
+    /// Enemies' projectiles that hit it fly back as its own.
+    pub const REFLECT: Self = Self(1 << 7);
+    /// No other unit can aim at it, and areas and projectiles pass over it.
+    pub const UNTARGETABLE: Self = Self(1 << 8);
+    /// It walks towards the caster, and cannot cast.
+    pub const CHARM: Self = Self(1 << 9);
+    /// Damage leaves it at least one point of health.
+    pub const UNDYING: Self = Self(1 << 10);
 
     /// The controls in either set.
     pub const fn with(self, other: Self) -> Self {
@@ -52,6 +60,18 @@ impl BitOr for Controls {
     }
 }
 
+/// What the bearer does or suffers that ends a buff.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EndsOn {
+    /// It releases a cast.
+    Cast,
+    /// It does damage.
+    Hit,
+    /// It takes damage of any kind.
+    Hurt,
+}
+
 /// Something that a unit can hold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BuffRow {
@@ -59,6 +79,12 @@ pub struct BuffRow {
     pub id: String,
     /// For ever, if absent. Never 0.
     pub duration_ms: Option<u32>,
+    /// The `duration_ms` column, if it is a formula. It is worked out when the buff is applied.
+    pub duration_formula: Option<Formula>,
+    /// Its kinds, for resistances and dispels.
+    pub tags: Tags,
+    /// What ends it early.
+    pub ends_on: Vec<EndsOn>,
     /// The `control` column.
     pub controls: Controls,
     /// The bearer's walking speed, in thousandths.
@@ -87,6 +113,43 @@ pub struct BuffRow {
     pub on_hit: Option<GroupId>,
     /// Runs when the bearer takes damage.
     pub on_hurt: Option<GroupId>,
+    /// Runs when it is applied, and each time that it is applied again.
+    pub on_start: Option<GroupId>,
+    /// Runs when the bearer dies.
+    pub on_death: Option<GroupId>,
+    /// Runs when the bearer, or its summon, kills a unit.
+    pub on_kill: Option<GroupId>,
     /// The `client.NAME` columns.
     pub client: BTreeMap<String, String>,
+}
+
+impl BuffRow {
+    /// The row that results when every cell but the id is empty.
+    pub fn new(id: &str) -> Self {
+        Self {
+            id: id.to_owned(),
+            duration_ms: None,
+            duration_formula: None,
+            tags: Tags::default(),
+            ends_on: Vec::new(),
+            controls: Controls::NONE,
+            speed_permille: 1000,
+            stacks: 1,
+            shield: None,
+            grace_ms: None,
+            adds: Vec::new(),
+            times: Vec::new(),
+            swaps: Vec::new(),
+            every_ms: 0,
+            on_tick: None,
+            on_end: None,
+            on_cast: None,
+            on_hit: None,
+            on_hurt: None,
+            on_start: None,
+            on_death: None,
+            on_kill: None,
+            client: BTreeMap::new(),
+        }
+    }
 }

@@ -4,15 +4,18 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BuffId, Formula, GroupId, KindId};
+use super::{AttributeId, BuffId, Formula, GroupId, KindId, ResourceId, SkillId};
 
-/// Effects that run in order, with a caster, a target and a place. No group leads back to itself.
+/// Effects that run in order, with a caster, a target and a place. A group leads back to itself only through a
+/// row with `once`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Group {
     /// Its name.
     pub id: String,
     /// In the order of the file.
     pub rows: Vec<EffectRow>,
+    /// Whether it, or a group that it leads to, needs to know whom the cast has hit.
+    pub counts_hits: bool,
 }
 
 /// One effect.
@@ -33,10 +36,114 @@ pub struct EffectRow {
     /// How long it repeats; or the life of a wall, above 0; or that of a summon, possession or ride, where 0
     /// is for ever.
     pub duration_ms: u32,
+    /// The `duration_ms` column, if it is a formula.
+    pub duration_formula: Option<Formula>,
+    /// The most units that its area takes, nearest first.
+    pub max_targets: Option<u32>,
+    /// The `once` column: it skips the units that the cast has hit already.
+    pub is_once: bool,
+    /// Where its area, projectile, knockback or pull is measured from, if the row says.
+    pub from: Option<Origin>,
+    /// How many projectiles or summons it makes, at least 1.
+    pub count: u8,
+    /// How its projectiles fly.
+    pub shape: ProjectileShape,
+    /// Its kinds of damage or effect; or, for a dispel, the kinds of buff that it ends.
+    pub tags: Tags,
     /// Runs for each unit hit, and at a wall, the end of range or a landing.
     pub then: Option<GroupId>,
     /// The `client.NAME` columns.
     pub client: BTreeMap<String, String>,
+}
+
+impl EffectRow {
+    /// The row that results when every other cell is empty.
+    pub fn new(action: Action) -> Self {
+        Self {
+            action,
+            who: Who::Target,
+            area: None,
+            chance: None,
+            delay_ms: 0,
+            every_ms: 0,
+            duration_ms: 0,
+            duration_formula: None,
+            max_targets: None,
+            is_once: false,
+            from: None,
+            count: 1,
+            shape: ProjectileShape::default(),
+            tags: Tags::default(),
+            then: None,
+            client: BTreeMap::new(),
+        }
+    }
+
+    /// Whether it skips or counts the units that its cast has hit.
+    pub fn counts_hits(&self) -> bool {
+        let chance = self.chance.as_ref().map(|chance| &chance.share);
+        let mut formulas = [self.action.amount(), chance, self.duration_formula.as_ref()].into_iter().flatten();
+        self.is_once || formulas.any(|formula| formula.reads(super::Variable::Hits))
+    }
+
+    /// Whether its area starts at the group's place, and not at the caster.
+    pub fn is_area_at_place(&self) -> bool {
+        // These use `from` for their own direction.
+        let is_moving =
+            matches!(self.action, Action::Projectile { .. } | Action::Knockback { .. } | Action::Pull { .. });
+        let from = self.from.filter(|_| !is_moving);
+        from.map_or(matches!(self.area, Some(Area::Circle { .. })), |from| from == Origin::Place)
+    }
+
+    /// The groups of its `then` and `else`.
+    pub fn next_groups(&self) -> impl Iterator<Item = GroupId> {
+        [self.then, self.chance.as_ref().and_then(|chance| chance.otherwise)].into_iter().flatten()
+    }
+}
+
+impl From<Action> for EffectRow {
+    fn from(action: Action) -> Self {
+        Self::new(action)
+    }
+}
+
+/// The `from` column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    /// Where the caster is.
+    Caster,
+    /// The group's place.
+    Place,
+}
+
+/// The columns that only a projectile has. A projectile that sets any of them does not home.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ProjectileShape {
+    /// How many units it passes through.
+    pub pierce: u16,
+    /// The angle between the outermost projectiles of a fan, up to 360.
+    pub spread_degrees: u16,
+    /// How wide a path it hits along.
+    pub width_cm: Option<u16>,
+    /// Whether it flies back to its caster.
+    pub returns: bool,
+}
+
+/// The `tags` column.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tags {
+    /// In lower case.
+    pub names: Vec<String>,
+    /// The attributes `resist.TAG` that a target resists it with.
+    pub resistances: Vec<AttributeId>,
+}
+
+impl Tags {
+    /// Whether both have a tag in common.
+    pub fn has_any(&self, other: &Self) -> bool {
+        self.names.iter().any(|name| other.names.contains(name))
+    }
 }
 
 /// What an effect does. Speeds are above 0.
@@ -49,7 +156,7 @@ pub enum Action {
     Heal { amount: Formula },
     /// Applies a buff.
     Buff { buff: BuffId },
-    /// Ends a buff; or, without one, every timed buff that the caster's enemies gave the target.
+    /// Ends a buff; or those with the row's tags; or, without either, every timed buff that the caster's enemies gave the target.
     Dispel { buff: Option<BuffId> },
     /// Ends a wind-up or a channel.
     Interrupt,
@@ -81,6 +188,62 @@ pub enum Action {
         unit: Option<KindId>,
         distance_cm: Option<u32>,
     },
+    /// Gives mana, or another resource.
+    Mana { amount: Formula, resource: Option<ResourceId> },
+    /// Takes it. What it took is `dealt`.
+    DrainMana { amount: Formula, resource: Option<ResourceId> },
+    /// Takes milliseconds off a skill's cooldown, or all of it. Without a skill, it does so for every other skill.
+    Cooldown { skill: Option<SkillId>, amount: Option<Formula> },
+    /// Changes a monster's threat towards the caster. It may be below 0.
+    Threat { amount: Formula },
+    /// Has a monster attack the caster for the row's duration, and gives the caster the most threat plus the amount.
+    Taunt { amount: Option<Formula> },
+    /// Brings a dead unit back where it lies, with this much health or all of it.
+    Revive { amount: Option<Formula> },
+    /// Moves a unit through anything: to the place, to the caster, or to the caster's newest summon of a kind.
+    Teleport { unit: Option<KindId> },
+    /// Takes all health, whatever shields and resistances there are.
+    Kill,
+    /// Runs the target's `on_use`.
+    Use,
+    /// Opens the map's gates of a name.
+    Open { gate: String },
+    /// Closes them.
+    Close { gate: String },
+    /// Raises a line that stops only enemies' projectiles.
+    Screen { length_cm: u32, width_cm: u32 },
+    /// Uses up a corpse.
+    Consume,
+    /// Only runs the row's `then`.
+    Run,
+}
+
+impl Action {
+    /// Its `amount` column.
+    pub fn amount(&self) -> Option<&Formula> {
+        match self {
+            Self::Damage { amount }
+            | Self::Heal { amount }
+            | Self::Mana { amount, .. }
+            | Self::DrainMana { amount, .. }
+            | Self::Threat { amount } => Some(amount),
+            Self::Custom { amount, .. }
+            | Self::Cooldown { amount, .. }
+            | Self::Taunt { amount }
+            | Self::Revive { amount } => amount.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// Whether it sets `dealt` for the rows after it.
+    pub fn deals(&self) -> bool {
+        matches!(self, Self::Damage { .. } | Self::DrainMana { .. })
+    }
+
+    /// Whether it acts on dead units, and not on living ones.
+    pub fn is_for_dead(&self) -> bool {
+        matches!(self, Self::Revive { .. } | Self::Consume)
+    }
 }
 
 /// The `do` column, without the columns that go with it.
@@ -104,6 +267,27 @@ pub enum EffectKind {
     Possess,
     Mount,
     Custom,
+    Mana,
+    DrainMana,
+    Cooldown,
+    Threat,
+    Taunt,
+    Revive,
+    Teleport,
+    Kill,
+    Use,
+    Open,
+    Close,
+    Screen,
+    Consume,
+    Run,
+}
+
+impl EffectKind {
+    /// Whether its `area` is a line that it raises, and not one that finds units.
+    pub fn raises_line(self) -> bool {
+        matches!(self, Self::Wall | Self::Screen)
+    }
 }
 
 impl From<&Action> for EffectKind {
@@ -125,6 +309,20 @@ impl From<&Action> for EffectKind {
             Action::Possess => Self::Possess,
             Action::Mount => Self::Mount,
             Action::Custom { .. } => Self::Custom,
+            Action::Mana { .. } => Self::Mana,
+            Action::DrainMana { .. } => Self::DrainMana,
+            Action::Cooldown { .. } => Self::Cooldown,
+            Action::Threat { .. } => Self::Threat,
+            Action::Taunt { .. } => Self::Taunt,
+            Action::Revive { .. } => Self::Revive,
+            Action::Teleport { .. } => Self::Teleport,
+            Action::Kill => Self::Kill,
+            Action::Use => Self::Use,
+            Action::Open { .. } => Self::Open,
+            Action::Close { .. } => Self::Close,
+            Action::Screen { .. } => Self::Screen,
+            Action::Consume => Self::Consume,
+            Action::Run => Self::Run,
         }
     }
 }
@@ -141,9 +339,9 @@ pub enum Who {
     /// The caster. It is written `self`.
     #[serde(rename = "self")]
     Caster,
-    /// Those of other teams.
+    /// The caster's enemies.
     Enemies,
-    /// Those of the caster's team, and the caster.
+    /// The caster and their allies.
     Allies,
     /// Everyone.
     All,

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::expression::{Expression, finite};
-use super::{AttributeId, BuffId};
+use super::expression::{Expression, Token, finite};
+use super::{AttributeId, BuffId, ResourceId};
 
 /// Which unit a formula reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +31,10 @@ pub enum Stat {
     Attribute(AttributeId),
     /// `buff.ID`: the stacks held, from all casters.
     Stacks(BuffId),
+    /// `max_mana`
+    MaxMana,
+    /// `resource.NAME`: the points held.
+    Resource(ResourceId),
 }
 
 /// A name in a formula.
@@ -40,6 +44,20 @@ pub enum Variable {
     Of(Party, Stat),
     /// `dealt`: the health that the last hit took.
     Dealt,
+    /// `held_ms`: how long the cast was held.
+    HeldMs,
+    /// `hits`: how many units the cast has hit so far.
+    Hits,
+    /// `distance_m`: from the caster's centre to the target's.
+    DistanceM,
+    /// `is_ally`: 1 if the target is the caster's ally.
+    IsAlly,
+    /// `is_enemy`: 1 if the target is the caster's enemy.
+    IsEnemy,
+    /// `is_behind`: 1 if the caster is behind the target.
+    IsBehind,
+    /// `hit_wall`: 1 in the `then` of a flight that a wall or barrier has cut short.
+    HitWall,
 }
 
 /// A number or an expression, compiled once. Clones share the compilation.
@@ -99,12 +117,16 @@ impl Formula {
 
     /// Whether it names a variable.
     pub fn reads(&self, variable: Variable) -> bool {
-        let mut is_read = false;
-        self.evaluate(|read| {
-            is_read |= read == variable;
-            0.0
-        });
-        is_read
+        self.variables().any(|read| read == variable)
+    }
+
+    /// The variables that it names.
+    pub fn variables(&self) -> impl Iterator<Item = Variable> {
+        let tokens = match &self.0 {
+            Form::Number(_) => &[][..],
+            Form::Expression(expression) => &expression.tokens,
+        };
+        tokens.iter().filter_map(|token| if let Token::Variable(variable) = token { Some(*variable) } else { None })
     }
 }
 

@@ -7,6 +7,7 @@ pub(crate) mod expression;
 mod formula;
 mod level;
 mod own;
+mod relations;
 mod row_name;
 mod skill;
 mod table;
@@ -17,17 +18,18 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use ai::{AiRow, Tactic, TacticTarget};
-pub use buff::{BuffRow, Controls};
-pub use effect::{Action, Area, Chance, EffectKind, EffectRow, Group, Who};
+pub use buff::{BuffRow, Controls, EndsOn};
+pub use effect::{Action, Area, Chance, EffectKind, EffectRow, Group, Origin, ProjectileShape, Tags, Who};
 #[cfg(feature = "files")]
 pub(crate) use formula::Form;
 pub use formula::{Formula, Party, Stat, Variable};
 pub use level::LevelRow;
 pub use own::{BuffName, GroupName, OwnTable, SkillName, UnitName};
+pub use relations::{Relation, RelationRow, Relations};
 pub use row_name::RowName;
-pub use skill::{AimKind, SkillRow};
+pub use skill::{AimKind, SkillNumber, SkillRow};
 pub use table::{Id, Row, Table};
-pub use unit::{Attribute, UnitRow};
+pub use unit::{Attribute, ResourceRow, TouchedBy, UnitRow};
 
 /// A row of `units`.
 pub type KindId = Id<UnitRow>;
@@ -41,6 +43,8 @@ pub type GroupId = Id<Group>;
 pub type AiId = Id<AiRow>;
 /// The NAME of a column `attr.NAME`.
 pub type AttributeId = Id<Attribute>;
+/// The NAME of a column `resource.NAME`.
+pub type ResourceId = Id<ResourceRow>;
 
 /// All of a game's tables.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -55,6 +59,10 @@ pub struct Tables {
     pub groups: Table<Group>,
     /// The numbers that formulas read.
     pub attributes: Table<Attribute>,
+    /// What skills are paid in, besides mana.
+    pub resources: Table<ResourceRow>,
+    /// Which teams are not enemies.
+    pub relations: Relations,
     /// How units behave without a player.
     pub ais: Table<AiRow>,
     /// The levels, of which the first is level 1. Empty without the table.
@@ -76,6 +84,8 @@ impl Tables {
             buffs: self.buffs.clone(),
             groups: self.groups.clone(),
             attributes: self.attributes.clone(),
+            resources: self.resources.clone(),
+            relations: self.relations.clone(),
             ais: Table::default(),
             levels: self.levels.clone(),
             point_values: self.point_values.clone(),

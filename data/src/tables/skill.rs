@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::GroupId;
+use super::{Formula, GroupId, ResourceId, Variable};
+use crate::DURATION_MS_MAX;
 
 /// What a cast has to be pointed at.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,22 +15,51 @@ pub enum AimKind {
     #[default]
     #[serde(rename = "self")]
     Caster,
-    /// A unit of another team.
+    /// An enemy.
     Enemy,
-    /// A unit of the caster's team, or the caster.
+    /// An ally, or the caster.
     Ally,
-    /// Any unit.
+    /// Any living unit.
     Unit,
     /// A place.
     Point,
     /// A direction.
     Direction,
+    /// A dead ally.
+    Dead,
+    /// Any dead unit.
+    Corpse,
 }
 
 impl AimKind {
-    /// Whether it is one of the three that take a unit.
+    /// Whether it is one of those that take a unit.
     pub fn is_at_unit(self) -> bool {
-        matches!(self, Self::Enemy | Self::Ally | Self::Unit)
+        matches!(self, Self::Enemy | Self::Ally | Self::Unit) || self.is_at_dead()
+    }
+
+    /// Whether it takes a dead unit.
+    pub fn is_at_dead(self) -> bool {
+        matches!(self, Self::Dead | Self::Corpse)
+    }
+}
+
+/// A column of `skills` that may hold a formula.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[expect(missing_docs, reason = "each is the column of its name")]
+pub enum SkillNumber {
+    CastMs,
+    RecoveryMs,
+    CooldownMs,
+    GcdMs,
+    ChannelMs,
+    Cost,
+}
+
+impl SkillNumber {
+    /// The most that the column can come to.
+    pub fn most(self) -> u32 {
+        if self == Self::Cost { u32::MAX } else { DURATION_MS_MAX }
     }
 }
 
@@ -52,8 +82,16 @@ pub struct SkillRow {
     pub gcd_ms: u32,
     /// How many casts can be stored up, at least 1.
     pub charges: u32,
-    /// In mana.
+    /// In mana, or in its `resource`.
     pub cost: u32,
+    /// What it is paid in, if not mana.
+    pub resource: Option<ResourceId>,
+    /// The columns that hold formulas. The field of such a column is above 0; read it with [`number`](Self::number).
+    pub formulas: Vec<(SkillNumber, Formula)>,
+    /// A condition on the caster and the target, which holds above 0.
+    pub when: Option<Formula>,
+    /// How much longer than `cast_ms` the player can hold the wind-up.
+    pub hold_ms: u32,
     /// How long it is kept up after release.
     pub channel_ms: u32,
     /// The period at which a channel runs its group. It is above 0 exactly if `channel_ms` is.
@@ -68,4 +106,28 @@ pub struct SkillRow {
     pub group: Option<GroupId>,
     /// The `client.NAME` columns.
     pub client: BTreeMap<String, String>,
+}
+
+impl SkillRow {
+    /// The value of a column for one caster. `read` gives what a formula names.
+    #[inline]
+    pub fn number(&self, column: SkillNumber, read: impl FnMut(Variable) -> f64) -> u32 {
+        if let Some(formula) = self.formula(column) {
+            return (formula.evaluate(read).round() as u32).min(column.most());
+        }
+        match column {
+            SkillNumber::CastMs => self.cast_ms,
+            SkillNumber::RecoveryMs => self.recovery_ms,
+            SkillNumber::CooldownMs => self.cooldown_ms,
+            SkillNumber::GcdMs => self.gcd_ms,
+            SkillNumber::ChannelMs => self.channel_ms,
+            SkillNumber::Cost => self.cost,
+        }
+    }
+
+    /// The formula in a column, unless it holds a plain number.
+    #[inline]
+    pub fn formula(&self, column: SkillNumber) -> Option<&Formula> {
+        self.formulas.iter().find(|(listed, _)| *listed == column).map(|(_, formula)| formula)
+    }
 }

@@ -77,6 +77,21 @@ impl<R: Row> Table<R> {
         Some(Id::new(self.live[place]))
     }
 
+    /// Replaces the row of the same name, or adds a row. No other row's id changes.
+    pub fn insert(&mut self, row: R) -> Id<R> {
+        match self.live.binary_search_by(|&index| self.rows[index as usize].name().cmp(row.name())) {
+            Ok(place) => {
+                self.rows[self.live[place] as usize] = row;
+                Id::new(self.live[place])
+            }
+            Err(place) => {
+                self.live.insert(place, self.rows.len() as u32);
+                self.rows.push(row);
+                Id::new(self.live[place])
+            }
+        }
+    }
+
     /// A row, unless the id is from later tables than these.
     pub fn get(&self, id: Id<R>) -> Option<&R> {
         self.rows.get(id.0 as usize)
@@ -134,3 +149,4 @@ macro_rules! named_by_id {
 }
 
 named_by_id!(super::UnitRow, super::SkillRow, super::BuffRow, super::Group, super::Attribute, super::AiRow);
+named_by_id!(super::ResourceRow);

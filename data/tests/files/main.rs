@@ -15,6 +15,7 @@ mod places;
 mod real_files;
 mod reload;
 mod settings;
+mod skill_columns;
 mod stray_rows;
 mod support;
 mod tables;

@@ -157,6 +157,13 @@ impl Sheets {
         errors.check(grid).map_or(OpenTable::Unreadable, |grid| OpenTable::new(grid, schema, &sheet.place, errors))
     }
 
+    /// Warns of a table's file or sheet, if there is one.
+    pub fn warn(&self, schema: &Schema, message: &str, errors: &mut Errors) {
+        if let Some(sheet) = self.sheets.iter().find(|sheet| sheet.table == schema.name) {
+            errors.warn(sheet.place.problem(message));
+        }
+    }
+
     fn missing(&self, table: &str) -> Problem {
         let hint = nearest(table, self.other_names.iter().map(String::as_str))
             .map(|found| format!("; is {} meant to be it?", quoted(found)))

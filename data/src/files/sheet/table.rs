@@ -111,6 +111,17 @@ impl OpenTable {
         }
     }
 
+    /// Warns of a column as a whole.
+    pub fn warn(&self, column: &str, message: String, errors: &mut Errors) {
+        if let Self::Found(body) = self {
+            errors.warn(body.file.line(body.header.line).part(column).problem(message));
+        }
+    }
+
+    pub fn has_column(&self, column: &str) -> bool {
+        matches!(self, Self::Found(body) if body.header.columns.contains_key(column))
+    }
+
     /// Reports a problem with the keys as a whole.
     pub fn report_key(&self, message: String, errors: &mut Errors) {
         if let Self::Found(body) = self {

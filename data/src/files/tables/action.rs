@@ -1,6 +1,7 @@
 //! Reads what an effect does and where: the columns whose use depends on its `do`.
 
 use super::Scope;
+use super::cells::resource;
 use super::formula::{AMOUNT_RANGE, ANY_RANGE, Formulas};
 use super::keywords::{AREA_SHAPES, AreaShape, VERBS};
 use crate::files::sheet::{Cell, Row};
@@ -15,7 +16,22 @@ const FLIGHT_SPEED_CM_PER_S: u32 = 2_000;
 /// The numbers that follow the first word of an area.
 const SIZES_MAX: usize = 2;
 
-const COLUMNS: [&str; 6] = ["area", "amount", "buff", "unit", "distance_m", "speed_mps"];
+const COLUMNS: &[&str] = &[
+    "area",
+    "amount",
+    "buff",
+    "unit",
+    "distance_m",
+    "speed_mps",
+    "skill",
+    "resource",
+    "gate",
+    "count",
+    "pierce",
+    "spread_deg",
+    "width_m",
+    "returns",
+];
 
 /// A word of the `do` column.
 #[derive(Clone, Copy)]
@@ -27,7 +43,8 @@ pub struct Verb {
 impl Verb {
     pub fn all(extensions: &Extensions) -> Vec<(&'static str, Self)> {
         let own = extensions.verbs.iter().map(|&word| (word, EffectKind::Custom));
-        VERBS.iter().copied().chain(own).map(|(word, kind)| (word, Self { word, kind })).collect()
+        let built_in = VERBS.iter().copied().filter(|(word, _)| !extensions.verbs.contains(word));
+        built_in.chain(own).map(|(word, kind)| (word, Self { word, kind })).collect()
     }
 }
 
@@ -43,15 +60,24 @@ fn columns_of(verb: EffectKind) -> (&'static [&'static str], &'static [&'static 
         EffectKind::Buff => (&["buff"], &["area"]),
         EffectKind::Dispel => (&[], &["area", "buff"]),
         EffectKind::Interrupt => (&[], &["area"]),
-        EffectKind::Projectile => (&["speed_mps"], &["area", "distance_m"]),
+        EffectKind::Projectile => {
+            (&["speed_mps"], &["area", "distance_m", "count", "pierce", "spread_deg", "width_m", "returns"])
+        }
         EffectKind::Charge | EffectKind::Dash => (&[], &["distance_m", "speed_mps"]),
         EffectKind::Blink => (&[], &["distance_m"]),
         EffectKind::Knockback => (&["distance_m"], &["area", "speed_mps"]),
         EffectKind::Pull => (&[], &["area", "distance_m", "speed_mps"]),
-        EffectKind::Wall => (&["area"], &[]),
-        EffectKind::Summon => (&["unit"], &[]),
+        EffectKind::Wall | EffectKind::Screen => (&["area"], &[]),
+        EffectKind::Summon => (&["unit"], &["count"]),
         EffectKind::Possess | EffectKind::Mount => (&[], &[]),
         EffectKind::Custom => (&[], &["area", "amount", "buff", "unit", "distance_m"]),
+        EffectKind::Mana | EffectKind::DrainMana => (&["amount"], &["area", "resource"]),
+        EffectKind::Cooldown => (&[], &["area", "amount", "skill"]),
+        EffectKind::Threat => (&["amount"], &["area"]),
+        EffectKind::Taunt | EffectKind::Revive => (&[], &["area", "amount"]),
+        EffectKind::Teleport => (&[], &["area", "unit"]),
+        EffectKind::Kill | EffectKind::Use | EffectKind::Consume | EffectKind::Run => (&[], &["area"]),
+        EffectKind::Open | EffectKind::Close => (&["gate"], &[]),
     }
 }
 
@@ -62,12 +88,16 @@ pub fn read(
     scope: &Scope<'_>,
     formulas: &mut Formulas<'_>,
 ) -> Option<ParsedAction> {
-    let area = row.get("area", if verb.is_some_and(|verb| verb.kind == EffectKind::Wall) { wall } else { area });
+    let area = row.get("area", if verb.is_some_and(|verb| verb.kind.raises_line()) { wall } else { area });
     // What a negative amount means to a game's own word is the game's to say.
-    let range = if verb.is_some_and(|verb| verb.kind == EffectKind::Custom) { ANY_RANGE } else { AMOUNT_RANGE };
+    let may_be_negative = verb.is_some_and(|verb| matches!(verb.kind, EffectKind::Custom | EffectKind::Threat));
+    let range = if may_be_negative { ANY_RANGE } else { AMOUNT_RANGE };
     let amount = row.get("amount", |cell| formulas.read(cell, range));
     let buff = row.get("buff", |cell| scope.buffs.read(cell));
     let unit = row.get("unit", |cell| scope.units.read(cell));
+    let skill = row.get("skill", |cell| scope.skills.read(cell));
+    let resource = resource(row, scope);
+    let gate = row.get("gate", |cell| cell.id());
     let distance_cm = row.get("distance_m", size_cm);
     let speed = row.get("speed_mps", |cell| cell.hundredths(EFFECT_SPEED_CM_PER_S_RANGE));
     let speed_cm_per_s = speed.unwrap_or(FLIGHT_SPEED_CM_PER_S);
@@ -78,6 +108,7 @@ pub fn read(
     if row.is_in_doubt("distance_m") {
         return None;
     }
+    let line = if let Some(Area::Line { length_cm, width_cm }) = area { Some((length_cm, width_cm)) } else { None };
     let action = match verb.kind {
         EffectKind::Damage => Action::Damage { amount: amount? },
         EffectKind::Heal => Action::Heal { amount: amount? },
@@ -94,17 +125,28 @@ pub fn read(
         EffectKind::Possess => Action::Possess,
         EffectKind::Mount => Action::Mount,
         EffectKind::Custom => Action::Custom { verb: verb.word.into(), amount, buff, unit, distance_cm },
-        EffectKind::Wall => {
-            let Area::Line { length_cm, width_cm } = area? else { return None };
-            Action::Wall { length_cm, width_cm }
-        }
+        EffectKind::Mana => Action::Mana { amount: amount?, resource },
+        EffectKind::DrainMana => Action::DrainMana { amount: amount?, resource },
+        EffectKind::Cooldown => Action::Cooldown { skill, amount },
+        EffectKind::Threat => Action::Threat { amount: amount? },
+        EffectKind::Taunt => Action::Taunt { amount },
+        EffectKind::Revive => Action::Revive { amount },
+        EffectKind::Teleport => Action::Teleport { unit },
+        EffectKind::Kill => Action::Kill,
+        EffectKind::Use => Action::Use,
+        EffectKind::Open => Action::Open { gate: gate? },
+        EffectKind::Close => Action::Close { gate: gate? },
+        EffectKind::Consume => Action::Consume,
+        EffectKind::Run => Action::Run,
+        EffectKind::Wall => line.map(|(length_cm, width_cm)| Action::Wall { length_cm, width_cm })?,
+        EffectKind::Screen => line.map(|(length_cm, width_cm)| Action::Screen { length_cm, width_cm })?,
     };
-    Some(ParsedAction { action, area: area.filter(|_| verb.kind != EffectKind::Wall) })
+    Some(ParsedAction { action, area: area.filter(|_| !verb.kind.raises_line()) })
 }
 
 fn check_columns(Verb { word: verb, kind }: Verb, row: &mut Row<'_>) {
     let (needed, optional) = columns_of(kind);
-    for column in COLUMNS {
+    for &column in COLUMNS {
         match (needed.contains(&column), row.is_filled(column)) {
             (true, false) => row.report_missing(column, format_args!("`{verb}` needs it")),
             (false, true) if !optional.contains(&column) => {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Scope;
-use super::formula::{ANY_RANGE, Formulas};
+use super::formula::{ANY_RANGE, Formulas, check_variables};
 use super::keywords::{AIMS, TACTIC_TARGETS};
 use crate::files::names::{quoted, word};
 use crate::files::problem::Errors;
@@ -91,10 +91,12 @@ fn tactic(
     if max_range_cm.is_some_and(|max_cm| max_cm < min_range_cm) {
         row.report("max_range_m", "is less than `min_range_m`, so the skill would never be cast");
     }
-    let when = row.get("when", |cell| formulas.read(cell, ANY_RANGE));
-    if when.as_ref().is_some_and(|when| when.reads(Variable::Dealt)) {
-        row.report("when", "`dealt` has no value before a cast");
-    }
+    let when = row.get("when", |cell| {
+        let when = formulas.read(cell, ANY_RANGE)?;
+        let has_value =
+            |variable| !matches!(variable, Variable::Dealt | Variable::HeldMs | Variable::Hits | Variable::HitWall);
+        check_variables(&when, has_value, "has no value before a cast").map(|()| when)
+    });
     Some(Tactic { skill: skill?, on, min_range_cm, max_range_cm, when })
 }
 
@@ -102,6 +104,7 @@ fn check_aim(skill: &SkillRow, on: TacticTarget, row: &mut Row<'_>) {
     let allowed = match (skill.aim, on) {
         (AimKind::Enemy, TacticTarget::Caster | TacticTarget::Ally) => "`enemy`",
         (AimKind::Ally, TacticTarget::Enemy) => "`ally` or `self`",
+        (AimKind::Dead | AimKind::Corpse, TacticTarget::Enemy | TacticTarget::Caster) => "`ally`",
         _ => return,
     };
     row.report("on", format!("must be {allowed}, since {} has the aim `{}`", quoted(&skill.id), word(AIMS, skill.aim)));

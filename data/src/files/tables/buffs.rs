@@ -1,14 +1,16 @@
 //! Reads the `buffs` table.
 
 use super::Scope;
-use super::cells::{attribute_values, check_attribute_columns, client_texts, period_ms, speed_permille};
-use super::formula::{AMOUNT_RANGE, Formulas};
+use super::cells::{
+    added_values, attribute_values, check_attribute_columns, client_texts, period_ms, speed_permille, tags,
+};
+use super::formula::{AMOUNT_RANGE, Formulas, WholeOrFormula, check_variables};
 use super::ids::check_distinct;
-use super::keywords::CONTROLS;
+use super::keywords::{CONTROLS, ENDS_ON, RESIST};
 use crate::files::names::quoted;
 use crate::files::problem::Errors;
 use crate::files::sheet::{Cell, OpenTable, Row, Schema};
-use crate::{BuffRow, Controls, DURATION_MS_MAX, GRACE_MS_MAX, STACKS_RANGE, SkillId};
+use crate::{BuffRow, Controls, DURATION_MS_MAX, GRACE_MS_MAX, STACKS_RANGE, SkillId, Variable};
 
 pub const SCHEMA: Schema = Schema {
     name: "buffs",
@@ -29,8 +31,13 @@ pub const SCHEMA: Schema = Schema {
         "on_cast",
         "on_hit",
         "on_hurt",
+        "on_start",
+        "on_death",
+        "on_kill",
+        "ends_on",
+        "tags",
     ],
-    families: &["attr", "times", "client"],
+    families: &["attr", "times", RESIST, "client"],
 };
 
 pub fn read(table: &OpenTable, scope: &Scope<'_>, errors: &mut Errors) -> Vec<BuffRow> {
@@ -40,15 +47,19 @@ pub fn read(table: &OpenTable, scope: &Scope<'_>, errors: &mut Errors) -> Vec<Bu
     let mut formulas = Formulas::new(scope);
     table.read(errors, |id, row| {
         let group = |cell: Cell<'_>| scope.groups.read(cell);
+        let duration = row.get("duration_ms", |cell| duration(cell, &mut formulas));
         let buff = BuffRow {
             id: id.to_owned(),
-            duration_ms: row.get("duration_ms", duration_ms),
+            duration_ms: duration.as_ref().map(|duration| duration.whole),
+            duration_formula: duration.and_then(|duration| duration.formula),
+            tags: tags(row, None, scope),
+            ends_on: row.get("ends_on", |cell| cell.list(|item| item.keyword(ENDS_ON))).unwrap_or_default(),
             controls: row.get("control", controls).unwrap_or_default(),
             speed_permille: speed_permille(row),
             stacks: row.get("stacks", |cell| cell.whole(STACKS_RANGE)).unwrap_or(1),
             shield: row.get("shield", |cell| formulas.read(cell, AMOUNT_RANGE)),
             grace_ms: row.get("grace_ms", |cell| cell.whole(0..=GRACE_MS_MAX)),
-            adds: attribute_values(row, "attr", &scope.attributes),
+            adds: added_values(row, scope),
             times: attribute_values(row, "times", &scope.attributes),
             swaps: row.get("swaps", |cell| swaps(cell, scope)).unwrap_or_default(),
             every_ms: period_ms(row),
@@ -57,6 +68,9 @@ pub fn read(table: &OpenTable, scope: &Scope<'_>, errors: &mut Errors) -> Vec<Bu
             on_cast: row.get("on_cast", group),
             on_hit: row.get("on_hit", group),
             on_hurt: row.get("on_hurt", group),
+            on_start: row.get("on_start", group),
+            on_death: row.get("on_death", group),
+            on_kill: row.get("on_kill", group),
             client: client_texts(row),
         };
         check_on_tick(&buff, row);
@@ -72,8 +86,11 @@ fn check_on_tick(buff: &BuffRow, row: &mut Row<'_>) {
     }
 }
 
-fn duration_ms(cell: Cell<'_>) -> Result<u32, String> {
-    cell.whole(1..=DURATION_MS_MAX).map_err(|message| format!("{message}; an empty cell means for ever"))
+fn duration(cell: Cell<'_>, formulas: &mut Formulas<'_>) -> Result<WholeOrFormula, String> {
+    let duration = formulas.read_whole(cell, 1..=DURATION_MS_MAX);
+    let duration = duration.map_err(|message| format!("{message}; an empty cell means for ever"))?;
+    let check = |formula| check_variables(formula, |it| it != Variable::Hits, "has a value only in `effects`");
+    duration.formula.as_ref().map_or(Ok(()), check).map(|()| duration)
 }
 
 fn controls(cell: Cell<'_>) -> Result<Controls, String> {

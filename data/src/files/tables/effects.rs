@@ -1,17 +1,21 @@
 //! Reads the `effects` table, and gathers its rows into groups.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::Scope;
 use super::action::{self, ParsedAction};
-use super::cells::{check_pulses, client_texts, period_ms, time_ms};
-use super::formula::{CHANCE_RANGE, Formulas};
-use super::keywords::{VERBS, WHO};
+use super::cells::{check_pulses, client_texts, period_ms, tags, time_ms};
+use super::formula::{CHANCE_RANGE, Formulas, WholeOrFormula};
+use super::keywords::{DAMAGE_TAG, VERBS};
 use super::nesting::{self, Link};
+use super::targeting::{self, takes_control};
 use crate::files::names::{quoted, word};
 use crate::files::problem::Errors;
 use crate::files::sheet::{OpenTable, Row, Schema};
-use crate::{Action, Chance, EffectKind, EffectRow, GROUP_ROWS_MAX, Group, GroupId, Variable, Who};
+use crate::{
+    COUNT_RANGE, Chance, DURATION_MS_MAX, EffectKind, EffectRow, GROUP_ROWS_MAX, Group, GroupId, ProjectileShape,
+    SUMMON_COUNT_RANGE, Variable,
+};
 
 pub const SCHEMA: Schema = Schema {
     name: "effects",
@@ -34,6 +38,18 @@ pub const SCHEMA: Schema = Schema {
         "every_ms",
         "duration_ms",
         "then",
+        "max_targets",
+        "once",
+        "from",
+        "count",
+        "pierce",
+        "spread_deg",
+        "width_m",
+        "returns",
+        "tags",
+        "skill",
+        "resource",
+        "gate",
     ],
     families: &["client"],
 };
@@ -52,14 +68,35 @@ pub fn read(table: &OpenTable, scope: &Scope<'_>, errors: &mut Errors) -> Vec<Gr
         }
     });
     nesting::check(&reader.links, scope.groups.count(), errors);
-    groups.into_iter().map(|(id, rows)| Group { id, rows: rows.into_iter().flatten().collect() }).collect()
+    let group = |(id, rows): (_, Vec<_>)| Group { id, rows: rows.into_iter().flatten().collect(), counts_hits: false };
+    let mut groups: Vec<Group> = groups.into_iter().map(group).collect();
+    mark_those_that_count_hits(&mut groups, scope);
+    groups
+}
+
+/// Marks the groups with a row that needs the cast's hits, and every group that leads to one of them.
+fn mark_those_that_count_hits(groups: &mut [Group], scope: &Scope<'_>) {
+    let mut callers = HashMap::<GroupId, Vec<usize>>::new();
+    let mut pending = Vec::new();
+    for (index, group) in groups.iter().enumerate() {
+        group
+            .rows
+            .iter()
+            .flat_map(EffectRow::next_groups)
+            .for_each(|next| callers.entry(next).or_default().push(index));
+        pending.extend(group.rows.iter().any(EffectRow::counts_hits).then_some(index));
+    }
+    while let Some(index) = pending.pop() {
+        groups[index].counts_hits = true;
+        pending.extend(scope.groups.get(&groups[index].id).and_then(|id| callers.remove(&id)).unwrap_or_default());
+    }
 }
 
 /// An unused group is no error, since a designer may save the effects before the skill that runs them.
 pub fn warn_of_unused(table: &OpenTable, scope: &Scope<'_>, errors: &mut Errors) {
     table.warn_of_keys(errors, |group| {
         let is_used = scope.groups.is_referenced(group);
-        (!is_used).then(|| format!("no skill, buff, `then` or `else` runs the group {}", quoted(group)))
+        (!is_used).then(|| format!("no skill, buff, unit, `then` or `else` runs the group {}", quoted(group)))
     });
 }
 
@@ -76,18 +113,52 @@ impl Reader<'_> {
             row.report_missing("do", "every row needs one");
         }
         let plan = action::read(verb, row, self.scope, &mut self.formulas);
-        let verb = verb.map(|verb| verb.kind);
-        let who = who(verb, row);
+        let kind = verb.map(|verb| verb.kind);
+        let who = targeting::who(kind, row);
+        let max_targets = targeting::max_targets(row);
+        let is_once = targeting::is_once(verb, who, row);
+        let from = targeting::origin(verb, row);
+        let counts = if kind == Some(EffectKind::Summon) { SUMMON_COUNT_RANGE } else { COUNT_RANGE };
+        let count = row.get("count", |cell| cell.whole(counts)).unwrap_or(1);
+        let shape = targeting::projectile_shape(verb, count, row);
+        let tags = tags(row, (kind == Some(EffectKind::Damage)).then_some(DAMAGE_TAG), self.scope);
         let chance = self.chance(group, row);
         let delay_ms = time_ms(row, "delay_ms");
         let every_ms = period_ms(row);
-        let duration_ms = time_ms(row, "duration_ms");
-        check_duration(verb, every_ms, duration_ms, row);
-        let then = self.link(group, "then", row);
+        let duration = row.get("duration_ms", |cell| self.formulas.read_whole(cell, 0..=DURATION_MS_MAX));
+        let WholeOrFormula { whole: duration_ms, formula: duration_formula } = duration.unwrap_or_default();
+        check_duration(kind, every_ms, if duration_formula.is_some() { DURATION_MS_MAX } else { duration_ms }, row);
+        // Such a row runs its `then` only for a new unit, so a loop through it ends.
+        let may_loop = is_once
+            && match kind {
+                // One that does not home runs its `then` when it misses too.
+                Some(EffectKind::Projectile) => row.is_filled("area") && shape == ProjectileShape::default(),
+                Some(EffectKind::Custom | EffectKind::Run) => row.is_filled("area"),
+                _ => true,
+            };
+        let then =
+            if may_loop { row.get("then", |cell| self.scope.groups.read(cell)) } else { self.link(group, "then", row) };
         let client = client_texts(row);
 
         let ParsedAction { action, area } = plan?;
-        Some(EffectRow { action, who: who?, area, chance, delay_ms, every_ms, duration_ms, then, client })
+        Some(EffectRow {
+            action,
+            who: who?,
+            area,
+            chance,
+            delay_ms,
+            every_ms,
+            duration_ms,
+            duration_formula,
+            max_targets,
+            is_once,
+            from,
+            count,
+            shape,
+            tags,
+            then,
+            client,
+        })
     }
 
     fn chance(&mut self, group: &str, row: &mut Row<'_>) -> Option<Chance> {
@@ -113,47 +184,13 @@ impl Reader<'_> {
 
 /// A row that waits runs by itself, so what it deals reaches no later row.
 fn check_dealt(effect: &EffectRow, earlier: &[Option<EffectRow>], row: &mut Row<'_>) {
-    let last_hit = earlier.iter().flatten().rfind(|it| matches!(it.action, Action::Damage { .. }));
-    if let Action::Damage { amount } | Action::Heal { amount } | Action::Custom { amount: Some(amount), .. } =
-        &effect.action
+    let last_hit = earlier.iter().flatten().rfind(|it| it.action.deals());
+    if let Some(amount) = effect.action.amount()
         && last_hit.is_some_and(|hit| hit.delay_ms + hit.every_ms > 0)
         && amount.reads(Variable::Dealt)
     {
         row.report("amount", "`dealt` cannot follow damage that waits or repeats; put this row in that one's `then`");
     }
-}
-
-fn who(verb: Option<EffectKind>, row: &mut Row<'_>) -> Option<Who> {
-    let written = row.get("who", |cell| cell.keyword(WHO));
-    let verb = verb?;
-    let has_area = row.is_filled("area");
-    if row.is_in_doubt("area") && written.is_some() {
-        return None;
-    }
-    if takes_control(verb) {
-        if written.is_some_and(|who| who != Who::Target) {
-            row.report("who", format!("must be `target` for `{}`", word(VERBS, verb)));
-        }
-        return Some(Who::Target);
-    }
-    let is_for_many = verb == EffectKind::Projectile || has_area && verb != EffectKind::Wall;
-    let message = match (written, is_for_many) {
-        // In a buff's group, such a projectile homes on the bearer, and one for `enemies` does not.
-        (None | Some(Who::Target), true) if !has_area => return Some(Who::Target),
-        (None, true) => return Some(Who::Enemies),
-        (None, false) => return Some(Who::Target),
-        (Some(Who::Target | Who::Caster), false) | (Some(Who::Enemies | Who::Allies | Who::All), true) => {
-            return written;
-        }
-        (Some(_), true) => "must be `enemies`, `allies` or `all` for an area or a projectile",
-        (Some(_), false) => "must be `target` or `self`, since this row has no area to find units in",
-    };
-    row.report("who", message);
-    None
-}
-
-fn takes_control(verb: EffectKind) -> bool {
-    matches!(verb, EffectKind::Possess | EffectKind::Mount)
 }
 
 fn check_duration(verb: Option<EffectKind>, every_ms: u32, duration_ms: u32, row: &mut Row<'_>) {
@@ -165,8 +202,10 @@ fn check_duration(verb: Option<EffectKind>, every_ms: u32, duration_ms: u32, row
     }
     check_pulses(row, every_ms, "duration_ms", duration_ms);
     match verb {
-        Some(EffectKind::Wall) if duration_ms == 0 => row.report_missing("duration_ms", "a wall needs a life"),
-        Some(EffectKind::Wall | EffectKind::Summon) | None => {}
+        Some(verb) if verb.raises_line() && duration_ms == 0 => {
+            row.report_missing("duration_ms", format!("a {} needs a life", word(VERBS, verb)));
+        }
+        Some(EffectKind::Wall | EffectKind::Screen | EffectKind::Summon | EffectKind::Taunt) | None => {}
         Some(_) if duration_ms > 0 && every_ms == 0 && !row.is_in_doubt("every_ms") => {
             row.report("duration_ms", "is not used without `every_ms`; a buff's duration goes in `buffs`");
         }

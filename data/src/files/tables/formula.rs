@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::keywords::{DEALT, PARTIES, STACKS, STATS};
+use super::keywords::{MAX_MANA, PARTIES, RESOURCE, STACKS, STATS, VARIABLES};
 use super::{Scope, ranges};
-use crate::files::names::{meaning, nearest, quoted, suggestion, to_half_width};
+use crate::files::names::{meaning, nearest, quoted, suggestion, to_half_width, word};
 use crate::files::sheet::lookalike::{self, DATE_ADVICE};
 use crate::files::sheet::{Cell, check_within};
 use crate::tables::Form;
@@ -74,6 +74,37 @@ impl<'a> Formulas<'a> {
         }
         Ok(formula)
     }
+
+    /// A whole number within `range`, or a formula for one.
+    pub fn read_whole(&mut self, cell: Cell<'_>, range: RangeInclusive<u32>) -> Result<WholeOrFormula, String> {
+        let text = cell.text()?;
+        // `2 s` and `1,200` are wrong numbers, and get the messages of those.
+        let has_name = text.split(|c| !is_in_name(c)).any(|word| word.contains('.') && !word.starts_with(is_digit));
+        let has_variable = VARIABLES.iter().any(|(word, _)| text.to_lowercase().contains(word));
+        let has_spaced_sign = text.contains(" / ") || text.contains(" + ");
+        if cell.number().is_ok() || !(has_name || has_variable || text.contains(['*', '(']) || has_spaced_sign) {
+            return cell.whole(range).map(|whole| WholeOrFormula { whole, formula: None });
+        }
+        let formula = self.read(cell, f64::from(*range.start())..=f64::from(*range.end()))?;
+        let whole = (formula.evaluate(|_| 0.0).round() as u32).clamp(1, *range.end());
+        Ok(WholeOrFormula { whole, formula: Some(formula) })
+    }
+}
+
+/// What a column of times or costs holds.
+#[derive(Default)]
+pub struct WholeOrFormula {
+    /// For a formula, its value with 0 for each name, but at least 1.
+    pub whole: u32,
+    pub formula: Option<Formula>,
+}
+
+/// Refuses a formula that names a variable which has no value where it stands. `why` follows the variable's name.
+pub fn check_variables(formula: &Formula, has_value: impl Fn(Variable) -> bool, why: &str) -> Result<(), String> {
+    formula.variables().find(|&variable| !has_value(variable)).map_or(Ok(()), |variable| {
+        let name = if let Variable::Of(party, _) = variable { word(PARTIES, party) } else { word(VARIABLES, variable) };
+        Err(format!("`{name}` {why}"))
+    })
 }
 
 struct Lexer<'a> {
@@ -144,13 +175,17 @@ impl Lexer<'_> {
                 let rest = strip_sign(rest.trim_start(), "(").ok_or_else(|| format!("lacks a `(` after `{name}`"))?;
                 Ok((Token::Call(function), rest))
             }
+            None if strip_sign(rest, "(").is_some() && self.variable(name).is_err() && self.hint(name).is_empty() => {
+                let known = Function::ALL.map(Function::name).join(", ");
+                Err(format!("unknown function {}; the functions are {known}", quoted(name)))
+            }
             None => Ok((Token::Variable(self.variable(name)?), rest)),
         }
     }
 
     fn variable(&self, name: &str) -> Result<Variable, String> {
-        if name.eq_ignore_ascii_case(DEALT) {
-            return Ok(Variable::Dealt);
+        if let Some(variable) = meaning(VARIABLES, name) {
+            return Ok(variable);
         }
         let unknown = || format!("unknown name {}{}", quoted(name), self.hint(name));
         let (party, stat) = name.split_once('.').ok_or_else(unknown)?;
@@ -160,7 +195,14 @@ impl Lexer<'_> {
             (_, Some((word, buff))) if word.eq_ignore_ascii_case(STACKS) => {
                 Stat::Stacks(self.scope.buffs.resolve(buff)?)
             }
-            _ => Stat::Attribute(self.scope.attributes.resolve(&stat.to_lowercase()).map_err(|_| unknown())?),
+            (_, parts) => match (self.scope.attributes.resolve(&stat.to_lowercase()), parts) {
+                (Ok(attribute), _) => Stat::Attribute(attribute),
+                (_, Some((word, resource))) if word.eq_ignore_ascii_case(RESOURCE) => {
+                    Stat::Resource(self.scope.resources.resolve(&resource.to_lowercase())?)
+                }
+                _ if stat.eq_ignore_ascii_case(MAX_MANA) => Stat::MaxMana,
+                _ => Stat::Resource(self.scope.resources.get(&stat.to_lowercase()).ok_or_else(unknown)?),
+            },
         };
         Ok(Variable::Of(party, stat))
     }
@@ -170,9 +212,11 @@ impl Lexer<'_> {
     fn hint(&self, name: &str) -> String {
         let (party, stat) = name.split_once('.').unwrap_or(("", name));
         let party = nearest(party, PARTIES.iter().map(|&(word, _)| word)).unwrap_or(PARTIES[0].0);
-        let loose = Vec::from_iter(Function::ALL.map(Function::name).into_iter().chain([DEALT]));
+        let loose =
+            Vec::from_iter(Function::ALL.map(Function::name).into_iter().chain(VARIABLES.iter().map(|it| it.0)));
         let attributes = self.scope.attributes.names().map(String::as_str).take(ATTRIBUTES_MAX);
-        let meant = nearest(stat, STATS.iter().map(|&(word, _)| word).chain(attributes).chain(loose.clone()));
+        let meant =
+            nearest(stat, STATS.iter().map(|&(word, _)| word).chain([MAX_MANA]).chain(attributes).chain(loose.clone()));
         suggestion(meant.map(|word| if loose.contains(&word) { word.to_owned() } else { format!("{party}.{word}") }))
     }
 }

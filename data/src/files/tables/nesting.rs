@@ -81,5 +81,9 @@ impl Link {
 fn describe_loop<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
     let rest = if names.len() > GROUP_DEPTH_MAX { " > ..." } else { "" };
     let shown: Vec<String> = names.take(GROUP_DEPTH_MAX).map(quoted).collect();
-    format!("makes a loop: {}{rest} > {}", shown.join(" > "), shown[0])
+    format!(
+        "makes a loop: {}{rest} > {}; only the `then` of a row with `once` may do that",
+        shown.join(" > "),
+        shown[0]
+    )
 }

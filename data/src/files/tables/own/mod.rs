@@ -7,10 +7,10 @@ mod row;
 use serde::{Serialize, de::DeserializeOwned};
 
 pub use self::keys::OwnKeys;
-use super::{SCHEMAS, Scope, keywords::VERBS};
+use super::{REPLACEABLE_SCHEMAS, SCHEMAS, Scope, keywords::VERBS};
 use crate::files::problem::Errors;
 use crate::files::sheet::{OpenTable, Row, Schema, normalised};
-use crate::{Extensions, OwnTable, RowName};
+use crate::{EffectKind, Extensions, OwnTable, RowName};
 
 /// What there is to know of a row's type, without the type.
 #[derive(Clone, Debug)]
@@ -23,13 +23,14 @@ pub struct OwnTableReader {
 }
 
 impl Extensions {
-    /// Allows a word in the `do` column of `effects`.
+    /// Allows a word in the `do` column of `effects`. It replaces a built-in word that 0.1.0 lacks, such as `taunt`.
     ///
     /// # Panics
-    /// If the word is taken, or is not in lower case without spaces.
+    /// If the word is taken otherwise, or is not in lower case without spaces.
     pub fn verb(&mut self, verb: &'static str) {
         assert!(is_plain(verb), "the `do` `{verb}` must be in lower case, without spaces");
-        let mut taken = VERBS.iter().map(|(word, _)| word).chain(&self.verbs);
+        let reserved = VERBS.iter().filter(|&&(_, kind)| (kind as u8) < EffectKind::Custom as u8);
+        let mut taken = reserved.map(|(word, _)| word).chain(&self.verbs);
         assert!(taken.all(|&word| word != verb), "there is a `do` named `{verb}` already");
         self.verbs.push(verb);
     }
@@ -53,7 +54,8 @@ impl Extensions {
         for word in columns.iter().chain([&name]) {
             assert!(is_plain(word), "`{word}` of the table `{name}` must be in lower case, without spaces");
         }
-        assert!(self.table_names().all(|taken| taken != name), "there is a table named `{name}` already");
+        let is_taken = SCHEMAS.into_iter().chain(self.tables.iter().map(|it| &it.schema)).any(|it| it.name == name);
+        assert!(!is_taken, "there is a table named `{name}` already");
         let schema = Schema { name, key, unique_keys: true, required: true, columns, families: &[] };
         self.tables.push(OwnTableReader {
             schema,
@@ -65,7 +67,8 @@ impl Extensions {
 
     /// Of every table, the built-in ones too.
     pub(crate) fn table_names(&self) -> impl Iterator<Item = &'static str> {
-        SCHEMAS.into_iter().chain(self.tables.iter().map(|table| &table.schema)).map(|schema| schema.name)
+        let built_in = SCHEMAS.into_iter().chain(REPLACEABLE_SCHEMAS);
+        built_in.chain(self.tables.iter().map(|table| &table.schema)).map(|schema| schema.name)
     }
 }
 
