@@ -21,7 +21,7 @@ pub use tickwright_server::{
     GroupChange, Rate, RateLimiter, RealmApp, Reply, Server, ZoneId, realm, text,
 };
 pub use tickwright_sim::Rule;
-pub use tickwright_tools::{Hackable, Harness, Player, lab};
+pub use tickwright_tools::{Hackable, Harness, Player, duel, lab};
 pub use {
     bevy_ecs as ecs, serde, tickwright_client as client, tickwright_data as data, tickwright_features as features,
     tickwright_net as net, tickwright_sim as sim, tickwright_store as store,

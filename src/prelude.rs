@@ -11,7 +11,7 @@ pub use glam::{IVec2, Vec2};
 pub use rand::RngExt;
 pub use serde::{Deserialize, Serialize};
 pub use tickwright_client::Target;
-pub use tickwright_data::{BuffName, GroupName, RowName, SkillName, UnitName};
+pub use tickwright_data::{Action, BuffName, EffectRow, GroupName, RowName, SkillName, UnitName};
 pub use tickwright_net::{Audience, Conditions, Ticket, packed, wire::Callable};
 pub use tickwright_server::{
     Answers, BackendCall, BackendCaller, Call, Caller, Deferred,
@@ -21,6 +21,7 @@ pub use tickwright_sim::{
     Bonuses, Clock, Command, Commit, Commits, Committed, Damaged, Delivered, Died, Editions, Health, Herald, Instance,
     Joined, Kind, Left, Mana, MaxHealth, MaxMana, Modifier, Name, NewUnit, Opened, Orders, Performed, Phase,
     PlayerInfo, Position, Progress, Random, Reach, Records, Rows, Sent, Side, Stage, Team, Tick, Timers, UnitId, Units,
+    Used,
 };
 
 pub use crate::{App, Harness};

@@ -5,7 +5,7 @@ use std::{hint::black_box, sync::Arc};
 use criterion::Criterion;
 use glam::{IVec2, Vec2, ivec2};
 use tickwright_data::Map;
-use tickwright_sim::{Body, Motion, Obstacle, Position, Speed, Terrain, Walk, Walls, step};
+use tickwright_sim::{Body, Clock, Motion, Obstacle, Position, Speed, Terrain, Walk, Walls, step};
 
 const BODY: Body = Body { radius_cm: 40 };
 
@@ -23,7 +23,7 @@ pub fn steps(criterion: &mut Criterion) {
         let motion =
             Motion { position: Position::at(at_cm), heading: None, speed: Speed { cm_per_s: 500 }, body: BODY };
         criterion.bench_function(&format!("step/{name}"), |bencher| {
-            bencher.iter(|| step(black_box(motion), walk, 30, &walls, others));
+            bencher.iter(|| step(black_box(motion), walk, Clock { tick: 7, hz: 30 }, &walls, others));
         });
     }
 }

@@ -5,8 +5,8 @@
 use std::time::Duration;
 
 use glam::Vec2;
-use tickwright_data::SkillId;
-use tickwright_sim::{Aim, Clock, Heading, Loadout, Order, Respawning, Tick, Walk};
+use tickwright_data::{SkillId, SkillNumber, SkillRow, Variable};
+use tickwright_sim::{Aim, Clock, Heading, Loadout, Order, Pool, Respawning, Tick, Walk};
 
 use crate::{Casting, Client, Cooldown, Target, casting::real_skill, route};
 
@@ -25,6 +25,24 @@ impl Client {
     /// Casts a skill. If the server refuses, a [`CastRefused`](crate::CastRefused) says why.
     pub fn cast(&mut self, skill: SkillId, target: Target) {
         (self.session.input.order, self.target) = (Some(Order::Cast(skill)), target);
+        let row = self.cooldown(skill).and_then(|cooldown| self.tables()?.skills.get(cooldown.skill));
+        if row.is_some_and(|row| row.hold_ms > 0) {
+            self.held = Some((skill, false));
+        }
+    }
+
+    /// Lets go of a skill with `hold_ms`. It does nothing for other skills, so call it whenever a skill's key comes up.
+    pub fn release(&mut self, skill: SkillId) {
+        if self.held.is_some_and(|(held, _)| held == skill) {
+            self.held = Some((skill, true));
+        }
+    }
+
+    /// A step takes one order, so the release of a short tap waits until the cast has been taken.
+    pub(crate) fn take_release(&mut self) {
+        if self.session.input.order.is_none() && self.held.take_if(|(_, is_let_go)| *is_let_go).is_some() {
+            self.session.input.order = Some(Order::Release);
+        }
     }
 
     /// Moves the aim of a cast at a point or in a direction, which follows it until release.
@@ -59,9 +77,26 @@ impl Client {
         })
     }
 
+    /// What one of a skill's times, or its cost, comes to for the player. The column may hold a formula.
+    pub fn skill_number(&self, row: &SkillRow, column: SkillNumber) -> u32 {
+        let read = |variable| if let Variable::Of(_, stat) = variable { self.own()?.stat(stat) } else { None };
+        row.number(column, |variable| read(variable).unwrap_or(0.0))
+    }
+
+    /// Whether the player has the mana or other resource that a skill costs.
+    pub fn can_pay(&self, row: &SkillRow) -> bool {
+        let of_pool = |resource| self.pools().iter().find(|pool| pool.resource == resource).map_or(0, |it| it.points);
+        self.skill_number(row, SkillNumber::Cost) <= row.resource.map_or(self.mana(), of_pool)
+    }
+
     /// The player's mana, less what they have spent that the server has not yet heard of.
     pub fn mana(&self) -> u32 {
-        self.scene.as_ref().map_or(0, |scene| scene.predictor.mana)
+        self.scene.as_ref().map_or(0, |scene| scene.predictor.resources.mana)
+    }
+
+    /// The player's other resources, such as rage, in the same way.
+    pub fn pools(&self) -> &[Pool] {
+        self.scene.as_ref().map_or(&[], |scene| &scene.predictor.resources.pools.0)
     }
 
     /// How long until the player's unit comes back, if it is dead and will.

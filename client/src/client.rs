@@ -1,17 +1,17 @@
 //! The whole client, short of a transport: what a game sets, and what it draws.
 
-use std::{ops::Deref, time::Duration};
+use std::time::Duration;
 
 use glam::Vec2;
-use tickwright_data::{SpaceDef, Tables, UnitRow};
+use tickwright_data::{SkillId, SpaceDef, Tables};
 use tickwright_net::{
     Content, Event, Mirror, Replica,
     wire::{Malformed, Notice, Visit},
 };
-use tickwright_sim::{Actor, Barrier, Facing, Input, Kind, Obstacle, Side, UnitId, Walk};
+use tickwright_sim::{Actor, Barrier, Facing, Input, Obstacle, UnitId, Walk};
 
 use crate::{
-    Corrections, Endpoint, Error, Projectile, Session, Target,
+    Corrections, Endpoint, Error, Projectile, Session, Target, Unit,
     interpolation::Interpolator,
     prediction::Predictor,
     projectiles::Projectiles,
@@ -25,6 +25,8 @@ pub struct Client {
     pub(crate) session: Session,
     pub(crate) scene: Option<Scene>,
     pub(crate) target: Target,
+    /// The skill with `hold_ms` that was pressed last, and whether its key has been let go since.
+    pub(crate) held: Option<(SkillId, bool)>,
     pub(crate) route: Route,
     pub(crate) stream: Stream,
     content: Option<Content>,
@@ -43,39 +45,6 @@ pub(crate) struct Scene {
     pub interpolator: Interpolator,
     projectiles: Projectiles,
     barriers: Vec<(UnitId, Barrier)>,
-}
-
-/// A unit as it should be drawn in this frame. Its components are read through it, as in `unit.get::<Health>()`.
-#[derive(Clone, Copy)]
-pub struct Unit<'a> {
-    /// Predicted for the player's own unit, and interpolated for others.
-    pub at_m: Vec2,
-    /// From +x towards +y.
-    pub facing_radians: f32,
-    /// Whether it is the player's own.
-    pub is_own: bool,
-    replica: &'a Replica,
-    content: &'a Content,
-}
-
-impl Deref for Unit<'_> {
-    type Target = Replica;
-
-    fn deref(&self) -> &Replica {
-        self.replica
-    }
-}
-
-impl<'a> Unit<'a> {
-    /// Its row of the `units` table, which has the designer's `client.NAME` columns.
-    pub fn row(&self) -> Option<&'a UnitRow> {
-        self.content.game.tables.units.get(self.get::<Kind>()?.0)
-    }
-
-    /// Units of the same side are allies.
-    pub fn side(&self) -> Side {
-        Side::of(self.id(), self.get().as_ref(), self.get().as_ref())
-    }
 }
 
 impl Client {
@@ -123,9 +92,7 @@ impl Client {
 
     /// The player's own unit.
     pub fn own(&self) -> Option<Unit<'_>> {
-        let Scene { content, mirror, predictor, .. } = self.scene.as_ref()?;
-        let (at_m, facing_radians) = (predictor.drawn_m(), self.session.input.facing.radians());
-        Some(Unit { at_m, facing_radians, is_own: true, replica: &mirror.own()?.replica, content })
+        self.scene.as_ref()?.draw_own(self.session.input.facing)
     }
 
     /// One unit, if it is in view.
@@ -243,7 +210,33 @@ impl Scene {
     fn draw<'a>(&'a self, replica: &'a Replica) -> Option<Unit<'a>> {
         let is_unit = self.barriers.iter().all(|(id, _)| *id != replica.id());
         let (at_m, facing_radians) = self.interpolator.pose(replica.id()).filter(|_| is_unit)?;
-        Some(Unit { at_m, facing_radians, is_own: false, replica, content: &self.content })
+        Some(self.unit(replica, false, at_m, facing_radians))
+    }
+
+    fn draw_own(&self, facing: Facing) -> Option<Unit<'_>> {
+        Some(self.unit(&self.mirror.own()?.replica, true, self.predictor.drawn_m(), facing.radians()))
+    }
+
+    fn unit<'a>(&'a self, replica: &'a Replica, is_own: bool, at_m: Vec2, facing_radians: f32) -> Unit<'a> {
+        Unit { at_m, facing_radians, is_own, replica, tables: &self.content.game.tables, is_pvp: self.space.is_pvp }
+    }
+
+    /// Moves projectiles on to this frame, and launches those of the casts that the player has just released.
+    fn advance_projectiles(&mut self, now: Duration) {
+        self.projectiles.advance(now, self.mirror.own().map_or(0, |own| own.last_step));
+        let pulses = std::mem::take(&mut self.predictor.new_pulses);
+        if pulses.is_empty() && !self.projectiles.has_own_aimed() {
+            return;
+        }
+        let mut projectiles = std::mem::take(&mut self.projectiles);
+        if let Some(own) = self.draw_own(Facing::default()) {
+            let walls = self.predictor.terrain.walls();
+            let others: Vec<Unit> = self.mirror.others().filter_map(|other| self.draw(other)).collect();
+            let find = |unit| self.draw(self.mirror.other(unit)?);
+            pulses.iter().for_each(|pulse| projectiles.predict(pulse, &own, walls, find));
+            projectiles.stop_own_aimed(&own, &others, self.predictor.solid_barriers());
+        }
+        self.projectiles = projectiles;
     }
 
     /// Takes note of an event, and says whether the game is to be told of it. Barriers come and go without any.
@@ -277,7 +270,8 @@ fn barrier_of(replica: &Replica) -> Option<Barrier> {
     replica.get().filter(|&Barrier { obstacle: Obstacle { from_cm, to_cm, radius_cm }, raised_at, .. }| {
         let lengths_cm = [from_cm.x, from_cm.y, to_cm.x, to_cm.y, radius_cm];
         lengths_cm.iter().all(|cm| (-Actor::PLACE_CM_MAX..=Actor::PLACE_CM_MAX).contains(cm))
-            && raised_at <= replica.tick()
+            // One that an effect or a system raises in the middle of a tick counts from the next.
+            && raised_at <= replica.tick() + 1
     })
 }
 
@@ -311,6 +305,7 @@ impl Endpoint for Client {
 
     fn update(&mut self, now: Duration, send: impl FnMut(&[u8])) {
         crate::route::follow(self);
+        self.take_release();
         self.take_aim();
         self.session.update(now, send);
         let now = self.session.clock.time(now);
@@ -320,14 +315,18 @@ impl Endpoint for Client {
         if let (Some(scene), Some(steps)) = (&mut self.scene, &self.session.steps) {
             scene.predictor.advance(&scene.mirror, steps, (&scene.content.game.tables, &scene.barriers));
             scene.interpolator.advance(now, |unit| scene.predictor.neighbour_ahead(unit));
-            scene.projectiles.advance(now);
+            scene.advance_projectiles(now);
         }
     }
 
     fn begin(&mut self, content: &Content) {
         self.session.begin(content);
         self.content = Some(content.clone());
-        self.scene.iter_mut().for_each(|scene| scene.content = content.clone());
+        if let Some(scene) = &mut self.scene {
+            scene.content = content.clone();
+            let edited = content.game.spaces.iter().find(|space| space.name == scene.space.name);
+            scene.space.is_pvp = edited.unwrap_or(&scene.space).is_pvp;
+        }
         self.follow_visit();
     }
 

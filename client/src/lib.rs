@@ -62,9 +62,10 @@ mod steps;
 mod stream;
 #[cfg(feature = "connection")]
 mod tls;
+mod unit;
 
 pub use casting::{Casting, Cooldown, Target};
-pub use client::{Client, Unit};
+pub use client::Client;
 pub use error::Error;
 pub use glam::Vec2;
 pub use prediction::{Corrections, Surprise};
@@ -76,10 +77,12 @@ pub use tickwright_net::{
     wire::{Answered, Callable, Channel, Notice, Request, Value},
 };
 pub use tickwright_sim::{
-    Arrived, Barrier, Body, Bonuses, Buff, Buffs, CastEvent, CastPhase, CastRefused, Died, Effect, EffectKind, Facing,
-    Gait, Goal, Heading, Health, Hit, Impact, Input, Kind, Level, LevelledUp, Mana, MaxHealth, MaxMana, Name, Progress,
-    Refusal, Side, Speed, Stance, Steering, Summoner, Team, UnitId, Walk,
+    Allegiance, Arrived, Barrier, Body, Bonuses, Buff, Buffs, CastEvent, CastPhase, CastRefused, Died, Effect,
+    EffectKind, Facing, Forecast, Gait, Goal, Heading, Health, Hit, Impact, Input, Kind, Level, LevelledUp, Mana,
+    MaxHealth, MaxMana, Name, OfPlayer, Pool, Pools, Progress, Refusal, Side, Speed, Stance, Steering, Summoner, Team,
+    UnitId, Walk,
 };
+pub use unit::Unit;
 #[cfg(feature = "connection")]
 pub use {
     connection::Connection,

@@ -107,7 +107,7 @@ fn draw(client: &Client, content: &Content) {
         if Some(unit.changed_at()) == client.session().tick() {
             content.schema.components.iter().for_each(|layout| _ = black_box(unit.value(&layout.name)));
             get!(unit => Body, Buffs, Facing, Gait, Goal, Health, Level, Mana, MaxHealth, MaxMana, Name, Progress);
-            get!(unit => Speed, Stance, Steering, Summoner, Team);
+            get!(unit => Forecast, Pools, Speed, Stance, Steering, Summoner, Team);
         }
     }
     for event in client.events() {

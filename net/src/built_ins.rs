@@ -49,6 +49,12 @@ macro_rules! packed_with_prefix {
 
 packed_with_prefix!(Bonuses(all): all);
 packed_with_prefix!(Respawning { at }: at);
+packed_with_prefix!(OfPlayer {}:);
+packed_with_prefix!(Pools(all): all);
+packed_with_prefix!(Forecast(upcoming): upcoming);
+packed!(Upcoming { step_low_bits, pace });
+packed!(Pace { speed, heading });
+packed!(Pool { resource, points, max_points });
 
 /// Packs a type by way of another that has a wire form.
 macro_rules! packed_as {
@@ -99,10 +105,12 @@ impl<const BITS: u8> Packed for Narrow<BITS> {
 
 numbered!(CastPhase: 3 bits, WindUp, Release, Channel, Recovery, Stopped);
 numbered!(Refusal: 4 bits,
-    NotKnown, Dead, Disabled, Rooted, Busy, Cooldown, Mana, NoTarget, WrongTeam, OutOfRange, NoLineOfSight, Locked);
-numbered!(EffectKind: 4 bits,
+    NotKnown, Dead, Disabled, Rooted, Busy, Cooldown, Mana, NoTarget, WrongTeam, OutOfRange, NoLineOfSight, Locked,
+    Condition, Resource);
+numbered!(EffectKind: 5 bits,
     Damage, Heal, Buff, Dispel, Interrupt, Projectile, Charge, Dash, Blink, Knockback, Pull, Wall, Summon, Possess, Mount,
-    Custom);
+    Custom, Mana, DrainMana, Cooldown, Threat, Taunt, Revive, Teleport, Kill, Use, Open, Close, Screen, Consume,
+    Run);
 
 struct WireBonus {
     attribute: tickwright_data::AttributeId,

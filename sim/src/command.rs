@@ -3,14 +3,14 @@
 use bevy_ecs::prelude::*;
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
-use tickwright_data::{AttributeId, Id, KindId, Row, Table};
+use tickwright_data::{AttributeId, EffectRow, Id, KindId, Row, Table};
 use tickwright_store::{Delivery, Goods, Outcome};
 
 use crate::{
-    Character, Clock, Editions, Input, InputQueue, Loadout, Modifier, Mount, Obstacle, Outgoing, PlayerInfo, Progress,
-    Receipt, Records, Roster, Tick, TransferTo, UnitId, actor,
+    Aim, Character, Clock, Editions, Input, InputQueue, Loadout, Modifier, Mount, Obstacle, Outgoing, PlayerInfo,
+    Progress, Receipt, Records, Roster, Tick, TransferTo, UnitId, actor,
     character::{self, deliveries, mounts, pets},
-    combat::{CommandEffect, inflict},
+    combat::{CommandEffect, inflict, perform},
     commits,
     gates::set_gate,
     growth, movement, portals, release_control, scripting,
@@ -53,6 +53,9 @@ pub enum Command {
     /// Runs a group of `effects` on a unit.
     #[expect(missing_docs, reason = "each is as its name says")]
     RunGroup { unit: UnitId, group: String, by: UnitId },
+    /// Runs one effect that no table has, as if `by` had cast it. It cannot wait or repeat.
+    #[expect(missing_docs, reason = "each is as its name says")]
+    Perform { by: UnitId, aim: Aim, effect: Box<EffectRow> },
     /// Hands a message, still packed, to the handlers of its name. The server's own are from [`UnitId::NONE`].
     #[expect(missing_docs, reason = "each is as its name says")]
     Message { from: UnitId, name: String, bytes: Vec<u8> },
@@ -245,6 +248,7 @@ pub(crate) fn carry_out(world: &mut World, command: &Command) -> Result<UnitId, 
         Command::RunGroup { unit, ref group, by } => {
             inflict(world, unit, CommandEffect::Group(find(("effects", &tables.groups), group)?), by)
         }
+        Command::Perform { by, aim, ref effect } => perform(world, by, aim, effect),
         Command::Message { from, ref name, ref bytes } => {
             scripting::receive(world, from, name, bytes);
             Ok(from)

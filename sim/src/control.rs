@@ -99,7 +99,7 @@ fn pass_input_queue(world: &mut World, from: Entity, (unit, to): (UnitId, Entity
     world.resource_mut::<Movers>().insert(unit, to);
 }
 
-type Carried = (&'static mut Position, &'static mut Drift, &'static mut Gait, &'static mut Speed, &'static mut Facing);
+type Carried = (&'static mut Position, &'static mut Gait, &'static mut Speed, &'static mut Facing);
 
 /// A rider is given its mount's gait too, so that going straight on is no more news for the one than for the other.
 fn carry_riders(
@@ -112,12 +112,11 @@ fn carry_riders(
         if let Some(Ok([mut own, mount])) =
             roster.entity(steering.unit).map(|mount| motions.get_many_mut([rider, mount]))
         {
-            let (position, drift, gait, speed, facing) = &mut own;
+            let (position, gait, speed, facing) = &mut own;
             position.set_if_neq(*mount.0);
-            drift.set_if_neq(*mount.1);
-            gait.set_if_neq(*mount.2);
-            speed.set_if_neq(*mount.3);
-            facing.set_if_neq(*mount.4);
+            gait.set_if_neq(*mount.1);
+            speed.set_if_neq(*mount.2);
+            facing.set_if_neq(*mount.3);
             bodies.move_to(rider, position.cm());
         }
     }

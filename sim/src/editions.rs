@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
-use tickwright_data::{Game, Tables};
+use tickwright_data::{Action, Game, Tables};
 
 /// Every reload makes a new edition. A cast, projectile or buff remembers the one that it began with.
 #[derive(Resource, Serialize, Deserialize)]
@@ -13,6 +13,7 @@ pub struct Editions {
     #[serde(skip)]
     tables: Arc<Tables>,
     grace_ms: u32,
+    has_screens: bool,
     earlier: BTreeMap<u32, Earlier>,
 }
 
@@ -20,9 +21,20 @@ pub struct Editions {
 #[derive(Serialize, Deserialize)]
 struct Earlier(#[serde(skip)] Arc<Tables>);
 
+fn has_screens(game: &Game) -> bool {
+    let mut rows = game.tables.groups.iter().flat_map(|(_, group)| &group.rows);
+    rows.any(|row| matches!(row.action, Action::Screen { .. }))
+}
+
 impl Editions {
     pub(crate) fn new(game: &Game) -> Self {
-        Self { number: 0, tables: game.tables.clone(), grace_ms: game.settings.grace_ms, earlier: BTreeMap::new() }
+        Self {
+            number: 0,
+            tables: game.tables.clone(),
+            grace_ms: game.settings.grace_ms,
+            has_screens: has_screens(game),
+            earlier: BTreeMap::new(),
+        }
     }
 
     /// The tables in force.
@@ -44,6 +56,11 @@ impl Editions {
         self.grace_ms
     }
 
+    /// Whether any row raises a screen. Only then are homing projectiles followed tick by tick.
+    pub(crate) fn has_screens(&self) -> bool {
+        self.has_screens
+    }
+
     #[inline]
     pub(crate) fn get(&self, number: u32) -> &Arc<Tables> {
         if number == self.number { &self.tables } else { &self.earlier[&number].0 }
@@ -52,6 +69,7 @@ impl Editions {
     pub(crate) fn publish(&mut self, game: &Game) {
         self.earlier.insert(self.number, Earlier(std::mem::replace(&mut self.tables, game.tables.clone())));
         (self.number, self.grace_ms) = (self.number + 1, game.settings.grace_ms);
+        self.has_screens = has_screens(game);
     }
 
     /// For a world in which nothing goes by earlier tables.

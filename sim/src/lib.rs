@@ -36,14 +36,14 @@ mod terrain;
 mod unit;
 
 pub use actor::{
-    Actor, Aim, BANK_MS, Cast, CastPhase, Drift, INPUT_LEAD_MS_MAX, Input, InputQueue, Moment, Order, Readiness,
-    Referee, Refusal, Stance, StepEvent, Surroundings,
+    Actor, Aim, BANK_MS, Cast, CastPhase, Drift, FlightEnd, Forecast, INPUT_LEAD_MS_MAX, Input, InputQueue, Moment,
+    Order, Pace, Readiness, Referee, Refusal, Stance, StepEvent, Surroundings, TakenStep, Upcoming, landing_place,
 };
 pub use character::{Character, Delivered, Json, KeptBuff, Mount, Pet, PlayerInfo, Unsaved};
 pub use clock::{Clock, Tick};
 pub use combat::{
     BUFFS_PER_UNIT_MAX, Buff, Buffs, CastEvent, CastRefused, Died, Effect, Ending, Hidden, Hit, Impact, Respawning,
-    choose_skill,
+    choose_skill, predict_projectiles,
 };
 pub use command::{Command, CommandError, NewUnit};
 pub use commits::{Commit, Commits, Committed, SentCommit};
@@ -56,7 +56,7 @@ pub use instance::Instance;
 pub use interest::{Cell, HYSTERESIS_CM, InterestGrid};
 pub use movement::{
     Barrier, Body, FINE_PER_CM, Facing, Gait, Goal, Heading, Motion, Obstacle, Position, QUARTERS_PER_TICK,
-    REWIND_MS_MAX, Solids, Speed, Walk, Walker, nearness, step,
+    REWIND_MS_MAX, Solids, Speed, Walk, Walker, covered_cm, nearness, step,
 };
 pub use outgoing::{Outgoing, OutgoingQueue, TransferTo};
 pub use records::{Receipt, Records};
@@ -64,15 +64,15 @@ pub use rules::{Phase, Rule, Rules, Stopwatch, Untimed};
 pub use save::{LoadError, SavedSpace};
 pub use scripting::{
     Damaged, Envelope, GameEvent, Joined, Killed, Left, Opened, Orders, Performed, Progressed, Rows, Sent,
-    TablesChanged, Timers, Units,
+    TablesChanged, Timers, Units, Used,
 };
 pub use sleep::{Asleep, Sightings, Watched};
 pub use space::{Random, Space, Stage};
 pub use terrain::{ROUTE_BODY_SIZES_MAX, ROUTE_WORK_MAX, Search, Terrain, Walls};
 pub use tickwright_data::EffectKind;
 pub use unit::{
-    Arrived, Bonus, Bonuses, Health, Kind, Loadout, Mana, MaxHealth, MaxMana, Modifier, Name, Roster, Side, Summoner,
-    Team, UnitId,
+    Allegiance, Arrived, Bonus, Bonuses, Health, Kind, Loadout, Mana, MaxHealth, MaxMana, Modifier, Name, OfPlayer,
+    Pool, Pools, Roster, Side, Stats, Summoner, Team, TeamRules, UnitId,
 };
 
 /// Adding a game's own handlers, tables and saved components to [`Rules`].

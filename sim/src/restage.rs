@@ -4,7 +4,8 @@ use bevy_ecs::{prelude::*, query::Allow};
 use rustc_hash::FxHashSet;
 
 use crate::{
-    Asleep, Barrier, Body, Cell, Clock, InterestGrid, Position, Roster, Space, Stage, Team, Terrain, UnitId, gates,
+    Actor, Asleep, Barrier, Body, Cell, Clock, Drift, InterestGrid, Position, Roster, Space, Stage, Team, Terrain,
+    UnitId, gates,
     mind::{Camps, Mind},
     movement::{Barriers, Bodies, Trail},
     sleep::{self, SleepIndex},
@@ -91,6 +92,8 @@ fn move_to_new_map(world: &mut World, walled_in: &[UnitId]) {
     for (position, mut cell) in world.query_filtered::<(&Position, &mut Cell), Allow<Asleep>>().iter_mut(world) {
         *cell = grid.cell_at(position.cm());
     }
+    // Going back on a provisional step could lead into a new wall.
+    world.query::<&mut Drift>().iter_mut(world).for_each(|mut drift| *drift = Drift::default());
     SleepIndex::rebuild(world);
 
     let mut bodies = world.resource_mut::<Bodies>();
@@ -114,8 +117,9 @@ fn dig_out(world: &mut World, entity: Entity) -> Option<UnitId> {
     let unit = world.entity(entity);
     let (&id, &body, from_cm, team): (_, &Body, _, _) =
         (unit.get()?, unit.get()?, unit.get::<Position>()?.cm(), unit.get::<Team>().cloned());
-    let free_cm = unit::start_place(world, Some(from_cm), None, body)
-        .or_else(|| unit::start_place(world, None, team.as_ref().map(|team| &*team.0), body));
+    let is_solid = unit.get::<Actor>()?.is_blocked_by_bodies();
+    let free_cm = unit::start_place(world, Some(from_cm), None, body, is_solid)
+        .or_else(|| unit::start_place(world, None, team.as_ref().map(|team| &*team.0), body, is_solid));
     if let Some(at_cm) = free_cm {
         let (trail, cell) = (Trail::new(at_cm, *world.resource()), world.resource::<InterestGrid>().cell_at(at_cm));
         world.entity_mut(entity).insert((Position::at(at_cm), trail, cell));

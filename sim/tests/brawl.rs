@@ -95,7 +95,7 @@ fn assert_standing_bodies_are_apart(space: &Space, faces: &[[IVec2; 2]], context
     let world = space.world();
     let standing: Vec<_> = (world.resource::<Roster>().iter())
         .map(|(unit, entity)| (unit, world.entity(entity)))
-        .filter(|(_, it)| it.get() == Some(&Stance::Standing))
+        .filter(|(_, it)| it.get::<Actor>().is_some_and(Actor::is_solid))
         .map(|(unit, it)| (unit, it.get::<Position>().unwrap().cm().as_dvec2(), it.get::<Body>().unwrap().radius_cm))
         .collect();
     for (index, &(unit, at_cm, radius_cm)) in standing.iter().enumerate() {

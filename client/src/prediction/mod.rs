@@ -9,7 +9,8 @@ use glam::{IVec2, Vec2};
 use tickwright_data::{Controls, Tables};
 use tickwright_net::{Mirror, Own};
 use tickwright_sim::{
-    Actor, Barrier, Gait, Mana, Moment, Motion, Obstacle, Stance, Surroundings, Terrain, Tick, UnitId, Walker, nearness,
+    Actor, Barrier, Cast, Facing, Gait, Moment, Motion, Obstacle, Stance, Surroundings, Terrain, Tick, UnitId, Walker,
+    nearness,
 };
 
 use crate::{
@@ -17,7 +18,10 @@ use crate::{
     interpolation::Extrapolated,
     steps::Steps,
 };
-use {neighbours::Neighbours, referee::PredictionReferee};
+use {
+    neighbours::Neighbours,
+    referee::{PredictionReferee, Resources},
+};
 
 /// How often, and how far, snapshots have moved the prediction. These are before any smoothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -49,14 +53,25 @@ pub enum Surprise {
 /// The tables, and the barriers in view.
 pub(crate) type StepData<'a> = (&'a Tables, &'a [(UnitId, Barrier)]);
 
+/// A run of a cast's group, at a release or in a channel.
+pub(crate) struct Pulse {
+    pub step: Tick,
+    pub cast: Cast,
+    pub from_cm: IVec2,
+    pub facing: Facing,
+}
+
 pub(crate) struct Predictor {
     pub terrain: Arc<Terrain>,
     tick_hz: u32,
     /// The result of `step`.
     motion: Option<Motion>,
     pub actor: Actor,
-    pub mana: u32,
+    pub resources: Resources,
     pub step: Tick,
+    /// The pulses of steps that were taken for the first time, and not in a replay. The scene takes them.
+    pub new_pulses: Vec<Pulse>,
+    furthest_step: Tick,
     /// The last actor from the server, and the tick in which it changed.
     confirmed: (Actor, Tick),
     neighbours: Neighbours,
@@ -79,8 +94,10 @@ impl Predictor {
             tick_hz,
             motion: None,
             actor: Actor::default(),
-            mana: 0,
+            resources: Resources::default(),
             step: 0,
+            new_pulses: Vec::new(),
+            furthest_step: 0,
             confirmed: (Actor::default(), 0),
             neighbours: Neighbours::default(),
             solid_barriers: Vec::new(),
@@ -100,6 +117,11 @@ impl Predictor {
 
     pub fn drawn_m(&self) -> Vec2 {
         self.glide_m + self.error_m
+    }
+
+    /// The barriers that were solid at the newest step.
+    pub fn solid_barriers(&self) -> &[Obstacle] {
+        &self.solid_barriers
     }
 
     pub fn predicted_cm(&self) -> Option<IVec2> {
@@ -129,12 +151,17 @@ impl Predictor {
             self.confirmed = (actor, replica.changed_at());
         }
         let heading_for_cm = self.actor.flight_end().map(|(to_cm, _)| to_cm).or(self.predicted_cm());
-        self.neighbours.gather(mirror, [position.cm(), heading_for_cm.unwrap_or(position.cm())], body);
+        self.neighbours.gather(
+            mirror,
+            step_data.0,
+            [position.cm(), heading_for_cm.unwrap_or(position.cm())],
+            (body, *last_step),
+        );
         let before = self.motion.replace(Motion { position: *position, heading, speed, body });
         let had_flown = std::mem::take(&mut self.has_flown);
         let expected_controls = self.actor.controls();
         self.actor.clone_from(&self.confirmed.0);
-        (self.step, self.mana) = (*last_step, replica.get().map_or(0, |Mana(mana)| mana));
+        (self.step, self.resources) = (*last_step, Resources::of(replica));
         self.replay(mirror, steps, step_data);
 
         let after_m = self.predicted_m();
@@ -190,17 +217,31 @@ impl Predictor {
             self.solid_barriers.clear();
             self.solid_barriers.extend(barriers.iter().filter(|it| it.1.is_solid(moment)).map(|it| it.1.obstacle));
             let barriers = &self.solid_barriers[..];
-            let solid_self = |actor: &Actor, motion: &Motion| {
-                (actor.stance() == Stance::Standing).then(|| Walker::new(motion, input.walk))
-            };
+            let solid_self = |actor: &Actor, motion: &Motion| actor.is_solid().then(|| Walker::new(motion, input.walk));
 
             // Within a tick, the server moves units in order of id.
             self.neighbours.step(..own_id, self.step, solid_self(&self.actor, motion), (walls, barriers, tick_hz));
-            let bodies = &(self.neighbours.bodies(), &self.neighbours.distant_bodies(mirror, self.step));
-            let around = Surroundings { tick_hz, walls, barriers, bodies };
-            let referee = &mut PredictionReferee { tables, mirror, own: &own.replica, mana: &mut self.mana };
+            let bodies = &(&self.neighbours.bodies(), &self.neighbours.distant_bodies(mirror, tables, self.step));
+            let around = Surroundings { tick_hz, walls, barriers, bodies, taken: None };
+            let referee = &mut PredictionReferee {
+                tables,
+                mirror,
+                own: &own.replica,
+                resources: &mut self.resources,
+                pulses: Vec::new(),
+            };
             let from_cm = motion.position.cm();
             self.actor.act(motion, (moment, &input), &around, referee);
+            if self.step > self.furthest_step {
+                let (step, facing) = (self.step, input.facing);
+                self.new_pulses.extend(referee.pulses.drain(..).map(|(cast, from_cm)| Pulse {
+                    step,
+                    cast,
+                    from_cm,
+                    facing,
+                }));
+                self.furthest_step = step;
+            }
             self.has_flown |= motion.heading.is_none() && motion.position.cm() != from_cm;
             self.neighbours.step(own_id.., self.step, solid_self(&self.actor, motion), (walls, barriers, tick_hz));
         }

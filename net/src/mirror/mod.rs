@@ -210,7 +210,7 @@ impl Mirror {
         if std::mem::take(&mut self.is_private_changed) {
             own.replica.changed_at = self.tick;
         }
-        (own.position, own.last_step) = (self.places.read_exact(header.centre, reader)?, header.last_step);
+        (own.position, own.last_step) = (self.places.read_own(header.centre, reader)?, header.last_step);
         own.replica.set_course(own.position.cm(), BVec2::FALSE, self.tick_hz);
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{BVec2, I64Vec2, IVec2, Vec2};
-use tickwright_sim::{Actor, Cell, Clock, FINE_PER_CM, Gait, Speed, Tick, UnitId};
+use tickwright_sim::{Actor, Cell, Clock, FINE_PER_CM, Gait, Speed, Tick, UnitId, covered_cm};
 
 use crate::{
     Layout, Schema,
@@ -68,7 +68,7 @@ impl Replica {
         self.changed_at
     }
 
-    /// Where the unit was at that tick: exactly if it stood, and to a centimetre on each axis if it walked.
+    /// Where the unit was at that tick, exactly.
     pub fn at_cm(&self) -> IVec2 {
         self.at_cm_by(self.tick)
     }
@@ -76,8 +76,8 @@ impl Replica {
     /// Where the unit will be at a later tick, if it carries on as it is going.
     pub fn at_cm_by(&self, tick: Tick) -> IVec2 {
         let (anchor_cm, anchor_tick) = self.anchor;
-        let gone_fine = self.velocity_fine.as_i64vec2() * tick.saturating_sub(anchor_tick).cast_signed();
-        let at_cm = anchor_cm.as_i64vec2() + ((gone_fine + i64::from(FINE_PER_CM / 2)) >> FINE_PER_CM.ilog2());
+        let at_cm =
+            anchor_cm.as_i64vec2() + covered_cm(self.velocity_fine, anchor_tick, tick.saturating_sub(anchor_tick));
         // Only a faulty server lets a unit walk off every map, where prediction's sums would overflow.
         at_cm.clamp(I64Vec2::splat((-PLACE_CM_MAX).into()), I64Vec2::splat(PLACE_CM_MAX.into())).as_ivec2()
     }

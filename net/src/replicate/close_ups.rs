@@ -84,8 +84,8 @@ impl CloseUps {
         let least_cm = grid.corner_cm(centre.cell) - NEAR_CM;
         let parts = centre.in_view.iter().flat_map(|&cell| &chunks.cells[cell as usize].parts);
         for record in parts.flat_map(|&chunk| &chunks.all[chunk as usize].slots).filter_map(|slot| slot.record) {
-            let &Record { position, component_removed_at, .. } = units.record(record);
-            let at_cm = position.cm();
+            let &Record { ref motion, component_removed_at, .. } = units.record(record);
+            let at_cm = motion.shown().cm();
             let span_cm = grid.span_cm() + 2 * NEAR_CM;
             if component_removed_at <= since && (at_cm - least_cm).as_uvec2().max_element() <= span_cm.unsigned_abs() {
                 self.entries.push(Entry {

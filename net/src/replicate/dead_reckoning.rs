@@ -1,7 +1,7 @@
 //! Clients extrapolate a unit that stands or walks straight. This tracks when they need a correction.
 
 use glam::IVec2;
-use tickwright_sim::{Cell, FINE_PER_CM, Position};
+use tickwright_sim::{Cell, Position, Tick, covered_cm};
 
 use crate::wire::{BitWriter, Places};
 
@@ -20,23 +20,21 @@ impl DeadReckoning {
 
     /// Records the next tick's position, and returns whether clients have to be sent it.
     #[inline]
-    pub fn advance(&mut self, now: Position, stride_fine: impl Fn() -> IVec2) -> bool {
-        let before = std::mem::replace(&mut self.shown, now);
-        let moved_cm = now.cm() - before.cm();
-        let moved_fine = now.fine() - before.fine();
+    pub fn advance(&mut self, now: Position, tick: Tick, stride_fine: IVec2) -> bool {
+        let moved_cm = now.cm() - std::mem::replace(&mut self.shown, now).cm();
         let move_cm = moved_cm.abs().max_element().min(u8::MAX.into()) as u64;
         self.moves_cm = (u64::from_le_bytes(self.moves_cm) << 8 | move_cm).to_le_bytes();
 
-        // With the remainder within half a centimetre, a client that starts from any tick stays within one.
-        let is_rounded_plainly = now.carry_fine().abs().cmple(IVec2::splat(FINE_PER_CM / 2));
-        let velocity_fine = match moved_fine {
-            IVec2::ZERO => IVec2::ZERO,
-            _ => IVec2::select(moved_fine.cmpeq(stride_fine()) & is_rounded_plainly, moved_fine, IVec2::ZERO),
-        };
-        let is_as_extrapolated = velocity_fine == self.velocity_fine
-            && (velocity_fine.cmpne(IVec2::ZERO) | moved_cm.cmpeq(IVec2::ZERO)).all();
+        let is_striding = moved_cm.cmpeq(covered_cm(stride_fine, tick.wrapping_sub(1), 1).as_ivec2());
+        let velocity_fine = IVec2::select(is_striding, stride_fine, IVec2::ZERO);
+        let is_as_extrapolated =
+            velocity_fine == self.velocity_fine && (is_striding | moved_cm.cmpeq(IVec2::ZERO)).all();
         self.velocity_fine = velocity_fine;
         !is_as_extrapolated
+    }
+
+    pub fn shown(&self) -> Position {
+        self.shown
     }
 
     /// The most that a client's position can be off, if its baseline is `age_ticks` old.

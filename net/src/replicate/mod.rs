@@ -26,7 +26,6 @@ mod watchers;
 mod withheld;
 
 use bevy_ecs::prelude::*;
-use glam::IVec2;
 use tickwright_sim::{Cell, Clock, Drift, Gait, Hidden, InterestGrid, Position, Sightings, Speed, Steering, UnitId};
 
 pub use census::Census;
@@ -85,9 +84,9 @@ impl Replicator {
         world.removed::<UnitId>().for_each(|entity| units.remove(entity));
         world.resource::<Sightings>().fell_asleep().iter().for_each(|&entity| units.remove(entity));
         self.placed.iter(world).for_each(|(entity, &id, &cell, &position, walking)| {
-            let stride_fine = || walking.and_then(|(gait, &speed, _)| Some(gait.0?.stride_fine(speed, hz)));
-            let drift = walking.map_or(Drift(IVec2::ZERO), |(.., &drift)| drift);
-            units.place(entity, id, cell, (position, drift), || stride_fine().unwrap_or_default());
+            let stride_fine = walking.and_then(|(gait, &speed, _)| Some(gait.0?.stride_fine(speed, hz)));
+            let confirmed_cm = walking.and_then(|(.., drift)| drift.confirmed_cm()).unwrap_or(position.cm());
+            units.place(entity, id, cell, (position, confirmed_cm), stride_fine.unwrap_or_default());
         });
         world.removed::<Hidden>().for_each(|entity| units.set_hidden(entity, false));
         self.watchers.run(world, units);

@@ -70,16 +70,16 @@ impl Default for Registry {
         // What changes most comes first, which keeps masks short.
         all.component::<Gait>(Everyone).component::<Facing>(Everyone).component::<Health>(Everyone);
         all.component::<Buffs>(Everyone).component::<Stance>(Everyone).component::<Speed>(Everyone);
-        all.component::<Goal>(Everyone).component::<Body>(Everyone).component::<Kind>(Everyone);
-        all.component::<Name>(Everyone).component::<MaxHealth>(Everyone);
+        all.component::<Goal>(Everyone).component::<Forecast>(Everyone).component::<Body>(Everyone);
+        all.component::<Kind>(Everyone).component::<Name>(Everyone).component::<MaxHealth>(Everyone);
         all.masks.siding = component_bit(all.watchers.len()) | component_bit(all.watchers.len() + 1);
         all.component::<Team>(Everyone).component::<Summoner>(Everyone);
         all.component::<Barrier>(Everyone).component::<Level>(Everyone);
-        all.component::<Steering>(Everyone).component::<Progress>(Owner);
+        all.component::<OfPlayer>(Everyone).component::<Steering>(Everyone).component::<Progress>(Owner);
         // These are for predicting and casting, which a player does with the steered unit's own.
         let character = all.masks.character;
         all.component::<Actor>(Owner).component::<Mana>(Owner).component::<MaxMana>(Owner).component::<Loadout>(Owner);
-        all.component::<Respawning>(Owner);
+        all.component::<Respawning>(Owner).component::<Pools>(Owner);
         all.masks.character = character;
         all.masks.built_in = component_bit(all.watchers.len()) - component_bit(0);
         all.private::<Bonuses>();

@@ -105,10 +105,10 @@ impl Sender<'_> {
                 .for_each(|(kind, bytes)| census.event_bytes[kind] += bytes);
         }
         if is_thin && baseline.is_some() {
-            view.send_close(record.position.cm(), baseline, units, self.encoder, &mut packer, census);
+            view.send_close(record.motion.shown().cm(), baseline, units, self.encoder, &mut packer, census);
             return packer.finish();
         }
-        view.send(record.position.cm(), (own, baseline), units, self.encoder, &mut packer);
+        view.send(record.motion.shown().cm(), (own, baseline), units, self.encoder, &mut packer);
         own.note(first_sequence);
         packer.finish();
         if let Some(census) = census {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
 use glam::IVec2;
-use tickwright_sim::{Cell, Drift, Position, Side, Tick, UnitId};
+use tickwright_sim::{Cell, Position, Side, Tick, UnitId};
 
 use super::{
     chunks::{Chunks, Origin, SlotId},
@@ -68,7 +68,7 @@ pub(super) struct Record {
     is_hidden: bool,
     /// Used instead of an `Option<Record>`, whose tag would be in the second cache line.
     is_removed: bool,
-    pub position: Position,
+    confirmed_cm: IVec2,
     pub slot_id: Option<SlotId>,
     pub public_bits: u32,
     entity: Entity,
@@ -78,7 +78,7 @@ pub(super) struct Record {
     pub component_removed_at: Tick,
 }
 
-const _: () = assert!(std::mem::offset_of!(Record, position) == 64 && size_of::<Record>() == 128);
+const _: () = assert!(std::mem::offset_of!(Record, confirmed_cm) <= 64 && size_of::<Record>() == 128);
 
 impl ReplicatedUnits {
     pub fn new(places: Places, component_count: usize, masks: Masks) -> Self {
@@ -129,28 +129,22 @@ impl ReplicatedUnits {
         self.spare_indexes.push(index);
     }
 
-    /// Records a unit's position. While its inputs are late, other players see it extrapolated.
+    /// Records a unit's position, and the place that its owner is sent, which lacks any provisional steps.
     #[inline]
     pub fn place(
         &mut self,
         entity: Entity,
         id: UnitId,
         cell: Cell,
-        (position, drift): (Position, Drift),
-        stride_fine: impl Fn() -> IVec2,
+        (position, confirmed_cm): (Position, IVec2),
+        stride_fine: IVec2,
     ) {
         let index = self.indexes.get(entity.index_u32() as usize).copied().unwrap_or(NO_RECORD);
         let Some(record) = self.records.get_mut(index as usize) else {
-            return self.add(entity, id, cell, position);
+            return self.add(entity, id, cell, position, confirmed_cm);
         };
-        record.position = position;
-        let shown = match drift.0 {
-            IVec2::ZERO => position,
-            drift_fine => {
-                self.places.confine(cell, Position::rounded(position.cm(), position.carry_fine() + drift_fine))
-            }
-        };
-        if record.motion.advance(shown, stride_fine) {
+        record.confirmed_cm = confirmed_cm;
+        if record.motion.advance(position, self.tick, stride_fine) {
             record.corrected_at = self.tick;
             if let Some(slot_id) = record.slot_id {
                 self.chunks.touch(slot_id, self.tick);
@@ -163,7 +157,7 @@ impl ReplicatedUnits {
     }
 
     #[cold]
-    fn add(&mut self, entity: Entity, id: UnitId, cell: Cell, position: Position) {
+    fn add(&mut self, entity: Entity, id: UnitId, cell: Cell, position: Position, confirmed_cm: IVec2) {
         let index = self.spare_indexes.pop().map_or(self.records.len(), |index| index as usize);
         self.indexes.resize(self.indexes.len().max(entity.index_u32() as usize + 1), NO_RECORD);
         self.indexes[entity.index_u32() as usize] = index as u32;
@@ -178,7 +172,7 @@ impl ReplicatedUnits {
             id,
             side: Side::of(id, None, None),
             cell,
-            position,
+            confirmed_cm,
             motion: DeadReckoning::new(position),
             corrected_at: self.tick,
             is_hidden: false,
@@ -391,7 +385,7 @@ impl ReplicatedUnits {
         let record = self.record(index);
         baseline.is_none_or(|baseline| baseline < record.component_removed_at).then_some(record.id).write(writer);
         self.values.write(index, self.own_mask(index, baseline), writer);
-        self.places.write_exact(record.cell, record.position, writer);
+        self.places.write_own(record.cell, record.motion.shown().cm(), record.confirmed_cm, writer);
     }
 
     /// Writes those components of a mask that a unit has.

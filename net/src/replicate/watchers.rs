@@ -2,8 +2,8 @@
 
 use bevy_ecs::{component::ComponentId, prelude::*};
 use tickwright_sim::{
-    Barrier, Body, InputQueue, Kind, Level, Loadout, MaxHealth, MaxMana, Name, Progress, Respawning, Steering,
-    Summoner, Team,
+    Barrier, Body, InputQueue, Kind, Level, Loadout, MaxHealth, MaxMana, Name, OfPlayer, Pools, Progress, Respawning,
+    Steering, Summoner, Team,
 };
 
 use super::units::ReplicatedUnits;
@@ -24,6 +24,8 @@ type SeldomChanged = Or<(
     Changed<MaxHealth>,
     Changed<MaxMana>,
     Changed<Name>,
+    Changed<OfPlayer>,
+    Changed<Pools>,
     Changed<Progress>,
     Changed<Respawning>,
     Changed<Steering>,

@@ -125,7 +125,7 @@ fn write_input(input: &Input, previous: &Input, writer: &mut BitWriter) {
         if_changed(input.facing != previous.facing, writer, &|writer| input.facing.write(writer));
         if_changed(input.aim != previous.aim, writer, &|writer| write_aim(input.aim, writer));
         (input.view_lag_quarters != previous.view_lag_quarters).then_some(input.view_lag_quarters).write(writer);
-        input.order.map(|order| if let Order::Cast(skill) = order { Some(skill) } else { None }).write(writer);
+        write_order(input.order, writer);
     });
 }
 
@@ -141,9 +141,25 @@ fn read_input(input: &mut Input, reader: &mut BitReader) -> Result<(), Malformed
         input.facing = Option::read(reader)?.unwrap_or(input.facing);
         input.aim = if reader.flag()? { read_aim(reader)? } else { input.aim };
         input.view_lag_quarters = Option::read(reader)?.unwrap_or(input.view_lag_quarters);
-        input.order = Option::<Option<SkillId>>::read(reader)?.map(|skill| skill.map_or(Order::Cancel, Order::Cast));
+        input.order = read_order(reader)?;
     }
     Ok(())
+}
+
+/// Writes an optional order as an optional skill. Without a skill, a flag says which of the other two it is.
+fn write_order(order: Option<Order>, writer: &mut BitWriter) {
+    order.map(|order| if let Order::Cast(skill) = order { Some(skill) } else { None }).write(writer);
+    if let Some(order @ (Order::Cancel | Order::Release)) = order {
+        writer.flag(order == Order::Release);
+    }
+}
+
+#[inline]
+fn read_order(reader: &mut BitReader) -> Result<Option<Order>, Malformed> {
+    Ok(match Option::<Option<SkillId>>::read(reader)? {
+        Some(None) => Some(if reader.flag()? { Order::Release } else { Order::Cancel }),
+        skill => skill.flatten().map(Order::Cast),
+    })
 }
 
 /// Writes an optional place. An optional unit follows a place, and an optional heading follows none.
@@ -219,7 +235,8 @@ mod tests {
         let cast =
             Input { order: Some(Order::Cast(SkillId::new(3))), aim: Aim::Direction(Heading::new(9)), ..<_>::default() };
         let cancel = Input { order: Some(Order::Cancel), aim: Aim::Point(IVec2::NEG_ONE), ..cast };
-        let sent = [cast, cast, Input { order: None, ..cast }, cancel, Input::default(), Input::default()];
+        let release = Input { order: Some(Order::Release), ..cast };
+        let sent = [cast, cast, Input { order: None, ..cast }, cancel, release, Input::default(), Input::default()];
         assert_eq!(round_trip(&sent), sent);
     }
 }

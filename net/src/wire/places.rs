@@ -1,10 +1,11 @@
 //! The wire forms of places and cells, which depend on a space's grid.
 #![cfg_attr(not(feature = "server"), expect(dead_code, reason = "each writer stays beside its reader"))]
 
-use glam::{BVec2, I16Vec2, IVec2};
+use glam::{BVec2, IVec2};
+use tickwright_data::DISTANCE_CM_MAX;
 use tickwright_sim::{Cell, InterestGrid, Position};
 
-use super::{BitReader, BitWriter, Malformed};
+use super::{BitReader, BitWriter, Malformed, Packed};
 
 /// A client that has a unit's place nearly right is sent only low bits: the fewest of these that are unambiguous.
 const SHORT_AXIS_BITS: [u32; 3] = [6, 7, 8];
@@ -19,8 +20,6 @@ pub(crate) struct Places {
 }
 
 impl Places {
-    const CARRY_BITS: u32 = 10;
-
     pub fn new(grid: InterestGrid) -> Self {
         let bits_for = |count: i32| count.unsigned_abs().next_power_of_two().ilog2();
         Self { grid, axis_bits: bits_for(grid.span_cm()), cell_axis_bits: bits_for(grid.view_width_cells()) }
@@ -33,13 +32,6 @@ impl Places {
 
     pub fn read_cell(&self, centre: Cell, reader: &mut BitReader) -> Result<Cell, Malformed> {
         read_near(centre.0, self.cell_axis_bits, reader).map(Cell)
-    }
-
-    /// The nearest place that can be written for a unit of the cell.
-    pub fn confine(&self, cell: Cell, position: Position) -> Position {
-        let corner_cm = self.grid.corner_cm(cell);
-        let inside_cm = position.cm().clamp(corner_cm, corner_cm + (1 << self.axis_bits) - 1);
-        if inside_cm == position.cm() { position } else { Position::at(inside_cm) }
     }
 
     pub fn motion_bits(&self, error_cm_max: Option<u32>) -> u32 {
@@ -88,19 +80,18 @@ impl Places {
         Ok((at_cm, BVec2::new(reader.flag()?, reader.flag()?)))
     }
 
-    /// A place with its remainder, which only the owner gets.
+    /// The place that only the owner gets. While the unit walks on provisionally, it may lie outside the cell.
     #[inline]
-    pub fn write_exact(&self, cell: Cell, position: Position, writer: &mut BitWriter) {
-        self.write(cell, position.cm(), writer);
-        for carry in position.carry_fine().to_array() {
-            writer.bits((carry + (1 << (Self::CARRY_BITS - 1))) as u32, Self::CARRY_BITS);
-        }
+    pub fn write_own(&self, cell: Cell, shown_cm: IVec2, confirmed_cm: IVec2, writer: &mut BitWriter) {
+        self.write(cell, shown_cm, writer);
+        Some(confirmed_cm - shown_cm).filter(|&back_cm| back_cm != IVec2::ZERO).write(writer);
     }
 
-    pub fn read_exact(&self, cell: Cell, reader: &mut BitReader) -> Result<Position, Malformed> {
-        let at_cm = self.read(cell, reader)?;
-        let mut carry = || Ok(reader.bits(Self::CARRY_BITS)? as i16 - (1 << (Self::CARRY_BITS - 1)));
-        Ok(Position::carrying(at_cm, I16Vec2::new(carry()?, carry()?)))
+    pub fn read_own(&self, cell: Cell, reader: &mut BitReader) -> Result<Position, Malformed> {
+        let shown_cm = self.read(cell, reader)?;
+        let back_cm = Option::<IVec2>::read(reader)?.unwrap_or_default();
+        let is_near = back_cm.as_i64vec2().abs().max_element() <= DISTANCE_CM_MAX.into();
+        is_near.then(|| Position::at(shown_cm + back_cm)).ok_or(Malformed)
     }
 
     #[inline]

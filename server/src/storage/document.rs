@@ -89,6 +89,7 @@ mod tests {
         let written = Document::read(VERSION_1).unwrap().write();
         let added = [
             r#""copy":null,"#,
+            r#","resources":{}"#,
             r#""saved_at_ms":0,"return_to":null,"#,
             r#","respawn_in_ms":null,"pets":[],"modifiers":{},"last_delivery":0,"unread_goods":[]"#,
         ];

@@ -9,24 +9,25 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{Controls, DISTANCE_CM_MAX, RADIUS_CM_RANGE};
 
 use super::{
-    Actor, Course, EVERY_STEP, Launch, NEVER, Referee, StepContext, StepEvent, flight,
+    Actor, CooldownCut, Course, EVERY_STEP, FlightEnd, Launch, NEVER, Referee, Stance, StepContext, StepEvent, flight,
     limits::{is_place, is_speed, is_tick},
 };
-use crate::{Body, Heading, Position, Solids, Speed, Tick};
+use crate::{Body, Position, Solids, Speed, Tick, Walk};
 
 /// At this limit the oldest announcement stops waiting, so that the owner's state fits in a datagram.
 const ANNOUNCED_MAX: usize = 8;
 
-pub(super) const STOPS_CASTS: Controls = Controls::STUN.with(Controls::SILENCE).with(Controls::FEAR);
-pub(super) const STOPS_LEAPS: Controls = Controls::STUN.with(Controls::ROOT).with(Controls::FEAR);
+pub(super) const STOPS_CASTS: Controls =
+    Controls::STUN.with(Controls::SILENCE).with(Controls::FEAR).with(Controls::CHARM);
+pub(super) const STOPS_LEAPS: Controls = Controls::STUN.with(Controls::ROOT).with(Controls::FEAR).with(Controls::CHARM);
 
 /// What one buff does to its bearer's movement and casting.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Hindrance {
     pub controls: Controls,
     pub speed_permille: u16,
-    /// The way that it makes its bearer run.
-    pub flees: Option<Heading>,
+    /// Where it makes its bearer go, as a fear or a charm.
+    pub forced_walk: Option<Walk>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,12 +51,17 @@ pub(crate) enum Change {
     /// It rides another unit, until it is placed.
     Carry,
     /// The unit's row has been edited.
-    Refit(Speed, Body),
+    Refit {
+        speed: Speed,
+        body: Body,
+        is_solid: bool,
+    },
+    Cooldown(CooldownCut),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Announcement {
-    change: Change,
+    pub change: Change,
     /// The tick whose snapshots first carry it.
     tick: Tick,
     /// The longest wait, in ticks and also in steps after `last_step`, so that holding back inputs cannot extend it.
@@ -80,10 +86,20 @@ impl Announcement {
                 ..
             }) => distance_cm <= DISTANCE_CM_MAX,
             Change::Revive(at_cm) | Change::Place(at_cm) => is_place(at_cm),
-            Change::Refit(speed, body) => is_speed(speed) && RADIUS_CM_RANGE.contains(&body.radius_cm),
-            Change::Hold { .. } | Change::Lift { .. } | Change::Interrupt | Change::Die | Change::Carry => true,
+            Change::Refit { speed, body, .. } => is_speed(speed) && RADIUS_CM_RANGE.contains(&body.radius_cm),
+            Change::Hold { .. }
+            | Change::Lift { .. }
+            | Change::Interrupt
+            | Change::Die
+            | Change::Carry
+            | Change::Cooldown(_) => true,
         };
         is_change_within && is_tick(self.tick)
+    }
+
+    /// The step at which it will start, if the player's news stays as old as it is.
+    pub(super) fn expected_step(&self, last_step: Tick, heard_lag: u8) -> Tick {
+        (self.tick + u64::from(heard_lag)).min(self.last_tick_of_grace() + 1).max(last_step + 1)
     }
 
     fn last_tick_of_grace(&self) -> Tick {
@@ -121,7 +137,7 @@ impl Actor {
         }
 
         if let Some(flight) = self.flight.as_mut().filter(|flight| !flight.is_forced && new.stops(STOPS_LEAPS)) {
-            flight.is_void = true;
+            flight.end = FlightEnd::Void;
         }
         let interrupts = change == Change::Interrupt || new.stops(STOPS_CASTS);
         let cast = self.cast.as_mut().filter(|cast| interrupts && cast.is_interruptible() && !cast.is_void)?;
@@ -129,13 +145,14 @@ impl Actor {
         Some(*cast)
     }
 
-    /// Starts the oldest hold at once, or drops the oldest launch or interrupt, which a newer one would soon replace.
+    /// Starts the oldest hold or cooldown at once, or drops the oldest launch or interrupt, which a newer one would soon replace.
     fn make_room(&mut self, step: Tick) {
-        let can_go =
-            |it: &Announcement| it.key().is_some() || matches!(it.change, Change::Launch(_) | Change::Interrupt);
+        let can_go = |it: &Announcement| {
+            it.key().is_some() || matches!(it.change, Change::Launch(_) | Change::Interrupt | Change::Cooldown(_))
+        };
         if let Some(oldest) = self.announced.iter().position(can_go) {
             let announcement = self.announced.remove(oldest);
-            self.change_hold(announcement, step);
+            self.change_timers(announcement, step);
         }
     }
 
@@ -181,7 +198,9 @@ impl Actor {
             flight::land_nearby(self, context);
         }
         match announcement.change {
-            Change::Hold { .. } | Change::Lift { .. } => self.change_hold(announcement, context.moment.step),
+            Change::Hold { .. } | Change::Lift { .. } | Change::Cooldown(_) => {
+                self.change_timers(announcement, context.moment.step)
+            }
             Change::Interrupt => {}
             Change::Launch(launch) => flight::start(self, launch, context),
             Change::Die => {
@@ -204,16 +223,21 @@ impl Actor {
                 flight::abandon(self, context.referee);
                 self.is_carried = true;
             }
-            Change::Refit(speed, body) => {
-                self.base_speed = speed;
-                if std::mem::replace(&mut context.motion.body, body) != body && self.is_solid() {
+            Change::Refit { speed, body, is_solid } => {
+                let is_reshaped = context.motion.body != body || self.passes_bodies == is_solid;
+                (self.base_speed, self.passes_bodies, context.motion.body) = (speed, !is_solid, body);
+                if is_reshaped && self.stance() == Stance::Standing {
                     flight::land_nearby(self, context);
                 }
             }
         }
     }
 
-    fn change_hold(&mut self, announcement: Announcement, step: Tick) {
+    /// Starts or lifts a hold, or cuts a cooldown.
+    fn change_timers(&mut self, announcement: Announcement, step: Tick) {
+        if let Change::Cooldown(cut) = announcement.change {
+            self.cooldowns.cut(cut);
+        }
         self.holds.retain(|hold| Some(hold.key) != announcement.key());
         if let Change::Hold { key, hindrance, steps } = announcement.change {
             let moves_again_at = steps.map_or(NEVER, |steps| step + u64::from(steps));

@@ -1,7 +1,7 @@
-//! A cast from the press to the end of its recovery, and the cooldowns that it starts.
+//! A cast from the press to the end of its recovery.
 
 use serde::{Deserialize, Serialize};
-use tickwright_data::{DURATION_MS_MAX, SkillId, SkillRow, Tables};
+use tickwright_data::{DURATION_MS_MAX, SkillId, SkillNumber, SkillRow};
 
 use super::{
     Actor, Launch, Order, Referee, Refusal, StepContext, StepEvent,
@@ -49,6 +49,8 @@ pub struct Cast {
     /// It has been interrupted. It continues without effect until its player receives the interruption.
     pub is_void: bool,
     pulses: u32,
+    /// How many steps of the wind-up are from `hold_ms`. Letting go of the key takes away those that are left.
+    held_steps: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,27 +58,26 @@ pub(super) struct Queued {
     pressed: SkillId,
     aim: Aim,
     pressed_at: Tick,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Cooldown {
-    skill: SkillId,
-    /// The step at which all charges are back. Each cast adds one cooldown to it.
-    full_at: Tick,
-}
-
-/// How soon a skill can be cast.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Readiness {
-    /// The casts that are stored up.
-    pub charges: u32,
-    /// The steps until it has a charge and the global cooldown allows it.
-    pub wait_steps: u64,
+    /// The player has let go of the key already.
+    is_let_go: bool,
 }
 
 impl Cast {
-    fn ends_at(&self) -> Tick {
+    pub(super) fn ends_at(&self) -> Tick {
         self.began_at + u64::from(self.steps)
+    }
+
+    /// The `held_ms` of formulas.
+    pub(crate) fn held_ms(&self, row: &SkillRow, clock: Clock) -> u32 {
+        (clock.ms_in(self.held_steps.into()) as u32).min(row.hold_ms)
+    }
+
+    fn let_go(&mut self, step: Tick) {
+        if self.phase == CastPhase::WindUp {
+            let spared_steps = self.ends_at().saturating_sub(step).min(self.held_steps.into()) as u32;
+            self.steps -= spared_steps;
+            self.held_steps -= spared_steps;
+        }
     }
 
     pub(super) fn is_interruptible(&self) -> bool {
@@ -104,44 +105,13 @@ impl Actor {
         self.queued.is_some() || self.cast.is_some_and(|cast| cast.is_interruptible())
     }
 
-    /// How soon a skill can be cast, as of the step `clock.tick`.
-    pub fn readiness(&self, skill: SkillId, row: &SkillRow, clock: Clock) -> Readiness {
-        let full_at = self.cooldowns.iter().find(|cooldown| cooldown.skill == skill).map_or(0, |it| it.full_at);
-        let owed_steps = full_at.saturating_sub(clock.tick);
-        let charge_steps = clock.ticks_in(row.cooldown_ms);
-        let charge_wait = owed_steps.saturating_sub(u64::from(row.charges - 1) * charge_steps);
-        let gcd_wait = if row.gcd_ms > 0 { self.gcd_ends_at.saturating_sub(clock.tick) } else { 0 };
-        let charges = row.charges.saturating_sub(owed_steps.div_ceil(charge_steps.max(1)) as u32);
-        Readiness { charges, wait_steps: charge_wait.max(gcd_wait) }
-    }
-
-    /// Each skill that is cooling down, and the steps after `step` until all of its charges are back.
-    pub(crate) fn cooldowns_left(&self, step: Tick) -> impl Iterator<Item = (SkillId, u64)> {
-        self.cooldowns.iter().filter(move |it| it.full_at > step).map(move |it| (it.skill, it.full_at - step))
-    }
-
-    pub(crate) fn set_cooldown(&mut self, skill: SkillId, full_at: Tick) {
-        self.cooldowns.retain(|cooldown| cooldown.skill != skill);
-        self.cooldowns.push(Cooldown { skill, full_at });
-    }
-
-    /// Cuts running cooldowns down to what edited tables allow, and says whether that changed any.
-    pub(crate) fn shorten_cooldowns(&mut self, tables: &Tables, clock: Clock) -> bool {
-        let mut has_changed = false;
-        for Cooldown { skill, full_at } in &mut self.cooldowns {
-            let row = &tables.skills[*skill];
-            let latest = clock.tick + u64::from(row.charges) * clock.ticks_in(row.cooldown_ms);
-            has_changed |= *full_at > latest;
-            *full_at = latest.min(*full_at);
-        }
-        has_changed
-    }
-
     pub(super) fn is_casting_within_limits(&self) -> bool {
-        self.cast.is_none_or(|cast| is_tick(cast.began_at) && cast.pulses <= DURATION_MS_MAX)
-            && self.queued.is_none_or(|queued| is_tick(queued.pressed_at))
-            && self.cooldowns.iter().all(|cooldown| is_tick(cooldown.full_at))
-            && is_tick(self.gcd_ends_at)
+        self.cast.is_none_or(|cast| {
+            is_tick(cast.began_at)
+                && cast.pulses <= DURATION_MS_MAX
+                && (cast.phase != CastPhase::WindUp || cast.held_steps <= cast.steps)
+        }) && self.queued.is_none_or(|queued| is_tick(queued.pressed_at))
+            && self.cooldowns.is_within_limits()
     }
 
     pub(super) fn advance_casting<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
@@ -150,14 +120,19 @@ impl Actor {
     ) {
         match (context.input.order, &mut self.queued, &mut self.cast) {
             (Some(Order::Cast(pressed)), queued, _) => {
-                *queued = Some(Queued { pressed, aim: context.input.aim, pressed_at: context.moment.step });
+                *queued =
+                    Some(Queued { pressed, aim: context.input.aim, pressed_at: context.moment.step, is_let_go: false });
             }
             (Some(Order::Cancel), queued, _) => {
                 *queued = None;
                 self.stop(context.referee);
             }
-            (None, Some(Queued { aim, .. }), _) | (None, None, Some(Cast { aim, .. })) => aim.follow(context.input.aim),
-            (None, None, None) => {}
+            (_, Some(Queued { aim, .. }), _) | (_, None, Some(Cast { aim, .. })) => aim.follow(context.input.aim),
+            (_, None, None) => {}
+        }
+        if context.input.order == Some(Order::Release) {
+            self.queued.iter_mut().for_each(|queued| queued.is_let_go = true);
+            self.cast.iter_mut().for_each(|cast| cast.let_go(context.moment.step));
         }
         self.pass_phases(context);
         let Some(queued) = self.queued else { return };
@@ -177,7 +152,7 @@ impl Actor {
     /// Tries to begin a queued cast. `Ok(false)` means that it stays queued.
     fn begin<Barriers: Solids + ?Sized, Bodies: ?Sized>(
         &mut self,
-        Queued { pressed, aim, pressed_at }: Queued,
+        Queued { pressed, aim, pressed_at, is_let_go }: Queued,
         context: &mut StepContext<Barriers, Bodies, impl Referee>,
     ) -> Result<bool, Refusal> {
         let step = context.moment.step;
@@ -202,15 +177,16 @@ impl Actor {
             return Ok(false);
         }
 
-        let steps = clock.ticks_in(row.cast_ms) as u32;
+        let held_steps = if is_let_go { 0 } else { clock.ticks_in(row.hold_ms) as u32 };
+        let steps = clock.ticks_in(context.referee.number(row, SkillNumber::CastMs)) as u32 + held_steps;
         let is_void = self.has_announced(STOPS_CASTS);
-        let cast = Cast { skill, edition, aim, phase: CastPhase::WindUp, began_at: step, steps, is_void, pulses: 0 };
+        let phase = CastPhase::WindUp;
+        let cast = Cast { skill, edition, aim, phase, began_at: step, steps, is_void, pulses: 0, held_steps };
         let cast = aimed(cast, row, context)?;
-        if !context.referee.can_pay(row.cost) {
-            return Err(Refusal::Mana);
-        }
+        context.referee.check_cost(row)?;
+        context.referee.check_condition(row, cast.aim)?;
         if row.gcd_ms > 0 && (is_leap || !is_void) {
-            self.gcd_ends_at = step + clock.ticks_in(row.gcd_ms);
+            self.cooldowns.gcd_ends_at = step + clock.ticks_in(context.referee.number(row, SkillNumber::GcdMs));
         }
         self.cast = Some(cast);
         context.referee.note(if is_void {
@@ -225,8 +201,9 @@ impl Actor {
     fn free_at(&self, step: Tick, clock: Clock, referee: &impl Referee) -> Tick {
         let after_cast = self.cast.and_then(|cast| {
             let row = cast.row(referee)?;
-            let channel_steps = if cast.phase == CastPhase::WindUp { clock.ticks_in(row.channel_ms) } else { 0 };
-            let recovery_steps = if cast.is_interruptible() { clock.ticks_in(row.recovery_ms) } else { 0 };
+            let steps_of = |column| clock.ticks_in(referee.number(row, column));
+            let channel_steps = if cast.phase == CastPhase::WindUp { steps_of(SkillNumber::ChannelMs) } else { 0 };
+            let recovery_steps = if cast.is_interruptible() { steps_of(SkillNumber::RecoveryMs) } else { 0 };
             Some(cast.ends_at() + channel_steps + recovery_steps)
         });
         let after_flight = self.flight.map(|flight| flight.lands_at.max(step) + 1);
@@ -241,9 +218,10 @@ impl Actor {
         let step = context.moment.step;
         let clock = context.clock;
         while let Some(mut cast) = self.cast {
-            let Some(&SkillRow { channel_ms, recovery_ms, .. }) = cast.row(context.referee) else {
-                return self.cast = None;
-            };
+            let Some(row) = cast.row(context.referee) else { return self.cast = None };
+            let is_channelled = row.channel_ms > 0;
+            let channel_ms = context.referee.number(row, SkillNumber::ChannelMs);
+            let recovery_ms = context.referee.number(row, SkillNumber::RecoveryMs);
             let is_over = step >= cast.ends_at();
             let outcome = match cast.phase {
                 CastPhase::WindUp if is_over => self.release(&mut cast, context),
@@ -257,7 +235,7 @@ impl Actor {
             }
             let (phase, length_ms) = match cast.phase {
                 _ if !is_over => return,
-                CastPhase::WindUp if channel_ms > 0 => (CastPhase::Channel, channel_ms),
+                CastPhase::WindUp if is_channelled => (CastPhase::Channel, channel_ms),
                 CastPhase::WindUp | CastPhase::Channel if recovery_ms > 0 && !cast.is_void => {
                     (CastPhase::Recovery, recovery_ms)
                 }
@@ -284,25 +262,17 @@ impl Actor {
         if cast.is_void && leap.is_none() {
             return Ok(());
         }
-        let checked = match aimed(*cast, row, context) {
-            _ if leap.is_some() && self.is_held_by(STOPS_LEAPS) => Err(Refusal::Rooted),
-            _ if !context.referee.can_pay(row.cost) => Err(Refusal::Mana),
-            checked => checked,
+        let checked = if leap.is_some() && self.is_held_by(STOPS_LEAPS) {
+            Err(Refusal::Rooted)
+        } else {
+            let aimed = context.referee.check_cost(row).and_then(|()| aimed(*cast, row, context));
+            aimed.and_then(|cast| context.referee.check_condition(row, cast.aim).map(|()| cast))
         };
         if checked.is_err() && row.gcd_ms > 0 {
-            self.gcd_ends_at = step;
+            self.cooldowns.gcd_ends_at = step;
         }
         *cast = checked?;
-
-        self.cooldowns.retain(|cooldown| cooldown.full_at > step);
-        let charge_steps = context.clock.ticks_in(row.cooldown_ms);
-        match self.cooldowns.iter_mut().find(|cooldown| cooldown.skill == cast.skill) {
-            Some(cooldown) => cooldown.full_at += charge_steps,
-            None if charge_steps > 0 => {
-                self.cooldowns.push(Cooldown { skill: cast.skill, full_at: step + charge_steps })
-            }
-            None => {}
-        }
+        self.cooldowns.start(cast.skill, row, context.referee.number(row, SkillNumber::CooldownMs), context.clock);
 
         let touching_cm = context.touching_cm(cast.aim.unit());
         let heading = cast.aim.heading(from_cm, context.input.facing);
@@ -332,8 +302,9 @@ fn channel<Barriers: Solids + ?Sized, Bodies: ?Sized>(
 ) -> Result<(), Refusal> {
     while let Some(row) = cast.row(context.referee).filter(|row| row.every_ms > 0 && !cast.is_void)
         && let due_ms = u64::from(cast.pulses + 1) * u64::from(row.every_ms)
-        && due_ms <= row.channel_ms.into()
-        && cast.began_at + context.clock.ticks_in(due_ms) <= context.moment.step
+        // A formula is read only once, for the length of the phase.
+        && (due_ms <= row.channel_ms.into() || row.formula(SkillNumber::ChannelMs).is_some())
+        && cast.began_at + context.clock.ticks_in(due_ms) <= context.moment.step.min(cast.ends_at())
     {
         *cast = Cast { pulses: cast.pulses + 1, ..aimed(*cast, row, context)? };
         context.referee.note(StepEvent::Pulsed(*cast, context.motion.position.cm()));

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use tickwright_data::{Action, SkillRow, Tables};
 
-use super::{Actor, Referee, StepContext, StepEvent, announcements::STOPS_LEAPS};
+use super::{Actor, FlightEnd, Referee, StepContext, StepEvent, announcements::STOPS_LEAPS};
 use crate::{
-    Aim, Body, FINE_PER_CM, Heading, Position, Solids, Tick,
+    Aim, Body, FINE_PER_CM, Heading, Position, Solids, Tick, Walls,
     movement::{glide, travel},
     terrain::places_around,
 };
@@ -51,7 +51,7 @@ pub(super) struct Flight {
     pub to_cm: IVec2,
     pub lands_at: Tick,
     pub is_forced: bool,
-    pub is_void: bool,
+    pub end: FlightEnd,
     ticket: u32,
 }
 
@@ -107,16 +107,21 @@ pub(super) fn start<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
     context: &mut StepContext<Barriers, Bodies, impl Referee>,
 ) {
     if actor.is_dead || actor.is_carried || !is_forced && actor.is_held_by(STOPS_LEAPS) {
-        return context.referee.note(StepEvent::Landed { ticket, is_void: true });
+        return context.referee.note(StepEvent::Landed { ticket, end: FlightEnd::Void });
     }
     abandon(actor, context.referee);
     let from_cm = context.motion.position.cm();
-    let to_cm =
-        travel(from_cm, course.end_cm(from_cm), context.motion.body, context.around.walls, context.around.barriers);
+    let wanted_cm = course.end_cm(from_cm);
+    let to_cm = travel(from_cm, wanted_cm, context.motion.body, context.around.walls, context.around.barriers);
     let distance_cm = from_cm.as_dvec2().distance(to_cm.as_dvec2());
     let steps = speed_cm_per_s.map_or(1, |speed| context.clock.ticks_to_cover(distance_cm, speed));
-    let is_void = !is_forced && actor.has_announced(STOPS_LEAPS);
-    actor.flight = Some(Flight { to_cm, lands_at: context.moment.step + steps - 1, is_forced, is_void, ticket });
+    let end = match (to_cm - wanted_cm).abs().max_element() {
+        _ if !is_forced && actor.has_announced(STOPS_LEAPS) => FlightEnd::Void,
+        // Rounding can leave it a centimetre short.
+        ..=1 => FlightEnd::Arrived,
+        _ => FlightEnd::HitWall,
+    };
+    actor.flight = Some(Flight { to_cm, lands_at: context.moment.step + steps - 1, is_forced, end, ticket });
 }
 
 /// Ends any flight where it is, and has the unit land on the nearest free place.
@@ -127,12 +132,12 @@ pub(super) fn land_nearby<Barriers: ?Sized, Bodies: ?Sized>(
     abandon(actor, context.referee);
     let to_cm = context.motion.position.cm();
     let lands_at = context.moment.step;
-    actor.flight = Some(Flight { to_cm, lands_at, is_forced: true, is_void: true, ticket: NO_TICKET });
+    actor.flight = Some(Flight { to_cm, lands_at, is_forced: true, end: FlightEnd::Void, ticket: NO_TICKET });
 }
 
 pub(super) fn abandon(actor: &mut Actor, referee: &mut impl Referee) {
     if let Some(flight) = actor.flight.take() {
-        referee.note(StepEvent::Landed { ticket: flight.ticket, is_void: true });
+        referee.note(StepEvent::Landed { ticket: flight.ticket, end: FlightEnd::Void });
     }
 }
 
@@ -141,24 +146,36 @@ pub(super) fn advance<Barriers: Solids + ?Sized, Bodies: Solids + ?Sized>(
     actor: &mut Actor,
     StepContext { moment, motion, around, referee, .. }: &mut StepContext<Barriers, Bodies, impl Referee>,
 ) -> bool {
-    let Some(Flight { to_cm, lands_at, is_void, ticket, .. }) = actor.flight else { return false };
+    let Some(Flight { to_cm, lands_at, end, ticket, .. }) = actor.flight else { return false };
     let steps_left = i32::try_from(lands_at.saturating_sub(moment.step) + 1).unwrap_or(i32::MAX);
-    let stride_fine = (to_cm * FINE_PER_CM - motion.position.fine()) / steps_left;
-    motion.position = glide(motion.position, stride_fine, motion.body, around.walls, around.barriers);
+    let from_cm = motion.position.cm();
+    let stride_fine = (to_cm - from_cm) * FINE_PER_CM / steps_left;
+    motion.position =
+        Position::at(glide(from_cm, (stride_fine, moment.step), motion.body, around.walls, around.barriers));
     if steps_left > 1 {
         return true;
     }
-    let (over_cm, body): (IVec2, Body) = (motion.position.cm(), motion.body);
-    let is_free = |&at_cm: &IVec2| {
-        (around.bodies, &(around.walls, around.barriers)).has_room(at_cm, body)
-            && around.walls.is_in_sight(over_cm, at_cm, around.barriers)
-    };
-    let landing_cm = landing_places(over_cm, body, around.bodies).find(is_free);
-    if let Some(at_cm) = landing_cm.or_else(|| beside_barriers(over_cm, body, around.barriers).find(is_free)) {
+    let bodies = &actor.is_blocked_by_bodies().then_some(around.bodies);
+    if let Some(at_cm) = landing_place(motion.position.cm(), motion.body, around.walls, around.barriers, bodies) {
         (motion.position, actor.flight) = (Position::at(at_cm), None);
-        referee.note(StepEvent::Landed { ticket, is_void });
+        referee.note(StepEvent::Landed { ticket, end });
     }
     true
+}
+
+/// The free place on which a body lands, when its flight ends over `over_cm`.
+pub fn landing_place(
+    over_cm: IVec2,
+    body: Body,
+    walls: &Walls,
+    barriers: &(impl Solids + ?Sized),
+    bodies: &(impl Solids + ?Sized),
+) -> Option<IVec2> {
+    let is_free = |&at_cm: &IVec2| {
+        (bodies, &(walls, barriers)).has_room(at_cm, body) && walls.is_in_sight(over_cm, at_cm, barriers)
+    };
+    let beside_bodies = landing_places(over_cm, body, bodies).find(is_free);
+    beside_bodies.or_else(|| beside_barriers(over_cm, body, barriers).find(is_free))
 }
 
 /// Where to try to land, the likeliest first.

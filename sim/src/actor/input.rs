@@ -39,6 +39,8 @@ pub enum Order {
     Cast(SkillId),
     /// Ends a wind-up or a channel, and forgets a waiting cast.
     Cancel,
+    /// Lets go of a skill with `hold_ms`, which is then released as soon as its `cast_ms` is over.
+    Release,
 }
 
 /// What a cast is pointed at.
@@ -53,6 +55,25 @@ pub enum Aim {
     Point(IVec2),
     /// A direction.
     Direction(Heading),
+}
+
+impl From<UnitId> for Aim {
+    /// For an order, which needs no place for its target.
+    fn from(unit: UnitId) -> Self {
+        Self::Unit(unit, IVec2::ZERO)
+    }
+}
+
+impl From<IVec2> for Aim {
+    fn from(place_cm: IVec2) -> Self {
+        Self::Point(place_cm)
+    }
+}
+
+impl From<Heading> for Aim {
+    fn from(heading: Heading) -> Self {
+        Self::Direction(heading)
+    }
 }
 
 impl Aim {
@@ -78,13 +99,19 @@ impl Aim {
     pub(super) fn fitted(self, kind: AimKind, range_cm: u32, from_cm: IVec2, facing: Facing) -> Option<Self> {
         match kind {
             AimKind::Caster => Some(Self::Nothing),
-            AimKind::Enemy | AimKind::Ally | AimKind::Unit => self.unit().map(|_| self),
+            AimKind::Enemy | AimKind::Ally | AimKind::Unit | AimKind::Dead | AimKind::Corpse => {
+                self.unit().map(|_| self)
+            }
             AimKind::Direction => Some(Self::Direction(self.heading(from_cm, facing))),
             AimKind::Point => {
                 let line_cm = self.place_cm()?.as_dvec2() - from_cm.as_dvec2();
                 Some(Self::Point(from_cm + line_cm.clamp_length_max(range_cm.into()).as_ivec2()))
             }
         }
+    }
+
+    pub(crate) fn is_within_limits(self) -> bool {
+        self.place_cm().is_none_or(super::limits::is_place)
     }
 
     /// Takes a newer aim, unless that is at nothing or at another unit.

@@ -4,11 +4,10 @@
 //! A late one runs late and the backlog drains, so loss causes no correction and no lasting delay.
 
 use bevy_ecs::prelude::*;
-use glam::IVec2;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::{Actor, Clock, Facing, Input, Motion, Tick, UnitId};
+use crate::{Actor, Clock, Drift, Facing, Input, Tick, UnitId, Walk};
 
 /// How late an input may be and still run. After that, an empty input is used for its step.
 pub const BANK_MS: u32 = 600;
@@ -16,24 +15,26 @@ pub const BANK_MS: u32 = 600;
 pub const INPUT_LEAD_MS_MAX: u32 = 1000;
 /// A backlog drains at this rate, which looks to others like a sprint and not a jump.
 pub(super) const STEPS_PER_TICK_MAX: usize = 3;
-/// Extrapolating further than this would often be wrong.
-const DRIFT_STEPS_MAX: u64 = 2;
 
 /// The inputs of a unit that a player controls.
-#[derive(Component, Clone, Debug, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, Default, Serialize, Deserialize)]
 pub struct InputQueue {
     last_step: Tick,
     /// The inputs for the steps after `last_step`, without gaps.
     waiting: SmallVec<[Input; 1]>,
     /// A deadline has passed with no input, and none has come since.
     is_silent: bool,
+    /// How the last step walked, which is how provisional steps do.
+    pub(super) last_walk: Walk,
+    pub(super) last_input: LastInput,
 }
 
-/// How much further a unit would be, in fine units, if its late inputs had arrived and repeated the last one.
-///
-/// Others are shown it there, so a lost packet does not make a runner stumble on their screens.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Drift(pub IVec2);
+/// What forecasts need of the last input.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct LastInput {
+    pub walk: Walk,
+    pub heard_lag: u8,
+}
 
 impl InputQueue {
     /// The number of the last step taken.
@@ -75,14 +76,8 @@ impl InputQueue {
             self.waiting.remove(0)
         };
         self.last_step += 1;
+        self.last_input = LastInput { walk: input.walk, heard_lag: input.heard_lag };
         Some((self.last_step, input))
-    }
-
-    /// `walk_on` takes one more step like the last, so a drift stops at a wall, a body or the unit's goal.
-    #[inline]
-    pub(super) fn drift(&self, tick: Tick, motion: Motion, walk_on: impl Fn(Motion) -> Motion) -> Drift {
-        let late_steps = tick.saturating_sub(self.last_step).min(DRIFT_STEPS_MAX);
-        Drift((0..late_steps).fold(motion, |motion, _| walk_on(motion)).position.fine() - motion.position.fine())
     }
 }
 
@@ -111,10 +106,10 @@ impl Movers {
 pub(crate) fn possess(world: &mut World, unit: UnitId, entity: Entity) -> Option<UnitId> {
     world.get::<Actor>(entity)?;
     let last_step = world.resource::<Clock>().tick;
-    let input_queue = InputQueue { last_step, waiting: SmallVec::new(), is_silent: false };
+    let input_queue = InputQueue { last_step, ..InputQueue::default() };
     crate::sleep::wake(world, entity);
     crate::mind::forget(world, entity);
-    world.entity_mut(entity).insert((input_queue, crate::Watched(true)));
+    world.entity_mut(entity).insert((input_queue, Drift::default(), crate::Watched(true)));
     world.resource_mut::<Movers>().insert(unit, entity);
     Some(unit)
 }

@@ -3,9 +3,9 @@
 
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
-use tickwright_data::{SkillId, Tables};
+use tickwright_data::{Party, SkillId, SkillNumber, SkillRow, Stat, Tables, Variable};
 
-use crate::{Body, Cast, UnitId};
+use crate::{Aim, Body, Cast, UnitId};
 
 /// Why a cast did not happen. It cost nothing. Each displays as words for the player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
@@ -35,6 +35,10 @@ pub enum Refusal {
     NoLineOfSight,
     #[error("your level is too low for that")]
     Locked,
+    #[error("the condition for that is not met")]
+    Condition,
+    #[error("you lack what that costs")]
+    Resource,
 }
 
 /// Something that happened in a step, for combat to handle.
@@ -54,11 +58,22 @@ pub enum StepEvent {
     Landed {
         /// Identifies the flight.
         ticket: u32,
-        /// Whether the flight's `then` group is cancelled.
-        is_void: bool,
+        /// How it went.
+        end: FlightEnd,
     },
     /// The unit has come back to life.
     Revived,
+}
+
+/// How a flight ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FlightEnd {
+    /// It goes all the way.
+    Arrived,
+    /// A wall or a barrier cuts it short.
+    HitWall,
+    /// It is interrupted, so its `then` group is cancelled.
+    Void,
 }
 
 /// Answers a step's questions, and receives its events.
@@ -69,8 +84,8 @@ pub trait Referee {
     /// The skill that pressing one really casts, and the edition in force.
     fn choose(&self, pressed: SkillId) -> Result<(SkillId, u32), Refusal>;
 
-    /// Whether the unit has the mana.
-    fn can_pay(&self, cost: u32) -> bool;
+    /// A stat of another unit, or else of this one. A client does not know all of them.
+    fn stat(&self, other: Option<UnitId>, stat: Stat) -> Option<f64>;
 
     /// Whether a cast's target is valid, in range and in sight from a place.
     fn check_aim(&self, cast: &Cast, from_cm: IVec2) -> Result<(), Refusal>;
@@ -80,4 +95,31 @@ pub trait Referee {
 
     /// Receives an event of the step.
     fn note(&mut self, event: StepEvent);
+
+    /// What one of a skill's times, or its cost, comes to for this unit.
+    #[inline]
+    fn number(&self, row: &SkillRow, column: SkillNumber) -> u32 {
+        row.number(column, |variable| read(self, variable, None).unwrap_or(0.0))
+    }
+
+    /// Whether the unit can pay for a skill.
+    fn check_cost(&self, row: &SkillRow) -> Result<(), Refusal> {
+        let (stat, lack) =
+            row.resource.map_or((Stat::Mana, Refusal::Mana), |id| (Stat::Resource(id), Refusal::Resource));
+        let cost = self.number(row, SkillNumber::Cost);
+        (cost == 0 || self.stat(None, stat) >= Some(cost.into())).then_some(()).ok_or(lack)
+    }
+
+    /// Whether a skill's `when` holds. A client that lacks one of its stats assumes that it does.
+    fn check_condition(&self, row: &SkillRow, aim: Aim) -> Result<(), Refusal> {
+        let Some(when) = &row.when else { return Ok(()) };
+        let read = |variable| read(self, variable, aim.unit());
+        let is_unknown = when.variables().any(|variable| read(variable).is_none());
+        (is_unknown || when.evaluate(|it| read(it).unwrap_or(0.0)) > 0.0).then_some(()).ok_or(Refusal::Condition)
+    }
+}
+
+fn read(referee: &(impl Referee + ?Sized), variable: Variable, target: Option<UnitId>) -> Option<f64> {
+    let Variable::Of(party, stat) = variable else { return None };
+    referee.stat(target.filter(|_| party == Party::Target), stat)
 }

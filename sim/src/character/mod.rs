@@ -25,8 +25,8 @@ pub use mounts::Mount;
 pub use pets::Pet;
 
 use crate::{
-    Actor, Clock, CommandError, Editions, Health, InputQueue, Kind, Mana, MaxHealth, MaxMana, Modifier, Position,
-    Progress, Respawning, Rules, Spent, UnitId,
+    Actor, Clock, CommandError, Editions, Health, InputQueue, Kind, Mana, MaxHealth, MaxMana, Modifier, Pools,
+    Position, Progress, Respawning, Rules, Spent, UnitId,
     combat::{self, Combat},
     command::entity_of,
     rules::InForce,
@@ -65,6 +65,8 @@ pub struct Character {
     pub last_delivery: u64,
     /// Goods that it was sent, and that the game could not read.
     pub unread_goods: Vec<Goods>,
+    /// The points held of each resource besides mana. One that is absent is as at birth.
+    pub resources: BTreeMap<String, u32>,
 }
 
 impl Character {
@@ -144,6 +146,8 @@ fn describe(world: &World, own: EntityRef) -> Option<(Character, Vec<Unsaved>)> 
     if let Some(&Health(health @ 1..)) = own.get() {
         character.at_cm = own.get::<Position>().map(|position| position.cm());
         (character.health, character.mana) = (Some(health), own.get().map(|&Mana(mana)| mana));
+        let pools = own.get::<Pools>().into_iter().flat_map(|pools| &pools.0);
+        character.resources.extend(pools.map(|pool| (tables.resources[pool.resource].id.clone(), pool.points)));
         character.buffs.extend(combat::kept_buffs(world, own, clock));
     } else {
         character.respawn_in_ms = own.get().map(|&Respawning { at }| clock.ms_in(at.saturating_sub(clock.tick)));
@@ -153,7 +157,7 @@ fn describe(world: &World, own: EntityRef) -> Option<(Character, Vec<Unsaved>)> 
         character.points.extend(spent.iter().map(|it| (tables.attributes[it.attribute].id.clone(), it.points)));
     }
     let last_step = own.get::<InputQueue>().map_or(clock.tick, InputQueue::last_step);
-    let cooldowns = actor.cooldowns_left(last_step);
+    let cooldowns = actor.cooldowns.left(last_step);
     character
         .cooldowns_ms
         .extend(cooldowns.map(|(skill, steps)| (tables.skills[skill].id.clone(), clock.ms_in(steps))));
@@ -221,11 +225,18 @@ fn restore_unit(
     mana.0 = past.mana.unwrap_or(u32::MAX).min(full_mana.0);
     for (name, &left_ms) in &past.cooldowns_ms {
         match tables.skills.find(name) {
-            Some(skill) => actor.set_cooldown(skill, clock.tick - 1 + clock.ticks_in(left_ms.min(u32::MAX.into()))),
+            Some(skill) => actor.cooldowns.set(skill, clock.tick - 1 + clock.ticks_in(left_ms.min(u32::MAX.into()))),
             None => _ = unrecognised.cooldowns_ms.insert(name.clone(), left_ms),
         }
     }
-    actor.shorten_cooldowns(&tables, clock);
+    actor.cooldowns.shorten(&tables, clock);
+    let mut pools = own.get_mut::<Pools>();
+    for (name, &points) in &past.resources {
+        match pools.iter_mut().flat_map(|pools| &mut pools.0).find(|it| tables.resources[it.resource].id == *name) {
+            Some(pool) => pool.points = points.min(pool.max_points),
+            None => _ = unrecognised.resources.insert(name.clone(), points),
+        }
+    }
     unrecognised.buffs = Combat::new(world, clock.tick).restore(unit, past);
     if unrecognised != Character::default() {
         world.entity_mut(entity).insert(Unrecognised(unrecognised));

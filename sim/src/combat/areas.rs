@@ -2,38 +2,37 @@
 
 use glam::{DVec2, IVec2};
 use smallvec::SmallVec;
-use tickwright_data::{Area, Who};
+use tickwright_data::{Action, Area, EffectRow, Origin};
 
-use super::{Cause, Combat, UNIT_CHECKS_PER_EFFECT};
+use super::{Cause, Combat, UNIT_CHECKS_PER_EFFECT, UnitRef, cause::ShotOrigin, hit_lists, life, relations};
 use crate::{
-    Body, Health, Side, Stage, UnitId,
+    Body, Health, Stage, UnitId,
     movement::{Barriers, Bodies, Trail},
 };
 
 /// The assumed top speed of a unit since the caster saw it. It only widens the search; the hit test is exact.
 const REWIND_SPEED_CM_PER_S: u64 = 1500;
 
-/// Calls `each` with the living units that `who` allows near a place, where the caster saw them.
+/// Calls `each` with the living units near a place, or else the dead ones, and where the caster saw them.
 pub(super) fn for_each_near(
     combat: &mut Combat,
     (at_cm, reach_cm): (IVec2, i32),
     cause: &Cause,
-    who: Who,
-    mut each: impl FnMut(UnitId, IVec2, Body),
+    wants_dead: bool,
+    mut each: impl FnMut(&Combat, UnitRef, IVec2, Body),
 ) {
     let rewind_ms = combat.clock.ms_in(cause.rewind_quarters.into()) / crate::QUARTERS_PER_TICK;
     let bodies = combat.world.resource::<Bodies>();
     let mut unit_checks = 0;
-    bodies.units_near(at_cm, reach_cm + (REWIND_SPEED_CM_PER_S * rewind_ms / 1000) as i32, |unit, entity| {
+    bodies.units_near(at_cm, reach_cm + (REWIND_SPEED_CM_PER_S * rewind_ms / 1000) as i32, |id, entity| {
         unit_checks += 1;
         let found = combat.world.entity(entity);
-        let is_ally = || Side::of_entity(found) == Some(cause.source.side);
-        if found.get::<Health>().is_some_and(|health| health.0 > 0)
-            && (who == Who::All || (who == Who::Allies) == is_ally())
+        if found.get::<Health>().is_some_and(|health| (health.0 == 0) == wants_dead)
             && let Some(trail) = found.get::<Trail>()
         {
-            let (now_cm, body) = bodies.of(entity);
-            each(unit, trail.seen_cm(now_cm, cause.origin_cm, combat.clock.tick, cause.rewind_quarters), body);
+            let (at_cm, body) = bodies.of(entity);
+            let seen_cm = trail.seen_cm(at_cm, cause.origin_cm, combat.clock.tick, cause.rewind_quarters);
+            each(combat, UnitRef { id, entity, at_cm }, seen_cm, body);
         }
     });
     combat.tick_budget = combat.tick_budget.saturating_sub(unit_checks / UNIT_CHECKS_PER_EFFECT);
@@ -41,33 +40,50 @@ pub(super) fn for_each_near(
     combat.cause_budget -= (unit_checks / UNIT_CHECKS_PER_EFFECT).min(combat.cause_budget / 2);
 }
 
-/// The units in an area, nearest first.
+/// The centre of a row's circle, or the start of its cone or line.
+pub(super) fn start_cm(cause: &Cause, row: &EffectRow) -> IVec2 {
+    if row.is_area_at_place() { cause.place_cm } else { cause.origin_cm }
+}
+
+/// The units that a row takes from its area, nearest first.
 pub(super) fn units_in(
     combat: &mut Combat,
     area: Area,
     cause: &Cause,
-    who: Who,
+    row: &EffectRow,
 ) -> impl Iterator<Item = UnitId> + use<> {
-    let (start_cm, reach_cm) = match area {
-        Area::Circle { radius_cm } => (cause.place_cm, radius_cm),
-        Area::Cone { radius_cm, .. } => (cause.origin_cm, radius_cm),
-        Area::Line { length_cm, width_cm } => (cause.origin_cm, length_cm + width_cm / 2),
+    let start_cm = start_cm(cause, row);
+    let reach_cm = match area {
+        Area::Circle { radius_cm } | Area::Cone { radius_cm, .. } => radius_cm,
+        Area::Line { length_cm, width_cm } => length_cm + width_cm / 2,
     };
+    // A projectile never flies at the unit that it starts from, so that unit must not use up `max_targets`.
+    let spared = match (&row.action, cause.shot_origin) {
+        (Action::Projectile { .. }, ShotOrigin::Impact(spared)) if row.from != Some(Origin::Caster) => spared,
+        _ => None,
+    };
+    let wants_dead = row.action.is_for_dead();
     let forward = cause.heading.direction();
     let mut found = SmallVec::<[(i64, UnitId, IVec2); 16]>::new();
-    for_each_near(combat, (start_cm, reach_cm as i32), cause, who, |unit, at_cm, body| {
-        let offset_cm = (at_cm - start_cm).as_dvec2();
+    for_each_near(combat, (start_cm, reach_cm as i32), cause, wants_dead, |combat, unit, seen_cm, body| {
+        let offset_cm = (seen_cm - start_cm).as_dvec2();
         let ahead_and_aside_cm = DVec2::new(forward.dot(offset_cm), forward.perp_dot(offset_cm).abs());
-        if gap_cm(area, ahead_and_aside_cm) <= body.radius_cm.into() {
-            found.push((offset_cm.length_squared() as i64, unit, at_cm));
+        if gap_cm(area, ahead_and_aside_cm) <= body.radius_cm.into()
+            && Some(unit.id) != spared
+            && (!wants_dead || life::is_usable_corpse(combat, unit))
+            && relations::is_found_by(combat, cause.source, row.who, unit)
+            && !hit_lists::skips(combat, cause, row, unit.id)
+        {
+            found.push((offset_cm.length_squared() as i64, unit.id, seen_cm));
         }
     });
     found.sort_unstable_by_key(|&(distance, unit, _)| (distance, unit));
     found.truncate(combat.cause_budget as usize);
     let walls = combat.world.resource::<Stage>().terrain.walls();
     let barriers = combat.world.resource::<Barriers>().standing(combat.clock.tick);
-    found.retain(|&mut (.., at_cm)| walls.is_in_sight(start_cm, at_cm, &barriers));
-    found.into_iter().map(|(_, unit, _)| unit)
+    let in_sight = found.into_iter().filter(|&(.., at_cm)| walls.is_in_sight(start_cm, at_cm, &barriers));
+    let taken = in_sight.take(row.max_targets.map_or(usize::MAX, |most| most as usize));
+    taken.map(|(_, unit, _)| unit).collect::<SmallVec<[UnitId; 16]>>().into_iter()
 }
 
 /// How far outside an area a point is. The area points along +x, and the point is on its +y side.

@@ -2,12 +2,13 @@
 
 use bevy_ecs::{prelude::*, system::SystemParam};
 use glam::IVec2;
-use tickwright_data::{AimKind, Controls, SkillId, Tables};
+use tickwright_data::{Action, AimKind, Controls, Relation, SkillId, SkillNumber, SkillRow, Stat, Tables};
 
 use super::{Fighter, choose_skill, reload::is_live};
 use crate::{
-    Aim, Body, Cast, Clock, Editions, Health, Input, Kind, Level, Loadout, Mana, Moment, QUARTERS_PER_TICK,
-    REWIND_MS_MAX, Referee, Refusal, Roster, Side, StepEvent, Summoner, Team, UnitId, Walls,
+    Aim, Allegiance, Body, Bonuses, Cast, Clock, Editions, Health, Input, Kind, Level, Loadout, Mana, MaxHealth,
+    MaxMana, Moment, OfPlayer, Pools, QUARTERS_PER_TICK, REWIND_MS_MAX, Referee, Refusal, Roster, Side, Stage, Stats,
+    StepEvent, Summoner, Team, TeamRules, UnitId, Walls,
     actor::{RANGE_SLACK_CM, StepEvents, leap_of},
     movement::{Barriers, Bodies, Trail},
 };
@@ -15,18 +16,22 @@ use crate::{
 /// How far the target position that a caster claims may be from the real one. A charge ends at the claimed position.
 const CLAIMED_PLACE_SLACK_CM: f64 = 300.0;
 
-type Combatant = (&'static Health, &'static Fighter, &'static Trail, Option<&'static Team>, Option<&'static Summoner>);
+type Combatant = (&'static Health, &'static Fighter, &'static Trail);
+type Sided = (Option<&'static Team>, Option<&'static Summoner>, Has<OfPlayer>);
 
 /// The parts of the world needed to validate casts.
 #[derive(SystemParam)]
 pub(crate) struct CastValidator<'w, 's> {
     clock: Res<'w, Clock>,
     editions: Res<'w, Editions>,
+    stage: Res<'w, Stage>,
     roster: Res<'w, Roster>,
     step_events: ResMut<'w, StepEvents>,
     kinds: Query<'w, 's, (&'static Kind, Option<&'static Loadout>, Option<&'static Level>)>,
     combatants: Query<'w, 's, Combatant>,
-    manas: Query<'w, 's, &'static mut Mana>,
+    sides: Query<'w, 's, Sided>,
+    maxima: Query<'w, 's, (&'static MaxHealth, &'static MaxMana, Option<&'static Bonuses>)>,
+    resources: Query<'w, 's, (&'static mut Mana, Option<&'static mut Pools>)>,
 }
 
 /// A [`CastValidator`] bound to one step of one unit.
@@ -63,8 +68,51 @@ impl StepValidator<'_, '_, '_> {
         (late_quarters + u64::from(self.input.view_lag_quarters)).min(quarters_max) as u16
     }
 
-    fn side_of(&self, unit: UnitId, entity: Entity) -> Option<Side> {
-        self.validator.combatants.get(entity).ok().map(|(.., team, summoner)| Side::of(unit, team, summoner))
+    fn allegiance_of(&self, unit: UnitId, entity: Entity) -> Result<Allegiance, Refusal> {
+        let (team, summoner, is_of_player) = self.validator.sides.get(entity).map_err(|_| Refusal::NoTarget)?;
+        Ok(Allegiance { side: Side::of(unit, team, summoner), is_of_player })
+    }
+
+    /// Whether a unit is of the kind that a skill aims at, wherever it is.
+    fn check_target(&self, cast: &Cast, row: &SkillRow, target: UnitId, entity: Entity) -> Result<(), Refusal> {
+        let CastValidator { editions, stage, combatants, .. } = &*self.validator;
+        let (health, fighter, _) = combatants.get(entity).map_err(|_| Refusal::NoTarget)?;
+        let (own, other) = (self.allegiance_of(self.unit, self.entity)?, self.allegiance_of(target, entity)?);
+        let is_hidden = own.side != other.side && fighter.controls.has_any(Controls::STEALTH);
+        let is_untargetable = target != self.unit && fighter.controls.has_any(Controls::UNTARGETABLE);
+        if (health.0 == 0) != row.aim.is_at_dead()
+            || fighter.is_consumed
+            || is_hidden
+            || is_untargetable && !self.uses(cast, row, entity)
+        {
+            return Err(Refusal::NoTarget);
+        }
+        match (row.aim, TeamRules::new(editions, stage).relation(own, other)) {
+            (AimKind::Enemy, Relation::Ally | Relation::Neutral)
+            | (AimKind::Ally | AimKind::Dead, Relation::Enemy | Relation::Neutral) => Err(Refusal::WrongTeam),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether a skill has a row with `use`, and the target has an `on_use` for it.
+    fn uses(&self, cast: &Cast, row: &SkillRow, target: Entity) -> bool {
+        let units = &self.validator.editions.tables().units;
+        let mut rows = row.group.iter().flat_map(|&group| &self.tables(cast.edition).groups[group].rows);
+        rows.any(|row| row.action == Action::Use)
+            && self.validator.kinds.get(target).is_ok_and(|(kind, ..)| units[kind.0].on_use.is_some())
+    }
+
+    fn read(&self, entity: Entity, stat: Stat) -> Option<f64> {
+        let CastValidator { editions, kinds, combatants, maxima, resources, .. } = &*self.validator;
+        let (&Mana(mana), pools) = resources.get(entity).ok()?;
+        if stat == Stat::Mana {
+            return Some(mana.into());
+        }
+        let (&kind, _, level) = kinds.get(entity).ok()?;
+        let (&Health(health), fighter, _) = combatants.get(entity).ok()?;
+        let (&MaxHealth(max_health), &MaxMana(max_mana), bonuses) = maxima.get(entity).ok()?;
+        let level = Level::of(level.copied());
+        fighter.stat(Stats { kind, health, max_health, mana, max_mana, level, bonuses, pools }, editions, stat)
     }
 
     fn check_sight(&self, from_cm: IVec2, to_cm: IVec2) -> Result<(), Refusal> {
@@ -91,8 +139,9 @@ impl Referee for StepValidator<'_, '_, '_> {
         is_live(&editions.tables().skills, skill).then_some((skill, editions.number())).ok_or(Refusal::NotKnown)
     }
 
-    fn can_pay(&self, cost: u32) -> bool {
-        self.validator.manas.get(self.entity).is_ok_and(|mana| mana.0 >= cost)
+    fn stat(&self, other: Option<UnitId>, stat: Stat) -> Option<f64> {
+        let entity = other.map_or(Some(self.entity), |unit| self.validator.roster.entity(unit));
+        Some(entity.and_then(|entity| self.read(entity, stat)).unwrap_or(0.0))
     }
 
     fn check_aim(&self, cast: &Cast, from_cm: IVec2) -> Result<(), Refusal> {
@@ -105,14 +154,8 @@ impl Referee for StepValidator<'_, '_, '_> {
             _ => return Ok(()),
         };
         let entity = self.validator.roster.entity(target).ok_or(Refusal::NoTarget)?;
-        let (health, fighter, trail, ..) = self.validator.combatants.get(entity).map_err(|_| Refusal::NoTarget)?;
-        let is_ally = self.side_of(target, entity) == self.side_of(self.unit, self.entity);
-        if health.0 == 0 || !is_ally && fighter.controls.has_any(Controls::STEALTH) {
-            return Err(Refusal::NoTarget);
-        }
-        if row.aim == if is_ally { AimKind::Enemy } else { AimKind::Ally } {
-            return Err(Refusal::WrongTeam);
-        }
+        self.check_target(cast, row, target, entity)?;
+        let (.., trail) = self.validator.combatants.get(entity).map_err(|_| Refusal::NoTarget)?;
         if target == self.unit {
             return Ok(());
         }
@@ -135,12 +178,16 @@ impl Referee for StepValidator<'_, '_, '_> {
     }
 
     fn note(&mut self, event: StepEvent) {
-        // Mana is paid at once, so that another step in the same tick cannot spend it again.
+        // The cost is paid at once, so that another step in the same tick cannot spend the same points again.
         if let StepEvent::Released(cast) = event
-            && let cost @ 1.. = self.tables(cast.edition).skills[cast.skill].cost
-            && let Ok(mut mana) = self.validator.manas.get_mut(self.entity)
+            && let row @ &SkillRow { resource, .. } = &self.tables(cast.edition).skills[cast.skill]
+            && let cost @ 1.. = self.number(row, SkillNumber::Cost)
+            && let Ok((mut mana, pools)) = self.validator.resources.get_mut(self.entity)
         {
-            mana.0 = mana.0.saturating_sub(cost);
+            match resource.zip(pools) {
+                Some((resource, mut pools)) => _ = pools.add(resource, -i64::from(cost)),
+                None => mana.0 = mana.0.saturating_sub(cost),
+            }
         }
         let rewind_quarters = self.rewind_quarters();
         self.validator.step_events.0.push((self.unit, event, rewind_quarters));

@@ -4,8 +4,8 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 use tickwright_data::{AimKind, SkillId, Tables};
 
-use super::{Combat, UnitRef};
-use crate::{Aim, Cast, Heading, Side, Summoner, UnitId, actor::leap_of};
+use super::{Combat, UnitRef, hit_lists::HitList};
+use crate::{Aim, Allegiance, Cast, Heading, Summoner, UnitId, actor::leap_of};
 
 /// The origin shared by all effects of one cast or birth buff. It stays valid after the caster leaves.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -14,8 +14,9 @@ pub(super) struct Source {
     pub skill: Option<SkillId>,
     pub caster: UnitId,
     pub credit: UnitId,
-    pub side: Side,
-    /// The effect comes from a command. A monster does not evade it just because it cannot fight back.
+    pub allegiance: Allegiance,
+    /// The effect comes from a command, or from the trigger of a unit that no player owns. It reaches neutral units, and
+    /// a monster does not evade it just because it cannot fight back.
     pub is_ordered: bool,
 }
 
@@ -50,11 +51,47 @@ pub(super) struct Cause {
     pub is_reaction: bool,
     /// How far behind the caster's view of others was.
     pub rewind_quarters: u16,
+    pub held_ms: u32,
+    pub hit_list: Option<HitList>,
+    /// It follows from a reflected projectile, so its projectiles are not reflected again.
+    pub is_reflected: bool,
+    /// It follows from a flight that a wall has cut short.
+    pub has_hit_wall: bool,
+}
+
+impl Cause {
+    /// A cause without a target, with everything at one place.
+    pub fn at(source: Source, place_cm: IVec2, heading: Heading) -> Self {
+        Self {
+            source,
+            target: None,
+            place_cm,
+            origin_cm: place_cm,
+            heading,
+            shot_origin: ShotOrigin::Caster,
+            aim: None,
+            range_cm: 0,
+            leapt_row: None,
+            dealt: 0,
+            stacks: 1,
+            is_reaction: false,
+            rewind_quarters: 0,
+            held_ms: 0,
+            hit_list: None,
+            is_reflected: false,
+            has_hit_wall: false,
+        }
+    }
+}
+
+/// Who gets the credit for what a unit does: its summoner, or itself.
+pub(super) fn credit_of(combat: &Combat, unit: UnitRef) -> UnitId {
+    combat.world.get::<Summoner>(unit.entity).map_or(unit.id, |summoner| summoner.0)
 }
 
 pub(super) fn source(combat: &Combat, caster: UnitRef, edition: u32, skill: Option<SkillId>) -> Source {
-    let credit = combat.world.get::<Summoner>(caster.entity).map_or(caster.id, |summoner| summoner.0);
-    Source { edition, skill, caster: caster.id, credit, side: combat.side(caster), is_ordered: false }
+    let credit = credit_of(combat, caster);
+    Source { edition, skill, caster: caster.id, credit, allegiance: combat.allegiance(caster), is_ordered: false }
 }
 
 /// The cause of a cast's group. `None` if the target has left since the aim was checked, earlier in this tick.
@@ -79,40 +116,22 @@ pub(super) fn of_cast(
         Aim::Direction(heading) => (None, heading.ahead(from_cm, row.range_cm.into())),
     };
     Some(Cause {
-        source: source(combat, caster, cast.edition, Some(cast.skill)),
         target,
         place_cm,
-        origin_cm: from_cm,
-        heading,
-        shot_origin: ShotOrigin::Caster,
         aim: Some(row.aim),
         range_cm: row.range_cm,
         leapt_row,
-        dealt: 0,
-        stacks: 1,
-        is_reaction: false,
         rewind_quarters,
+        held_ms: cast.held_ms(row, combat.clock),
+        ..Cause::at(source(combat, caster, cast.edition, Some(cast.skill)), from_cm, heading)
     })
 }
 
 /// The cause of a buff's group: on a unit, and pointing at it from the caster.
 pub(super) fn on_unit(combat: &Combat, source: Source, target: UnitRef) -> Cause {
     let origin_cm = combat.present(source.caster).map_or(target.at_cm, |caster| caster.at_cm);
-    Cause {
-        source,
-        target: Some(target.id),
-        place_cm: target.at_cm,
-        origin_cm,
-        heading: Heading::between(origin_cm, target.at_cm).unwrap_or(combat.facing(target).into()),
-        shot_origin: ShotOrigin::Caster,
-        aim: None,
-        range_cm: 0,
-        leapt_row: None,
-        dealt: 0,
-        stacks: 1,
-        is_reaction: false,
-        rewind_quarters: 0,
-    }
+    let heading = Heading::between(origin_cm, target.at_cm).unwrap_or(combat.facing(target).into());
+    Cause { target: Some(target.id), place_cm: target.at_cm, ..Cause::at(source, origin_cm, heading) }
 }
 
 /// The cause of a `then` group: at the impact, without rewinding, and from the caster's current position.

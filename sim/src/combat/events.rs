@@ -4,6 +4,7 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 use tickwright_data::{Area, EffectKind, GroupId, SkillId, Tables};
 
+use super::effects::{COMMAND_ROW, RowId};
 use crate::{CastPhase, Heading, Refusal, UnitId};
 
 /// A unit's cast has entered a phase.
@@ -42,7 +43,7 @@ pub struct CastRefused {
 pub struct Effect {
     /// What it does.
     pub kind: EffectKind,
-    /// Its group.
+    /// Its group. If a game's own system has ordered the effect, the tables have no such group.
     pub group: GroupId,
     /// Its row in the group, from 0.
     pub row: u8,
@@ -62,8 +63,32 @@ pub struct Effect {
     pub delay_ms: Option<u32>,
     /// How long it repeats, stands, lasts or flies.
     pub duration_ms: Option<u32>,
-    /// The number of an aimed projectile, for its [`Impact`].
+    /// The number of a projectile that something can stop, for its [`Impact`].
     pub shot: Option<u16>,
+}
+
+impl Effect {
+    pub(super) fn new(kind: EffectKind, caster: UnitId, (group, row): RowId) -> Self {
+        Self {
+            kind,
+            group,
+            row,
+            caster,
+            target: None,
+            place_cm: None,
+            heading: None,
+            area: None,
+            end_cm: None,
+            delay_ms: None,
+            duration_ms: None,
+            shot: None,
+        }
+    }
+
+    /// Its group, unless a game's own system has ordered it.
+    pub(super) fn table_group(&self) -> Option<GroupId> {
+        (self.group != COMMAND_ROW.0).then_some(self.group)
+    }
 }
 
 /// Damage or healing.

@@ -1,10 +1,10 @@
 //! Effects that move a unit, and what follows when it lands.
 
-use tickwright_data::{Action, AimKind, Controls, DISTANCE_CM_MAX, EffectRow, GroupId};
+use tickwright_data::{Action, AimKind, Controls, DISTANCE_CM_MAX, EffectRow, GroupId, Origin};
 
-use super::{Cause, Combat, Effect, UnitRef, cause, effects};
+use super::{Cause, Combat, Effect, UnitRef, cause, effects, relations};
 use crate::{
-    Actor, Aim, Heading,
+    Actor, Aim, FlightEnd, Heading,
     actor::{Change, Course, Launch, OWN_LEAP},
 };
 
@@ -40,25 +40,40 @@ pub(super) fn leap(combat: &mut Combat, cause: &mut Cause, row: &EffectRow, effe
     await_landing(combat, caster, ticket, Cause { target, ..*cause }, row.then);
 }
 
-/// A knockback or a pull.
-pub(super) fn push_or_pull(combat: &mut Combat, cause: &Cause, row: &EffectRow, effect: Effect, unit: UnitRef) {
+/// A knockback or a pull. `share` is what resistances leave of its distance.
+pub(super) fn push_or_pull(
+    combat: &mut Combat,
+    cause: &Cause,
+    row: &EffectRow,
+    effect: Effect,
+    unit: UnitRef,
+    share: f64,
+) {
     if combat.controls(unit).has_any(Controls::UNSTOPPABLE) {
         return;
     }
     let caster = combat.present(cause.source.caster);
     let caster_cm = caster.map_or(cause.origin_cm, |caster| caster.at_cm);
+    let scaled = |distance_cm: u32| ((f64::from(distance_cm) * share) as u32).min(DISTANCE_CM_MAX);
     let (course, speed_cm_per_s, heading) = match row.action {
         Action::Knockback { speed_cm_per_s, distance_cm } => {
             let is_on_place =
                 unit.at_cm.as_dvec2().distance(cause.place_cm.as_dvec2()) <= combat.radius_cm(unit).into();
-            let heading = Heading::between(if is_on_place { caster_cm } else { cause.place_cm }, unit.at_cm);
-            (Course::Along { heading: heading.unwrap_or(cause.heading), distance_cm }, speed_cm_per_s, heading)
+            let from_cm = if is_on_place || row.from == Some(Origin::Caster) { caster_cm } else { cause.place_cm };
+            let heading = Heading::between(from_cm, unit.at_cm);
+            let course = Course::Along { heading: heading.unwrap_or(cause.heading), distance_cm: scaled(distance_cm) };
+            (course, speed_cm_per_s, heading)
         }
         Action::Pull { speed_cm_per_s, distance_cm } => {
-            let short_cm = combat.radius_cm(unit) + caster.map_or(0, |caster| combat.radius_cm(caster)) + 1;
-            let distance_cm = distance_cm.unwrap_or(DISTANCE_CM_MAX);
-            let heading = Heading::between(unit.at_cm, caster_cm);
-            (Course::Towards { place_cm: caster_cm, short_cm, distance_cm }, speed_cm_per_s, heading)
+            let touching_cm = combat.radius_cm(unit) + caster.map_or(0, |caster| combat.radius_cm(caster)) + 1;
+            let (place_cm, short_cm) =
+                if row.from == Some(Origin::Place) { (cause.place_cm, 0) } else { (caster_cm, touching_cm) };
+            let distance_cm = distance_cm.map_or(DISTANCE_CM_MAX, scaled);
+            (
+                Course::Towards { place_cm, short_cm, distance_cm },
+                speed_cm_per_s,
+                Heading::between(unit.at_cm, place_cm),
+            )
         }
         _ => return,
     };
@@ -73,12 +88,13 @@ pub(super) fn push_or_pull(combat: &mut Combat, cause: &Cause, row: &EffectRow, 
     await_landing(combat, unit, ticket, Cause { target: Some(unit.id), ..*cause }, row.then);
 }
 
-pub(super) fn land(combat: &mut Combat, unit: UnitRef, ticket: u32, is_void: bool) {
+pub(super) fn land(combat: &mut Combat, unit: UnitRef, ticket: u32, end: FlightEnd) {
     let after_landing = &mut combat.fighter(unit).into_inner().after_landing;
     let Some(found) = after_landing.iter().position(|waiting| waiting.0 == ticket) else { return };
     let (_, cause, then) = after_landing.remove(found);
-    let target = effects::reachable(combat, &cause, cause.target);
-    if !is_void {
+    let target = relations::reachable(combat, &cause, cause.target);
+    if end != FlightEnd::Void {
+        let cause = Cause { has_hit_wall: end == FlightEnd::HitWall, ..cause };
         effects::trigger(combat, cause::follow_up(combat, cause, target.map(|target| target.id), unit.at_cm), then);
     }
 }
@@ -90,7 +106,7 @@ fn announce_launch(combat: &mut Combat, unit: UnitRef, launch: Launch) -> u32 {
     ticket
 }
 
-fn await_landing(combat: &mut Combat, unit: UnitRef, ticket: u32, cause: Cause, then: Option<GroupId>) {
+pub(super) fn await_landing(combat: &mut Combat, unit: UnitRef, ticket: u32, cause: Cause, then: Option<GroupId>) {
     let after_landing = &mut combat.fighter(unit).into_inner().after_landing;
     after_landing.retain(|waiting| waiting.0 != ticket);
     after_landing.extend(then.map(|then| (ticket, cause, then)));

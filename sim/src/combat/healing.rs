@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickwright_data::{Action, EffectRow, GroupId};
 
-use super::{Combat, Hit, UnitRef, cause::Source, effects::RowId};
+use super::{Combat, Hit, UnitRef, cause::Source};
 use crate::{Editions, Health, MaxHealth, UnitId, mind};
 
 #[derive(Resource, Default, Serialize, Deserialize)]
@@ -20,7 +20,8 @@ pub(super) struct Heal {
 
 /// Queues a heal until the tick's damage is done. If a later row of the group damages the same unit, it heals at once,
 /// to keep the rows in order.
-pub(super) fn heal_by_row(combat: &mut Combat, heal: Heal, (group, index): RowId) {
+pub(super) fn heal_by_row(combat: &mut Combat, heal: Heal, index: u8) {
+    let Some(group) = heal.group else { return heal_now(combat, heal) };
     let tables = combat.world.resource::<Editions>().get(heal.source.edition);
     let rows = &tables.groups[group].rows[usize::from(index)..];
     let hurts_the_same = |row: &EffectRow| {

@@ -1,26 +1,15 @@
-//! Health and mana, dying and coming back.
+//! Damage and death.
 
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickwright_data::{Controls, GroupId};
 
-use super::{Cause, Combat, Died, Hit, UnitRef, buffs, cause::Source, healing, scheduler::Timer};
-use crate::{
-    Arrived, Body, Clock, Damaged, Health, InputQueue, Killed, Kind, Mana, MaxHealth, MaxMana, Side, Summoner, Team,
-    Tick, UnitId,
-    actor::{self, Change},
-    mind::{self, Mind},
-    release_control,
-    scripting::emit,
-    unit,
+use super::{
+    Cause, Combat, Died, Fighter, Hit, UnitRef, buffs, cause::Source, evasion, healing, mana, respawn, unit_triggers,
 };
-
-/// On a dead unit that is to come back.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Respawning {
-    /// The tick at which it does.
-    pub at: Tick,
-}
+use crate::{
+    Clock, Damaged, Health, Killed, Kind, Side, UnitId, actor::Change, mind, release_control, scripting::emit, unit,
+};
 
 /// The units whose health ran out in this tick, each with the source of the last hit. They die together, after everyone
 /// has acted.
@@ -28,22 +17,34 @@ pub struct Respawning {
 pub(super) struct Dying(Vec<(UnitId, Source)>);
 
 pub(super) fn settle_deaths(world: &mut World) {
-    let mut dying = std::mem::take(&mut world.resource_mut::<Dying>().0);
     let tick = world.resource::<Clock>().tick;
     let combat = &mut Combat::new(world, tick);
     // A game's own systems may have added heals since the effects ran.
     healing::run_pending(combat);
-    for (unit, source) in dying.drain(..) {
-        if let Some(unit) = combat.present(unit) {
-            die(combat, unit, source);
+    // What a death sets off can kill more units.
+    while !combat.world.resource::<Dying>().0.is_empty() {
+        let dying = std::mem::take(&mut combat.world.resource_mut::<Dying>().0);
+        let mut deaths = Vec::new();
+        for (unit, blow) in dying {
+            let Some(unit) = combat.present(unit) else { continue };
+            deaths.push((unit, blow, buffs::groups_on_death(combat, unit)));
+            die(combat, unit, blow);
         }
+        for (unit, blow, groups) in deaths {
+            buffs::run_as_appliers(combat, unit, groups);
+            unit_triggers::on_death(combat, unit, blow.credit);
+            if combat.is_enemy(blow, unit) {
+                buffs::react_to_kill(combat, blow.credit, unit);
+            }
+        }
+        healing::run_pending(combat);
     }
-    world.resource_mut::<Dying>().0 = dying;
 }
 
 /// Deals damage, to shields first. Returns the health that the unit lost.
 pub(super) fn damage(combat: &mut Combat, cause: &Cause, group: Option<GroupId>, unit: UnitRef, points: u32) -> u32 {
-    if combat.controls(unit).has_any(Controls::INVULNERABLE) {
+    let controls = combat.controls(unit);
+    if controls.has_any(Controls::INVULNERABLE) {
         return 0;
     }
     let mut left = points;
@@ -51,47 +52,72 @@ pub(super) fn damage(combat: &mut Combat, cause: &Cause, group: Option<GroupId>,
         let taken = left.min(*shield);
         (*shield, left) = (*shield - taken, left - taken);
     }
-    let absorbed = Some(points - left).filter(|&absorbed| absorbed > 0);
-    let mut health = combat.world.get_mut::<Health>(unit.entity).expect("it is living");
-    let amount = left.min(health.0);
-    health.0 -= amount;
-    if health.0 == 0 {
-        combat.world.resource_mut::<Dying>().0.push((unit.id, cause.source));
-    }
-
-    let Source { caster, skill, .. } = cause.source;
-    combat.tell(unit.id, unit.at_cm, Hit { from: caster, to: unit.id, group, skill, is_heal: false, amount, absorbed });
+    let absorbed = points - left;
+    let amount = take_health(combat, cause.source, unit, left, controls.has_any(Controls::UNDYING).into());
+    report_hit(combat, cause, group, unit, (points, amount, absorbed));
     if points > 0 {
-        let by = cause.source.credit;
-        let absorbed = absorbed.unwrap_or(0);
-        emit(combat.world, "", || Damaged { unit: unit.id, by, skill, amount, absorbed });
+        buffs::react_to_damage(combat, cause, unit, amount);
     }
-    if combat.side(unit) != cause.source.side {
-        for party in [Some(unit), combat.present(cause.source.credit)].into_iter().flatten() {
-            combat.fighter(party).fought_at = Some(combat.clock.tick);
-        }
-        if mind::are_any(combat.world)
-            && let Some(attacker) = combat.entity(caster)
-        {
-            mind::note_damage_dealt(combat.world, attacker);
-        }
-    }
-    provoke(combat, cause, unit, points);
-    if !cause.is_reaction && points > 0 {
-        buffs::run_reactions(combat, caster, unit.id, amount, |row| row.on_hit);
-        buffs::run_reactions(combat, unit.id, caster, amount, |row| row.on_hurt);
-    }
-    if absorbed.is_some() {
+    if absorbed > 0 {
         buffs::refresh(combat, unit);
         buffs::end(combat, unit, |held| held.shield == Some(0));
     }
     amount
 }
 
+/// Takes all of a unit's health. A unit that kills itself, as a used pickup does, shows no hit.
+pub(super) fn kill(combat: &mut Combat, cause: &Cause, group: Option<GroupId>, unit: UnitRef) {
+    let amount = take_health(combat, cause.source, unit, u32::MAX, 0);
+    if unit.id != cause.source.caster {
+        report_hit(combat, cause, group, unit, (amount, amount, 0));
+    }
+}
+
+/// Takes up to `points`, but leaves `spared_points`. Returns what it took.
+fn take_health(combat: &mut Combat, source: Source, unit: UnitRef, points: u32, spared_points: u32) -> u32 {
+    let mut health = combat.world.get_mut::<Health>(unit.entity).expect("it is living");
+    let amount = points.min(health.0 - spared_points);
+    health.0 -= amount;
+    if health.0 == 0 {
+        combat.world.resource_mut::<Dying>().0.push((unit.id, source));
+    }
+    amount
+}
+
+/// Tells clients, handlers and monsters of a hit of `points`, which took `amount` from health and `absorbed` from shields.
+fn report_hit(
+    combat: &mut Combat,
+    cause: &Cause,
+    group: Option<GroupId>,
+    unit: UnitRef,
+    (points, amount, absorbed): (u32, u32, u32),
+) {
+    let Source { caster, credit, skill, .. } = cause.source;
+    let shielded = Some(absorbed).filter(|&points| points > 0);
+    let hit = Hit { from: caster, to: unit.id, group, skill, is_heal: false, amount, absorbed: shielded };
+    combat.tell(unit.id, unit.at_cm, hit);
+    if points > 0 {
+        emit(combat.world, "", || Damaged { unit: unit.id, by: credit, skill, amount, absorbed });
+    }
+    if !combat.is_enemy(cause.source, unit) {
+        return;
+    }
+    for party in [Some(unit), combat.present(credit)].into_iter().flatten() {
+        combat.fighter(party).fought_at = Some(combat.clock.tick);
+        mana::note_fight(combat, party);
+    }
+    if mind::are_any(combat.world)
+        && let Some(attacker) = combat.entity(caster)
+    {
+        mind::note_damage_dealt(combat.world, attacker);
+    }
+    provoke(combat, cause, unit, points);
+}
+
 /// Tells monsters and pets that an enemy has attacked a unit.
 pub(super) fn provoke(combat: &mut Combat, cause: &Cause, unit: UnitRef, threat: u32) {
-    if mind::are_any(combat.world) && combat.side(unit) != cause.source.side {
-        mind::provoke(combat.world, unit.id, cause.source.caster, threat);
+    if mind::are_any(combat.world) && combat.is_enemy(cause.source, unit) {
+        mind::provoke(combat.world, unit.id, evasion::attacker_of(combat, cause.source), threat);
     }
 }
 
@@ -101,24 +127,8 @@ pub(super) fn has_died(combat: &Combat, unit: UnitRef) -> bool {
         && combat.world.resource::<Dying>().0.iter().all(|&(dying, _)| dying != unit.id)
 }
 
-/// Sets the mana regeneration timer, unless the unit's mana is full or the timer is already set.
-pub(super) fn regain_mana_later(combat: &mut Combat, unit: UnitRef) {
-    let entity = combat.world.entity(unit.entity);
-    let is_short = entity.get::<Mana>().zip(entity.get::<MaxMana>()).is_some_and(|(mana, full)| mana.0 < full.0);
-    let regains = is_short && combat.row_of(unit, |row| row.mana_per_s) > 0;
-    if regains && !std::mem::replace(&mut combat.fighter(unit).is_regaining_mana, true) {
-        combat.set_timer(combat.clock.tick + u64::from(combat.clock.hz), unit.id, Timer::RegainMana);
-    }
-}
-
-pub(super) fn regain_mana(combat: &mut Combat, unit: UnitRef) {
-    let gain = combat.row_of(unit, |row| row.mana_per_s);
-    let mut entity = combat.world.entity_mut(unit.entity);
-    if let Ok((mut mana, full)) = entity.get_components_mut::<(&mut Mana, &MaxMana)>() {
-        mana.0 = mana.0.saturating_add(gain).min(full.0);
-    }
-    combat.fighter(unit).is_regaining_mana = false;
-    regain_mana_later(combat, unit);
+pub(super) fn is_usable_corpse(combat: &Combat, unit: UnitRef) -> bool {
+    has_died(combat, unit) && combat.world.get::<Fighter>(unit.entity).is_some_and(|fighter| !fighter.is_consumed)
 }
 
 fn die(combat: &mut Combat, unit: UnitRef, blow: Source) {
@@ -126,7 +136,7 @@ fn die(combat: &mut Combat, unit: UnitRef, blow: Source) {
     mind::forget(combat.world, unit.entity);
     let victim = combat.world.entity(unit.entity);
     if let (Some(&Kind(kind)), Some(side)) = (victim.get(), Side::of_entity(victim)) {
-        let (at_cm, killer, blow_side) = (unit.at_cm, blow.credit, blow.side);
+        let (at_cm, killer, blow_side) = (unit.at_cm, blow.credit, blow.allegiance.side);
         emit(combat.world, "", || Killed { unit: unit.id, kind, side, at_cm, killer, blow_side });
     }
     // `Change::Die` ends all holds, so they need no announcements of their own.
@@ -136,54 +146,5 @@ fn die(combat: &mut Combat, unit: UnitRef, blow: Source) {
     let died = Died { unit: unit.id, killer: blow.credit, skill: blow.skill };
     combat.tell(unit.id, unit.at_cm, died);
     emit(combat.world, "", || died);
-    if combat.world.get::<Summoner>(unit.entity).is_some() {
-        combat.set_timer(combat.clock.tick + u64::from(combat.clock.hz), unit.id, Timer::Remove);
-    } else if let Some(respawn_ms) = combat.row_of(unit, |row| row.respawn_ms) {
-        respawn_at(combat, unit, combat.clock.tick + combat.clock.ticks_in(respawn_ms));
-    }
-}
-
-/// Makes a unit that has just been spawned between two ticks dead, without an event, and respawns it after a wait.
-pub(super) fn start_dead(combat: &mut Combat, unit: UnitId, wait_ms: u64) {
-    let Some(unit) = combat.present(unit) else { return };
-    buffs::strip(combat, unit, |_| true);
-    combat.world.entity_mut(unit.entity).insert(Health(0));
-    // Announced for the last tick and without grace, so the death starts at the unit's first step.
-    let last_tick = combat.world.resource::<Clock>().tick;
-    actor::announce(combat.world, (unit.id, unit.entity), Change::Die, last_tick, 0);
-    respawn_at(combat, unit, combat.clock.tick + combat.clock.ticks_in(wait_ms));
-}
-
-fn respawn_at(combat: &mut Combat, unit: UnitRef, at: Tick) {
-    combat.world.entity_mut(unit.entity).insert(Respawning { at });
-    combat.set_timer(at, unit.id, Timer::Respawn);
-}
-
-/// Announces the respawn place. The unit revives in the step that moves it there.
-pub(super) fn respawn(combat: &mut Combat, unit: UnitRef) {
-    let entity = combat.world.entity(unit.entity);
-    let (team, Some(&body)) = (entity.get::<Team>().cloned(), entity.get::<Body>()) else { return };
-    let home_cm = entity.get::<Mind>().filter(|_| !entity.contains::<InputQueue>()).map(|mind| mind.home_cm);
-    match unit::start_place(combat.world, home_cm, team.as_ref().map(|team| &*team.0), body) {
-        Some(at_cm) => combat.announce(unit, Change::Revive(at_cm), None),
-        None => respawn_at(combat, unit, combat.clock.tick + u64::from(combat.clock.hz)),
-    }
-}
-
-pub(super) fn revive(combat: &mut Combat, unit: UnitRef) {
-    combat.world.entity_mut(unit.entity).remove::<Respawning>();
-    restore_to_full(combat, unit);
-    combat.tell(unit.id, unit.at_cm, Arrived(unit.id));
-}
-
-/// Gives a unit that holds no buffs the health, mana and buffs that it was born with.
-pub(super) fn restore_to_full(combat: &mut Combat, unit: UnitRef) {
-    let mut entity = combat.world.entity_mut(unit.entity);
-    if let Ok((mut health, full_health, mut mana, full_mana)) =
-        entity.get_components_mut::<(&mut Health, &MaxHealth, &mut Mana, &MaxMana)>()
-    {
-        health.set_if_neq(Health(full_health.0));
-        mana.set_if_neq(Mana(full_mana.0));
-    }
-    buffs::give_birth_buffs(combat, unit.id);
+    respawn::schedule(combat, unit);
 }

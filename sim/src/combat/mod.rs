@@ -3,6 +3,7 @@
 //! A unit's step decides when a cast is released. This module runs the cast's effects, at once or from a timer, so an
 //! effect costs nothing until it is due.
 
+mod actions;
 mod areas;
 mod buffs;
 mod cast_validator;
@@ -14,39 +15,47 @@ mod evasion;
 mod events;
 mod flights;
 mod healing;
+mod hit_lists;
 mod life;
+mod mana;
 mod projectiles;
+mod relations;
 mod reload;
 mod reset;
+mod resistance;
+mod respawn;
 mod scheduler;
 mod stats;
 mod stealth;
 mod summons;
+mod touch;
+mod unit_triggers;
 
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use glam::IVec2;
 use serde::{Deserialize, Serialize};
-use tickwright_data::{Controls, GroupId, Tables, UnitRow};
+use tickwright_data::{Controls, GroupId, SkillId, Tables, UnitRow};
 
 pub use buffs::{BUFFS_PER_UNIT_MAX, Buff, Buffs, Ending, choose_skill};
 pub use events::{CastEvent, CastRefused, Died, Effect, Hit, Impact};
-pub use life::Respawning;
+pub use projectiles::predict_projectiles;
+pub use respawn::Respawning;
 pub use stealth::Hidden;
 pub(crate) use {
-    buffs::kept_buffs,
+    buffs::{kept_buffs, swapped_skill},
     cast_validator::CastValidator,
-    commands::{CommandEffect, inflict},
+    commands::{CommandEffect, inflict, perform},
     reload::reload,
-    reset::reset_at,
+    reset::{Reset, reset_at},
     scheduler::remove_at,
-    stats::evaluate,
+    stats::{Operands, evaluate, stat},
 };
 
 use crate::{
     Body, Cast, CastPhase, Character, Clock, Editions, EventBuffer, Facing, Health, KeptBuff, Kind, Phase, Position,
-    Reach, Roster, Rules, Side, StepEvent, Tick, UnitId,
+    Reach, Roster, Rules, Side, StepEvent, TeamRules, Tick, UnitId,
     actor::{self, Change, StepEvents},
     unit::is_alive,
 };
@@ -80,7 +89,16 @@ pub(crate) struct Fighter {
     after_landing: Vec<(u32, Cause, GroupId)>,
     /// Its summons, oldest first, each with its expiry tick unless it is permanent.
     summons: Vec<(UnitId, Option<Tick>)>,
+    /// The timer for its mana and other resources is set.
     is_regaining_mana: bool,
+    /// The hit list that the pulses of its channel share.
+    channel_hits: Option<hit_lists::HitList>,
+    /// It is dead, and its return has been announced.
+    revival: Option<respawn::Revival>,
+    /// It is dead, and a `consume` has used it up.
+    pub is_consumed: bool,
+    /// The skill that summoned it, which gets the credit for its triggers.
+    summoned_by: Option<SkillId>,
     /// When it last hurt an enemy, or was hurt by one.
     fought_at: Option<Tick>,
     /// When it last gave up a fight, as a monster.
@@ -119,6 +137,8 @@ pub(crate) struct Combat<'w> {
     tick_budget: u32,
     /// How deeply the running group is nested, or 0 if none is running.
     depth: u32,
+    /// Whether units of different sides are always enemies.
+    is_free_for_all: bool,
 }
 
 /// A unit in the world, dead or alive, and its position when it was looked up.
@@ -132,7 +152,8 @@ struct UnitRef {
 impl<'w> Combat<'w> {
     pub fn new(world: &'w mut World, tick: Tick) -> Self {
         let clock = Clock { tick, ..*world.resource() };
-        Self { world, clock, cause_budget: 0, tick_budget: EFFECTS_PER_TICK_MAX, depth: 0 }
+        let is_free_for_all = TeamRules::of(world).is_free_for_all();
+        Self { world, clock, cause_budget: 0, tick_budget: EFFECTS_PER_TICK_MAX, depth: 0, is_free_for_all }
     }
 
     fn entity(&self, unit: UnitId) -> Option<Entity> {
@@ -223,9 +244,18 @@ impl Combat<'_> {
         stealth::send_event(self, [Some(about), None], at_cm, event);
     }
 
-    /// Applies the buffs that a unit's row or loadout gives it from birth.
-    pub fn give_birth_buffs(&mut self, unit: UnitId) {
+    /// Gives a new unit its birth buffs, and starts the triggers of its row.
+    pub fn begin_life(&mut self, unit: UnitId, row: &UnitRow) {
         buffs::give_birth_buffs(self, unit);
+        if row.on_spawn.is_some() {
+            self.set_timer(self.clock.tick + 1, unit, Timer::Spawned);
+        }
+        if (row.on_touch.is_some() || !row.resources.is_empty())
+            && let Some(unit) = self.present(unit)
+        {
+            touch::watch(self, unit);
+            mana::regain_later(self, unit);
+        }
     }
 
     /// Gives a new unit a saved character's buffs. Returns the buffs that the tables no longer have.
@@ -235,7 +265,7 @@ impl Combat<'_> {
 
     /// Makes a unit that was just spawned dead, without an event. It respawns after the wait.
     pub fn lie_dead(&mut self, unit: UnitId, wait_ms: u64) {
-        life::start_dead(self, unit, wait_ms);
+        respawn::start_dead(self, unit, wait_ms);
     }
 
     /// Registers a unit as another's summon. Without a duration it is permanent.
@@ -253,10 +283,11 @@ fn handle_step_event(combat: &mut Combat, unit: UnitRef, event: StepEvent, rewin
         StepEvent::Entered(_) => {}
         StepEvent::Stopped(cast) => combat.send_cast_event(unit, &cast, CastPhase::Stopped),
         StepEvent::Released(cast) => {
-            life::regain_mana_later(combat, unit);
+            mana::regain_later(combat, unit);
             if !cast.is_void {
+                combat.fighter(unit).channel_hits = None;
                 // First, so that a cast that ends stealth is seen.
-                buffs::run_groups(combat, unit, |row| row.on_cast);
+                buffs::react_to_cast(combat, unit);
                 combat.send_cast_event(unit, &cast, CastPhase::Release);
             }
         }
@@ -265,11 +296,12 @@ fn handle_step_event(combat: &mut Combat, unit: UnitRef, event: StepEvent, rewin
             if let Some(group) = tables.skills[cast.skill].group
                 && let Some(cause) = cause::of_cast(combat, unit, &cast, &tables, from_cm, rewind_quarters)
             {
-                effects::trigger(combat, cause, group);
+                let hit_list = tables.groups[group].counts_hits.then(|| hit_lists::of_cast(combat, unit));
+                effects::trigger(combat, Cause { hit_list, ..cause }, group);
             }
         }
-        StepEvent::Landed { ticket, is_void } => flights::land(combat, unit, ticket, is_void),
-        StepEvent::Revived => life::revive(combat, unit),
+        StepEvent::Landed { ticket, end } => flights::land(combat, unit, ticket, end),
+        StepEvent::Revived => respawn::finish(combat, unit),
     }
 }
 
@@ -297,6 +329,7 @@ pub(crate) fn register(rules: &mut Rules) {
         .saved::<Fighter>("fighter")
         .saved::<Buffs>("buffs")
         .saved::<Hidden>("hidden")
+        .saved::<touch::Touching>("touching")
         .saved::<Respawning>("respawning");
     rules.saved_resource::<Scheduler>("agenda").saved_resource::<stats::Departed>("departed");
     rules.saved_resource::<life::Dying>("dying").saved_resource::<healing::PendingHeals>("pending_heals");

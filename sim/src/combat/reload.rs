@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use tickwright_data::{BuffId, Game, Id, Row, Table, Tables};
 
-use super::{Combat, Fighter, UnitRef, buffs, life, scheduler::Scheduler, stats::Departed};
+use super::{Combat, Fighter, UnitRef, buffs, mana, scheduler::Scheduler, stats::Departed, touch};
 use crate::{
     Actor, Asleep, Body, Clock, Editions, Health, Kind, Loadout, Mana, MaxHealth, MaxMana, Roster, Speed, UnitId,
     actor::Change, growth, mind::Mind, unit::modifiers,
@@ -45,7 +45,7 @@ fn update_unit(combat: &mut Combat, unit: UnitRef, old: &Tables, new: &Tables) -
     let before = &old.units[kind];
     let row = &new.units[kind];
     let mut actor = entity.get_mut::<Actor>()?;
-    if actor.bypass_change_detection().shorten_cooldowns(new, clock) {
+    if actor.bypass_change_detection().cooldowns.shorten(new, clock) {
         actor.set_changed();
     }
     if row.ai.is_some() && !entity.contains::<Mind>() {
@@ -61,16 +61,24 @@ fn update_unit(combat: &mut Combat, unit: UnitRef, old: &Tables, new: &Tables) -
         let health = scaled(entity.get::<Health>()?.0, was_full, full);
         let mana = scaled(entity.get::<Mana>()?.0, before.mana, row.mana);
         entity.insert((Health(health), MaxHealth(full), Mana(mana), MaxMana(row.mana)));
-        life::regain_mana_later(combat, unit);
+        mana::regain_later(combat, unit);
     }
-    if (before.speed_cm_per_s, before.radius_cm) != (row.speed_cm_per_s, row.radius_cm) {
+    if !before.resources.is_empty() || !row.resources.is_empty() {
+        mana::refit_pools(combat, unit, row, new);
+    }
+    if row.on_touch.is_some() {
+        touch::watch(combat, unit);
+    }
+    let is_reshaped = (before.radius_cm, before.is_solid) != (row.radius_cm, row.is_solid);
+    if is_reshaped || before.speed_cm_per_s != row.speed_cm_per_s {
         let speed = Speed { cm_per_s: row.speed_cm_per_s };
         let mut entity = combat.world.entity_mut(unit.entity);
         // Waking every monster of a large map for one step would make the tick too long.
-        if before.radius_cm == row.radius_cm && entity.contains::<Asleep>() {
+        if !is_reshaped && entity.contains::<Asleep>() {
             *entity.get_mut::<Speed>()? = entity.get_mut::<Actor>()?.set_speed_asleep(speed);
         } else {
-            combat.announce(unit, Change::Refit(speed, Body { radius_cm: row.radius_cm }), None);
+            let body = Body { radius_cm: row.radius_cm };
+            combat.announce(unit, Change::Refit { speed, body, is_solid: row.is_solid }, None);
         }
     }
 
@@ -92,7 +100,24 @@ pub(super) fn forget_unused_now_and_then(world: &mut World) {
     let Clock { tick, hz } = *world.resource();
     if tick.is_multiple_of(FORGET_INTERVAL_S * u64::from(hz)) {
         forget_unused(world);
+        forget_hit_lists(world);
     }
+}
+
+/// Drops the hit lists of casts that are over.
+fn forget_hit_lists(world: &mut World) {
+    if world.resource::<Scheduler>().hit_lists.is_empty() {
+        return;
+    }
+    let mut fighters = world.query_filtered::<(&Fighter, &Actor), Allow<Asleep>>();
+    let scheduler = world.resource::<Scheduler>();
+    let mut in_use: FxHashSet<_> = scheduler.causes().filter_map(|cause| cause.hit_list).collect();
+    in_use.extend(scheduler.pierced_lists());
+    for (fighter, actor) in fighters.iter(world) {
+        in_use.extend(fighter.after_landing.iter().filter_map(|(_, cause, _)| cause.hit_list));
+        in_use.extend(actor.cast().and(fighter.channel_hits));
+    }
+    world.resource_mut::<Scheduler>().hit_lists.keep_only(|list| in_use.contains(&list));
 }
 
 /// Drops the editions and the stats of departed units that no buff, cast or delayed effect refers to.

@@ -2,19 +2,28 @@
 
 use bevy_ecs::prelude::*;
 use glam::IVec2;
+use serde::{Deserialize, Serialize};
 
 use super::{
-    Cause, Combat, Fighter, UnitRef, buffs, effects, life,
+    Cause, Combat, Fighter, UnitRef, actions, buffs, respawn,
     scheduler::{Scheduler, Timer},
+    unit_triggers,
 };
 use crate::{Actor, Tick, UnitId, actor::Change, unit::is_alive};
 
-/// Schedules a monster's reset, which also moves it to `place_cm` if given.
-pub(crate) fn reset_at(world: &mut World, unit: UnitId, due: Tick, place_cm: Option<IVec2>) {
-    world.resource_mut::<Scheduler>().set_timer(due, unit, Timer::Reset(place_cm));
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Reset {
+    /// Where the monster is moved to.
+    pub place_cm: Option<IVec2>,
+    /// A monster resets as it gives up, and again when it is back. Only that runs `on_reset`, or it would undo it.
+    pub is_back: bool,
 }
 
-pub(super) fn reset(combat: &mut Combat, unit: UnitRef, place_cm: Option<IVec2>) {
+pub(crate) fn reset_at(world: &mut World, unit: UnitId, due: Tick, reset: Reset) {
+    world.resource_mut::<Scheduler>().set_timer(due, unit, Timer::Reset(reset));
+}
+
+pub(super) fn reset(combat: &mut Combat, unit: UnitRef, Reset { place_cm, is_back }: Reset) {
     if !is_alive(combat.world, unit.entity) {
         return;
     }
@@ -28,15 +37,17 @@ pub(super) fn reset(combat: &mut Combat, unit: UnitRef, place_cm: Option<IVec2>)
         combat.set_timer(tick, summon, Timer::Remove);
     }
 
-    effects::interrupt(combat, unit);
+    actions::interrupt(combat, unit);
     if let Some(mut actor) = combat.world.get_mut::<Actor>(unit.entity) {
-        let cooling: Vec<_> = actor.cooldowns_left(tick).collect();
-        cooling.into_iter().for_each(|(skill, _)| actor.set_cooldown(skill, tick));
+        actor.cooldowns.end_all();
     }
     buffs::strip(combat, unit, |_| true);
-    life::restore_to_full(combat, unit);
+    respawn::restore_to_full(combat, unit);
     if let Some(place_cm) = place_cm {
         combat.announce(unit, Change::Place(place_cm), None);
+    }
+    if is_back {
+        unit_triggers::on_reset(combat, unit);
     }
 }
 

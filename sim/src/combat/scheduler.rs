@@ -3,15 +3,22 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use bevy_ecs::prelude::*;
-use glam::IVec2;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use tickwright_data::GroupId;
 
 use super::{
-    Cause, Combat, buffs, effects, life,
-    projectiles::{self, Shot},
-    reset,
+    Cause, Combat, buffs,
+    effects::{self, Repetition},
+    hit_lists::{HitList, HitLists},
+    mana,
+    projectiles::{
+        self, Shot,
+        homing::{self, Homing},
+        screens::Screens,
+    },
+    reset::{self, Reset},
+    respawn, touch, unit_triggers,
 };
 use crate::{Tick, UnitId};
 
@@ -27,6 +34,8 @@ pub(super) struct Scheduler {
     /// These run within the tick's limit on effects.
     delayed: Queue<(Cause, DelayedEffect)>,
     pub last_shot: u16,
+    pub hit_lists: HitLists,
+    pub screens: Screens,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -35,25 +44,21 @@ pub(super) enum Timer {
     Buff(u32),
     RegainMana,
     Respawn,
-    /// Resets a monster that has given up its fight, and moves it to the position if there is one.
-    Reset(Option<IVec2>),
+    Reset(Reset),
     Remove,
+    /// Removes a dead summon, unless it has been revived.
+    RemoveCorpse,
+    /// Runs a new unit's `on_spawn`, now that it is complete.
+    Spawned,
+    Touch,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) enum DelayedEffect {
     Group(GroupId),
-    /// A delayed or repeating row. `run` counts its runs from 1, and `reached_at` is the tick at which its group ran.
-    Row {
-        group: GroupId,
-        row: u8,
-        run: u32,
-        reached_at: Tick,
-    },
-    /// A homing projectile reaches its target.
-    Arrival {
-        then: GroupId,
-    },
+    Row(Repetition),
+    /// A homing projectile flies on, or reaches its target.
+    Homing(Homing),
     /// An aimed projectile flies on.
     Shot(Shot),
 }
@@ -93,6 +98,12 @@ impl Scheduler {
         self.delayed.by_tick.values().flatten().map(|(cause, _)| cause)
     }
 
+    /// The lists of the units that piercing projectiles have passed through.
+    pub fn pierced_lists(&self) -> impl Iterator<Item = HitList> {
+        let effects = self.delayed.by_tick.values().flatten().map(|(_, effect)| effect);
+        effects.filter_map(|effect| if let DelayedEffect::Shot(shot) = effect { shot.pierced } else { None })
+    }
+
     pub fn set_timer(&mut self, due: Tick, unit: UnitId, timer: Timer) {
         self.timers.push(due, (unit, timer));
     }
@@ -112,20 +123,28 @@ pub(super) fn defer(combat: &mut Combat, due: Tick, cause: Cause, effect: Delaye
 
 pub(super) fn run_due(combat: &mut Combat) {
     let tick = combat.clock.tick;
-    let mut leaving = SmallVec::<[UnitId; 16]>::new();
+    let [mut leaving, mut spawned] = [(); 2].map(|()| SmallVec::<[UnitId; 16]>::new());
     while let Some((_, (unit, timer))) = combat.world.resource_mut::<Scheduler>().timers.pop_due(tick) {
         let Some(unit) = combat.present(unit) else { continue };
         match timer {
             Timer::Buff(key) => buffs::on_timer(combat, unit, key),
-            Timer::RegainMana => life::regain_mana(combat, unit),
-            Timer::Respawn => life::respawn(combat, unit),
-            Timer::Reset(place_cm) => reset::reset(combat, unit, place_cm),
+            Timer::RegainMana => mana::on_timer(combat, unit),
+            Timer::Respawn => respawn::on_timer(combat, unit),
+            Timer::Reset(reset) => reset::reset(combat, unit, reset),
+            Timer::Touch => touch::on_timer(combat, unit),
+            Timer::Spawned => spawned.push(unit.id),
+            Timer::RemoveCorpse if respawn::is_corpse(combat, unit) => leaving.push(unit.id),
             Timer::Remove => leaving.push(unit.id),
+            Timer::RemoveCorpse => {}
         }
     }
     // Removals come last, so that a summon still runs a pulse due in its final tick. A unit may be listed twice.
     for unit in leaving {
         _ = crate::unit::remove(combat.world, unit);
+    }
+    // A summon that was over the limit has left by now, so summons that summon cannot multiply.
+    for unit in spawned {
+        combat.living(unit).into_iter().for_each(|unit| unit_triggers::on_spawn(combat, unit));
     }
     while combat.tick_budget > 0
         && let Some((due, (cause, effect))) = combat.world.resource_mut::<Scheduler>().delayed.pop_due(tick)
@@ -139,10 +158,8 @@ pub(super) fn run_due(combat: &mut Combat) {
 fn run_delayed(combat: &mut Combat, cause: Cause, effect: DelayedEffect) {
     match effect {
         DelayedEffect::Group(group) => effects::run_group(combat, cause, group),
-        DelayedEffect::Row { group, row, run, reached_at } => {
-            effects::repeat_row(combat, cause, (group, row), run, reached_at)
-        }
-        DelayedEffect::Arrival { then } => projectiles::arrive(combat, cause, then),
+        DelayedEffect::Row(repetition) => effects::repeat_row(combat, cause, repetition),
+        DelayedEffect::Homing(flight) => homing::advance(combat, cause, flight),
         DelayedEffect::Shot(shot) => projectiles::advance(combat, cause, shot),
     }
 }

@@ -17,7 +17,8 @@ pub(super) fn summon(combat: &mut Combat, cause: &Cause, row: &EffectRow, effect
     let spawned = unit::spawn(combat.world, kind, &new, combat.clock.tick);
     let Some(summon) = spawned.ok().and_then(|(id, _)| combat.present(id)) else { return };
 
-    let duration_ms = Some(row.duration_ms).filter(|&ms| ms > 0);
+    let duration_ms = Some(effects::duration_ms(combat, cause, row)).filter(|&ms| ms > 0);
+    combat.fighter(summon).summoned_by = cause.source.skill;
     adopt(combat, summoner.id, summon.id, duration_ms);
     let effect = Effect { target: Some(summon.id), place_cm: Some(summon.at_cm), duration_ms, ..effect };
     combat.tell(summon.id, summon.at_cm, effect);

@@ -9,7 +9,7 @@ use super::{
     attacks::{self, Attacks},
     path::{self, legs},
 };
-use crate::{Clock, Heading, InputQueue, Kind, Obstacle, Solids, Stance, Tick};
+use crate::{Actor, Clock, Heading, InputQueue, Kind, Obstacle, Solids, Tick};
 
 /// An access check stays valid this long, if the enemy does not move.
 const CHECK_VALID_MS: u32 = 600;
@@ -247,5 +247,5 @@ fn is_fixed(thinker: &Thinker, other: &UnitRef) -> bool {
     } else {
         !thinker.can_target(other)
     };
-    would_stay && other.entity.get() == Some(&Stance::Standing) && other.is_active()
+    would_stay && other.entity.get().is_some_and(Actor::is_solid) && other.is_active()
 }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use tickwright_data::{Action, AimKind, Area, BuffId, EffectRow, GroupId, SkillRow, Tables, Tactic, TacticTarget, Who};
 
 use super::{Thinker, UnitRef, fight::TOUCH_CM, tactics};
-use crate::{Level, Loadout, Mana, actor::RANGE_SLACK_CM, combat};
+use crate::{Level, Loadout, actor::RANGE_SLACK_CM, combat};
 
 /// Groups can branch and buffs can loop, so only this many rows are read for one monster.
 const ROWS_READ_MAX: u32 = 512;
@@ -62,8 +62,8 @@ pub(super) fn usable_on(thinker: &Thinker, enemy: &UnitRef) -> Attacks {
         let row = &thinker.tables.skills[tactic.skill];
         let is_on_enemy = tactic.on == TacticTarget::Enemy;
         let target = if is_on_enemy { enemy.id } else { thinker.own.id };
-        let is_wanted = |when| combat::evaluate(thinker.world, when, thinker.own.id, Some(target), 0.0, None) > 0.0;
-        if can_ever_pay(thinker, row) && tactic.when.as_ref().is_none_or(is_wanted) {
+        let holds = |(when, operands)| combat::evaluate(thinker.world, when, operands, None) > 0.0;
+        if can_ever_pay(thinker, row) && tactics::conditions(&tactic, row, thinker.own.id, target).all(holds) {
             let cast_gap_cm = if is_on_enemy { tactics::cast_gap_cm(thinker, &tactic) } else { f64::MAX };
             gaps_cm.push(tactic.min_range_cm.into()..=damage_gap_cm.min(cast_gap_cm));
         }
@@ -114,8 +114,14 @@ fn gap_within(thinker: &Thinker, reach_cm: u32) -> f64 {
 }
 
 fn can_ever_pay(thinker: &Thinker, skill: &SkillRow) -> bool {
-    let present = thinker.own.entity.get().map_or(0, |&Mana(mana)| mana);
-    skill.cost <= if thinker.row.mana_per_s > 0 { thinker.row.mana } else { present }
+    let regained = match skill.resource {
+        None => (thinker.row.mana_per_s > 0).then_some(thinker.row.mana),
+        Some(resource) => {
+            let most = thinker.row.resources.iter().find(|(id, _)| *id == resource).map(|&(_, points)| points);
+            most.filter(|_| thinker.tables.resources[resource].per_s > 0)
+        }
+    };
+    regained.map_or_else(|| tactics::can_pay(thinker, skill), |most| tactics::cost(thinker, skill) <= most)
 }
 
 impl<'a> DamageReach<'a> {
@@ -127,7 +133,7 @@ impl<'a> DamageReach<'a> {
         self.range_cm = skill.range_cm;
         let extent = match skill.aim {
             _ if on != TacticTarget::Enemy => Extent::default(),
-            AimKind::Caster => Extent::default(),
+            AimKind::Caster | AimKind::Dead | AimKind::Corpse => Extent::default(),
             AimKind::Point | AimKind::Direction => Extent { target_cm: None, place_cm: skill.range_cm },
             AimKind::Enemy | AimKind::Ally | AimKind::Unit => Extent::at(Some(ANY_CM)),
         };
@@ -136,7 +142,7 @@ impl<'a> DamageReach<'a> {
 
     fn of_buff(&mut self, buff: BuffId, bearer: Extent) -> Option<u32> {
         let row = self.tables.buffs.get(buff)?;
-        self.of_group(row.on_tick, bearer).max(self.of_group(row.on_end, bearer))
+        [row.on_start, row.on_tick, row.on_end].into_iter().filter_map(|group| self.of_group(group, bearer)).max()
     }
 
     fn of_group(&mut self, group: Option<GroupId>, extent: Extent) -> Option<u32> {
@@ -153,13 +159,16 @@ impl<'a> DamageReach<'a> {
     fn of_row(&mut self, row: &EffectRow, extent: Extent) -> Option<u32> {
         let enemy_cm = match row.area {
             _ if matches!(row.who, Who::Caster | Who::Allies) => None,
-            Some(Area::Circle { radius_cm }) => Some(extent.place_cm.saturating_add(radius_cm)),
-            Some(Area::Cone { radius_cm: length_cm, .. } | Area::Line { length_cm, .. }) => Some(length_cm),
+            Some(
+                Area::Circle { radius_cm: length_cm }
+                | Area::Cone { radius_cm: length_cm, .. }
+                | Area::Line { length_cm, .. },
+            ) => Some(length_cm.saturating_add(if row.is_area_at_place() { extent.place_cm } else { 0 })),
             None => extent.target_cm,
         };
         let mut next = Extent::at(enemy_cm);
         let own_cm = match row.action {
-            Action::Damage { .. } | Action::Custom { .. } => enemy_cm,
+            Action::Damage { .. } | Action::Kill | Action::Custom { .. } => enemy_cm,
             Action::Buff { buff } => self.of_buff(buff, next),
             // A summon may be of any size, so it counts only against an enemy that the caster can walk up to.
             Action::Summon { .. } => Some(0),

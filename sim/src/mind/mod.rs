@@ -22,13 +22,14 @@ use smallvec::SmallVec;
 pub(crate) use camps::{Camps, spawn_camps};
 pub(crate) use evasion::{Attacker, accept_attack};
 pub(crate) use fight::{note_damage_dealt, note_possession};
-pub(crate) use threat::{note_healing, provoke};
+pub(crate) use threat::{change_threat, note_healing, provoke, taunt};
 
 use crate::{
     Clock, Gait, Goal, Input, InputQueue, Phase, Progress, Random, Roster, Rules, Summoner, Tick, UnitId, Walk,
     Watched,
     actor::{self, Movers},
-    combat, unit,
+    combat::{self, Reset},
+    unit,
 };
 use {
     path::PathFollower,
@@ -106,6 +107,8 @@ struct Decision {
     input: Input,
     next_thought: Tick,
     is_reset: bool,
+    /// The reset is the last one after a fight.
+    is_back: bool,
     teleport_cm: Option<IVec2>,
     /// An enemy, and the allies who are to join in against it.
     call: Option<(UnitId, SmallVec<[Entity; 8]>)>,
@@ -165,7 +168,7 @@ fn think(
 }
 
 fn apply_decision(world: &mut World, (unit, entity): (UnitId, Entity), decision: Decision) {
-    let Decision { input, next_thought, is_reset, teleport_cm, call } = decision;
+    let Decision { input, next_thought, is_reset, is_back, teleport_cm, call } = decision;
     let mut own = world.entity_mut(entity);
     // Separate look-ups are cheaper than `get_components_mut`, which checks for conflicts on every call.
     let needs_a_step = input.walk != Walk::Stay || input.order.is_some() || own.get() != Some(&input.facing);
@@ -173,7 +176,7 @@ fn apply_decision(world: &mut World, (unit, entity): (UnitId, Entity), decision:
     let was_walking = std::mem::replace(&mut intent.0, input).walk != Walk::Stay;
     own.get_mut::<NextThought>().expect("a mind requires it").0 = next_thought;
     if is_reset && is_monster(world, entity) {
-        combat::reset_at(world, unit, world.resource::<Clock>().tick, None);
+        combat::reset_at(world, unit, world.resource::<Clock>().tick, Reset { place_cm: None, is_back });
     }
     if needs_a_step && !was_walking {
         world.resource_mut::<Movers>().insert(unit, entity);
@@ -229,13 +232,13 @@ pub(crate) fn forget(world: &mut World, entity: Entity) {
 /// Stops a unit. A monster that was fighting or returning resets, at the place where its fight began.
 pub(crate) fn prepare_for_sleep(world: &mut World, entity: Entity) {
     let id = *world.entity_mut(entity).insert((Gait(None), Goal(None))).get().expect("a unit has an id");
-    let back_cm = world.get::<Mind>(entity).and_then(|mind| match mind.mode {
-        Mode::Fighting(fight) => Some(fight.began_cm),
-        Mode::Returning { to_cm, .. } => Some(to_cm),
+    let reset = world.get::<Mind>(entity).and_then(|mind| match mind.mode {
+        Mode::Fighting(fight) => Some(Reset { place_cm: Some(fight.began_cm), is_back: true }),
+        Mode::Returning { to_cm, .. } => Some(Reset { place_cm: Some(to_cm), is_back: true }),
         _ => None,
     });
-    if back_cm.is_some() && is_monster(world, entity) {
-        combat::reset_at(world, id, world.resource::<Clock>().tick + 1, back_cm);
+    if let Some(reset) = reset.filter(|_| is_monster(world, entity)) {
+        combat::reset_at(world, id, world.resource::<Clock>().tick + 1, reset);
     }
     forget(world, entity);
     actor::halt(world, id, entity);

@@ -49,13 +49,14 @@ pub(super) fn go_back(thinker: &mut Thinker, to_cm: IVec2, until: Tick) {
     };
     if is_there || thinker.clock.tick >= until || !path::go_to(thinker, to_cm) {
         thinker.decision.teleport_cm = Some(to_cm).filter(|_| !is_there);
-        thinker.decision.is_reset = true;
+        (thinker.decision.is_reset, thinker.decision.is_back) = (true, true);
         rest(thinker);
     }
 }
 
 fn follow(thinker: &mut Thinker, summoner: &UnitRef) {
     thinker.decision.is_reset = matches!(thinker.mind.mode, Mode::Fighting(_));
+    thinker.decision.is_back = thinker.decision.is_reset;
     thinker.mind.mode = Mode::Idle;
     thinker.mind.path.fixed_bodies.clear();
     thinker.think_again_in(thinker.clock.ticks_in(FIGHT_THOUGHT_MS));

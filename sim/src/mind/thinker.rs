@@ -5,12 +5,12 @@ use std::cell::{Cell, OnceCell};
 use bevy_ecs::prelude::*;
 use glam::IVec2;
 use rand_pcg::Pcg64Mcg;
-use tickwright_data::{AiRow, Controls, Tables, UnitRow};
+use tickwright_data::{AiRow, Controls, Relation, Tables, UnitRow};
 
 use super::{Decision, IDLE_THOUGHT_MS, Mind, Mode, fight, roam, threat};
 use crate::{
-    Actor, Asleep, Body, Clock, Editions, Facing, Heading, Health, Hidden, Kind, Loadout, MaxHealth, Obstacle,
-    Position, Random, Roster, Side, Solids, Speed, Stage, Summoner, Team, Terrain, UnitId,
+    Actor, Allegiance, Asleep, Body, Clock, Editions, Facing, Heading, Health, Hidden, Kind, Loadout, MaxHealth,
+    Obstacle, Position, Random, Roster, Side, Solids, Speed, Stage, Summoner, Team, TeamRules, Terrain, UnitId,
     combat::Fighter,
     movement::{Barriers, Bodies},
 };
@@ -32,6 +32,7 @@ pub(super) struct Thinker<'a> {
     pub ai: &'a AiRow,
     pub own: UnitRef<'a>,
     team: Option<&'a Team>,
+    team_rules: TeamRules<'a>,
     pub actor: &'a Actor,
     pub speed_cm_per_s: u32,
     pub mind: &'a mut Mind,
@@ -98,6 +99,10 @@ impl<'a> UnitRef<'a> {
         self.entity.get().is_some_and(Fighter::is_invulnerable)
     }
 
+    pub fn is_untargetable(&self) -> bool {
+        self.entity.get().is_some_and(Fighter::is_untargetable)
+    }
+
     /// Whether the unit is invulnerable for longer than a dodge.
     pub fn is_sheltered(&self, clock: Clock) -> bool {
         self.entity.get::<Fighter>().is_some_and(|fighter| fighter.is_sheltered(clock))
@@ -107,12 +112,13 @@ impl<'a> UnitRef<'a> {
 impl<'a> Thinker<'a> {
     /// Returns `None` for a unit that is dead, or whose row has no `ai`.
     pub fn new(world: &'a World, entity: Entity, mind: &'a mut Mind, shared: &'a mut TickState) -> Option<Self> {
-        let tables = &**world.resource::<Editions>().tables();
+        let (editions, stage) = (world.resource::<Editions>(), world.resource::<Stage>());
+        let tables = &**editions.tables();
         let entity = Some(world.entity(entity)).filter(|entity| entity.get() != Some(&Health(0)))?;
         let row = &tables.units[entity.get::<Kind>()?.0];
         Some(Self {
             world,
-            terrain: &world.resource::<Stage>().terrain,
+            terrain: &stage.terrain,
             bodies: world.resource(),
             barriers: world.resource(),
             tables,
@@ -121,6 +127,7 @@ impl<'a> Thinker<'a> {
             ai: &tables.ais[row.ai?],
             own: UnitRef::of(entity)?,
             team: entity.get(),
+            team_rules: TeamRules::new(editions, stage),
             actor: entity.get()?,
             speed_cm_per_s: entity.get().map_or(0, |speed: &Speed| speed.cm_per_s.into()),
             mind,
@@ -161,6 +168,15 @@ impl<'a> Thinker<'a> {
 
     /// Calls `each`, in no order, with every other living unit within reach, measured from edge to edge.
     pub fn look_around(&self, reach_cm: u32, mut each: impl FnMut(UnitRef<'a>)) {
+        self.look_at_all(reach_cm, |other| {
+            if other.is_active() {
+                each(other);
+            }
+        });
+    }
+
+    /// The same, with dead and sleeping units too.
+    pub fn look_at_all(&self, reach_cm: u32, mut each: impl FnMut(UnitRef<'a>)) {
         let search_cm = reach_cm as i32 + i32::from(self.own.body.radius_cm);
         let mut looks = 0;
         self.bodies.units_near(self.own.at_cm, search_cm, |id, entity| {
@@ -168,25 +184,32 @@ impl<'a> Thinker<'a> {
             looks += 1;
             if id != self.own.id && self.distance_cm(at_cm) <= f64::from(search_cm + i32::from(body.radius_cm)) {
                 looks += CLOSE_LOOKS;
-                let other = UnitRef { id, entity: self.world.entity(entity), at_cm, body };
-                if other.is_active() {
-                    each(other);
-                }
+                each(UnitRef { id, entity: self.world.entity(entity), at_cm, body });
             }
         });
         self.shared.looks.update(|total| total.saturating_add(looks));
     }
 
-    pub fn is_ally(&self, other: &UnitRef) -> bool {
+    fn relation_to(&self, other: &UnitRef) -> Relation {
         // Comparing the teams is much cheaper than working out both sides.
-        match self.team {
+        let is_on_own_side = match self.team {
             Some(team) => other.entity.get() == Some(team),
             None => Side::of_entity(other.entity) == Side::of_entity(self.own.entity),
+        };
+        if is_on_own_side {
+            return Relation::Ally;
         }
+        let both = || Allegiance::of_entity(self.own.entity).zip(Allegiance::of_entity(other.entity));
+        let both = (!self.team_rules.is_free_for_all()).then(both).flatten();
+        both.map_or(Relation::Enemy, |(own, other)| self.team_rules.relation(own, other))
+    }
+
+    pub fn is_ally(&self, other: &UnitRef) -> bool {
+        self.relation_to(other) == Relation::Ally
     }
 
     pub fn is_visible_enemy(&self, other: &UnitRef) -> bool {
-        !self.is_ally(other) && !other.entity.contains::<Hidden>()
+        self.relation_to(other) == Relation::Enemy && !other.entity.contains::<Hidden>()
     }
 
     /// Whether `other` is an enemy worth attacking.

@@ -11,7 +11,7 @@ use super::{
     fight::Fight,
     think_soon,
 };
-use crate::{Clock, Position, Roster, Side, UnitId, combat::Fighter, movement::Bodies};
+use crate::{Clock, Position, Roster, Side, Tick, UnitId, combat::Fighter, movement::Bodies};
 
 /// When the list is full, the smallest threat is dropped.
 const THREATS_MAX: usize = 16;
@@ -27,6 +27,8 @@ pub(super) struct Threats(SmallVec<[Threat; 2]>);
 struct Threat {
     enemy: UnitId,
     amount: u64,
+    /// Until this tick, the monster attacks this enemy whatever the amounts are.
+    taunted_until: Tick,
     /// Boxed, because most enemies never need a check, and the mind is moved in each thought.
     check: Option<Box<AccessCheck>>,
 }
@@ -40,7 +42,7 @@ impl Threat {
 
 impl Threats {
     pub fn add(&mut self, enemy: UnitId, amount: u64) {
-        if let Some(threat) = self.0.iter_mut().find(|threat| threat.enemy == enemy) {
+        if let Some(threat) = self.find_mut(enemy) {
             threat.amount = threat.amount.saturating_add(amount);
             return;
         }
@@ -48,11 +50,15 @@ impl Threats {
             let rank = |&index: &usize| (self.0[index].is_reachable(), self.0[index].amount);
             self.0.remove((0..THREATS_MAX).rev().min_by_key(rank).expect("there are some"));
         }
-        self.0.push(Threat { enemy, amount, check: None });
+        self.0.push(Threat { enemy, amount, taunted_until: 0, check: None });
     }
 
     pub fn enemies(&self) -> impl Iterator<Item = UnitId> {
         self.0.iter().map(|threat| threat.enemy)
+    }
+
+    fn find_mut(&mut self, enemy: UnitId) -> Option<&mut Threat> {
+        self.0.iter_mut().find(|threat| threat.enemy == enemy)
     }
 
     fn has(&self, enemy: UnitId) -> bool {
@@ -64,7 +70,7 @@ impl Threats {
     }
 
     pub fn set_access_check(&mut self, enemy: UnitId, check: AccessCheck) {
-        if let Some(threat) = self.0.iter_mut().find(|threat| threat.enemy == enemy) {
+        if let Some(threat) = self.find_mut(enemy) {
             threat.check = Some(Box::new(check));
         }
     }
@@ -77,7 +83,7 @@ impl Threats {
 /// The enemy with the most threat. Enemies that can be attacked come before all others.
 pub(super) fn choose_enemy<'a>(thinker: &mut Thinker<'a>) -> Option<UnitRef<'a>> {
     let present = if let Mode::Fighting(fight) = thinker.mind.mode { Some(fight.enemy) } else { None };
-    let mut best: Option<((bool, u64, bool), UnitRef)> = None;
+    let mut best: Option<((bool, Option<Tick>, u64, bool), UnitRef)> = None;
     let mut index = 0;
     while let Some(threat) = thinker.mind.threats.0.get(index) {
         let Some(enemy) = thinker.see(threat.enemy).filter(|enemy| thinker.is_visible_enemy(enemy)) else {
@@ -90,7 +96,8 @@ pub(super) fn choose_enemy<'a>(thinker: &mut Thinker<'a>) -> Option<UnitRef<'a>>
         let threat = &thinker.mind.threats.0[index];
         let is_present = Some(enemy.id) == present;
         let weight = threat.amount.saturating_mul(if is_present { SWITCH_TARGET_PERCENT } else { 100 });
-        let rank = (threat.is_reachable() && !enemy.is_sheltered(thinker.clock), weight, is_present);
+        let taunt = Some(threat.taunted_until).filter(|&until| until > thinker.clock.tick);
+        let rank = (threat.is_reachable() && !enemy.is_sheltered(thinker.clock), taunt, weight, is_present);
         if best.is_none_or(|(best_rank, _)| rank > best_rank) {
             best = Some((rank, enemy));
         }
@@ -168,6 +175,29 @@ fn threaten(world: &mut World, entity: Entity, enemy: UnitId, amount: u64) {
     if !matches!(mind.mode, Mode::Fighting(_)) {
         think_soon(world, entity);
     }
+}
+
+/// The `threat` effect. Taking threat away never ends a fight, or starts one.
+pub(crate) fn change_threat(world: &mut World, entity: Entity, enemy: UnitId, amount: i64) {
+    if amount > 0 {
+        threaten(world, entity, enemy, amount.unsigned_abs());
+    } else if let Some(threat) =
+        world.get_mut::<Mind>(entity).and_then(|mind| mind.into_inner().threats.find_mut(enemy))
+    {
+        threat.amount = threat.amount.saturating_add_signed(amount);
+    }
+}
+
+/// The `taunt` effect: the enemy gets the most threat plus `extra`, and is attacked until a tick in any case.
+pub(crate) fn taunt(world: &mut World, entity: Entity, enemy: UnitId, extra: u32, until: Tick) {
+    threaten(world, entity, enemy, 0);
+    let Some(Mind { threats, .. }) = world.get_mut::<Mind>(entity).map(Mut::into_inner) else { return };
+    let most = threats.0.iter().map(|threat| threat.amount).max().unwrap_or(0);
+    threats.0.iter_mut().for_each(|threat| threat.taunted_until = 0);
+    if let Some(threat) = threats.find_mut(enemy) {
+        (threat.amount, threat.taunted_until) = (most.saturating_add(extra.into()), until);
+    }
+    think_soon(world, entity);
 }
 
 /// Adds threat for a hostile act. The pets of both units join the fight.

@@ -5,15 +5,13 @@ use glam::IVec2;
 use tickwright_data::Map;
 
 use crate::{
-    Body, Drift, Goal, Obstacle, Position, Solids, Stage, UnitId, Walker,
+    Body, Goal, Obstacle, Solids, Stage, UnitId, Walker,
     grid::Grid,
     terrain::{Operation, Work},
 };
 
 /// Small enough for a packed crowd, and large enough that a step's reach is mostly within one bucket.
 const BUCKET_CM: i32 = 512;
-/// The extra search radius for claims, since a unit with late inputs claims from where it would be.
-const DRIFT_REACH_CM: i32 = 100;
 const NONE: u32 = u32::MAX;
 
 /// Each bucket is a list, linked through nodes that are indexed by entity.
@@ -23,8 +21,7 @@ pub(crate) struct Bodies {
     heads: Vec<u32>,
     nodes: Vec<Node>,
     units: Vec<(UnitId, Entity)>,
-    /// For each unit with a goal: the goal, and where the unit would be if its inputs were on time.
-    goals_cm: Vec<Option<(IVec2, IVec2)>>,
+    goals_cm: Vec<Option<IVec2>>,
     /// The largest radius ever here: how far outside its bucket a body can reach.
     radius_cm_max: i32,
 }
@@ -82,12 +79,8 @@ impl Bodies {
         self.radius_cm_max = self.radius_cm_max.max(radius_cm.into());
     }
 
-    /// Records a unit's goal. Its drift is included, so that a lost packet does not cost it a claim that others saw it
-    /// win.
-    pub fn set_goal(&mut self, entity: Entity, Goal(goal_cm): Goal, position: Position, Drift(drift_fine): Drift) {
-        let due_cm = Position::rounded(position.cm(), position.carry_fine() + drift_fine).cm();
-        let due_cm = if drift_fine == IVec2::ZERO { position.cm() } else { due_cm };
-        self.goals_cm[entity.index_u32() as usize] = goal_cm.map(|goal_cm| (goal_cm, due_cm));
+    pub fn set_goal(&mut self, entity: Entity, Goal(goal_cm): Goal) {
+        self.goals_cm[entity.index_u32() as usize] = goal_cm;
     }
 
     fn link(&mut self, entity: Entity, at_cm: IVec2) {
@@ -188,11 +181,12 @@ impl Solids for Others<'_> {
     }
 
     fn claims(&self, goal_cm: IVec2, rival: Body, mut each: impl FnMut(Obstacle)) {
-        self.bodies.visit(goal_cm, i32::from(rival.radius_cm) + DRIFT_REACH_CM, |index, node, _| {
-            if let Some((own_goal_cm, at_cm)) = self.bodies.goals_cm[index as usize]
+        self.bodies.visit(goal_cm, rival.radius_cm.into(), |index, node, _| {
+            if let Some(own_goal_cm) = self.bodies.goals_cm[index as usize]
                 && index != self.own_index
             {
-                let walker = Walker { at_cm, body: Body { radius_cm: node.radius_cm }, goal_cm: Some(own_goal_cm) };
+                let walker =
+                    Walker { at_cm: node.at_cm, body: Body { radius_cm: node.radius_cm }, goal_cm: Some(own_goal_cm) };
                 walker.claim(goal_cm, rival).into_iter().for_each(&mut each);
             }
         });

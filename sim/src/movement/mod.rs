@@ -5,6 +5,7 @@ mod bodies;
 mod obstacle;
 mod placing;
 mod position;
+mod rounding;
 mod step;
 #[cfg(test)]
 mod tests;
@@ -18,9 +19,10 @@ use serde::{Deserialize, Serialize};
 
 pub use barrier::Barrier;
 pub use obstacle::{Obstacle, Solids};
-pub use position::{FINE_PER_CM, Position};
+pub use position::{FINE_PER_CM, Position, covered_cm};
 pub use step::{Motion, step};
 pub use trail::{QUARTERS_PER_TICK, REWIND_MS_MAX, nearness};
+pub(crate) use walk::PREDICTED_MS_MAX;
 pub use walk::{Facing, Heading, Walk};
 pub use walker::Walker;
 pub(crate) use {

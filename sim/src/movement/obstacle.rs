@@ -67,6 +67,21 @@ impl<A: Solids + ?Sized, B: Solids + ?Sized> Solids for (&A, &B) {
     }
 }
 
+impl<S: Solids + ?Sized> Solids for Option<&S> {
+    #[inline]
+    fn near(&self, at_cm: IVec2, reach_cm: i32, each: impl FnMut(Obstacle)) {
+        if let Some(solids) = self {
+            solids.near(at_cm, reach_cm, each);
+        }
+    }
+
+    fn claims(&self, goal_cm: IVec2, rival: Body, each: impl FnMut(Obstacle)) {
+        if let Some(solids) = self {
+            solids.claims(goal_cm, rival, each);
+        }
+    }
+}
+
 /// Where a moving body first touches an obstacle.
 pub(crate) struct Contact {
     /// How much of the move comes before it.

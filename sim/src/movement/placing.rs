@@ -32,14 +32,17 @@ impl SearchBudget {
 }
 
 /// A place close to `wanted_cm` where a body overlaps nothing, and that no wall cuts off from it.
-pub(crate) fn free_place(world: &mut World, wanted_cm: IVec2, body: Body) -> Option<IVec2> {
+///
+/// A body that is not solid may overlap other bodies.
+pub(crate) fn free_place(world: &mut World, wanted_cm: IVec2, body: Body, is_solid: bool) -> Option<IVec2> {
     let effort = if SearchBudget::has_work_left(world) { Effort::THOROUGH } else { Effort::QUICK };
     let tick = world.resource::<Clock>().tick;
     let salt = world.resource::<SearchBudget>().searches_ever;
     let work = Work::up_to(effort.work_max);
     let bodies = world.resource::<Bodies>();
     let barriers = world.resource::<Barriers>();
-    let has_room = |at_cm| bodies.has_room(at_cm, body, &work) && barriers.standing(tick).has_room(at_cm, body);
+    let has_room =
+        |at_cm| (!is_solid || bodies.has_room(at_cm, body, &work)) && barriers.standing(tick).has_room(at_cm, body);
     let free_cm = world.resource::<Stage>().terrain.find_free(wanted_cm, body, (effort, salt), &work, has_room);
 
     let mut budget = world.resource_mut::<SearchBudget>();

@@ -13,7 +13,7 @@ fn walker(at_cm: IVec2, cm_per_s: u16) -> Motion {
 
 fn after(steps: u32, start: Motion, walk: Walk, map: &Map, others: &[Obstacle]) -> Motion {
     let walls = Walls::new(map);
-    (0..steps).fold(start, |motion, _| step(motion, walk, 30, &walls, others))
+    (1..=steps.into()).fold(start, |motion, tick| step(motion, walk, Clock { tick, hz: 30 }, &walls, others))
 }
 
 #[test]
@@ -22,7 +22,9 @@ fn speed_is_true_at_any_tick_rate_and_heading() {
     let start_cm = ivec2(10_000, 10_000);
     for (hz, cm_per_s) in [(10, 600), (30, 600), (30, 35), (60, 500), (128, 600), (128, 100)] {
         for walk in (0..4096).step_by(173).map(|parts| Walk::Along(Heading::new(parts))) {
-            let end = (0..10 * hz).fold(walker(start_cm, cm_per_s), |motion, _| step(motion, walk, hz, &walls, NOBODY));
+            let end = (77..77 + 10 * u64::from(hz)).fold(walker(start_cm, cm_per_s), |motion, tick| {
+                step(motion, walk, Clock { tick, hz }, &walls, NOBODY)
+            });
             let gone_cm = (end.position.cm() - start_cm).as_vec2().length();
             assert!((gone_cm - 10.0 * f32::from(cm_per_s)).abs() < 4.0, "{gone_cm} cm at {hz} Hz, {walk:?}");
         }
@@ -42,6 +44,36 @@ fn a_body_slides_along_a_slanted_wall() {
     // It starts touching the wall, whose direction is (0.8, 0.6).
     let end = after(30, walker(ivec2(376, 332), 600), Walk::along(Vec2::X), &map, &[]);
     assert!((end.position.cm() - ivec2(376 + 384, 332 + 288)).abs().max_element() <= 1, "{end:?}");
+}
+
+#[test]
+fn a_slow_body_at_a_high_tick_rate_slides_along_any_wall_and_reaches_its_goal() {
+    for rise_cm in [300, 1000, 3000, 4000] {
+        let mut map = Map::open(40, 40);
+        let wall_cm = ivec2(4000, rise_cm);
+        map.add_shape(Shape { points_cm: vec![IVec2::ZERO, wall_cm], closed: false });
+        let (walls, along) = (Walls::new(&map), wall_cm.as_vec2().normalize());
+        let start_cm = (along * 1000.0 + along.perp() * 41.0).as_ivec2();
+        let after_10_s = |walk| {
+            (0..1280).fold(walker(start_cm, 100), |it, tick| step(it, walk, Clock { tick, hz: 128 }, &walls, NOBODY))
+        };
+        let slid_cm = (after_10_s(Walk::along(Vec2::X)).position.cm() - start_cm).as_vec2().dot(along);
+        assert!((slid_cm / (1000.0 * along.x) - 1.0).abs() < 0.1, "{slid_cm} cm along {along}");
+        let goal_cm = start_cm + ivec2(-333, 777);
+        assert_eq!(after_10_s(Walk::To(goal_cm)), walker(goal_cm, 100));
+    }
+}
+
+#[test]
+fn a_body_that_pushes_into_a_wedge_of_bodies_stands_still() {
+    let walls = Walls::new(&Map::open(20, 20));
+    for parts in (0..4096).step_by(61) {
+        let (heading, start_cm) = (Heading::new(parts), ivec2(1000, 1000));
+        let others = [-300, 340].map(|turn| Obstacle::body(heading.turned(turn).ahead(start_cm, 110.0), BODY));
+        let push = |motion, tick| step(motion, Walk::Along(heading), Clock { tick, hz: 30 }, &walls, &others[..]);
+        let settled = (0..30).fold(walker(start_cm, 600), push);
+        assert!((30..300).all(|tick| push(settled, tick) == settled), "{heading:?}");
+    }
 }
 
 #[test]
@@ -112,4 +144,14 @@ fn facings_turn_the_short_way_round() {
     assert!(Facing(5).radians_to(Facing(250)) < 0.0);
     assert_eq!(Facing::from_radians(-std::f32::consts::FRAC_PI_2), Facing(192));
     assert_eq!(Facing::from(Heading::new(4095)), Facing(0));
+}
+
+#[test]
+fn no_line_slips_through_the_corner_of_a_room() {
+    let walls = Walls::new(&Map::from_rows(&["######", "#....#", "#....#", "#....#", "######"].map(String::from)));
+    for (x_cm, y_cm) in (41..200).flat_map(|x_cm| [(x_cm, 60), (x_cm, 90), (180, x_cm)]) {
+        let (corner_cm, back_cm) = (ivec2(500, 400), ivec2(x_cm, y_cm));
+        assert!(!walls.is_line_clear(corner_cm - 3 * back_cm / 2, corner_cm + back_cm / 2), "{back_cm}");
+        assert!(!walls.is_line_clear(corner_cm - back_cm, corner_cm + back_cm), "{back_cm}");
+    }
 }

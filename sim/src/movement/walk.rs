@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::{FINE_PER_CM, Gait, Goal, Motion, Speed};
 
 /// How far ahead a client predicts its neighbours on a very slow link: twice the default grace.
-const PREDICTED_MS_MAX: u32 = 500;
+pub(crate) const PREDICTED_MS_MAX: u32 = 500;
 
 /// Where to go.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,10 +45,18 @@ impl Walk {
     #[inline]
     pub(crate) fn near_goal(self, motion: &Motion) -> Goal {
         Goal(self.goal_cm().filter(|goal_cm| {
-            let walked_cm = u32::from(motion.speed.cm_per_s) * PREDICTED_MS_MAX / 1000;
-            let reach_cm = f64::from(walked_cm + 2 * u32::from(motion.body.radius_cm));
+            let reach_cm = motion.goal_sight_cm();
             goal_cm.as_dvec2().distance_squared(motion.position.cm().as_dvec2()) <= reach_cm * reach_cm
         }))
+    }
+
+    /// The way that this goes from a place.
+    pub(crate) fn heading_from(self, from_cm: IVec2) -> Option<Heading> {
+        match self {
+            Self::Stay => None,
+            Self::Along(heading) => Some(heading),
+            Self::To(goal_cm) => Heading::between(from_cm, goal_cm),
+        }
     }
 
     /// The point that this walks to, if any.
@@ -57,6 +65,14 @@ impl Walk {
             Self::To(goal_cm) => Some(goal_cm),
             Self::Stay | Self::Along(_) => None,
         }
+    }
+}
+
+impl Motion {
+    /// How near its goal has to be for others to be shown it.
+    pub(super) fn goal_sight_cm(&self) -> f64 {
+        let walked_cm = u32::from(self.speed.cm_per_s) * PREDICTED_MS_MAX / 1000;
+        f64::from(walked_cm + 2 * u32::from(self.body.radius_cm))
     }
 }
 
@@ -99,6 +115,18 @@ impl Heading {
     /// The heading from one place to another, unless they are the same.
     pub fn between(from_cm: IVec2, to_cm: IVec2) -> Option<Self> {
         Self::of(to_cm.as_dvec2() - from_cm.as_dvec2())
+    }
+
+    /// The heading turned from +x towards +y by some 4,096ths of a turn.
+    #[must_use]
+    pub fn turned(self, parts: i32) -> Self {
+        Self::new(self.0.wrapping_add(parts as u16))
+    }
+
+    /// The opposite heading.
+    #[must_use]
+    pub fn reversed(self) -> Self {
+        self.turned(Self::COUNT as i32 / 2)
     }
 
     /// The place that is this far along the heading.

@@ -109,6 +109,15 @@ pub struct Performed {
     pub distance_cm: Option<u32>,
 }
 
+/// A row of `effects` with the `do` word `use` has reached a unit.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Used {
+    /// The chest, lever or person.
+    pub unit: UnitId,
+    /// Who used it.
+    pub by: UnitId,
+}
+
 /// A message from a player. It can hold any value of its type, whatever an honest client would send.
 #[derive(Clone, Debug)]
 pub struct Sent<M, From = UnitId> {
@@ -127,7 +136,7 @@ macro_rules! turns {
 }
 
 turns!(Opened: Think -5, TablesChanged: Think -4, Left: Think -3, Joined: Think -2);
-turns!(Performed: Act 0, Damaged: Resolve 1, Killed: Resolve 2, Died: Resolve 3, Progressed: Resolve 4);
+turns!(Performed: Act 0, Used: Act 0, Damaged: Resolve 1, Killed: Resolve 2, Died: Resolve 3, Progressed: Resolve 4);
 
 pub(crate) fn join(world: &mut World, unit: UnitId, name: Option<&str>) {
     emit(world, "", || Joined { unit, name: name.unwrap_or_default().into() });

@@ -10,7 +10,9 @@ pub(crate) mod timers;
 mod units;
 
 pub use envelope::Envelope;
-pub use game_events::{Damaged, GameEvent, Joined, Killed, Left, Opened, Performed, Progressed, Sent, TablesChanged};
+pub use game_events::{
+    Damaged, GameEvent, Joined, Killed, Left, Opened, Performed, Progressed, Sent, TablesChanged, Used,
+};
 pub(crate) use game_events::{join, leave};
 pub(crate) use handlers::{Unhandled, emit};
 pub(crate) use messages::receive;

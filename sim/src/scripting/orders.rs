@@ -3,9 +3,10 @@
 use bevy_ecs::{prelude::*, system::SystemParam};
 use glam::IVec2;
 use serde::Serialize;
+use tickwright_data::{Action, EffectRow};
 
 use crate::{
-    Command, CommandError, Envelope, Modifier, NewUnit, Outgoing, Roster, Stage, TransferTo, UnitId,
+    Aim, Command, CommandError, Envelope, Modifier, NewUnit, Outgoing, Roster, Stage, TransferTo, UnitId,
     command::carry_out, rules::InForce,
 };
 
@@ -123,6 +124,38 @@ impl Orders<'_, '_> {
     /// Runs a group of `effects` on a unit.
     pub fn run_group(&mut self, unit: UnitId, group: &str, by: UnitId) {
         self.give(Command::RunGroup { unit, group: group.into(), by });
+    }
+
+    /// Does anything that a row of `effects` can, as if `by` had cast it with this aim. It cannot wait or repeat.
+    ///
+    /// `effect` is an [`Action`], or a whole [`EffectRow`] with an area, a `then` and so on.
+    pub fn perform(&mut self, by: UnitId, aim: impl Into<Aim>, effect: impl Into<EffectRow>) {
+        self.give(Command::Perform { by, aim: aim.into(), effect: Box::new(effect.into()) });
+    }
+
+    /// Gives a living unit mana, up to its maximum.
+    pub fn give_mana(&mut self, unit: UnitId, points: u32) {
+        self.perform(unit, unit, Action::Mana { amount: f64::from(points).into(), resource: None });
+    }
+
+    /// Ends all of a unit's cooldowns.
+    pub fn reset_cooldowns(&mut self, unit: UnitId) {
+        self.perform(unit, unit, Action::Cooldown { skill: None, amount: None });
+    }
+
+    /// Has a monster attack `by` for three seconds, and gives `by` the most threat.
+    pub fn taunt(&mut self, monster: UnitId, by: UnitId) {
+        self.perform(by, monster, Action::Taunt { amount: None });
+    }
+
+    /// Takes all of a unit's health, whatever shields and resistances it has.
+    pub fn kill(&mut self, unit: UnitId, by: UnitId) {
+        self.perform(by, unit, Action::Kill);
+    }
+
+    /// Brings a dead unit back where it lies, with this much health or else all of it.
+    pub fn revive(&mut self, unit: UnitId, health: Option<u32>) {
+        self.perform(unit, unit, Action::Revive { amount: health.map(|points| f64::from(points).into()) });
     }
 
     /// Gives a character experience.

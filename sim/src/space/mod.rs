@@ -117,7 +117,7 @@ impl Space {
     /// two runs that part soon differ in it.
     pub fn digest(&mut self) -> u64 {
         let hash = |(unit, position, health): (&UnitId, &Position, &Health)| {
-            FxBuildHasher.hash_one((unit, position.fine(), health.0))
+            FxBuildHasher.hash_one((unit, position.cm(), health.0))
         };
         self.digested
             .iter(&self.world)

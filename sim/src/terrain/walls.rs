@@ -1,11 +1,7 @@
 //! The faces of a map's walls, held in a parry polyline.
 
 use glam::{IVec2, Vec2};
-use parry2d::{
-    bounding_volume::Aabb,
-    query::{Ray, RayCast},
-    shape::Polyline,
-};
+use parry2d::{bounding_volume::Aabb, shape::Polyline};
 use tickwright_data::Map;
 
 use super::{Operation, Work};
@@ -30,6 +26,13 @@ pub struct Walls {
     list_starts: Vec<u32>,
     /// Copies, so that a step reads one stretch of memory.
     listed: Vec<[IVec2; 2]>,
+}
+
+/// Exact, so that no line slips between two faces at the corner that they share.
+fn segments_meet([a, b]: [IVec2; 2], [c, d]: [IVec2; 2]) -> bool {
+    let side = |from: IVec2, to: IVec2, at: IVec2| (to - from).as_i64vec2().perp_dot((at - from).as_i64vec2()).signum();
+    let do_boxes_meet = a.min(b).cmple(c.max(d)).all() && c.min(d).cmple(a.max(b)).all();
+    do_boxes_meet && side(a, b, c) * side(a, b, d) <= 0 && side(c, d, a) * side(c, d, b) <= 0
 }
 
 impl Walls {
@@ -70,12 +73,12 @@ impl Walls {
         let is_open = line_cm.abs().max_element() <= LISTED_REACH_CM && self.listed_at(from_cm).is_empty();
         is_open
             || line_cm == IVec2::ZERO
-            || !self.polyline.intersects_local_ray(&Ray::new(from_cm.as_vec2(), line_cm.as_vec2()), 1.0)
+            || !self.any_along(from_cm, to_cm, 0, |wall| segments_meet([from_cm, to_cm], [wall.from_cm, wall.to_cm]))
     }
 
     /// Whether it meets none of the `barriers` either. Casts, areas, landings and monsters all see by this rule.
     #[inline]
-    pub(crate) fn is_in_sight(&self, from_cm: IVec2, to_cm: IVec2, barriers: &(impl Solids + ?Sized)) -> bool {
+    pub fn is_in_sight(&self, from_cm: IVec2, to_cm: IVec2, barriers: &(impl Solids + ?Sized)) -> bool {
         self.is_line_clear(from_cm, to_cm) && !barriers.is_between(from_cm, to_cm)
     }
 

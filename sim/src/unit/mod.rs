@@ -1,9 +1,11 @@
 //! Units: what they are, how they come to be, and how they are found.
 
 pub(crate) mod modifiers;
+mod pools;
 mod roster;
 mod side;
 mod spawn;
+mod stats;
 
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -11,11 +13,14 @@ use smallvec::SmallVec;
 use tickwright_data::{BuffId, KindId, SkillId, UnitRow};
 
 pub use modifiers::{Bonus, Bonuses, Modifier};
+pub(crate) use pools::add_within;
+pub use pools::{Pool, Pools};
 pub use roster::Roster;
 pub(crate) use roster::add_to_indexes;
-pub use side::Side;
+pub use side::{Allegiance, OfPlayer, Side, TeamRules};
 pub(crate) use side::{enlist, set_side};
 pub(crate) use spawn::{new_id, remove, spawn, start_place, teleport};
+pub use stats::Stats;
 
 use crate::Rules;
 
@@ -97,5 +102,5 @@ pub(crate) fn register(rules: &mut Rules) {
     rules.saved::<Summoner>("summoner").saved::<Loadout>("loadout");
     rules.saved::<modifiers::Modifiers>("modifiers").saved::<Bonuses>("bonuses");
     rules.saved::<Health>("health").saved::<MaxHealth>("max_health");
-    rules.saved::<Mana>("mana").saved::<MaxMana>("max_mana");
+    rules.saved::<Mana>("mana").saved::<MaxMana>("max_mana").saved::<Pools>("pools").saved::<OfPlayer>("of_player");
 }

@@ -41,7 +41,7 @@ pub(crate) fn add_to_indexes(world: &mut World, entity: Entity) -> Option<()> {
     } else {
         let (body, actor) = (*unit.get::<Body>()?, unit.get::<Actor>()?);
         let is_solid = actor.is_solid();
-        let (goal, position, drift) = (*unit.get()?, *unit.get()?, *unit.get()?);
+        let goal = *unit.get()?;
         let is_walking = unit.get::<Intent>().is_some_and(|intent| intent.0.walk != Walk::Stay);
         let is_shown_walking = unit.get::<Gait>().is_some_and(|gait| gait.0.is_some());
         if unit.contains::<Asleep>() {
@@ -51,7 +51,7 @@ pub(crate) fn add_to_indexes(world: &mut World, entity: Entity) -> Option<()> {
             world.resource_mut::<Movers>().insert(id, entity);
         }
         world.resource_mut::<Bodies>().insert(id, entity, at_cm, body, is_solid);
-        world.resource_mut::<Bodies>().set_goal(entity, goal, position, drift);
+        world.resource_mut::<Bodies>().set_goal(entity, goal);
     }
     let mut roster = world.resource_mut::<Roster>();
     roster.by_id.insert(id, entity);

@@ -3,11 +3,12 @@
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+use tickwright_data::{Relation, Relations};
 
 use super::{Roster, Summoner, Team, UnitId};
-use crate::{Steering, combat::Fighter};
+use crate::{Editions, Progress, Stage, Steering, combat::Fighter};
 
-/// Units of one side are allies, and all others enemies.
+/// Units of one side are allies. Others are enemies, unless the `relations` table or a space without PvP says otherwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Side(u64);
 
@@ -19,9 +20,7 @@ impl Side {
 
     /// The side of the team with this name.
     pub fn of_team(name: &str) -> Self {
-        // FNV-1a, which is the same on every machine. No id has the top bit.
-        let mix = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-        Self(name.bytes().fold(0xcbf2_9ce4_8422_2325, mix) | 1 << 63)
+        Self(Relations::key(name))
     }
 
     /// The side of an entity that is a unit.
@@ -30,8 +29,77 @@ impl Side {
     }
 }
 
+/// Marks a player's character, its summons, and a unit that its player steers.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OfPlayer;
+
+/// What decides a unit's relation to other units.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Allegiance {
+    /// Its side.
+    pub side: Side,
+    /// Whether it is marked [`OfPlayer`].
+    pub is_of_player: bool,
+}
+
+impl Allegiance {
+    /// The allegiance of an entity that is a unit.
+    pub fn of_entity(entity: EntityRef) -> Option<Self> {
+        Some(Self { side: Side::of_entity(entity)?, is_of_player: entity.contains::<OfPlayer>() })
+    }
+}
+
+/// Who may harm whom in one space.
+#[derive(Clone, Copy)]
+pub struct TeamRules<'a> {
+    /// The `relations` table.
+    pub relations: &'a Relations,
+    /// The space's `pvp` setting.
+    pub is_pvp: bool,
+}
+
+impl<'a> TeamRules<'a> {
+    /// The rules of a world that has a map.
+    pub fn of(world: &'a World) -> Self {
+        Self::new(world.resource(), world.resource())
+    }
+
+    pub(crate) fn new(editions: &'a Editions, stage: &Stage) -> Self {
+        Self { relations: &editions.tables().relations, is_pvp: stage.definition().is_pvp }
+    }
+
+    /// What two units are to each other.
+    pub fn relation(self, one: Allegiance, other: Allegiance) -> Relation {
+        if one.side == other.side {
+            return Relation::Ally;
+        }
+        match self.relations.between((one.side.0, one.is_of_player), (other.side.0, other.is_of_player)) {
+            Relation::Enemy if self.forbids_pvp(one, other) => Relation::Neutral,
+            relation => relation,
+        }
+    }
+
+    pub(crate) fn forbids_pvp(self, one: Allegiance, other: Allegiance) -> bool {
+        !self.is_pvp && one.is_of_player && other.is_of_player
+    }
+
+    /// Whether units of different sides are always enemies, so that comparing sides is enough.
+    pub(crate) fn is_free_for_all(self) -> bool {
+        self.is_pvp && self.relations.is_empty()
+    }
+}
+
+pub(super) fn is_of_player(world: &World, unit: UnitId) -> bool {
+    world.resource::<Roster>().entity(unit).is_some_and(|entity| world.get::<OfPlayer>(entity).is_some())
+}
+
 pub(crate) fn set_side(unit: &mut EntityWorldMut, team: Option<Team>, summoner: Option<Summoner>) {
     unit.remove::<(Team, Summoner)>();
+    if unit.contains::<Progress>() || summoner.is_some_and(|summoner| is_of_player(unit.world(), summoner.0)) {
+        unit.insert_if_new(OfPlayer);
+    } else {
+        unit.remove::<OfPlayer>();
+    }
     team.map(|team| unit.insert(team));
     summoner.map(|summoner| unit.insert(summoner));
 }

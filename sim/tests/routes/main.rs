@@ -74,9 +74,11 @@ fn walk(
     barriers: &[Obstacle],
 ) -> Result<(), IVec2> {
     let mut motion = Motion { position: Position::at(from_cm), heading: None, speed: Speed { cm_per_s: 600 }, body };
+    let mut clock = tickwright_sim::Clock { tick: 0, hz: TICK_HZ };
     for &corner_cm in corners_cm {
         while motion.position.cm() != corner_cm {
-            motion = step(motion, Walk::To(corner_cm), TICK_HZ, terrain.walls(), barriers);
+            clock.tick += 1;
+            motion = step(motion, Walk::To(corner_cm), clock, terrain.walls(), barriers);
             motion.heading.ok_or(motion.position.cm())?;
         }
     }

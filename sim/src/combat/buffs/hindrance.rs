@@ -1,26 +1,28 @@
 //! How a buff limits its bearer's movement and casting, and which limits an unstoppable unit ignores.
 
+use glam::IVec2;
 use tickwright_data::{BuffRow, Controls};
 
 use super::HeldBuff;
 use crate::{
-    Heading,
+    Heading, Walk,
     actor::{Change, Hindrance},
     combat::{Combat, UnitRef},
 };
 
-const MOVEMENT_CONTROLS: Controls = Controls::ROOT.with(Controls::STUN).with(Controls::FEAR);
+const MOVEMENT_CONTROLS: Controls = Controls::ROOT.with(Controls::STUN).with(Controls::FEAR).with(Controls::CHARM);
 const FULL_SPEED_PERMILLE: u16 = 1000;
 
 impl Hindrance {
-    pub(super) fn of(row: &BuffRow, away: Heading) -> Self {
-        let flees = row.controls.has_any(Controls::FEAR).then_some(away);
-        Self { controls: row.controls, speed_permille: row.speed_permille, flees }
+    pub(super) fn of(row: &BuffRow, caster_cm: IVec2, away: Heading) -> Self {
+        let walks = [(Controls::FEAR, Walk::Along(away)), (Controls::CHARM, Walk::To(caster_cm))];
+        let forced_walk = walks.into_iter().find(|&(control, _)| row.controls.has_any(control)).map(|(_, walk)| walk);
+        Self { controls: row.controls, speed_permille: row.speed_permille, forced_walk }
     }
 
     pub(super) fn for_unstoppable(self) -> Self {
         let speed_permille = self.speed_permille.max(FULL_SPEED_PERMILLE);
-        Self { controls: self.controls.without(MOVEMENT_CONTROLS), speed_permille, flees: None }
+        Self { controls: self.controls.without(MOVEMENT_CONTROLS), speed_permille, forced_walk: None }
     }
 
     pub(super) fn needs_announcing(self) -> bool {
@@ -28,7 +30,7 @@ impl Hindrance {
     }
 }
 
-/// Removes the roots, stuns, fears and slows from a unit's buffs. The buffs themselves stay.
+/// Removes the roots, stuns, fears, charms and slows from a unit's buffs. The buffs themselves stay.
 pub(super) fn break_free(combat: &mut Combat, unit: UnitRef) {
     for index in 0..combat.fighter(unit).held.len() {
         let HeldBuff { key, hindrance, ends_at, .. } = combat.fighter(unit).held[index];

@@ -1,16 +1,16 @@
 //! Saving a character's buffs, and restoring them in another world.
 
 use bevy_ecs::prelude::*;
-use tickwright_data::BuffId;
+use tickwright_data::{BuffId, DURATION_MS_MAX, Relation};
 
 use super::{HeldBuff, shown, timing};
 use crate::{
-    Character, Clock, KeptBuff, Side, UnitId,
+    Allegiance, Character, Clock, KeptBuff, Side, TeamRules, UnitId,
     actor::Change,
     combat::{
         Combat, Fighter, UnitRef,
         cause::{self, Source},
-        life, stats,
+        mana, stats,
     },
     unit,
 };
@@ -18,7 +18,7 @@ use crate::{
 pub(crate) fn kept_buffs<'a>(world: &'a World, unit: EntityRef<'a>, clock: Clock) -> impl Iterator<Item = KeptBuff> {
     let held = unit.get::<Fighter>().into_iter().flat_map(|fighter| &fighter.held);
     held.filter(|held| !held.is_innate || held.ends_at.is_some()).map(move |held| {
-        let HeldBuff { source: Source { caster, side, .. }, stacks, shield, began_at, ends_at, .. } = *held;
+        let HeldBuff { source: Source { caster, allegiance, .. }, stacks, shield, began_at, ends_at, .. } = *held;
         let row = held.row(world.resource());
         let age_ms = clock.ms_in(clock.tick.saturating_sub(began_at));
         KeptBuff {
@@ -27,7 +27,8 @@ pub(crate) fn kept_buffs<'a>(world: &'a World, unit: EntityRef<'a>, clock: Clock
             left_ms: ends_at.map(|ends_at| clock.ms_in(ends_at.saturating_sub(clock.tick))),
             since_pulse_ms: age_ms.checked_rem(row.every_ms.into()).unwrap_or(0),
             shield,
-            is_hostile: Some(side) != Side::of_entity(unit),
+            is_hostile: Allegiance::of_entity(unit)
+                .is_some_and(|own| TeamRules::of(world).relation(own, allegiance) != Relation::Ally),
             caster: (Some(&caster) != unit.get()).then(|| stats::named_numbers(world, caster)),
         }
     })
@@ -41,7 +42,7 @@ pub(in crate::combat) fn restore(combat: &mut Combat, unit: UnitId, past: &Chara
         // A saved character keeps only the remaining time of its timed birth buffs, so the fresh ones are removed.
         super::strip(combat, unit, |held| held.ends_at.is_some());
     }
-    life::regain_mana_later(combat, unit);
+    mana::regain_later(combat, unit);
     let mut unknown = Vec::new();
     for kept in &past.buffs {
         if let Some(buff) = tables.buffs.find(&kept.id) {
@@ -61,15 +62,17 @@ fn restore_buff(combat: &mut Combat, unit: UnitRef, buff: BuffId, kept: &KeptBuf
         // The caster is not in this world, so it is treated as a departed unit.
         let caster = unit::new_id(combat.world);
         stats::adopt_departed(combat.world, caster, numbers);
-        let side = if kept.is_hostile { Side::of(caster, None, None) } else { source.side };
-        source = Source { caster, credit: caster, side, ..source };
+        let enemy = Allegiance { side: Side::of(caster, None, None), is_of_player: false };
+        let allegiance = if kept.is_hostile { enemy } else { source.allegiance };
+        source = Source { caster, credit: caster, allegiance, ..source };
     }
-    super::apply(combat, &cause::on_unit(combat, source, unit), unit, buff, false);
-
     let row = &tables.buffs[buff];
+    let longest_ms = if row.duration_formula.is_some() { Some(DURATION_MS_MAX) } else { row.duration_ms };
+    super::apply(combat, &cause::on_unit(combat, source, unit), unit, buff, longest_ms, false)?;
+
     let held = &mut combat.fighter(unit).into_inner().held;
     let index = held.iter().position(|held| held.buff == buff && held.source.caster == source.caster)?;
-    let left_ms = row.duration_ms.map(|ms| kept.left_ms.unwrap_or(u64::MAX).min(ms.into()));
+    let left_ms = longest_ms.map(|ms| kept.left_ms.unwrap_or(u64::MAX).min(ms.into()));
     let age_ticks = clock.ticks_in(kept.since_pulse_ms.min(row.every_ms.into())).min(clock.tick - 1);
     let now = clock.tick - 1;
     let restored = &mut held[index];
