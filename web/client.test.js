@@ -117,6 +117,20 @@ pageTest(
   { game: tiltyard },
 );
 
+pageTest("a page holds a skill, releases it, and pays in its resource", async ({ play }) => {
+  const seen = await play(async ({ Player, server }) => {
+    const ada = await Player.join(server, "ada");
+    const { game } = ada;
+    game.cast("bow");
+    await ada.hear("cast");
+    const [held] = game.pools();
+    game.release("bow");
+    const paid = await ada.until(() => game.pools().find(({ points }) => points < 30));
+    return [game.row("resource", held.resource).id, held.points, paid.points, paid.maxPoints];
+  });
+  assert.deepEqual(seen, ["focus", 30, 20, 30]);
+});
+
 pageTest("a page reads the map, tables, skills and buffs, and talks and makes a party", async ({ play }) => {
   const seen = await play(async ({ Player, server }) => {
     const [ada, bob] = await Promise.all(["ada", "鲍勃"].map((name) => Player.join(server, name)));

@@ -61,6 +61,16 @@ internal sealed class Play(string server)
         Assert(schema.RootElement.GetProperty("components").GetArrayLength() > 20);
     }
 
+    public void AHeldSkillIsReleasedAndPaidInItsResource()
+    {
+        using var game = Join("archer");
+        game.Cast("bow", Target.Own);
+        Await(game, EventKind.Cast);
+        Assert(game.Pools[0] is { Points: 30, MaxPoints: 30 } && game.Pools[0].Resource == game.Find(Of.Resource, "focus"));
+        game.Release("bow");
+        Until(game, () => game.Pools[0].Points == 20);
+    }
+
     public void EventsAreTypedAndGuardTheirKind()
     {
         using var game = Join("talker");
@@ -135,7 +145,7 @@ internal sealed class Play(string server)
             Assert(game.About(own).Name == "miser" && game.About(own).Text("Satchel.motto") == "thrift");
             Assert(game.About(own).Number("Satchel.coins") == 1 && game.About(own).Number("Summoner") == null);
             Assert(game.About(Of.Buff, game.BuffsOf(own.Id)[0].Id).Text("client.name") == "Warded");
-            Assert(game.Player?.MaxMana == 400 && game.Link.TickHz == 30 && game.Skills.Length == 5);
+            Assert(game.Player?.MaxMana == 400 && game.Link.TickHz == 30 && game.Skills.Length == 6);
             Assert(game.Projectiles.IsEmpty && game.Barriers.IsEmpty && game.RouteM().Length <= 1);
         }
     }

@@ -47,6 +47,8 @@ typedef enum {
     TW_REFUSAL_OUT_OF_RANGE,
     TW_REFUSAL_NO_LINE_OF_SIGHT,
     TW_REFUSAL_LOCKED,
+    TW_REFUSAL_CONDITION,
+    TW_REFUSAL_RESOURCE,
 } TwRefusal;
 
 // The `do` column of the `effects` table.
@@ -68,6 +70,20 @@ typedef enum {
     TW_EFFECT_KIND_MOUNT,
     // A `do` that the game has added.
     TW_EFFECT_KIND_CUSTOM,
+    TW_EFFECT_KIND_MANA,
+    TW_EFFECT_KIND_DRAIN_MANA,
+    TW_EFFECT_KIND_COOLDOWN,
+    TW_EFFECT_KIND_THREAT,
+    TW_EFFECT_KIND_TAUNT,
+    TW_EFFECT_KIND_REVIVE,
+    TW_EFFECT_KIND_TELEPORT,
+    TW_EFFECT_KIND_KILL,
+    TW_EFFECT_KIND_USE,
+    TW_EFFECT_KIND_OPEN,
+    TW_EFFECT_KIND_CLOSE,
+    TW_EFFECT_KIND_SCREEN,
+    TW_EFFECT_KIND_CONSUME,
+    TW_EFFECT_KIND_RUN,
 } TwEffectKind;
 
 // The shape of an effect.
@@ -253,6 +269,8 @@ typedef enum {
     // With the id 0, the game, which has "settings", "levels", "point_values", "schema", and its own
     // tables as "tables.TABLE.KEY.COLUMN".
     TW_OF_GAME,
+    // A row of the `resources` table.
+    TW_OF_RESOURCE,
 } TwOf;
 
 // The `control` column of the `buffs` table, a bit each.
@@ -264,6 +282,10 @@ typedef enum {
     TW_CONTROL_STEALTH = 16,
     TW_CONTROL_UNSTOPPABLE = 32,
     TW_CONTROL_INVULNERABLE = 64,
+    TW_CONTROL_REFLECT = 128,
+    TW_CONTROL_UNTARGETABLE = 256,
+    TW_CONTROL_CHARM = 512,
+    TW_CONTROL_UNDYING = 1024,
 } TwControl;
 
 // What every function returns: a `TwError` if negative, and otherwise what the function says, or 0.
@@ -349,7 +371,7 @@ typedef struct {
     uint32_t delay_ms;
     // How long it repeats, stands, lasts or flies; or 0.
     uint32_t duration_ms;
-    // The number of an aimed projectile, for its impact; or -1.
+    // The number of a projectile that something can stop, for its impact; or -1.
     int32_t shot;
     // Whether `place_m` is set. If not, the effect is on its target.
     bool has_place;
@@ -456,6 +478,16 @@ typedef struct {
     TwVector to_m;
 } TwWall;
 
+// One of the player's resources besides mana, such as rage.
+typedef struct {
+    // Its row of the `resources` table.
+    TwRow resource;
+    // What is left, as predicted.
+    uint32_t points;
+    // The most that the player can have.
+    uint32_t max_points;
+} TwPool;
+
 // The player's own state. Mana and the cast are predicted.
 typedef struct {
     // The unit that inputs move.
@@ -548,8 +580,10 @@ typedef struct {
     TwStance stance;
     // Whether the player's inputs move it.
     bool is_own;
-    // Whether it is on the player's side, as their own unit is.
+    // Whether it is the player's ally, as their own unit is.
     bool is_ally;
+    // Whether it is the player's enemy. A unit that is neither is neutral.
+    bool is_enemy;
 } TwUnit;
 
 // One caster's buff on a unit.
@@ -629,6 +663,9 @@ TwResult tw_cast(TwClient client, TwRow skill, const TwTarget *target);
 // Moves the aim of a cast at a point or in a direction, which follows it until release.
 TwResult tw_aim(TwClient client, const TwTarget *target);
 
+// Lets go of a skill with `hold_ms`. It does nothing for other skills, so call it whenever a skill's key comes up.
+TwResult tw_release(TwClient client, TwRow skill);
+
 // Ends a wind-up or a channel.
 TwResult tw_cancel(TwClient client);
 
@@ -668,6 +705,9 @@ TwResult tw_walls(TwClient client, TwWall *walls, uint32_t capacity);
 
 // Lists for each tile, row by row, whether its centre is in a wall. It is too slow for each frame.
 TwResult tw_tiles(TwClient client, bool *are_solid, uint32_t capacity);
+
+// Lists the player's resources besides mana.
+TwResult tw_pools(TwClient client, TwPool *pools, uint32_t capacity);
 
 // Reads the player's own state. It is `TW_ERROR_ABSENT` while they have no unit.
 TwResult tw_player(TwClient client, TwPlayer *player);

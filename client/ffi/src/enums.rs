@@ -65,6 +65,8 @@ pub enum TwRefusal {
     OutOfRange,
     NoLineOfSight,
     Locked,
+    Condition,
+    Resource,
 }
 
 macro_rules! refusals {
@@ -86,7 +88,9 @@ refusals!(
     WrongTeam,
     OutOfRange,
     NoLineOfSight,
-    Locked
+    Locked,
+    Condition,
+    Resource
 );
 
 /// The `do` column of the `effects` table.
@@ -111,10 +115,25 @@ pub enum TwEffectKind {
     Mount,
     /// A `do` that the game has added.
     Custom,
+    Mana,
+    DrainMana,
+    Cooldown,
+    Threat,
+    Taunt,
+    Revive,
+    Teleport,
+    Kill,
+    Use,
+    Open,
+    Close,
+    Screen,
+    Consume,
+    Run,
 }
 alike!(EffectKind => TwEffectKind:
     Damage, Heal, Buff, Dispel, Interrupt, Projectile, Charge, Dash, Blink, Knockback, Pull, Wall, Summon, Possess, Mount,
-    Custom);
+    Custom, Mana, DrainMana, Cooldown, Threat, Taunt, Revive, Teleport, Kill, Use, Open, Close, Screen, Consume,
+    Run);
 
 /// What a correction is put down to.
 #[repr(C)]
@@ -143,16 +162,24 @@ pub enum TwControl {
     Stealth = 16,
     Unstoppable = 32,
     Invulnerable = 64,
+    Reflect = 128,
+    Untargetable = 256,
+    Charm = 512,
+    Undying = 1024,
 }
 
 const _: () = assert!(
-    Controls::ROOT.0 == TwControl::Root as u8
-        && Controls::STUN.0 == TwControl::Stun as u8
-        && Controls::SILENCE.0 == TwControl::Silence as u8
-        && Controls::FEAR.0 == TwControl::Fear as u8
-        && Controls::STEALTH.0 == TwControl::Stealth as u8
-        && Controls::UNSTOPPABLE.0 == TwControl::Unstoppable as u8
-        && Controls::INVULNERABLE.0 == TwControl::Invulnerable as u8
+    Controls::ROOT.0 == TwControl::Root as u16
+        && Controls::STUN.0 == TwControl::Stun as u16
+        && Controls::SILENCE.0 == TwControl::Silence as u16
+        && Controls::FEAR.0 == TwControl::Fear as u16
+        && Controls::STEALTH.0 == TwControl::Stealth as u16
+        && Controls::UNSTOPPABLE.0 == TwControl::Unstoppable as u16
+        && Controls::INVULNERABLE.0 == TwControl::Invulnerable as u16
+        && Controls::REFLECT.0 == TwControl::Reflect as u16
+        && Controls::UNTARGETABLE.0 == TwControl::Untargetable as u16
+        && Controls::CHARM.0 == TwControl::Charm as u16
+        && Controls::UNDYING.0 == TwControl::Undying as u16
 );
 
 /// Writes a `TwRefusal` in English, for the player.

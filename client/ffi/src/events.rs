@@ -157,7 +157,7 @@ pub struct TwEffect {
     pub delay_ms: u32,
     /// How long it repeats, stands, lasts or flies; or 0.
     pub duration_ms: u32,
-    /// The number of an aimed projectile, for its impact; or -1.
+    /// The number of a projectile that something can stop, for its impact; or -1.
     pub shot: i32,
     /// Whether `place_m` is set. If not, the effect is on its target.
     pub has_place: bool,

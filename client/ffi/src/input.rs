@@ -96,6 +96,15 @@ pub extern "C" fn tw_aim(client: TwClient, target: Option<&TwTarget>) -> TwResul
     })
 }
 
+/// Lets go of a skill with `hold_ms`. It does nothing for other skills, so call it whenever a skill's key comes up.
+#[unsafe(no_mangle)]
+pub extern "C" fn tw_release(client: TwClient, skill: TwRow) -> TwResult {
+    with_client(client, |client| {
+        client.release(known_skill(client, skill)?);
+        Ok(0)
+    })
+}
+
 /// Ends a wind-up or a channel.
 #[unsafe(no_mangle)]
 pub extern "C" fn tw_cancel(client: TwClient) -> TwResult {

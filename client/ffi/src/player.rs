@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use tickwright_client::{MaxMana, Progress};
+use tickwright_client::{MaxMana, Pool, Progress};
 
 use crate::{
     TwClient, TwPhase, TwResult, TwRow, TwVector,
@@ -52,6 +52,30 @@ pub struct TwSkill {
     pub wait_ms: u32,
     /// Whether the player's level is enough for it.
     pub is_unlocked: bool,
+}
+
+/// One of the player's resources besides mana, such as rage.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TwPool {
+    /// Its row of the `resources` table.
+    pub resource: TwRow,
+    /// What is left, as predicted.
+    pub points: u32,
+    /// The most that the player can have.
+    pub max_points: u32,
+}
+
+/// Lists the player's resources besides mana.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tw_pools(client: TwClient, pools: *mut TwPool, capacity: u32) -> TwResult {
+    with_client(client, |client| {
+        // SAFETY: the crate's contract for arrays.
+        let out = unsafe { Out::new(pools, capacity) }?;
+        let converted =
+            |&Pool { resource, points, max_points }| TwPool { resource: row_of(resource), points, max_points };
+        Ok(out.write_all(client.pools().iter().map(converted)))
+    })
 }
 
 /// Reads the player's own state. It is `TW_ERROR_ABSENT` while they have no unit.

@@ -4,7 +4,8 @@ use std::mem::MaybeUninit;
 
 use rustc_hash::FxHashMap;
 use tickwright_client::{
-    Body, Buffs, Client, Endpoint, Event, Health, Level, MaxHealth, Side, Speed, Stance, Unit, UnitId,
+    Allegiance, Body, Buffs, Client, Endpoint, Event, Health, Level, MaxHealth, Speed, Stance, Unit, UnitId,
+    data::Relation,
 };
 use tickwright_sim::{Clock, Kind, Tick};
 
@@ -57,8 +58,10 @@ pub struct TwUnit {
     pub stance: TwStance,
     /// Whether the player's inputs move it.
     pub is_own: bool,
-    /// Whether it is on the player's side, as their own unit is.
+    /// Whether it is the player's ally, as their own unit is.
     pub is_ally: bool,
+    /// Whether it is the player's enemy. A unit that is neither is neutral.
+    pub is_enemy: bool,
 }
 
 /// One caster's buff on a unit.
@@ -107,8 +110,8 @@ pub unsafe extern "C" fn tw_units(client: TwClient, units: *mut TwUnit, capacity
     with_entry(client, |ClientEntry { driver, unpacked, .. }| {
         // SAFETY: the crate's contract for arrays.
         let out = unsafe { Out::new(units, capacity) }?;
-        let own_side = unpacked.own_side(driver);
-        Ok(out.write_all(driver.units().map(|unit| unpacked.draw(&unit, own_side))))
+        let own_allegiance = unpacked.own_allegiance(driver);
+        Ok(out.write_all(driver.units().map(|unit| unpacked.draw(&unit, own_allegiance))))
     })
 }
 
@@ -116,8 +119,8 @@ pub unsafe extern "C" fn tw_units(client: TwClient, units: *mut TwUnit, capacity
 #[unsafe(no_mangle)]
 pub extern "C" fn tw_unit(client: TwClient, id: u64, unit: Option<&mut MaybeUninit<TwUnit>>) -> TwResult {
     with_entry(client, |ClientEntry { driver, unpacked, .. }| {
-        let own_side = unpacked.own_side(driver);
-        put(unit, || Ok(unpacked.draw(&in_view(driver, id)?, own_side)))
+        let own_allegiance = unpacked.own_allegiance(driver);
+        put(unit, || Ok(unpacked.draw(&in_view(driver, id)?, own_allegiance)))
     })
 }
 
@@ -173,7 +176,7 @@ pub(crate) fn in_view(client: &Client, id: u64) -> Result<Unit<'_>> {
 
 /// What the units' components came to. Unpacking them anew would be most of the cost of a frame.
 #[derive(Default)]
-pub(crate) struct Unpacked(FxHashMap<UnitId, (Tick, TwUnit, Side)>);
+pub(crate) struct Unpacked(FxHashMap<UnitId, (Tick, TwUnit, Allegiance)>);
 
 impl Unpacked {
     /// Forgets the units that have left. After a change of space, that is all of them.
@@ -185,18 +188,20 @@ impl Unpacked {
         }
     }
 
-    fn own_side(&mut self, client: &Client) -> Option<Side> {
+    fn own_allegiance(&mut self, client: &Client) -> Option<Allegiance> {
         client.own().map(|own| self.get(&own).1)
     }
 
-    fn draw(&mut self, unit: &Unit, own_side: Option<Side>) -> TwUnit {
-        let (known, side) = self.get(unit);
+    fn draw(&mut self, unit: &Unit, own_allegiance: Option<Allegiance>) -> TwUnit {
+        let (known, allegiance) = self.get(unit);
         let Unit { at_m, facing_radians, is_own, .. } = *unit;
-        TwUnit { at_m: at_m.into(), facing_radians, is_own, is_ally: Some(side) == own_side, ..known }
+        let relation = own_allegiance.map(|own| unit.team_rules().relation(own, allegiance));
+        let [is_ally, is_enemy] = [Relation::Ally, Relation::Enemy].map(|it| relation == Some(it));
+        TwUnit { at_m: at_m.into(), facing_radians, is_own, is_ally, is_enemy, ..known }
     }
 
-    fn get(&mut self, unit: &Unit) -> (TwUnit, Side) {
-        let anew = || (unit.changed_at(), unpack(unit), unit.side());
+    fn get(&mut self, unit: &Unit) -> (TwUnit, Allegiance) {
+        let anew = || (unit.changed_at(), unpack(unit), unit.allegiance());
         let known = self.0.entry(unit.id()).or_insert_with(anew);
         if known.0 != unit.changed_at() {
             *known = anew();

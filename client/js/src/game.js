@@ -12,7 +12,7 @@ import { TickwrightError } from "./error.js";
  */
 /**
  * `kind` is the `units` table, and `group` is `effects`.
- * @typedef {"kind" | "skill" | "buff" | "group" | "attribute"} Table
+ * @typedef {"kind" | "skill" | "buff" | "group" | "attribute" | "resource"} Table
  */
 
 /** @type {import("./core.js").Layout<number>} */
@@ -114,9 +114,15 @@ export class Game {
    * @param {Target} [target] By default the player's own unit, or the way that it faces.
    */
   cast(skill, target) {
-    const row = typeof skill === "string" ? this.find("skill", skill) : skill;
-    if (row === undefined) throw new TickwrightError("badArgument", `no skill is called \`${skill}\``);
-    this.#core.call("tw_cast", this.#client, Number(idOf(row)), this.#lendTarget(target));
+    this.#core.call("tw_cast", this.#client, this.#skillRow(skill), this.#lendTarget(target));
+  }
+
+  /**
+   * Lets go of a skill with `hold_ms`. It does nothing for other skills, so call it whenever a skill's key comes up.
+   * @param {number | string} skill Its row, or its name.
+   */
+  release(skill) {
+    this.#core.call("tw_release", this.#client, this.#skillRow(skill));
   }
 
   /**
@@ -217,6 +223,11 @@ export class Game {
     return this.#core.readList(abi.SkillLayout, "tw_skills", this.#client);
   }
 
+  /** The player's resources besides mana, such as rage. */
+  pools() {
+    return this.#core.readList(abi.PoolLayout, "tw_pools", this.#client);
+  }
+
   /** The names of the player's party, the leader's first. */
   party() {
     const of = numberOf(abi.Ofs, "member");
@@ -314,6 +325,13 @@ export class Game {
   #readJson(of, id, path) {
     const json = this.#core.readText("tw_json", this.#client, numberOf(abi.Ofs, of), idOf(id), String(path));
     return json === undefined ? undefined : JSON.parse(json);
+  }
+
+  /** @param {number | string} skill */
+  #skillRow(skill) {
+    const row = typeof skill === "string" ? this.find("skill", skill) : skill;
+    if (row === undefined) throw new TickwrightError("badArgument", `no skill is called \`${skill}\``);
+    return Number(idOf(row));
   }
 
   /** @param {{ unit?: number, pointM?: abi.Vector, direction?: abi.Vector }} [target] */

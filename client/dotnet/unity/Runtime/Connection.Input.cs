@@ -25,6 +25,12 @@ namespace Tickwright
         /// <summary>Changes the point or direction that the current cast aims at. It works until release.</summary>
         public void Aim(Target target) => Check(Native.tw_aim(Client, &target));
 
+        /// <summary>Lets go of a skill with <c>hold_ms</c>. It does nothing for other skills.</summary>
+        public void Release(int skill) => Check(Native.tw_release(Client, skill));
+
+        /// <summary>Lets go of a skill, by its name in the table.</summary>
+        public void Release(string skill) => Release(Check(FindRow(Of.Skill, skill)));
+
         /// <summary>Ends a wind-up or a channel.</summary>
         public void Cancel() => Check(Native.tw_cancel(Client));
 

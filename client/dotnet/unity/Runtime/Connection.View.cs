@@ -10,6 +10,7 @@ namespace Tickwright
         private readonly ListBuffer<Projectile> projectiles;
         private readonly ListBuffer<MapBarrier> barriers;
         private readonly ListBuffer<Skill> skills;
+        private readonly ListBuffer<Pool> pools;
         private readonly ListBuffer<Vec2> route;
         private readonly ListBuffer<Buff> buffs;
         private ulong bearer;
@@ -28,6 +29,9 @@ namespace Tickwright
 
         /// <summary>The player's skills in the designer's order, with their predicted cooldowns.</summary>
         public ReadOnlySpan<Skill> Skills => skills.ReadOnce(updateCount);
+
+        /// <summary>The player's resources besides mana, such as rage.</summary>
+        public ReadOnlySpan<Pool> Pools => pools.ReadOnce(updateCount);
 
         /// <summary>The player's own state, once they have a unit.</summary>
         public Player? Player

@@ -21,6 +21,7 @@ namespace Tickwright
             projectiles = new ListBuffer<Projectile>(64, (items, room) => Native.tw_projectiles(Client, items, room));
             barriers = new ListBuffer<MapBarrier>(32, (items, room) => Native.tw_barriers(Client, items, room));
             skills = new ListBuffer<Skill>(32, (items, room) => Native.tw_skills(Client, items, room));
+            pools = new ListBuffer<Pool>(16, (items, room) => Native.tw_pools(Client, items, room));
             route = new ListBuffer<Vec2>(64, (items, room) => Native.tw_route(Client, items, room));
             buffs = new ListBuffer<Buff>(32, (items, room) => Native.tw_buffs(Client, bearer, items, room));
         }

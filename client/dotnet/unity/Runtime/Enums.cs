@@ -34,6 +34,8 @@ namespace Tickwright
         OutOfRange = 9,
         NoLineOfSight = 10,
         Locked = 11,
+        Condition = 12,
+        Resource = 13,
     }
 
     /// <summary>The <c>do</c> column of the <c>effects</c> table.</summary>
@@ -56,6 +58,20 @@ namespace Tickwright
         Mount = 14,
         /// <summary>A <c>do</c> that the game has added.</summary>
         Custom = 15,
+        Mana = 16,
+        DrainMana = 17,
+        Cooldown = 18,
+        Threat = 19,
+        Taunt = 20,
+        Revive = 21,
+        Teleport = 22,
+        Kill = 23,
+        Use = 24,
+        Open = 25,
+        Close = 26,
+        Screen = 27,
+        Consume = 28,
+        Run = 29,
     }
 
     /// <summary>The shape of an effect.</summary>
@@ -281,6 +297,8 @@ namespace Tickwright
         /// "tables.TABLE.KEY.COLUMN".
         /// </summary>
         Game = 9,
+        /// <summary>A row of the <c>resources</c> table.</summary>
+        Resource = 10,
     }
 
     /// <summary>The <c>control</c> column of the <c>buffs</c> table, a bit each.</summary>
@@ -294,5 +312,9 @@ namespace Tickwright
         Stealth = 16,
         Unstoppable = 32,
         Invulnerable = 64,
+        Reflect = 128,
+        Untargetable = 256,
+        Charm = 512,
+        Undying = 1024,
     }
 }

@@ -42,6 +42,8 @@ namespace Tickwright
         [DllImport(Library, CallingConvention = C)]
         public static extern int tw_aim(int client, Target* target);
         [DllImport(Library, CallingConvention = C)]
+        public static extern int tw_release(int client, int skill);
+        [DllImport(Library, CallingConvention = C)]
         public static extern int tw_cancel(int client);
         [DllImport(Library, CallingConvention = C)]
         public static extern int tw_say(int client, Channel channel, byte* to, byte* text);
@@ -65,6 +67,8 @@ namespace Tickwright
         public static extern int tw_player(int client, Player* player);
         [DllImport(Library, CallingConvention = C)]
         public static extern int tw_skills(int client, Skill* skills, uint capacity);
+        [DllImport(Library, CallingConvention = C)]
+        public static extern int tw_pools(int client, Pool* pools, uint capacity);
         [DllImport(Library, CallingConvention = C)]
         public static extern int tw_map(int client, Map* map);
         [DllImport(Library, CallingConvention = C)]

@@ -32,12 +32,16 @@ namespace Tickwright
         public readonly Stance Stance;
         private readonly byte isOwn;
         private readonly byte isAlly;
+        private readonly byte isEnemy;
 
         /// <summary>Whether the player's inputs move it.</summary>
         public bool IsOwn => isOwn != 0;
 
-        /// <summary>Whether it is on the player's side. True for the player's own unit too.</summary>
+        /// <summary>Whether it is the player's ally. True for the player's own unit too.</summary>
         public bool IsAlly => isAlly != 0;
+
+        /// <summary>Whether it is the player's enemy. A unit that is neither is neutral.</summary>
+        public bool IsEnemy => isEnemy != 0;
     }
 
     /// <summary>One caster's buff on a unit.</summary>
@@ -130,6 +134,18 @@ namespace Tickwright
         public readonly float CastProgress;
         /// <summary>The number of party members, or 0 without a party. <c>About(Of.Member, index)</c> names each.</summary>
         public readonly uint PartySize;
+    }
+
+    /// <summary>One of the player's resources besides mana.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public readonly struct Pool
+    {
+        /// <summary>Its row of the <c>resources</c> table.</summary>
+        public readonly int Resource;
+        /// <summary>What is left, as predicted.</summary>
+        public readonly uint Points;
+        /// <summary>The most that the player can have.</summary>
+        public readonly uint MaxPoints;
     }
 
     /// <summary>One slot of the skill bar.</summary>

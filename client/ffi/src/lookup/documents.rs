@@ -58,11 +58,12 @@ pub(super) fn misspelt_step<'a>(document: &Value, path: &'a str) -> Option<&'a s
 }
 
 /// All but the tiles, of which there may be millions.
-pub(super) fn of_space(SpaceDef { name, map, view, is_instanced }: &SpaceDef) -> Value {
+pub(super) fn of_space(SpaceDef { name, map, view, is_instanced, is_pvp }: &SpaceDef) -> Value {
     json!({
         "name": name,
         "view": view,
         "is_instanced": is_instanced,
+        "is_pvp": is_pvp,
         "shapes": map.shapes(),
         "starts": map.starts,
         "camps": map.camps,

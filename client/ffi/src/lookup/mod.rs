@@ -53,13 +53,15 @@ pub enum TwOf {
     /// With the id 0, the game, which has "settings", "levels", "point_values", "schema", and its own
     /// tables as "tables.TABLE.KEY.COLUMN".
     Game,
+    /// A row of the `resources` table.
+    Resource,
 }
-checked!(TwOf: Unit, Event, Kind, Skill, Buff, Group, Attribute, Member, Space, Game);
+checked!(TwOf: Unit, Event, Kind, Skill, Buff, Group, Attribute, Member, Space, Game, Resource);
 
 /// Evaluates an expression with the table that a [`TwOf`] stands for, whose type differs from one to the next.
 macro_rules! with_table {
     ($client:expr, $of:expr, |$table:ident| $body:expr) => {
-        with_table!($client, $of, $table, $body, Kind units Skill skills Buff buffs Group groups Attribute attributes)
+        with_table!($client, $of, $table, $body, Kind units Skill skills Buff buffs Group groups Attribute attributes Resource resources)
     };
     ($client:expr, $of:expr, $table:ident, $body:expr, $($variant:ident $field:ident)+) => {
         match $of {

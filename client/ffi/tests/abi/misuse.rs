@@ -113,8 +113,8 @@ fn nothing_is_written_past_the_capacity_or_to_half_a_character() {
     let yard = Yard::new();
     let ada = yard.join("ada");
     let mut rows = [-7; 3];
-    assert_eq!(unsafe { tw_rows(ada.0, TwOf::Skill as u32, rows.as_mut_ptr(), 2) }, 5);
-    assert_eq!(rows, [ada.find(TwOf::Skill, "frostbolt"), ada.find(TwOf::Skill, "ice_wall"), -7]);
+    assert_eq!(unsafe { tw_rows(ada.0, TwOf::Skill as u32, rows.as_mut_ptr(), 2) }, 6);
+    assert_eq!(rows, [ada.find(TwOf::Skill, "bow"), ada.find(TwOf::Skill, "frostbolt"), -7]);
 
     let mage = ada.find(TwOf::Kind, "mage") as u64;
     for (capacity, expected) in [(1, &b"\0#####"[..]), (3, b"M\0####"), (4, b"M\xc3\xa4\0##"), (6, b"M\xc3\xa4ge\0")] {

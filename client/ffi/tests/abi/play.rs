@@ -66,7 +66,7 @@ fn a_wall_costs_mana_starts_a_cooldown_and_is_walked_round() {
     let (player, skills) = (ada.read(tw_player), ada.list(tw_skills));
     assert_eq!((player.mana, player.max_mana), (340, 400));
     assert!(skills[1].id == ada.find(TwOf::Skill, "ice_wall") && skills[1].charges == 0 && skills[1].wait_ms > 500_000);
-    assert_eq!(skills.iter().map(|skill| skill.is_unlocked).collect::<Vec<_>>(), [true, true, true, true, false]);
+    assert_eq!(skills.iter().map(|skill| skill.is_unlocked).collect::<Vec<_>>(), [true, true, true, true, false, true]);
 
     assert_eq!(tw_go_to(ada.0, 8.0, 3.0), 1);
     assert!(matches!(ada.list(tw_route)[..], [_, .., TwVector { x: 8.0, y: 3.0 }]));
@@ -78,7 +78,8 @@ fn an_aimed_shot_is_drawn_in_flight() {
     let ada = yard.join("ada");
     ada.cast("snail", TwTargetKind::Direction, 0, (-1.0, 0.0));
     let shot = ada.until("it moved", || ada.list(tw_projectiles).pop().filter(|it| it.at_m.x < it.effect.place_m.x));
-    assert!(shot.effect.has_end && shot.effect.end_m.x < shot.at_m.x && shot.effect.shot >= 0);
+    assert!(shot.effect.has_end && shot.effect.end_m.x < shot.at_m.x);
+    ada.until("the server confirmed it", || ada.list(tw_projectiles).pop().filter(|it| it.effect.shot >= 0));
     assert_eq!(shot.effect.direction.x, -1.0);
 }
 
@@ -107,6 +108,18 @@ fn a_kill_gives_a_level_whose_points_can_be_spent_and_whose_skill_can_be_cancell
     assert_eq!((casting.cast_skill, casting.cast_phase), (ada.find(TwOf::Skill, "meteor"), TwPhase::WindUp));
     ok(tw_cancel(ada.0));
     ada.until("it ended", || (ada.read(tw_player).cast_skill == TW_NO_ROW).then_some(()));
+}
+
+#[test]
+fn a_held_skill_is_released_and_paid_in_its_resource() {
+    let yard = Yard::new();
+    let ada = yard.join("ada");
+    let resource = ada.find(TwOf::Resource, "focus");
+    ada.cast("bow", TwTargetKind::Own, 0, NOWHERE);
+    ada.until("it began", || Some(ada.read(tw_player)).filter(|it| it.cast_progress > 0.0));
+    assert_eq!(ada.list(tw_pools), [TwPool { resource, points: 30, max_points: 30 }]);
+    ok(tw_release(ada.0, ada.find(TwOf::Skill, "bow")));
+    ada.until("it was paid", || ada.list(tw_pools).pop().filter(|it| it.points == 20));
 }
 
 #[test]
