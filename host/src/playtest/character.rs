@@ -2,8 +2,10 @@
 
 use glam::Vec2;
 use serde::Serialize;
-use tickwright_client::{Bonuses, Buffs, Client, Health, Kind, Level, Mana, MaxHealth, Name, Progress, Unit};
+use tickwright_client::{Bonuses, Client, Health, Kind, Level, MaxHealth, Name, Pool, Progress, Unit};
 use tickwright_data::{Stat, Tables};
+
+use super::names::title;
 
 #[derive(Serialize)]
 pub(super) struct LevelProgress {
@@ -22,6 +24,15 @@ pub(super) struct Attribute<'a> {
     from_buffs: f64,
     /// What one point adds, if points can be spent on this attribute.
     per_point: Option<f32>,
+}
+
+/// A resource besides mana.
+#[derive(Serialize)]
+pub(super) struct ResourceBar<'a> {
+    name: &'a str,
+    colour: Option<&'a str>,
+    points: u32,
+    max_points: u32,
 }
 
 #[derive(Serialize)]
@@ -57,7 +68,7 @@ impl<'a> Attribute<'a> {
     pub fn all(own: Unit, tables: &'a Tables) -> Vec<Self> {
         let bonuses: Option<Bonuses> = own.get();
         let attributes = tables.attributes.iter().filter_map(|(id, attribute)| {
-            let value = stat(own, tables, Stat::Attribute(id))?;
+            let value = own.stat(Stat::Attribute(id))?;
             let unbuffed = own.get::<Kind>()?.attribute(id, bonuses.as_ref(), std::iter::empty(), tables)?;
             let per_point = tables.point_values.iter().find(|(listed, _)| *listed == id).map(|&(_, added)| added);
             Some(Self { name: &attribute.id, value, from_buffs: value - unbuffed, per_point })
@@ -87,18 +98,13 @@ impl<'a> PartyMember<'a> {
     }
 }
 
-/// The value that a formula would read for this stat of the player's unit.
-pub(super) fn stat(own: Unit, tables: &Tables, stat: Stat) -> Option<f64> {
-    let Buffs(buffs) = own.get().unwrap_or_default();
-    Some(match stat {
-        Stat::Health => own.get::<Health>()?.0.into(),
-        Stat::MaxHealth => own.get::<MaxHealth>()?.0.into(),
-        Stat::Mana => own.get::<Mana>()?.0.into(),
-        Stat::Level => Level::of(own.get()).into(),
-        Stat::Stacks(buff) => buffs.iter().filter(|held| held.buff == buff).map(|held| f64::from(held.stacks)).sum(),
-        Stat::Attribute(attribute) => {
-            let rows = buffs.iter().filter_map(|held| Some((tables.buffs.get(held.buff)?, held.stacks)));
-            own.get::<Kind>()?.attribute(attribute, own.get::<Bonuses>().as_ref(), rows, tables)?
-        }
-    })
+impl<'a> ResourceBar<'a> {
+    pub fn all(client: &Client, tables: &'a Tables) -> Vec<Self> {
+        let bar = |&Pool { resource, points, max_points }: &Pool| {
+            let row = tables.resources.get(resource)?;
+            let colour = row.client.get("colour").map(String::as_str);
+            Some(Self { name: title(&row.id, &row.client), colour, points, max_points })
+        };
+        client.pools().iter().filter_map(bar).collect()
+    }
 }

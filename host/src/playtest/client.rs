@@ -106,6 +106,7 @@ impl PlaytestClient {
                     self.client.cast(skill, target);
                 }
             }
+            Intent::Release(slot) => self.client.skills().get(slot).into_iter().for_each(|&it| self.client.release(it)),
             Intent::Cancel if self.client.casting().is_some() => self.client.cancel(),
             Intent::Cancel => self.client.request(&Request::LetGo),
             Intent::Say(text) => self.events.extend(self.chat.send(text, &mut self.client)),

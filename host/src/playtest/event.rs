@@ -5,10 +5,7 @@ use serde::Serialize;
 use tickwright_client::{CastRefused, Client, Died, Happening, Hit, LevelledUp, UnitId};
 use tickwright_data::SkillId;
 
-use super::{
-    frame::{name_of, title},
-    tooltip::Tooltip,
-};
+use super::{frame::name_of, names::title, tooltip::Tooltip};
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]

@@ -1,17 +1,19 @@
 //! All that a tab draws in one frame, with every rule already applied. Places are in metres.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::time::Duration;
 
 use glam::Vec2;
 use serde::Serialize;
 use tickwright_client::{
-    Body, Buffs, CastPhase, Casting, Client, Cooldown, Endpoint, Health, MaxHealth, MaxMana, Name, Side, Unit,
+    Allegiance, Body, Buffs, CastPhase, Casting, Client, Cooldown, Endpoint, Health, MaxHealth, MaxMana, Name,
+    Projectile, Unit,
 };
-use tickwright_data::{AimKind, SkillId, Tables};
+use tickwright_data::{AimKind, Relation, SkillId, SkillNumber, Tables};
 
 use super::{
     aim,
-    character::{Attribute, LevelProgress, PartyMember},
+    character::{Attribute, LevelProgress, PartyMember, ResourceBar},
+    names::title,
     visuals::{AreaView, TimedVisuals},
 };
 
@@ -31,6 +33,7 @@ pub(super) struct Frame<'a> {
     target: Option<u64>,
     mana: u32,
     max_mana: u32,
+    resources: Vec<ResourceBar<'a>>,
     skills: Vec<SkillSlot<'a>>,
     /// Absent while the player steers another unit.
     growth: Option<LevelProgress>,
@@ -40,7 +43,7 @@ pub(super) struct Frame<'a> {
     respawn_ms: Option<u128>,
     /// The corners of the route to a clicked point.
     route: Vec<Vec2>,
-    projectiles: Vec<Vec2>,
+    projectiles: Vec<ProjectileView<'a>>,
     areas: Vec<AreaView>,
     barriers: Vec<BarrierView>,
     rtt_ms: Option<f32>,
@@ -56,7 +59,9 @@ struct UnitView<'a> {
     at: Vec2,
     radians: f32,
     radius_m: f32,
-    is_ally: bool,
+    relation: Relation,
+    /// Such as a trap, a pickup or a chest. It has no health bar.
+    is_object: bool,
     is_player: bool,
     health: u32,
     max_health: u32,
@@ -95,6 +100,15 @@ struct SkillSlot<'a> {
 }
 
 #[derive(Serialize)]
+struct ProjectileView<'a> {
+    at: Vec2,
+    /// The way that it flies, unless it homes.
+    radians: Option<f32>,
+    width_m: Option<f32>,
+    colour: Option<&'a str>,
+}
+
+#[derive(Serialize)]
 struct BarrierView {
     from: Vec2,
     to: Vec2,
@@ -111,10 +125,10 @@ impl<'a> Frame<'a> {
         let away = |unit: &Unit| unit.at_m.distance_squared(own.at_m);
         units[1..].sort_unstable_by(|a, b| away(a).total_cmp(&away(b)));
         units.truncate(UNITS_MAX);
-        let own_side = own.side();
+        let allegiance = own.allegiance();
         let view = |unit: Unit<'a>| {
             let casting = if unit.is_own { client.casting() } else { visuals.casting(unit.id()) };
-            UnitView::of(unit, own_side, casting.and_then(|casting| CastBar::of(casting, tables)), client)
+            UnitView::of(unit, allegiance, casting.and_then(|casting| CastBar::of(casting, tables)), client)
         };
         let barriers = client.barriers().map(|(_, barrier)| BarrierView {
             from: barrier.obstacle.from_cm.as_vec2() / 100.0,
@@ -129,6 +143,7 @@ impl<'a> Frame<'a> {
             target: aim::nearest(client, AimKind::Enemy, cursor_m).map(|unit| unit.0),
             mana: client.mana(),
             max_mana: own.get().map_or(0, |MaxMana(points)| points),
+            resources: ResourceBar::all(client, tables),
             // All slots or none, because a missing slot would shift the keys.
             skills: (client.skills().into_iter().map(|it| SkillSlot::of(it, client)).collect::<Option<_>>())
                 .unwrap_or_default(),
@@ -137,7 +152,7 @@ impl<'a> Frame<'a> {
             party: PartyMember::all(client),
             respawn_ms: client.respawn_wait().map(|wait| wait.as_millis()),
             route: client.route_m().collect(),
-            projectiles: client.projectiles().map(|projectile| projectile.at_m).collect(),
+            projectiles: client.projectiles().map(|projectile| ProjectileView::of(projectile, tables)).collect(),
             areas: visuals.areas(client),
             barriers: barriers.collect(),
             rtt_ms: client.session().round_trip().map(|time| time.as_secs_f32() * 1e3),
@@ -148,7 +163,7 @@ impl<'a> Frame<'a> {
 }
 
 impl<'a> UnitView<'a> {
-    fn of(unit: Unit<'a>, own_side: Side, cast: Option<CastBar<'a>>, client: &'a Client) -> Self {
+    fn of(unit: Unit<'a>, viewer: Allegiance, cast: Option<CastBar<'a>>, client: &'a Client) -> Self {
         let Buffs(buffs) = unit.get().unwrap_or_default();
         let buff_views = buffs.iter().filter_map(|held| {
             let game = &client.content()?.game;
@@ -164,12 +179,25 @@ impl<'a> UnitView<'a> {
             at: unit.at_m,
             radians: unit.facing_radians,
             radius_m: unit.get().map_or(0.0, |Body { radius_cm }| f32::from(radius_cm) / 100.0),
-            is_ally: unit.side() == own_side,
+            relation: unit.relation_to(viewer),
+            is_object: !unit.is_targetable() && unit.row().is_some_and(|row| row.speed_cm_per_s == 0),
             is_player: unit.get::<Name>().is_some(),
             health: unit.get().map_or(0, |Health(points)| points),
             max_health: unit.get().map_or(1, |MaxHealth(points)| points),
             buffs: buff_views.collect(),
             cast,
+        }
+    }
+}
+
+impl<'a> ProjectileView<'a> {
+    fn of(Projectile { at_m, effect }: Projectile, tables: &'a Tables) -> Self {
+        let row = tables.groups.get(effect.group).and_then(|group| group.rows.get(usize::from(effect.row)));
+        Self {
+            at: at_m,
+            radians: effect.heading.map(|heading| heading.direction().to_angle() as f32),
+            width_m: row.and_then(|row| row.shape.width_cm).map(|cm| f32::from(cm) / 100.0),
+            colour: row.and_then(|row| row.client.get("colour")).map(String::as_str),
         }
     }
 }
@@ -192,13 +220,14 @@ impl<'a> SkillSlot<'a> {
         let Cooldown { skill, charges, wait } = unlocked.unwrap_or(locked);
         let row = client.tables()?.skills.get(skill)?;
         let wait_ms = wait.as_millis() as u32;
-        let whole_ms = if charges == 0 { row.cooldown_ms } else { row.gcd_ms };
+        let whole_ms =
+            client.skill_number(row, if charges == 0 { SkillNumber::CooldownMs } else { SkillNumber::GcdMs });
         Some(Self {
             name: title(&row.id, &row.client),
             aim: row.aim,
             range_m: row.range_cm as f32 / 100.0,
-            cost: row.cost,
-            is_affordable: unlocked.is_some() && row.cost <= client.mana(),
+            cost: client.skill_number(row, SkillNumber::Cost),
+            is_affordable: unlocked.is_some() && client.can_pay(row),
             unlocks_at: unlocked.is_none().then_some(row.level),
             charges: (row.charges > 1).then_some(charges),
             wait_ms,
@@ -211,9 +240,4 @@ impl<'a> SkillSlot<'a> {
 pub(super) fn name_of(unit: Unit) -> String {
     let of_row = || unit.row().map(|row| title(&row.id, &row.client).into());
     unit.get().map(|Name(name)| name).or_else(of_row).unwrap_or_default()
-}
-
-/// A row's `client.name`, or else its id.
-pub(super) fn title<'a>(id: &'a str, client_columns: &'a BTreeMap<String, String>) -> &'a str {
-    client_columns.get("name").map_or(id, String::as_str)
 }

@@ -39,6 +39,8 @@ pub(super) enum Intent {
     Cast(usize),
     /// The same, with an aim that stays where it was clicked.
     CastAt(usize, Vec2),
+    /// The key of a place on the bar has come up.
+    Release(usize),
     /// Ends a cast or, without one, gives up control of another unit.
     Cancel,
     /// A line from the chat box.

@@ -13,6 +13,7 @@ mod event;
 mod frame;
 mod intent;
 mod mailbox;
+mod names;
 pub(crate) mod socket;
 pub(crate) mod state;
 mod tooltip;

@@ -6,7 +6,7 @@ use glam::Vec2;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use tickwright_client::{CastEvent, CastPhase, Casting, Client, Effect, EffectKind, Endpoint, Event, UnitId};
-use tickwright_data::{Area, Who};
+use tickwright_data::{Area, Relation, Who};
 use tickwright_sim::Tick;
 
 /// How long an area that acts once is shown.
@@ -54,9 +54,9 @@ enum Shape {
 enum Tone {
     /// It heals, or is for its caster's allies.
     Help,
-    /// An attack of the player's side.
+    /// An attack that cannot hurt the player.
     Attack,
-    /// An attack of another side.
+    /// An enemy's attack.
     Danger,
 }
 
@@ -103,14 +103,20 @@ impl Time {
 }
 
 fn life_ms(effect: &Effect) -> f32 {
-    let repeats = matches!(effect.kind, EffectKind::Damage | EffectKind::Heal | EffectKind::Buff);
-    (effect.delay_ms.unwrap_or(0) + effect.duration_ms.filter(|_| repeats).unwrap_or(0) + FLASH_MS) as f32
+    let lasts = matches!(
+        effect.kind,
+        EffectKind::Damage | EffectKind::Heal | EffectKind::Buff | EffectKind::Run | EffectKind::Screen
+    );
+    (effect.delay_ms.unwrap_or(0) + effect.duration_ms.filter(|_| lasts).unwrap_or(0) + FLASH_MS) as f32
 }
 
 fn area_view(effect: &Effect, age_ms: f32, client: &Client) -> Option<AreaView> {
     let metres = |cm: u32| cm as f32 / 100.0;
     let row = client.tables()?.groups.get(effect.group)?.rows.get(usize::from(effect.row))?;
-    let is_ours = client.unit(effect.caster).map(|it| it.side()) == client.own().map(|own| own.side());
+    let is_ours = client
+        .unit(effect.caster)
+        .zip(client.own())
+        .is_some_and(|(it, own)| it.relation_to(own.allegiance()) != Relation::Enemy);
     Some(AreaView {
         at: effect.place_cm.map(|cm| cm.as_vec2() / 100.0).or_else(|| Some(client.unit(effect.target?)?.at_m))?,
         radians: effect.heading.unwrap_or_default().direction().to_angle() as f32,

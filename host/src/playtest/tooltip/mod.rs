@@ -2,13 +2,14 @@
 
 mod amounts;
 mod effects;
+mod sentences;
 mod words;
 
 use serde::Serialize;
 use tickwright_client::Client;
-use tickwright_data::{AimKind, SkillRow, Stat, Tables};
+use tickwright_data::{AimKind, SkillNumber, SkillRow, Stat, Tables, Variable};
 
-use super::{character, frame::title};
+use super::names::title;
 use effects::{Outline, TooltipLine};
 use words::{metres, percent, seconds};
 
@@ -28,7 +29,7 @@ impl Tooltip {
     pub fn all(client: &Client) -> Option<Vec<Self>> {
         let own = client.own()?;
         let tables = client.tables()?;
-        let read_own = |stat| character::stat(own, tables, stat).unwrap_or(0.0);
+        let read_own = |stat| own.stat(stat).unwrap_or(0.0);
         let of_slot = |pressed| {
             let skill = client.cooldown(pressed).map_or(pressed, |cooldown| cooldown.skill);
             Some(Self::of(tables.skills.get(skill)?, tables, &read_own))
@@ -40,13 +41,13 @@ impl Tooltip {
         Self {
             name: title(&skill.id, &skill.client).into(),
             description: skill.client.get("description").cloned(),
-            facts: facts(skill),
+            facts: facts(skill, tables, read_own),
             lines: Outline::of(skill, tables, read_own),
         }
     }
 }
 
-fn facts(skill: &SkillRow) -> Vec<String> {
+fn facts(skill: &SkillRow, tables: &Tables, read_own: &dyn Fn(Stat) -> f64) -> Vec<String> {
     let aim = match skill.aim {
         AimKind::Caster => "needs no aim",
         AimKind::Enemy => "at an enemy",
@@ -54,16 +55,22 @@ fn facts(skill: &SkillRow) -> Vec<String> {
         AimKind::Unit => "at any unit",
         AimKind::Point => "at a place",
         AimKind::Direction => "in a direction",
+        AimKind::Dead => "at a dead ally",
+        AimKind::Corpse => "at any dead unit",
     };
+    let number = |column| skill.number(column, |it| if let Variable::Of(_, stat) = it { read_own(stat) } else { 0.0 });
+    let cost = number(SkillNumber::Cost);
     let timed = |ms: u32, what: &str| (ms > 0).then(|| format!("{} {what}", seconds(ms)));
     let facts = [
         Some(aim.into()),
         (skill.range_cm > 0).then(|| format!("{} range", metres(skill.range_cm))),
-        (skill.cost > 0).then(|| format!("{} mana", skill.cost)),
-        timed(skill.cast_ms, "to cast"),
-        timed(skill.channel_ms, "channel"),
-        timed(skill.recovery_ms, "recovery"),
-        timed(skill.cooldown_ms, "cooldown"),
+        skill.when.as_ref().map(|when| format!("only if {}", when.text(tables))),
+        (cost > 0).then(|| format!("{cost} {}", words::resource(skill.resource, tables))),
+        timed(number(SkillNumber::CastMs), "to cast"),
+        (skill.hold_ms > 0).then(|| format!("hold for up to {}", seconds(skill.hold_ms))),
+        timed(number(SkillNumber::ChannelMs), "channel"),
+        timed(number(SkillNumber::RecoveryMs), "recovery"),
+        timed(number(SkillNumber::CooldownMs), "cooldown"),
         (skill.charges > 1).then(|| format!("{} charges", skill.charges)),
         (skill.speed_permille != 1000).then(|| format!("{} speed while casting", percent(skill.speed_permille))),
         (skill.level > 1).then(|| format!("from level {}", skill.level)),

@@ -1,8 +1,10 @@
 //! The tables' numbers and keywords as a player reads them.
 
-use tickwright_data::{Area, Controls};
+use tickwright_data::{Area, Controls, ResourceId, Tables};
 
-const CONTROLS: [(Controls, &str); 7] = [
+use crate::playtest::names::title;
+
+const CONTROLS: [(Controls, &str); 11] = [
     (Controls::ROOT, "cannot move"),
     (Controls::STUN, "cannot move or cast"),
     (Controls::SILENCE, "cannot cast"),
@@ -10,6 +12,10 @@ const CONTROLS: [(Controls, &str); 7] = [
     (Controls::STEALTH, "hidden from enemies"),
     (Controls::UNSTOPPABLE, "cannot be held, slowed or pushed"),
     (Controls::INVULNERABLE, "cannot be harmed"),
+    (Controls::REFLECT, "reflects projectiles"),
+    (Controls::UNTARGETABLE, "cannot be targeted"),
+    (Controls::CHARM, "walks to the caster and cannot cast"),
+    (Controls::UNDYING, "cannot die"),
 ];
 
 /// With up to three decimals, which hides the error of an `f32`.
@@ -41,4 +47,8 @@ pub(super) fn area(area: Area) -> String {
 
 pub(super) fn controls(controls: Controls) -> impl Iterator<Item = String> {
     CONTROLS.into_iter().filter(move |(control, _)| controls.has_any(*control)).map(|(_, words)| words.into())
+}
+
+pub(super) fn resource(resource: Option<ResourceId>, tables: &Tables) -> &str {
+    resource.and_then(|id| tables.resources.get(id)).map_or("mana", |row| title(&row.id, &row.client))
 }

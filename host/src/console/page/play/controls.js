@@ -32,7 +32,7 @@ export class Controls {
     this.#camera = camera;
     this.#play = play;
     addEventListener("keydown", (event) => canvas.checkVisibility() && !isSpokenFor(event) && this.#press(event));
-    addEventListener("keyup", ({ code }) => this.#held.delete(code) && this.#walk());
+    addEventListener("keyup", ({ code }) => this.#letGo(code));
     addEventListener("blur", () => this.release());
     document.addEventListener("visibilitychange", () => this.release());
     canvas.addEventListener("pointermove", ({ offsetX, offsetY }) => (this.#pointerPx = [offsetX, offsetY]));
@@ -76,7 +76,7 @@ export class Controls {
 
   /** @param {KeyboardEvent} event */
   #press(event) {
-    const slot = SKILL_KEYS.findIndex((key) => event.code === `Digit${key}`);
+    const slot = slotOf(event.code);
     if (event.code in WALK_KEYS) {
       // The arrows also move a slider that has the focus.
       if (event.target instanceof HTMLInputElement && event.code.startsWith("Arrow")) return;
@@ -90,6 +90,12 @@ export class Controls {
       if (this.armedSlot === undefined) this.#play("cancel");
       this.armedSlot = undefined;
     }
+  }
+
+  /** @param {string} code */
+  #letGo(code) {
+    if (this.#held.delete(code)) this.#walk();
+    if (slotOf(code) >= 0) this.#play({ release: slotOf(code) });
   }
 
   /** Aims an armed skill, which any other button than the main one puts away. @param {PointerEvent} event */
@@ -112,4 +118,9 @@ export class Controls {
     this.#play({ cursor });
     if (this.#isDragging) this.#play({ walk_to: cursor });
   }
+}
+
+/** The place on the bar that a key casts, or -1. @param {string} code */
+function slotOf(code) {
+  return SKILL_KEYS.findIndex((key) => code === `Digit${key}`);
 }

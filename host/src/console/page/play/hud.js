@@ -3,7 +3,7 @@
 import { make, select, setChildren, setFields, setItems, setShare, setText } from "../dom.js";
 import { describeBuff, formatCount, formatPlace, plural } from "../format.js";
 
-/** @import { Attribute, Frame, Growth, Intent } from "./session.js" */
+/** @import { Attribute, Frame, Growth, Intent, Resource } from "./session.js" */
 
 const REFUSAL_SHOWN_MS = 1800;
 
@@ -36,6 +36,7 @@ export class Hud {
     setShare(select("#mana", HTMLElement), mana / max_mana);
     setShare(select("#cast", HTMLElement), own.cast?.fill ?? 0);
     setItems(select("#own-buffs", HTMLElement), own.buffs.map(describeBuff));
+    showResources(frame.resources);
     this.#showGrowth(growth);
     this.#showAttributes(frame.attributes, growth?.free_points ?? 0);
   }
@@ -72,6 +73,16 @@ export class Hud {
       button.onclick = () => this.#play({ spend: name });
     });
   }
+}
+
+/** @param {Resource[]} resources */
+function showResources(resources) {
+  const create = () => make("div", "meter");
+  setChildren(select("#resources", HTMLElement), resources, create, (bar, { name, colour, points, max_points }) => {
+    setText(bar, `${name} ${formatCount(points)} / ${formatCount(max_points)}`);
+    setShare(bar, points / max_points);
+    bar.style.setProperty("--fill", colour && CSS.supports("color", colour) ? colour : null);
+  });
 }
 
 /** An attribute may be a small share, such as 0.05. @param {number} value */

@@ -3,6 +3,7 @@
 import { Camera } from "../camera.js";
 import { select } from "../dom.js";
 import { Surface } from "../surface.js";
+import { RELATION_COLOURS } from "./stage.js";
 
 /** @import { Bounds } from "../camera.js" */
 /** @import { Ground } from "../ground.js" */
@@ -32,8 +33,8 @@ export class Minimap {
     const [right, bottom] = camera.project([stageView.right, stageView.bottom]);
     surface.box([left, top], [right - left, bottom - top], "ink", { opacity: 0.08 });
     surface.line([own.at, ...route].map((corner) => camera.project(corner)), "good", { dashed: true });
-    for (const { at, health, is_ally } of others) {
-      if (health > 0) surface.disc(camera.project(at), 1.75, is_ally ? "good" : "bad");
+    for (const { at, health, relation } of others) {
+      if (health > 0) surface.disc(camera.project(at), 1.75, RELATION_COLOURS[relation]);
     }
     for (const { seen } of party) if (seen) surface.disc(camera.project(seen.at), 2.5, "accent");
     surface.disc(camera.project(own.at), 3, "ink");

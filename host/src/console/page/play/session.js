@@ -7,8 +7,8 @@
  * @typedef {{ name: string, stacks: number, left_ms: number | null }} Buff
  *
  * @typedef {{ id: number, name: string, colour: string | null, at: Point, radians: number, radius_m: number,
- *   is_ally: boolean, is_player: boolean, health: number, max_health: number, buffs: Buff[],
- *   cast: { name: string, fill: number } | null }} Figure
+ *   relation: "ally" | "neutral" | "enemy", is_object: boolean, is_player: boolean, health: number,
+ *   max_health: number, buffs: Buff[], cast: { name: string, fill: number } | null }} Figure
  *
  * @typedef {{ name: string, aim: string, range_m: number, cost: number, is_affordable: boolean,
  *   charges: number | null, wait_ms: number, share_left: number, unlocks_at: number | null }} Slot
@@ -16,6 +16,8 @@
  * @typedef {{ name: string, description: string | null, facts: string[],
  *   lines: { depth: number, text: string, note: string | null }[] }} Tooltip
  *
+ * @typedef {{ at: Point, radians: number | null, width_m: number | null, colour: string | null }} Projectile
+ * @typedef {{ name: string, colour: string | null, points: number, max_points: number }} Resource
  * @typedef {{ level: number, experience: number, share: number, free_points: number }} Growth
  * @typedef {{ name: string, value: number, from_buffs: number, per_point: number | null }} Attribute
  * @typedef {{ name: string, seen: { at: Point, health: number, max_health: number } | null }} Member
@@ -25,9 +27,9 @@
  * } Area
  *
  * @typedef {{ space: string, version: string, units: Figure[], ghost: Point, target: number | null, mana: number,
- *   max_mana: number, skills: Slot[], growth: Growth | null, attributes: Attribute[], party: Member[],
- *   respawn_ms: number | null, route: Point[], projectiles: Point[], areas: Area[], barriers: Barrier[],
- *   rtt_ms: number | null, corrections: number, latest_correction_m: number }} Frame
+ *   max_mana: number, resources: Resource[], skills: Slot[], growth: Growth | null, attributes: Attribute[],
+ *   party: Member[], respawn_ms: number | null, route: Point[], projectiles: Projectile[], areas: Area[],
+ *   barriers: Barrier[], rtt_ms: number | null, corrections: number, latest_correction_m: number }} Frame
  *
  * @typedef {{ name: string | null, at: Point | null, is_own: boolean }} Participant
  * @typedef {{ type: "hit", from: Participant, to: Participant, skill: string | null, is_heal: boolean, amount: number,
@@ -40,7 +42,7 @@
  * @typedef {{ name: string, unit?: string, team?: string, space?: string }} Join
  * @typedef {{ rtt_ms: number, jitter_ms: number, loss_percent: number }} Link
  * @typedef {{ walk: Point } | { walk_to: Point } | { cursor: Point } | { cast: number } | { cast_at: [number, Point] }
- *   | "cancel" | { link: Link } | { say: string } | { spend: string }} Intent
+ *   | { release: number } | "cancel" | { link: Link } | { say: string } | { spend: string }} Intent
  */
 
 /** More than can be said, and less than the host takes in a message. */

@@ -6,7 +6,7 @@ import { Surface } from "../surface.js";
 
 /** @import { Ground } from "../ground.js" */
 /** @import { Colour, Point } from "../surface.js" */
-/** @import { Area, Figure, Frame, Hit } from "./session.js" */
+/** @import { Area, Figure, Frame, Hit, Projectile } from "./session.js" */
 
 const FIRST_PX_PER_M = 26;
 const BAR_PX = { width: 44, height: 4 };
@@ -24,6 +24,8 @@ const AREA_STYLES = {
   danger: { colour: "bad", opacity: 0.13 },
 };
 const AREA_EDGE_BOOST = 4;
+const TRAIL_M = 0.9;
+export const RELATION_COLOURS = { ally: "good", neutral: "warn", enemy: "bad" };
 
 export class Stage {
   camera = new Camera({ left: 0, top: 0, right: 1, bottom: 1 }, { widthPx: FIRST_PX_PER_M, heightPx: FIRST_PX_PER_M });
@@ -79,10 +81,7 @@ export class Stage {
     for (const unit of frame.units) {
       this.#body(surface, unit, unit === own ? "ink" : unit.id === frame.target ? "bad" : "");
     }
-    for (const at of frame.projectiles) {
-      surface.disc(camera.project(at), 9, "warn", { opacity: 0.25 });
-      surface.disc(camera.project(at), 4, "warn");
-    }
+    for (const projectile of frame.projectiles) this.#projectile(surface, projectile);
     this.#plates(surface, frame, cursor);
     this.#numbers(surface, nowMs);
     return camera.view(surface);
@@ -132,19 +131,33 @@ export class Stage {
     context.restore();
   }
 
+  /** @param {Surface} surface @param {Projectile} projectile */
+  #projectile(surface, { at, radians, width_m, colour }) {
+    const { pxPerM } = this.camera;
+    const [x, y] = this.camera.project(at);
+    const ink = colour ?? "warn";
+    if (radians !== null) {
+      const trailPx = TRAIL_M * pxPerM;
+      surface.line([[x - trailPx * Math.cos(radians), y - trailPx * Math.sin(radians)], [x, y]], ink, { widthPx: 2 });
+    }
+    surface.disc([x, y], Math.max(9, ((width_m ?? 0) / 2) * pxPerM), ink, { opacity: 0.25 });
+    surface.disc([x, y], 4, ink);
+  }
+
   /** @param {Surface} surface @param {Figure} unit @param {Colour} ringColour */
-  #body(surface, { at, radians, radius_m, colour, health }, ringColour) {
+  #body(surface, { at, radians, radius_m, colour, health, is_object }, ringColour) {
     const [x, y] = this.camera.project(at);
     const radiusPx = Math.max(3, radius_m * this.camera.pxPerM);
     /** @param {number} px @returns {Point} */
     const ahead = (px) => [x + px * Math.cos(radians), y + px * Math.sin(radians)];
-    surface.disc([x, y], radiusPx, colour ?? "accent", { opacity: health > 0 ? 1 : 0.25 });
-    if (health > 0) surface.line([ahead(radiusPx * 0.35), ahead(radiusPx * 0.85)], "page", { widthPx: 2.5 });
+    surface.disc([x, y], radiusPx, colour ?? "accent", { opacity: health === 0 ? 0.25 : is_object ? 0.6 : 1 });
+    if (health > 0 && is_object) surface.ring([x, y], radiusPx, colour ?? "accent", { widthPx: 2 });
+    else if (health > 0) surface.line([ahead(radiusPx * 0.35), ahead(radiusPx * 0.85)], "page", { widthPx: 2.5 });
     if (ringColour) surface.ring([x, y], radiusPx + 3, ringColour, { widthPx: 1.5 });
   }
 
   /** @param {Surface} surface @param {Figure} unit @param {boolean} hasWords */
-  #plate(surface, { name, at, radius_m, is_ally, health, max_health, buffs, cast }, hasWords) {
+  #plate(surface, { name, at, radius_m, relation, is_object, health, max_health, buffs, cast }, hasWords) {
     const [x, y] = this.camera.project(at);
     if (x < -BAR_PX.width || y < 0 || x > surface.widthPx + BAR_PX.width || y > surface.heightPx + BAR_PX.width) return;
     const reachPx = radius_m * this.camera.pxPerM + (hasWords ? 8 : 3);
@@ -154,7 +167,7 @@ export class Stage {
       surface.box([x - width / 2, top], [width, height], "border");
       surface.box([x - width / 2, top], [width * Math.min(1, share), height], colour);
     };
-    if (health > 0) bar(y - reachPx - height, health / max_health, is_ally ? "good" : "bad");
+    if (health > 0 && !is_object) bar(y - reachPx - height, health / max_health, RELATION_COLOURS[relation]);
     if (cast) bar(y + reachPx, cast.fill, "warn");
     if (!hasWords) return;
     surface.label(name, [x, y - reachPx - 13], health > 0 ? "ink" : "muted");
