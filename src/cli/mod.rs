@@ -4,6 +4,7 @@ mod backup;
 mod bench;
 mod bots;
 mod check;
+mod duel;
 mod lab;
 mod link;
 mod new;
@@ -68,6 +69,8 @@ enum Command {
     Bench(bench::Arguments),
     /// Play a scripted scene on simulated links, and report the corrections
     Lab(lab::Arguments),
+    /// Have two units or teams fight many times, and report who wins and how
+    Duel(duel::Arguments),
     /// Find routes on a map, and time the search
     Path(path::Arguments),
 }
@@ -94,6 +97,7 @@ pub(crate) fn run(code: GameCode) -> ExitCode {
         Command::Backup(arguments) => backup::run(arguments, output),
         Command::Bench(arguments) => bench::run(&code, arguments, output),
         Command::Lab(arguments) => lab::run(&code, arguments, output),
+        Command::Duel(arguments) => duel::run(&code, arguments, output),
         Command::Path(arguments) => path::run(arguments, output),
     };
     match outcome {

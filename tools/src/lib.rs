@@ -1,9 +1,10 @@
-//! Tools that drive a server: the test [`Harness`], the [`lab`], [`bots`] and the [`mod@bench`].
+//! Tools that drive a server: the test [`Harness`], the [`lab`], [`duel`], [`bots`] and the [`mod@bench`].
 
 mod arguments;
 #[allow(missing_docs)]
 pub mod bench;
 pub mod bots;
+pub mod duel;
 mod grid;
 mod harness;
 pub mod lab;

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use bevy_ecs::prelude::{Query, Res, ResMut, Resource, With};
 use glam::{IVec2, ivec2};
 use rand::RngExt;
-use tickwright_data::{AiRow, Bounds, BuffRow, Camp, Controls, Game, Map, Shape, Start, Table, Tables, UnitRow};
+use tickwright_data::{AiRow, Bounds, BuffRow, Camp, Game, Map, Relations, Shape, Start, Table, Tables, UnitRow};
 use tickwright_net::Ticket;
 use tickwright_server::{App, GameCode};
 use tickwright_sim::{
@@ -22,6 +22,8 @@ const UNSEEN_GAP_M: u32 = 100;
 const CHASERS: u32 = 500;
 pub(super) const CHASE_SIDE_M: i32 = 60;
 const PLAYERS_PER_INSTANCE: usize = 5;
+/// A fixed list, so that a new class in the built-in game does not change what is measured.
+const CLASSES: [&str; 3] = ["healer", "mage", "warrior"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -65,6 +67,7 @@ impl Scenario {
             ..row.clone()
         };
         tables.units = Table::new(tables.units.iter().map(tuned).collect());
+        tables.relations = Relations::default();
         if self == Self::Chase {
             let dogged =
                 |(_, row): (_, &AiRow)| AiRow { aggro_cm: 10_000, assist_cm: 10_000, leash_cm: 20_000, ..row.clone() };
@@ -86,9 +89,8 @@ impl Scenario {
     }
 
     pub(super) fn ticket(self, index: usize, game: &Game) -> Ticket {
-        let classes: Vec<_> =
-            game.tables.units.iter().filter(|(_, row)| !row.skills.is_empty() && row.ai.is_none()).collect();
-        let unit = classes.get(index % classes.len().max(1)).map(|(_, row)| row.id.clone());
+        let unit =
+            Some(CLASSES[index % CLASSES.len()].to_owned()).filter(|class| game.tables.units.find(class).is_some());
         let instance = (self == Self::Instances).then(|| (index / PLAYERS_PER_INSTANCE).to_string());
         let team = (self == Self::Battle).then(|| ["red", "blue"][index % 2].into()).or(instance.clone());
         Ticket { unit, team, instance, ..Ticket::named(format!("bot-{index}")) }
@@ -128,29 +130,7 @@ fn maze() -> Map {
 }
 
 fn walkers() -> Game {
-    let idle_buff = |number: usize| {
-        let (shield, grace_ms, adds, times, swaps, every_ms, client) = Default::default();
-        let (on_tick, on_end, on_cast, on_hit, on_hurt) = Default::default();
-        BuffRow {
-            id: format!("idle_{number}"),
-            duration_ms: Some(3_600_000),
-            controls: Controls::NONE,
-            speed_permille: 1000,
-            stacks: 1,
-            shield,
-            grace_ms,
-            adds,
-            times,
-            swaps,
-            every_ms,
-            on_tick,
-            on_end,
-            on_cast,
-            on_hit,
-            on_hurt,
-            client,
-        }
-    };
+    let idle_buff = |number| BuffRow { duration_ms: Some(3_600_000), ..BuffRow::new(&format!("idle_{number}")) };
     let game = Game::new(vec![UnitRow::new("walker")]);
     let buffs = Table::new((0..BUFFS_PER_UNIT_MAX).map(idle_buff).collect());
     Game { tables: Arc::new(Tables { buffs, ..Tables::clone(&game.tables) }), ..game }

@@ -3,8 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use rand::{Rng, RngExt, seq::IndexedRandom};
-use tickwright_client::{Client, Content, Endpoint, Health, Session, Target, Unit};
-use tickwright_data::{AimKind, Game, SkillId, SkillRow};
+use tickwright_client::{Client, Content, Endpoint, Session, Target, Unit};
+use tickwright_data::{AimKind, Game, Relation, SkillId, SkillRow};
 use tickwright_sim::Order;
 
 use super::Wanderer;
@@ -71,17 +71,19 @@ impl BotController {
 fn choose_cast(client: &Client, random: &mut impl Rng) -> Option<(SkillId, Target)> {
     let own = client.own()?;
     let tables = client.tables()?;
+    let allegiance = own.allegiance();
     let away_m = |unit: &Unit| unit.at_m.distance(own.at_m);
-    let is_enemy = |unit: &Unit| unit.side() != own.side() && unit.get() != Some(Health(0));
+    let is_enemy = |unit: &Unit| unit.relation_to(allegiance) == Relation::Enemy && unit.is_targetable();
     let enemy = client.units().filter(is_enemy).min_by(|a, b| away_m(a).total_cmp(&away_m(b)));
     let usable = |pressed: SkillId| {
         let row = tables.skills.get(client.cooldown(pressed).filter(|it| it.wait.is_zero())?.skill)?;
         let target = match row.aim {
             AimKind::Caster | AimKind::Ally => Target::Own,
             AimKind::Direction => enemy.map_or(Target::Own, |enemy| Target::Unit(enemy.id())),
+            AimKind::Dead | AimKind::Corpse => return None,
             _ => Target::Unit(enemy.filter(|enemy| away_m(enemy) * 100.0 < row.range_cm as f32)?.id()),
         };
-        (row.cost <= client.mana()).then_some((pressed, target))
+        client.can_pay(row).then_some((pressed, target))
     };
     client.skills().into_iter().filter_map(usable).collect::<Vec<_>>().choose(random).copied()
 }

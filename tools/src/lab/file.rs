@@ -21,7 +21,10 @@ pub(super) struct SceneFile {
     pub game: Option<Spanned<String>>,
     pub map: Option<Spanned<MapEntry>>,
     pub grace_ms: Option<UpTo<GRACE_MS_MAX>>,
+    pub pvp: Option<bool>,
     pub actor: Spanned<Vec<Spanned<ActorEntry>>>,
+    #[serde(default)]
+    pub monster: Vec<Spanned<MonsterEntry>>,
     #[serde(default)]
     pub gate: Vec<Spanned<GateEntry>>,
     #[serde(default)]
@@ -58,6 +61,7 @@ pub(super) struct ActionEntry {
     pub walk: Option<Pair>,
     pub go: Option<Pair>,
     pub cast: Option<Spanned<String>>,
+    pub release: Option<Spanned<String>>,
     pub target: Option<Spanned<String>>,
     pub point: Option<Pair>,
     pub direction: Option<Pair>,
@@ -78,7 +82,16 @@ pub(super) struct CheatEntry {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
+pub(super) struct MonsterEntry {
+    pub unit: Spanned<String>,
+    pub at: Spanned<Pair>,
+    pub team: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct GateEntry {
+    pub name: Option<String>,
     pub at: Pair,
     pub size: Spanned<Pair>,
     #[serde(default)]

@@ -131,6 +131,7 @@ impl SceneRun {
             ActorAction::Walk(direction) => player.client.walk(direction),
             ActorAction::Go(point_m) => player.client.walk_to(point_m),
             ActorAction::Cast(skill, ref aim) => player.client.cast(skill, target_of(aim, names)?),
+            ActorAction::Release(skill) => player.client.release(skill),
             ActorAction::Cancel => player.client.cancel(),
             ActorAction::LinkDown | ActorAction::LinkUp => {
                 let ActorState { link, outage_count, .. } = &mut self.states[actor];

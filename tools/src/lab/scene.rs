@@ -4,11 +4,12 @@ use std::{
     fs::File,
     io::Read,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use anyhow::{Context, Result, ensure};
 use glam::IVec2;
-use tickwright_data::{Game, MAP_SIDE_TILES_MAX, Map, Problem, UNIT_SKILLS_MAX, UnitRow};
+use tickwright_data::{Bounds, Camp, Game, Gate, MAP_SIDE_TILES_MAX, Map, Problem, UNIT_SKILLS_MAX, UnitRow};
 use tickwright_net::{Conditions, Ticket};
 use tickwright_server::GameCode;
 use tickwright_sim::{Body, Loadout, Obstacle, Terrain};
@@ -16,7 +17,7 @@ use toml::Spanned;
 
 use super::{
     SERVER_VIEW,
-    file::{ActorEntry, MapEntry, SceneFile, Source},
+    file::{ActorEntry, GateEntry, MapEntry, MonsterEntry, SceneFile, Source},
     script::{self, Step},
 };
 
@@ -100,10 +101,37 @@ fn beside(path: &Path, folder: &Spanned<String>) -> PathBuf {
     path.parent().unwrap_or(path).join(folder.as_ref())
 }
 
-/// A copy of the game with the scene's map and `grace_ms`.
+/// A copy of the game with the scene's map, monsters, named gates and settings.
 fn set_up_game(source: Source, file: &SceneFile, game: &Game) -> Result<Game> {
-    let mut game = game.clone();
+    let mut game = with_scene_map(source, file, game.clone())?;
     game.settings.grace_ms = file.grace_ms.map_or(game.settings.grace_ms, |ms| ms.whole());
+    let space = &mut game.spaces[0];
+    space.is_pvp = file.pvp.unwrap_or(space.is_pvp);
+    for MonsterEntry { unit, at, team } in file.monster.iter().map(Spanned::get_ref) {
+        source.find(&game.tables.units, "units", unit)?;
+        let bounds = Bounds::point(at.as_ref().cm());
+        let (min_cm, max_cm) = space.map.bounds_cm();
+        source.require(Bounds { min_cm, max_cm }.encloses(bounds), at.span(), "this is off the map")?;
+        let (unit, team) = (unit.to_string(), team.clone().unwrap_or(Camp::DEFAULT_TEAM.into()));
+        let camp = Camp { name: None, bounds, unit, count: 1, team, patrol_cm: Vec::new(), is_patrol_a_loop: false };
+        Arc::make_mut(&mut space.map).camps.push(camp);
+    }
+    for GateEntry { name, at, size, .. } in file.gate.iter().map(Spanned::get_ref).filter(|it| it.name.is_some()) {
+        Arc::make_mut(&mut space.map).gates.push(Gate {
+            name: name.clone(),
+            bounds: Bounds { min_cm: at.cm(), max_cm: at.cm() + size.as_ref().cm() },
+            starts_open: true,
+            open_ms: None,
+            closed_ms: None,
+            triggers: Vec::new(),
+            team: None,
+            guards: Vec::new(),
+        });
+    }
+    Ok(game)
+}
+
+fn with_scene_map(source: Source, file: &SceneFile, mut game: Game) -> Result<Game> {
     let Some(map) = &file.map else { return Ok(game.with_map("lab", Map::open(OPEN_SIDE_M, OPEN_SIDE_M))) };
     match map.as_ref() {
         MapEntry::Rows(rows) => {

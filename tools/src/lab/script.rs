@@ -24,6 +24,7 @@ pub(super) enum ActorAction {
     Walk(Vec2),
     Go(Vec2),
     Cast(SkillId, Aim),
+    Release(SkillId),
     Cancel,
     LinkDown,
     LinkUp,
@@ -51,15 +52,18 @@ pub(super) fn steps(source: Source, file: &SceneFile, actors: &[Actor], tables: 
                 entry.span(),
                 "this is after the scene has ended",
             )?;
+            let release =
+                entry.as_ref().release.as_ref().map(|it| source.find(&tables.skills, "skills", it)).transpose()?;
             let actions = [
                 walk.map(|direction| ActorAction::Walk(direction.0)),
                 go.map(|point| ActorAction::Go(point.0)),
                 cancel.then_some(ActorAction::Cancel),
                 cast(source, entry, &actors[index], actors, tables)?,
+                release.map(ActorAction::Release),
                 cheat.map(ActorAction::Cheat),
                 outage_ms.map(|_| ActorAction::LinkDown),
             ];
-            let hint = "nothing to do: give `walk`, `go`, `cast`, `cancel`, `outage_ms` or `cheat`";
+            let hint = "nothing to do: give `walk`, `go`, `cast`, `release`, `cancel`, `outage_ms` or `cheat`";
             source.require(actions.iter().any(Option::is_some), entry.span(), hint)?;
             steps.extend(actions.into_iter().flatten().map(|action| (ms.whole(), Step::Actor(index, action))));
             steps
@@ -67,7 +71,15 @@ pub(super) fn steps(source: Source, file: &SceneFile, actors: &[Actor], tables: 
         }
     }
     for gate in file.gate.iter().map(Spanned::get_ref) {
-        steps.push((gate.close_ms.whole(), Step::Command(close_gate(source, gate)?)));
+        let raise = close_gate(source, gate)?;
+        let Some(name) = &gate.name else {
+            steps.push((gate.close_ms.whole(), Step::Command(raise)));
+            continue;
+        };
+        // A gate with a name is one of the map's, so that effects can open it too.
+        let set = |ms, is_open| (ms, Step::Command(Command::Gate { name: name.clone(), is_open }));
+        steps.push(set(gate.close_ms.whole(), false));
+        steps.extend(gate.open_ms.as_ref().map(|ms| set(ms.as_ref().whole(), true)));
     }
     Ok(steps)
 }
@@ -114,7 +126,7 @@ fn aim_at_unit(source: Source, name: &Spanned<String>, actors: &[Actor], tables:
 }
 
 /// A barrier has round ends. They lie beyond the gate's rectangle, so that all of that is solid.
-fn close_gate(source: Source, GateEntry { at, size, close_ms, open_ms }: &GateEntry) -> Result<Command> {
+fn close_gate(source: Source, GateEntry { at, size, close_ms, open_ms, .. }: &GateEntry) -> Result<Command> {
     let size_cm = size.as_ref().cm();
     let width_cm = size_cm.min_element();
     let length_cm = size_cm.max_element().unsigned_abs();

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use bevy_ecs::prelude::EntityRef;
 use glam::Vec2;
 use serde::Serialize;
 use tickwright_client::Event as ClientEvent;
 use tickwright_data::Tables;
-use tickwright_sim::{Barrier, Buffs, Editions, Health, Kind, Obstacle, Position, Roster, Space};
+use tickwright_sim::{Barrier, Buffs, Editions, Health, Kind, Mana, MaxMana, Obstacle, Pools, Position, Roster, Space};
 
 use super::{
     events::{Event, TickEvents, WorldEvent},
@@ -58,6 +59,9 @@ pub struct Figure {
     pub health: u32,
     /// The names of its buffs.
     pub buffs: Vec<String>,
+    /// Its mana and its other resources, by name. Only the server's lines have them.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub resources: BTreeMap<String, u32>,
 }
 
 impl Take {
@@ -91,7 +95,8 @@ impl TraceRecorder {
             let entity = world.entity(entity);
             if let (Some(Kind(kind)), Some(position)) = (entity.get(), entity.get::<Position>()) {
                 let name = self.names.assign(id, entity.get(), &tables.units[*kind].id).to_owned();
-                line.units.insert(name, Figure::new(position.metres(), entity.get(), entity.get(), tables));
+                let figure = Figure::new(position.metres(), entity.get(), entity.get(), tables);
+                line.units.insert(name, Figure { resources: resources_of(entity, tables), ..figure });
             }
             let stands = |barrier: &&Barrier| barrier.stands_at(space.clock().tick);
             line.barriers.extend(entity.get().filter(stands).map(outline_m));
@@ -140,8 +145,19 @@ impl TraceRecorder {
 impl Figure {
     fn new(at_m: Vec2, health: Option<&Health>, buffs: Option<&Buffs>, tables: &Tables) -> Self {
         let rows = buffs.iter().flat_map(|buffs| &buffs.0).filter_map(|held| tables.buffs.get(held.buff));
-        Self { at_m, health: health.map_or(0, |health| health.0), buffs: rows.map(|row| row.id.clone()).collect() }
+        Self {
+            at_m,
+            health: health.map_or(0, |health| health.0),
+            buffs: rows.map(|row| row.id.clone()).collect(),
+            resources: BTreeMap::new(),
+        }
     }
+}
+
+fn resources_of(unit: EntityRef, tables: &Tables) -> BTreeMap<String, u32> {
+    let mana = unit.get().filter(|_| unit.get() != Some(&MaxMana(0))).map(|&Mana(points)| ("mana".into(), points));
+    let pools = unit.get::<Pools>().into_iter().flat_map(|pools| &pools.0);
+    pools.map(|pool| (tables.resources[pool.resource].id.clone(), pool.points)).chain(mana).collect()
 }
 
 fn outline_m(barrier: &Barrier) -> [f32; 5] {
