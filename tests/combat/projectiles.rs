@@ -53,3 +53,18 @@ fn with_an_area_it_homes_from_the_impact_on_each_of_the_others() {
     let bounce = fight.heard::<Effect>(ADA).into_iter().find(|effect| effect.target == Some(near)).unwrap();
     assert_eq!(bounce.place_cm, Some((BOB_M * 100.0).as_ivec2()));
 }
+
+#[test]
+fn with_once_no_unit_is_homed_on_twice() {
+    let effects = "group,do,area,once,from,count,speed_mps,amount,then
+        volley,projectile,,yes,,5,20,,sting
+        sting,damage,,,,,,1
+        echo,projectile,circle 10,yes,caster,,20,,echoed
+        echoed,projectile,circle 10,yes,caster,,20,,echoed
+        echoed,damage,,,,,,2";
+    let mut fight = Fight::new("id,aim,range_m\nvolley,enemy,10\necho,self,10", effects, "id");
+    let [_, bob] = fight.ids();
+    fight.cast(ADA, "volley", bob, 1000);
+    fight.cast(ADA, "echo", Target::Own, 2000);
+    assert_eq!(fight.damage_to(bob), [1, 2]);
+}

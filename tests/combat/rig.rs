@@ -67,9 +67,14 @@ impl Fight {
     }
 
     pub fn at_rate(tick_hz: u32, skills: &str, effects: &str, buffs: &str) -> Self {
+        Self::of_tables(tick_hz, &[("skills", skills), ("effects", effects), ("buffs", buffs)])
+    }
+
+    /// Any tables, which may include other `units`.
+    pub fn of_tables(tick_hz: u32, tables: &[(&str, &str)]) -> Self {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("game.toml"), format!("tick_hz = {tick_hz}\nplayer_unit = 'man'")).unwrap();
-        for (table, text) in [("units", UNITS), ("skills", skills), ("effects", effects), ("buffs", buffs)] {
+        for (table, text) in [("units", UNITS)].iter().chain(tables) {
             let lines: Vec<_> = text.lines().map(str::trim).collect();
             fs::write(folder.path().join(table).with_extension("csv"), lines.join("\n")).unwrap();
         }

@@ -1,8 +1,9 @@
-//! The realm, transfers, commits, private data, calls, secrets and modifiers, as a game uses them.
+//! The realm, transfers, commits, private data, calls, secrets, modifiers and orders, as a game uses them.
 
 mod calls;
 mod commits;
 mod modifiers;
+mod orders;
 #[allow(dead_code, unused_imports, reason = "each suite uses part of it")]
 #[path = "../play/rig.rs"]
 mod play;

@@ -36,6 +36,44 @@ fn paths_cross() {
 }
 
 #[test]
+fn paths_cross_at_any_angle_and_offset() {
+    for degrees in [20.0, 45.0, 90.0, 135.0, 160.0, 175.0_f32] {
+        for offset_m in [-0.6, -0.25, 0.0, 0.1, 0.45] {
+            let (centre_m, along_m) =
+                (vec2(15.0 + offset_m, 15.0 + offset_m / 3.0), 5.0 * Vec2::from_angle(degrees.to_radians()));
+            let [from_m, to_m] = [centre_m - along_m, centre_m + along_m].map(|m| m.to_array());
+            let text = format!(
+                "seconds = 1.8
+                actor = [{{ name = 'red', at = [10, 15], do = [{{ ms = 0, go = [20, 15] }}] }},
+                    {{ name = 'blue', at = {from_m:?}, do = [{{ ms = 0, go = {to_m:?} }}] }}]"
+            );
+            let takes = written("crossing", vec![text], None).seeds(25).play();
+            takes.assert_no_overlap();
+            for actor in &takes.actors {
+                let correction_m = takes.report(actor).correction_m;
+                assert!(correction_m.p50 <= 0.05, "{actor} at {degrees} degrees and {offset_m} m: {correction_m:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_runner_is_not_surprised_by_one_who_lands_or_starts_again_in_the_way() {
+    let runner = "{ name = 'runner', at = [10, 15], do = [{ ms = 0, walk = [1, 0] }] }";
+    let others = [
+        "{ name = 'roller', at = [16.4, 10.2], do = [{ ms = 450, cast = 'roll', direction = [0, 1] }] }",
+        "{ name = 'caster', at = [15.9, 10], do = [{ ms = 0, walk = [0, 1] }, { ms = 500, cast = 'cleave', direction = [0, -1] }] }",
+    ];
+    for other in others {
+        let takes = written("forecast", vec![format!("seconds = 1.8\nactor = [{runner}, {other}]")], None).play();
+        takes.assert_in(90, "the runner is in the other's way", |take| {
+            (take.end_m(SERVER_VIEW, "runner").y - 15.0).abs() > 0.05
+        });
+        takes.assert_in(80, "the runner is not corrected", |take| take.largest_correction_m("runner") < 0.05);
+    }
+}
+
+#[test]
 fn head_on() {
     play_meeting("head-on");
 }

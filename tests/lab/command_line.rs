@@ -33,7 +33,8 @@ fn it_reports_traces_and_draws_and_does_so_alike_every_time() {
     assert!(report["actors"]["runner"]["correction_m"]["p50"].as_f64().unwrap() > 0.5);
 
     let lines: Vec<Value> = trace.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert_eq!(lines[0]["units"]["runner"], json!({ "at": [10.0, 10.0], "health": 800, "buffs": [] }));
+    let runner = json!({ "at": [10.0, 10.0], "health": 800, "buffs": [], "resources": { "mana": 400 } });
+    assert_eq!(lines[0]["units"]["runner"], runner);
     let damage = json!({ "type": "damage", "from": "mage", "to": "runner", "skill": "frostbolt", "amount": 82 });
     for view in ["server", "runner", "mage"] {
         let own: Vec<_> = lines.iter().filter(|line| line["view"] == view && line["seed"] == 3).collect();

@@ -2,7 +2,9 @@
 
 mod bodies;
 mod command_line;
+mod cookbook;
 mod degrading;
+mod duel;
 mod effects;
 mod leaps;
 mod rig;

@@ -3,7 +3,7 @@
 use std::{fs, path::PathBuf};
 
 pub use glam::{Vec2, vec2};
-use tickwright::{App, lab::Scene};
+use tickwright::{App, data::Game, lab::Scene};
 pub use tickwright::{
     lab::{ActorReport, EventKind, Line, SERVER_VIEW, Sampling, Take},
     net::Conditions,
@@ -27,20 +27,30 @@ pub fn path_of(scene: &str) -> PathBuf {
 /// A scene, and how to play it.
 pub struct Trial {
     name: &'static str,
+    game: Option<Game>,
     /// Seeds take these in turn.
     texts: Vec<String>,
     link: Conditions,
     sampling: Sampling,
+    seed_count: usize,
 }
 
 pub fn scene(name: &'static str) -> Trial {
     let texts = vec![fs::read_to_string(path_of(name)).unwrap()];
-    Trial { name, texts, link: BAD, sampling: Sampling::EveryTick }
+    written(name, texts, None)
+}
+
+pub fn written(name: &'static str, texts: Vec<String>, game: Option<Game>) -> Trial {
+    Trial { name, game, texts, link: BAD, sampling: Sampling::EveryTick, seed_count: SEEDS }
 }
 
 impl Trial {
     pub fn over(self, link: Conditions) -> Self {
         Self { link, ..self }
+    }
+
+    pub fn seeds(self, seed_count: usize) -> Self {
+        Self { seed_count, ..self }
     }
 
     pub fn frame_by_frame(self) -> Self {
@@ -55,10 +65,12 @@ impl Trial {
     }
 
     pub fn play(self) -> Takes {
-        let parse = |text: &String| Scene::parse(&tickwright::App::default(), text, &path_of(self.name), None).unwrap();
+        let parse = |text: &String| {
+            Scene::parse(&tickwright::App::default(), text, &path_of(self.name), self.game.clone()).unwrap()
+        };
         let (app, scenes): (_, Vec<_>) = (App::default(), self.texts.iter().map(parse).collect());
         let play = |(seed, scene): (u64, &Scene)| scene.play(&app, self.link, seed, self.sampling).unwrap();
-        let all = (1..).zip(scenes.iter().cycle()).take(SEEDS).map(play).collect();
+        let all = (1..).zip(scenes.iter().cycle()).take(self.seed_count).map(play).collect();
         Takes { name: self.name, actors: scenes[0].actor_names().map(String::from).collect(), all }
     }
 }

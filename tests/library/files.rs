@@ -145,7 +145,7 @@ fn check_prints_warnings_and_succeeds() {
         assert!(output.status.success(), "{output:?}");
         String::from_utf8(output.stdout).unwrap()
     };
-    let message = "no skill, buff, `then` or `else` runs the group `bite`";
+    let message = "no skill, buff, unit, `then` or `else` runs the group `bite`";
     assert!(check(&[]).starts_with(&format!("warning: effects.csv:2: group: {message}\n")));
     let printed: serde_json::Value = serde_json::from_str(&check(&["--json"])).unwrap();
     assert_eq!(

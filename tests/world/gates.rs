@@ -102,3 +102,18 @@ fn a_gate_is_open_while_its_guards_are_dead() {
     harness.run(ms(20_000));
     assert!(is_closed(&mut harness));
 }
+
+#[test]
+fn a_gate_that_a_system_closes_is_seen() {
+    let app =
+        App::default().system(Phase::Resolve, |health: Query<&Health>, mut orders: tickwright::prelude::Orders| {
+            health.iter().any(|health| health.0 == 1).then(|| orders.set_gate("door", false));
+        });
+    let mut harness = Harness::new(&app, world([("a", gated(|gate| Gate { starts_open: true, ..gate }, 30.0))]), 1);
+    harness.join(of_class("ada", "mage"), PERFECT);
+    assert!(!is_closed(&mut harness));
+    let ada = harness.own_id(0);
+    harness.unit(ada).insert(Health(1));
+    harness.run(ms(300));
+    assert!(is_closed(&mut harness));
+}

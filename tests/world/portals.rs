@@ -39,11 +39,8 @@ fn crossing_keeps_the_connection_health_buffs_and_cooldowns() {
 fn bots_who_cross_for_ten_minutes_on_a_lossy_link_are_never_doubled_or_lost_and_see_nothing_of_what_they_left() {
     let (mut harness, names) = (Harness::new(&app(), ring(["a", "b", "c"]), 1), ["p", "q", "r", "s", "t", "u"]);
     let lossy = Conditions { loss_percent: 15.0, duplicate_percent: 5.0, reorder_percent: 5.0, ..BAD };
-    for name in names {
-        let player = harness.join(Ticket::named(name), lossy);
-        harness.client(player).walk(Vec2::X);
-        harness.run(ms(300));
-    }
+    let players = names.map(|name| harness.join(Ticket::named(name), lossy));
+    players.into_iter().for_each(|player| harness.client(player).walk(Vec2::X));
     // Who has each id in each space. Ids are never reused within one.
     let (mut owners, mut tick) = (std::collections::HashMap::new(), 0);
     harness.run_until(ms(600_000), |harness| {

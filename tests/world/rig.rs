@@ -47,6 +47,7 @@ pub fn wall(map: &mut Map, from_m: [f32; 2], to_m: [f32; 2]) {
 pub fn world(maps: impl IntoIterator<Item = (&'static str, Map)>) -> Game {
     let mut game = Game::built_in();
     let space = |(name, map): (&str, Map)| SpaceDef {
+        is_pvp: true,
         name: name.into(),
         map: Arc::new(map),
         view: game.settings.view,
