@@ -80,10 +80,13 @@ impl Threats {
     }
 }
 
+/// Whether an enemy can be attacked, the end of its taunt, its threat, and whether it is the present target.
+type Rank = (bool, Option<Tick>, u64, bool);
+
 /// The enemy with the most threat. Enemies that can be attacked come before all others.
 pub(super) fn choose_enemy<'a>(thinker: &mut Thinker<'a>) -> Option<UnitRef<'a>> {
     let present = if let Mode::Fighting(fight) = thinker.mind.mode { Some(fight.enemy) } else { None };
-    let mut best: Option<((bool, Option<Tick>, u64, bool), UnitRef)> = None;
+    let mut best: Option<(Rank, UnitRef)> = None;
     let mut index = 0;
     while let Some(threat) = thinker.mind.threats.0.get(index) {
         let Some(enemy) = thinker.see(threat.enemy).filter(|enemy| thinker.is_visible_enemy(enemy)) else {

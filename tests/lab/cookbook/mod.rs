@@ -21,7 +21,7 @@ fn damage(take: &Take, unit: &str) -> Vec<u32> {
     amounts(take, EventKind::Damage, unit)
 }
 
-fn refusals<'a>(take: &'a Take) -> Vec<&'a str> {
+fn refusals(take: &Take) -> Vec<&str> {
     let events = take.view(SERVER_VIEW).flat_map(|line| &line.events);
     events.filter(|it| it.kind == EventKind::Refused).filter_map(|it| it.detail.as_deref()).collect()
 }
