@@ -6,7 +6,7 @@ use bevy_ecs::{prelude::*, system::SystemParam};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tickwright_store::{Goods, Operation, Outcome};
 
-use crate::{Envelope, Json, Outgoing, OutgoingQueue, Records, UnitId, rules::InForce, scripting};
+use crate::{Envelope, Json, Outgoing, OutgoingQueue, Parts, Records, UnitId, rules::InForce, scripting};
 
 /// Goods that change hands and records that change, all together or not at all. [`Commits`] sends it.
 ///
@@ -103,11 +103,11 @@ pub struct SentCommit {
 }
 
 /// The contexts that wait for an answer, by the id of their commit.
-#[derive(Resource, Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct UnansweredCommits(pub BTreeMap<u128, Envelope>);
 
 fn send(world: &mut World, Commit { parcels, operations }: Commit, context: Option<Envelope>) {
-    let rules = world.resource::<InForce>().0.clone();
+    let rules = world.part::<InForce>().0.clone();
     let name = |Unsent { from, to, type_id, type_name, json }| {
         let Some(kind) = rules.goods.iter().find(|kind| kind.type_id == type_id) else {
             panic!("`{type_name}` is in a commit, but is not registered with `App::goods`");
@@ -117,16 +117,16 @@ fn send(world: &mut World, Commit { parcels, operations }: Commit, context: Opti
     let parcels = parcels.into_iter().map(name).collect();
     let id = world.resource_mut::<Records>().new_id();
     if let Some(context) = context {
-        if !rules.handles(&context.name) {
+        if !rules.message_names.contains(&&*context.name) {
             scripting::note_failure(world, format!("`{}` has no handler here; add one with `committed`", context.name));
         }
-        world.resource_mut::<UnansweredCommits>().0.insert(id, context);
+        world.part_mut::<UnansweredCommits>().0.insert(id, context);
     }
     Outgoing::Commit(SentCommit { id, parcels, operations }).send(world);
 }
 
 pub(crate) fn answer(world: &mut World, id: u128, outcome: &Outcome) {
-    if let Some(context) = world.resource_mut::<UnansweredCommits>().0.remove(&id) {
+    if let Some(context) = world.part_mut::<UnansweredCommits>().0.remove(&id) {
         let Envelope { name, bytes } = context.followed_by(outcome);
         scripting::receive(world, UnitId::NONE, &name, &bytes);
     }

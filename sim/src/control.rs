@@ -2,21 +2,21 @@
 //!
 //! The [`InputQueue`] moves from one unit to the other, so the player's inputs go on without a gap.
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{lifecycle::HookContext, prelude::*, world::DeferredWorld};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Clock, Drift, Facing, Gait, InputQueue, Phase, Position, Roster, Rules, Speed, Summoner, Team, Tick, UnitId,
+    Clock, Drift, Facing, Gait, InputQueue, Parts, Phase, Position, Roster, Rules, Speed, Summoner, Team, Tick, UnitId,
     Watched,
     actor::{self, Change, Movers},
-    mind,
-    movement::Bodies,
-    sleep,
+    mind, sleep,
+    state::MapState,
     unit::{self, is_alive},
 };
 
 /// On a character whose player is steering another unit.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[component(summary_tick, on_add = note_steering)]
 pub struct Steering {
     /// That unit.
     pub unit: UnitId,
@@ -26,6 +26,7 @@ pub struct Steering {
 
 /// On the unit that is steered. Meanwhile it is on its holder's side, and they get the credit for its kills.
 #[derive(Component, Serialize, Deserialize)]
+#[component(on_add = note_steering)]
 pub(crate) struct Steered {
     holder: UnitId,
     pub own_side: (Option<Team>, Option<Summoner>),
@@ -35,6 +36,14 @@ pub(crate) struct Steered {
 /// On a mount that is a copy of one in another space. It goes when its rider gets off.
 #[derive(Component, Serialize, Deserialize)]
 pub(crate) struct Borrowed;
+
+/// Whether any unit of the space has ever been steered. If not, no system need look for one.
+#[derive(Default)]
+pub(crate) struct HasHadSteering(bool);
+
+fn note_steering(mut world: DeferredWorld, _: HookContext) {
+    world.part_mut::<HasHadSteering>().0 = true;
+}
 
 /// Gives a player control of a living unit that has no player, until a tick or until they let go. Says whether it did.
 pub(crate) fn take_control(world: &mut World, holder: UnitId, steering: Steering, until: Option<Tick>) -> bool {
@@ -96,7 +105,7 @@ pub(crate) fn release_control(world: &mut World, unit: UnitId) {
 fn pass_input_queue(world: &mut World, from: Entity, (unit, to): (UnitId, Entity)) {
     let inputs = world.entity_mut(from).insert((Drift::default(), Watched(true))).take::<InputQueue>();
     world.entity_mut(to).insert(inputs.expect("one of the two has the inputs"));
-    world.resource_mut::<Movers>().insert(unit, to);
+    world.part_mut::<Movers>().insert(unit, to);
 }
 
 type Carried = (&'static mut Position, &'static mut Gait, &'static mut Speed, &'static mut Facing);
@@ -105,7 +114,7 @@ type Carried = (&'static mut Position, &'static mut Gait, &'static mut Speed, &'
 fn carry_riders(
     riders: Query<(Entity, &Steering)>,
     roster: Res<Roster>,
-    mut bodies: ResMut<Bodies>,
+    mut state: ResMut<MapState>,
     mut motions: Query<Carried>,
 ) {
     for (rider, steering) in riders.iter().filter(|(_, steering)| steering.is_carried) {
@@ -117,7 +126,7 @@ fn carry_riders(
             gait.set_if_neq(*mount.1);
             speed.set_if_neq(*mount.2);
             facing.set_if_neq(*mount.3);
-            bodies.move_to(rider, position.cm());
+            state.bodies.move_to(rider, position.cm());
         }
     }
 }
@@ -138,5 +147,7 @@ fn check_control(world: &mut World, held: &mut QueryState<(&UnitId, AnyOf<(&Stee
 
 pub(crate) fn register(rules: &mut Rules) {
     rules.saved::<Steering>("steering").saved::<Steered>("steered").saved::<Borrowed>("borrowed");
-    rules.system(Phase::Move, carry_riders).system(Phase::Resolve, check_control);
+    let is_needed = |world: &World| world.part::<HasHadSteering>().0;
+    rules.built_in_system_if(Phase::Move, is_needed, carry_riders);
+    rules.built_in_system_if(Phase::Resolve, is_needed, check_control);
 }

@@ -8,10 +8,12 @@ use crate::{CommandError, Editions, Kind, Outgoing, Progressed, Rules, UnitId, s
 
 /// A unit's level. A unit without one is of level 1.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[component(summary_tick)]
 pub struct Level(pub u32);
 
 /// What a player's character has earned. Only its owner is sent it.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[component(summary_tick)]
 pub struct Progress {
     /// The total so far.
     pub experience: u64,

@@ -5,7 +5,7 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 use tickwright_data::SpaceDef;
 
-use crate::Position;
+use crate::{Position, Stage};
 
 /// How far past its cell's edge a unit goes before it changes cell, so that pacing on a border flickers for nobody.
 pub const HYSTERESIS_CM: i32 = 200;
@@ -15,7 +15,7 @@ pub const HYSTERESIS_CM: i32 = 200;
 pub struct Cell(pub IVec2);
 
 /// The interest cells of a space, counted from the map's top left.
-#[derive(Resource, Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct InterestGrid {
     origin_cm: IVec2,
     cell_cm: i32,
@@ -73,7 +73,8 @@ impl InterestGrid {
     }
 }
 
-pub(crate) fn assign_cells(grid: Res<InterestGrid>, mut units: Query<(&Position, &mut Cell), Changed<Position>>) {
+pub(crate) fn assign_cells(stage: Res<Stage>, mut units: Query<(&Position, &mut Cell), Changed<Position>>) {
+    let grid = stage.grid;
     for (position, mut cell) in &mut units {
         if !grid.keeps(*cell, position.cm()) {
             *cell = grid.cell_at(position.cm());

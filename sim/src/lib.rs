@@ -32,6 +32,7 @@ mod save;
 mod scripting;
 mod sleep;
 mod space;
+mod state;
 mod terrain;
 mod unit;
 
@@ -50,7 +51,7 @@ pub use commits::{Commit, Commits, Committed, SentCommit};
 pub use control::Steering;
 pub(crate) use control::{release_control, take_control};
 pub use editions::Editions;
-pub use events::{EventBuffer, Herald, Reach, has_events};
+pub use events::{EventBuffer, Herald, Reach};
 pub use growth::{Level, LevelledUp, Progress, Spent};
 pub use instance::Instance;
 pub use interest::{Cell, HYSTERESIS_CM, InterestGrid};
@@ -61,13 +62,14 @@ pub use movement::{
 pub use outgoing::{Outgoing, OutgoingQueue, TransferTo};
 pub use records::{Receipt, Records};
 pub use rules::{Phase, Rule, Rules, Stopwatch, Untimed};
-pub use save::{LoadError, SavedSpace};
+pub use save::{GradualSave, LoadError, SavedParts, SavedSpace};
 pub use scripting::{
     Damaged, Envelope, GameEvent, Joined, Killed, Left, Opened, Orders, Performed, Progressed, Rows, Sent,
     TablesChanged, Timers, Units, Used,
 };
 pub use sleep::{Asleep, Sightings, Watched};
 pub use space::{Random, Space, Stage};
+pub(crate) use state::Parts;
 pub use terrain::{ROUTE_BODY_SIZES_MAX, ROUTE_WORK_MAX, Search, Terrain, Walls};
 pub use tickwright_data::EffectKind;
 pub use unit::{

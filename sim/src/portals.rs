@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use bevy_ecs::prelude::*;
 use tickwright_data::Bounds;
 
-use crate::{Actor, Clock, Health, Outgoing, OutgoingQueue, Phase, Position, Roster, Rules, Stage, Tick, UnitId};
+use crate::{
+    Actor, Clock, Health, Outgoing, OutgoingQueue, Parts, Phase, Position, Roster, Rules, Stage, Tick, UnitId,
+};
 
 /// The space behind a portal begins to load when a character is this near.
 const NEAR_CM: i32 = 600;
@@ -16,8 +18,8 @@ const CHECK_INTERVAL_TICKS_MAX: i32 = 15;
 /// The characters that have had a player on this map, if it has portals.
 ///
 /// It is not saved. It changes nothing in the world, and after a crash each player takes their character again.
-#[derive(Resource, Default)]
-struct PortalDetector(BTreeMap<UnitId, Watch>);
+#[derive(Default)]
+pub(crate) struct PortalDetector(BTreeMap<UnitId, Watch>);
 
 #[derive(Default)]
 struct Watch {
@@ -29,13 +31,13 @@ struct Watch {
 /// Starts afresh for a character: it has to be outside every portal before one takes it.
 pub(crate) fn watch(world: &mut World, unit: UnitId) {
     if !world.resource::<Stage>().terrain.map().portals.is_empty() {
-        world.resource_mut::<PortalDetector>().0.insert(unit, Watch::default());
+        world.part_mut::<PortalDetector>().0.insert(unit, Watch::default());
     }
 }
 
 /// The same for every character, after the map has changed.
 pub(crate) fn watch_all(world: &mut World) {
-    world.insert_resource(PortalDetector::default());
+    world.part_mut::<PortalDetector>().0.clear();
     let mut characters = world.query_filtered::<&UnitId, With<crate::Progress>>();
     for unit in characters.iter(world).copied().collect::<Vec<_>>() {
         watch(world, unit);
@@ -43,13 +45,13 @@ pub(crate) fn watch_all(world: &mut World) {
 }
 
 fn detect_portals(world: &mut World) {
-    if world.resource::<PortalDetector>().0.is_empty() {
+    if world.part::<PortalDetector>().0.is_empty() {
         return;
     }
-    let mut watches = std::mem::take(&mut world.resource_mut::<PortalDetector>().0);
+    let mut watches = std::mem::take(&mut world.part_mut::<PortalDetector>().0);
     let (tick, mut found) = (world.resource::<Clock>().tick, Vec::new());
     watches.retain(|&unit, watch| tick < watch.check_at || check(world, unit, watch, tick, &mut found).is_some());
-    world.resource_mut::<PortalDetector>().0 = watches;
+    world.part_mut::<PortalDetector>().0 = watches;
     world.resource_mut::<OutgoingQueue>().0.append(&mut found);
 }
 
@@ -75,5 +77,6 @@ fn check(world: &World, unit: UnitId, watch: &mut Watch, tick: Tick, found: &mut
 }
 
 pub(crate) fn register(rules: &mut Rules) {
-    rules.resource::<PortalDetector>().function(Phase::Interest, detect_portals);
+    rules.function(Phase::Interest, detect_portals);
+    rules.has_work_while(|world| !world.part::<PortalDetector>().0.is_empty());
 }

@@ -64,6 +64,10 @@ impl Records {
         self.answers[1].extend(self.unanswered.remove(&receipt).map(|_| (receipt, outcome.clone())));
     }
 
+    pub(crate) fn has_answers(&self) -> bool {
+        self.answers.iter().any(|answers| !answers.is_empty())
+    }
+
     pub(crate) fn begin_tick(&mut self) {
         self.answers[0].clear();
         self.answers.swap(0, 1);

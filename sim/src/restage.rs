@@ -4,8 +4,8 @@ use bevy_ecs::{prelude::*, query::Allow};
 use rustc_hash::FxHashSet;
 
 use crate::{
-    Actor, Asleep, Barrier, Body, Cell, Clock, Drift, InterestGrid, Position, Roster, Space, Stage, Team, Terrain,
-    UnitId, gates,
+    Actor, Asleep, Barrier, Body, Cell, Clock, Drift, Parts, Position, Roster, Space, Stage, Team, Terrain, UnitId,
+    gates,
     mind::{Camps, Mind},
     movement::{Barriers, Bodies, Trail},
     sleep::{self, SleepIndex},
@@ -23,7 +23,7 @@ impl Space {
     /// they were, and other camps fill over the next ticks. Says whether the map or the view has changed, in which
     /// case clients have to begin their view afresh.
     pub fn restage(&mut self, stage: Stage) -> bool {
-        let earlier = self.world.resource::<Stage>().clone();
+        let earlier = self.world_mut().resource::<Stage>().clone();
         let is_redrawn = !stage.definition().is_same(earlier.definition());
         let affects_camps = is_redrawn || stage.homes.bodies != earlier.homes.bodies;
         let walled_in = if is_redrawn { units_in_walls(&mut self.world, &stage.terrain) } else { Vec::new() };
@@ -77,7 +77,7 @@ fn clear_outdated_camps(world: &mut World, (earlier, stage): (&Stage, &Stage), w
     let mut outdated = Camps::carry_over(world, camps, may_keep);
 
     // Taking each sleeper off its cell's list would be quadratic. The newest come first in the lists of `Bodies`.
-    world.insert_resource(SleepIndex::default());
+    *world.part_mut() = SleepIndex::default();
     outdated.sort_unstable();
     outdated.into_iter().rev().for_each(|monster| _ = unit::remove(world, monster));
     SleepIndex::rebuild(world);
@@ -87,16 +87,14 @@ fn clear_outdated_camps(world: &mut World, (earlier, stage): (&Stage, &Stage), w
 fn move_to_new_map(world: &mut World, walled_in: &[UnitId]) {
     let walled_in: Vec<_> = walled_in.iter().filter_map(|&unit| world.resource::<Roster>().entity(unit)).collect();
     let stage = world.resource::<Stage>().clone();
-    let grid = InterestGrid::new(stage.definition());
-    world.insert_resource(grid);
     for (position, mut cell) in world.query_filtered::<(&Position, &mut Cell), Allow<Asleep>>().iter_mut(world) {
-        *cell = grid.cell_at(position.cm());
+        *cell = stage.grid.cell_at(position.cm());
     }
     // Going back on a provisional step could lead into a new wall.
     world.query::<&mut Drift>().iter_mut(world).for_each(|mut drift| *drift = Drift::default());
     SleepIndex::rebuild(world);
 
-    let mut bodies = world.resource_mut::<Bodies>();
+    let bodies = world.part_mut::<Bodies>();
     walled_in.iter().for_each(|&entity| bodies.remove(entity));
     bodies.resize(stage.terrain.map());
 
@@ -105,7 +103,7 @@ fn move_to_new_map(world: &mut World, walled_in: &[UnitId]) {
         *position = Position::at(stage.terrain.clamp(position.cm()));
         barriers.insert(id, barrier);
     }
-    world.insert_resource(barriers);
+    *world.part_mut() = barriers;
 
     let stranded: Vec<_> = walled_in.into_iter().filter_map(|entity| dig_out(world, entity)).collect();
     stranded.into_iter().for_each(|unit| _ = unit::remove(world, unit));
@@ -121,7 +119,7 @@ fn dig_out(world: &mut World, entity: Entity) -> Option<UnitId> {
     let free_cm = unit::start_place(world, Some(from_cm), None, body, is_solid)
         .or_else(|| unit::start_place(world, None, team.as_ref().map(|team| &*team.0), body, is_solid));
     if let Some(at_cm) = free_cm {
-        let (trail, cell) = (Trail::new(at_cm, *world.resource()), world.resource::<InterestGrid>().cell_at(at_cm));
+        let (trail, cell) = (Trail::new(at_cm, *world.resource()), world.resource::<Stage>().grid.cell_at(at_cm));
         world.entity_mut(entity).insert((Position::at(at_cm), trail, cell));
         world.get_mut::<Mind>(entity).into_iter().for_each(|mut mind| mind.home_cm = at_cm);
     }

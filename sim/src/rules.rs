@@ -6,8 +6,11 @@ use bevy_ecs::{prelude::*, system::RunSystemError};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
-    EventBuffer, Stage, actor, character, combat, control, gates, growth, interest, mind, movement, portals,
-    save::Saved, scripting, sleep, unit,
+    EventBuffer, Stage, Tick, actor, character, combat, control, gates, growth, interest, mind, movement, portals,
+    save::Saved,
+    scripting, sleep,
+    state::{MapState, Part, WorldState},
+    unit,
 };
 
 /// The parts of a tick, in order. Within a phase, systems run in the order in which they were added.
@@ -49,15 +52,19 @@ impl Stopwatch for Untimed {
 
 /// The systems and saved state that every space of a game has. The default holds the built-in features.
 #[derive(Clone)]
-pub struct Rules {
-    pub(crate) systems: Vec<Recipe>,
-    pub(crate) saved: Saved,
-    pub(crate) saved_components: character::SavedComponents,
-    pub(crate) goods: Vec<character::GoodsKind>,
+pub struct Rules(pub(crate) Arc<Registered>);
+
+/// All spaces share it.
+#[derive(Clone, Default)]
+pub(crate) struct Registered {
+    pub systems: Vec<Recipe>,
+    pub saved: Saved,
+    pub saved_components: character::SavedComponents,
+    pub goods: Vec<character::GoodsKind>,
     /// The names of the messages that have a handler.
-    pub(crate) message_names: Vec<&'static str>,
-    pub(crate) set_ups: Vec<SetUp>,
-    pub(crate) event_sweepers: Vec<fn(&mut World)>,
+    pub message_names: Vec<&'static str>,
+    pub set_ups: Vec<SetUp>,
+    pub next_work: Vec<NextWork>,
 }
 
 /// A function that can be a system in every world, takes `I` as its input, and returns `O`.
@@ -66,9 +73,11 @@ pub trait Rule<I: SystemInput, M, O = ()>: IntoSystem<I, O, M> + Clone + Send + 
 impl<I: SystemInput, M, O, S: IntoSystem<I, O, M> + Clone + Send + Sync + 'static> Rule<I, M, O> for S {}
 
 /// The rules that a world goes by.
-#[derive(Resource)]
-pub(crate) struct InForce(pub Arc<Rules>);
+#[derive(Default)]
+pub(crate) struct InForce(pub Arc<Registered>);
 
+/// The next tick in which some system has work, if nothing changes the world until then.
+type NextWork = Arc<dyn Fn(&World) -> Option<Tick> + Send + Sync>;
 type SetUp = Arc<dyn Fn(&mut World) + Send + Sync>;
 pub(crate) type Runner = Box<dyn FnMut(&mut World) + Send + Sync>;
 type Builder = Arc<dyn Fn(&mut World) -> Runner + Send + Sync>;
@@ -86,7 +95,7 @@ pub(crate) struct Recipe {
 impl Default for Rules {
     fn default() -> Self {
         let mut rules = Self::without_map();
-        rules.resource::<crate::events::EventCount>().saved_resource::<crate::Instance>("instance");
+        rules.resource::<MapState>().saved_resource::<crate::Instance>("instance");
         unit::register(&mut rules);
         movement::register(&mut rules);
         actor::register(&mut rules);
@@ -96,7 +105,7 @@ impl Default for Rules {
         gates::register(&mut rules);
         growth::register(&mut rules);
         character::register(&mut rules);
-        rules.saved::<crate::Cell>("cell").system(Phase::Interest, interest::assign_cells);
+        rules.saved::<crate::Cell>("cell").built_in_system(Phase::Interest, interest::assign_cells);
         sleep::register(&mut rules);
         portals::register(&mut rules);
         rules
@@ -106,20 +115,14 @@ impl Default for Rules {
 impl Rules {
     /// The rules of a world that has no map and no units, as the realm is.
     pub fn without_map() -> Self {
-        let mut rules = Self {
-            systems: Vec::new(),
-            saved: Saved::default(),
-            saved_components: character::SavedComponents::default(),
-            goods: Vec::new(),
-            message_names: Vec::new(),
-            set_ups: Vec::new(),
-            event_sweepers: Vec::new(),
-        };
-        rules.saved.add_resource::<crate::Clock>("clock");
-        rules.saved.add_resource::<crate::Random>("random");
-        rules.saved.add_resource::<crate::Editions>("editions");
+        let mut rules = Self(Arc::default());
+        let saved = &mut rules.edit().saved;
+        saved.add_resource::<crate::Random>("random");
+        saved.add_resource::<crate::Editions>("editions");
+        rules.resource::<WorldState>().resource::<EventBuffer>().resource::<crate::Roster>();
         rules.saved_resource::<crate::Records>("records").saved_resource::<crate::OutgoingQueue>("outgoing");
-        rules.saved_resource::<crate::commits::UnansweredCommits>("commits").resource::<crate::Roster>();
+        rules.saved_part::<crate::commits::UnansweredCommits>("commits");
+        rules.has_work_while(|world| world.resource::<crate::Records>().has_answers());
         scripting::register(&mut rules);
         rules
     }
@@ -132,9 +135,34 @@ impl Rules {
     where
         S: IntoSystem<(), (), M> + Clone + Send + Sync + 'static,
     {
+        self.has_work_while(|_| true).built_in_system(phase, system)
+    }
+
+    /// The same for a system that does not keep a space from being idle. If it can have work while no unit moves, it
+    /// has to say so with [`has_work_at`](Self::has_work_at).
+    pub(crate) fn built_in_system<M: 'static, S: Rule<(), M>>(&mut self, phase: Phase, system: S) -> &mut Self {
         let build = move |world: &mut World| {
             let mut run = runner(system.clone(), world);
             Box::new(move |world: &mut World| _ = run((), world)) as Runner
+        };
+        self.insert(Turn(phase, 0), name_of::<S>(), Arc::new(build));
+        self
+    }
+
+    /// The same for one that runs only while `is_needed`. A space that never needs it keeps no state for it.
+    pub(crate) fn built_in_system_if<M: 'static, S: Rule<(), M>>(
+        &mut self,
+        phase: Phase,
+        is_needed: impl Fn(&World) -> bool + Copy + Send + Sync + 'static,
+        system: S,
+    ) -> &mut Self {
+        let build = move |_: &mut World| {
+            let (system, mut run) = (system.clone(), None);
+            Box::new(move |world: &mut World| {
+                if is_needed(world) {
+                    run.get_or_insert_with(|| Box::new(runner(system.clone(), world)))((), world);
+                }
+            }) as Runner
         };
         self.insert(Turn(phase, 0), name_of::<S>(), Arc::new(build));
         self
@@ -150,6 +178,20 @@ impl Rules {
         self
     }
 
+    /// Keeps a space from being idle in the tick that `next_tick` gives. It is asked at the end of a tick.
+    pub(crate) fn has_work_at(
+        &mut self,
+        next_tick: impl Fn(&World) -> Option<Tick> + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.edit().next_work.push(Arc::new(next_tick));
+        self
+    }
+
+    /// The same, for work that is due in the next tick.
+    pub(crate) fn has_work_while(&mut self, has_work: fn(&World) -> bool) -> &mut Self {
+        self.has_work_at(move |world| has_work(world).then_some(0))
+    }
+
     pub(crate) fn insert(&mut self, turn: Turn, name: &'static str, build: Builder) {
         self.add(Recipe { turn, name, build, is_handler: false });
     }
@@ -159,34 +201,39 @@ impl Rules {
     }
 
     fn add(&mut self, recipe: Recipe) {
-        self.systems.insert(self.systems.partition_point(|earlier| earlier.turn <= recipe.turn), recipe);
+        let systems = &mut self.edit().systems;
+        systems.insert(systems.partition_point(|earlier| earlier.turn <= recipe.turn), recipe);
+    }
+
+    pub(crate) fn edit(&mut self) -> &mut Registered {
+        Arc::make_mut(&mut self.0)
     }
 
     /// Whether messages of this name have a handler.
     pub fn handles(&self, message: &str) -> bool {
-        self.message_names.contains(&message)
+        self.0.message_names.contains(&message)
     }
 
     /// Whether characters can be sent any goods.
     pub fn has_goods(&self) -> bool {
-        !self.goods.is_empty()
+        !self.0.goods.is_empty()
     }
 
     /// Lets the commits of a world without characters carry the goods that other rules have registered.
     pub fn share_goods_of(&mut self, other: &Self) {
-        self.goods.clone_from(&other.goods);
+        self.edit().goods.clone_from(&other.0.goods);
     }
 
     /// The names of the systems, in the order in which they run.
     pub fn system_names(&self) -> impl Iterator<Item = &'static str> {
-        self.systems.iter().map(|recipe| recipe.name)
+        self.0.systems.iter().map(|recipe| recipe.name)
     }
 
     /// Saves a component of units with the world, under a name that is unique among them.
     pub fn saved<T: Component + Serialize + DeserializeOwned>(&mut self, name: &'static str) -> &mut Self {
-        self.saved.add_component::<T>(name);
+        self.edit().saved.add_component::<T>(name);
         // `World::try_query` needs this before any unit has the component.
-        self.set_ups.push(Arc::new(|world| _ = world.register_component::<T>()));
+        self.edit().set_ups.push(Arc::new(|world| _ = world.register_component::<T>()));
         self
     }
 
@@ -195,19 +242,25 @@ impl Rules {
     where
         T: Resource + Default + Serialize + DeserializeOwned,
     {
-        self.saved.add_resource::<T>(name);
+        self.edit().saved.add_resource::<T>(name);
         self.resource::<T>()
+    }
+
+    /// Saves a part of the engine's own state with the world.
+    pub(crate) fn saved_part<T: Part + Serialize + DeserializeOwned>(&mut self, name: &'static str) -> &mut Self {
+        self.edit().saved.add_part::<T>(name);
+        self
     }
 
     /// Lets systems tell of events of this type, through a [`Herald`](crate::Herald).
     pub fn event<E: Send + Sync + 'static>(&mut self) -> &mut Self {
-        self.event_sweepers.push(EventBuffer::<E>::forget);
-        self.resource::<EventBuffer<E>>()
+        self.edit().set_ups.push(Arc::new(|world| world.resource_mut::<EventBuffer>().add_type::<E>()));
+        self
     }
 
     /// Gives every space a resource that is not saved, because it is derived from what is.
     pub fn resource<T: Resource + FromWorld>(&mut self) -> &mut Self {
-        self.set_ups.push(Arc::new(|world| _ = world.init_resource::<T>()));
+        self.edit().set_ups.push(Arc::new(|world| _ = world.init_resource::<T>()));
         self
     }
 }
@@ -235,7 +288,7 @@ pub(crate) fn runner<I: SystemInput, O, M, S: IntoSystem<I, O, M>>(
                 ("the realm", "a space's `Units` or `Stage`")
             };
             panic!(
-                "the system `{}` cannot run in {place}. Does it take {foreign}, or is an `event`, `timer`, `table` or \
+                "the system `{}` cannot run in {place}. Does it take {foreign}, or is a `timer`, `table` or \
                  `resource` missing from `App`? {error}",
                 name_of::<S>()
             )

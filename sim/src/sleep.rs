@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Actor, Cell, InputQueue, InterestGrid, Rules, UnitId,
+    Actor, Cell, InputQueue, InterestGrid, Parts, Rules, Stage, UnitId,
     mind::{self, Mind},
 };
 
@@ -35,10 +35,14 @@ impl Sightings {
     pub fn fell_asleep(&self) -> &[Entity] {
         &self.fell_asleep
     }
+
+    fn is_empty(&self) -> bool {
+        self.gained.is_empty() && self.lost.is_empty() && self.fell_asleep.is_empty()
+    }
 }
 
 /// The sleeping monsters by cell, and the cells that players can see.
-#[derive(Resource, Default)]
+#[derive(Default)]
 pub(crate) struct SleepIndex {
     sleepers: FxHashMap<Cell, Vec<Entity>>,
     /// The cells that players were in when `watched` was worked out, and those that they are in now.
@@ -53,7 +57,7 @@ impl SleepIndex {
         for (entity, &cell) in world.query_filtered::<(Entity, &Cell), With<Asleep>>().iter(world) {
             index.insert(cell, entity);
         }
-        world.insert_resource(index);
+        *world.part_mut() = index;
     }
 
     pub fn insert(&mut self, cell: Cell, entity: Entity) {
@@ -89,14 +93,14 @@ fn wake_the_watched(
     non_players: &mut QueryState<NonPlayer, Without<InputQueue>>,
 ) {
     let mut sightings = std::mem::take(&mut *world.resource_mut::<Sightings>());
-    let mut index = std::mem::take(&mut *world.resource_mut::<SleepIndex>());
+    let mut index = std::mem::take(world.part_mut::<SleepIndex>());
     let Sightings { gained, lost, fell_asleep } = &mut sightings;
     gained.clear();
     lost.clear();
     fell_asleep.clear();
 
     if !index.sleepers.is_empty() || non_players.iter(world).next().is_some() {
-        for entity in index.follow(players.iter(world).copied(), world.resource()) {
+        for entity in index.follow(players.iter(world).copied(), &world.resource::<Stage>().grid) {
             world.entity_mut(entity).remove::<Asleep>();
         }
     }
@@ -116,7 +120,7 @@ fn wake_the_watched(
         world.entity_mut(entity).insert(Asleep);
     }
     *world.resource_mut::<Sightings>() = sightings;
-    *world.resource_mut::<SleepIndex>() = index;
+    *world.part_mut::<SleepIndex>() = index;
 }
 
 /// Lets queries find a unit again, until it has come to rest.
@@ -124,7 +128,7 @@ pub(crate) fn wake(world: &mut World, entity: Entity) {
     let mut unit = world.entity_mut(entity);
     if unit.take::<Asleep>().is_some() {
         let cell = *unit.get().expect("a unit has a cell");
-        world.resource_mut::<SleepIndex>().remove(cell, entity);
+        world.part_mut::<SleepIndex>().remove(cell, entity);
     }
 }
 
@@ -133,15 +137,19 @@ pub(crate) fn put_to_sleep(world: &mut World, entity: Entity) {
     let mut unit = world.entity_mut(entity);
     if unit.contains::<Mind>() && unit.get::<Actor>().is_some_and(|actor| !actor.is_restless()) {
         let cell = *unit.insert(Asleep).get().expect("a unit has a cell");
-        world.resource_mut::<SleepIndex>().insert(cell, entity);
+        world.part_mut::<SleepIndex>().insert(cell, entity);
     }
 }
 
 pub(crate) fn register(rules: &mut Rules) {
-    rules.set_ups.push(std::sync::Arc::new(|world| {
+    rules.edit().set_ups.push(std::sync::Arc::new(|world| {
         world.init_resource::<DefaultQueryFilters>();
         world.register_disabling_component::<Asleep>();
     }));
-    rules.resource::<SleepIndex>().saved_resource::<Sightings>("sightings");
-    rules.saved::<Asleep>("asleep").saved::<Watched>("watched").system(crate::Phase::Interest, wake_the_watched);
+    rules.saved_resource::<Sightings>("sightings");
+    rules
+        .saved::<Asleep>("asleep")
+        .saved::<Watched>("watched")
+        .built_in_system(crate::Phase::Interest, wake_the_watched);
+    rules.has_work_while(|world| !world.resource::<Sightings>().is_empty());
 }

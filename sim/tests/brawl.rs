@@ -86,7 +86,7 @@ fn play(space: &mut Space, edit: &Game, random: &mut Pcg64Mcg) -> usize {
         space.reload(edit);
     }
     let mut deaths = 0;
-    space.tick(&mut Untimed, |world, _| deaths = world.resource::<EventBuffer<Died>>().iter().count());
+    space.tick(&mut Untimed, |world, _| deaths = world.resource::<EventBuffer>().of::<Died>().count());
     deaths
 }
 

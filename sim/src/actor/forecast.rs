@@ -18,6 +18,7 @@ pub(super) const REFRESH_TICKS: u64 = 4;
 
 /// The next change in how a unit moves, if one is known, is soon, and can matter to another unit.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[component(summary_tick)]
 pub struct Forecast(pub Option<Upcoming>);
 
 /// A change in how a unit moves. For a unit in flight, it is the landing.

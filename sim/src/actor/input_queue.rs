@@ -7,7 +7,7 @@ use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::{Actor, Clock, Drift, Facing, Input, Tick, UnitId, Walk};
+use crate::{Actor, Clock, Drift, Facing, Input, Parts, Tick, UnitId, Walk};
 
 /// How late an input may be and still run. After that, an empty input is used for its step.
 pub const BANK_MS: u32 = 600;
@@ -82,10 +82,14 @@ impl InputQueue {
 }
 
 /// The units that take steps, in order of id: those with an [`InputQueue`], and others while something moves them.
-#[derive(Resource, Default)]
+#[derive(Default)]
 pub(crate) struct Movers(pub(super) Vec<(UnitId, Entity)>);
 
 impl Movers {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn insert(&mut self, unit: UnitId, entity: Entity) {
         if let Err(place) = self.find(unit) {
             self.0.insert(place, (unit, entity));
@@ -110,6 +114,6 @@ pub(crate) fn possess(world: &mut World, unit: UnitId, entity: Entity) -> Option
     crate::sleep::wake(world, entity);
     crate::mind::forget(world, entity);
     world.entity_mut(entity).insert((input_queue, Drift::default(), crate::Watched(true)));
-    world.resource_mut::<Movers>().insert(unit, entity);
+    world.part_mut::<Movers>().insert(unit, entity);
     Some(unit)
 }

@@ -53,6 +53,7 @@ const NEVER: Tick = Tick::MAX;
 
 /// What moves a unit and what it is casting. Only its owner is sent it.
 #[derive(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[component(summary_tick)]
 // An ordinary step reads the first four fields only, so they share a cache line.
 #[repr(C)]
 pub struct Actor {
@@ -77,6 +78,7 @@ pub struct Actor {
 
 /// How others are to show a unit. Only a standing one blocks them.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[component(summary_tick)]
 pub enum Stance {
     /// On the ground.
     Standing,
@@ -276,7 +278,7 @@ impl Speed {
 }
 
 pub(crate) fn register(rules: &mut Rules) {
-    rules.resource::<Movers>().resource::<StepEvents>().system(Phase::Move, system::take_steps);
+    rules.built_in_system(Phase::Move, system::take_steps);
     rules.saved::<Actor>("actor").saved::<InputQueue>("input_queue").saved::<Stance>("stance");
     rules.saved::<Drift>("drift").saved::<Forecast>("forecast");
 }

@@ -8,16 +8,12 @@ use super::{
     drift::is_clear_of, forecast::REFRESH_TICKS, input_queue::STEPS_PER_TICK_MAX,
 };
 use crate::{
-    BANK_MS, Body, Clock, Editions, Facing, Gait, Goal, Input, Moment, Motion, Position, Solids, Speed, Stage, Tick,
-    UnitId, Walk,
-    combat::CastValidator,
-    mind::Intent,
-    movement::{Barriers, Bodies},
-    sleep,
+    BANK_MS, Body, Clock, Editions, Facing, Gait, Goal, Input, Moment, Motion, Parts, Position, Solids, Speed, Stage,
+    Tick, UnitId, Walk, combat::CastValidator, mind::Intent, movement::Bodies, sleep, state::MapState,
 };
 
 /// The events of this tick's steps, each with its unit and its player's view lag. Combat drains them.
-#[derive(Resource, Default)]
+#[derive(Default)]
 pub(crate) struct StepEvents(pub Vec<(UnitId, StepEvent, u16)>);
 
 type Stepper = (
@@ -27,14 +23,14 @@ type Stepper = (
 
 /// Units move one at a time, each against where the others now stand, so no two can take the same place.
 pub(super) fn take_steps(
-    (clock, stage, barriers, editions): (Res<Clock>, Res<Stage>, Res<Barriers>, Res<Editions>),
-    mut movers: ResMut<Movers>,
-    mut bodies: ResMut<Bodies>,
+    (clock, stage, editions): (Res<Clock>, Res<Stage>, Res<Editions>),
+    state: ResMut<MapState>,
     mut validator: CastValidator,
     mut steppers: Query<Stepper>,
     mut seldom_changed: Query<(&mut Speed, &mut Body, &mut Stance)>,
     mut forecasts: Query<&mut Forecast>,
 ) {
+    let MapState { movers, bodies, barriers, step_events, .. } = state.into_inner();
     let Clock { tick, hz: tick_hz } = *clock;
     let walls = stage.terrain.walls();
     let bank_ticks = clock.ticks_in(BANK_MS);
@@ -64,7 +60,8 @@ pub(super) fn take_steps(
                 bodies: &bodies.except(entity),
                 taken,
             };
-            let referee = &mut validator.referee((unit, entity), moment, &input, (&bodies, &barriers, walls));
+            let referee =
+                &mut validator.referee((unit, entity), moment, &input, (bodies, barriers, walls), step_events);
             has_changed |= actor.bypass_change_detection().act(&mut motion, (moment, &input), &around, referee);
 
             let is_walking_freely = motion.heading.is_some() && actor.forced_walk.is_none();
@@ -128,14 +125,14 @@ pub(crate) fn wake(world: &mut World, unit: UnitId, entity: Entity) {
     {
         actor.wakes_at = EVERY_STEP;
         sleep::wake(world, entity);
-        world.resource_mut::<Movers>().insert(unit, entity);
+        world.part_mut::<Movers>().insert(unit, entity);
     }
 }
 
 /// Takes a unit that has no player, and has come to rest, off the list of those that step.
 pub(crate) fn halt(world: &mut World, unit: UnitId, entity: Entity) {
-    world.resource_mut::<Movers>().remove(unit);
-    world.resource_mut::<Bodies>().set_goal(entity, Goal(None));
+    world.part_mut::<Movers>().remove(unit);
+    world.part_mut::<Bodies>().set_goal(entity, Goal(None));
 }
 
 /// Moves a unit to the nearest free place to a point. The move is announced, so a player's client needs no correction.
@@ -163,7 +160,7 @@ pub(crate) fn announce(
     // The unit's next step would be a tick too late for its neighbours.
     let own = world.entity(entity);
     if let Some((actor, input_queue)) = own.get().zip(own.get()) {
-        let bodies = world.resource::<Bodies>();
+        let bodies = world.part::<Bodies>();
         let (at_cm, body) = bodies.of(entity);
         let forecast =
             Forecast::of(actor, (at_cm, body, &bodies.except(entity)), Some(input_queue), (clock, world.resource()));

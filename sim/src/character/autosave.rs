@@ -77,7 +77,7 @@ fn ask_for_saves(world: &mut World, mut throttles: Mut<Throttles>) {
 
 /// Adds one system for all of the saved components so far, after every other.
 pub(super) fn register(rules: &mut Rules) {
-    let recipes = rules.saved_components.watchers.clone();
+    let recipes = rules.0.saved_components.watchers.clone();
     let build = move |world: &mut World| {
         world.init_resource::<Throttles>();
         let mut watchers: Vec<_> = recipes.iter().map(|recipe| recipe(world)).collect();
@@ -87,6 +87,6 @@ pub(super) fn register(rules: &mut Rules) {
         }) as Runner
     };
     let turn = Turn(Phase::Interest, i8::MAX);
-    rules.systems.retain(|recipe| recipe.turn != turn);
+    rules.edit().systems.retain(|recipe| recipe.turn != turn);
     rules.insert(turn, SYSTEM_NAME, Arc::new(build));
 }

@@ -57,13 +57,13 @@ pub struct Unsaved {
 
 /// Keeps a component of characters through portals and between logins, as JSON under a name that must not change.
 pub fn saved_component<T: Component + Serialize + DeserializeOwned>(rules: &mut Rules, name: &'static str) {
-    let SavedComponents { writers, readers, watchers } = &mut rules.saved_components;
+    let SavedComponents { writers, readers, watchers } = &mut rules.edit().saved_components;
     assert!(writers.iter().all(|writer| writer.name != name), "two components are named `{name}`");
     writers.push(Writer { name, type_id: TypeId::of::<T>(), write: write::<T> });
     readers.push(Reader::new(name, name, |value: T| value));
     watchers.push(autosave::watcher::<T>);
     autosave::register(rules);
-    rules.saved.add_self_describing::<T>(name);
+    rules.edit().saved.add_self_describing::<T>(name);
 }
 
 /// Reads what was stored under `name` as an `Old`, and converts it to a [`saved_component`].
@@ -72,7 +72,7 @@ pub fn migration<Old: DeserializeOwned + 'static, T: Component>(
     name: &'static str,
     convert: impl Fn(Old) -> T + Send + Sync + 'static,
 ) {
-    let SavedComponents { writers, readers, .. } = &mut rules.saved_components;
+    let SavedComponents { writers, readers, .. } = &mut rules.edit().saved_components;
     let Some(writer) = writers.iter().find(|writer| writer.type_id == TypeId::of::<T>()) else {
         panic!("register `{}` with `saved` before a migration to it", std::any::type_name::<T>());
     };

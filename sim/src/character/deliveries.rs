@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tickwright_store::{Delivery, Goods};
 
 use crate::{
-    Outgoing, Phase, Roster, Rule, Rules, UnitId,
+    Outgoing, Parts, Phase, Roster, Rule, Rules, UnitId,
     rules::{Turn, runner},
     scripting::{Unhandled, note_failure},
 };
@@ -64,16 +64,16 @@ where
     T: Serialize + DeserializeOwned + 'static,
 {
     let type_id = TypeId::of::<T>();
-    for kind in &rules.goods {
+    for kind in &rules.0.goods {
         assert!(kind.name != name, "two kinds of goods are named `{name}`");
         assert!(kind.type_id != type_id, "the goods `{}` and `{name}` are of one type; give each its own", kind.name);
     }
-    if rules.goods.is_empty() {
+    if !rules.has_goods() {
         rules.saved_resource::<Waiting>("deliveries").resource::<Handlers>().resource::<InHandler>();
         rules.insert_handler(TURN, SYSTEM_NAME, Arc::new(|_| Box::new(deliver_goods)));
     }
-    rules.goods.push(GoodsKind { name, type_id });
-    rules.set_ups.push(Arc::new(move |world| {
+    rules.edit().goods.push(GoodsKind { name, type_id });
+    rules.edit().set_ups.push(Arc::new(move |world| {
         let mut run = runner(handler.clone(), world);
         let handle = move |world: &mut World, unit, json: &str| {
             let delivered = Delivered { unit, goods: serde_json::from_str(json)? };
@@ -86,14 +86,14 @@ where
 pub(crate) fn queue(world: &mut World, unit: UnitId, delivery: Option<Delivery>) {
     if let Some(mut waiting) = world.get_resource_mut::<Waiting>() {
         waiting.0.push((unit, delivery));
-        world.resource_mut::<Unhandled>().0 += 1;
+        world.part_mut::<Unhandled>().0 += 1;
     }
 }
 
 /// What is skipped here stays in the database, and is fetched again.
 fn deliver_goods(world: &mut World) {
     let waiting = std::mem::take(&mut world.resource_mut::<Waiting>().0);
-    world.resource_mut::<Unhandled>().0 -= waiting.len();
+    world.part_mut::<Unhandled>().0 -= waiting.len();
     for (unit, delivery) in waiting {
         let Some(mut received) = received_by(world, unit) else { continue };
         let due = match delivery {

@@ -25,7 +25,7 @@ pub use mounts::Mount;
 pub use pets::Pet;
 
 use crate::{
-    Actor, Clock, CommandError, Editions, Health, InputQueue, Kind, Mana, MaxHealth, MaxMana, Modifier, Pools,
+    Actor, Clock, CommandError, Editions, Health, InputQueue, Kind, Mana, MaxHealth, MaxMana, Modifier, Parts, Pools,
     Position, Progress, Respawning, Rules, Spent, UnitId,
     combat::{self, Combat},
     command::entity_of,
@@ -165,7 +165,7 @@ fn describe(world: &World, own: EntityRef) -> Option<(Character, Vec<Unsaved>)> 
     if let Some(deliveries::Received { last_number, unread, .. }) = own.get() {
         (character.last_delivery, character.unread_goods) = (*last_number, unread.clone());
     }
-    let unsaved = world.resource::<InForce>().0.saved_components.write(own, &mut character.components);
+    let unsaved = world.part::<InForce>().0.saved_components.write(own, &mut character.components);
     Some((character, unsaved))
 }
 
@@ -215,7 +215,7 @@ fn restore_unit(
     clock: Clock,
 ) -> Result<(), CommandError> {
     let tables = world.resource::<Editions>().tables().clone();
-    let rules = world.resource::<InForce>().0.clone();
+    let rules = world.part::<InForce>().0.clone();
     let mut own = world.entity_mut(entity);
     unrecognised.components = rules.saved_components.read(&mut own, &past.components)?;
     modifiers::restore(&mut own, &past.modifiers, &tables);

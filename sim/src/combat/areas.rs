@@ -6,7 +6,7 @@ use tickwright_data::{Action, Area, EffectRow, Origin};
 
 use super::{Cause, Combat, UNIT_CHECKS_PER_EFFECT, UnitRef, cause::ShotOrigin, hit_lists, life, relations};
 use crate::{
-    Body, Health, Stage, UnitId,
+    Body, Health, Parts, Stage, UnitId,
     movement::{Barriers, Bodies, Trail},
 };
 
@@ -22,7 +22,7 @@ pub(super) fn for_each_near(
     mut each: impl FnMut(&Combat, UnitRef, IVec2, Body),
 ) {
     let rewind_ms = combat.clock.ms_in(cause.rewind_quarters.into()) / crate::QUARTERS_PER_TICK;
-    let bodies = combat.world.resource::<Bodies>();
+    let bodies = combat.world.part::<Bodies>();
     let mut unit_checks = 0;
     bodies.units_near(at_cm, reach_cm + (REWIND_SPEED_CM_PER_S * rewind_ms / 1000) as i32, |id, entity| {
         unit_checks += 1;
@@ -80,7 +80,7 @@ pub(super) fn units_in(
     found.sort_unstable_by_key(|&(distance, unit, _)| (distance, unit));
     found.truncate(combat.cause_budget as usize);
     let walls = combat.world.resource::<Stage>().terrain.walls();
-    let barriers = combat.world.resource::<Barriers>().standing(combat.clock.tick);
+    let barriers = combat.world.part::<Barriers>().standing(combat.clock.tick);
     let in_sight = found.into_iter().filter(|&(.., at_cm)| walls.is_in_sight(start_cm, at_cm, &barriers));
     let taken = in_sight.take(row.max_targets.map_or(usize::MAX, |most| most as usize));
     taken.map(|(_, unit, _)| unit).collect::<SmallVec<[UnitId; 16]>>().into_iter()

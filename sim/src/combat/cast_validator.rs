@@ -26,7 +26,6 @@ pub(crate) struct CastValidator<'w, 's> {
     editions: Res<'w, Editions>,
     stage: Res<'w, Stage>,
     roster: Res<'w, Roster>,
-    step_events: ResMut<'w, StepEvents>,
     kinds: Query<'w, 's, (&'static Kind, Option<&'static Loadout>, Option<&'static Level>)>,
     combatants: Query<'w, 's, Combatant>,
     sides: Query<'w, 's, Sided>,
@@ -44,6 +43,7 @@ struct StepValidator<'a, 'w, 's> {
     bodies: &'a Bodies,
     barriers: &'a Barriers,
     walls: &'a Walls,
+    step_events: &'a mut StepEvents,
 }
 
 impl<'w, 's> CastValidator<'w, 's> {
@@ -55,8 +55,9 @@ impl<'w, 's> CastValidator<'w, 's> {
         moment: Moment,
         input: &'a Input,
         (bodies, barriers, walls): (&'a Bodies, &'a Barriers, &'a Walls),
+        step_events: &'a mut StepEvents,
     ) -> impl Referee + use<'a, 'w, 's> {
-        StepValidator { validator: self, unit, entity, moment, input, bodies, barriers, walls }
+        StepValidator { validator: self, unit, entity, moment, input, bodies, barriers, walls, step_events }
     }
 }
 
@@ -190,6 +191,6 @@ impl Referee for StepValidator<'_, '_, '_> {
             }
         }
         let rewind_quarters = self.rewind_quarters();
-        self.validator.step_events.0.push((self.unit, event, rewind_quarters));
+        self.step_events.0.push((self.unit, event, rewind_quarters));
     }
 }

@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{Action, EffectRow, GroupId};
 
 use super::{Combat, Hit, UnitRef, cause::Source};
-use crate::{Editions, Health, MaxHealth, UnitId, mind};
+use crate::{Editions, Health, MaxHealth, Parts, UnitId, mind};
 
-#[derive(Resource, Default, Serialize, Deserialize)]
-pub(super) struct PendingHeals(Vec<Heal>);
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct PendingHeals(Vec<Heal>);
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Heal {
@@ -32,14 +32,18 @@ pub(super) fn heal_by_row(combat: &mut Combat, heal: Heal, index: u8) {
     } else if let Some(unit) = combat.living(heal.unit) {
         // Limited to the health missing now, so that the heal does not absorb damage dealt later in the tick.
         let points = heal.points.min(missing_health(combat, unit));
-        combat.world.resource_mut::<PendingHeals>().0.push(Heal { points, ..heal });
+        combat.world.part_mut::<PendingHeals>().0.push(Heal { points, ..heal });
     }
 }
 
+pub(super) fn is_pending(world: &World) -> bool {
+    !world.part::<PendingHeals>().0.is_empty()
+}
+
 pub(super) fn run_pending(combat: &mut Combat) {
-    let mut heals = std::mem::take(&mut combat.world.resource_mut::<PendingHeals>().0);
+    let mut heals = std::mem::take(&mut combat.world.part_mut::<PendingHeals>().0);
     heals.drain(..).for_each(|heal| heal_now(combat, heal));
-    combat.world.resource_mut::<PendingHeals>().0 = heals;
+    combat.world.part_mut::<PendingHeals>().0 = heals;
 }
 
 fn missing_health(combat: &Combat, unit: UnitRef) -> u32 {

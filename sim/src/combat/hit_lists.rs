@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tickwright_data::{Action, EffectRow};
 
 use super::{Cause, Combat, UnitRef, scheduler::Scheduler};
-use crate::UnitId;
+use crate::{Parts, UnitId};
 
 /// The key of one list. All that follows from a cast carries the same key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -42,7 +42,7 @@ impl HitLists {
 }
 
 fn lists<'a>(combat: &'a mut Combat) -> &'a mut HitLists {
-    &mut combat.world.resource_mut::<Scheduler>().into_inner().hit_lists
+    &mut combat.world.part_mut::<Scheduler>().hit_lists
 }
 
 pub(super) fn begin(combat: &mut Combat) -> HitList {
@@ -59,7 +59,7 @@ pub(super) fn of_cast(combat: &mut Combat, caster: UnitRef) -> HitList {
 
 fn mark_of(combat: &Combat, list: Option<HitList>, unit: UnitId) -> Option<Mark> {
     let list = list?;
-    combat.world.resource::<Scheduler>().hit_lists.all.get(&list)?.get(&unit).copied()
+    combat.world.part::<Scheduler>().hit_lists.all.get(&list)?.get(&unit).copied()
 }
 
 pub(super) fn contains(combat: &Combat, list: Option<HitList>, unit: UnitId) -> bool {

@@ -8,13 +8,14 @@ use super::{
     Cause, Combat, Died, Fighter, Hit, UnitRef, buffs, cause::Source, evasion, healing, mana, respawn, unit_triggers,
 };
 use crate::{
-    Clock, Damaged, Health, Killed, Kind, Side, UnitId, actor::Change, mind, release_control, scripting::emit, unit,
+    Clock, Damaged, Health, Killed, Kind, Parts, Side, UnitId, actor::Change, mind, release_control, scripting::emit,
+    unit,
 };
 
 /// The units whose health ran out in this tick, each with the source of the last hit. They die together, after everyone
 /// has acted.
-#[derive(Resource, Default, Serialize, Deserialize)]
-pub(super) struct Dying(Vec<(UnitId, Source)>);
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Dying(pub(super) Vec<(UnitId, Source)>);
 
 pub(super) fn settle_deaths(world: &mut World) {
     let tick = world.resource::<Clock>().tick;
@@ -22,8 +23,8 @@ pub(super) fn settle_deaths(world: &mut World) {
     // A game's own systems may have added heals since the effects ran.
     healing::run_pending(combat);
     // What a death sets off can kill more units.
-    while !combat.world.resource::<Dying>().0.is_empty() {
-        let dying = std::mem::take(&mut combat.world.resource_mut::<Dying>().0);
+    while !combat.world.part::<Dying>().0.is_empty() {
+        let dying = std::mem::take(&mut combat.world.part_mut::<Dying>().0);
         let mut deaths = Vec::new();
         for (unit, blow) in dying {
             let Some(unit) = combat.present(unit) else { continue };
@@ -79,7 +80,7 @@ fn take_health(combat: &mut Combat, source: Source, unit: UnitRef, points: u32, 
     let amount = points.min(health.0 - spared_points);
     health.0 -= amount;
     if health.0 == 0 {
-        combat.world.resource_mut::<Dying>().0.push((unit.id, source));
+        combat.world.part_mut::<Dying>().0.push((unit.id, source));
     }
     amount
 }
@@ -124,7 +125,7 @@ pub(super) fn provoke(combat: &mut Combat, cause: &Cause, unit: UnitRef, threat:
 /// Whether a unit died before this tick. One whose health has only just run out still acts.
 pub(super) fn has_died(combat: &Combat, unit: UnitRef) -> bool {
     !unit::is_alive(combat.world, unit.entity)
-        && combat.world.resource::<Dying>().0.iter().all(|&(dying, _)| dying != unit.id)
+        && combat.world.part::<Dying>().0.iter().all(|&(dying, _)| dying != unit.id)
 }
 
 pub(super) fn is_usable_corpse(combat: &Combat, unit: UnitRef) -> bool {

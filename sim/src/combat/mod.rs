@@ -47,20 +47,22 @@ pub(crate) use {
     buffs::{kept_buffs, swapped_skill},
     cast_validator::CastValidator,
     commands::{CommandEffect, inflict, perform},
+    healing::PendingHeals,
+    life::Dying,
     reload::reload,
     reset::{Reset, reset_at},
-    scheduler::remove_at,
-    stats::{Operands, evaluate, stat},
+    scheduler::{Scheduler, remove_at},
+    stats::{Departed, Operands, evaluate, stat},
 };
 
 use crate::{
-    Body, Cast, CastPhase, Character, Clock, Editions, EventBuffer, Facing, Health, KeptBuff, Kind, Phase, Position,
-    Reach, Roster, Rules, Side, StepEvent, TeamRules, Tick, UnitId,
+    Body, Cast, CastPhase, Character, Clock, Editions, EventBuffer, Facing, Health, KeptBuff, Kind, Parts, Phase,
+    Position, Reach, Roster, Rules, Side, StepEvent, TeamRules, Tick, UnitId,
     actor::{self, Change, StepEvents},
     unit::is_alive,
 };
 use cause::Cause;
-use scheduler::{Scheduler, Timer};
+use scheduler::Timer;
 
 /// The most effects that one cast, pulse or impact can trigger at once. An effect counts once for each unit it hits.
 const EFFECTS_PER_CAUSE_MAX: u32 = 1024;
@@ -229,7 +231,7 @@ impl<'w> Combat<'w> {
     }
 
     fn set_timer(&mut self, due: Tick, unit: UnitId, timer: Timer) {
-        self.world.resource_mut::<Scheduler>().set_timer(due, unit, timer);
+        self.world.part_mut::<Scheduler>().set_timer(due, unit, timer);
     }
 
     fn facing(&self, unit: UnitRef) -> Facing {
@@ -307,7 +309,7 @@ fn handle_step_event(combat: &mut Combat, unit: UnitRef, event: StepEvent, rewin
 
 /// Runs due timers and delayed effects, then the events of this tick's steps.
 fn run_effects(world: &mut World) {
-    let mut step_events = std::mem::take(&mut world.resource_mut::<StepEvents>().0);
+    let mut step_events = std::mem::take(&mut world.part_mut::<StepEvents>().0);
     let tick = world.resource::<Clock>().tick;
     let combat = &mut Combat::new(world, tick);
     combat.tick_budget -= EFFECTS_FOR_STEP_EVENTS_MIN;
@@ -319,20 +321,22 @@ fn run_effects(world: &mut World) {
         }
     }
     healing::run_pending(combat);
-    world.resource_mut::<StepEvents>().0 = step_events;
+    world.part_mut::<StepEvents>().0 = step_events;
 }
 
 pub(crate) fn register(rules: &mut Rules) {
     rules.function(Phase::Act, run_effects).function(Phase::Resolve, life::settle_deaths);
-    rules.function(Phase::Resolve, reload::forget_unused_now_and_then);
+    rules.function(Phase::Resolve, reload::forget_unused_now_and_then).has_work_at(reload::next_forgetting);
+    rules.has_work_at(|world| world.part::<Scheduler>().next_due());
+    rules.has_work_while(|world| !world.part::<life::Dying>().0.is_empty() || healing::is_pending(world));
     rules
         .saved::<Fighter>("fighter")
         .saved::<Buffs>("buffs")
         .saved::<Hidden>("hidden")
         .saved::<touch::Touching>("touching")
         .saved::<Respawning>("respawning");
-    rules.saved_resource::<Scheduler>("agenda").saved_resource::<stats::Departed>("departed");
-    rules.saved_resource::<life::Dying>("dying").saved_resource::<healing::PendingHeals>("pending_heals");
+    rules.saved_part::<Scheduler>("agenda").saved_part::<stats::Departed>("departed");
+    rules.saved_part::<life::Dying>("dying").saved_part::<healing::PendingHeals>("pending_heals");
     rules
         .event::<CastEvent>()
         .event::<CastRefused>()

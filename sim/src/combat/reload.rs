@@ -7,8 +7,8 @@ use tickwright_data::{BuffId, Game, Id, Row, Table, Tables};
 
 use super::{Combat, Fighter, UnitRef, buffs, mana, scheduler::Scheduler, stats::Departed, touch};
 use crate::{
-    Actor, Asleep, Body, Clock, Editions, Health, Kind, Loadout, Mana, MaxHealth, MaxMana, Roster, Speed, UnitId,
-    actor::Change, growth, mind::Mind, unit::modifiers,
+    Actor, Asleep, Body, Clock, Editions, Health, Kind, Loadout, Mana, MaxHealth, MaxMana, Parts, Records, Roster,
+    Speed, Tick, UnitId, actor::Change, growth, mind::Mind, unit::modifiers,
 };
 
 const FORGET_INTERVAL_S: u64 = 10;
@@ -97,39 +97,55 @@ fn update_unit(combat: &mut Combat, unit: UnitRef, old: &Tables, new: &Tables) -
 }
 
 pub(super) fn forget_unused_now_and_then(world: &mut World) {
-    let Clock { tick, hz } = *world.resource();
-    if tick.is_multiple_of(FORGET_INTERVAL_S * u64::from(hz)) {
+    if ticks_until_forgetting(world) == 0 {
         forget_unused(world);
         forget_hit_lists(world);
     }
 }
 
+pub(super) fn next_forgetting(world: &World) -> Option<Tick> {
+    let clock = *world.resource::<Clock>();
+    (has_leftovers(world) || !world.part::<Scheduler>().hit_lists.is_empty())
+        .then(|| clock.tick + ticks_until_forgetting(world))
+}
+
+/// Spaces differ in their turn by their seeds, so that they do not all have it in one tick.
+fn ticks_until_forgetting(world: &World) -> u64 {
+    let Clock { tick, hz } = *world.resource();
+    let interval_ticks = FORGET_INTERVAL_S * u64::from(hz);
+    (world.resource::<Records>().salt % interval_ticks + interval_ticks - tick % interval_ticks) % interval_ticks
+}
+
+fn has_leftovers(world: &World) -> bool {
+    world.resource::<Editions>().earlier_count() > 0 || !world.part::<Departed>().0.is_empty()
+}
+
 /// Drops the hit lists of casts that are over.
 fn forget_hit_lists(world: &mut World) {
-    if world.resource::<Scheduler>().hit_lists.is_empty() {
+    if world.part::<Scheduler>().hit_lists.is_empty() {
         return;
     }
     let mut fighters = world.query_filtered::<(&Fighter, &Actor), Allow<Asleep>>();
-    let scheduler = world.resource::<Scheduler>();
+    let scheduler = world.part::<Scheduler>();
     let mut in_use: FxHashSet<_> = scheduler.causes().filter_map(|cause| cause.hit_list).collect();
     in_use.extend(scheduler.pierced_lists());
     for (fighter, actor) in fighters.iter(world) {
         in_use.extend(fighter.after_landing.iter().filter_map(|(_, cause, _)| cause.hit_list));
         in_use.extend(actor.cast().and(fighter.channel_hits));
     }
-    world.resource_mut::<Scheduler>().hit_lists.keep_only(|list| in_use.contains(&list));
+    world.part_mut::<Scheduler>().hit_lists.keep_only(|list| in_use.contains(&list));
 }
 
 /// Drops the editions and the stats of departed units that no buff, cast or delayed effect refers to.
 fn forget_unused(world: &mut World) {
-    if world.resource::<Editions>().earlier_count() == 0 && world.resource::<Departed>().0.is_empty() {
+    if !has_leftovers(world) {
         return;
     }
     let mut editions = FxHashSet::default();
     let mut casters = FxHashSet::default();
     let mut fighters = world.query_filtered::<(&Fighter, &Actor), Allow<Asleep>>();
     let present = world.resource::<Editions>().number();
-    let departed = &world.resource::<Departed>().0;
+    let departed = &world.part::<Departed>().0;
     let held = fighters.iter(world).flat_map(|(fighter, _)| {
         fighter
             .held
@@ -137,11 +153,11 @@ fn forget_unused(world: &mut World) {
             .map(|held| &held.source)
             .chain(fighter.after_landing.iter().map(|waiting| &waiting.1.source))
     });
-    for source in held.chain(world.resource::<Scheduler>().causes().map(|cause| &cause.source)) {
+    for source in held.chain(world.part::<Scheduler>().causes().map(|cause| &cause.source)) {
         editions.extend(Some(source.edition).filter(|&edition| edition != present));
         casters.extend(Some(source.caster).filter(|caster| departed.contains_key(caster)));
     }
     editions.extend(fighters.iter(world).filter_map(|(_, actor)| Some(actor.cast()?.edition)));
     world.resource_mut::<Editions>().keep_only(|edition| editions.contains(&edition));
-    world.resource_mut::<Departed>().0.retain(|unit, _| casters.contains(unit));
+    world.part_mut::<Departed>().0.retain(|unit, _| casters.contains(unit));
 }

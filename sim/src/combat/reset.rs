@@ -9,7 +9,7 @@ use super::{
     scheduler::{Scheduler, Timer},
     unit_triggers,
 };
-use crate::{Actor, Tick, UnitId, actor::Change, unit::is_alive};
+use crate::{Actor, Parts, Tick, UnitId, actor::Change, unit::is_alive};
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Reset {
@@ -20,7 +20,7 @@ pub(crate) struct Reset {
 }
 
 pub(crate) fn reset_at(world: &mut World, unit: UnitId, due: Tick, reset: Reset) {
-    world.resource_mut::<Scheduler>().set_timer(due, unit, Timer::Reset(reset));
+    world.part_mut::<Scheduler>().set_timer(due, unit, Timer::Reset(reset));
 }
 
 pub(super) fn reset(combat: &mut Combat, unit: UnitRef, Reset { place_cm, is_back }: Reset) {

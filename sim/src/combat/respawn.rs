@@ -15,6 +15,7 @@ use crate::{
 
 /// On a dead unit that is to come back.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[component(summary_tick)]
 pub struct Respawning {
     /// The tick at which it does.
     pub at: Tick,

@@ -20,22 +20,22 @@ use super::{
     reset::{self, Reset},
     respawn, touch, unit_triggers,
 };
-use crate::{Tick, UnitId};
+use crate::{Parts, Tick, UnitId};
 
 /// Effects that may be waiting at once. More are dropped.
 const DELAYED_EFFECTS_MAX: usize = 262_144;
 /// An effect that overload has delayed this long is dropped, so that the backlog ends soon after the overload.
 const EFFECT_LATENESS_MS_MAX: u32 = 1000;
 
-#[derive(Resource, Default, Serialize, Deserialize)]
-pub(super) struct Scheduler {
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Scheduler {
     /// These are cheap, and always run on time.
     timers: Queue<(UnitId, Timer)>,
     /// These run within the tick's limit on effects.
     delayed: Queue<(Cause, DelayedEffect)>,
-    pub last_shot: u16,
-    pub hit_lists: HitLists,
-    pub screens: Screens,
+    pub(super) last_shot: u16,
+    pub(super) hit_lists: HitLists,
+    pub(super) screens: Screens,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -94,28 +94,32 @@ impl<T> Queue<T> {
 }
 
 impl Scheduler {
-    pub fn causes(&self) -> impl Iterator<Item = &Cause> {
+    pub(super) fn causes(&self) -> impl Iterator<Item = &Cause> {
         self.delayed.by_tick.values().flatten().map(|(cause, _)| cause)
     }
 
     /// The lists of the units that piercing projectiles have passed through.
-    pub fn pierced_lists(&self) -> impl Iterator<Item = HitList> {
+    pub(super) fn pierced_lists(&self) -> impl Iterator<Item = HitList> {
         let effects = self.delayed.by_tick.values().flatten().map(|(_, effect)| effect);
         effects.filter_map(|effect| if let DelayedEffect::Shot(shot) = effect { shot.pierced } else { None })
     }
 
-    pub fn set_timer(&mut self, due: Tick, unit: UnitId, timer: Timer) {
+    pub(super) fn next_due(&self) -> Option<Tick> {
+        self.timers.by_tick.keys().take(1).chain(self.delayed.by_tick.keys().take(1)).min().copied()
+    }
+
+    pub(super) fn set_timer(&mut self, due: Tick, unit: UnitId, timer: Timer) {
         self.timers.push(due, (unit, timer));
     }
 }
 
 /// Schedules the removal of a unit or barrier.
 pub(crate) fn remove_at(world: &mut World, unit: UnitId, due: Tick) {
-    world.resource_mut::<Scheduler>().set_timer(due, unit, Timer::Remove);
+    world.part_mut::<Scheduler>().set_timer(due, unit, Timer::Remove);
 }
 
 pub(super) fn defer(combat: &mut Combat, due: Tick, cause: Cause, effect: DelayedEffect) {
-    let delayed = &mut combat.world.resource_mut::<Scheduler>().into_inner().delayed;
+    let delayed = &mut combat.world.part_mut::<Scheduler>().delayed;
     if delayed.count < DELAYED_EFFECTS_MAX {
         delayed.push(due, (cause, effect));
     }
@@ -124,7 +128,7 @@ pub(super) fn defer(combat: &mut Combat, due: Tick, cause: Cause, effect: Delaye
 pub(super) fn run_due(combat: &mut Combat) {
     let tick = combat.clock.tick;
     let [mut leaving, mut spawned] = [(); 2].map(|()| SmallVec::<[UnitId; 16]>::new());
-    while let Some((_, (unit, timer))) = combat.world.resource_mut::<Scheduler>().timers.pop_due(tick) {
+    while let Some((_, (unit, timer))) = combat.world.part_mut::<Scheduler>().timers.pop_due(tick) {
         let Some(unit) = combat.present(unit) else { continue };
         match timer {
             Timer::Buff(key) => buffs::on_timer(combat, unit, key),
@@ -147,7 +151,7 @@ pub(super) fn run_due(combat: &mut Combat) {
         combat.living(unit).into_iter().for_each(|unit| unit_triggers::on_spawn(combat, unit));
     }
     while combat.tick_budget > 0
-        && let Some((due, (cause, effect))) = combat.world.resource_mut::<Scheduler>().delayed.pop_due(tick)
+        && let Some((due, (cause, effect))) = combat.world.part_mut::<Scheduler>().delayed.pop_due(tick)
     {
         if due + combat.clock.ticks_in(EFFECT_LATENESS_MS_MAX) >= tick {
             combat.with_new_budget(|combat| run_delayed(combat, cause, effect));

@@ -15,13 +15,13 @@ use super::{
     scheduler::{Scheduler, Timer},
 };
 use crate::{
-    Allegiance, Clock, Editions, Facing, Heading, Health, Level, Mana, MaxHealth, MaxMana, Position, Random, Roster,
-    Stats, TeamRules, UnitId,
+    Allegiance, Clock, Editions, Facing, Heading, Health, Level, Mana, MaxHealth, MaxMana, Parts, Position, Random,
+    Roster, Stats, TeamRules, UnitId,
 };
 
 /// The last stats of units that have left. Their projectiles, buffs and delayed effects still read them.
-#[derive(Resource, Default, Serialize, Deserialize)]
-pub(super) struct Departed(pub BTreeMap<UnitId, Vec<(Stat, f64)>>);
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Departed(pub BTreeMap<UnitId, Vec<(Stat, f64)>>);
 
 /// What the names in a formula refer to.
 #[derive(Clone, Copy)]
@@ -82,7 +82,7 @@ impl Operands {
             Variable::Of(Party::Target, read) => stat(world, self.target?, read)?,
             Variable::Dealt => self.dealt,
             Variable::HeldMs => self.held_ms.into(),
-            Variable::Hits => world.resource::<Scheduler>().hit_lists.count(self.hit_list) as f64,
+            Variable::Hits => world.part::<Scheduler>().hit_lists.count(self.hit_list) as f64,
             Variable::DistanceM => to_caster_cm()?.length() / 100.0,
             Variable::IsAlly => has_relation(Relation::Ally)?.into(),
             Variable::IsEnemy => has_relation(Relation::Enemy)?.into(),
@@ -125,9 +125,9 @@ pub(super) fn remember_departed(mut world: DeferredWorld, HookContext { entity, 
     let last_numbers = stats.filter_map(|stat| Some((stat, read(unit, editions, stat)?))).collect();
     let orphans: Vec<UnitId> = fighter.summons.iter().filter(|(_, ends_at)| ends_at.is_none()).map(|it| it.0).collect();
 
-    world.resource_mut::<Departed>().0.insert(id, last_numbers);
+    world.part_mut::<Departed>().0.insert(id, last_numbers);
     let due = world.resource::<Clock>().tick + 1;
-    orphans.into_iter().for_each(|orphan| world.resource_mut::<Scheduler>().set_timer(due, orphan, Timer::Remove));
+    orphans.into_iter().for_each(|orphan| world.part_mut::<Scheduler>().set_timer(due, orphan, Timer::Remove));
 }
 
 /// The stats that every unit has, each with the prefix and the name that it is stored under.
@@ -154,13 +154,13 @@ pub(super) fn adopt_departed(world: &mut World, unit: UnitId, numbers: &BTreeMap
     let stats = named_stats(world.resource::<Editions>().tables());
     let known =
         stats.filter_map(|(stat, prefix, name)| Some((stat, *numbers.get(&[prefix, name].concat())?))).collect();
-    world.resource_mut::<Departed>().0.insert(unit, known);
+    world.part_mut::<Departed>().0.insert(unit, known);
 }
 
 pub(crate) fn stat(world: &World, unit: UnitId, stat: Stat) -> Option<f64> {
     match world.resource::<Roster>().entity(unit) {
         Some(entity) => read(world.entity(entity), world.resource(), stat),
-        None => world.resource::<Departed>().0.get(&unit)?.iter().find(|it| it.0 == stat).map(|it| it.1),
+        None => world.part::<Departed>().0.get(&unit)?.iter().find(|it| it.0 == stat).map(|it| it.1),
     }
 }
 

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use tickwright_data::{Controls, Relation, TouchedBy};
 
 use super::{Combat, UnitRef, cause, scheduler::Timer, unit_triggers};
-use crate::{InputQueue, Progress, Stance, UnitId, Watched, movement::Bodies, unit::is_alive};
+use crate::{InputQueue, Parts, Progress, Stance, UnitId, Watched, movement::Bodies, unit::is_alive};
 
 /// Solid bodies stop up to this far apart.
 const GAP_CM_MAX: i32 = 5;
@@ -47,7 +47,7 @@ pub(super) fn on_timer(combat: &mut Combat, unit: UnitRef) {
 }
 
 fn units_touching(combat: &Combat, unit: UnitRef, touched_by: TouchedBy) -> SmallVec<[UnitId; 2]> {
-    let bodies = combat.world.resource::<Bodies>();
+    let bodies = combat.world.part::<Bodies>();
     let reach_cm = i32::from(bodies.of(unit.entity).1.radius_cm) + GAP_CM_MAX;
     let mut found = SmallVec::new();
     bodies.units_near(unit.at_cm, reach_cm, |id, entity| {

@@ -10,19 +10,20 @@ use tickwright_data::Camp;
 
 use super::Mind;
 use crate::{
-    Clock, Editions, NewUnit, Phase, Position, Roster, Rules, Stage, Tick, UnitId, movement::SearchBudget, sleep, unit,
+    Clock, Editions, NewUnit, Parts, Phase, Position, Roster, Rules, Stage, Tick, UnitId, movement::SearchBudget,
+    sleep, unit,
 };
 
 /// The monsters that a running space gains in one tick, after an edit.
 const SPAWNS_PER_TICK_MAX: usize = 1_024;
 
 /// The monsters of each of the map's camps.
-#[derive(Resource, Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Camps(pub Vec<Vec<UnitId>>);
 
 /// The camps that have monsters still to come.
-#[derive(Resource, Default, Serialize, Deserialize)]
-struct Unfilled {
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Unfilled {
     /// Camp indexes, in rising order.
     camps: VecDeque<usize>,
     /// The index of the next home to fill in the first camp.
@@ -31,15 +32,16 @@ struct Unfilled {
 
 impl Camps {
     pub fn register(rules: &mut Rules) {
-        rules.saved_resource::<Self>("camps").saved_resource::<Unfilled>("unfilled_camps");
+        rules.saved_part::<Self>("camps").saved_part::<Unfilled>("unfilled_camps");
         rules.function(Phase::Think, fill_camps);
+        rules.has_work_while(|world| !world.part::<Unfilled>().camps.is_empty());
     }
 
     /// Whether a camp has a living monster, or one still to come.
     pub fn has_monsters(world: &World, camp: usize) -> bool {
         let roster = world.resource::<Roster>();
-        let mut monsters = world.resource::<Self>().0[camp].iter().filter_map(|&monster| roster.entity(monster));
-        world.resource::<Unfilled>().camps.binary_search(&camp).is_ok()
+        let mut monsters = world.part::<Camps>().0[camp].iter().filter_map(|&monster| roster.entity(monster));
+        world.part::<Unfilled>().camps.binary_search(&camp).is_ok()
             || monsters.any(|monster| unit::is_alive(world, monster))
     }
 
@@ -52,8 +54,8 @@ impl Camps {
         (earlier, edited): (&[Camp], &[Camp]),
         mut may_keep: impl FnMut(usize, usize, &[UnitId]) -> bool,
     ) -> Vec<UnitId> {
-        let mut left = std::mem::take(&mut world.resource_mut::<Self>().0);
-        let unfilled = std::mem::take(&mut *world.resource_mut::<Unfilled>()).camps;
+        let mut left = std::mem::take(&mut world.part_mut::<Camps>().0);
+        let unfilled = std::mem::take(world.part_mut::<Unfilled>()).camps;
         let mut indexes = FxHashMap::<&Camp, Vec<usize>>::default();
         for (index, camp) in earlier.iter().enumerate().rev().filter(|it| unfilled.binary_search(&it.0).is_err()) {
             indexes.entry(camp).or_default().push(index);
@@ -62,11 +64,11 @@ impl Camps {
             let kept = indexes.get_mut(camp).and_then(Vec::pop).filter(|&was| may_keep(was, index, &left[was]));
             let monsters = kept.map(|was| std::mem::take(&mut left[was])).unwrap_or_default();
             match kept {
-                None => world.resource_mut::<Unfilled>().camps.push_back(index),
+                None => world.part_mut::<Unfilled>().camps.push_back(index),
                 Some(was) if was != index => monsters.iter().for_each(|&monster| set_camp(world, monster, index)),
                 Some(_) => {}
             }
-            world.resource_mut::<Self>().0.push(monsters);
+            world.part_mut::<Camps>().0.push(monsters);
         }
         left.concat()
     }
@@ -90,26 +92,26 @@ pub(crate) fn spawn_camps(world: &mut World) {
 }
 
 fn fill_camps(world: &mut World) {
-    if !world.resource::<Unfilled>().camps.is_empty() {
+    if !world.part::<Unfilled>().camps.is_empty() {
         Camps::fill(world, world.resource::<Clock>().tick);
     }
 }
 
 /// Returns false if all camps are full.
 fn spawn_next(world: &mut World, tick: Tick) -> bool {
-    let Unfilled { camps, next_home } = world.resource();
+    let Unfilled { camps, next_home } = world.part();
     let Some(&camp) = camps.front() else { return false };
     let homes_cm = &world.resource::<Stage>().homes.places_cm[camp];
     let home_cm = homes_cm.get(*next_home).copied();
     let is_last = next_home + 1 >= homes_cm.len();
-    let mut unfilled = world.resource_mut::<Unfilled>();
+    let unfilled = world.part_mut::<Unfilled>();
     unfilled.next_home += 1;
     if is_last {
         unfilled.camps.pop_front();
         unfilled.next_home = 0;
     }
     if let Some(monster) = home_cm.and_then(|home_cm| spawn(world, camp, home_cm, tick)) {
-        world.resource_mut::<Camps>().0[camp].push(monster);
+        world.part_mut::<Camps>().0[camp].push(monster);
     }
     true
 }

@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use smallvec::SmallVec;
 
 use super::{Mind, Mode, RouteBudget, Thinker, TickState, UnitRef, access, attacks, fight, is_monster};
-use crate::{Side, Watched};
+use crate::{Parts, Side, Watched};
 
 /// An enemy this near can be fought in place of an attacker who has died or left. It would share the experience.
 const SUBSTITUTE_CM: u32 = 3000;
@@ -28,11 +28,11 @@ pub(crate) fn accept_attack(world: &mut World, entity: Entity, attacker: Attacke
         return true;
     }
     let mut mind = std::mem::take(&mut *world.get_mut::<Mind>(entity).expect("a monster has a mind"));
-    let mut shared = TickState::new(world, world.resource::<RouteBudget>().for_attacks);
+    let mut shared = TickState::new(world, world.part::<RouteBudget>().for_attacks);
     let response =
         Thinker::new(world, entity, &mut mind, &mut shared).map(|mut thinker| choose_response(&mut thinker, attacker));
     *world.get_mut::<Mind>(entity).expect("it was just taken") = mind;
-    world.resource_mut::<RouteBudget>().for_attacks = shared.route_work;
+    world.part_mut::<RouteBudget>().for_attacks = shared.route_work;
     if response == Some(Response::FightsBack) {
         fight::begin(world, entity);
     }

@@ -19,13 +19,13 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-pub(crate) use camps::{Camps, spawn_camps};
+pub(crate) use camps::{Camps, Unfilled, spawn_camps};
 pub(crate) use evasion::{Attacker, accept_attack};
 pub(crate) use fight::{note_damage_dealt, note_possession};
 pub(crate) use threat::{change_threat, note_healing, provoke, taunt};
 
 use crate::{
-    Clock, Gait, Goal, Input, InputQueue, Phase, Progress, Random, Roster, Rules, Summoner, Tick, UnitId, Walk,
+    Clock, Gait, Goal, Input, InputQueue, Parts, Phase, Progress, Random, Roster, Rules, Summoner, Tick, UnitId, Walk,
     Watched,
     actor::{self, Movers},
     combat::{self, Reset},
@@ -92,14 +92,18 @@ pub(crate) struct Intent(pub Input);
 struct NextThought(Tick);
 
 /// Whether the space has ever had a mind. If not, combat need not look for any.
-#[derive(Resource, Default)]
-struct HasHadMinds(bool);
+#[derive(Default)]
+pub(crate) struct HasHadMinds(bool);
 
 /// The work left for route searches. One long search can make it negative.
-#[derive(Resource, Default, Serialize, Deserialize)]
-struct RouteBudget {
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct RouteBudget {
     for_thoughts: i64,
     for_attacks: i64,
+}
+
+impl RouteBudget {
+    const FULL: Self = Self { for_thoughts: ROUTE_WORK_PER_TICK_MAX, for_attacks: ATTACK_ROUTE_WORK_PER_TICK_MAX };
 }
 
 #[derive(Default)]
@@ -133,7 +137,7 @@ fn think(
     mut due: Local<Vec<(Tick, UnitId, Entity)>>,
 ) {
     let clock = *world.resource::<Clock>();
-    let budget = world.resource_mut::<RouteBudget>().into_inner();
+    let budget = world.part_mut::<RouteBudget>();
     budget.for_thoughts = budget.for_thoughts.min(0) + ROUTE_WORK_PER_TICK_MAX;
     budget.for_attacks = budget.for_attacks.min(0) + ATTACK_ROUTE_WORK_PER_TICK_MAX;
     let watched = minds.iter(world).filter(|(.., next, watched)| next.0 <= clock.tick && watched.0);
@@ -143,7 +147,7 @@ fn think(
     }
     // The minds that have waited longest think first.
     due.sort_unstable_by_key(|&(since, unit, _)| (since, unit));
-    let mut shared = TickState::new(world, world.resource::<RouteBudget>().for_thoughts);
+    let mut shared = TickState::new(world, world.part::<RouteBudget>().for_thoughts);
     for (since, unit, entity) in due.drain(..) {
         if shared.looks.get() >= LOOKS_PER_TICK_MAX {
             break;
@@ -164,7 +168,7 @@ fn think(
         apply_decision(world, (unit, entity), Decision { next_thought, ..decision });
     }
     world.resource_mut::<Random>().0 = shared.random;
-    world.resource_mut::<RouteBudget>().for_thoughts = shared.route_work;
+    world.part_mut::<RouteBudget>().for_thoughts = shared.route_work;
 }
 
 fn apply_decision(world: &mut World, (unit, entity): (UnitId, Entity), decision: Decision) {
@@ -179,7 +183,7 @@ fn apply_decision(world: &mut World, (unit, entity): (UnitId, Entity), decision:
         combat::reset_at(world, unit, world.resource::<Clock>().tick, Reset { place_cm: None, is_back });
     }
     if needs_a_step && !was_walking {
-        world.resource_mut::<Movers>().insert(unit, entity);
+        world.part_mut::<Movers>().insert(unit, entity);
     }
     if let Some(to_cm) = teleport_cm {
         drop(unit::teleport(world, (unit, entity), Some(to_cm)));
@@ -198,11 +202,11 @@ fn think_soon(world: &mut World, entity: Entity) {
 }
 
 fn note_mind(mut world: DeferredWorld, _: HookContext) {
-    world.resource_mut::<HasHadMinds>().0 = true;
+    world.part_mut::<HasHadMinds>().0 = true;
 }
 
 pub(crate) fn are_any(world: &World) -> bool {
-    world.resource::<HasHadMinds>().0
+    world.part::<HasHadMinds>().0
 }
 
 /// Whether a unit evades and resets. A player's character or pet must not, or its player could heal it by
@@ -246,10 +250,7 @@ pub(crate) fn prepare_for_sleep(world: &mut World, entity: Entity) {
 
 pub(crate) fn register(rules: &mut Rules) {
     Camps::register(rules);
-    rules.saved_resource::<RouteBudget>("route_budget").system(Phase::Think, think);
-    rules
-        .resource::<HasHadMinds>()
-        .saved::<Mind>("mind")
-        .saved::<Intent>("intent")
-        .saved::<NextThought>("next_thought");
+    rules.saved_part::<RouteBudget>("route_budget").built_in_system(Phase::Think, think);
+    rules.has_work_while(|world| *world.part::<RouteBudget>() != RouteBudget::FULL);
+    rules.saved::<Mind>("mind").saved::<Intent>("intent").saved::<NextThought>("next_thought");
 }

@@ -10,7 +10,7 @@ use tickwright_data::{AiRow, Controls, Relation, Tables, UnitRow};
 use super::{Decision, IDLE_THOUGHT_MS, Mind, Mode, fight, roam, threat};
 use crate::{
     Actor, Allegiance, Asleep, Body, Clock, Editions, Facing, Heading, Health, Hidden, Kind, Loadout, MaxHealth,
-    Obstacle, Position, Random, Roster, Side, Solids, Speed, Stage, Summoner, Team, TeamRules, Terrain, UnitId,
+    Obstacle, Parts, Position, Random, Roster, Side, Solids, Speed, Stage, Summoner, Team, TeamRules, Terrain, UnitId,
     combat::Fighter,
     movement::{Barriers, Bodies},
 };
@@ -119,8 +119,8 @@ impl<'a> Thinker<'a> {
         Some(Self {
             world,
             terrain: &stage.terrain,
-            bodies: world.resource(),
-            barriers: world.resource(),
+            bodies: world.part(),
+            barriers: world.part(),
             tables,
             clock: shared.clock,
             row,

@@ -11,7 +11,7 @@ use super::{
     fight::Fight,
     think_soon,
 };
-use crate::{Clock, Position, Roster, Side, Tick, UnitId, combat::Fighter, movement::Bodies};
+use crate::{Clock, Parts, Position, Roster, Side, Tick, UnitId, combat::Fighter, movement::Bodies};
 
 /// When the list is full, the smallest threat is dropped.
 const THREATS_MAX: usize = 16;
@@ -221,7 +221,7 @@ pub(crate) fn note_healing(world: &mut World, healed: (UnitId, glam::IVec2), hea
         return;
     }
     let mut minds = SmallVec::<[Entity; 8]>::new();
-    world.resource::<Bodies>().units_near(healed.1, HEALING_NOTICE_CM, |_, entity| {
+    world.part::<Bodies>().units_near(healed.1, HEALING_NOTICE_CM, |_, entity| {
         minds.extend(world.get::<Mind>(entity).filter(|mind| mind.threats.has(healed.0)).map(|_| entity));
     });
     minds.into_iter().for_each(|entity| threaten(world, entity, healer, u64::from(amount).div_ceil(2)));

@@ -10,8 +10,8 @@ use glam::IVec2;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    BANK_MS, Clock, CommandError, Editions, InterestGrid, Moment, Obstacle, Position, Solids, Stage, Tick, UnitId,
-    actor, combat, grid::Grid, movement::Bodies, unit,
+    BANK_MS, Clock, CommandError, Editions, Moment, Obstacle, Parts, Position, Solids, Stage, Tick, UnitId, actor,
+    combat, grid::Grid, movement::Bodies, unit,
 };
 
 const BARRIERS_MAX: usize = 4096;
@@ -19,7 +19,7 @@ const BUCKET_CM: i32 = 1024;
 
 /// A wall that is not the map's. It has an id and a place, as a unit has, and reaches clients in the same way.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[component(immutable)]
+#[component(summary_tick, immutable)]
 pub struct Barrier {
     /// Its shape.
     pub obstacle: Obstacle,
@@ -50,7 +50,6 @@ impl Barrier {
 }
 
 /// Finds the barriers near a place. Until a space has one, it takes no memory.
-#[derive(Resource)]
 pub(crate) struct Barriers {
     grid: Grid,
     buckets: Vec<Vec<(UnitId, Barrier)>>,
@@ -127,7 +126,7 @@ pub(crate) fn raise(
     tick: Tick,
     life_ms: Option<u32>,
 ) -> Result<UnitId, CommandError> {
-    if world.resource::<Barriers>().all.len() >= BARRIERS_MAX {
+    if world.part::<Barriers>().all.len() >= BARRIERS_MAX {
         return Err(CommandError::TooManyBarriers);
     }
     let clock = *world.resource::<Clock>();
@@ -137,7 +136,7 @@ pub(crate) fn raise(
     let place = Position::at(world.resource::<Stage>().terrain.clamp(centre_cm));
 
     let id = unit::new_id(world);
-    let cell = world.resource::<InterestGrid>().cell_at(centre_cm);
+    let cell = world.resource::<Stage>().grid.cell_at(centre_cm);
     let entity = world.spawn((id, place, cell, Barrier { obstacle, raised_at: tick, grace_ticks, ends_at })).id();
     unit::add_to_indexes(world, entity).expect("it has an id and a place");
     // It is removed later than it ends, because a late step must still collide with it.
@@ -148,7 +147,7 @@ pub(crate) fn raise(
     // Units inside the new barrier are woken, so that they step out of it.
     let mut caught = Vec::new();
     let reach_cm = (obstacle.to_cm - centre_cm).abs().max_element() + obstacle.radius_cm + 1;
-    let bodies = world.resource::<Bodies>();
+    let bodies = world.part::<Bodies>();
     bodies.units_near(centre_cm, reach_cm, |unit, entity| {
         let (at_cm, body) = bodies.of(entity);
         if obstacle.overlaps(at_cm, body) {
@@ -161,10 +160,10 @@ pub(crate) fn raise(
 
 /// Ends a permanent barrier. It stays for the grace period, so that every player knows before it goes.
 pub(crate) fn lower(world: &mut World, id: UnitId, tick: Tick) {
-    let Some(&standing) = world.resource::<Barriers>().all.get(&id) else { return };
+    let Some(&standing) = world.part::<Barriers>().all.get(&id) else { return };
     let ends_at = tick + 1 + u64::from(standing.grace_ticks);
     let lowered = Barrier { ends_at: Some(ends_at), ..standing };
-    let mut barriers = world.resource_mut::<Barriers>();
+    let barriers = world.part_mut::<Barriers>();
     barriers.remove(id, standing);
     barriers.insert(id, lowered);
     let entity = world.resource::<crate::Roster>().entity(id).expect("a barrier is on the roster");

@@ -15,7 +15,6 @@ const BUCKET_CM: i32 = 512;
 const NONE: u32 = u32::MAX;
 
 /// Each bucket is a list, linked through nodes that are indexed by entity.
-#[derive(Resource)]
 pub(crate) struct Bodies {
     grid: Grid,
     heads: Vec<u32>,

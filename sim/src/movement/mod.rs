@@ -37,6 +37,7 @@ use crate::{Phase, Rules};
 
 /// The disc that a unit occupies. Movement owns this component: other systems read it.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[component(summary_tick)]
 pub struct Body {
     /// The disc's radius.
     pub radius_cm: u16,
@@ -44,6 +45,7 @@ pub struct Body {
 
 /// How fast a unit goes when it walks, with whatever slows or hastens it. Other systems only read it.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[component(summary_tick)]
 pub struct Speed {
     /// The same at any tick rate.
     pub cm_per_s: u16,
@@ -51,17 +53,19 @@ pub struct Speed {
 
 /// The way a unit is trying to walk, if it is. Something may be blocking it.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[component(summary_tick)]
 pub struct Gait(pub Option<Heading>);
 
 /// The point that a unit is walking to, in centimetres, once it is about half a second away.
 ///
 /// Everyone who sees the unit is sent this, so a point that is further ahead stays the player's secret.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[component(summary_tick)]
 pub struct Goal(pub Option<IVec2>);
 
 pub(crate) fn register(rules: &mut Rules) {
-    rules.resource::<Bodies>().resource::<Barriers>().system(Phase::Interest, trail::record_trails);
-    rules.saved_resource::<SearchBudget>("search_budget");
+    rules.built_in_system(Phase::Interest, trail::record_trails);
+    rules.saved_part::<SearchBudget>("search_budget");
     rules.saved::<Position>("position").saved::<Body>("body").saved::<Speed>("speed").saved::<Facing>("facing");
     rules.saved::<Gait>("gait").saved::<Goal>("goal").saved::<Trail>("trail").saved::<Barrier>("barrier");
 }

@@ -155,6 +155,7 @@ impl Heading {
 
 /// Where a unit looks, in 256ths of a turn from +x towards +y.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[component(summary_tick)]
 pub struct Facing(pub u8);
 
 impl Facing {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{GameEvent, Performed};
 use crate::{
-    Rule, Rules,
+    Parts, Rule, Rules,
     rules::{name_of, runner},
 };
 
@@ -25,7 +25,7 @@ impl<E: Send + Sync + 'static> Default for Queues<E> {
 }
 
 /// How many events and messages wait for any handler. With none, no handler has to look at its queue.
-#[derive(Resource, Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Unhandled(pub usize);
 
 pub(crate) fn is_awaited<E: GameEvent>(world: &World) -> bool {
@@ -41,14 +41,14 @@ pub(crate) fn emit<E: GameEvent>(world: &mut World, topic: &str, event: impl Fn(
         queue.push(event());
         count += 1;
     }
-    world.resource_mut::<Unhandled>().0 += count;
+    world.part_mut::<Unhandled>().0 += count;
 }
 
 /// Takes back what no handler has heard yet, and says whether there was any.
 pub(super) fn retract<E: GameEvent>(world: &mut World, is_meant: impl Fn(&E) -> bool) -> bool {
     let Some(mut queues) = world.get_resource_mut::<Queues<E>>() else { return false };
     let count: usize = queues.0.iter_mut().map(|(_, queue)| queue.extract_if(.., |it| is_meant(it)).count()).sum();
-    world.resource_mut::<Unhandled>().0 -= count;
+    world.part_mut::<Unhandled>().0 -= count;
     count > 0
 }
 
@@ -71,7 +71,7 @@ fn add_handler<E: GameEvent, M: 'static, S: Rule<In<E>, M>>(rules: &mut Rules, t
         let (mut handle, mut due) = (runner(handler.clone(), world), Vec::new());
         Box::new(move |world: &mut World| {
             std::mem::swap(&mut world.resource_mut::<Queues<E>>().0[index].1, &mut due);
-            world.resource_mut::<Unhandled>().0 -= due.len();
+            world.part_mut::<Unhandled>().0 -= due.len();
             due.drain(..).for_each(|event| _ = handle(event, world));
         }) as _
     };

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use super::{Envelope, Unhandled, note_failure};
 use crate::{
-    Phase, Roster, Rule, Rules, UnitId,
+    Parts, Phase, Roster, Rule, Rules, UnitId,
     rules::{Turn, name_of, runner},
 };
 
@@ -51,7 +51,7 @@ pub fn message<I: 'static, O: 'static, K: 'static, M: 'static, S: Rule<In<I>, M,
     finish: fn(&mut World, K, O),
 ) {
     rules.saved_resource::<Inbox>("messages").resource::<Handlers>();
-    rules.message_names.push(name);
+    rules.edit().message_names.push(name);
     let build = move |world: &mut World| {
         let mut handle = runner(handler.clone(), world);
         let index = world.resource::<Inbox>().names.len();
@@ -93,7 +93,7 @@ pub(crate) fn receive(world: &mut World, from: UnitId, name: &str, bytes: &[u8])
     let count_before = waiting.len();
     waiting.extend(handlers.map(|handler| Queued { handler, from, bytes: bytes.into() }));
     let count = waiting.len() - count_before;
-    world.resource_mut::<Unhandled>().0 += count;
+    world.part_mut::<Unhandled>().0 += count;
 }
 
 /// Delivers one handler's messages, and with them any that the same players sent earlier.
@@ -113,7 +113,7 @@ fn take_turn(world: &mut World, handler: usize) {
     waiting.reverse();
     let due: Vec<_> = waiting.extract_if(.., is_due).collect();
     waiting.reverse();
-    world.resource_mut::<Unhandled>().0 -= due.len();
+    world.part_mut::<Unhandled>().0 -= due.len();
     world.resource_scope(|world, mut handlers: Mut<Handlers>| {
         due.into_iter().rev().for_each(|queued| handlers.0[queued.handler](world, queued));
     });

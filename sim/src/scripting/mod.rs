@@ -22,8 +22,9 @@ pub use rows::Rows;
 pub use timers::Timers;
 pub use units::Units;
 
-use crate::Rules;
+use crate::{Parts, Rules};
 
 pub(crate) fn register(rules: &mut Rules) {
-    rules.resource::<Failures>().saved_resource::<Unhandled>("unhandled");
+    rules.saved_part::<Unhandled>("unhandled");
+    rules.has_work_while(|world| world.part::<Unhandled>().0 > 0);
 }

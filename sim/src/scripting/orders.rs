@@ -6,7 +6,7 @@ use serde::Serialize;
 use tickwright_data::{Action, EffectRow};
 
 use crate::{
-    Aim, Command, CommandError, Envelope, Modifier, NewUnit, Outgoing, Roster, Stage, TransferTo, UnitId,
+    Aim, Command, CommandError, Envelope, Modifier, NewUnit, Outgoing, Parts, Roster, Stage, TransferTo, UnitId,
     command::carry_out, rules::InForce,
 };
 
@@ -22,7 +22,7 @@ pub struct Orders<'w, 's> {
     commands: Commands<'w, 's>,
 }
 
-#[derive(Resource, Default)]
+#[derive(Default)]
 pub(crate) struct Failures(pub Vec<String>);
 
 impl Orders<'_, '_> {
@@ -185,7 +185,7 @@ fn insert(world: &mut World, unit: UnitId, components: impl Bundle) {
     let after = unit.insert(components).archetype().components();
     let added: Vec<_> = after.iter().copied().filter(|id| !before.contains(id)).collect();
     for id in added {
-        let (info, saved) = (world.components().get_info(id), &world.resource::<InForce>().0.saved);
+        let (info, saved) = (world.components().get_info(id), &world.part::<InForce>().0.saved);
         if let Some(info) = info.filter(|info| !info.type_id().is_some_and(|type_id| saved.has_component(type_id))) {
             let why = format!("`{}` is not registered with `App`, so a crash would lose it", info.name());
             note_failure(world, why);
@@ -206,7 +206,7 @@ fn attempt(world: &mut World, command: &Command) -> Option<UnitId> {
 }
 
 pub(crate) fn note_failure(world: &mut World, why: String) {
-    let failures = &mut world.resource_mut::<Failures>().into_inner().0;
+    let failures = &mut world.part_mut::<Failures>().0;
     if failures.len() < FAILURES_LOGGED_MAX && !failures.contains(&why) {
         tracing::error!("a system's order has failed: {why}");
         failures.push(why);

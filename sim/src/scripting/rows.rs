@@ -42,7 +42,7 @@ impl<R: DeserializeOwned + Send + Sync + 'static> Deref for Rows<'_, R> {
 
 /// Lets systems read the table of this name as [`Rows<R>`].
 pub fn table<R: Send + Sync + 'static>(rules: &mut Rules, name: &'static str) {
-    rules.set_ups.push(Arc::new(move |world| {
+    rules.edit().set_ups.push(Arc::new(move |world| {
         assert!(!world.contains_resource::<TableName<R>>(), "the table `{name}` needs a row type of its own");
         world.insert_resource(TableName::<R>(name, PhantomData));
     }));

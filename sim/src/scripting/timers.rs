@@ -53,8 +53,9 @@ where
     S: Rule<In<T>, M>,
 {
     let name = std::any::type_name::<Timers<T>>();
-    assert!(!rules.saved.has_resource(name), "`{name}` has a handler already");
+    assert!(!rules.0.saved.has_resource(name), "`{name}` has a handler already");
     rules.saved_resource::<Waiting<T>>(name);
+    rules.has_work_at(|world| world.resource::<Waiting<T>>().0.keys().next().map(|&(due, _)| due));
     let build = move |world: &mut World| {
         let mut handle = runner(handler.clone(), world);
         Box::new(move |world: &mut World| {
@@ -72,11 +73,16 @@ pub fn every<M: 'static, S>(rules: &mut Rules, period_ms: u32, system: S)
 where
     S: Rule<(), M>,
 {
+    let period_ticks = move |clock: Clock| clock.ticks_in(period_ms).max(1);
+    rules.has_work_at(move |world| {
+        let clock = *world.resource::<Clock>();
+        Some((clock.tick + 1).next_multiple_of(period_ticks(clock)))
+    });
     let build = move |world: &mut World| {
         let mut run = runner(system.clone(), world);
         Box::new(move |world: &mut World| {
             let clock = *world.resource::<Clock>();
-            if clock.tick.is_multiple_of(clock.ticks_in(period_ms).max(1)) {
+            if clock.tick.is_multiple_of(period_ticks(clock)) {
                 run((), world);
             }
         }) as _

@@ -7,7 +7,7 @@ use bevy_ecs::{
 };
 use glam::IVec2;
 
-use crate::{Asleep, Roster, UnitId, movement::Bodies};
+use crate::{Asleep, Roster, UnitId, state::MapState};
 
 /// A [`Query`] of units, sleeping ones too, that finds them by id and goes through them oldest first.
 ///
@@ -16,7 +16,7 @@ use crate::{Asleep, Roster, UnitId, movement::Bodies};
 pub struct Units<'w, 's, D: QueryData + 'static, F: QueryFilter + 'static = ()> {
     query: Query<'w, 's, D, (F, Allow<Asleep>)>,
     roster: Res<'w, Roster>,
-    bodies: Res<'w, Bodies>,
+    state: Res<'w, MapState>,
 }
 
 impl<'s, D: QueryData, F: QueryFilter> Units<'_, 's, D, F> {
@@ -38,8 +38,8 @@ impl<'s, D: QueryData, F: QueryFilter> Units<'_, 's, D, F> {
     /// Those that match and whose centres are within reach of a place, dead or alive. It looks only at those near.
     pub fn near(&self, at_cm: IVec2, reach_cm: u32) -> impl Iterator<Item = (UnitId, ROQueryItem<'_, 's, D>)> {
         let (mut found, reach_cm) = (smallvec::SmallVec::<[_; 16]>::new(), reach_cm.min(REACH_CM_MAX));
-        self.bodies.units_near(at_cm, reach_cm as i32, |unit, entity| {
-            let away_cm = self.bodies.of(entity).0.as_dvec2().distance(at_cm.as_dvec2());
+        self.state.bodies.units_near(at_cm, reach_cm as i32, |unit, entity| {
+            let away_cm = self.state.bodies.of(entity).0.as_dvec2().distance(at_cm.as_dvec2());
             found.extend((away_cm <= reach_cm.into()).then_some((unit, entity)));
         });
         found.sort_unstable();

@@ -15,12 +15,12 @@ use tickwright_data::Game;
 pub use stage::Stage;
 
 use crate::{
-    Clock, Command, CommandError, Editions, Health, Input, InputQueue, Instance, InterestGrid, LoadError, Opened,
-    Position, Records, Rules, SavedSpace, Stopwatch, TablesChanged, Tick, UnitId, combat, command,
-    events::{EventCount, has_events},
-    gates, mind,
-    rules::{InForce, Runner},
+    Clock, Command, CommandError, Editions, EventBuffer, GradualSave, Health, Input, InputQueue, Instance, LoadError,
+    Opened, Outgoing, OutgoingQueue, Parts, Position, Records, Rules, SavedParts, SavedSpace, Stopwatch, TablesChanged,
+    Tick, UnitId, combat, command, gates, mind,
+    rules::{InForce, Recipe, Registered, Runner},
     scripting::{Unhandled, emit},
+    state::MapState,
 };
 
 /// The only source of chance in a world.
@@ -30,19 +30,15 @@ pub struct Random(pub Pcg64Mcg);
 /// A world, and the systems that tick it.
 pub struct Space {
     pub(crate) world: World,
-    rules: Arc<Rules>,
+    rules: Arc<Registered>,
     /// One for each of the rules' systems.
-    systems: Vec<System>,
+    runners: Vec<Runner>,
     /// A copy of the world's, and a query: every player's packet and snapshot would otherwise look both up by type.
     clock: Clock,
     input_queues: QueryState<&'static mut InputQueue>,
     digested: QueryState<(&'static UnitId, &'static Position, &'static Health)>,
-}
-
-struct System {
-    name: &'static str,
-    is_handler: bool,
-    run: Runner,
+    /// No system has work before this tick, unless the world is changed from outside.
+    idle_until: Tick,
 }
 
 impl Space {
@@ -66,7 +62,7 @@ impl Space {
 
     /// Says which copy of its map a new space is, before its first tick.
     pub fn set_instance(&mut self, instance: Instance) {
-        self.world.insert_resource(instance);
+        self.world_mut().insert_resource(instance);
     }
 
     fn empty(rules: &Rules, game: &Game, stage: Option<Stage>, seed: u64, tick: Tick) -> Self {
@@ -75,20 +71,24 @@ impl Space {
         world.insert_resource(Random(Pcg64Mcg::seed_from_u64(seed)));
         world.insert_resource(Editions::new(game));
         if let Some(stage) = stage {
-            world.insert_resource(InterestGrid::new(stage.definition()));
             world.insert_resource(stage);
         }
+        let rules = rules.0.clone();
         for set_up in &rules.set_ups {
             set_up(&mut world);
         }
         world.resource_mut::<Records>().salt = seed;
-        let systems = rules.systems.iter();
-        let systems = systems
-            .map(|it| System { name: it.name, is_handler: it.is_handler, run: (it.build)(&mut world) })
-            .collect();
-        let rules = Arc::new(rules.clone());
-        world.insert_resource(InForce(rules.clone()));
-        Self { clock: *world.resource(), input_queues: world.query(), digested: world.query(), world, rules, systems }
+        world.part_mut::<InForce>().0 = rules.clone();
+        let runners = rules.systems.iter().map(|recipe| (recipe.build)(&mut world)).collect();
+        Self {
+            clock: *world.resource(),
+            input_queues: world.query(),
+            digested: world.query(),
+            world,
+            rules,
+            runners,
+            idle_until: 0,
+        }
     }
 
     /// The world that [`save`](Self::save) wrote, under the same rules and on the same stage.
@@ -102,15 +102,22 @@ impl Space {
     }
 
     fn filled_from(mut self, saved: &SavedSpace) -> Result<Self, LoadError> {
-        self.rules.saved.load(&mut self.world, saved)?;
-        self.clock = *self.world.resource();
+        self.clock = self.rules.saved.load(&mut self.world, saved)?;
+        *self.world.resource_mut() = self.clock;
         self.input_queues.update_archetypes(&self.world);
         Ok(self)
     }
 
     /// All of the world's state. Equal worlds give equal bytes.
     pub fn save(&self) -> SavedSpace {
-        self.rules.saved.save(&self.world)
+        self.rules.saved.save(&self.world, self.clock)
+    }
+
+    /// The same over several ticks, for a world with many sleeping units. Call it between ticks until it gives the save.
+    ///
+    /// Each call but the last encodes up to `unit_count` sleeping units. The last adds whatever is awake or has changed.
+    pub fn continue_save(&mut self, save: &mut GradualSave, unit_count: usize) -> Option<SavedParts> {
+        save.advance(&self.rules.saved, &mut self.world, self.clock, unit_count)
     }
 
     /// A hash of chance, and of the place and health of all who are awake. It is cheap enough for every tick, and
@@ -127,7 +134,7 @@ impl Space {
 
     /// Carries out a command, and returns the unit that it concerned, or [`UnitId::NONE`].
     pub fn apply(&mut self, command: &Command) -> Result<UnitId, CommandError> {
-        command::carry_out(&mut self.world, command)
+        command::carry_out(self.world_mut(), command)
     }
 
     /// Carries out a [`Command::Input`], for a caller that sends many and already knows the unit's entity.
@@ -140,7 +147,7 @@ impl Space {
     ///
     /// What is under way finishes by the rows that it began with, and living units take their new numbers.
     pub fn reload(&mut self, game: &Game) {
-        if self.world.contains_resource::<Stage>() {
+        if self.world_mut().contains_resource::<Stage>() {
             combat::reload(&mut self.world, game);
         } else {
             self.world.resource_mut::<Editions>().replace(game);
@@ -153,8 +160,8 @@ impl Space {
         self.clock.tick += 1;
         *self.world.resource_mut() = self.clock;
         self.world.resource_mut::<Records>().begin_tick();
-        for System { name, is_handler, run } in &mut self.systems {
-            if *is_handler && self.world.resource::<Unhandled>().0 == 0 {
+        for (Recipe { name, is_handler, .. }, run) in self.rules.systems.iter().zip(&mut self.runners) {
+            if *is_handler && self.world.part::<Unhandled>().0 == 0 {
                 stopwatch.skip();
             } else {
                 stopwatch.time(name, || run(&mut self.world));
@@ -165,17 +172,45 @@ impl Space {
         self.forget_events();
         self.world.clear_trackers();
         self.world.check_change_ticks();
+        self.idle_until = self.next_work().unwrap_or(Tick::MAX);
+    }
+
+    /// Lets a tick pass without running it, if it would change nothing but the time. Returns whether it did.
+    ///
+    /// It does not touch the world. The [`Clock`] there catches up as soon as the world is run or changed.
+    #[inline]
+    pub fn skip_tick_if_idle(&mut self) -> bool {
+        let is_idle = self.clock.tick + 1 < self.idle_until;
+        self.clock.tick += u64::from(is_idle);
+        is_idle
+    }
+
+    fn next_work(&self) -> Option<Tick> {
+        if self.world.get_resource::<MapState>().is_some_and(|state| !state.movers.is_empty()) {
+            return Some(0);
+        }
+        self.rules.next_work.iter().filter_map(|next_tick| next_tick(&self.world)).min()
+    }
+
+    /// Takes what the world has asked of its server.
+    pub fn take_outgoing(&mut self) -> impl Iterator<Item = Outgoing> {
+        self.world.resource_mut::<OutgoingQueue>().into_inner().0.drain(..)
     }
 
     fn forget_events(&mut self) {
-        if has_events(&self.world) {
-            self.rules.event_sweepers.iter().for_each(|sweep| sweep(&mut self.world));
-            self.world.resource_mut::<EventCount>().0 = 0;
+        self.world.resource_mut::<EventBuffer>().clear();
+    }
+
+    /// Makes sure that the next tick is not skipped.
+    pub fn wake(&mut self) {
+        if std::mem::take(&mut self.idle_until) > 0 {
+            *self.world.resource_mut() = self.clock;
         }
     }
 
     /// The world, to change directly.
     pub fn world_mut(&mut self) -> &mut World {
+        self.wake();
         &mut self.world
     }
 }

@@ -5,7 +5,8 @@ use tickwright_store::Goods;
 
 use super::Space;
 use crate::{
-    Character, Clock, CommandError, InputQueue, Mount, Name, Position, Progress, Receipt, Records, UnitId, Unsaved,
+    Character, Clock, CommandError, InputQueue, Mount, Name, Parts, Position, Progress, Receipt, Records, UnitId,
+    Unsaved,
     character::{self, mounts},
     command::entity_of,
     commits::{self, UnansweredCommits},
@@ -14,7 +15,7 @@ use crate::{
 };
 
 impl Space {
-    /// The world, to read.
+    /// The world, to read. While the space is idle, the [`Clock`] there is behind its [`clock`](Self::clock).
     pub fn world(&self) -> &World {
         &self.world
     }
@@ -79,7 +80,7 @@ impl Space {
     /// Whether a system waits for the answer to a transaction or a commit.
     pub fn awaits_store(&self) -> bool {
         self.world.resource::<Records>().unanswered_after(Receipt(0)).next().is_some()
-            || !self.world.resource::<UnansweredCommits>().0.is_empty()
+            || !self.world.part::<UnansweredCommits>().0.is_empty()
     }
 
     /// The names of the characters within reach of a unit, in no order.
@@ -87,7 +88,7 @@ impl Space {
         let (world, mut names) = (&self.world, Vec::new());
         let place_cm = |entity| world.get::<Position>(entity).map(|position| position.cm().as_dvec2());
         let Some(centre_cm) = self.entity(unit).ok().and_then(place_cm) else { return names };
-        world.resource::<Bodies>().units_near(centre_cm.as_ivec2(), reach_cm, |_, entity| {
+        world.part::<Bodies>().units_near(centre_cm.as_ivec2(), reach_cm, |_, entity| {
             let is_near = place_cm(entity).is_some_and(|at_cm| at_cm.distance(centre_cm) <= reach_cm.into());
             if is_near && world.get::<Progress>(entity).is_some() {
                 names.extend(world.get::<Name>(entity).map(|name| &*name.0));
@@ -108,6 +109,6 @@ impl Space {
 
     /// Why the orders of its systems have failed so far, each cause once.
     pub fn failed_orders(&self) -> &[String] {
-        &self.world.resource::<Failures>().0
+        &self.world.part::<Failures>().0
     }
 }

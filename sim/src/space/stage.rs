@@ -7,7 +7,7 @@ use glam::IVec2;
 use tickwright_data::{Action, Game, KindId, Map, SpaceDef, Tables};
 
 use crate::{
-    Body, Obstacle, ROUTE_WORK_MAX, Search, Terrain,
+    Body, InterestGrid, Obstacle, ROUTE_WORK_MAX, Search, Terrain,
     terrain::{Graph, Homes},
 };
 
@@ -22,6 +22,8 @@ pub struct Stage {
     pub space_index: usize,
     /// That space's map, prepared for queries.
     pub terrain: Arc<Terrain>,
+    /// Its interest cells.
+    pub grid: InterestGrid,
     pub(crate) homes: Arc<Homes>,
     graphs: Arc<[(Body, Option<Arc<Graph>>)]>,
 }
@@ -56,7 +58,7 @@ impl Stage {
             None => (body, Graph::new(&terrain, body).map(Arc::new)),
         };
         let graphs = commonest_bodies(map, tables).take(terrain.graphs_max()).map(graph).collect();
-        Self { game, space_index, terrain, homes, graphs }
+        Self { grid: InterestGrid::new(&game.spaces[space_index]), game, space_index, terrain, homes, graphs }
     }
 
     /// Whether there is a clone of it, such as a space has.

@@ -22,6 +22,8 @@ pub struct Walls {
     polyline: Polyline,
     faces: Vec<[IVec2; 2]>,
     grid: Grid,
+    /// A bit for each bucket that lists any face. It is small enough to stay in the CPU cache.
+    has_faces: Vec<u64>,
     /// Where each bucket's faces begin in `listed`, and then where the last one's end.
     list_starts: Vec<u32>,
     /// Copies, so that a step reads one stretch of memory.
@@ -59,8 +61,10 @@ impl Walls {
         let mut list_starts = vec![0; grid.len() + 1];
         entries.iter().for_each(|&(bucket, _)| list_starts[bucket as usize + 1] += 1);
         (1..list_starts.len()).for_each(|bucket| list_starts[bucket] += list_starts[bucket - 1]);
+        let mut has_faces = vec![0; grid.len().div_ceil(64)];
+        entries.iter().for_each(|&(bucket, _)| has_faces[bucket as usize / 64] |= 1 << (bucket % 64));
         let listed = entries.into_iter().map(|(_, index)| faces[index as usize]).collect();
-        Self { polyline, faces, grid, list_starts, listed }
+        Self { polyline, faces, grid, has_faces, list_starts, listed }
     }
 
     pub(super) fn face_count(&self) -> usize {
@@ -111,6 +115,9 @@ impl Walls {
 
     #[inline]
     fn listed_in(&self, bucket: usize) -> &[[IVec2; 2]] {
+        if self.has_faces[bucket / 64] >> (bucket % 64) & 1 == 0 {
+            return &[];
+        }
         &self.listed[self.list_starts[bucket] as usize..self.list_starts[bucket + 1] as usize]
     }
 }

@@ -19,7 +19,7 @@ pub use roster::Roster;
 pub(crate) use roster::add_to_indexes;
 pub use side::{Allegiance, OfPlayer, Side, TeamRules};
 pub(crate) use side::{enlist, set_side};
-pub(crate) use spawn::{new_id, remove, spawn, start_place, teleport};
+pub(crate) use spawn::{UnitsEver, new_id, remove, spawn, start_place, teleport};
 pub use stats::Stats;
 
 use crate::Rules;
@@ -36,22 +36,27 @@ impl UnitId {
 
 /// The unit's row in the `units` table.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[component(summary_tick)]
 pub struct Kind(pub KindId);
 
 /// What players see the unit called.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[component(summary_tick)]
 pub struct Name(pub String);
 
 /// The unit's team. Without one it is a team of one.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[component(summary_tick)]
 pub struct Team(pub String);
 
 /// The unit that called this one into the world, or that called its caller. It gets the credit for kills.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[component(summary_tick)]
 pub struct Summoner(pub UnitId);
 
 /// What one unit has beyond its row, such as a player's choice for a match. Only its owner is sent it.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[component(summary_tick)]
 pub struct Loadout {
     /// In place of the row's.
     pub skills: Option<Vec<SkillId>>,
@@ -73,6 +78,7 @@ impl Loadout {
 
 /// Health points left. With none, the unit is dead.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[component(summary_tick)]
 pub struct Health(pub u32);
 
 #[inline]
@@ -82,14 +88,17 @@ pub(crate) fn is_alive(world: &World, entity: Entity) -> bool {
 
 /// Health points when unhurt.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[component(summary_tick)]
 pub struct MaxHealth(pub u32);
 
 /// Mana points left.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[component(summary_tick)]
 pub struct Mana(pub u32);
 
 /// Mana points when rested.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[component(summary_tick)]
 pub struct MaxMana(pub u32);
 
 /// The event of a unit coming into the world or back to life, as opposed to walking into view.
@@ -97,7 +106,7 @@ pub struct MaxMana(pub u32);
 pub struct Arrived(pub UnitId);
 
 pub(crate) fn register(rules: &mut Rules) {
-    rules.saved_resource::<spawn::UnitsEver>("units_ever").event::<Arrived>();
+    rules.saved_part::<UnitsEver>("units_ever").event::<Arrived>();
     rules.saved::<UnitId>("id").saved::<Kind>("kind").saved::<Name>("name").saved::<Team>("team");
     rules.saved::<Summoner>("summoner").saved::<Loadout>("loadout");
     rules.saved::<modifiers::Modifiers>("modifiers").saved::<Bonuses>("bonuses");

@@ -6,6 +6,7 @@ use tickwright_data::{ResourceId, Tables, UnitRow};
 
 /// A unit's resources besides mana. Only a unit that has any has this, and only its owner is sent it.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[component(summary_tick)]
 pub struct Pools(pub Vec<Pool>);
 
 /// One resource of one unit.

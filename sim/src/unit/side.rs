@@ -31,6 +31,7 @@ impl Side {
 
 /// Marks a player's character, its summons, and a unit that its player steers.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[component(summary_tick)]
 pub struct OfPlayer;
 
 /// What decides a unit's relation to other units.

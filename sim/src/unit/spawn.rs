@@ -9,8 +9,8 @@ use super::{
     Arrived, Health, Kind, Mana, MaxHealth, MaxMana, Name, OfPlayer, Pools, Team, UnitId, add_to_indexes, side,
 };
 use crate::{
-    Actor, Body, Buffs, CommandError, Drift, Editions, Facing, Forecast, Gait, Goal, InterestGrid, Level, NewUnit,
-    Position, Random, Speed, Stage, Stance, Tick, Watched, actor,
+    Actor, Body, Buffs, CommandError, Drift, Editions, Facing, Forecast, Gait, Goal, Level, NewUnit, Parts, PlayerInfo,
+    Position, Progress, Random, Speed, Stage, Stance, Tick, Watched, actor,
     combat::{Combat, Fighter},
     command::entity_of,
     mind::Mind,
@@ -19,11 +19,11 @@ use crate::{
 };
 
 /// How many units this space has had, which is the newest one's id.
-#[derive(Resource, Default, Serialize, Deserialize)]
-pub(super) struct UnitsEver(u64);
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct UnitsEver(u64);
 
 pub(crate) fn new_id(world: &mut World) -> UnitId {
-    let mut ever = world.resource_mut::<UnitsEver>();
+    let ever = world.part_mut::<UnitsEver>();
     ever.0 += 1;
     UnitId(ever.0)
 }
@@ -69,14 +69,13 @@ pub(crate) fn spawn(
     let at_cm = start_place(world, new.near_cm, new.team.as_deref(), body, row.is_solid).ok_or(CommandError::NoRoom)?;
     let is_of_player = new.character.is_some() || new.summoner.is_some_and(|unit| side::is_of_player(world, unit));
 
-    let (id, cell) = (new_id(world), world.resource::<InterestGrid>().cell_at(at_cm));
+    let (id, cell) = (new_id(world), world.resource::<Stage>().grid.cell_at(at_cm));
     let trail = Trail::new(at_cm, *world.resource());
-    let mut unit = world.spawn((
-        (id, Kind(kind), cell, trail, Watched(false)),
-        (Position::at(at_cm), body, speed, Facing(0), Gait(None), Goal(None), Stance::Standing, Drift::default()),
-        (Health(row.health), MaxHealth(row.health), Mana(row.mana), MaxMana(row.mana)),
-        (Actor::new(speed, row.is_solid), Forecast(None), Fighter::default(), Buffs::default()),
-    ));
+    // Each insertion leaves a table behind, with a column for every component so far. So the many come last.
+    let mut unit = world.spawn_empty();
+    if new.character.is_some() {
+        unit.insert((Progress::default(), PlayerInfo::default()));
+    }
     if let Some(name) = &new.name {
         unit.insert(Name(name.clone()));
     }
@@ -101,6 +100,12 @@ pub(crate) fn spawn(
     if new.loadout != super::Loadout::default() {
         unit.insert(new.loadout.clone());
     }
+    unit.insert((
+        (id, Kind(kind), cell, trail, Watched(false)),
+        (Position::at(at_cm), body, speed, Facing(0), Gait(None), Goal(None), Stance::Standing, Drift::default()),
+        (Health(row.health), MaxHealth(row.health), Mana(row.mana), MaxMana(row.mana)),
+        (Actor::new(speed, row.is_solid), Forecast(None), Fighter::default(), Buffs::default()),
+    ));
     let entity = unit.id();
     add_to_indexes(world, entity).expect("it has an id and a body");
     let mut combat = Combat::new(world, tick);

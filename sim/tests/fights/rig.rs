@@ -214,7 +214,7 @@ impl Field {
         }
         let hits = &mut self.hits;
         self.space.tick(&mut Untimed, |world, _| {
-            hits.extend(world.resource::<EventBuffer<Hit>>().iter().map(|(.., hit)| *hit));
+            hits.extend(world.resource::<EventBuffer>().of::<Hit>().map(|(.., hit)| *hit));
         });
     }
 

@@ -12,6 +12,7 @@ use crate::{
 
 /// The buffs that a unit holds, as everyone is shown them, the oldest first.
 #[derive(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[component(summary_tick)]
 pub struct Buffs(pub Vec<Buff>);
 
 /// One caster's buff on one unit.

@@ -6,7 +6,7 @@ use tickwright_data::Relation;
 
 use super::path::SHOT_BODY;
 use crate::{
-    Allegiance, Obstacle, TeamRules, Tick,
+    Allegiance, Obstacle, Parts, TeamRules, Tick,
     combat::{Cause, Combat, scheduler::Scheduler},
 };
 
@@ -25,7 +25,7 @@ struct Screen {
 
 pub(in crate::combat) fn raise(combat: &mut Combat, cause: &Cause, line: Obstacle, duration_ms: u32) {
     let clock = combat.clock;
-    let Screens(all) = &mut combat.world.resource_mut::<Scheduler>().into_inner().screens;
+    let Screens(all) = &mut combat.world.part_mut::<Scheduler>().screens;
     all.retain(|screen| screen.ends_at > clock.tick);
     all.push(Screen { line, allegiance: cause.source.allegiance, ends_at: clock.tick + clock.ticks_in(duration_ms) });
     all.drain(..all.len().saturating_sub(SCREENS_MAX));
@@ -40,6 +40,6 @@ pub(super) fn stop_cm(combat: &Combat, cause: &Cause, from_cm: IVec2, to_cm: IVe
         let relation = TeamRules::of(combat.world).relation(screen.allegiance, cause.source.allegiance);
         (relation == Relation::Enemy).then_some(fraction)
     };
-    let standing = combat.world.resource::<Scheduler>().screens.0.iter().filter(|it| it.ends_at > combat.clock.tick);
+    let standing = combat.world.part::<Scheduler>().screens.0.iter().filter(|it| it.ends_at > combat.clock.tick);
     standing.filter_map(stop).min_by(f64::total_cmp).map(|fraction| (start_cm + move_cm * fraction).as_ivec2())
 }

@@ -9,7 +9,7 @@ use super::{
     path::{NO_BARRIERS, Path, SHOT_BODY},
 };
 use crate::{
-    Body, Heading, Obstacle, Solids, Stage, UnitId,
+    Body, Heading, Obstacle, Parts, Solids, Stage, UnitId,
     combat::{
         Cause, Combat, Effect, Impact, areas, effects,
         hit_lists::{self, HitList},
@@ -49,7 +49,7 @@ pub(super) fn launch(combat: &mut Combat, cause: &Cause, missile: Missile, path:
 }
 
 pub(super) fn new_number(combat: &mut Combat) -> u16 {
-    let scheduler = combat.world.resource_mut::<Scheduler>().into_inner();
+    let scheduler = combat.world.part_mut::<Scheduler>();
     scheduler.last_shot = (scheduler.last_shot + 1) % NUMBERS;
     scheduler.last_shot
 }
@@ -136,7 +136,7 @@ fn finish(combat: &mut Combat, cause: &Cause, shot: &Shot, at_cm: IVec2, stopped
 
 /// The outward leg was cut to the map's walls at launch, so only barriers can stop it.
 fn stop_at_obstacle(combat: &Combat, shot: &Shot, to_cm: IVec2) -> IVec2 {
-    let barriers = combat.world.resource::<Barriers>().standing(combat.clock.tick);
+    let barriers = combat.world.part::<Barriers>().standing(combat.clock.tick);
     let walls = || combat.world.resource::<Stage>().terrain.walls();
     let is_blocked = barriers.is_between(shot.at_cm, to_cm)
         || shot.is_returning && !walls().is_in_sight(shot.at_cm, to_cm, NO_BARRIERS);
@@ -169,7 +169,7 @@ fn units_met(combat: &mut Combat, cause: &Cause, shot: &Shot, to_cm: IVec2) -> S
         met.into_iter().map(|(fraction, unit, seen_cm)| (unit, (start_cm + move_cm * fraction).as_ivec2(), seen_cm));
     // A wide projectile reaches past a thin wall beside it.
     let is_in_sight = |&(_, met_cm, seen_cm): &(UnitId, IVec2, IVec2)| {
-        let barriers = combat.world.resource::<Barriers>().standing(combat.clock.tick);
+        let barriers = combat.world.part::<Barriers>().standing(combat.clock.tick);
         combat.world.resource::<Stage>().terrain.walls().is_in_sight(met_cm, seen_cm, &barriers)
     };
     met.filter(|it| shape.width_cm.is_none() || is_in_sight(it)).map(|(unit, met_cm, _)| (unit, met_cm)).collect()

@@ -2,6 +2,9 @@
 //!
 //! The bytes are canonical, so equal worlds give equal saves. They are for the build that wrote them only.
 
+mod gradual;
+mod units;
+
 use std::{any::TypeId, fmt::Display, sync::Arc};
 
 use bevy_ecs::prelude::*;
@@ -9,7 +12,10 @@ use bincode::error::DecodeError;
 use serde::{Serialize, de::DeserializeOwned};
 use tickwright_data::Tables;
 
-use crate::{Editions, Roster, unit};
+pub use gradual::{GradualSave, SavedParts};
+
+use crate::{Asleep, Clock, Editions, Parts, Roster, state::Part, unit};
+use units::UnitEncoder;
 
 /// Far above any real world, and low enough that a damaged length is refused instead of allocated.
 const SAVE_BYTES_MAX: usize = 1 << 30;
@@ -59,9 +65,11 @@ struct ResourceCodec {
 struct ComponentCodec {
     name: &'static str,
     type_id: TypeId,
+    /// For a unit that has the component.
     save: fn(EntityRef, &mut Vec<u8>),
     load: fn(&mut EntityWorldMut, &mut &[u8]) -> Loaded,
     describe: fn(EntityRef) -> Option<serde_json::Value>,
+    for_each_changed_sleeper: fn(&mut World, &mut dyn FnMut(Entity)),
 }
 
 impl Saved {
@@ -73,6 +81,14 @@ impl Saved {
             name,
             save: |world, bytes| encode(world.resource::<T>(), bytes),
             load: |world, bytes| decode::<T>(bytes).map(|resource| world.insert_resource(resource)),
+        });
+    }
+
+    pub fn add_part<T: Part + Serialize + DeserializeOwned>(&mut self, name: &'static str) {
+        self.resources.push(ResourceCodec {
+            name,
+            save: |world, bytes| encode(world.part::<T>(), bytes),
+            load: |world, bytes| decode::<T>(bytes).map(|part| *world.part_mut() = part),
         });
     }
 
@@ -92,9 +108,12 @@ impl Saved {
         self.components.push(ComponentCodec {
             name,
             type_id: TypeId::of::<T>(),
-            save: |unit, bytes| encode(&unit.get::<T>(), bytes),
-            load: |unit, bytes| decode::<Option<T>>(bytes).map(|value| _ = value.map(|value| unit.insert(value))),
+            save: |unit, bytes| encode(unit.get::<T>().expect("its archetype has it"), bytes),
+            load: |unit, bytes| decode::<T>(bytes).map(|value| _ = unit.insert(value)),
             describe: |unit| serde_json::to_value(unit.get::<T>()?).ok(),
+            for_each_changed_sleeper: |world, each| {
+                world.query_filtered::<Entity, (Changed<T>, With<Asleep>)>().iter(world).for_each(each);
+            },
         });
     }
 
@@ -103,47 +122,44 @@ impl Saved {
         self.add_component::<T>(name);
         let codec = self.components.iter_mut().find(|codec| codec.type_id == TypeId::of::<T>()).expect("it is added");
         codec.save = |unit, bytes| {
-            encode(&unit.contains::<T>(), bytes);
-            if let Some(value) = unit.get::<T>() {
-                ciborium::into_writer(value, bytes).unwrap_or_else(|error| unwritable::<T>(error));
-            }
+            let value = unit.get::<T>().expect("its archetype has it");
+            ciborium::into_writer(value, bytes).unwrap_or_else(|error| unwritable::<T>(error));
         };
         codec.load = |unit, bytes| {
-            if decode(bytes)? {
-                let value = ciborium::from_reader::<T, _>(bytes);
-                unit.insert(value.map_err(|error| DecodeError::OtherString(error.to_string()))?);
-            }
+            let value = ciborium::from_reader::<T, _>(bytes);
+            unit.insert(value.map_err(|error| DecodeError::OtherString(error.to_string()))?);
             Ok(())
         };
     }
 
-    pub fn save(&self, world: &World) -> SavedSpace {
-        let (mut bytes, units) = (Vec::new(), world.resource::<Roster>().iter());
-        encode(&(self.names(), units.len()), &mut bytes);
-        self.resources.iter().for_each(|codec| (codec.save)(world, &mut bytes));
-        for (_, entity) in units {
-            let unit = world.entity(entity);
-            self.components.iter().for_each(|codec| (codec.save)(unit, &mut bytes));
-        }
+    pub fn save(&self, world: &World, clock: Clock) -> SavedSpace {
+        let mut bytes = self.encode_all_but_units(world, clock);
+        let mut encoder = UnitEncoder::new(&self.components, world);
+        world.resource::<Roster>().iter().for_each(|(_, entity)| encoder.encode(entity, &mut bytes));
         SavedSpace { bytes, tables: world.resource::<Editions>().all_tables() }
     }
 
-    /// Fills a world that has no units yet.
-    pub fn load(&self, world: &mut World, saved: &SavedSpace) -> Loaded {
+    fn encode_all_but_units(&self, world: &World, clock: Clock) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        encode(&(self.names(), clock, world.resource::<Roster>().iter().len()), &mut bytes);
+        self.resources.iter().for_each(|codec| (codec.save)(world, &mut bytes));
+        bytes
+    }
+
+    /// Fills a world that has no units yet, and gives the time of the save.
+    pub fn load(&self, world: &mut World, saved: &SavedSpace) -> Result<Clock, LoadError> {
         let (bytes, damaged) = (&mut &saved.bytes[..], DecodeError::Other);
-        let (names, unit_count): (Vec<String>, usize) = decode(bytes)?;
+        let (names, clock, unit_count): (Vec<String>, Clock, usize) = decode(bytes)?;
         if names != self.names() {
             return Err(LoadError::OtherRules { saved: names, expected: self.names() });
         }
         self.resources.iter().try_for_each(|codec| (codec.load)(world, bytes))?;
         world.resource_mut::<Editions>().fill_in(&saved.tables).ok_or(damaged("some of its tables are missing"))?;
         for _ in 0..unit_count {
-            let mut unit = world.spawn_empty();
-            self.components.iter().try_for_each(|codec| (codec.load)(&mut unit, bytes))?;
-            let entity = unit.id();
+            let entity = units::decode(&self.components, world, bytes)?;
             unit::add_to_indexes(world, entity).ok_or(damaged("a unit lacks its id or body"))?;
         }
-        Ok(())
+        Ok(clock)
     }
 
     pub fn describe(&self, unit: EntityRef) -> serde_json::Map<String, serde_json::Value> {
