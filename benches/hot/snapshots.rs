@@ -10,7 +10,7 @@ use criterion::{Criterion, Throughput};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use tickwright_data::{Game, Map, UnitRow};
-use tickwright_net::{ClientId, Outbox, Recipient, Registry, Replicator, Viewer, wire::*};
+use tickwright_net::{ClientId, Encoder, Outbox, Recipient, Registry, Replicator, Viewer, wire::*};
 use tickwright_sim::{Command, Heading, Input, NewUnit, Rules, Space, Stage, Untimed, Walk};
 
 const WALKERS: u32 = 1000;
@@ -20,7 +20,9 @@ const ACK_AGE_DATAGRAMS: u64 = 2;
 
 struct Field {
     space: Space,
+    registry: Registry,
     replicator: Replicator,
+    encoders: [Encoder; 1],
     walkers: Vec<(Entity, Input, Viewer)>,
     outbox: Outbox,
     random: Pcg64Mcg,
@@ -37,13 +39,22 @@ impl Field {
             (space.entity(unit).unwrap(), Input::default(), Viewer::default())
         };
         let walkers = (0..WALKERS).map(walker).collect();
-        let replicator = Replicator::new(&Registry::default(), space.world_mut());
-        Self { space, replicator, walkers, outbox: Outbox::default(), random: Pcg64Mcg::seed_from_u64(1) }
+        let (registry, encoders) = Default::default();
+        let replicator = Replicator::new(&registry, space.world_mut());
+        Self {
+            space,
+            registry,
+            replicator,
+            encoders,
+            walkers,
+            outbox: Outbox::default(),
+            random: Pcg64Mcg::seed_from_u64(1),
+        }
     }
 
     /// Gives the time of each part.
     fn tick(&mut self) -> [Duration; 3] {
-        let Self { space, replicator, walkers, outbox, random } = self;
+        let Self { space, registry, replicator, encoders, walkers, outbox, random } = self;
         let tick = space.clock().tick + 1;
         for (entity, input, viewer) in &mut *walkers {
             if random.random_ratio(1, TURN_INTERVAL_TICKS) {
@@ -57,10 +68,10 @@ impl Field {
         let (began, mut moving) = (Instant::now(), Duration::ZERO);
         space.tick(&mut Untimed, |world, _| {
             moving = began.elapsed();
-            replicator.capture(world);
+            replicator.capture(registry, world);
         });
         let captured = began.elapsed();
-        let mut sender = replicator.senders(1).next().expect("one was asked for");
+        let mut sender = replicator.senders(encoders).next().expect("one was asked for");
         sender.prepare();
         for (index, &mut (unit, _, ref mut viewer)) in (0..).zip(walkers) {
             let (client, visit, steps) = (ClientId::first_at(index), Visit(0), (tick, tick));

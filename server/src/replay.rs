@@ -136,7 +136,7 @@ fn check_open(server: &Server, zone: ZoneId) -> Result<ZoneId> {
 }
 
 fn is_image_of(server: &Server, image: &Image) -> Result<bool> {
-    Ok(server.zones[check_open(server, image.zone)?].space.save().bytes == image.bytes)
+    Ok(server.zones[check_open(server, image.zone)?].space.save().bytes == image.bytes())
 }
 
 /// What the worlds ask of the server is dropped, since the journal has what came of it.

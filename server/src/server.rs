@@ -152,7 +152,7 @@ impl Server {
 
     /// How many sessions have a unit.
     pub fn player_count(&self) -> usize {
-        self.zones.iter().map(|zone| zone.plays.len()).sum()
+        self.zones.active().map(|zone| zone.plays.len()).sum()
     }
 
     /// How many packets were authentic, but not of this protocol.

@@ -141,6 +141,7 @@ impl Server {
             tracer: &self.tracer,
             is_thin: self.is_overloaded && !(self.last_tick() + 1).is_multiple_of(THIN_INTERVAL_TICKS),
             needs_digest,
+            census_interval_ticks: 1,
             shared_after: self.snapshot_time_per_thread,
         };
         self.directory.swap_with(self.zones.realm_mut().space.world_mut());

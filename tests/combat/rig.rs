@@ -37,8 +37,8 @@ pub const UNITS: &str = "id,health,mana,mana_per_s,speed_mps,radius_m,respawn_ms
 #[derive(Resource, Default)]
 pub struct HitCounts(pub Vec<usize>);
 
-fn count_hits(hits: Res<EventBuffer<Hit>>, mut counts: ResMut<HitCounts>) {
-    counts.0.push(hits.iter().count());
+fn count_hits(events: Res<EventBuffer>, mut counts: ResMut<HitCounts>) {
+    counts.0.push(events.of::<Hit>().count());
 }
 
 pub struct Fight {

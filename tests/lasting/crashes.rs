@@ -11,8 +11,8 @@ use tickwright::{
 use crate::rig::*;
 
 /// Every kill adds one to the record `bounties`.
-pub fn pay_bounties(deaths: Res<EventBuffer<Died>>, mut records: ResMut<Records>) {
-    deaths.iter().for_each(|_| _ = records.transact(vec![Operation::Add { key: "bounties".into(), amount: 1 }]));
+pub fn pay_bounties(events: Res<EventBuffer>, mut records: ResMut<Records>) {
+    events.of::<Died>().for_each(|_| _ = records.transact(vec![Operation::Add { key: "bounties".into(), amount: 1 }]));
 }
 
 pub fn bounties(harness: &Harness) -> u32 {
@@ -114,4 +114,31 @@ fn slow_ticks_leave_no_more_than_ten_seconds_to_replay() {
     TICKS_RUN.store(0, Relaxed);
     harness.crash(0.0);
     assert!((1..=30).contains(&TICKS_RUN.load(Relaxed)), "{TICKS_RUN:?}");
+}
+
+#[test]
+fn a_crash_at_any_stage_of_a_checkpoint_of_many_sleepers_loses_nothing() {
+    for crash_at_ms in (9900..10_300).step_by(66) {
+        let mut map = ground(400);
+        let bounds = tickwright::data::Bounds { min_cm: [20_000, 0].into(), max_cm: [40_000, 40_000].into() };
+        map.camps.push(tickwright::data::Camp { bounds, ..camp("boar", 3500, [0.0, 0.0]) });
+        let mut harness = Harness::with_store(&app(), world([("a", map)]), 1);
+        harness.join(Ticket::named("ada"), PERFECT);
+        let mut hurt = Vec::new();
+        let began = harness.now();
+        while harness.now() - began < ms(crash_at_ms) {
+            let unit = UnitId(hurt.len() as u64 + 1);
+            harness.command("ada", Command::Damage { unit, points: 7, by: unit }).unwrap();
+            hurt.push(unit);
+            harness.run(ms(30));
+        }
+        let healths = |harness: &Harness| {
+            let (space, _) = harness.server.find("ada").unwrap();
+            hurt.iter().map(|&unit| space.get::<Health>(unit).copied()).collect::<Vec<_>>()
+        };
+        harness.run(ms(40));
+        let before = healths(&harness);
+        harness.crash(0.0);
+        assert_eq!(healths(&harness), before, "after {crash_at_ms} ms");
+    }
 }

@@ -78,3 +78,30 @@ fn views_converge_under_any_loss_and_order() {
         (0..2).for_each(|player| harness.assert_agrees(player, &format!("seed {seed}, player {player}")));
     }
 }
+
+/// A player walks into a new cell, and so gets three cells of walking boars into view.
+fn cross_into_view_of_boars(lost_tick: Option<u32>) -> Vec<usize> {
+    let mut harness = field(&[[95.0, 112.0]], rtt(130.0), 1);
+    let boars: Vec<_> = (0..24).map(|index| harness.spawn("boar", vec2(140.0, 70.0 + 3.0 * index as f32))).collect();
+    harness.run(ms(4500));
+    harness.players[0].client.walk_to(vec2(101.0, 112.0));
+    harness.players[0].datagram_bytes.clear();
+    for tick in 0..40 {
+        harness.players[0].down.conditions = if Some(tick) == lost_tick { DEAD } else { rtt(130.0) };
+        // Each boar turns once, so that a delta which is wrongly passed over is not made up for.
+        boars.get(tick as usize).into_iter().for_each(|&boar| harness.push(boar, Walk::Stay, 99));
+        harness.run_tick();
+    }
+    harness.run(ms(500));
+    assert_eq!(harness.players[0].client.units().count(), 1 + boars.len());
+    harness.assert_agrees(0, &format!("with {lost_tick:?} lost"));
+    harness.players.remove(0).datagram_bytes
+}
+
+#[test]
+fn a_cell_that_comes_into_view_is_sent_whole_once_and_again_if_that_is_lost() {
+    let whole_count = |datagram_bytes: &[usize]| datagram_bytes.iter().filter(|&&bytes| bytes > 250).count();
+    assert_eq!(whole_count(&cross_into_view_of_boars(None)), 1);
+    let repeats = (10..30).map(|lost_tick| whole_count(&cross_into_view_of_boars(Some(lost_tick))));
+    assert!(repeats.max() > Some(1));
+}

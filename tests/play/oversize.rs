@@ -70,8 +70,8 @@ fn the_replicator_lists_a_component_or_resource_until_it_fits_and_an_event_once(
     registry.component::<Poison>(Audience::Everyone).resource::<Board>().event::<Shout>();
     let mut replicator = Replicator::new(&registry, harness.space().world_mut());
     let mut capture = |harness: &mut Harness| {
-        replicator.capture(harness.space().world());
-        replicator.withheld().collect::<Vec<_>>()
+        replicator.capture(&registry, harness.space().world());
+        replicator.withheld(&registry).collect::<Vec<_>>()
     };
 
     harness.space().world_mut().insert_resource(Board("b".repeat(2000)));
@@ -85,7 +85,7 @@ fn the_replicator_lists_a_component_or_resource_until_it_fits_and_an_event_once(
     assert_eq!(capture(&mut harness), expected);
     assert!(expected[1].to_string().starts_with("`Poison` is too large to send: it takes 1003 bytes on unit 2"));
 
-    harness.space().world_mut().insert_resource(EventBuffer::<Shout>::default());
+    harness.space().world_mut().insert_resource(EventBuffer::default());
     assert_eq!(capture(&mut harness), expected[..2]);
     harness.space().world_mut().insert_resource(Board(String::new()));
     harness.unit(boar).remove::<Poison>();

@@ -143,6 +143,12 @@ impl Mirror {
                 Section { content: SectionContent::CloseUps, part_index: count, .. } => {
                     (0..count).try_for_each(|_| self.read_close_up(header.centre, reader))?
                 }
+                section @ Section { content: SectionContent::Condition, .. } => {
+                    let condition = Condition::read(section, reader)?;
+                    if !self.meets(condition, header.centre, reader.clone())? {
+                        reader.aligned_bytes(condition.section_bytes)?;
+                    }
+                }
                 section => self.read_chunk(section, reader, events)?,
             }
             reader.align();
@@ -239,6 +245,14 @@ impl Mirror {
         Ok(())
     }
 
+    /// Whether the chunk of the next section is known, and as new as the condition asks.
+    fn meets(&self, condition: Condition, centre: Cell, mut ahead: BitReader) -> Result<bool, Malformed> {
+        ahead.align();
+        let Section { cell, part_index, .. } = Section::read(&self.places, centre, &mut ahead)?;
+        let chunk = self.cells.get(&cell).and_then(|parts| parts.get(usize::from(part_index))?.as_ref());
+        Ok(chunk.is_some_and(|chunk| chunk.tick + u64::from(condition.age_ticks) >= self.tick))
+    }
+
     /// One of a unit that is not known, or was last heard of too long ago, is passed over.
     fn read_close_up(&mut self, centre: Cell, reader: &mut BitReader) -> Result<(), Malformed> {
         reader.align();
@@ -247,7 +261,7 @@ impl Mirror {
             Some(replica) if replica.tick > 0 && replica.tick + CLOSE_UP_TICKS >= self.tick => replica,
             _ => &mut Replica::new(unit, self.schema.clone()),
         };
-        replica.read_news(reader, false, (cell, &self.places), clock)
+        replica.read_news(reader, SlotNews::Changed, (cell, &self.places), clock)
     }
 
     fn read_chunk(
@@ -279,7 +293,7 @@ impl Mirror {
 
         for slot in &mut chunk.slots {
             let news = if is_quiet { SlotNews::Same } else { SlotNews::read(reader)? };
-            if !matches!(news, SlotNews::Same | SlotNews::Changed) {
+            if !matches!(news, SlotNews::Same | SlotNews::Changed | SlotNews::Moved) {
                 let newcomer = (news != SlotNews::Emptied).then(|| UnitId::read(reader)).transpose()?;
                 if news == SlotNews::Taken && !newcomer.is_some_and(|unit| self.units.by_id.contains_key(&unit)) {
                     return Err(Malformed);
@@ -293,7 +307,7 @@ impl Mirror {
                 replica.into_iter().for_each(|replica| replica.tick = tick);
             } else {
                 let place = (section.cell, &self.places);
-                replica.ok_or(Malformed)?.read_news(reader, news == SlotNews::Filled, place, clock)?;
+                replica.ok_or(Malformed)?.read_news(reader, news, place, clock)?;
             }
         }
         Ok(())

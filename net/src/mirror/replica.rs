@@ -7,7 +7,9 @@ use tickwright_sim::{Actor, Cell, Clock, FINE_PER_CM, Gait, Speed, Tick, UnitId,
 
 use crate::{
     Layout, Schema,
-    wire::{BitReader, Bits, MASK_GROUP_BITS, Malformed, Named, PLACE_BIT, Places, Shape, Value, components_in},
+    wire::{
+        BitReader, Bits, MASK_GROUP_BITS, Malformed, Named, PLACE_BIT, Places, Shape, SlotNews, Value, components_in,
+    },
 };
 
 const PLACE_CM_MAX: i32 = Actor::PLACE_CM_MAX;
@@ -123,13 +125,14 @@ impl Replica {
     pub(super) fn read_news(
         &mut self,
         reader: &mut BitReader,
-        is_whole: bool,
+        news: SlotNews,
         (cell, places): (Cell, &Places),
         clock: Clock,
     ) -> Result<(), Malformed> {
+        let is_whole = news == SlotNews::Filled;
         let last_cm = (!is_whole).then(|| self.at_cm());
         self.tick = clock.tick;
-        if self.read_values(reader, is_whole)? {
+        if news == SlotNews::Moved || self.read_values(reader, is_whole)? {
             let (at_cm, striding) = places.read_motion(cell, last_cm, reader)?;
             self.set_course(at_cm, striding, clock.hz);
         }

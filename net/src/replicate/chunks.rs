@@ -16,7 +16,7 @@ use crate::wire::{HiddenCell, SLOTS_MAX, SlotNews, bits_of};
 const CHUNK_BITS_MAX: u32 = 1050 * 8;
 /// A chunk this large takes no more units, which leaves room for its units to grow.
 const CHUNK_BITS_FULL: u32 = 900 * 8;
-/// How long an empty part is kept. It costs each viewer three bytes a tick, but removing it breaks their shared view.
+/// How long an empty part is kept. It costs each viewer three bytes a tick, but each change makes all of them list their chunks again.
 const IDLE_TICKS: u64 = 256;
 
 /// A unit's slot in a chunk. The unit keeps it until it leaves, so deltas name units by slot instead of by id.

@@ -103,7 +103,7 @@ impl CloseUps {
             let mut writer = BitWriter::new(&mut self.bytes);
             units.places.write_cell(record.cell, &mut writer);
             record.id.write(&mut writer);
-            units.write_public(entry.record, Some(since), &mut writer);
+            units.write_public(entry.record, units.public_mask(entry.record, Some(since)), Some(since), &mut writer);
             drop(writer);
             entry.end = self.bytes.len() as u32;
         }

@@ -6,15 +6,16 @@ use rustc_hash::FxHashMap;
 use tickwright_sim::Tick;
 
 use super::{close_ups::CloseUps, units::ReplicatedUnits};
-use crate::wire::{BitWriter, Packed, SLOT_COUNT_BITS, Section, SectionContent, SlotNews, bits_of};
+use crate::wire::{BitWriter, SLOT_COUNT_BITS, Section, SectionContent, SlotNews, bits_of};
 
 /// A viewer with an older baseline gets the whole chunk, which bounds how many encodings a chunk can need.
 const BASELINE_AGE_S_MAX: u64 = 2;
 /// Stands for the age of the baseline when there is none.
 const WHOLE: u16 = 0;
 
-/// This tick's encodings.
-pub(super) struct Encoder {
+/// The encodings of one space in one tick. Spaces that tick on one thread share it, which keeps it in the CPU cache.
+#[derive(Default)]
+pub struct Encoder {
     age_ticks_max: u64,
     bytes: Vec<u8>,
     /// By chunk, and by the cell at a view's centre.
@@ -23,26 +24,16 @@ pub(super) struct Encoder {
     /// Encodings for views that already know some of a chunk's new units, by chunk, age and those units' slots.
     variants: FxHashMap<(u32, u16, u64), Range<usize>>,
     spans: Vec<Range<usize>>,
-    /// For each centre cell, a bit for each baseline age at which its view was requested.
-    asked_ages: Vec<u64>,
-    pub close_ups: CloseUps,
+    pub(super) close_ups: CloseUps,
 }
 
-impl Encoder {
-    pub fn new(tick_hz: u32) -> Self {
-        Self {
-            age_ticks_max: BASELINE_AGE_S_MAX * u64::from(tick_hz),
-            bytes: Vec::new(),
-            chunks: Cache::default(),
-            views: Cache::default(),
-            variants: FxHashMap::default(),
-            spans: Vec::new(),
-            asked_ages: Vec::new(),
-            close_ups: CloseUps::default(),
-        }
-    }
+/// For each centre cell, a bit for each baseline age at which its view was asked for.
+#[derive(Default)]
+pub(super) struct AskedViews(Vec<u64>);
 
-    pub fn begin_tick(&mut self) {
+impl Encoder {
+    pub(super) fn begin(&mut self, tick_hz: u32) {
+        self.age_ticks_max = BASELINE_AGE_S_MAX * u64::from(tick_hz);
         self.bytes.clear();
         self.chunks.clear();
         self.views.clear();
@@ -51,10 +42,10 @@ impl Encoder {
     }
 
     /// Encodes the views that were asked for in the last tick.
-    pub fn prepare(&mut self, units: &ReplicatedUnits) {
-        self.asked_ages.resize(units.chunks.cells.len(), 0);
+    pub(super) fn prepare(&mut self, units: &ReplicatedUnits, AskedViews(asked_ages): &mut AskedViews) {
+        asked_ages.resize(units.chunks.cells.len(), 0);
         for &centre_index in units.chunks.indexes_in_order.values() {
-            for age_ticks in bits_of(std::mem::take(&mut self.asked_ages[centre_index as usize])) {
+            for age_ticks in bits_of(std::mem::take(&mut asked_ages[centre_index as usize])) {
                 self.join(units, centre_index, age_ticks as u16);
             }
         }
@@ -62,27 +53,33 @@ impl Encoder {
 
     /// The section that brings a client from `baseline`, or any later state of the chunk, to the present.
     #[inline]
-    pub fn chunk(&mut self, units: &ReplicatedUnits, chunk: u32, baseline: Option<Tick>) -> &[u8] {
+    pub(super) fn chunk(&mut self, units: &ReplicatedUnits, chunk: u32, baseline: Option<Tick>) -> &[u8] {
         let span = self.encode_chunk(units, chunk, baseline);
         self.bytes(span)
     }
 
     /// As [`chunk`](Self::chunk), but returns a span to pass to [`bytes`](Self::bytes) later in the tick.
     #[inline]
-    pub fn encode_chunk(&mut self, units: &ReplicatedUnits, chunk: u32, baseline: Option<Tick>) -> Range<usize> {
+    pub(super) fn encode_chunk(&mut self, units: &ReplicatedUnits, chunk: u32, baseline: Option<Tick>) -> Range<usize> {
         self.chunk_span(units, chunk, self.age_ticks(units, baseline))
     }
 
     #[inline]
-    pub fn bytes(&self, span: Range<usize>) -> &[u8] {
+    pub(super) fn bytes(&self, span: Range<usize>) -> &[u8] {
         &self.bytes[span]
     }
 
     /// The sections of every chunk in view of a cell, all from one baseline.
     #[inline]
-    pub fn view(&mut self, units: &ReplicatedUnits, centre_index: u32, baseline: Option<Tick>) -> &[u8] {
+    pub(super) fn view(
+        &mut self,
+        units: &ReplicatedUnits,
+        centre_index: u32,
+        baseline: Option<Tick>,
+        AskedViews(asked_ages): &mut AskedViews,
+    ) -> &[u8] {
         let age_ticks = self.age_ticks(units, baseline);
-        if let Some(asked) = self.asked_ages.get_mut(centre_index as usize) {
+        if let Some(asked) = asked_ages.get_mut(centre_index as usize) {
             *asked |= 1u64.unbounded_shl(age_ticks.into());
         }
         let span = self.views.get(centre_index, age_ticks).unwrap_or_else(|| self.join(units, centre_index, age_ticks));
@@ -90,7 +87,7 @@ impl Encoder {
     }
 
     /// The baseline that a chunk is actually encoded from, for a client that has `baseline`.
-    pub fn usable(&self, units: &ReplicatedUnits, chunk: u32, baseline: Option<Tick>) -> Option<Tick> {
+    pub(super) fn usable(&self, units: &ReplicatedUnits, chunk: u32, baseline: Option<Tick>) -> Option<Tick> {
         units.chunks.all[chunk as usize].usable_baseline(baseline_at(units, self.age_ticks(units, baseline)))
     }
 
@@ -190,13 +187,11 @@ fn write_chunk(units: &ReplicatedUnits, index: u32, age_ticks: u16, taken: u64, 
         let mut written_count = 0;
         for place in bits_of(changed) {
             let (news, unit_baseline) = chunk.slot_news(place, baseline, taken);
-            news.write_after(place - written_count, &mut writer);
-            written_count = place + 1;
-            let Some(record) = chunk.slots[place].record else { continue };
-            if news == SlotNews::Taken {
-                units.record(record).id.write(&mut writer);
+            let same_count = place - std::mem::replace(&mut written_count, place + 1);
+            match chunk.slots[place].record {
+                Some(record) => units.write_slot(record, (same_count, news), unit_baseline, &mut writer),
+                None => news.write_after(same_count, &mut writer),
             }
-            units.write_public(record, unit_baseline, &mut writer);
         }
         SlotNews::write_same(chunk.slots.len() - written_count, &mut writer);
     }

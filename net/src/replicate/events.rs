@@ -5,7 +5,7 @@ use std::{hash::Hash, ops::Range};
 use bevy_ecs::world::World;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use tickwright_sim::{InterestGrid, Reach, Side, UnitId, has_events};
+use tickwright_sim::{EventBuffer, InterestGrid, Reach, Side, UnitId};
 
 use super::{
     Registry, Withheld,
@@ -80,7 +80,7 @@ pub(super) type EventSlices<'a> = SmallVec<[EventSlice<'a>; 5]>;
 
 impl Events {
     pub fn capture(&mut self, world: &World, registry: &Registry, units: &mut ReplicatedUnits) {
-        self.pack(world, registry);
+        self.pack(world.resource(), registry);
         self.all.sort_unstable_by_key(|event| event.order);
         self.for_everyone.clear();
         let bytes_of = |index: u32| &self.packed[self.all[index as usize].span.clone()];
@@ -124,15 +124,15 @@ impl Events {
         self.all.iter().filter(is_near).chain(addressed).map(|event| (event.kind, event.span.len() as f32))
     }
 
-    fn pack(&mut self, world: &World, registry: &Registry) {
+    fn pack(&mut self, events: &EventBuffer, registry: &Registry) {
         self.all.clear();
         self.packed.clear();
         self.withheld.clear();
-        if !has_events(world) {
+        if events.is_empty() {
             return;
         }
         for (kind, &(name, read_events)) in registry.event_readers.iter().enumerate() {
-            read_events(world, &mut |order, reach, write| {
+            read_events(events, &mut |order, reach, write| {
                 let start = self.packed.len();
                 let mut writer = BitWriter::new(&mut self.packed);
                 writer.varint(kind as u64, EVENT_KIND_GROUP_BITS);

@@ -21,14 +21,16 @@ mod stream;
 mod team_components;
 mod units;
 mod values;
+mod viewed_chunk;
 mod viewer;
 mod watchers;
 mod withheld;
 
 use bevy_ecs::prelude::*;
-use tickwright_sim::{Cell, Clock, Drift, Gait, Hidden, InterestGrid, Position, Sightings, Speed, Steering, UnitId};
+use tickwright_sim::{Cell, Clock, Drift, Gait, Hidden, Position, Sightings, Speed, Stage, Steering, UnitId};
 
 pub use census::Census;
+pub use encoder::Encoder;
 pub use events::EVENT_BYTES_MAX;
 pub use packer::BUDGET_BYTES_PER_TICK;
 pub use private::{PrivateChange, PrivateWatcher};
@@ -40,20 +42,20 @@ pub use viewer::Viewer;
 pub use withheld::Withheld;
 
 use crate::wire::Places;
-use {encoder::Encoder, events::Events, units::ReplicatedUnits, watchers::Watchers};
+use {encoder::AskedViews, events::Events, units::ReplicatedUnits, watchers::Watchers};
 
 type Placed = (Entity, &'static UnitId, &'static Cell, &'static Position, Option<Walking>);
 type Walking = (&'static Gait, &'static Speed, &'static Drift);
 
 /// Replicates one space. It may begin at any tick, and has to see every one from then on.
 pub struct Replicator {
-    registry: Registry,
     placed: QueryState<Placed>,
     hiding: QueryState<Entity, With<Hidden>>,
     steering: QueryState<(Entity, &'static UnitId, &'static Steering)>,
     watchers: Watchers,
     units: ReplicatedUnits,
-    encoders: Vec<Encoder>,
+    /// One for each sender.
+    asked_views: Vec<AskedViews>,
     tick_hz: u32,
     events: Events,
 }
@@ -62,22 +64,21 @@ impl Replicator {
     /// Prepares to replicate a space's world.
     pub fn new(registry: &Registry, world: &mut World) -> Self {
         let clock = *world.resource::<Clock>();
-        let places = Places::new(*world.resource::<InterestGrid>());
+        let places = Places::new(world.resource::<Stage>().grid);
         Self {
-            registry: registry.clone(),
             placed: world.query(),
             hiding: world.query_filtered(),
             steering: world.query(),
             watchers: Watchers::new(world, registry.watchers.iter().map(|&(_, make)| make)),
             units: ReplicatedUnits::new(places, registry.watchers.len(), registry.masks),
-            encoders: Vec::new(),
+            asked_views: Vec::new(),
             tick_hz: clock.hz,
             events: Events::default(),
         }
     }
 
     /// Records the changes and events of the tick that has just run.
-    pub fn capture(&mut self, world: &World) {
+    pub fn capture(&mut self, registry: &Registry, world: &World) {
         let Clock { tick, hz } = *world.resource();
         let units = &mut self.units;
         units.tick = tick;
@@ -95,28 +96,28 @@ impl Replicator {
         self.hiding.iter(world).for_each(|entity| units.set_hidden(entity, true));
         units.riders.replace(self.steering.iter(world));
         units.finish_tick();
-        self.events.capture(world, &self.registry, units);
+        self.events.capture(world, registry, units);
     }
 
     /// What is too large to send in the captured tick. A component or resource is listed until it fits again.
-    pub fn withheld(&self) -> impl Iterator<Item = Withheld> {
+    pub fn withheld(&self, registry: &Registry) -> impl Iterator<Item = Withheld> {
         let components = self.units.withheld().map(|(component, unit, bytes)| Withheld {
-            name: self.registry.watchers[component].0,
+            name: registry.watchers[component].0,
             unit: Some(unit),
             bytes,
         });
         components.chain(self.events.withheld.iter().copied())
     }
 
-    /// Returns `count` senders for the captured tick, one for each thread. Call it once a tick.
-    pub fn senders(&mut self, count: usize) -> impl Iterator<Item = Sender<'_>> {
-        let Self { units, events, encoders, tick_hz, .. } = self;
+    /// Returns a sender of the captured tick for each encoder, which is one for each thread. Call it once a tick.
+    pub fn senders<'a>(&'a mut self, encoders: &'a mut [Encoder]) -> impl Iterator<Item = Sender<'a>> {
+        let Self { units, events, asked_views, tick_hz, .. } = self;
         let units = &*units;
         let events = &*events;
-        encoders.resize_with(count, || Encoder::new(*tick_hz));
-        encoders.iter_mut().map(move |encoder| {
-            encoder.begin_tick();
-            Sender { units, events, encoder }
+        asked_views.resize_with(encoders.len(), AskedViews::default);
+        encoders.iter_mut().zip(asked_views).map(move |(encoder, asked_views)| {
+            encoder.begin(*tick_hz);
+            Sender { units, events, encoder, asked_views }
         })
     }
 }

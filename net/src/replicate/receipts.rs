@@ -98,6 +98,12 @@ impl Receipt {
         self.last_sent_in = sequence;
     }
 
+    /// Whether the chunk has never been sent.
+    #[inline]
+    pub fn is_blank(&self) -> bool {
+        self.last_sent_in == 0
+    }
+
     /// The newest tick of the chunk that the client has confirmed.
     #[inline]
     pub fn baseline(&mut self, datagrams: &SentDatagrams) -> Option<Tick> {

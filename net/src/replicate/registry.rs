@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bevy_ecs::prelude::{Component, Resource, World};
+use bevy_ecs::prelude::{Component, Resource};
 use tickwright_sim::*;
 
 use super::{
@@ -28,7 +28,7 @@ pub enum Audience {
     Owner,
 }
 
-type EventReader = fn(&World, EventSink);
+type EventReader = fn(&EventBuffer, EventSink);
 /// Is given an event's place in the tick's order, its reach, and the means to write it.
 pub(super) type EventSink<'a> = &'a mut dyn FnMut(u64, Reach, &dyn Fn(&mut BitWriter));
 
@@ -161,8 +161,8 @@ impl Registry {
     /// If its name is taken.
     pub fn event<E: Named + Send + Sync + 'static>(&mut self) -> &mut Self {
         declare::<E>(&mut self.schema_mut().events);
-        self.event_readers.push((E::NAME, |world, sink| {
-            for (order, reach, event) in world.resource::<EventBuffer<E>>().iter() {
+        self.event_readers.push((E::NAME, |events, sink| {
+            for (order, reach, event) in events.of::<E>() {
                 sink(order, reach, &|writer| event.write(writer));
             }
         }));

@@ -5,7 +5,7 @@ use tickwright_sim::{Side, Tick};
 
 use super::{
     Census, Viewer,
-    encoder::Encoder,
+    encoder::{AskedViews, Encoder},
     events::{EventSlices, Events},
     packer::Packer,
     units::ReplicatedUnits,
@@ -38,6 +38,7 @@ pub struct Sender<'a> {
     pub(super) units: &'a ReplicatedUnits,
     pub(super) events: &'a Events,
     pub(super) encoder: &'a mut Encoder,
+    pub(super) asked_views: &'a mut AskedViews,
 }
 
 impl Sender<'_> {
@@ -45,7 +46,14 @@ impl Sender<'_> {
     ///
     /// Most are needed again. Clients come in no order, so encoding on demand would miss the CPU cache.
     pub fn prepare(&mut self) {
-        self.encoder.prepare(self.units);
+        self.encoder.prepare(self.units, self.asked_views);
+    }
+
+    /// Starts to load the memory that these clients' snapshots will need. In so short a loop, the cache misses overlap.
+    #[inline]
+    pub fn prefetch<'v>(&self, clients: impl Iterator<Item = (&'v Viewer, Entity)>) {
+        let words = clients.map(|(viewer, unit)| viewer.prefetch() ^ self.units.prefetch_own(unit));
+        std::hint::black_box(words.fold(0, u64::wrapping_add));
     }
 
     /// Adds a client's snapshot to the outbox. Every client of the space needs one every tick.
@@ -55,14 +63,11 @@ impl Sender<'_> {
     pub fn send(&mut self, recipient: Recipient, outbox: &mut Outbox, mut census: Option<&mut Census>) {
         let Recipient { client, visit, viewer, unit, steps: (last_step, last_received), echo, is_thin } = recipient;
         let units = self.units;
-        if let Some(stream) = &viewer.stream {
-            stream.prefetch();
-        }
         let Some((index, record)) = units.find(unit) else { return };
         let centre = record.cell;
         let tick = units.tick;
         let Viewer { datagrams, own, team_components, stream, view } = viewer;
-        view.follow(centre, own, units);
+        view.follow(centre, own, datagrams, units);
         let update = view.cell_update(units);
         let mut slices = EventSlices::new();
         self.events.add_addressed(record, &mut slices);
@@ -108,11 +113,11 @@ impl Sender<'_> {
             view.send_close(record.motion.shown().cm(), baseline, units, self.encoder, &mut packer, census);
             return packer.finish();
         }
-        view.send(record.motion.shown().cm(), (own, baseline), units, self.encoder, &mut packer);
+        view.send(record.motion.shown().cm(), (own, baseline), units, (self.encoder, self.asked_views), &mut packer);
         own.note(first_sequence);
         packer.finish();
         if let Some(census) = census {
-            for (chunk, baseline) in view.just_sent(first_sequence, baseline, datagrams) {
+            for (chunk, baseline) in view.just_sent((tick, first_sequence), baseline, datagrams) {
                 census.count_chunk(units, chunk, self.encoder.usable(units, chunk, baseline), view.known_cells(units));
             }
         }

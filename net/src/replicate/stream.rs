@@ -39,10 +39,11 @@ struct SentRun {
 }
 
 impl EventStream {
-    /// Starts to load the end of the buffer. A write that misses the CPU cache stalls all later writes.
+    /// Reads a little of each part that the next tick uses. The result means nothing.
     #[inline]
-    pub fn prefetch(&self) {
-        std::hint::black_box(self.bytes.last().copied());
+    pub fn prefetch(&self) -> u64 {
+        let ends = [self.bytes.first(), self.bytes.last()].map(|byte| byte.map_or(0, |&byte| u64::from(byte)));
+        ends[0] ^ ends[1] ^ self.sent ^ self.in_flight.last().map_or(0, |run| run.to)
     }
 
     /// Adds a tick's events. There has to be at least one.

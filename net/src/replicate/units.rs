@@ -365,18 +365,51 @@ impl ReplicatedUnits {
         std::hint::black_box(words.fold(0, u32::wrapping_add));
     }
 
-    /// Writes what everyone may know of a unit: all of it, or what changed after `baseline`.
+    /// Reads a little of each part that [`write_own`](Self::write_own) uses. The result means nothing.
+    #[inline]
+    pub fn prefetch_own(&self, entity: Entity) -> u64 {
+        let Some((index, record)) = self.find(entity) else { return 0 };
+        record.changed_at ^ self.values.prefetch(index, record.changed_lines)
+    }
+
+    /// Writes the news of a slot that holds a unit, after a run of unchanged slots.
     #[inline(always)]
-    pub fn write_public(&self, index: u32, baseline: Option<Tick>, writer: &mut BitWriter) {
-        let record = self.record(index);
+    pub fn write_slot(
+        &self,
+        index: u32,
+        (same_count, news): (usize, SlotNews),
+        baseline: Option<Tick>,
+        writer: &mut BitWriter,
+    ) {
         let mask = self.public_mask(index, baseline);
+        if news == SlotNews::Changed && mask == PLACE_BIT {
+            SlotNews::Moved.write_after(same_count, writer);
+            return self.write_place(index, baseline, writer);
+        }
+        news.write_after(same_count, writer);
+        if news == SlotNews::Taken {
+            self.record(index).id.write(writer);
+        }
+        self.write_public(index, mask, baseline, writer);
+    }
+
+    /// Writes what everyone may know of a unit: all of it, or what changed after `baseline`. `mask` is from
+    /// [`public_mask`](Self::public_mask).
+    #[inline(always)]
+    pub fn write_public(&self, index: u32, mask: u64, baseline: Option<Tick>, writer: &mut BitWriter) {
         match baseline {
             Some(_) => self.values.write(index, mask, writer),
             None => writer.append(&self.full_states[index as usize]),
         }
         if mask & PLACE_BIT != 0 {
-            record.motion.write((&self.places, record.cell), baseline.map(|baseline| self.tick - baseline), writer);
+            self.write_place(index, baseline, writer);
         }
+    }
+
+    #[inline(always)]
+    fn write_place(&self, index: u32, baseline: Option<Tick>, writer: &mut BitWriter) {
+        let record = self.record(index);
+        record.motion.write((&self.places, record.cell), baseline.map(|baseline| self.tick - baseline), writer);
     }
 
     /// Writes everything about a unit for its owner, who can then predict it from this alone.

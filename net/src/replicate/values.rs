@@ -116,6 +116,12 @@ impl Values {
         mask
     }
 
+    /// Reads a little of each of these lines. The result means nothing.
+    #[inline]
+    pub fn prefetch(&self, unit: u32, line_bits: u8) -> u64 {
+        bits_of(line_bits.into()).map(|index| u64::from(self.line(unit, index).words[0])).sum()
+    }
+
     /// Writes a mask, and the values that it names.
     #[inline(always)]
     pub fn write(&self, unit: u32, mask: u64, writer: &mut BitWriter) {

@@ -9,13 +9,13 @@ use tickwright_sim::{Cell, Tick};
 use super::{
     Census,
     chunks::{CellUpdate, Chunks, HiddenChunk},
-    close_ups::NEAR_CM,
-    encoder::Encoder,
+    encoder::{AskedViews, Encoder},
     packer::Packer,
     receipts::{Receipt, SentDatagrams},
     stream::EventStream,
     team_components::TeamComponents,
     units::ReplicatedUnits,
+    viewed_chunk::ViewedChunk,
 };
 use crate::wire::{Acks, BitWriter, Section};
 
@@ -57,6 +57,13 @@ impl Viewer {
         self.datagrams.loss()
     }
 
+    /// Reads a little of each part that the next snapshot uses. The result means nothing.
+    #[inline]
+    pub(super) fn prefetch(&self) -> u64 {
+        let hidden = self.view.hidden_chunks.first().map_or(0, |viewed| viewed.chunk.into());
+        self.stream.as_ref().map_or(0, |stream| stream.prefetch()) ^ hidden
+    }
+
     /// Takes note of the datagrams that the client has applied.
     #[inline]
     pub fn confirm(&mut self, acks: Acks) {
@@ -82,42 +89,26 @@ pub(super) struct View {
     hidden_chunks: Vec<ViewedChunk>,
 }
 
-struct ViewedChunk {
-    chunk: u32,
-    /// The cell and part identify the chunk, because its index can be reused.
-    cell_index: u32,
-    part_index: u16,
-    is_hidden: bool,
-    receipt: Receipt,
-}
-
-impl ViewedChunk {
-    /// Returns false if the budget has no room for the section.
-    #[inline(always)]
-    fn send(&mut self, section: &[u8], packer: &mut Packer) -> bool {
-        let Some(payload) = packer.reserve(section.len()) else { return false };
-        payload.extend_from_slice(section);
-        self.receipt.note(packer.sequence());
-        true
-    }
-
-    fn is_close(&self, at_cm: IVec2, units: &ReplicatedUnits) -> bool {
-        let grid = &units.places.grid;
-        let corner_cm = grid.corner_cm(units.chunks.cells[self.cell_index as usize].cell);
-        (at_cm - at_cm.max(corner_cm).min(corner_cm + grid.span_cm())).abs().max_element() <= NEAR_CM
-    }
-}
-
 impl View {
     /// Follows the centre, and cells that gain or lose parts. Baselines last while their chunks stay in view.
     #[inline]
-    pub fn follow(&mut self, centre: Cell, own: &Receipt, units: &ReplicatedUnits) {
+    pub fn follow(&mut self, centre: Cell, own: &Receipt, datagrams: &SentDatagrams, units: &ReplicatedUnits) {
         let layout_at = |index: u32| units.chunks.versions[index as usize].layout;
         if self.listed_for.is_none_or(|(listed, layout)| listed != centre || layout != layout_at(self.centre_index)) {
-            self.fall_out_of_step(own);
+            // A shared view has a new part whole, so only a new centre ends it.
+            if !self.is_in_step || self.listed_for.is_some_and(|(listed, _)| listed != centre) {
+                self.fall_out_of_step(own);
+            }
             self.centre_index = units.chunks.index_of(centre);
             self.listed_for = Some((centre, layout_at(self.centre_index)));
             self.list_chunks(&units.chunks);
+        }
+        if !self.is_in_step {
+            for viewed in &mut self.chunks {
+                if viewed.settle(datagrams) {
+                    self.together_since = None;
+                }
+            }
         }
     }
 
@@ -134,13 +125,7 @@ impl View {
             // Parts are added and removed only at the end, so the known ones come first.
             let known_count = self.chunks.iter().filter(|viewed| viewed.cell_index == cell_index).count();
             for (part_index, &chunk) in (0..).zip(parts_of(cell_index)).skip(known_count) {
-                self.chunks.push(ViewedChunk {
-                    chunk,
-                    cell_index,
-                    part_index,
-                    is_hidden: false,
-                    receipt: Receipt::default(),
-                });
+                self.chunks.push(ViewedChunk::new(chunk, cell_index, part_index, false));
             }
         }
     }
@@ -154,10 +139,7 @@ impl View {
             match chunks[place..].iter().position(is_same) {
                 Some(0) => {}
                 Some(offset) => chunks.swap(place, place + offset),
-                None => {
-                    let receipt = Receipt::default();
-                    chunks.insert(place, ViewedChunk { chunk, cell_index, part_index, is_hidden: true, receipt });
-                }
+                None => chunks.insert(place, ViewedChunk::new(chunk, cell_index, part_index, true)),
             }
             chunks[place].chunk = chunk;
         }
@@ -181,11 +163,11 @@ impl View {
         at_cm: IVec2,
         (own, own_baseline): (&Receipt, Option<Tick>),
         units: &ReplicatedUnits,
-        encoder: &mut Encoder,
+        (encoder, asked_views): (&mut Encoder, &mut AskedViews),
         packer: &mut Packer,
     ) {
         if self.together_since.is_some() && own_baseline >= self.together_since {
-            let sections = encoder.view(units, self.centre_index, own_baseline);
+            let sections = encoder.view(units, self.centre_index, own_baseline, asked_views);
             if packer.first_has_room_for(sections.len())
                 && let Some(payload) = packer.reserve(sections.len())
             {
@@ -228,15 +210,15 @@ impl View {
     /// The chunks of the snapshot that began with `first_sequence`, each with its baseline.
     pub fn just_sent(
         &self,
-        first_sequence: u64,
+        (tick, first_sequence): (Tick, u64),
         own_baseline: Option<Tick>,
         datagrams: &SentDatagrams,
     ) -> impl Iterator<Item = (u32, Option<Tick>)> {
         let all = self.chunks.iter().chain(&self.hidden_chunks);
-        all.filter_map(move |&ViewedChunk { chunk, mut receipt, is_hidden, .. }| match self.is_in_step && !is_hidden {
-            true => Some((chunk, own_baseline)),
-            false => (receipt.datagrams_missed(datagrams) <= datagrams.last_sent() - first_sequence)
-                .then(|| (chunk, receipt.baseline(datagrams))),
+        all.filter_map(move |viewed| match self.is_in_step && !viewed.is_hidden {
+            true => Some((viewed.chunk, own_baseline)),
+            false => (viewed.receipt.datagrams_missed(datagrams) <= datagrams.last_sent() - first_sequence)
+                .then(|| (viewed.chunk, viewed.last_baseline(tick, datagrams))),
         })
     }
 
@@ -250,15 +232,15 @@ impl View {
     fn send_one_by_one(&mut self, at_cm: IVec2, units: &ReplicatedUnits, encoder: &mut Encoder, packer: &mut Packer) {
         let mut spans = SmallVec::<[_; 32]>::new();
         let size = |viewed: &mut ViewedChunk| {
-            let span = encoder.encode_chunk(units, viewed.chunk, viewed.receipt.baseline(packer.datagrams));
+            let span = encoder.encode_chunk(units, viewed.chunk, viewed.baseline(packer.datagrams));
             spans.push(span.clone());
-            span.len()
+            viewed.bytes_for(span.len())
         };
         if packer.has_room_for(self.chunks.iter_mut().chain(&mut self.hidden_chunks).map(size)) {
             let (shared_spans, hidden_spans) = spans.split_at(self.chunks.len());
-            send_encoded(&mut self.chunks, shared_spans, encoder, packer);
+            send_encoded(&mut self.chunks, shared_spans, units, encoder, packer);
             self.together_since = self.together_since.or(Some(units.tick)).filter(|_| packer.first_has_room_for(0));
-            send_encoded(&mut self.hidden_chunks, hidden_spans, encoder, packer);
+            send_encoded(&mut self.hidden_chunks, hidden_spans, units, encoder, packer);
         } else {
             self.together_since = None;
             self.send_close_ups(at_cm, units, encoder, packer);
@@ -287,17 +269,23 @@ impl View {
 fn send_in_turns(chunks: &mut [ViewedChunk], units: &ReplicatedUnits, encoder: &mut Encoder, packer: &mut Packer) {
     chunks.sort_by_key(|viewed| Reverse(viewed.receipt.datagrams_missed(packer.datagrams)));
     for viewed in chunks {
-        let section = encoder.chunk(units, viewed.chunk, viewed.receipt.baseline(packer.datagrams));
-        if !viewed.send(section, packer) {
+        let section = encoder.chunk(units, viewed.chunk, viewed.baseline(packer.datagrams));
+        if !viewed.send(section, units, packer) {
             break;
         }
     }
 }
 
 #[inline]
-fn send_encoded(chunks: &mut [ViewedChunk], spans: &[Range<usize>], encoder: &Encoder, packer: &mut Packer) {
+fn send_encoded(
+    chunks: &mut [ViewedChunk],
+    spans: &[Range<usize>],
+    units: &ReplicatedUnits,
+    encoder: &Encoder,
+    packer: &mut Packer,
+) {
     for (viewed, span) in chunks.iter_mut().zip(spans) {
-        if !viewed.send(encoder.bytes(span.clone()), packer) {
+        if !viewed.send(encoder.bytes(span.clone()), units, packer) {
             break;
         }
     }

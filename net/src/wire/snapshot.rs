@@ -105,6 +105,31 @@ pub(crate) enum SectionContent {
     Whole,
     /// Close-ups instead of a chunk. `part_index` is their number.
     CloseUps,
+    /// A [`Condition`] on the next section. `part_index` is the age of its baseline.
+    Condition,
+}
+
+/// Comes before a delta whose baseline the client has yet to confirm. A client that lacks it skips the delta.
+#[derive(Clone, Copy)]
+pub(crate) struct Condition {
+    pub age_ticks: u16,
+    pub section_bytes: usize,
+}
+
+impl Condition {
+    pub const BYTES_MAX: usize = Section::BYTES_MAX;
+    const LENGTH_GROUP_BITS: u32 = 6;
+
+    pub fn write(self, places: &Places, writer: &mut BitWriter) {
+        let content = SectionContent::Condition;
+        Section { cell: Cell::default(), part_index: self.age_ticks, part_count: 0, content }.write(places, writer);
+        writer.varint(self.section_bytes as u64, Self::LENGTH_GROUP_BITS);
+    }
+
+    /// Reads what follows its header.
+    pub fn read(header: Section, reader: &mut BitReader) -> Result<Self, Malformed> {
+        Ok(Self { age_ticks: header.part_index, section_bytes: reader.varint_as(Self::LENGTH_GROUP_BITS)? })
+    }
 }
 
 impl Section {
@@ -126,7 +151,11 @@ impl Section {
             writer.varint(self.part_index.into(), 2);
             writer.varint(self.part_count.into(), 2);
         }
-        writer.bits(self.content as u32, 2);
+        match self.content {
+            SectionContent::CloseUps => writer.bits(0b011, 3),
+            SectionContent::Condition => writer.bits(0b111, 3),
+            content => writer.bits(content as u32, 2),
+        }
     }
 
     pub fn read(places: &Places, centre: Cell, reader: &mut BitReader) -> Result<Self, Malformed> {
@@ -136,7 +165,11 @@ impl Section {
             content => (0, 1, content),
         };
         use SectionContent::*;
-        let content = [Quiet, Delta, Whole, CloseUps][content as usize];
+        let content = match [Quiet, Delta, Whole].get(content as usize) {
+            Some(&content) => content,
+            None if reader.flag()? => Condition,
+            None => CloseUps,
+        };
         let is_sound = part_index < part_count || part_count == Self::HIDDEN;
         is_sound.then_some(Self { cell, part_index, part_count, content }).ok_or(Malformed)
     }
@@ -175,6 +208,8 @@ pub(crate) enum SlotNews {
     Same,
     /// A mask and the changed values follow.
     Changed,
+    /// The same, where only the place has changed. No mask follows.
+    Moved,
     Emptied,
     /// Taken by a unit from elsewhere in view. Its id, a mask and the changed values follow.
     Taken,
@@ -183,7 +218,7 @@ pub(crate) enum SlotNews {
 }
 
 impl SlotNews {
-    const BITS_MAX: u32 = 4;
+    const BITS_MAX: u32 = 5;
 
     /// Writes a run of `Same`, and then this. The code is unary, with the commonest first.
     #[inline(always)]
@@ -208,7 +243,7 @@ impl SlotNews {
     }
 
     pub fn read(reader: &mut BitReader) -> Result<Self, Malformed> {
-        for news in [Self::Same, Self::Changed, Self::Emptied, Self::Taken] {
+        for news in [Self::Same, Self::Changed, Self::Moved, Self::Emptied, Self::Taken] {
             if !reader.flag()? {
                 return Ok(news);
             }

@@ -63,16 +63,18 @@ pub(crate) fn load_parts(server: &mut Server, bytes: &[u8]) -> Result<(), bincod
     Ok(())
 }
 
-fn take_images(server: &mut Server, mut units_left: usize) {
+fn take_images(server: &mut Server, unit_count: usize) {
+    let mut units_left = unit_count;
     while units_left > 0
-        && let Some(id) = server.journal.next_unimaged()
+        && let Some((id, mut save)) = server.journal.next_unimaged()
     {
         if !server.zones.contains(id) || server.zones[id].panic.is_some() {
             continue;
         }
         units_left = units_left.saturating_sub(EMPTY_SPACE_UNITS + server.zones[id].unit_count());
-        match server.zones.image(id) {
-            Ok(image) => server.journal.extend([Entry::Image(Box::new(image))]),
+        match server.zones.continue_image(id, &mut save, unit_count) {
+            Ok(None) => return server.journal.postpone_image(id, save),
+            Ok(Some(image)) => server.journal.extend([Entry::Image(Box::new(image))]),
             Err(panic) => {
                 // Recovery leaves out a zone that has no image, and its characters come back as they were saved.
                 let space = &server.zones[id].address.space;

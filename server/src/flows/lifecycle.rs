@@ -99,7 +99,7 @@ pub(super) fn forget_instance(server: &mut Server, address: Address) {
 /// Closes every zone that has panicked, and opens it again. Its characters join again as they were last saved.
 pub(super) fn restart_failed(server: &mut Server) {
     restart_realm_if_failed(server);
-    let failed = server.zones.iter().filter_map(|zone| Some((zone.id, zone.panic.clone()?, zone.address.clone())));
+    let failed = server.zones.active().filter_map(|zone| Some((zone.id, zone.panic.clone()?, zone.address.clone())));
     for (zone, panic, address) in failed.collect::<Vec<_>>() {
         withhold_goods_that_panicked(server, zone);
         evacuate(server, zone);

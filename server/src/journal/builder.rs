@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tickwright_sim::Tick;
+use tickwright_sim::{GradualSave, Tick};
 
 use super::page::{Checkpoint, Entry, OnSynced, Page};
 use crate::address::ZoneId;
@@ -20,6 +20,8 @@ pub(crate) struct JournalBuilder {
     checkpoint_tick: Tick,
     /// The zones of the last checkpoint that have yet to have their images, while there are any.
     unimaged: Option<Vec<ZoneId>>,
+    /// The zone whose image takes more than one page, if there is one.
+    half_imaged: Option<(ZoneId, GradualSave)>,
 }
 
 impl JournalBuilder {
@@ -72,12 +74,16 @@ impl JournalBuilder {
     }
 
     /// The next zone whose image the checkpoint needs, from the last of its list to the first.
-    pub fn next_unimaged(&mut self) -> Option<ZoneId> {
-        let next = self.unimaged.as_mut()?.pop();
-        if next.is_none() {
-            self.unimaged = None;
+    pub fn next_unimaged(&mut self) -> Option<(ZoneId, GradualSave)> {
+        let next = self.half_imaged.take().or_else(|| Some((self.unimaged.as_mut()?.pop()?, GradualSave::default())));
+        if next.is_none() && self.unimaged.take().is_some() {
             self.extend([Entry::Covered]);
         }
         next
+    }
+
+    /// Keeps an unfinished image for the next page.
+    pub fn postpone_image(&mut self, zone: ZoneId, save: GradualSave) {
+        self.half_imaged = Some((zone, save));
     }
 }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use tickwright_data::{Game, Tables};
-use tickwright_sim::{Command, Json, SavedSpace, Tick};
+use tickwright_sim::{Command, Json, SavedParts, SavedSpace, Tick};
 
 use crate::address::{Address, ZoneId};
 
@@ -35,19 +36,25 @@ pub(crate) enum ZoneChange {
 pub(crate) struct Image {
     pub zone: ZoneId,
     pub address: Address,
-    pub bytes: Vec<u8>,
+    /// Its bytes, which the tick has no time to join.
+    parts: Vec<Bytes>,
     /// Absent for the tables in force, which nearly every space goes by alone.
     tables: Vec<Option<Arc<Tables>>>,
 }
 
 impl Image {
-    pub(super) fn new(zone: ZoneId, address: Address, SavedSpace { bytes, tables }: SavedSpace, game: &Game) -> Self {
+    pub(super) fn new(zone: ZoneId, address: Address, SavedParts { parts, tables }: SavedParts, game: &Game) -> Self {
         let unless_in_force = |tables| Some(tables).filter(|tables| !Arc::ptr_eq(tables, &game.tables));
-        Self { zone, address, bytes, tables: tables.into_iter().map(unless_in_force).collect() }
+        Self { zone, address, parts, tables: tables.into_iter().map(unless_in_force).collect() }
+    }
+
+    pub fn bytes(&self) -> Vec<u8> {
+        self.parts.concat()
     }
 
     pub(super) fn into_saved(self, game: &Game) -> SavedSpace {
+        let bytes = self.bytes();
         let tables = self.tables.into_iter().map(|tables| tables.unwrap_or_else(|| game.tables.clone()));
-        SavedSpace { bytes: self.bytes, tables: tables.collect() }
+        SavedSpace { bytes, tables: tables.collect() }
     }
 }

@@ -15,6 +15,8 @@ pub(crate) struct TickContext<'a> {
     /// Whether to leave out what is far from each player.
     pub is_thin: bool,
     pub needs_digest: bool,
+    /// How often a zone counts the bytes of a snapshot.
+    pub census_interval_ticks: usize,
     /// A zone's snapshots get one more thread for each time that they take this long.
     pub shared_after: Duration,
 }

@@ -130,6 +130,8 @@ impl Builder {
 /// All spaces keep one time, so that a client's clock holds across them.
 pub(super) fn catch_up(space: &mut Space, tick: Tick) {
     while space.clock().tick < tick {
-        space.tick(&mut Untimed, |_, _| {});
+        if !space.skip_tick_if_idle() {
+            space.tick(&mut Untimed, |_, _| {});
+        }
     }
 }

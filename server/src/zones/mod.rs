@@ -4,11 +4,13 @@ mod change;
 mod context;
 mod failures;
 mod loader;
+mod open_zones;
 mod play;
 mod restore;
 mod snapshots;
 mod terrains;
 mod ticking;
+mod workers;
 mod zone;
 mod zone_list;
 

@@ -1,7 +1,7 @@
 //! Taking images of zones, and making zones again from the journal.
 
 use anyhow::{Context, Result, ensure};
-use tickwright_sim::{Json, Space, Tick};
+use tickwright_sim::{GradualSave, Json, Space, Tick};
 
 use super::{
     change::Image,
@@ -12,9 +12,15 @@ use super::{
 use crate::address::{Address, ZoneId};
 
 impl Zones {
-    /// Fails with the message of a panic.
-    pub(crate) fn image(&self, id: ZoneId) -> Result<Image, String> {
-        self[id].image(&self.game)
+    /// Works on a zone's image, and gives it once it is complete. Fails with the message of a panic.
+    pub(crate) fn continue_image(
+        &mut self,
+        id: ZoneId,
+        save: &mut GradualSave,
+        unit_count: usize,
+    ) -> Result<Option<Image>, String> {
+        let game = self.game.clone();
+        self[id].continue_image(&game, save, unit_count)
     }
 
     /// Adds the world of an image, in place of any that has its id.

@@ -7,15 +7,21 @@ use std::{
 
 use rayon::prelude::*;
 use slab::Slab;
-use tickwright_net::{Census, ClientId, Outbox, Replicator, Sender};
+use smallvec::SmallVec;
+use tickwright_net::{Census, ClientId, Encoder, Outbox, Replicator, Sender};
 use tickwright_sim::Space;
 
 use super::{context::TickContext, play::Play};
+
+/// The memory of this many clients is loaded together, before their snapshots are made.
+const PREFETCHED_PLAYS: usize = 16;
 
 /// What the threads that share one zone's snapshots keep from tick to tick.
 #[derive(Default)]
 pub(super) struct SnapshotThreads {
     bands: Vec<Band>,
+    /// One for each band.
+    encoders: Vec<Encoder>,
     /// That of the last tick, on all threads together.
     time: Duration,
 }
@@ -43,21 +49,25 @@ impl SnapshotThreads {
         &mut self,
         job: &SnapshotJob,
         (plays, replicator): (&mut Slab<Play>, &mut Replicator),
-        outbox: &mut Outbox,
+        (encoder, outbox): (&mut Encoder, &mut Outbox),
         removed: &mut Vec<ClientId>,
     ) {
         let wanted_count = (self.time.div_duration_f32(job.context.shared_after) as usize).saturating_add(1);
         if wanted_count == 1 || rayon::current_num_threads() == 1 {
-            let sender = replicator.senders(1).next().expect("one was asked for");
+            let sender = replicator.senders(std::slice::from_mut(encoder)).next().expect("one was asked for");
             self.time = job.send(sender, plays.iter_mut(), outbox, |_, client| removed.push(client));
             return;
         }
         let count = wanted_count.min(rayon::current_num_threads());
         self.bands.resize_with(count, Band::default);
+        self.encoders.resize_with(count, Encoder::default);
         // The first band writes straight to the outbox, which spares copying it.
         std::mem::swap(outbox, &mut self.bands[0].outbox);
-        let shares: Vec<_> =
-            share_out(plays, count).into_iter().zip(replicator.senders(count)).zip(&mut self.bands).collect();
+        let shares: Vec<_> = share_out(plays, count)
+            .into_iter()
+            .zip(replicator.senders(&mut self.encoders))
+            .zip(&mut self.bands)
+            .collect();
         shares.into_par_iter().for_each(|((plays, sender), Band { outbox, removed, time })| {
             *time = job.send(sender, plays.into_iter(), outbox, |slot, client| removed.push((slot, client)));
         });
@@ -93,18 +103,26 @@ impl SnapshotJob<'_> {
     fn send<'a>(
         &self,
         mut sender: Sender,
-        plays: impl Iterator<Item = (usize, &'a mut Play)>,
+        mut plays: impl Iterator<Item = (usize, &'a mut Play)>,
         outbox: &mut Outbox,
         mut report: impl FnMut(usize, ClientId),
     ) -> Duration {
         let (started, &Self { space, context: TickContext { now, is_thin, .. }, sample: (sampled, ref census) }) =
             (Instant::now(), self);
         sender.prepare();
-        for (slot, play) in plays {
-            let mut census = (Some(slot) == sampled).then(|| census.lock().expect("only one thread takes it"));
-            let census = census.as_deref_mut().map(|census| &mut **census);
-            if play.send_snapshot((space, &mut sender), (now, is_thin), outbox, census).is_none() {
-                report(slot, play.client);
+        let mut group = SmallVec::<[_; PREFETCHED_PLAYS]>::new();
+        loop {
+            group.extend(plays.by_ref().take(PREFETCHED_PLAYS));
+            if group.is_empty() {
+                break;
+            }
+            sender.prefetch(group.iter().map(|(_, play)| (&play.viewer, play.entity)));
+            for (slot, play) in group.drain(..) {
+                let mut census = (Some(slot) == sampled).then(|| census.lock().expect("only one thread takes it"));
+                let census = census.as_deref_mut().map(|census| &mut **census);
+                if play.send_snapshot((space, &mut sender), (now, is_thin), outbox, census).is_none() {
+                    report(slot, play.client);
+                }
             }
         }
         started.elapsed()

@@ -6,12 +6,12 @@ use bevy_ecs::prelude::{Entity, World};
 use slab::Slab;
 use tickwright_data::{Game, catch_panic};
 use tickwright_net::{
-    Census, ClientId, Outbox, PrivateChange, PrivateWatcher, Replicator, Withheld,
+    Census, ClientId, Encoder, Outbox, PrivateChange, PrivateWatcher, Replicator, Withheld,
     wire::{InputLog, Malformed, Visit},
 };
 use tickwright_sim::{
-    CastEvent, CastPhase, EventBuffer, Input, InputQueue, Outgoing, OutgoingQueue, Receipt, Records, Roster, Space,
-    Stage, Stopwatch, Tick, UnitId, has_events,
+    CastEvent, CastPhase, EventBuffer, GradualSave, Input, InputQueue, Outgoing, Receipt, Records, Roster, Space,
+    Stage, Stopwatch, Tick, UnitId,
 };
 use tickwright_store::Operation;
 
@@ -54,12 +54,10 @@ pub struct Zone {
     pub(super) output: Output,
     pub(super) cost: Cost,
     pub(super) digest: u64,
-    /// For when it ticks on another thread.
-    pub(super) outbox: Outbox,
     /// Whether its world has been changed directly since the journal last heard of it.
     pub(super) is_edited: bool,
     /// Only while there is someone to send to.
-    replication: Option<(Replicator, PrivateWatcher)>,
+    replication: Option<(Box<Replicator>, PrivateWatcher)>,
     /// The characters whose clients need all of their private data.
     newcomers: Vec<Entity>,
     snapshot_threads: SnapshotThreads,
@@ -83,10 +81,13 @@ pub(crate) struct Output {
 #[derive(Default)]
 pub(super) struct Cost {
     pub parts_ms: Vec<f32>,
+    pub total_ms: f32,
     pub casts: usize,
     pub units: usize,
     /// Of one client's snapshot, each client's in turn.
     pub census: Census,
+    /// How many snapshots the census stands for, or 0 if none was taken.
+    pub census_weight: usize,
 }
 
 impl Output {
@@ -97,7 +98,9 @@ impl Output {
 }
 
 impl Zone {
-    pub(super) fn new(id: ZoneId, address: Address, space: Space) -> Self {
+    pub(super) fn new(id: ZoneId, address: Address, mut space: Space) -> Self {
+        // Its first tick here has to run, to collect the digest and what the world has asked for while it was loading.
+        space.wake();
         Self {
             id,
             address,
@@ -109,7 +112,6 @@ impl Zone {
             output: Output::default(),
             cost: Cost::default(),
             digest: 0,
-            outbox: Outbox::default(),
             is_edited: false,
             replication: None,
             newcomers: Vec::new(),
@@ -169,16 +171,22 @@ impl Zone {
     pub(super) fn take_change(&mut self, game: &Game) -> Option<ZoneChange> {
         let inputs = self.inputs.take();
         if std::mem::take(&mut self.is_edited)
-            && let Ok(image) = self.image(game)
+            && let Ok(Some(image)) = self.continue_image(game, &mut GradualSave::default(), usize::MAX)
         {
             return Some(ZoneChange::Edited(Box::new(image)));
         }
         inputs.map(|bytes| ZoneChange::Inputs(self.id, bytes))
     }
 
-    /// Fails with the message of a panic.
-    pub(super) fn image(&self, game: &Game) -> Result<Image, String> {
-        Ok(Image::new(self.id, self.address.clone(), catch_panic(|| self.space.save())?, game))
+    /// Gives nothing while over `unit_count` sleeping units are left to encode. Fails with the message of a panic.
+    pub(super) fn continue_image(
+        &mut self,
+        game: &Game,
+        save: &mut GradualSave,
+        unit_count: usize,
+    ) -> Result<Option<Image>, String> {
+        let saved = catch_panic(|| self.space.continue_save(save, unit_count))?;
+        Ok(saved.map(|saved| Image::new(self.id, self.address.clone(), saved, game)))
     }
 
     pub(super) fn replay_inputs(&mut self, bytes: &[u8]) -> Result<(), Malformed> {
@@ -204,13 +212,18 @@ impl Zone {
         }
     }
 
-    pub(super) fn tick(&mut self, context: TickContext, outbox: &mut Outbox) {
-        self.cost.census.reset(context.registry.schema());
+    /// Whether it can skip the ticks in which its world has nothing to do. Its digest then stays the same.
+    pub(super) fn may_be_idle(&self) -> bool {
+        self.plays.is_empty() && self.replication.is_none() && self.panic.is_none() && self.output.is_empty()
+    }
+
+    pub(super) fn tick(&mut self, context: TickContext, encoder: &mut Encoder, outbox: &mut Outbox) {
+        self.cost.census_weight = 0;
         self.run_timed(context, |zone, laps| {
             zone.simulate(context, laps);
             // A lap runs from the end of the last, so this one takes what the space did after the capture.
             laps.time(CLEAR_EVENTS, || {});
-            laps.time(SEND_SNAPSHOTS, || zone.send_snapshots(context, outbox));
+            laps.time(SEND_SNAPSHOTS, || zone.send_snapshots(context, encoder, outbox));
             laps.time(DIGEST, || zone.finish_tick(context));
         });
     }
@@ -230,22 +243,24 @@ impl Zone {
             self.digest = 0;
             self.output = Output::default();
         }
+        self.cost.total_ms = parts_ms.iter().sum();
         self.cost.parts_ms = parts_ms;
     }
 
     fn simulate(&mut self, TickContext { registry, .. }: TickContext, laps: &mut Laps) {
         let Self { space, plays, replication, newcomers, output, cost, .. } = self;
         let mut capture = |world: &mut World| {
-            let casts = has_events(world).then(|| world.resource::<EventBuffer<CastEvent>>().iter());
-            cost.casts = casts.into_iter().flatten().filter(|(.., cast)| cast.phase == CastPhase::Release).count();
+            let casts = world.resource::<EventBuffer>().of::<CastEvent>();
+            cost.casts = casts.filter(|(.., cast)| cast.phase == CastPhase::Release).count();
             cost.units = world.resource::<Roster>().iter().len();
             if plays.is_empty() {
                 *replication = None;
             } else {
-                let (replicator, private) = replication
-                    .get_or_insert_with(|| (Replicator::new(registry, world), PrivateWatcher::new(registry, world)));
-                replicator.capture(world);
-                output.withheld.extend(replicator.withheld().take(WITHHELD_REPORTS_MAX));
+                let (replicator, private) = replication.get_or_insert_with(|| {
+                    (Replicator::new(registry, world).into(), PrivateWatcher::new(registry, world))
+                });
+                replicator.capture(registry, world);
+                output.withheld.extend(replicator.withheld(registry).take(WITHHELD_REPORTS_MAX));
                 private.capture(world, newcomers, |change| output.private.push(change));
             }
             newcomers.clear();
@@ -253,19 +268,26 @@ impl Zone {
         space.tick(laps, |world, laps| laps.time(CAPTURE_CHANGES, || capture(world)));
     }
 
-    fn send_snapshots(&mut self, context: TickContext, outbox: &mut Outbox) {
-        let Self { space, plays, replication: Some((replicator, _)), output, cost, snapshot_threads, .. } = self else {
+    fn send_snapshots(&mut self, context: TickContext, encoder: &mut Encoder, outbox: &mut Outbox) {
+        let Self { id, space, plays, replication: Some((replicator, _)), output, cost, snapshot_threads, .. } = self
+        else {
             return;
         };
-        // Nearly always there is a play in each of the first slots, and none has to be counted off.
-        let turn = space.clock().tick as usize % plays.len();
-        let sampled = plays.contains(turn).then_some(turn).or_else(|| Some(plays.iter().nth(turn)?.0));
+        let mut sampled = None;
+        let (phase, interval) = ((space.clock().tick + id.0) as usize, context.census_interval_ticks);
+        if phase.is_multiple_of(interval) {
+            // Nearly always there is a play in each of the first slots, and none has to be counted off.
+            let turn = phase / interval % plays.len();
+            sampled = plays.contains(turn).then_some(turn).or_else(|| Some(plays.iter().nth(turn)?.0));
+            cost.census.reset(context.registry.schema());
+            cost.census_weight = plays.len() * interval;
+        }
         let job = SnapshotJob { space, context, sample: (sampled, Mutex::new(&mut cost.census)) };
-        snapshot_threads.send(&job, (plays, replicator), outbox, &mut output.removed);
+        snapshot_threads.send(&job, (plays, replicator), (encoder, outbox), &mut output.removed);
     }
 
     fn finish_tick(&mut self, context: TickContext) {
-        self.output.outgoing.append(&mut self.space.world_mut().resource_mut::<OutgoingQueue>().0);
+        self.output.outgoing.extend(self.space.take_outgoing());
         self.collect_transactions();
         self.digest = if context.needs_digest { self.space.digest() } else { 0 };
     }

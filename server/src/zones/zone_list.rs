@@ -14,7 +14,9 @@ use super::{
     change::ZoneChange,
     failures::Failures,
     loader::{Loader, Plan, catch_up},
+    open_zones::OpenZones,
     terrains::Terrains,
+    workers::Workers,
     zone::Zone,
 };
 use crate::{
@@ -31,8 +33,10 @@ pub struct Zones {
     pub(super) game: Arc<Game>,
     /// The last tick that ran.
     pub(super) tick: Tick,
-    /// In order of id. They are boxed, since closing one moves all that follow it.
-    pub(super) open: Vec<Box<Zone>>,
+    pub(super) open: OpenZones,
+    /// How many units were in the zones that skipped the last tick.
+    pub(super) idle_unit_count: usize,
+    pub(super) workers: Workers,
     pub(super) realm: Zone,
     pub(super) realm_rules: Rules,
     pub(super) loader: Loader,
@@ -53,7 +57,9 @@ impl Zones {
         Self {
             game,
             tick,
-            open: Vec::new(),
+            open: OpenZones::default(),
+            idle_unit_count: 0,
+            workers: Workers::default(),
             realm,
             realm_rules: realm_rules.clone(),
             loader: Loader::new(rules.clone()),
@@ -68,16 +74,21 @@ impl Zones {
 
     /// All of them, oldest first.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Zone> {
-        self.open.iter().map(|zone| &**zone)
+        self.open.iter()
+    }
+
+    /// Those that may have clients, or have failed.
+    pub(crate) fn active(&self) -> impl Iterator<Item = &Zone> {
+        self.open.active()
     }
 
     /// One of them, if it is still open.
     pub fn get(&self, id: ZoneId) -> Option<&Zone> {
-        Some(&self.open[self.position(id)?])
+        self.open.get(id)
     }
 
     pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Zone> {
-        self.open.iter_mut().map(|zone| &mut **zone)
+        self.open.iter_mut()
     }
 
     pub(crate) fn realm_mut(&mut self) -> &mut Zone {
@@ -90,7 +101,7 @@ impl Zones {
 
     /// Whether an id is the realm's, or an open space's.
     pub(crate) fn contains(&self, id: ZoneId) -> bool {
-        id == ZoneId::REALM || self.position(id).is_some()
+        id == ZoneId::REALM || self.get(id).is_some()
     }
 
     pub(crate) fn at(&self, address: &Address) -> Option<ZoneId> {
@@ -99,11 +110,6 @@ impl Zones {
 
     pub(crate) fn is_open_or_opening(&self, address: &Address) -> bool {
         self.by_address.contains_key(address) || self.opening.contains(address)
-    }
-
-    #[inline]
-    fn position(&self, id: ZoneId) -> Option<usize> {
-        self.open.binary_search_by_key(&id, |zone| zone.id).ok()
     }
 
     pub(crate) fn load_in_background(&mut self) -> io::Result<Terrains> {
@@ -116,7 +122,7 @@ impl Zones {
             self[id].needed_at = self.tick;
             return self[id].panic.is_none().then_some(id);
         }
-        let has_room = self.open.len() + self.opening.len() < ZONES_MAX;
+        let has_room = self.iter().len() + self.opening.len() < ZONES_MAX;
         if has_room && self.game.space_index(&address.space).is_some() && self.opening.insert(address.clone()) {
             let (address, parameters, game) = (address.clone(), parameters.cloned(), self.game.clone());
             self.loader.request(Plan { address, parameters, game, seed: seeds.draw(), tick: self.tick });
@@ -153,7 +159,7 @@ impl Zones {
 
     pub(super) fn insert(&mut self, zone: Zone) {
         self.by_address.insert(zone.address.clone(), zone.id);
-        self.open.insert(self.open.partition_point(|other| other.id < zone.id), Box::new(zone));
+        self.open.insert(zone);
     }
 
     /// Replaces the realm with a new one.
@@ -166,7 +172,7 @@ impl Zones {
 
     pub(crate) fn close(&mut self, id: ZoneId) {
         self.log.push(|| ZoneChange::Close(id));
-        let zone = self.open.remove(self.position(id).expect("the zone is open"));
+        let zone = self.open.remove(id).expect("the zone is open");
         self.by_address.remove(&zone.address);
         self.loader.free(zone);
     }
@@ -183,6 +189,7 @@ impl Zones {
     /// A world to change directly. The journal then gets an image of all of it.
     pub(crate) fn edit(&mut self, id: ZoneId) -> &mut Space {
         self[id].is_edited = self.log.is_on;
+        self[id].space.wake();
         &mut self[id].space
     }
 
@@ -191,7 +198,7 @@ impl Zones {
         self.flush();
         self.log.push(|| ZoneChange::Reload(game.clone()));
         let (terrains, mut restaged) = (&self.loader.builder().terrains, Vec::new());
-        for zone in &mut self.open {
+        for zone in self.open.iter_mut() {
             zone.contain(|zone| match game.space_index(&zone.address.space) {
                 Some(index) => restaged.extend(zone.restage(terrains.stage(&game, index)).then_some(zone.id)),
                 None => zone.space.reload(&game),
@@ -210,14 +217,12 @@ impl Zones {
     /// Inputs and edits gather in each zone, and have to be logged before anything else that it does.
     pub(crate) fn flush(&mut self) {
         if self.log.is_on {
-            self.log.changes.extend(self.open.iter_mut().filter_map(|zone| zone.take_change(&self.game)));
+            self.log.changes.extend(self.open.active_mut().filter_map(|zone| zone.take_change(&self.game)));
         }
     }
 
     fn flush_zone(&mut self, id: ZoneId) {
-        if let Some(position) = self.position(id) {
-            self.log.changes.extend(self.open[position].take_change(&self.game));
-        }
+        self.log.changes.extend(self.open.get_mut(id).and_then(|zone| zone.take_change(&self.game)));
     }
 }
 
@@ -236,10 +241,6 @@ impl Index<ZoneId> for Zones {
 impl IndexMut<ZoneId> for Zones {
     #[inline]
     fn index_mut(&mut self, id: ZoneId) -> &mut Zone {
-        if id == ZoneId::REALM {
-            return &mut self.realm;
-        }
-        let position = self.position(id).expect("the zone is open");
-        &mut self.open[position]
+        if id == ZoneId::REALM { &mut self.realm } else { self.open.get_mut(id).expect("the zone is open") }
     }
 }

@@ -142,6 +142,9 @@ impl Bench {
         while bench.server.player_count() < count {
             bench.tick()?;
         }
+        if scenario == Scenario::Empty {
+            bench.disconnect_all();
+        }
         scenario::give_idle_buffs(bench.server.space_mut(0), buffs)?;
         (0..scenario.warm_up_ticks()).try_for_each(|_| bench.tick().map(drop))?;
         Ok(bench)
@@ -160,7 +163,7 @@ impl Bench {
             progress();
         }
         let [cpu_ms, tick_ms] = [0, 1].map(|clock| Spread::of(times.iter().map(|times_ms| times_ms[clock])));
-        let (Plan { scenario, players, .. }, client_ticks) = (&self.plan, (self.players.len() * MEASURED_TICKS) as f64);
+        let (Plan { scenario, players, .. }, client_ticks) = (&self.plan, (self.plan.players * MEASURED_TICKS) as f64);
         let median_ms = |index: usize| Spread::of(systems_ms.iter().map(|tick_ms| tick_ms[index])).p50;
         Ok(Report {
             scenario: *scenario,
@@ -185,9 +188,14 @@ impl Bench {
         self.server.spaces().map(|space| space.world().resource::<Deaths>().0).sum()
     }
 
-    fn empty(&mut self) -> Result<()> {
+    fn disconnect_all(&mut self) {
         self.players.drain(..).for_each(|player| self.inbox.push(player.client, Arrival::Disconnected));
         self.arrival_order.clear();
+        self.witnesses.clear();
+    }
+
+    fn empty(&mut self) -> Result<()> {
+        self.disconnect_all();
         (0..CLOSING_TICKS).try_for_each(|_| self.tick().map(drop))?;
         ensure!(self.server.spaces().count() <= 1, "the instances did not close");
         Ok(())

@@ -40,6 +40,8 @@ pub enum Scenario {
     Chase,
     /// Parties of five walk and cast, each in its own copy of the built-in dungeon
     Instances,
+    /// Each player opens a copy of the built-in dungeon, and leaves. What is measured is the empty spaces
+    Empty,
 }
 
 /// Shows that a battle is really fought. A hidden unit's death may count more than once, or not at all.
@@ -56,7 +58,7 @@ impl Scenario {
             Self::Field | Self::Crowd | Self::Battle => Map::open(side_m, side_m),
             Self::Wilds => wilds(side_m, *players, sleepers.unwrap_or(9 * players)),
             Self::Chase => maze(),
-            Self::Instances => Map::clone(&game.space("dungeon").expect("the built-in game has one").map),
+            Self::Instances | Self::Empty => Map::clone(&game.space("dungeon").expect("the built-in game has one").map),
         });
 
         // An id is a row's place in order of name, so it is the same in a new table.
@@ -78,10 +80,12 @@ impl Scenario {
     }
 
     pub(super) fn rules(self, code: &GameCode) -> App<()> {
-        App::<()>::from(code.clone())
-            .resource::<Deaths>()
-            .system(Phase::Act, change_health)
-            .system(Phase::Interest, count_deaths)
+        let app = App::<()>::from(code.clone()).resource::<Deaths>();
+        if self == Self::Empty {
+            app
+        } else {
+            app.system(Phase::Act, change_health).system(Phase::Interest, count_deaths)
+        }
     }
 
     pub(super) fn has_casting(self) -> bool {
@@ -91,7 +95,11 @@ impl Scenario {
     pub(super) fn ticket(self, index: usize, game: &Game) -> Ticket {
         let unit =
             Some(CLASSES[index % CLASSES.len()].to_owned()).filter(|class| game.tables.units.find(class).is_some());
-        let instance = (self == Self::Instances).then(|| (index / PLAYERS_PER_INSTANCE).to_string());
+        let instance = match self {
+            Self::Instances => Some((index / PLAYERS_PER_INSTANCE).to_string()),
+            Self::Empty => Some(index.to_string()),
+            _ => None,
+        };
         let team = (self == Self::Battle).then(|| ["red", "blue"][index % 2].into()).or(instance.clone());
         Ticket { unit, team, instance, ..Ticket::named(format!("bot-{index}")) }
     }
@@ -152,6 +160,6 @@ fn change_health(mut random: ResMut<Random>, mut players: Query<&mut Health, Wit
     chosen.for_each(|mut health| health.0 ^= 1);
 }
 
-fn count_deaths(mut count: ResMut<Deaths>, deaths: Res<EventBuffer<Died>>) {
-    count.0 += deaths.iter().count();
+fn count_deaths(mut count: ResMut<Deaths>, events: Res<EventBuffer>) {
+    count.0 += events.of::<Died>().count();
 }

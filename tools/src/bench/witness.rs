@@ -9,7 +9,7 @@ use tickwright_net::{
 };
 use tickwright_server::{Server, Zone};
 use tickwright_sim::{
-    Buffs, Cell, Facing, Gait, Health, Hidden, InputQueue, InterestGrid, Position, Side, Space, Tick, UnitId,
+    Buffs, Cell, Facing, Gait, Health, Hidden, InputQueue, Position, Side, Space, Stage, Tick, UnitId,
 };
 
 pub(super) struct Witness {
@@ -107,7 +107,7 @@ fn check_space<'a>(witnesses: impl Iterator<Item = &'a Witness>, space: &Space) 
             None => *counts.entry(cell).or_default() += 1,
         }
     }
-    let grid = space.world().resource::<InterestGrid>();
+    let grid = space.world().resource::<Stage>().grid;
     let seen_by_all = |centre| grid.view(centre).filter_map(|cell| counts.get(&cell)).sum::<usize>();
     let in_view =
         |centre, side| seen_by_all(centre) + hidden.iter().filter(|it| it.1 == side && grid.sees(centre, it.0)).count();

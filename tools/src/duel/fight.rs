@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use tickwright_data::SkillId;
 use tickwright_sim::{
     Arrived, CastEvent, CastPhase, Command, EventBuffer, Health, Hit, MaxHealth, NewUnit, Roster, Space, Summoner,
-    UnitId, Untimed, has_events,
+    UnitId, Untimed,
 };
 
 use super::{
@@ -110,19 +110,19 @@ impl Recorder {
     }
 
     fn record(&mut self, world: &World) {
-        if !has_events(world) {
+        if world.resource::<EventBuffer>().is_empty() {
             return;
         }
-        for (.., Arrived(unit)) in world.resource::<EventBuffer<Arrived>>().iter() {
+        for (.., Arrived(unit)) in world.resource::<EventBuffer>().of::<Arrived>() {
             let summoner = world.resource::<Roster>().entity(*unit).and_then(|entity| world.get::<Summoner>(entity));
             let team = summoner.and_then(|summoner| self.team_indexes.get(&summoner.0).copied());
             self.team_indexes.extend(team.map(|team| (*unit, team)));
         }
-        let casts = world.resource::<EventBuffer<CastEvent>>().iter().map(|(.., cast)| cast);
+        let casts = world.resource::<EventBuffer>().of::<CastEvent>().map(|(.., cast)| cast);
         for cast in casts.filter(|cast| cast.phase == CastPhase::Release) {
             self.tally(cast.unit, Some(cast.skill)).into_iter().for_each(|tally| tally.casts += 1);
         }
-        for (.., hit) in world.resource::<EventBuffer<Hit>>().iter() {
+        for (.., hit) in world.resource::<EventBuffer>().of::<Hit>() {
             if let Some(Tally { damage, healing, .. }) = self.tally(hit.from, hit.skill) {
                 *(if hit.is_heal { healing } else { damage }) +=
                     u64::from(hit.amount) + u64::from(hit.absorbed.unwrap_or(0));

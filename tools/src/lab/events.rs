@@ -81,8 +81,8 @@ pub(super) fn keep_events(world: &mut World) {
         world_event: fn(E) -> WorldEvent,
     ) -> Vec<(u64, Reach, WorldEvent)> {
         world
-            .resource::<EventBuffer<E>>()
-            .iter()
+            .resource::<EventBuffer>()
+            .of::<E>()
             .map(|(order, reach, &event)| (order, reach, world_event(event)))
             .collect()
     }
