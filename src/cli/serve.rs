@@ -75,6 +75,10 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..=64))]
     #[arg(default_value_t = HostOptions::default().send_threads)]
     send_threads: u8,
+    /// The same, for reading them
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..=16))]
+    #[arg(default_value_t = HostOptions::default().receive_threads)]
+    receive_threads: u8,
 }
 
 /// Takes IPv4 where a name has both kinds, since more players can reach it.
@@ -110,6 +114,7 @@ pub(super) fn run(code: &GameCode, arguments: Arguments, output: Output) -> Resu
         bots,
         socket_buffer_bytes: (arguments.socket_buffer_kb as usize) << 10,
         send_threads,
+        receive_threads: arguments.receive_threads,
     };
     super::raise_file_limit(OPEN_FILES + usize::from(bots));
     if listen.ip().is_unspecified() && public.is_none() {

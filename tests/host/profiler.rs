@@ -115,7 +115,9 @@ fn bench_compares_with_an_earlier_run_and_fails_past_the_threshold() {
 fn a_server_that_logs_can_be_traced_and_so_can_its_recording() {
     let folder = tempfile::tempdir().unwrap();
     let [recording, file] = ["game.rec", "trace.json"].map(|name| folder.path().join(name).display().to_string());
-    let server = Serving::start(&format!("--record {recording}"));
+    let server = Serving::start(&format!("--record {recording} --bots 1"));
+    // An empty space runs no system.
+    eventually("the bot plays", || (get(server.console, "/api/status")["players"] == 1).then_some(()));
     let take_trace = |command: String| {
         json_of(&format!("{command} --json --trace {file}"));
         let trace: Value = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();

@@ -17,12 +17,12 @@ fn a_guest_walks_is_seen_by_another_and_hears_of_the_shutdown() {
 }
 
 #[test]
-fn it_is_the_same_when_other_threads_do_the_sending() {
+fn it_is_the_same_when_other_threads_read_and_send() {
     play_until_the_shutdown(3);
 }
 
-fn play_until_the_shutdown(send_threads: u8) {
-    let host = start(&HostOptions { send_threads, ..on_free_ports() });
+fn play_until_the_shutdown(thread_count: u8) {
+    let host = start(&HostOptions { send_threads: thread_count, receive_threads: thread_count, ..on_free_ports() });
     let mut ada = Connection::guest(&host.listen.to_string(), "ada", SECRET).unwrap();
     ada.update().unwrap();
     let id = ada.own().unwrap().id();

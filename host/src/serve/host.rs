@@ -11,7 +11,7 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, ensure};
 use tickwright_data::{Game, Watcher};
-use tickwright_net::{Gateway, NetworkThread, Sockets, WallClock, netcode::Issuer};
+use tickwright_net::{Gateway, NetworkThread, Sockets, UdpThreads, WallClock, netcode::Issuer};
 use tickwright_server::{GameCode, PLAYERS_MAX, Passes};
 use tokio::sync::oneshot;
 
@@ -108,7 +108,8 @@ impl Host {
         if is_recovered && let Some(watcher) = &watcher {
             _ = watcher.reload_now().recv_timeout(FILES_WAIT_MAX);
         }
-        let (network, door) = NetworkThread::spawn(sockets, options.send_threads.into(), gateway, clock)?;
+        let threads = UdpThreads { receiving: options.receive_threads.into(), sending: options.send_threads.into() };
+        let (network, door) = NetworkThread::spawn(sockets, threads, gateway, clock)?;
         let tick_thread = TickLoop { server, network, clock, reloads, persistence, records }.spawn(attempts)?;
         let bots = Arc::new(HouseBots::new(tokens.clone(), local_address(listen)));
 
@@ -216,7 +217,8 @@ impl Host {
 fn bind_player_port(options: &HostOptions) -> Result<(TcpListener, Sockets)> {
     let bind = || -> io::Result<_> {
         let listener = listener::bind(options.listen)?;
-        let sockets = Sockets::bind(listener.local_addr()?, options.socket_buffer_bytes)?;
+        let sockets =
+            Sockets::bind(listener.local_addr()?, options.socket_buffer_bytes, options.receive_threads.into())?;
         Ok((listener, sockets))
     };
     let retries = if options.listen.port() == 0 { FREE_PORT_TRIES } else { 0 };

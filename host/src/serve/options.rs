@@ -11,6 +11,9 @@ use crate::login::access::Access;
 const CORES_PER_SEND_THREAD: usize = 3;
 /// One thread still reads and seals everything, so more are unlikely to help.
 const SEND_THREADS_USEFUL: usize = 3;
+/// Reading a datagram costs much less than sending one.
+const CORES_PER_RECEIVE_THREAD: usize = 8;
+const RECEIVE_THREADS_USEFUL: usize = 2;
 
 /// Where a [`Host`](crate::Host) listens, and who may play. The defaults admit this machine only.
 #[derive(Clone)]
@@ -41,10 +44,13 @@ pub struct HostOptions {
     pub socket_buffer_bytes: usize,
     /// How many threads send datagrams for the network thread. With none, it sends them itself.
     pub send_threads: u8,
+    /// The same, for reading them.
+    pub receive_threads: u8,
 }
 
 impl Default for HostOptions {
     fn default() -> Self {
+        let cores = std::thread::available_parallelism().map_or(0, usize::from);
         Self {
             listen: ([127, 0, 0, 1], 7777).into(),
             public: None,
@@ -58,8 +64,8 @@ impl Default for HostOptions {
             linger: DEFAULT_LINGER,
             bots: 0,
             socket_buffer_bytes: SOCKET_BUFFER_BYTES,
-            send_threads: (std::thread::available_parallelism().map_or(0, usize::from) / CORES_PER_SEND_THREAD)
-                .min(SEND_THREADS_USEFUL) as u8,
+            send_threads: (cores / CORES_PER_SEND_THREAD).min(SEND_THREADS_USEFUL) as u8,
+            receive_threads: (cores / CORES_PER_RECEIVE_THREAD).min(RECEIVE_THREADS_USEFUL) as u8,
         }
     }
 }

@@ -134,12 +134,27 @@ impl<To: Copy> Payloads<To> {
         self.close(to);
     }
 
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.ends.is_empty()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (To, &[u8])> {
-        (0..).map_while(|index| self.get(index))
+        self.iter_from(0)
+    }
+
+    pub fn iter_from(&self, index: usize) -> impl Iterator<Item = (To, &[u8])> {
+        (index..).map_while(|index| self.get(index))
+    }
+
+    pub fn for_each_mut(&mut self, mut each: impl FnMut(To, &mut [u8])) {
+        let mut start = 0;
+        for &(to, end) in &self.ends {
+            each(to, &mut self.bytes[std::mem::replace(&mut start, end)..end]);
+        }
     }
 
     pub fn clear(&mut self) {
@@ -148,7 +163,7 @@ impl<To: Copy> Payloads<To> {
     }
 
     #[inline]
-    fn get(&self, index: usize) -> Option<(To, &[u8])> {
+    pub fn get(&self, index: usize) -> Option<(To, &[u8])> {
         let &(to, end) = self.ends.get(index)?;
         let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous].1);
         Some((to, &self.bytes[start..end]))

@@ -35,7 +35,7 @@ pub struct Traffic {
     pub received: AtomicU64,
     /// Payloads sent.
     pub sent: AtomicU64,
-    /// Datagrams not sent, because their WebSocket was behind.
+    /// Datagrams not sent, because their WebSocket or the UDP socket was behind.
     pub skipped: AtomicU64,
     /// Clients that are connected by UDP.
     pub udp_clients: AtomicU64,

@@ -2,22 +2,22 @@
 
 mod addresses;
 mod batch;
+mod event_loop;
 mod gateway;
 mod peer;
-mod send_threads;
-mod sockets;
+mod port;
 mod thread;
 mod ticket;
+mod udp;
 mod websockets;
 
 pub use addresses::{AddressLimit, AddressPermit, AddressScope, CONNECTIONS_PER_ADDRESS_MAX};
 pub use batch::{Arrival, Inbox, Outbox};
 pub use gateway::{Gateway, PACKETS_PER_TICK_MAX, Traffic};
 pub use peer::{Peer, WebSocketId};
-pub use sockets::{KernelDrops, SOCKET_BUFFER_BYTES, Sockets};
 pub use thread::{Batch, NetworkThread, WallClock};
 pub use ticket::{NAME_BYTES_MAX, Ticket, TicketError, check_name};
+pub use udp::{KernelDrops, SOCKET_BUFFER_BYTES, Sockets, UdpThreads};
 pub use websockets::{WEBSOCKETS_MAX, WebSocketAcceptor, WebSocketPermit, WebSocketRefusal};
-// The names that the server's HTTP routes use.
 
 const _: () = assert!(crate::wire::PAYLOAD_BYTES_MAX == crate::netcode::PAYLOAD_BYTES_MAX);

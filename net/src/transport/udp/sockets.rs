@@ -16,16 +16,16 @@ pub const SOCKET_BUFFER_BYTES: usize = 8 << 20;
 const SOCKETS_MAX: usize = if cfg!(target_os = "linux") { 16 } else { 1 };
 
 /// One or more sockets on one port.
-pub struct Sockets(pub(super) Vec<UdpSocket>);
+pub struct Sockets(pub(in crate::transport) Vec<UdpSocket>);
 
 impl Sockets {
-    /// Binds the port, asking for `buffer_bytes` a socket.
-    pub fn bind(address: SocketAddr, buffer_bytes: usize) -> io::Result<Self> {
+    /// Binds the port, asking for `buffer_bytes` a socket. On Linux, each of `thread_count` threads gets a socket.
+    pub fn bind(address: SocketAddr, buffer_bytes: usize, thread_count: usize) -> io::Result<Self> {
         // The first socket binds without sharing, which fails if anything else has the port.
         let first = open(address, buffer_bytes)?;
         first.bind(&address.into())?;
         let granted_bytes = first.recv_buffer_size()?;
-        let count = SOCKET_BUFFER_BYTES.div_ceil(granted_bytes.max(1)).min(SOCKETS_MAX);
+        let count = SOCKET_BUFFER_BYTES.div_ceil(granted_bytes.max(1)).max(thread_count).min(SOCKETS_MAX);
         if granted_bytes < SOCKET_BUFFER_BYTES {
             tracing::info!(
                 "a socket's buffer is capped at {} KB, so the port has {count}; on Linux, net.core.rmem_max is the cap",
@@ -94,10 +94,10 @@ mod tests {
 
     #[test]
     fn capped_sockets_share_the_port_with_each_other_only_and_their_drops_are_counted() {
-        let sockets = Sockets::bind("127.0.0.1:0".parse().unwrap(), 8 << 10).unwrap();
+        let sockets = Sockets::bind("127.0.0.1:0".parse().unwrap(), 8 << 10, 0).unwrap();
         let address = sockets.address().unwrap();
         assert_eq!(sockets.0.len(), SOCKETS_MAX);
-        assert!(Sockets::bind(address, 8 << 10).is_err());
+        assert!(Sockets::bind(address, 8 << 10, 0).is_err());
 
         let sender = UdpSocket::bind("127.0.0.1:0").unwrap();
         for _ in 0..100 {
