@@ -40,5 +40,5 @@ start_bots() {
     # They stand in for other machines, so on a small one the server goes first.
     nice -n 19 "$tickwright" bots "$listen" --json --count "$@" &
     bots=$!
-    while kill -0 "$bots" && (($(status | field players) < $1)); do sleep 0.1; done
+    while kill -0 "$bots" 2>/dev/null && (($(status | field players) < $1)); do sleep 0.1; done
 }

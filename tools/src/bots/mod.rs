@@ -35,6 +35,8 @@ const FULL_BOTS_MIN: usize = 60;
 const BOTS_PER_FULL_BOT_MAX: usize = 50;
 /// At most this many are between logging in and playing, so that none of them waits long enough to time out.
 const JOINING_MAX: usize = 512;
+/// An overloaded server lets nobody in, for as long as that lasts.
+const JOINING_TIME_MAX: Duration = Duration::from_secs(20);
 /// Bots that fall due within this of each other are woken together.
 const SLEEP_MIN: Duration = Duration::from_millis(1);
 
@@ -70,6 +72,7 @@ type WakeUps = BinaryHeap<Reverse<(Duration, usize)>>;
 
 struct Member {
     bot: Bot,
+    began_at: Duration,
     has_joined: bool,
     has_ended: bool,
     snapshots_before: u64,
@@ -187,14 +190,18 @@ impl BotPool {
                 .with_context(|| format!("cannot open a socket for bot {number}; each needs a file and a port"))?;
             let wake_ups = if is_full { &mut self.full_wake_ups } else { &mut self.blind_wake_ups };
             wake_ups.push(Reverse((now, number)));
-            self.members.insert(number, Member { bot, has_joined: false, has_ended: false, snapshots_before: 0 });
+            self.members.insert(
+                number,
+                Member { bot, began_at: now, has_joined: false, has_ended: false, snapshots_before: 0 },
+            );
             self.joining += 1;
         }
         Ok(())
     }
 
     fn wake(&mut self, number: usize) -> Result<()> {
-        let Member { bot, has_joined, has_ended, .. } = self.members.get_mut(&number).expect("only members are due");
+        let Member { bot, began_at, has_joined, has_ended, .. } =
+            self.members.get_mut(&number).expect("only members are due");
         if !self.logins.is_awaiting(number)
             && let Some(pass) = bot.client.take_pass(self.started.elapsed())
         {
@@ -213,7 +220,14 @@ impl BotPool {
             }
             self.content.iter().for_each(|content| bot.begin(content, self.random.random()));
         }
-        match bot.wake(self.started.elapsed(), &mut self.random, self.samples.as_mut()) {
+        let now = self.started.elapsed();
+        let outcome = if !*has_joined && now > *began_at + JOINING_TIME_MAX {
+            bot.leave();
+            Err(format!("it was not let in within {} s; the server may be overloaded", JOINING_TIME_MAX.as_secs()))
+        } else {
+            bot.wake(now, &mut self.random, self.samples.as_mut()).map_err(|error| error.to_string())
+        };
+        match outcome {
             Ok(next) => {
                 let wake_ups =
                     if bot.client.full().is_some() { &mut self.full_wake_ups } else { &mut self.blind_wake_ups };
@@ -224,8 +238,8 @@ impl BotPool {
                     self.connected += 1;
                 }
             }
-            Err(error) => {
-                *self.failures.entry(error.to_string()).or_default() += 1;
+            Err(cause) => {
+                *self.failures.entry(cause).or_default() += 1;
                 *has_ended = true;
                 if *has_joined {
                     self.dropped += 1;
