@@ -358,8 +358,11 @@ pageTest("the example is played with keys", async ({ page, server }) => {
   await page.keyboard.down("w");
   const y = async () => (await (await fetch(`http://${server.address}/api/units`)).json())[0].at[1];
   while ((await y()) > 1.45) await page.waitForTimeout(50);
+  const { width, height } = page.viewportSize();
+  await page.mouse.move(width / 2, height / 2 + 100);
   await page.keyboard.press("2");
-  await page.getByText(/Ice Wall \d+ s/).waitFor();
+  // A refused cast shows its cooldown only for a round trip.
+  await page.getByText(/Ice Wall 5\d\d s/).waitFor();
 });
 
 test("the packed package's types hold in a new project", () => {
