@@ -4,6 +4,8 @@ mod files;
 mod maps;
 mod page;
 mod plot;
+mod ratios;
+mod runs;
 mod sockets;
 mod ticks;
 
@@ -20,12 +22,6 @@ const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
 #[derive(Parser)]
 struct Options {
-    /// Prints the least that the work costs: `field N` in ms a tick, and `udp N` in us a client
-    #[arg(long, value_name = "PROGRAM")]
-    floor: Option<PathBuf>,
-    /// Runs `replicon|lightyear field|crowd N [--quantised]`, and prints what `bench --json` would
-    #[arg(long, value_name = "PROGRAM")]
-    peers: Option<PathBuf>,
     /// A real map, as TMX with tiles of 1 m
     #[arg(long, value_name = "FILE")]
     map: PathBuf,
@@ -40,6 +36,7 @@ struct Options {
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
     Ticks,
+    Ratios,
     Scenarios,
     Sockets,
     Counts,
@@ -50,18 +47,24 @@ enum Part {
 struct Rig {
     options: Options,
     tickwright: PathBuf,
+    floor: PathBuf,
     scratch: tempfile::TempDir,
 }
 
 fn main() -> Result<()> {
     let options = Options::parse();
-    let tickwright = options.tickwright.clone().map_or_else(build, Ok)?.canonicalize().context("--tickwright")?;
-    let rig = Rig { options, tickwright, scratch: tempfile::tempdir()? };
+    let tickwright = match &options.tickwright {
+        Some(given) => given.canonicalize().context("--tickwright")?,
+        None => build("tickwright", ".", "target")?,
+    };
+    let floor = build("floor", "benches", "target")?;
+    let rig = Rig { options, tickwright, floor, scratch: tempfile::tempdir()? };
     for part in
         Part::value_variants().iter().filter(|part| rig.options.only.is_empty() || rig.options.only.contains(part))
     {
         match part {
             Part::Ticks => ticks::against_floor_and_peers(&rig),
+            Part::Ratios => ratios::between_scenarios(&rig),
             Part::Scenarios => ticks::scenarios(&rig),
             Part::Sockets => sockets::against_targets(&rig),
             Part::Counts => sockets::largest_counts(&rig),
@@ -71,18 +74,18 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn build() -> Result<PathBuf> {
-    let built = Command::new(env!("CARGO")).args(["build", "--release"]).current_dir(ROOT).status()?;
-    ensure!(built.success(), "the build failed");
-    Ok(Path::new(ROOT).join("target/release/tickwright"))
+/// Makes a release build of a program. Both folders are within the repository.
+fn build(program: &str, package_folder: &str, target_folder: &str) -> Result<PathBuf> {
+    let [package_folder, target_folder] = [package_folder, target_folder].map(|folder| Path::new(ROOT).join(folder));
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--release", "--locked", "--bin", program, "--target-dir"]).arg(&target_folder);
+    ensure!(cargo.current_dir(package_folder).status()?.success(), "`{program}` cannot be built");
+    Ok(target_folder.join("release").join(program))
 }
 
 impl Rig {
     fn floor(&self, work: &str, count: usize) -> Result<f64> {
-        json_of(
-            Command::new(self.options.floor.as_ref().context("this part needs --floor")?)
-                .args([work, &count.to_string()]),
-        )
+        json_of(Command::new(&self.floor).args([work, &count.to_string()]))
     }
 
     /// One of the scripts beside this program.

@@ -12,7 +12,8 @@ const SECONDS: &str = "15";
 /// Those of IPv4 and UDP.
 const HEADER_BYTES: f64 = 28.0;
 const TICK_HZ: f64 = 30.0;
-/// The search for the largest count goes up by this many.
+/// The search for the largest count starts here, and goes up in steps.
+const COUNT_FIRST: usize = 3000;
 const COUNT_STEP: usize = 1000;
 
 #[derive(Deserialize)]
@@ -59,7 +60,8 @@ pub fn largest_counts(rig: &Rig) -> Result<()> {
         table.row(&format!("{} | `{options}` | {lost} | {rate:.1} | {packets:.1} | {cost}", grouped(count)));
         Ok(lost == 0 && rate >= 29.0)
     };
-    for (mut count, options) in [(5000, "-- --behaviour walk"), (4000, "-- --behaviour fight")] {
+    for options in ["-- --behaviour walk", "-- --behaviour fight"] {
+        let mut count = COUNT_FIRST;
         while holds(count, options)? {
             count += COUNT_STEP;
         }
@@ -79,13 +81,13 @@ pub fn against_targets(rig: &Rig) -> Result<()> {
     let cpu = format!("{us:.1} us, {:.1} times the floor's {floor_us:.1}", us / floor_us);
     let mut table = Table::new("sockets", &format!("{} walking bots | target | measured", grouped(count)));
     for (what, figure, is_met) in [
-        ("server CPU a client a tick | 2.5 times the floor", cpu, us <= 2.5 * floor_us),
+        ("server CPU a client a tick | 1.3 times the floor", cpu, us <= 1.3 * floor_us),
         (
             "sent at `--rtt 80`, with IP and UDP headers | 200 Mbit/s",
             format!("{mbit_per_s:.0} Mbit/s"),
             mbit_per_s < 200.0,
         ),
-        ("feedback at `--rtt 80`, p99 | 150 ms", format!("{feedback_ms:.0} ms"), feedback_ms < 150.0),
+        ("feedback at `--rtt 80`, p99 | 120 ms", format!("{feedback_ms:.0} ms"), feedback_ms < 120.0),
         ("from the first login until all play | 3 s", format!("{login_s:.1} s"), login_s <= 3.0),
         ("overruns meanwhile | none", login_overruns.to_string(), login_overruns == 0),
         ("memory a player | 20 KB", format!("{kb:.1} KB"), kb < 20.0),

@@ -1,56 +1,21 @@
 //! Whole ticks without sockets, by `tickwright bench`.
 
-use std::{path::Path, process::Command};
+use std::process::Command;
 
 use anyhow::Result;
-use serde::Deserialize;
 
 use crate::{
-    Rig, json_of,
+    Rig, build, json_of,
     maps::{GROUND_M2_PER_PLAYER, Tiles},
     page::{Table, grouped, judged},
     plot,
+    runs::{Run, Times, middle_round},
 };
 
 const FIELD_PLAYERS: [usize; 6] = [1000, 2000, 5000, 10_000, 20_000, 50_000];
-/// Each run is followed by what it is compared with, and the round with the middle ratio counts.
-const ROUNDS: usize = 3;
+/// Up to here, a tick's memory can stay in the CPU cache.
+const CACHED_PLAYERS_MAX: usize = 5000;
 const HALF_TICK_MS: f64 = 500.0 / 30.0;
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Run {
-    cpu_ms_per_tick: f64,
-    cpu_ms_p99: f64,
-    tick_ms: Median,
-    bytes_per_client_tick: f64,
-    visible_mean: f64,
-    near_current_share: f64,
-    updates_per_s_min: f64,
-    rss_mb: f64,
-    rss_closed_mb: Option<f64>,
-}
-
-#[derive(Default, Deserialize)]
-struct Median {
-    p50: f64,
-}
-
-impl Rig {
-    fn bench(&self, scenario: &str, players: usize, threads: usize, map: Option<&Path>) -> Result<Run> {
-        let mut command = Command::new(&self.tickwright);
-        command.arg("bench").args(scenario.split(' ')).args(["--json", "--players", &players.to_string()]);
-        command.args(map.iter().flat_map(|map| ["--map".as_ref(), map.as_os_str()]));
-        json_of(command.env("RAYON_NUM_THREADS", threads.to_string()))
-    }
-}
-
-/// `round` gives a run, and the milliseconds to divide it by.
-fn middle_round(round: impl Fn() -> Result<(Run, f64)>) -> Result<(Run, f64)> {
-    let mut rounds = (0..ROUNDS).map(|_| round()).collect::<Result<Vec<_>>>()?;
-    rounds.sort_by(|(a, a_ms), (b, b_ms)| (a.cpu_ms_per_tick / a_ms).total_cmp(&(b.cpu_ms_per_tick / b_ms)));
-    Ok(rounds.swap_remove(ROUNDS / 2))
-}
 
 pub fn against_floor_and_peers(rig: &Rig) -> Result<()> {
     let mut table =
@@ -63,21 +28,23 @@ pub fn against_floor_and_peers(rig: &Rig) -> Result<()> {
         table.row(&format!(
             "{} | {ms:.2} ms | {floor_ms:.2} ms | {} | {} | {}",
             grouped(players),
-            judged(format!("{:.2}", ms / floor_ms), ms <= 3.0 * floor_ms),
+            judged(
+                format!("{:.2}", ms / floor_ms),
+                ms <= floor_ms * if players <= CACHED_PLAYERS_MAX { 2.5 } else { 3.0 }
+            ),
             judged(format!("{:.1}", cpu_ms_p99 / ms), cpu_ms_p99 <= 2.0 * ms),
             judged(format!("{bytes:.0}"), bytes <= 150.0),
         ));
         lines.iter_mut().zip([ms, floor_ms]).for_each(|((_, points), ms)| points.push((players as f64, ms)));
     }
     table.publish()?;
-    if let Some(program) = &rig.options.peers {
-        lines.extend(against_peers(rig, program)?);
-    }
+    lines.extend(against_peers(rig)?);
     plot::draw(&lines)
 }
 
 /// Gives each peer's point for the plot.
-fn against_peers(rig: &Rig, program: &Path) -> Result<Vec<plot::Line>> {
+fn against_peers(rig: &Rig) -> Result<Vec<plot::Line>> {
+    let program = &build("peers", "benches/peers", "target/peers")?;
     let mut table = Table::new("peers", "work | peer | its CPU | ours | times less | its bytes | ours | times fewer");
     let mut lines = Vec::new();
     for (scenario, players, cpu_ratio_min) in [("field", 2000, 100.0), ("crowd", 500, 50.0)] {
@@ -112,8 +79,6 @@ pub fn scenarios(rig: &Rig) -> Result<()> {
         ("battle", 10_000, 1),
         ("field", 50_000, 1),
         ("field", 50_000, 2),
-        ("field", 10_000, 1),
-        ("field --buffs 100000", 10_000, 1),
         ("wilds", 2000, 1),
         ("wilds --sleepers 180000", 2000, 1),
         ("chase", 1, 1),
@@ -122,7 +87,7 @@ pub fn scenarios(rig: &Rig) -> Result<()> {
         let run = rig.bench(scenario, players, threads, None)?;
         let Run {
             cpu_ms_per_tick: cpu_ms,
-            tick_ms: Median { p50: ms },
+            tick_ms: Times { p50: ms, .. },
             near_current_share: near,
             updates_per_s_min: rate,
             ..
